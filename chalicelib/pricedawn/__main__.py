@@ -1,0 +1,3 @@
+from pricedawn.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Matches → verdicts, advice and margins."""

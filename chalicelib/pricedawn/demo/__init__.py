@@ -1,0 +1,1 @@
+"""Invented shops on loopback, and the real pipeline run on them."""

@@ -1,0 +1,1 @@
+"""Sitemaps → pages, and which pages are due."""

@@ -1,0 +1,1 @@
+"""Page bytes → listings."""

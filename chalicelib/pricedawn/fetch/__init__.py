@@ -1,0 +1,1 @@
+"""The only client for shops: identity, robots, pace, limits and the address guard."""

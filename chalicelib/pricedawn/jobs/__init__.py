@@ -1,0 +1,1 @@
+"""The only place where stages meet. Both runtimes run these jobs."""

@@ -1,0 +1,69 @@
+"""Join the sites in the settings with their stored records."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from pricedawn.jobs.context import Context
+from pricedawn.model.address import Scope, digest
+from pricedawn.model.errors import UserError
+from pricedawn.model.site import SiteRecord
+from pricedawn.settings.site import SiteSettings
+from pricedawn.store.protocol import Store
+from pricedawn.store.table import CONTROL
+from pricedawn.store.tables.control import SITES
+
+
+@dataclass(frozen=True)
+class Site:
+    settings: SiteSettings
+    record: SiteRecord
+
+    @property
+    def key(self) -> str:
+        return self.record.key
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope.of(self.settings.url)
+
+
+def load_sites(context: Context) -> list[Site]:
+    """The configured sites. One keeps its history under a new name, or at a new address, but not both at once."""
+    stored = {record.key: record for record in context.store.query(SITES, CONTROL)}
+    keys = _assign_keys(context.settings.sites, stored)
+    sites = []
+    for name, settings in context.settings.sites.items():
+        record = stored.get(keys[name])
+        if not record or (record.name, record.url) != (name, settings.url):
+            fresh = SiteRecord(key=keys[name], name=name, url=settings.url)
+            record = context.store.update(SITES, CONTROL, fresh.key, partial(_relabel, fresh))
+        sites.append(Site(settings, record))
+    return sites
+
+
+def find_site(context: Context, name: str) -> Site:
+    sites = {site.name: site for site in load_sites(context)}
+    if name not in sites:
+        raise UserError(f'No site is called "{name}". The sites are: {", ".join(sites) or "none yet"}.')
+    return sites[name]
+
+
+def change_site(store: Store, site: Site, change: Callable[[SiteRecord], SiteRecord]) -> SiteRecord:
+    return store.update(SITES, CONTROL, site.key, lambda record: change(record or site.record))
+
+
+def _assign_keys(wanted: dict[str, SiteSettings], stored: dict[str, SiteRecord]) -> dict[str, str]:
+    by_address = {Scope.of(record.url): key for key, record in stored.items()}
+    keys = {name: key for name, site in wanted.items() if (key := by_address.get(Scope.of(site.url)))}
+    taken = set(keys.values())
+    by_name = {record.name: key for key, record in stored.items() if key not in taken}
+    return {name: keys.get(name) or by_name.get(name) or digest(name, site.url) for name, site in wanted.items()}
+
+
+def _relabel(fresh: SiteRecord, old: SiteRecord | None) -> SiteRecord:
+    return replace(old or fresh, name=fresh.name, url=fresh.url)

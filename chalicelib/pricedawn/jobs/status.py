@@ -1,0 +1,73 @@
+"""Show and change the control rows."""
+
+from dataclasses import replace
+
+from pricedawn.fetch.pace import gap
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.sites import Site, change_site, find_site, load_sites
+from pricedawn.model.host import Pace
+from pricedawn.model.site import PAUSE_ALL, Night, Phase, Switch
+from pricedawn.model.status import SiteState, SiteStatus
+from pricedawn.store.protocol import Store
+from pricedawn.store.table import CONTROL
+from pricedawn.store.tables.control import HOSTS, SWITCHES
+
+
+def all_paused(store: Store) -> bool:
+    switch = store.get(SWITCHES, CONTROL, PAUSE_ALL)
+    return bool(switch and switch.on)
+
+
+def set_paused(context: Context, paused: bool, name: str | None = None) -> None:
+    """Pause or resume one site, or the whole crawl. Resuming the whole leaves a site that was paused by name."""
+    if name is None:
+        context.store.update(SWITCHES, CONTROL, PAUSE_ALL, lambda _: Switch(PAUSE_ALL, paused))
+    else:
+        change_site(context.store, find_site(context, name), lambda record: replace(record, paused=paused))
+
+
+def site_statuses(context: Context) -> list[SiteStatus]:
+    paces = {record.host: record.pace for record in context.store.query(HOSTS, CONTROL)}
+    paused = all_paused(context.store)
+    return [_status(context, site, paces.get(site.scope.host, Pace()), paused) for site in load_sites(context)]
+
+
+def _status(context: Context, site: Site, pace: Pace, paused: bool) -> SiteStatus:
+    waiting = pace.paused_until is not None and pace.paused_until > context.clock.now()
+    night = site.record.night
+    tonight = night if night and night.day >= context.today else None
+    delay = context.settings.crawl.delay if site.settings.delay is None else site.settings.delay
+    status = SiteStatus(
+        name=site.name,
+        url=site.settings.url,
+        role=site.settings.role,
+        state=_state(tonight, paused or site.record.paused, waiting),
+        delay=gap(pace, delay),
+        paused_until=pace.paused_until if waiting else None,
+        last_read_at=site.record.last_read_at,
+    )
+    if not tonight:
+        return status
+    return replace(
+        status,
+        detail=tonight.detail,
+        day=tonight.day,
+        listed=tonight.listed,
+        due=tonight.due,
+        read=tonight.read,
+        failures=tonight.failures,
+        failed_sitemaps=tonight.failed_sitemaps,
+        offers=tonight.offers,
+        requests=tonight.requests,
+        refusals=tonight.refusals,
+    )
+
+
+def _state(night: Night | None, paused: bool, waiting: bool) -> SiteState:
+    if paused:
+        return SiteState.PAUSED
+    if night and night.phase is Phase.OVER:
+        return night.stop or SiteState.DONE
+    if waiting or (night and night.refusals_in_a_row):
+        return SiteState.RATE_LIMITED
+    return SiteState.UNFINISHED if night else SiteState.WAITING

@@ -1,0 +1,1 @@
+"""The runtime for one machine: threads, SQLite and the working folder."""

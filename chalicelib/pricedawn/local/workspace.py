@@ -1,0 +1,36 @@
+"""Open a working folder."""
+
+import os
+from pathlib import Path
+
+from pricedawn.jobs.context import Context, SystemClock
+from pricedawn.local.files import Folder
+from pricedawn.local.mail import mail_sender
+from pricedawn.model.clock import Clock
+from pricedawn.model.errors import UserError
+from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
+from pricedawn.store.sqlite import SqliteStore
+
+STORE_FILE = "pricedawn.db"
+
+
+class EnvironmentSecrets:
+    def get(self, name: str) -> str | None:
+        return os.environ.get(name) or None
+
+
+def open_workspace(folder: Path, clock: Clock | None = None) -> Context:
+    """The caller closes the context's store."""
+    files, secrets = Folder(folder), EnvironmentSecrets()
+    place = files.locate(SETTINGS_FILE)
+    if (content := files.read(SETTINGS_FILE)) is None:
+        raise UserError(f"{place}: no such file. Run `pricedawn init`, or name the folder with -C.")
+    settings = parse_settings(content, place)
+    return Context(
+        settings=settings,
+        store=SqliteStore(folder / STORE_FILE),
+        files=files,
+        secrets=secrets,
+        clock=clock or SystemClock(),
+        send_mail=mail_sender(settings, secrets),
+    )

@@ -1,0 +1,1 @@
+"""Products × offers → explained matches."""

@@ -1,0 +1,34 @@
+"""Time, as the jobs see it."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Protocol
+
+NOON = time(12)
+
+
+class Clock(Protocol):
+    def now(self) -> datetime:
+        """The present, in UTC."""
+
+    def sleep(self, seconds: float) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Calendar:
+    """The merchant's days. One begins when the crawl window opens, so that a night is never split."""
+
+    zone: tzinfo
+    opens: time
+
+    def day_of(self, instant: datetime) -> date:
+        day = instant.astimezone(self.zone).date() + self._lead
+        return day if instant >= self.start_of(day) else day - timedelta(days=1)
+
+    def start_of(self, day: date) -> datetime:
+        return datetime.combine(day - self._lead, self.opens, self.zone).astimezone(UTC)
+
+    @property
+    def _lead(self) -> timedelta:
+        # An evening's crawl is for the next morning's report.
+        return timedelta(days=1 if self.opens > NOON else 0)

@@ -1,0 +1,15 @@
+"""Barcodes."""
+
+import re
+from typing import NewType
+
+Gtin = NewType("Gtin", str)
+"""Fourteen digits with a right check digit. `text.barcodes.parse_gtin` makes one."""
+
+# GS1's ranges for restricted circulation, coupons and refunds, after the packaging digit.
+_IN_STORE = re.compile(r"\d(2|0[245]|98|99)|000000[02]")
+
+
+def is_global(gtin: Gtin) -> bool:
+    """False for an in-store number, which means another product in the shop next door."""
+    return not _IN_STORE.match(gtin)

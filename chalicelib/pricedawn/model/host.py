@@ -1,0 +1,36 @@
+"""The control rows of hosts."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pace:
+    """All that decides when a host may be asked next. Delays are in seconds."""
+
+    learned_delay: float = 0
+    crawl_delays: dict[str, float] = field(default_factory=dict)  # from robots.txt, by origin
+    response_time: float = 0
+    public: bool = False  # reached at a public address
+    answered_at: datetime | None = None
+    paused_until: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Lease:
+    owner: str
+    until: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HostRecord:
+    host: str
+    pace: Pace = field(default_factory=Pace)
+    lease: Lease | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RobotsFile:
+    origin: str
+    fetched_at: datetime
+    text: str

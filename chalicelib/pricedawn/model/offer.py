@@ -1,0 +1,122 @@
+"""What a shop sells, and at what price."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from enum import StrEnum
+
+from pricedawn.model.gtin import Gtin
+
+
+class Availability(StrEnum):
+    IN_STOCK = "in_stock"
+    OUT_OF_STOCK = "out_of_stock"
+    PREORDER = "preorder"
+    BACKORDER = "backorder"
+    UNKNOWN = "unknown"
+
+
+class Condition(StrEnum):
+    NEW = "new"
+    USED = "used"
+    REFURBISHED = "refurbished"
+    UNKNOWN = "unknown"
+
+    @property
+    def second_hand(self) -> bool:
+        return self in (Condition.USED, Condition.REFURBISHED)
+
+
+class PriceSource(StrEnum):
+    JSON_LD = "json_ld"
+    MICRODATA = "microdata"
+    OPEN_GRAPH = "open_graph"
+    EMBEDDED = "embedded"  # the state that a shop platform leaves in its pages
+    VISIBLE = "visible"
+    SELECTOR = "selector"  # the site's price_selector
+    API = "api"
+
+
+class Doubt(StrEnum):
+    """Why a price decides no verdict."""
+
+    RANGE = "price_range"
+    SOURCES_DISAGREE = "sources_disagree"
+    WEAK_VISIBLE = "weak_visible_price"
+    SEVERAL_PRICES = "several_prices"  # and nothing says which one is this product's
+    CONDITIONAL = "conditional_price"  # only for members, a quantity, an instalment or a unit of measure
+    AMBIGUOUS_NUMBER = "ambiguous_number"
+    SELECTOR_MISSED = "selector_missed"
+    UNUSUAL_CURRENCY = "unusual_currency"
+    FAR_FROM_OURS = "far_from_our_price"
+
+
+class Withdrawal(StrEnum):
+    GONE = "gone"  # the shop said so: a 404, another product, or a list without it
+    VANISHED = "vanished"  # its page shows no product that we can read, so it may still be on sale
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Listing:
+    """One variant from one seller, as a page or a platform's list describes it."""
+
+    url: str
+    title: str | None = None
+    brand: str | None = None
+    model: str | None = None
+    mpn: str | None = None
+    sku: str | None = None
+    gtin: Gtin | None = None
+    variant_id: str | None = None  # the platform's own id for what goes in the cart
+    description: str | None = None
+    image_url: str | None = None
+    seller: str | None = None
+    price: Decimal | None = None
+    was_price: Decimal | None = None
+    currency: str | None = None
+    availability: Availability = Availability.UNKNOWN
+    condition: Condition = Condition.UNKNOWN
+    price_source: PriceSource | None = None
+    doubts: tuple[Doubt, ...] = ()
+
+    @property
+    def identifiable(self) -> bool:
+        return bool(self.gtin or self.mpn or self.sku or self.variant_id or (self.brand and self.title))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Offer(Listing):
+    """A listing with an identity for life. It is stored without its description, which is an item apart."""
+
+    site: str  # the site's key, which outlives a change of name
+    external_id: str
+    seen_at: datetime
+    first_seen: date
+    page: str  # the key of the page that last showed it
+    description_digest: str | None = None
+    withdrawn: Withdrawal | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    site: str
+    external_id: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Alias:
+    site: str
+    name: str  # "kind:value"
+    external_id: str | None = None  # None once several offers are known to share the value
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PricePoint:
+    site: str
+    external_id: str
+    day: date
+    price: Decimal | None = None
+    currency: str | None = None
+    availability: Availability = Availability.UNKNOWN
+    doubted: bool = False

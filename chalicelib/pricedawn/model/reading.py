@@ -1,0 +1,30 @@
+"""What goes into reading a page, and what comes out."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pricedawn.model.offer import Listing
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PageHints:
+    """What we know about a site that its pages may leave unsaid."""
+
+    currency: str | None = None
+    price_selector: str | None = None
+    trust_visible_prices: bool = False
+
+
+class PageKind(StrEnum):
+    PRODUCT = "product"
+    CATEGORY = "category"  # search results too
+    NOT_FOUND = "not_found"
+    BOT_CHECK = "bot_check"
+    NEEDS_JAVASCRIPT = "needs_javascript"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    kind: PageKind
+    listings: tuple[Listing, ...] = ()  # the main one first

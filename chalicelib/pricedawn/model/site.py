@@ -1,0 +1,60 @@
+"""The control rows of sites."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import StrEnum
+
+from pricedawn.model.status import SiteState
+
+
+class Phase(StrEnum):
+    START = "start"
+    SITEMAPS = "sitemaps"
+    PAGES = "pages"
+    OVER = "over"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Night:
+    """How far a site's crawl has come. Any worker can take it up from here."""
+
+    day: date
+    settings_digest: str  # a change to the site's settings starts the night again
+    phase: Phase = Phase.START
+    stop: SiteState | None = None  # why it ended early
+    detail: str | None = None
+    ended_at: datetime | None = None
+    failed_sitemaps: tuple[str, ...] = ()
+    listed: int = 0
+    due: int = 0
+    cursor: int = 0  # how many of the plan's pages are behind us
+    read: int = 0
+    failures: dict[str, int] = field(default_factory=dict)
+    offers: int = 0
+    requests: int = 0
+    refusals: int = 0
+    denials_in_a_row: int = 0
+    refusals_in_a_row: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SiteRecord:
+    key: str  # given once; all of the site's items are stored under it
+    name: str
+    url: str
+    paused: bool = False
+    night: Night | None = None
+    last_read_at: datetime | None = None
+    listed_on: date | None = None  # the last complete pass over its sitemaps
+    lastmod_floor: datetime | None = None  # a lastmod up to this one moved with the whole site, and says nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Switch:
+    """A named setting that running workers obey."""
+
+    name: str
+    on: bool
+
+
+PAUSE_ALL = "pause"

@@ -1,0 +1,42 @@
+"""How a site's night went, in the terms that `status` and the report use."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import StrEnum
+
+
+class SiteState(StrEnum):
+    WAITING = "waiting"  # not visited yet today
+    UNFINISHED = "unfinished"
+    DONE = "done"
+    PAUSED = "paused"  # by the user
+    RATE_LIMITED = "rate_limited"  # it answered 429
+    FORBIDDEN = "forbidden"  # by robots.txt
+    BLOCKED = "blocked"  # it answers 403
+    BOT_CHECK = "bot_check"
+    UNREACHABLE = "unreachable"  # robots.txt can't be read, or page after page fails
+    PRIVATE_ADDRESS = "private_address"
+    MOVED = "moved"  # the detail is the new address
+    NO_SITEMAP = "no_sitemap"  # none that lists a page of this site
+    CRASHED = "crashed"  # a fault of ours
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SiteStatus:
+    name: str
+    url: str
+    role: str
+    state: SiteState
+    detail: str | None = None  # technical and in English, such as "robots.txt: HTTP 500"
+    day: date | None = None  # the night that the counts below are from
+    listed: int = 0  # pages
+    due: int = 0
+    read: int = 0  # unchanged pages included
+    failures: dict[str, int] = field(default_factory=dict)  # pages, by cause
+    failed_sitemaps: tuple[str, ...] = ()
+    offers: int = 0  # seen that night
+    requests: int = 0
+    refusals: int = 0  # 429s
+    delay: float = 0  # seconds between requests
+    paused_until: datetime | None = None  # after a 429
+    last_read_at: datetime | None = None

@@ -1,0 +1,1 @@
+"""Results → HTML, email, workbook and exports."""

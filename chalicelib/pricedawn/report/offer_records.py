@@ -1,0 +1,43 @@
+"""Offers and price points as output records."""
+
+from pricedawn.model.money import money_field
+from pricedawn.model.offer import Listing, Offer, PricePoint
+
+
+def offer_record(listing: Listing, site: str | None = None) -> dict[str, object]:
+    """A listing that was never stored has the same fields as an offer, with no identity."""
+    offer = listing if isinstance(listing, Offer) else None
+    return {
+        "site": site,
+        "external_id": offer and offer.external_id,
+        "url": listing.url,
+        "title": listing.title,
+        "brand": listing.brand,
+        "model": listing.model,
+        "mpn": listing.mpn,
+        "sku": listing.sku,
+        "gtin": listing.gtin,
+        "description": listing.description,
+        "image_url": listing.image_url,
+        "seller": listing.seller,
+        "price": money_field(listing.price, listing.currency),
+        "was_price": money_field(listing.was_price, listing.currency),
+        "currency": listing.currency,
+        "availability": listing.availability,
+        "condition": listing.condition,
+        "seen_at": offer and offer.seen_at.isoformat(timespec="seconds"),
+        "price_source": listing.price_source,
+        "doubts": list(listing.doubts),
+        "withdrawn": offer and offer.withdrawn,
+    }
+
+
+def price_record(point: PricePoint, site: str) -> dict[str, object]:
+    return {
+        "site": site,
+        "external_id": point.external_id,
+        "date": point.day.isoformat(),
+        "price": money_field(point.price, point.currency),
+        "currency": point.currency,
+        "availability": point.availability,
+    }

@@ -1,0 +1,1 @@
+"""pricedawn.toml → typed settings."""

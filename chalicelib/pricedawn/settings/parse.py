@@ -1,0 +1,86 @@
+"""Settings out of a file's bytes, with errors that name the key."""
+
+import codecs
+import re
+import tomllib
+from difflib import get_close_matches
+from typing import get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from pricedawn.model.errors import UserError
+from pricedawn.settings.root import Settings
+
+SETTINGS_FILE = "pricedawn.toml"
+
+
+def parse_settings(content: bytes, place: str = SETTINGS_FILE) -> Settings:
+    text = _decode(content)
+    try:
+        return Settings.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{place}: {error}.{_quote_line(text, str(error))}") from None
+    except ValidationError as error:
+        raise UserError("\n".join(f"{place}: {_explain(detail)}" for detail in error.errors())) from None
+
+
+def _decode(content: bytes) -> str:
+    """Windows editors save with a byte-order mark, as UTF-16, or in their own code page."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = content.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = content.decode("cp1252", errors="replace")
+    return re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _quote_line(text: str, message: str) -> str:
+    if not (found := re.search(r"at line (\d+)", message)):
+        return ""
+    line = text.split("\n")[int(found[1]) - 1].strip()
+    if re.search("[“”‘’]", line):
+        return f'\n  {line}\nUse straight quotes: "like these".'
+    if "\\" in line:
+        return f"\n  {line}\nWrite a path with / or put it in 'single quotes'."
+    if re.search(r"=\s*\d+,\d", line):
+        return f"\n  {line}\nWrite a number with a decimal point and no thousands separator."
+    return f"\n  {line}"
+
+
+def _explain(detail: ErrorDetails) -> str:
+    path = [str(step) for step in detail["loc"] if step != "[key]"]
+    if detail["type"] == "extra_forbidden":
+        cause = f"unknown key. {_suggest(path)}"
+    elif detail["type"] == "missing":
+        cause = "missing. Add it"
+    elif detail["type"] == "value_error":
+        cause = detail["msg"].removeprefix("Value error, ")
+    elif detail["type"] in ("model_type", "dict_type"):
+        cause = f"should be a table of keys, not {detail['input']!r}"
+    else:
+        cause = f"{detail['msg'].removeprefix('Input ')}, not {detail['input']!r}"
+    sentence = cause if cause.endswith("?") else f"{cause}."
+    return f"{'.'.join(path)}: {sentence}" if path else sentence
+
+
+def _suggest(path: list[str]) -> str:
+    section: type[BaseModel] = Settings
+    for step in path[:-1]:
+        if field := section.model_fields.get(step):  # other steps are a site's name or a place in a list
+            section = _section_in(field.annotation) or section
+    known = [field.alias or name for name, field in section.model_fields.items()]
+    if nearest := get_close_matches(path[-1].lower(), known, n=1):
+        return f'Did you mean "{nearest[0]}"?'
+    for name, field in Settings.model_fields.items():
+        if (other := _section_in(field.annotation)) and path[-1] in other.model_fields:
+            return f"Does it belong under [{name}]?"
+    return f"The keys here are {', '.join(known)}"
+
+
+def _section_in(annotation: object) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_section_in, get_args(annotation))), None)

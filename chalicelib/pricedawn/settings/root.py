@@ -1,0 +1,53 @@
+"""The whole of pricedawn.toml."""
+
+from decimal import Decimal
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, model_validator
+
+from pricedawn.model.address import Scope
+from pricedawn.model.clock import Calendar
+from pricedawn.settings.bot import BotSettings
+from pricedawn.settings.catalog import CatalogSettings
+from pricedawn.settings.crawl import CrawlSettings
+from pricedawn.settings.fields import Currency, Section
+from pricedawn.settings.matching import MatchingSettings
+from pricedawn.settings.pricing import PricingSettings
+from pricedawn.settings.report import ReportSettings
+from pricedawn.settings.shop import ShopSettings
+from pricedawn.settings.site import SiteSettings
+
+SiteName = Annotated[str, Field(min_length=1, max_length=60)]
+
+
+class Settings(Section):
+    shop: ShopSettings
+    bot: BotSettings
+    sites: dict[SiteName, SiteSettings]
+    crawl: CrawlSettings = CrawlSettings()
+    catalog: CatalogSettings = CatalogSettings()
+    matching: MatchingSettings = MatchingSettings()
+    pricing: PricingSettings = PricingSettings()
+    rates: dict[Currency, Annotated[Decimal, Field(gt=0)]] = Field(default_factory=dict)
+    report: ReportSettings = ReportSettings()
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar(ZoneInfo(self.shop.timezone), self.crawl.start)
+
+    @model_validator(mode="after")
+    def _gentle_delays(self) -> Self:
+        delays = {f"sites.{name}": site.delay for name, site in self.sites.items()}
+        for place, delay in {"crawl": self.crawl.delay, **delays}.items():
+            if delay is not None and delay < 1 and not self.crawl.allow_private_addresses:
+                raise ValueError(f"{place}.delay: under 1 second is only for private addresses. Use 1 or more")
+        return self
+
+    @model_validator(mode="after")
+    def _each_site_once(self) -> Self:
+        names: dict[Scope, str] = {}
+        for name, site in self.sites.items():
+            if (first := names.setdefault(Scope.of(site.url), name)) != name:
+                raise ValueError(f"sites.{name}: the same shop as sites.{first}. Remove one of them")
+        return self

@@ -1,0 +1,1 @@
+"""One protocol for all that is kept, and the databases behind it."""

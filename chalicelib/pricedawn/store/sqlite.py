@@ -1,0 +1,120 @@
+"""The store in one SQLite file."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from filelock import FileLock
+
+from pricedawn.model.errors import UserError
+from pricedawn.model.gtin import Gtin
+from pricedawn.store.migrations import migrate
+from pricedawn.store.protocol import Store
+from pricedawn.store.table import Table
+
+T = TypeVar("T")
+
+_PAGE = 1000
+_LAST_CHARACTER = "\U0010ffff"
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS items (
+    kind TEXT NOT NULL, partition TEXT NOT NULL, sort TEXT NOT NULL, gtin TEXT, expires REAL, body TEXT NOT NULL,
+    PRIMARY KEY (kind, partition, sort)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_gtin ON items (gtin) WHERE gtin IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_expiry ON items (expires) WHERE expires IS NOT NULL;
+"""
+_IN_PARTITION = "FROM items WHERE kind = ? AND partition = ?"
+_AMONG = "AND sort IN (SELECT value FROM json_each(?))"
+_PUT = "INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?)"
+
+
+class SqliteStore(Store):
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.RLock()
+        # SQLite does not wait its turn when two processes switch a new file to WAL at once.
+        with FileLock(f"{path}.lock"):
+            with self._guarded():
+                self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+                self._db.executescript(_SCHEMA)
+            migrate(self, str(path))
+
+    def get_many(self, table: Table[T], partition: str, sorts: Iterable[str]) -> dict[str, T]:
+        rows = self._rows(f"SELECT sort, body {_IN_PARTITION} {_AMONG}", table.name, partition, _json(sorts))
+        return {sort: table.decode(body) for sort, body in rows}
+
+    def query(self, table: Table[T], partition: str, *, prefix: str = "", start: str = "") -> Iterator[T]:
+        lowest, comparison = max(prefix, start), ">="
+        while True:
+            sql = f"SELECT sort, body {_IN_PARTITION} AND sort {comparison} ? AND sort <= ? ORDER BY sort LIMIT ?"
+            rows = self._rows(sql, table.name, partition, lowest, prefix + _LAST_CHARACTER, _PAGE)
+            yield from (table.decode(body) for _, body in rows)
+            if len(rows) < _PAGE:
+                return
+            lowest, comparison = rows[-1][0], ">"
+
+    def scan(self, table: Table[T]) -> Iterator[T]:
+        sql = "SELECT min(partition) FROM items WHERE kind = ? AND partition > ?"
+        partition = ""
+        while partition := self._rows(sql, table.name, partition)[0][0]:
+            yield from self.query(table, partition)
+
+    def put(self, table: Table[T], items: Iterable[T]) -> None:
+        if rows := [_row(table, item) for item in items]:
+            with self._transaction():
+                self._db.executemany(_PUT, rows)
+
+    def delete(self, table: Table[T], partition: str, sorts: Iterable[str]) -> None:
+        self._rows(f"DELETE {_IN_PARTITION} {_AMONG}", table.name, partition, _json(sorts))
+
+    def update(self, table: Table[T], partition: str, sort: str, change: Callable[[T | None], T]) -> T:
+        with self._transaction():
+            item = change(self.get(table, partition, sort))
+            self._db.execute(_PUT, _row(table, item))
+        return item
+
+    def offers_with_gtin(self, gtin: Gtin) -> list[tuple[str, str]]:
+        return self._rows("SELECT partition, sort FROM items WHERE gtin = ?", gtin)
+
+    def expire(self, now: datetime) -> None:
+        self._rows("DELETE FROM items WHERE expires < ?", now.timestamp())
+
+    def close(self) -> None:
+        with self._guarded():
+            self._db.close()
+
+    def _rows(self, sql: str, *values: object) -> list[Any]:
+        with self._guarded():
+            return self._db.execute(sql, values).fetchall()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._guarded(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"{self._path}: the store can't be used: {error}.") from error
+
+
+def _row(table: Table[T], item: T) -> tuple[object, ...]:
+    expires = table.expires(item)
+    body = table.encode(item).decode()
+    return (table.name, *table.key(item), table.gtin(item), expires and expires.timestamp(), body)
+
+
+def _json(sorts: Iterable[str]) -> str:
+    return msgspec.json.encode(list(sorts)).decode()

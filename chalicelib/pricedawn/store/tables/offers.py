@@ -1,0 +1,15 @@
+"""Offers and their history. Nothing here expires."""
+
+from pricedawn.model.offer import Alias, Description, Offer, PricePoint
+from pricedawn.store.table import Table
+
+
+def history_of(site: str, external_id: str) -> str:
+    """The partition of an offer's price points."""
+    return f"{site}#{external_id}"
+
+
+OFFERS = Table("offer", Offer, lambda offer: (offer.site, offer.external_id), gtin=lambda offer: offer.gtin)
+DESCRIPTIONS = Table("description", Description, lambda item: (item.site, item.external_id))
+ALIASES = Table("alias", Alias, lambda alias: (alias.site, alias.name))
+PRICES = Table("price", PricePoint, lambda point: (history_of(point.site, point.external_id), str(point.day)))

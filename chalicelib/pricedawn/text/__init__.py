@@ -1,0 +1,1 @@
+"""Prices, barcodes and other facts out of free text."""
