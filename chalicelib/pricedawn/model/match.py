@@ -31,3 +31,14 @@ class Match:
     offer_gtin: Gtin | None = None  # when it was matched: a changed barcode voids the match
     review: bool = False  # close enough that a person should look
     size_ratio: float | None = None  # their quantity over ours, when both are known and differ
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MatchingSummary:
+    """How the night's matching went, for the morning report."""
+
+    unfinished_sites: tuple[str, ...] = ()  # names of the sites that were not matched to the end today
+    model: str | None = None  # None when matching ran without embeddings
+    text_precision: float | None = None  # measured on the merchant's own labelled pairs
+    labelled_pairs: int = 0
+    reranker_problem: str | None = None
