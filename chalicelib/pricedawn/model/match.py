@@ -19,6 +19,30 @@ class MatchMethod(StrEnum):
     RERANKER = "reranker"
 
 
+class Difference(StrEnum):
+    """Why a close pair is not identical."""
+
+    BARCODE = "barcode"
+    BRAND = "brand"
+    MODEL = "model"
+    SIZE = "size"
+    PACK = "pack"
+    CONCENTRATION = "concentration"
+    COLOUR = "colour"
+    FLAVOUR = "flavour"
+    GENDER = "gender"
+    VARIANT = "variant"
+    TESTER = "tester"
+    DECANT = "decant"
+    SAMPLE = "sample"
+    COPY = "copy"
+    SET = "set"
+    REFILL = "refill"
+    ACCESSORY = "accessory"
+    USED = "used"
+    BETTER_MATCH = "better_match"  # the product or the offer has a closer one
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Match:
     sku: str
@@ -31,6 +55,7 @@ class Match:
     offer_gtin: Gtin | None = None  # when it was matched: a changed barcode voids the match
     review: bool = False  # close enough that a person should look
     size_ratio: float | None = None  # their quantity over ours, when both are known and differ
+    reasons: tuple[str, ...] = ()  # what keeps it from being identical, as `Difference` values
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,13 @@
 """Links between our products and shops' offers."""
 
 from pricedawn.model.match import Match
+from pricedawn.model.review import Decision
 from pricedawn.store.table import Table
 
-MATCHES = Table("match", Match, lambda match: (match.site, f"{match.offer_id}#{match.sku}"))
+
+def pair_key(offer_id: str, sku: str) -> str:
+    return f"{offer_id}#{sku}"
+
+
+MATCHES = Table("match", Match, lambda match: (match.site, pair_key(match.offer_id, match.sku)))
+DECISIONS = Table("decision", Decision, lambda decision: (decision.site, pair_key(decision.offer_id, decision.sku)))
