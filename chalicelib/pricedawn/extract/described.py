@@ -1,0 +1,41 @@
+"""A product as one source on the page describes it, and how two descriptions join."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pricedawn.model.offer import Availability, Condition, Listing
+
+MAX_LISTINGS = 250
+_SHARED = ("title", "brand", "model", "description", "image_url", "currency")
+_OWN = ("url", "mpn", "sku", "gtin", "variant_id", "seller", "availability", "condition")
+_PRICING = ("price", "was_price", "currency", "price_source", "doubts")
+_UNKNOWN = (None, "", Availability.UNKNOWN, Condition.UNKNOWN)
+
+
+@dataclass(frozen=True, slots=True)
+class Described:
+    """Until they are tidied, its listings hold the page's own text, and an empty `url` where it gives none."""
+
+    title: str | None
+    url: str | None
+    listings: tuple[Listing, ...]
+
+    @property
+    def priced(self) -> bool:
+        return any(listing.price for listing in self.listings)
+
+
+def filled(listing: Listing, other: Listing, *, same_variant: bool = True) -> Listing:
+    """The listing with its gaps filled. From another variant it takes only what all variants share."""
+    names = _SHARED + _OWN if same_variant else _SHARED
+    changes: dict[str, Any] = {
+        name: value
+        for name in names
+        if getattr(listing, name) in _UNKNOWN and (value := getattr(other, name)) not in _UNKNOWN
+    }
+    if same_variant and listing.price is None and other.price is not None:
+        changes |= {name: getattr(other, name) for name in _PRICING}
+        changes["currency"] = other.currency or listing.currency
+    elif same_variant and listing.price == other.price and other.was_price and not listing.was_price:
+        changes["was_price"] = other.was_price
+    return replace(listing, **changes) if changes else listing

@@ -1,0 +1,1 @@
+"""What a page tells search engines: JSON-LD, microdata and Open Graph."""

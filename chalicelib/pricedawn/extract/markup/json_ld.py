@@ -1,0 +1,37 @@
+"""JSON-LD blocks."""
+
+from typing import Any
+
+from pricedawn.extract.document import Document
+from pricedawn.extract.lenient_json import parse_block
+from pricedawn.extract.markup.things import Thing
+
+MAX_NODES = 20_000
+
+
+def json_ld_things(document: Document) -> list[Thing]:
+    roots: list[dict[str, Any]] = []
+    pending = [value for block in document.scripts(b"ld+json") for value in parse_block(block.decode())][::-1]
+    while pending and len(roots) < MAX_NODES:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += value[::-1]
+        elif isinstance(value, dict):
+            roots.append(value)
+            pending.append(value.get("@graph"))
+    graph = _by_id(roots)
+    return [Thing(root, graph) for root in roots]
+
+
+def _by_id(roots: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """The fullest description of each `@id`."""
+    graph: dict[str, dict[str, Any]] = {}
+    nodes: list[Any] = list(roots)
+    for node in nodes:
+        if isinstance(node, dict):
+            name = node.get("@id")
+            if isinstance(name, str) and len(node) > len(graph.get(name, ())):
+                graph[name] = node
+        if len(nodes) < MAX_NODES:
+            nodes += (v for v in (node.values() if isinstance(node, dict) else node) if isinstance(v, dict | list))
+    return graph

@@ -1,0 +1,50 @@
+"""Open Graph's product tags."""
+
+from pricedawn.extract.described import Described
+from pricedawn.extract.document import Document
+from pricedawn.extract.markup.vocabulary import availability_of, condition_of
+from pricedawn.model.offer import Doubt, Listing, PriceSource
+from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.currencies import currency_code
+from pricedawn.text.prices import parse_price
+
+
+def open_graph_currency(document: Document) -> str | None:
+    return currency_code(_tag(document, "price:currency", "sale_price:currency"))
+
+
+def open_graph_product(document: Document, currency: str | None) -> Described:
+    regular, sale, former = (
+        parse_price(_tag(document, *names) or "", currency, machine=True)
+        for names in (
+            ("price:amount", "price"),
+            ("sale_price:amount",),
+            ("original_price:amount", "price:standard_amount"),
+        )
+    )
+    # A sale price with dates may be over, or yet to come.
+    price = regular if regular and _tag(document, "sale_price_dates:start", "sale_price_dates:end") else sale or regular
+    higher = [other.amount for other in (regular, former) if other and price and other.amount > price.amount]
+    listing = Listing(
+        url="",
+        title=_tag(document, "title"),
+        brand=_tag(document, "brand"),
+        mpn=_tag(document, "mfr_part_no"),
+        sku=_tag(document, "retailer_item_id", "retailer_part_no", "sku"),
+        gtin=parse_gtin(_tag(document, "ean", "gtin", "upc", "isbn")),
+        description=_tag(document, "description") or document.meta.get("description"),
+        image_url=_tag(document, "image"),
+        price=price.amount if price else None,
+        was_price=min(higher, default=None),
+        currency=price.currency if price else None,
+        availability=availability_of(_tag(document, "availability")),
+        condition=condition_of(_tag(document, "condition")),
+        price_source=PriceSource.OPEN_GRAPH if price else None,
+        doubts=(Doubt.AMBIGUOUS_NUMBER,) if price and price.ambiguous else (),
+    )
+    return Described(listing.title, _tag(document, "url"), (listing,))
+
+
+def _tag(document: Document, *names: str) -> str | None:
+    tags = (f"{prefix}:{name}" for name in names for prefix in ("product", "og", "og:product"))
+    return next(filter(None, map(document.meta.get, tags)), None)
