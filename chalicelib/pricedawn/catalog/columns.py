@@ -1,0 +1,73 @@
+"""Which column holds which field."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+
+from pricedawn.catalog.rows import Table
+from pricedawn.catalog.table import read_table, without_note
+from pricedawn.catalog.vocabulary import column_names, fold
+from pricedawn.model.errors import UserError
+from pricedawn.model.money import currencies
+
+Columns = dict[str, int]
+"""The place of each field's column."""
+
+
+def read_known_table(content: bytes, file: str, mapped: Mapping[str, str]) -> Table:
+    return read_table(content, file, [*mapped.values(), *(name for names in column_names().values() for name in names)])
+
+
+def find_columns(table: Table, mapped: Mapping[str, str]) -> Columns:
+    """`mapped` gives the header of some fields, and wins over the names that we know."""
+    columns = {field: _mapped_place(table, field, header) for field, header in mapped.items()}
+    exact = [fold(header) for header in table.header]
+    bare = [fold(_without_currency(without_note(header))) for header in table.header]
+    for headers in (exact, bare):
+        for field, names in column_names().items():
+            places = [at for name in map(fold, names) for at, header in enumerate(headers) if header == name]
+            free = [place for place in places if place not in columns.values()]
+            if free and field not in columns:
+                columns[field] = _choose(table, field, free, headers)
+    return columns
+
+
+def place_of(table: Table, *names: str) -> int | None:
+    """The place of the first of these headers that the table has."""
+    headers = [fold(header) for header in table.header]
+    return next((headers.index(name) for name in map(fold, names) if name in headers), None)
+
+
+def currency_in(header: str) -> str | None:
+    """The currency that a header such as "Price (USD)" names."""
+    words = "".join(c if c.isalpha() else " " for c in header).split()
+    return next((word for word in words[1:] if word in currencies()), None)
+
+
+def missing_column(table: Table, field: str, advice: str) -> UserError:
+    found = ", ".join(f'"{header[:40]}"' for header in table.header[:20] if header)
+    return UserError(f'{table.file}: no column is headed "{field}". The headers are {found}. {advice}')
+
+
+def _without_currency(header: str) -> str:
+    return header.replace(code, "") if (code := currency_in(header)) else header
+
+
+def _mapped_place(table: Table, field: str, header: str) -> int:
+    if (place := place_of(table, header)) is None:
+        nearest = get_close_matches(header, table.header, n=1)
+        raise missing_column(
+            table, header, f'Did you mean "{nearest[0]}"?' if nearest else f"It is to hold the {field}."
+        )
+    return place
+
+
+def _choose(table: Table, field: str, places: list[int], headers: list[str]) -> int:
+    filled = [place for place in places if any(row.cells[place] for row in table.rows)] or places
+    first = filled[0]
+    for twin in filled[1:] if field in ("sku", "price", "cost") else ():
+        if headers[twin] == headers[first] and any(row.cells[twin] != row.cells[first] for row in table.rows):
+            raise UserError(
+                f'{table.file}: columns {first + 1} ("{table.header[first]}") and {twin + 1} ("{table.header[twin]}") '
+                f"could both hold the {field}, and they differ. Rename or remove one."
+            )
+    return first

@@ -1,0 +1,41 @@
+"""A Google Merchant feed in RSS or Atom, as a table with one row for each item."""
+
+import io
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
+
+from pricedawn.catalog.rows import Row, Table
+from pricedawn.model.errors import UserError
+
+_GOOGLE = "{http://base.google.com/ns/1.0}"
+
+
+def read_feed(text: str, file: str) -> Table:
+    items = []
+    try:
+        for _, element in iterparse(io.StringIO(text.lstrip())):
+            if _name(element) in ("item", "entry"):
+                items.append(_attributes(element))
+                element.clear()
+    except (ParseError, DefusedXmlException) as error:
+        raise UserError(f"{file}: the XML can't be read ({error}). Export the feed again.") from None
+    if not items:
+        raise UserError(f"{file}: the XML has no <item> or <entry>. Use a Google Merchant feed, CSV or xlsx.")
+    header = tuple(dict.fromkeys(name for item in items for name in item))
+    rows = (Row(number, tuple(item.get(name, "") for name in header)) for number, item in enumerate(items, start=1))
+    return Table(file, header, tuple(rows))
+
+
+def _attributes(item: Element) -> dict[str, str]:
+    """Only the item's own children: a shipping or instalment block has a price too."""
+    found: dict[str, str] = {}
+    for child in sorted(item, key=lambda child: not child.tag.startswith(_GOOGLE)):
+        if value := (child.text or "").strip() or child.get("href"):
+            found.setdefault(_name(child), value)
+    return found
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]

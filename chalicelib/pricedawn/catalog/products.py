@@ -1,0 +1,116 @@
+"""Products out of the merchant's file."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from pricedawn.catalog.cells import Cells
+from pricedawn.catalog.columns import find_columns, missing_column, place_of, read_known_table
+from pricedawn.catalog.entry import Entry
+from pricedawn.catalog.exports import entries_of
+from pricedawn.catalog.rows import Row
+from pricedawn.catalog.sales import price_now
+from pricedawn.catalog.vocabulary import means
+from pricedawn.model.product import Catalog, Product, ShopRow
+
+_NAME_IT = "Rename the column, or name it under [catalog.columns]."
+
+
+def read_catalog(
+    content: bytes,
+    file: str,
+    currency: str | None,
+    *,
+    now: datetime,
+    key: str = "sku",
+    columns: Mapping[str, str] | None = None,
+    decimal_separator: str | None = None,
+) -> Catalog:
+    """Raises UserError when the whole file is unusable; a bad row or cell is listed in the result.
+
+    `now`, in the shop's time zone, decides which sales are active. `key` is the header to prefer for `Product.sku`.
+    With no currency, prices are optional.
+    """
+    mapped = dict(columns or {})
+    table = read_known_table(content, file, mapped)
+    if key != "sku" and place_of(table, key) is not None:
+        mapped["sku"] = key
+    cells = Cells(table, find_columns(table, mapped), currency, decimal_separator)
+    if "title" not in cells.columns and "description" in cells.columns:
+        cells.columns["title"] = cells.columns.pop("description")
+    if "sku" not in cells.columns and "gtin" not in cells.columns:
+        raise missing_column(table, key, _NAME_IT)
+    for field in ("title", "price") if currency else ("title",):
+        if field not in cells.columns:
+            raise missing_column(table, field, _NAME_IT)
+    entries = [entry for entry in entries_of(cells) if _is_on_sale(cells, entry.row)]
+    return Catalog(products=_products(cells, entries, now), problems=cells.all_problems())
+
+
+def _is_on_sale(cells: Cells, row: Row) -> bool:
+    states = cells.raw(row, "status"), cells.raw(row, "published")
+    return not any(means("unpublished", state) or means("no", state) for state in states if state)
+
+
+def _products(cells: Cells, entries: list[Entry], now: datetime) -> tuple[Product, ...]:
+    skus = [cells.code(entry.row, "sku") if "sku" in cells.columns else cells.gtin(entry.row) for entry in entries]
+    uses = Counter(skus)
+    products: dict[str, Product] = {}
+    first_rows: dict[str, int] = {}
+    for entry, sku in zip(entries, skus, strict=True):
+        row = entry.row
+        key = entry.spare_key if entry.spare_key and (not sku or uses[sku] > 1) else sku
+        if not key or not cells.raw(row, "title"):
+            _explain_skipped(cells, row, "title" if key else "sku")
+            continue
+        product = _product(cells, entry, key, now)
+        first_row = first_rows.setdefault(key, row.number)
+        if (first := products.setdefault(key, product)) != product:
+            outcome = "This row is left out"
+            if first.price != product.price:
+                products[key], outcome = replace(first, price=None), "Their prices differ, so neither is used"
+            cells.complain(row, "sku", f'"{key}" is also in row {first_row}. {outcome}. Give each its own SKU.')
+    return tuple(products.values())
+
+
+def _explain_skipped(cells: Cells, row: Row, lacking: str) -> None:
+    filled = [cell for cell in row.cells if cell]
+    is_caption = len(filled) == 1 and len(row.cells) > 2 and " " in filled[0]
+    if not is_caption and not means("total", filled[0]) and not cells.raw(row, lacking):
+        cells.complain(
+            row, lacking, f"the {'SKU' if lacking == 'sku' else lacking} is missing, so the row is left out."
+        )
+
+
+def _product(cells: Cells, entry: Entry, key: str, now: datetime) -> Product:
+    row = entry.row
+    price, regular_price = price_now(cells, row, now)
+    stock = cells.count(row, "stock")
+    if stock is None and (state := cells.raw(row, "availability")) and (means("out_of_stock", state) or state == "0"):
+        stock = 0
+    shop_row = None
+    if entry.platform:
+        on_sale = regular_price or (price and not cells.raw(row, "price"))
+        shop_row = ShopRow(
+            platform=entry.platform,
+            identity=entry.identity,
+            price_column=cells.table.header[cells.columns["sale_price" if on_sale else "price"]],
+            regular_price=regular_price,
+        )
+    return Product(
+        sku=key,
+        title=cells.text(row, "title") or "",
+        brand=cells.text(row, "brand"),
+        mpn=cells.code(row, "mpn"),
+        gtin=cells.gtin(row),
+        description=cells.description(row),
+        category=cells.text(row, "category"),
+        price=price,
+        cost=cells.money(row, "cost"),
+        stock=stock,
+        units_sold=cells.count(row, "units_sold"),
+        url=cells.address(row, "url"),
+        image_url=cells.address(row, "image_url"),
+        shop_row=shop_row,
+    )

@@ -1,0 +1,20 @@
+"""A product as output records write it."""
+
+from pricedawn.model.money import money_field
+from pricedawn.model.product import Product
+
+
+def product_record(product: Product, currency: str | None) -> dict[str, object]:
+    return {
+        "sku": product.sku,
+        "title": product.title,
+        "brand": product.brand,
+        "mpn": product.mpn,
+        "gtin": product.gtin,
+        "description": product.description,
+        "category": product.category,
+        "price": money_field(product.price, currency),
+        "cost": money_field(product.cost, currency),
+        "stock": product.stock,
+        "units_sold": product.units_sold,
+    }

@@ -1,0 +1,50 @@
+"""Whether a sale price is the one that shoppers pay now."""
+
+import re
+from datetime import datetime, time
+from decimal import Decimal
+
+from pricedawn.catalog.cells import Cells
+from pricedawn.catalog.rows import Row
+
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?: (\d\d?):(\d\d)(?::\d\d)?)?")
+
+
+def price_now(cells: Cells, row: Row, now: datetime) -> tuple[Decimal | None, Decimal | None]:
+    """The price that shoppers pay, and the regular one while a sale is active."""
+    regular = cells.money(row, "price")
+    if not cells.raw(row, "sale_price"):
+        return regular, None
+    starts, _, ends = cells.raw(row, "sale_period").partition("/")
+    starts, ends = starts or cells.raw(row, "sale_starts"), ends or cells.raw(row, "sale_ends")
+    try:
+        begun = {start <= now for start in _readings(starts, now, time.min)} or {True}
+        running = {now <= end for end in _readings(ends, now, time.max)} or {True}
+    except ValueError:
+        begun = running = {True, False}
+    if {False} in (begun, running):
+        return regular, None
+    if False in begun | running:
+        message = f'the sale\'s dates ("{starts}" to "{ends}") are unclear. Write them as YYYY-MM-DD.'
+        cells.complain(row, "sale_price", message)
+        return None, None
+    listed = len(cells.problems)
+    sale = cells.money(row, "sale_price")
+    if len(cells.problems) > listed:
+        return None, None
+    return (regular, None) if not sale or (regular and sale >= regular) else (sale, regular)
+
+
+def _readings(text: str, now: datetime, hour: time) -> list[datetime]:
+    """Every instant that the text can mean: 03/04/2030 is two."""
+    if not (text := text.strip()):
+        return []
+    if found := _DAY_AND_MONTH.fullmatch(text):
+        first, second, year = int(found[1]), int(found[2]), int(found[3]) % 2000 + 2000
+        hour = time(int(found[4]), int(found[5])) if found[4] else hour
+        days = [(month, day) for month, day in ((first, second), (second, first)) if month <= 12] or [(first, second)]
+        return [datetime.combine(datetime(year, *day, tzinfo=now.tzinfo), hour, now.tzinfo) for day in days]
+    instant = datetime.fromisoformat(re.sub(r" (\d):", r" 0\1:", text))  # WooCommerce writes "0:00:00"
+    if ":" not in text:
+        instant = datetime.combine(instant, hour)
+    return [instant if instant.tzinfo else instant.replace(tzinfo=now.tzinfo)]
