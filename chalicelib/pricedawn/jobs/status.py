@@ -53,6 +53,7 @@ def _status(context: Context, site: Site, pace: Pace, paused: bool) -> SiteStatu
         detail=tonight.detail,
         day=tonight.day,
         listed=tonight.listed,
+        forbidden=tonight.forbidden,
         due=tonight.due,
         read=tonight.read,
         failures=tonight.failures,

@@ -24,8 +24,10 @@ class Night:
     stop: SiteState | None = None  # why it ended early
     detail: str | None = None
     ended_at: datetime | None = None
+    resume_at: datetime | None = None  # while it waits for a host
     failed_sitemaps: tuple[str, ...] = ()
     listed: int = 0
+    forbidden: int = 0  # due, but closed to us by robots.txt
     due: int = 0
     cursor: int = 0  # how many of the plan's pages are behind us
     read: int = 0
@@ -47,6 +49,12 @@ class SiteRecord:
     last_read_at: datetime | None = None
     listed_on: date | None = None  # the last complete pass over its sitemaps
     lastmod_floor: datetime | None = None  # a lastmod up to this one moved with the whole site, and says nothing
+    currencies: dict[str, float] = field(default_factory=dict)  # offers seen in each, fading night by night
+
+    @property
+    def currency(self) -> str | None:
+        """The currency that the site usually uses."""
+        return max(self.currencies, key=self.currencies.__getitem__, default=None)
 
 
 @dataclass(frozen=True, slots=True)

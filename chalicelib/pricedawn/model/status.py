@@ -30,6 +30,7 @@ class SiteStatus:
     detail: str | None = None  # technical and in English, such as "robots.txt: HTTP 500"
     day: date | None = None  # the night that the counts below are from
     listed: int = 0  # pages
+    forbidden: int = 0  # by robots.txt, and not counted as due
     due: int = 0
     read: int = 0  # unchanged pages included
     failures: dict[str, int] = field(default_factory=dict)  # pages, by cause

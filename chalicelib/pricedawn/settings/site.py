@@ -9,7 +9,7 @@ from pricedawn.settings.fields import Currency, Section, Text, Texts, WebAddress
 
 class SiteSettings(Section):
     url: WebAddress
-    role: Literal["competitor", "supplier"] = "competitor"
+    role: Literal["competitor", "supplier", "own"] = "competitor"
     platform: Literal["sitemap", "shopify", "woocommerce", "jumpseller", "vtex"] | None = None
     sitemap: Annotated[tuple[WebAddress, ...], BeforeValidator(listed)] = ()
     currency: Currency | None = None

@@ -4,10 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import Protocol, TypeVar
 
+from pricedawn.model.errors import UserError
 from pricedawn.model.gtin import Gtin
 from pricedawn.store.table import Table
 
 T = TypeVar("T")
+
+
+class StoreUnavailable(UserError):
+    """The database is full, damaged, throttled or out of reach. No site is to blame."""
 
 
 class Store(Protocol):

@@ -11,10 +11,9 @@ from typing import Any, TypeVar
 import msgspec
 from filelock import FileLock
 
-from pricedawn.model.errors import UserError
 from pricedawn.model.gtin import Gtin
 from pricedawn.store.migrations import migrate
-from pricedawn.store.protocol import Store
+from pricedawn.store.protocol import Store, StoreUnavailable
 from pricedawn.store.table import Table
 
 T = TypeVar("T")
@@ -107,7 +106,7 @@ class SqliteStore(Store):
             with self._lock:
                 yield
         except sqlite3.DatabaseError as error:
-            raise UserError(f"{self._path}: the store can't be used: {error}.") from error
+            raise StoreUnavailable(f"{self._path}: the store can't be used: {error}.") from error
 
 
 def _row(table: Table[T], item: T) -> tuple[object, ...]:

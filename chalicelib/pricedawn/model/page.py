@@ -1,0 +1,100 @@
+"""Pages, the sitemaps that list them, and the plan of a night."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+
+from pricedawn.model.address import digest, host_of
+
+
+def page_key(url: str) -> str:
+    """One key for a page under http and https, with and without `www.`."""
+    return digest(host_of(url), url.partition("://")[2].partition("/")[2])
+
+
+class PageState(StrEnum):
+    """A page that was never tried has no row."""
+
+    READ = "read"
+    FAILING = "failing"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True, slots=True)
+class Validators:
+    """What a conditional request sends back to the shop."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
+    site: str
+    key: str
+    url: str
+    state: PageState
+    tried_on: date
+    read_on: date | None = None
+    listed: bool = True  # while it is, it was last listed on the site's `listed_on`
+    last_listed_on: date | None = None  # once it is not
+    lastmod: datetime | None = None  # as listed when it was last tried
+    validators: Validators | None = None
+    reader: str | None = None  # the extractor and hints that read it: to others, a 304 would say nothing
+    offer_ids: tuple[str, ...] = ()
+    failure: str | None = None
+    failures: int = 0  # in a row
+
+
+@dataclass(frozen=True, slots=True)
+class GivenPage:
+    """A page that a user gave us. It is read every night, listed or not."""
+
+    site: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An address in a sitemap."""
+
+    url: str
+    lastmod: datetime | None = None
+    title: str | None = None
+    is_sitemap: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SitemapFile:
+    site: str
+    url: str
+    read_on: date
+    validators: Validators | None = None
+    chunk_digests: tuple[str, ...] = ()
+    has_children: bool = False
+    whole: bool = True  # False when it broke off or passed a limit
+
+
+@dataclass(frozen=True, slots=True)
+class SitemapChunk:
+    """Some of a sitemap's entries. They are kept, so that a 304 or a failure leaves us knowing what it lists."""
+
+    site: str
+    name: str
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class PlannedPage:
+    url: str
+    lastmod: datetime | None = None
+    listed: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class PlanChunk:
+    site: str
+    day: date
+    start: int  # its first page's place in the plan
+    pages: tuple[PlannedPage, ...]
+    expires: datetime

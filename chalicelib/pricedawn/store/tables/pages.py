@@ -1,0 +1,29 @@
+"""The frontier: what each site lists, what we read, and what is due tonight."""
+
+from datetime import date
+
+from pricedawn.model.host import RobotsFile
+from pricedawn.model.page import GivenPage, Page, PlanChunk, SitemapChunk, SitemapFile, page_key
+from pricedawn.store.table import Table
+
+
+def plan_of(site: str, day: date) -> str:
+    """The partition of a night's plan."""
+    return f"{site}#{day}"
+
+
+def plan_place(start: int) -> str:
+    return f"{start:08}"
+
+
+PAGES = Table("page", Page, lambda page: (page.site, page.key))
+GIVEN_PAGES = Table("given_page", GivenPage, lambda page: (page.site, page_key(page.url)))
+ROBOTS = Table("robots", RobotsFile, lambda file: (file.origin, "robots.txt"))
+SITEMAPS = Table("sitemap", SitemapFile, lambda file: (file.site, page_key(file.url)))
+SITEMAP_CHUNKS = Table("sitemap_chunk", SitemapChunk, lambda chunk: (chunk.site, chunk.name))
+PLANS = Table(
+    "plan",
+    PlanChunk,
+    lambda chunk: (plan_of(chunk.site, chunk.day), plan_place(chunk.start)),
+    expires=lambda chunk: chunk.expires,
+)
