@@ -1,10 +1,78 @@
 """[pricing]: whose prices count, and what advice to give."""
 
+import re
+from dataclasses import fields
 from decimal import Decimal
+from typing import Annotated, Any, Self
 
+from pydantic import BeforeValidator, Field, model_validator
+
+from pricedawn.model.policy import Policy, Strategy
 from pricedawn.settings.fields import Section, Share, Texts
+from pricedawn.text.names import name_key
 
 
-class PricingSettings(Section):
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Amount = Annotated[Decimal, Field(gt=0, lt=10**12)]
+
+
+class _Choices(Section):
+    """What the whole shop and each rule can set. A key that is left out is inherited."""
+
+    strategy: Strategy | None = None
+    undercut_share: Annotated[Share, Field(gt=0)] | None = None
+    undercut_amount: Amount | None = None
+    against: Texts = ()
+    endings: Annotated[tuple[Amount, ...], BeforeValidator(_as_list)] = ()
+    max_step: Annotated[Share, Field(gt=0)] | None = None
+    raise_prices: bool = True
     min_margin: Share = Decimal(0)
+
+    @model_validator(mode="after")
+    def _one_way_to_undercut(self) -> Self:
+        if self.undercut_share and self.undercut_amount:
+            raise ValueError("set undercut_share or undercut_amount, not both")
+        if (self.undercut_share or self.undercut_amount) and self.strategy not in (None, "undercut"):
+            raise ValueError(f'strategy is "{self.strategy}", so nothing is undercut. Remove one of the two keys')
+        return self
+
+    def choices(self) -> dict[str, Any]:
+        chosen = {key.name: getattr(self, key.name) for key in fields(Policy) if key.name in self.model_fields_set}
+        chosen = {name: value for name, value in chosen.items() if value is not None}
+        if self.undercut_share or self.undercut_amount:
+            chosen |= {"strategy": "undercut", "undercut_amount": self.undercut_amount}
+        return chosen
+
+
+class PricingRule(_Choices):
+    brand: Texts = ()
+    category: Texts = ()
+
+    @model_validator(mode="after")
+    def _names_its_products(self) -> Self:
+        if not self.brand and not self.category:
+            raise ValueError("name a brand or a category. Keys for the whole shop go right under [pricing]")
+        return self
+
+    def covers(self, brand: str | None, category: str | None) -> bool:
+        """A category is known by its whole text, or by any part of a path or a list."""
+        parts = {name_key(part) for part in (category, *re.split(r"[>/,|]", category or ""))}
+        return (not self.brand or name_key(brand) in map(name_key, self.brand)) and (
+            not self.category or not parts.isdisjoint(map(name_key, self.category))
+        )
+
+
+class PricingSettings(_Choices):
     ignore_sellers: Texts = ()
+    rules: Annotated[tuple[PricingRule, ...], BeforeValidator(_as_list)] = ()
+
+    def policy_for(self, brand: str | None, category: str | None) -> Policy:
+        """The narrower rule has the last word: shop, category, brand, both. Among equals, the later one."""
+        chosen = self.choices()
+        for rule in sorted(self.rules, key=lambda rule: (bool(rule.brand), bool(rule.category))):
+            if rule.covers(brand, category):
+                chosen |= rule.choices()
+        return Policy(**chosen)

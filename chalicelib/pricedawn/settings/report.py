@@ -1,10 +1,75 @@
-"""[report]: who gets the morning email, and when."""
+"""[report]: who gets the morning email, when, and through which server."""
 
 from datetime import time
+from email.errors import HeaderParseError
+from email.headerregistry import Address
+from email.utils import getaddresses
+from typing import Annotated, Literal, Self
 
-from pricedawn.settings.fields import Section, Texts, TimeOfDay
+from babel import localedata
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from pricedawn.settings.fields import Section, Text, TimeOfDay
+
+
+def _mailbox(text: str) -> str:
+    """An address, with or without a name, written as a header wants it."""
+    try:
+        [(name, address)] = getaddresses([text])
+        user, _, domain = address.rpartition("@")
+        if user and domain and text.isprintable() and address in text:
+            return str(Address(name, addr_spec=f"{user}@{domain.encode('idna').decode()}"))
+    except (ValueError, HeaderParseError, IndexError):
+        pass
+    raise ValueError(f'{text!r} is no email address. Write one such as "prices@shop.example"')
+
+
+def _each(value: object) -> object:
+    """People paste a list from their mail program."""
+    if not isinstance(value, str):
+        return value
+    parts = value.replace(";", ",").split(",") if value.count("@") > 1 else [value]
+    return [part for part in parts if part.strip()]
+
+
+def _locale(text: str) -> str:
+    if not (name := localedata.normalize_locale(text.replace("-", "_"))):
+        raise ValueError(f'"{text}" is no locale. Write one such as "es_CL" or "en_GB"')
+    return name
+
+
+Mailbox = Annotated[str, AfterValidator(_mailbox)]
+
+
+class SmtpSettings(Section):
+    host: Annotated[str, Field(pattern=r"^[\w.\-]+$|^[0-9a-fA-F:]+$")]
+    port: int = Field(default=587, ge=1, le=65535)
+    security: Literal["starttls", "tls", "none"] | None = None
+    user: Text | None = None
+    secret: Text = "PRICEDAWN_SMTP_PASSWORD"
+
+    @property
+    def on_this_machine(self) -> bool:
+        return self.host in ("localhost", "127.0.0.1", "::1")
+
+    @property
+    def protection(self) -> str:
+        return self.security or ("tls" if self.port == 465 else "none" if self.on_this_machine else "starttls")
+
+    @model_validator(mode="after")
+    def _no_password_in_the_clear(self) -> Self:
+        if self.user and self.protection == "none" and not self.on_this_machine:
+            raise ValueError('with security = "none" the password would travel in the clear. Use "starttls" or "tls"')
+        return self
 
 
 class ReportSettings(Section):
-    to: Texts = ()
+    to: Annotated[tuple[Mailbox, ...], BeforeValidator(_each), Field(max_length=50)] = ()  # SES takes no more
     at: TimeOfDay = time(7, 30)
+    sender: Mailbox | None = None
+    smtp: SmtpSettings | None = None
+    locale: Annotated[str, AfterValidator(_locale)] | None = None
+
+    @property
+    def from_address(self) -> str | None:
+        return self.sender or next(iter(self.to), None)

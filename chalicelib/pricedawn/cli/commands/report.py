@@ -1,0 +1,54 @@
+"""`report`: match, compare, write the report and mail it."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pricedawn.cli.output import say, warn
+from pricedawn.cli.target import open_context
+
+if TYPE_CHECKING:
+    from pricedawn.jobs.context import Context
+    from pricedawn.jobs.morning import ReportSummary
+    from pricedawn.model.product import Catalog
+
+commands = typer.Typer()
+
+SkipRerank = Annotated[bool, typer.Option("--skip-rerank", help="Ask no language model about uncertain matches.")]
+Resend = Annotated[bool, typer.Option("--resend", help="Mail today's report even if it has been mailed.")]
+
+
+@commands.command(rich_help_panel="Every night")
+def report(call: typer.Context, skip_rerank: SkipRerank = False, resend: Resend = False) -> None:
+    """Match and compare, write today's report, and mail it if the settings say so."""
+    run_report(open_context(call), skip_rerank=skip_rerank, resend=resend)
+
+
+def run_report(
+    context: "Context", catalog: "Catalog | None" = None, *, skip_rerank: bool = False, resend: bool = False
+) -> "ReportSummary":
+    """The whole command, with its closing summary."""
+    from pricedawn.jobs.catalog import load_catalog
+    from pricedawn.jobs.match import match_all
+    from pricedawn.jobs.morning import make_report
+
+    catalog = catalog or load_catalog(context)
+    match_all(context, catalog.products, skip_rerank=skip_rerank)
+    summary = make_report(context, catalog, resend=resend)
+    _close(context, summary)
+    return summary
+
+
+def _close(context: "Context", summary: "ReportSummary") -> None:
+    from pricedawn.model.mail import Delivery
+
+    say(f"{summary.day}: " + ", ".join(f"{count:,} {verdict}" for verdict, count in summary.counts.items()) + ".")
+    say(f"Report: {context.files.locate(summary.files[0])}")
+    if summary.delivery is Delivery.SENT:
+        say(f"Mailed to {', '.join(context.settings.report.to)}.")
+    elif summary.delivery is Delivery.ALREADY_SENT:
+        say("Today's email has gone out already. `pricedawn report --resend` sends this one too.")
+    elif summary.delivery is Delivery.BEING_SENT:
+        say("Another run is sending today's email.")
+    elif summary.delivery is Delivery.NO_SERVER:
+        warn("The email was not sent, since the settings name no server. Add [report.smtp], or send email.eml by hand.")

@@ -1,0 +1,124 @@
+"""One of our products against its rivals' offers."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from enum import StrEnum
+
+from pricedawn.model.match import Match
+from pricedawn.model.offer import Doubt, Offer
+from pricedawn.model.product import Product
+
+
+class Verdict(StrEnum):
+    WIN = "win"
+    TIE = "tie"
+    LOSE = "lose"
+    UNKNOWN = "unknown"
+
+
+class Standing(StrEnum):
+    """Whether a matched offer decides a verdict. The first that applies to any offer explains an unknown."""
+
+    COUNTS = "counts"
+    DOUBTED = "doubted"
+    NO_RATE = "no_rate"
+    STALE = "stale"
+    VANISHED = "vanished"
+    NO_PRICE = "no_price"
+    OUT_OF_STOCK = "out_of_stock"
+    SECOND_HAND = "second_hand"
+    GONE = "gone"
+    IGNORED_SELLER = "ignored_seller"
+    IGNORED_RIVAL = "ignored_rival"
+    SIMILAR = "similar"
+
+
+SILENT = frozenset({Standing.DOUBTED, Standing.NO_RATE, Standing.STALE, Standing.VANISHED, Standing.NO_PRICE})
+"""The offer may be on sale at a price that we don't know."""
+
+OFF_SALE = frozenset({Standing.OUT_OF_STOCK, Standing.SECOND_HAND, Standing.GONE})
+"""The shop itself says that it doesn't sell this new."""
+
+
+class Gap(StrEnum):
+    """Why there is no verdict, when no offer's standing says it."""
+
+    NO_OWN_PRICE = "no_own_price"
+    NO_MATCH = "no_match"
+    RIVAL_SILENT = "rival_silent"
+
+
+class Limit(StrEnum):
+    """What kept advice from being what the rule alone asks for."""
+
+    STEP = "step"
+    FLOOR = "floor"
+    CANNOT_WIN = "cannot_win"
+    UNDER_FLOOR = "under_floor"  # our price is, already
+    NO_COST = "no_cost"
+    REGULAR_PRICE = "regular_price"
+    SILENT_RIVAL = "silent_rival"
+
+
+@dataclass(frozen=True, slots=True)
+class Spell:
+    """Days in a row on which an offer was on sale at one price that we trust, in our currency and with VAT."""
+
+    first: date
+    last: date
+    price: Decimal
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quote:
+    """A rival's offer, as it bears on one product."""
+
+    site: str  # its name
+    offer: Offer
+    match: Match
+    standing: Standing
+    price: Decimal | None  # in our currency and with VAT
+    currency: str  # the offer's own
+    doubts: tuple[Doubt, ...] = ()
+    cleared: bool = False  # a person vouched for this price
+    spells: tuple[Spell, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Advice:
+    price: Decimal | None  # None: stay as we are, for the reason in `limits`
+    against: Quote
+    outcome: Verdict
+    floor: Decimal | None = None
+    limits: tuple[Limit, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comparison:
+    product: Product
+    currency: str
+    verdict: Verdict
+    quotes: tuple[Quote, ...] = ()  # those that count first, cheapest first
+    best: Quote | None = None
+    why_unknown: Gap | Standing | None = None
+    witness: Quote | None = None  # the offer that `why_unknown` speaks of
+    advice: Advice | None = None
+
+    @property
+    def best_price(self) -> Decimal | None:
+        return self.best.price if self.best else None
+
+    @property
+    def suggested_price(self) -> Decimal | None:
+        return self.advice.price if self.advice else None
+
+    @property
+    def rivals(self) -> int:
+        """How many sites have a price that counts."""
+        return len({quote.site for quote in self.quotes if quote.standing is Standing.COUNTS})
+
+    @property
+    def gap(self) -> Decimal | None:
+        """How far our price is above the best, as a share of it."""
+        return self.product.price / self.best_price - 1 if self.product.price and self.best_price else None

@@ -1,0 +1,19 @@
+"""How the merchant wants a product priced."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+Strategy = Literal["match", "undercut", "hold"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    strategy: Strategy = "match"
+    undercut_share: Decimal = Decimal("0.02")  # the least round share that is clear of a tie
+    undercut_amount: Decimal | None = None  # stands in for the share
+    against: tuple[str, ...] = ()  # sites by name; none means all
+    endings: tuple[Decimal, ...] = ()
+    max_step: Decimal | None = None
+    raise_prices: bool = True
+    min_margin: Decimal = Decimal(0)

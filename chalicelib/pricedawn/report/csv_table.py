@@ -1,0 +1,35 @@
+"""CSV in which no shop's text can become a formula."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TextIO
+
+# Spreadsheets skip leading blanks, and in some locales read the full-width signs as the plain ones.
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+# A spreadsheet that splits on semicolons or tabs starts a new cell in the middle of ours.
+_INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])')
+
+
+def write_csv(file: TextIO, columns: Sequence[str], records: Iterable[Mapping[str, object]]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(as_text, columns))
+    writer.writerows([_cell(record.get(column)) for column in columns] for record in records)
+
+
+def as_text(text: str) -> str:
+    """An apostrophe goes before whatever a spreadsheet would compute."""
+    text = _INNER_FORMULA.sub("'", re.sub(r"\r\n?", "\n", text).replace("\0", ""))
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, Mapping | bool):
+        return as_text(json.dumps(value, ensure_ascii=False, default=str))
+    if isinstance(value, list | tuple):
+        return as_text(" ".join(map(str, value)))
+    return as_text(str(value))

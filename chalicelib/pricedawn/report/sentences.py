@@ -1,0 +1,63 @@
+"""Verdicts, advice and evidence, in words."""
+
+from pricedawn.model.comparison import Comparison, Gap, Quote, Standing
+from pricedawn.report.wording import Wording
+
+
+def reason_sentence(comparison: Comparison, words: Wording) -> str:
+    why, witness = comparison.why_unknown, comparison.witness
+    if why is None and comparison.best:
+        price, gap = words.money(comparison.best_price), words.percent(comparison.gap or 0)
+        return words(f"reason.{comparison.verdict}", site=comparison.best.site, price=price, gap=gap)
+    if witness is None:
+        return words(f"reason.{why}")
+    key = "reason.rival_silent" if why is Gap.RIVAL_SILENT else "reason.nothing_counts"
+    return words(key, site=witness.site, standing=standing_phrase(witness, words))
+
+
+def standing_phrase(quote: Quote, words: Wording) -> str:
+    if quote.standing is Standing.COUNTS:
+        return words("standing.cleared" if quote.cleared else "standing.counts")
+    return words(
+        f"standing.{quote.standing}",
+        doubts="; ".join(words.label("doubt", doubt) for doubt in quote.doubts),
+        currency=quote.currency,
+        day=words.day(quote.offer.seen_at.astimezone(words.zone).date()),
+        seller=quote.offer.seller,
+    )
+
+
+def advice_sentence(comparison: Comparison, words: Wording) -> str:
+    if not (advice := comparison.advice):
+        return ""
+    if advice.price is None or comparison.product.price is None:
+        action = words("advice.stay")
+    else:
+        direction = "lower" if advice.price < comparison.product.price else "raise"
+        action = words(f"advice.{direction}_{advice.outcome}", price=words.money(advice.price))
+    return " ".join(filter(None, (action, limits_sentence(comparison, words))))
+
+
+def limits_sentence(comparison: Comparison, words: Wording) -> str:
+    if not (advice := comparison.advice):
+        return ""
+    notes = [words(f"limit.{limit}", floor=words.money(advice.floor)) for limit in advice.limits]
+    if advice.against is not comparison.best:
+        notes.insert(0, words("advice.against", site=advice.against.site, price=words.money(advice.against.price)))
+    return " ".join(notes)
+
+
+def match_phrase(quote: Quote, words: Wording) -> str:
+    return words.label("method", quote.match.method).format(score=words.percent(round(quote.match.score, 2)))
+
+
+def source_phrase(quote: Quote, words: Wording) -> str:
+    return words.label("source", quote.offer.price_source or "none")
+
+
+def asked_phrase(quote: Quote, words: Wording) -> str:
+    """What the page itself shows, where we converted it or added VAT."""
+    shown = quote.offer.price
+    if not shown or (quote.currency == words.currency and words.money(shown) == words.money(quote.price)):
+        return ""
+    return words("evidence.asked", price=words.money(shown, quote.currency))
