@@ -25,6 +25,8 @@ _OTHER = {".": ",", ",": "."}
 _SIGNS = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "US$": "USD", "U$S": "USD", "U$D": "USD", "R$": "BRL"}
 _SIGNS |= {"S/": "PEN", "UF": "CLF", "MX$": "MXN", "AR$": "ARS", "CA$": "CAD", "A$": "AUD", "₹": "INR"}
 _SHARED_SIGNS = {"", "$", "¥", "$U", "RD$", "BS", "GS", "₲", "₡", "Q", "L", "KR", "PESOS"}
+_COUNT_WORDS = re.compile(r"^[+>x]\s*|\s*(\+|u[a-z]*\.?|pcs)$", re.IGNORECASE)
+_WHOLE_UNITS = "JPY"  # a count is written as a currency with no decimals is
 _LARGEST = Decimal(10) ** 12
 
 
@@ -81,7 +83,10 @@ def read_amount(cell: str, notation: Notation, currency: str | None) -> Decimal:
 
 def read_count(cell: str) -> int:
     """A number of units. Goods sold by weight have fractions, and part of a unit counts as one."""
-    digits = cell if isinstance(cell, Number) else _plain(cell.lstrip("+>").rstrip("+"), Notation(), "JPY")
+    if "$" in cell or "€" in cell or len(cell) > 20:
+        raise BadCell(f'"{cell[:40]}" is not a number of units.')
+    bare = _COUNT_WORDS.sub("", cell)
+    digits = cell if isinstance(cell, Number) else _plain(bare, Notation(), _WHOLE_UNITS)
     return int(Decimal(digits).to_integral_value("ROUND_CEILING"))
 
 

@@ -3,6 +3,7 @@
 import html
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 
@@ -15,7 +16,8 @@ from pricedawn.model.money import currencies, decimals_of
 from pricedawn.model.product import CatalogProblem
 from pricedawn.text.barcodes import parse_gtin
 
-_MONEY = ("price", "sale_price", "cost", "case_price")
+_SHELF_PRICES = ("price", "sale_price", "compare_at")
+_MONEY = (*_SHELF_PRICES, "cost", "gross_cost", "supplier_price", "net_price", "case_price")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+|\dE\+\d+", re.IGNORECASE)
 _ROUNDED_ADVICE = "was rounded by a spreadsheet. Format the column as text and export again."
 _TAG = re.compile(r"<(script|style)\b.*?</\1>|</?[a-zA-Z][^<>]*>|\\n", re.DOTALL)
@@ -29,6 +31,7 @@ class Cells:
     currency: str | None
     decimal_separator: str | None = None
     problems: list[CatalogProblem] = field(default_factory=list)
+    sale_dates: set[datetime] = field(default_factory=set)
 
     def raw(self, row: Row, name: str) -> str:
         place = self.columns.get(name)
@@ -105,6 +108,17 @@ class Cells:
         except BadCell:
             raise BadCell(f'its currency, "{label[:20]}", is unknown. Use a code such as USD.') from None
 
+    def is_caption(self, row: Row) -> bool:
+        """A heading between products, or a line of totals: no product, and no mistake."""
+        filled = [cell for cell in row.cells if cell]
+        return (len(filled) == 1 and len(row.cells) > 2 and not any(map(str.isdigit, filled[0]))) or (
+            means("total", filled[0]) and not (self.raw(row, "sku") and self.raw(row, "title"))
+        )
+
+    def is_headed(self, name: str, kind: str) -> bool:
+        """Whether the field's header has one of the words listed under `kind`."""
+        return any(means(kind, word) for word in re.split(r"[\W_]+", self.table.header[self.columns[name]]))
+
     def complain(self, row: Row, name: str | None, message: str) -> None:
         column = self.table.header[self.columns[name]] if name in self.columns else None
         self.problems.append(CatalogProblem(file=self.table.file, row=row.number, column=column, message=message))
@@ -114,7 +128,7 @@ class Cells:
 
     def _refuse_lost_thousands(self, name: str, cell: str, amount: Decimal, currency: str) -> None:
         """A spreadsheet set to English turns 54.990 pesos into 54.99, and 55.000 into 55."""
-        if amount and (name in self._shrunken or (amount % 1 and name != "cost")):
+        if amount and (name in self._shrunken or (amount % 1 and name in _SHELF_PRICES)):
             raise BadCell(
                 f"{cell} is no likely amount in {currency}: a spreadsheet may have taken the thousands separator "
                 f"for a decimal point. Write {amount * 1000:.0f} if that is what it means."

@@ -1,5 +1,6 @@
 """Which column holds which field."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 
@@ -24,10 +25,13 @@ def find_columns(table: Table, mapped: Mapping[str, str]) -> Columns:
     bare = [fold(_without_currency(without_note(header))) for header in table.header]
     for headers in (exact, bare):
         for field, names in column_names().items():
-            places = [at for name in map(fold, names) for at, header in enumerate(headers) if header == name]
+            folded = dict.fromkeys(map(fold, names))
+            places = [at for name in folded for at, header in enumerate(headers) if header == name]
             free = [place for place in places if place not in columns.values()]
             if free and field not in columns:
                 columns[field] = _choose(table, field, free, headers)
+    if "title" not in columns and "description" in columns:  # as stock systems head their products' names
+        columns["title"] = columns.pop("description")
     return columns
 
 
@@ -35,6 +39,11 @@ def place_of(table: Table, *names: str) -> int | None:
     """The place of the first of these headers that the table has."""
     headers = [fold(header) for header in table.header]
     return next((headers.index(name) for name in map(fold, names) if name in headers), None)
+
+
+def places_like(table: Table, pattern: str) -> list[int]:
+    """The places of the headers that fit the pattern once folded."""
+    return [place for place, header in enumerate(table.header) if re.fullmatch(pattern, fold(header))]
 
 
 def currency_in(header: str) -> str | None:

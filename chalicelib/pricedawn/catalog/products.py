@@ -1,7 +1,7 @@
 """Products out of the merchant's file."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
 
@@ -12,7 +12,7 @@ from pricedawn.catalog.exports import entries_of
 from pricedawn.catalog.rows import Row
 from pricedawn.catalog.sales import price_now
 from pricedawn.catalog.vocabulary import means
-from pricedawn.model.product import Catalog, Product, ShopRow
+from pricedawn.model.product import Catalog, CatalogProblem, Product, ShopRow
 
 _NAME_IT = "Rename the column, or name it under [catalog.columns]."
 
@@ -26,26 +26,42 @@ def read_catalog(
     key: str = "sku",
     columns: Mapping[str, str] | None = None,
     decimal_separator: str | None = None,
+    elsewhere: Collection[str] = (),
 ) -> Catalog:
     """Raises UserError when the whole file is unusable; a bad row or cell is listed in the result.
 
     `now`, in the shop's time zone, decides which sales are active. `key` is the header to prefer for `Product.sku`.
-    With no currency, prices are optional.
+    With no currency, prices are optional. The fields in `elsewhere` may have their mapped column in another file.
     """
     mapped = dict(columns or {})
     table = read_known_table(content, file, mapped)
+    mapped = {name: to for name, to in mapped.items() if name not in elsewhere or place_of(table, to) is not None}
     if key != "sku" and place_of(table, key) is not None:
         mapped["sku"] = key
     cells = Cells(table, find_columns(table, mapped), currency, decimal_separator)
-    if "title" not in cells.columns and "description" in cells.columns:
-        cells.columns["title"] = cells.columns.pop("description")
-    if "sku" not in cells.columns and "gtin" not in cells.columns:
-        raise missing_column(table, key, _NAME_IT)
-    for field in ("title", "price") if currency else ("title",):
-        if field not in cells.columns:
-            raise missing_column(table, field, _NAME_IT)
+    _require_columns(cells)
     entries = [entry for entry in entries_of(cells) if _is_on_sale(cells, entry.row)]
-    return Catalog(products=_products(cells, entries, now), problems=cells.all_problems())
+    if entries and not entries[0].spare_key and not cells.columns.keys() & {"sku", "gtin"}:
+        raise missing_column(table, key, _NAME_IT)
+    products = _products(cells, entries, now)
+    valid_until = min((instant for instant in cells.sale_dates if instant >= now), default=None)
+    return Catalog(products=products, problems=cells.all_problems(), valid_until=valid_until)
+
+
+def _require_columns(cells: Cells) -> None:
+    table, columns = cells.table, cells.columns
+    if "title" not in columns:
+        raise missing_column(table, "title", _NAME_IT)
+    if "price" not in columns and "sale_price" in columns:
+        columns["price"] = columns.pop("sale_price")
+    if "price" not in columns and cells.currency:
+        net = "net_price" in columns and f'"{table.header[columns["net_price"]]}" lacks VAT: add what shoppers pay.'
+        raise missing_column(table, "price", net or _NAME_IT)
+    if "cost" not in columns and "gross_cost" in columns:
+        message = "costs must be without VAT, so these are not used."
+        cells.problems.append(
+            CatalogProblem(file=table.file, column=table.header[columns["gross_cost"]], message=message)
+        )
 
 
 def _is_on_sale(cells: Cells, row: Row) -> bool:
@@ -75,9 +91,7 @@ def _products(cells: Cells, entries: list[Entry], now: datetime) -> tuple[Produc
 
 
 def _explain_skipped(cells: Cells, row: Row, lacking: str) -> None:
-    filled = [cell for cell in row.cells if cell]
-    is_caption = len(filled) == 1 and len(row.cells) > 2 and " " in filled[0]
-    if not is_caption and not means("total", filled[0]) and not cells.raw(row, lacking):
+    if not cells.is_caption(row) and not cells.raw(row, lacking):
         cells.complain(
             row, lacking, f"the {'SKU' if lacking == 'sku' else lacking} is missing, so the row is left out."
         )
@@ -90,8 +104,8 @@ def _product(cells: Cells, entry: Entry, key: str, now: datetime) -> Product:
     if stock is None and (state := cells.raw(row, "availability")) and (means("out_of_stock", state) or state == "0"):
         stock = 0
     shop_row = None
-    if entry.platform:
-        on_sale = regular_price or (price and not cells.raw(row, "price"))
+    if entry.platform and "price" in cells.columns:
+        on_sale = cells.raw(row, "sale_price") and (regular_price or (price and not cells.raw(row, "price")))
         shop_row = ShopRow(
             platform=entry.platform,
             identity=entry.identity,

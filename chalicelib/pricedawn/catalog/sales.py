@@ -14,12 +14,15 @@ def price_now(cells: Cells, row: Row, now: datetime) -> tuple[Decimal | None, De
     """The price that shoppers pay, and the regular one while a sale is active."""
     regular = cells.money(row, "price")
     if not cells.raw(row, "sale_price"):
-        return regular, None
+        before = cells.money(row, "compare_at")
+        return regular, before if regular and before and before > regular else None
     starts, _, ends = cells.raw(row, "sale_period").partition("/")
     starts, ends = starts or cells.raw(row, "sale_starts"), ends or cells.raw(row, "sale_ends")
     try:
-        begun = {start <= now for start in _readings(starts, now, time.min)} or {True}
-        running = {now <= end for end in _readings(ends, now, time.max)} or {True}
+        first, last = _readings(starts, now, time.min), _readings(ends, now, time.max)
+        cells.sale_dates.update(first, last)
+        begun = {start <= now for start in first} or {True}
+        running = {now <= end for end in last} or {True}
     except ValueError:
         begun = running = {True, False}
     if {False} in (begun, running):

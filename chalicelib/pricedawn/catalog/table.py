@@ -4,7 +4,10 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 from pricedawn.catalog.delimited import SEPARATORS, split_lines, split_rows
@@ -18,7 +21,11 @@ from pricedawn.model.product import CatalogProblem
 
 _HEADER_WITHIN = 50  # rows
 _WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|table)\b", re.IGNORECASE)
+_SPLIT_NUMBER = re.compile(r"\d,\d{2,3}\b")
 _XML = re.compile(r"\s*<(\?xml|rss|feed|!)")
+
+Readings = dict[str, Iterator[Row]]
+"""The ways to read a file: each of its sheets, or its text split by each separator."""
 
 
 def read_table(content: bytes, file: str, headers: Iterable[str] = ()) -> Table:
@@ -26,10 +33,22 @@ def read_table(content: bytes, file: str, headers: Iterable[str] = ()) -> Table:
 
     `headers` are names that the header may hold. They tell it from title rows, and its sheet from other sheets.
     """
+    readings = _open(content, file)
+    return readings if isinstance(readings, Table) else _best_table(readings, file, set(map(fold, headers)))
+
+
+def read_rows(content: bytes, file: str) -> list[Row]:
+    """The filled rows of a small file that has no single header."""
+    if isinstance(readings := _open(content, file), Table):
+        raise UserError(f"{file}: this is XML. Use the CSV file.")
+    filled = ([row for row in islice(rows, MAX_ROWS) if any(row.cells)] for rows in readings.values())
+    return max(filled, key=lambda rows: sum(len(row.cells) > 1 for row in rows), default=[])
+
+
+def _open(content: bytes, file: str) -> Table | Readings:
     content = _unpack(content, file)
-    expected = set(map(fold, headers))
     if content.startswith(b"PK\x03\x04"):
-        return _best_table(read_sheets(content, file), file, expected, delimited=False)
+        return {f'sheet "{name}"': rows for name, rows in read_sheets(content, file).items()}
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError(f"{file}: an old .xls workbook, or one with a password. Save it as xlsx or CSV.")
     text = decode(content)
@@ -40,7 +59,7 @@ def read_table(content: bytes, file: str, headers: Iterable[str] = ()) -> Table:
     if text.startswith("%PDF") or "\x00" in text[:1000].rstrip("\x00"):
         raise UserError(f"{file}: this is not a table. Save it as CSV or xlsx.")
     lines = split_lines(text)
-    return _best_table([split_rows(lines, separator) for separator in SEPARATORS], file, expected, delimited=True)
+    return {separator: split_rows(lines, separator) for separator in SEPARATORS}
 
 
 def _unpack(content: bytes, file: str) -> bytes:
@@ -54,45 +73,48 @@ def _unpack(content: bytes, file: str) -> bytes:
     return content
 
 
-def _best_table(readings: Sequence[Iterator[Row]], file: str, expected: set[str], *, delimited: bool) -> Table:
-    """Each reading is a sheet, or the text split by one separator."""
-    filled = [(row for row in reading if any(row.cells)) for reading in readings]
-    tops = [list(islice(rows, _HEADER_WITHIN)) for rows in filled]
-    candidates = [(reading, place) for reading, top in enumerate(tops) for place in range(len(top))]
-    if not candidates:
+def _best_table(readings: Readings, file: str, expected: set[str]) -> Table:
+    filled = {name: (row for row in rows if any(row.cells)) for name, rows in readings.items()}
+    tops = {name: list(islice(rows, _HEADER_WITHIN)) for name, rows in filled.items()}
+    likeness = partial(_header_likeness, expected)
+    headers = {name: max(top, key=likeness) for name, top in tops.items() if top}
+    if not headers:
         raise UserError(f"{file}: the file is empty.")
-    likeness = _header_likeness(expected)
-    reading, place = max(candidates, key=lambda at: likeness(tops[at[0]][at[1]]))
-    header, *first_rows = tops[reading][place:]
-    return _fit(file, header.cells, chain(first_rows, filled[reading]), delimited=delimited)
+    best = max(headers, key=lambda name: likeness(headers[name]))
+    below = list(islice(chain(tops[best][tops[best].index(headers[best]) + 1 :], filled[best]), MAX_ROWS + 1))
+    if len(below) > MAX_ROWS:
+        raise UserError(f"{file}: more than {MAX_ROWS:,} rows. Leave out the products that you don't price.")
+    if best in SEPARATORS:
+        return _fit(file, headers[best].cells, below, best)
+    unread = [name for name, header in headers.items() if name != best and likeness(header)[0] > 2]
+    notes = (CatalogProblem(file=file, message=f"only {best} is read, not {name}. Use one sheet.") for name in unread)
+    return replace(_fit(file, headers[best].cells, below, None), problems=tuple(notes))
 
 
-def _header_likeness(expected: set[str]) -> Callable[[Row], tuple[int, int]]:
-    def likeness(row: Row) -> tuple[int, int]:
-        names = [cell for cell in row.cells if cell and len(cell) < 200]
-        known = len(expected & {fold(without_note(name)) for name in names})
-        return known, sum(not name[0].isdigit() for name in names) if not known else 0
-
-    return likeness
+def _header_likeness(expected: set[str], row: Row) -> tuple[int, int]:
+    """The names that we expect; failing those, the cells that are no numbers."""
+    names = [cell for cell in row.cells if cell and len(cell) < 200]
+    known = len(expected & {fold(form) for name in names for form in (name, without_note(name))})
+    return known, 0 if known else sum(not name[0].isdigit() for name in names)
 
 
 def without_note(header: str) -> str:
-    """ "Price (CLP)" is headed "Price"."""
+    """A header without what follows it in brackets, such as a currency."""
     return re.sub(r"\s*[(\[].*[)\]]\W*$", "", header, flags=re.DOTALL)
 
 
-def _fit(file: str, header: tuple[str, ...], found: Iterable[Row], *, delimited: bool) -> Table:
+def _fit(file: str, header: tuple[str, ...], found: list[Row], separator: str | None) -> Table:
     rows, problems = [], []
     width = len(header)
     named = max(place for place, name in enumerate(header, start=1) if name)
+    usual = max(width, *(length for length, _ in Counter(len(row.cells) for row in found).most_common(1)), 0)
     for row in found:
         if row.cells[:named] == header[:named]:  # repeated on each page of a printed list
             continue
-        if delimited and any(row.cells[width:]):
-            cause = f"{len(row.cells)} cells under {width} headers. Put quotes around a cell that holds the separator."
+        split_number = separator == "," and len(row.cells) > usual and _SPLIT_NUMBER.search(",".join(row.cells))
+        if separator and (any(row.cells[width:]) or split_number):
+            cause = f"{len(row.cells)} cells under {width} headers. Put quotes around a cell that holds {separator!r}."
             problems.append(CatalogProblem(file=file, row=row.number, message=cause))
         else:
             rows.append(row if len(row.cells) == width else Row(row.number, (row.cells + ("",) * width)[:width]))
-        if len(rows) + len(problems) > MAX_ROWS:
-            raise UserError(f"{file}: more than {MAX_ROWS:,} rows. Leave out the products that you don't price.")
     return Table(file, header, tuple(rows), tuple(problems))

@@ -13,16 +13,17 @@ _LINKING_WORDS = {"de", "del"}
 def fold(text: str) -> str:
     """Text without its case, accents, spacing and punctuation."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return "".join(word for word in re.findall(r"[^\W_]+|^-(?=\d)", letters) if word not in _LINKING_WORDS)
+    return "".join(word for word in re.findall(r"[^\W_]+|^-(?=\d)", letters.lstrip("'")) if word not in _LINKING_WORDS)
 
 
 @cache
 def _lists(section: str) -> dict[str, list[str]]:
-    merged: dict[str, list[str]] = {}
+    """Every language's lists as one, with each word as far down as it is in its own."""
+    merged: dict[str, list[tuple[float, str]]] = {}
     for file in sorted(files(__package__).joinpath("words").iterdir(), key=lambda file: file.name):
         for name, words in tomllib.loads(file.read_text(encoding="utf-8"))[section].items():
-            merged.setdefault(name, []).extend(words)
-    return merged
+            merged.setdefault(name, []).extend((place / len(words), word) for place, word in enumerate(words))
+    return {name: [word for _, word in sorted(words, key=lambda pair: pair[0])] for name, words in merged.items()}
 
 
 def column_names() -> dict[str, list[str]]:

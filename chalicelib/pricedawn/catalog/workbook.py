@@ -17,7 +17,7 @@ _MAX_UNPACKED_BYTES = 4 * MAX_BYTES
 _ZERO_PADDED = re.compile("00+")
 
 
-def read_sheets(content: bytes, file: str) -> list[Iterator[Row]]:
+def read_sheets(content: bytes, file: str) -> dict[str, Iterator[Row]]:
     """The visible sheets, each read only as far as it is asked for."""
     from openpyxl import load_workbook
 
@@ -32,7 +32,7 @@ def read_sheets(content: bytes, file: str) -> list[Iterator[Row]]:
         raise
     except Exception as error:  # openpyxl lets its parsers' many errors through
         raise _damaged(file) from error
-    return [_rows(sheet, file) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    return {sheet.title: _rows(sheet, file) for sheet in book.worksheets if sheet.sheet_state == "visible"}
 
 
 def _rows(sheet: Any, file: str) -> Iterator[Row]:

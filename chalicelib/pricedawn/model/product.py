@@ -55,3 +55,5 @@ class Catalog:
     problems: tuple[CatalogProblem, ...] = ()
     updated_at: datetime | None = None
     fallback: str | None = None  # why the last good catalogue stands in for today's, when it does
+    old: bool = False  # not updated within the days that the settings allow
+    valid_until: datetime | None = None  # when the next sale starts or ends

@@ -11,9 +11,11 @@ from pricedawn.model.clock import Calendar
 from pricedawn.settings.bot import BotSettings
 from pricedawn.settings.catalog import CatalogSettings
 from pricedawn.settings.crawl import CrawlSettings
+from pricedawn.settings.demand import DemandSettings
 from pricedawn.settings.fields import Currency, Section
 from pricedawn.settings.matching import MatchingSettings
 from pricedawn.settings.pricing import PricingSettings
+from pricedawn.settings.rates_service import RatesServiceSettings
 from pricedawn.settings.report import ReportSettings
 from pricedawn.settings.shop import ShopSettings
 from pricedawn.settings.site import SiteSettings
@@ -30,6 +32,8 @@ class Settings(Section):
     matching: MatchingSettings = MatchingSettings()
     pricing: PricingSettings = PricingSettings()
     rates: dict[Currency, Annotated[Decimal, Field(gt=0)]] = Field(default_factory=dict)
+    rates_service: RatesServiceSettings = RatesServiceSettings()
+    demand: DemandSettings = DemandSettings()
     report: ReportSettings = ReportSettings()
 
     @property

@@ -1,0 +1,47 @@
+"""The files of costs and sales that go with the catalogue."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from pricedawn.catalog.figures import join_figures
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.kept import Kept
+from pricedawn.jobs.sources import Source, read_source
+from pricedawn.model.address import digest
+from pricedawn.model.errors import UserError
+from pricedawn.model.product import Catalog, CatalogProblem
+
+
+def read_second_file(context: Context, address: str, fresh: bool) -> Source | str:
+    """The file, or why it can't be had."""
+    try:
+        return read_source(context, address, fresh=fresh)
+    except UserError as error:
+        return str(error)
+
+
+def join_second_file(context: Context, catalog: Catalog, address: str, second: Source | str) -> Catalog:
+    """A second file that fails costs no product: its last good copy stands in, and the failure is listed."""
+    settings, currency = context.settings.catalog, context.settings.shop.currency
+
+    def joined(source: Source) -> Catalog:
+        columns, separator = settings.columns.mapped, settings.decimal_separator
+        return join_figures(
+            catalog, source.content, source.name, currency, columns=columns, decimal_separator=separator
+        )
+
+    kept = Kept(context.files, f"catalog/figures-{digest(address, currency)}", Source)
+    if isinstance(second, Source):
+        try:
+            catalog = joined(second)
+        except UserError as error:
+            second = str(error)
+        else:
+            kept.write(second)
+            return catalog
+    outcome = "Its figures are left out."
+    if last_good := kept.read():
+        with suppress(UserError):
+            catalog, outcome = joined(last_good), "Its last good copy is used."
+    file, _, cause = second.partition(": ")
+    return replace(catalog, problems=(CatalogProblem(file=file, message=f"{cause} {outcome}"), *catalog.problems))
