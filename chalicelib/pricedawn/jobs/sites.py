@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from pricedawn.jobs.context import Context
-from pricedawn.model.address import Scope, digest
+from pricedawn.model.address import Scope, digest, host_of
 from pricedawn.model.errors import UserError
 from pricedawn.model.site import SiteRecord
+from pricedawn.settings.root import Settings
 from pricedawn.settings.site import SiteSettings
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
@@ -30,6 +31,15 @@ class Site:
     @cached_property
     def scope(self) -> Scope:
         return Scope.of(self.settings.url)
+
+
+def host_delays(settings: Settings) -> dict[str, float]:
+    """The delay that the settings ask of each site's host. Of sites that share one, the gentlest counts."""
+    delays: dict[str, float] = {}
+    for site in settings.sites.values():
+        host = host_of(site.url)
+        delays[host] = max(delays.get(host, 0), settings.crawl.delay if site.delay is None else site.delay)
+    return delays
 
 
 def load_sites(context: Context) -> list[Site]:

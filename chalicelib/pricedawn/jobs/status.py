@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pricedawn.fetch.pace import gap
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.sites import Site, change_site, find_site, load_sites
+from pricedawn.jobs.sites import Site, change_site, find_site, host_delays, load_sites
 from pricedawn.model.host import Pace
 from pricedawn.model.site import PAUSE_ALL, Night, Phase, Switch
 from pricedawn.model.status import SiteState, SiteStatus
@@ -28,15 +28,17 @@ def set_paused(context: Context, paused: bool, name: str | None = None) -> None:
 
 def site_statuses(context: Context) -> list[SiteStatus]:
     paces = {record.host: record.pace for record in context.store.query(HOSTS, CONTROL)}
-    paused = all_paused(context.store)
-    return [_status(context, site, paces.get(site.scope.host, Pace()), paused) for site in load_sites(context)]
+    paused, delays = all_paused(context.store), host_delays(context.settings)
+    return [
+        _status(context, site, paces.get(site.scope.host, Pace()), delays[site.scope.host], paused)
+        for site in load_sites(context)
+    ]
 
 
-def _status(context: Context, site: Site, pace: Pace, paused: bool) -> SiteStatus:
+def _status(context: Context, site: Site, pace: Pace, delay: float, paused: bool) -> SiteStatus:
     waiting = pace.paused_until is not None and pace.paused_until > context.clock.now()
     night = site.record.night
     tonight = night if night and night.day >= context.today else None
-    delay = context.settings.crawl.delay if site.settings.delay is None else site.settings.delay
     status = SiteStatus(
         name=site.name,
         url=site.settings.url,

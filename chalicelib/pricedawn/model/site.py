@@ -1,6 +1,6 @@
 """The control rows of sites."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
 
@@ -29,7 +29,8 @@ class Night:
     listed: int = 0
     forbidden: int = 0  # due, but closed to us by robots.txt
     due: int = 0
-    cursor: int = 0  # how many of the plan's pages are behind us
+    planned: int = 0  # the length of the plan, which a second attempt makes anew
+    cursor: int = 0  # how many of its pages are behind us
     read: int = 0
     failures: dict[str, int] = field(default_factory=dict)
     offers: int = 0
@@ -37,6 +38,11 @@ class Night:
     refusals: int = 0
     denials_in_a_row: int = 0
     refusals_in_a_row: int = 0
+
+    def begun_again(self, settings_digest: str) -> "Night":
+        """A second attempt on the same day. What was read stays read, and stays counted."""
+        fresh = replace(self, phase=Phase.START, stop=None, detail=None, ended_at=None, resume_at=None)
+        return replace(fresh, settings_digest=settings_digest, failed_sitemaps=(), planned=0, cursor=0)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

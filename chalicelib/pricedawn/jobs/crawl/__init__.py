@@ -1,0 +1,1 @@
+"""The crawl job. `shard.crawl_shard` is its entry point."""

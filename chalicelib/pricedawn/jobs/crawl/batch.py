@@ -1,0 +1,41 @@
+"""A site's unsaved work."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from pricedawn.store.protocol import Store
+from pricedawn.store.table import Table
+from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
+from pricedawn.store.tables.pages import PAGES
+
+T = TypeVar("T")
+
+# A save can be cut short anywhere. In this order, what is missing is simply done again: aliases hold the new ids,
+# and a page counts as read only once all that it showed is stored.
+_SAVE_ORDER: tuple[Table[Any], ...] = (ALIASES, PRICES, DESCRIPTIONS, OFFERS, PAGES)
+
+
+class Batch:
+    """Reads see the unsaved writes."""
+
+    def __init__(self, store: Store, site: str) -> None:
+        self._store, self.site = store, site
+        self._unsaved: dict[str, dict[tuple[str, str], Any]] = {table.name: {} for table in _SAVE_ORDER}
+
+    def get(self, table: Table[T], sort: str) -> T | None:
+        return self.get_many(table, [sort]).get(sort)
+
+    def get_many(self, table: Table[T], sorts: Iterable[str]) -> dict[str, T]:
+        unsaved, wanted = self._unsaved[table.name], set(sorts)
+        found = {sort: unsaved[self.site, sort] for sort in wanted if (self.site, sort) in unsaved}
+        if missing := wanted - found.keys():
+            found |= self._store.get_many(table, self.site, missing)
+        return found
+
+    def put(self, table: Table[T], items: Iterable[T]) -> None:
+        self._unsaved[table.name].update((table.key(item), item) for item in items)
+
+    def save(self) -> None:
+        for table in _SAVE_ORDER:
+            self._store.put(table, self._unsaved[table.name].values())
+            self._unsaved[table.name].clear()

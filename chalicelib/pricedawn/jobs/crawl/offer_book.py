@@ -1,0 +1,116 @@
+"""Turn what a page shows into offers, aliases and price points."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import fields, replace
+from datetime import date, datetime
+from typing import Any
+
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.batch import Batch
+from pricedawn.model.address import digest
+from pricedawn.model.identity import Known, alias_names, identify
+from pricedawn.model.offer import Alias, Description, Listing, Offer, PricePoint, Withdrawal
+from pricedawn.model.page import PageState
+from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
+from pricedawn.store.tables.pages import PAGES
+
+_LISTING_FIELDS = [field.name for field in fields(Listing)]
+_KEPT_WHEN_MISSING = ("gtin", "sku", "variant_id", "mpn", "model", "brand", "title", "image_url")
+
+
+class OfferBook:
+    def __init__(self, context: Context, batch: Batch) -> None:
+        self._context, self._batch = context, batch
+        self.seen: Counter[str | None] = Counter()  # offers first seen today, by currency, since the last save
+
+    def record(
+        self, page: str, listings: Sequence[Listing], previous_ids: Sequence[str], came_from: Collection[str] = ()
+    ) -> tuple[str, ...]:
+        """Store a page's listings and give their ids. `came_from` are the pages that redirected to it."""
+        listings = [listing for listing in listings if listing.identifiable]
+        if not listings:
+            return ()
+        now, today = self._context.clock.now(), self._context.today
+        known = self._known(page, listings, previous_ids, came_from, today)
+        identities = identify(listings, known)
+        site = self._batch.site
+        self._batch.put(ALIASES, (Alias(site, name, target) for name, target in identities.changed_aliases.items()))
+        for listing, external_id in zip(listings, identities.ids, strict=True):
+            old = known.offers.get(external_id)
+            offer = _merged(listing, old, site=site, external_id=external_id, page=page, now=now, today=today)
+            if listing.description and not (old and old.description_digest == offer.description_digest):
+                self._batch.put(DESCRIPTIONS, [Description(site, external_id, listing.description)])
+            self._see(offer, old)
+        return tuple(identities.ids)
+
+    def can_confirm(self, page: str, ids: Sequence[str]) -> bool:
+        """Whether "unchanged" would tell us this page's prices: not if another page has had the last word on them."""
+        offers = self._batch.get_many(OFFERS, ids).values()
+        return len(offers) == len(ids) and all(offer.page == page and not offer.withdrawn for offer in offers)
+
+    def confirm(self, ids: Iterable[str]) -> None:
+        """The shop says that nothing changed, which is a sighting like any other."""
+        for offer in self._batch.get_many(OFFERS, ids).values():
+            self._see(replace(offer, seen_at=self._context.clock.now()), offer)
+
+    def withdraw(self, page: str, ids: Iterable[str], how: Withdrawal) -> int:
+        """Withdraw those of the offers that no other page has taken over, and say how many they are."""
+        offers = [offer for offer in self._batch.get_many(OFFERS, ids).values() if offer.page == page]
+        self._batch.put(OFFERS, (replace(offer, withdrawn=how) for offer in offers if offer.withdrawn != how))
+        return len(offers)
+
+    def _known(
+        self, page: str, listings: Sequence[Listing], previous_ids: Sequence[str], came_from: Collection[str], day: date
+    ) -> Known:
+        names = (name for own in alias_names(listings) for name in own.values())
+        aliases = {name: alias.external_id for name, alias in self._batch.get_many(ALIASES, names).items()}
+        offers = self._batch.get_many(OFFERS, [*filter(None, aliases.values()), *previous_ids])
+        others = self._batch.get_many(PAGES, {offer.page for offer in offers.values()} - {page, *came_from})
+        return Known(
+            page=page,
+            aliases=aliases,
+            offers=offers,
+            previous_ids=previous_ids,
+            live_pages={
+                key
+                for key, other in others.items()
+                if other.read_on == day or (other.listed and other.state is not PageState.DROPPED)
+            },
+            day_start=self._context.settings.calendar.start_of(day),
+        )
+
+    def _see(self, offer: Offer, before: Offer | None) -> None:
+        calendar = self._context.settings.calendar
+        day = calendar.day_of(offer.seen_at)
+        if not before or calendar.day_of(before.seen_at) != day:
+            self.seen[offer.currency] += 1
+        point = PricePoint(
+            site=offer.site,
+            external_id=offer.external_id,
+            day=day,
+            price=offer.price,
+            currency=offer.currency,
+            availability=offer.availability,
+            doubted=bool(offer.doubts),
+        )
+        self._batch.put(PRICES, [point])
+        self._batch.put(OFFERS, [offer])
+
+
+def _merged(
+    listing: Listing, old: Offer | None, *, site: str, external_id: str, page: str, now: datetime, today: date
+) -> Offer:
+    values: dict[str, Any] = {name: getattr(listing, name) for name in _LISTING_FIELDS} | {"description": None}
+    if old:
+        values |= {name: values[name] or getattr(old, name) for name in _KEPT_WHEN_MISSING}
+    kept_digest = old.description_digest if old else None
+    return Offer(
+        **values,
+        site=site,
+        external_id=external_id,
+        page=page,
+        seen_at=now,
+        first_seen=old.first_seen if old else today,
+        description_digest=digest(listing.description) if listing.description else kept_digest,
+    )

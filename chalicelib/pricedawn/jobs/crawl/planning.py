@@ -1,0 +1,121 @@
+"""Plan a site's pages, once a night."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+
+from pricedawn.discover import due
+from pricedawn.discover.choice import PageFilter
+from pricedawn.fetch.errors import SiteStopped
+from pricedawn.jobs.crawl.sitemaps import SitemapWalk
+from pricedawn.jobs.crawl.visit import Visit
+from pricedawn.jobs.watched import watched_pages
+from pricedawn.model.address import host_of, origin_of
+from pricedawn.model.page import Entry, PlanChunk, PlannedPage, page_key
+from pricedawn.model.site import Phase
+from pricedawn.model.status import SiteState
+from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES, PLANS, plan_of, plan_place
+
+MAX_PAGES_A_SITE = 500_000
+_CHUNK_PAGES = 150  # that many of the longest addresses still fit in an item
+_PLAN_LIFE = timedelta(days=3)
+_ONE_AT_A_TIME = threading.Lock()  # a plan holds all of a site's pages in memory
+
+
+def page_filter(visit: Visit) -> PageFilter:
+    return PageFilter(visit.site.scope, visit.site.settings.include, visit.site.settings.exclude)
+
+
+def plan_night(visit: Visit) -> None:
+    walk = SitemapWalk(visit)
+    walk.run()
+    with _ONE_AT_A_TIME:
+        visit.checkpoint()
+        listed, elsewhere = _listing(visit, walk)
+        # A sitemap that suddenly lists nothing is broken, and says nothing about the pages.
+        complete = walk.complete and 0 < len(listed) < MAX_PAGES_A_SITE
+        frontier = _frontier(visit, listed, complete)
+        floor = due.raised_floor(frontier, visit.context.clock.now())
+        wanted = due.plan(replace(frontier, lastmod_floor=floor), visit.night.day)
+        allowed = [page for page in wanted if visit.client.allows(page.url)]
+        _store_plan(visit, allowed)
+        trouble = _trouble(visit, listed, elsewhere)
+    if complete:
+        walk.forget_the_rest()
+        visit.record = replace(visit.record, listed_on=visit.night.day)
+    visit.record = replace(visit.record, lastmod_floor=floor)
+    visit.night = replace(
+        visit.night,
+        phase=Phase.PAGES,
+        stop=trouble.state if trouble else None,  # pages that we already know are read all the same
+        detail=str(trouble) if trouble else None,
+        listed=len(listed),
+        forbidden=len(wanted) - len(allowed),
+        due=visit.night.read + sum(visit.night.failures.values()) + len(allowed),
+        planned=len(allowed),
+    )
+
+
+def planned_pages(visit: Visit) -> Iterator[PlannedPage]:
+    """The rest of tonight's plan."""
+    partition, cursor = plan_of(visit.site.key, visit.night.day), visit.night.cursor
+    for start in range(cursor - cursor % _CHUNK_PAGES, visit.night.planned, _CHUNK_PAGES):
+        if chunk := visit.context.store.get(PLANS, partition, plan_place(start)):
+            yield from chunk.pages[max(cursor - start, 0) :]
+
+
+def _listing(visit: Visit, walk: SitemapWalk) -> tuple[dict[str, Entry], Counter[str]]:
+    """The site's listed pages by key, and a count of those that are on other hosts, by origin."""
+    wanted = page_filter(visit)
+    listed: dict[str, Entry] = {}
+    elsewhere: Counter[str] = Counter()
+    for entry in (entry for file in walk.files for entry in walk.entries(file) if not entry.is_sitemap):
+        if len(listed) >= MAX_PAGES_A_SITE:
+            break
+        if wanted.wants(entry.url):
+            listed.setdefault(page_key(entry.url), entry)
+        elif host_of(entry.url) != wanted.scope.host:
+            elsewhere[origin_of(entry.url)] += 1
+    return listed, elsewhere
+
+
+def _frontier(visit: Visit, listed: dict[str, Entry], complete: bool) -> due.Frontier:
+    store, site, wanted = visit.context.store, visit.site, page_filter(visit)
+    pages = {page.key: page for page in store.query(PAGES, site.key)}
+    changed = due.relisted(pages.values(), listed.keys(), complete, visit.record.listed_on)
+    visit.check_lease()
+    store.put(PAGES, changed)
+    pages |= {page.key: page for page in changed}
+    given = {page_key(page.url): page.url for page in store.query(GIVEN_PAGES, site.key) if site.scope.holds(page.url)}
+    return due.Frontier(
+        listed=listed,
+        pages={key: page for key, page in pages.items() if key in listed or key in given or wanted.wants(page.url)},
+        watched=watched_pages(store, site.key),
+        given=given,
+        lastmod_floor=visit.record.lastmod_floor,
+    )
+
+
+def _store_plan(visit: Visit, pages: list[PlannedPage]) -> None:
+    day, expires = visit.night.day, visit.context.clock.now() + _PLAN_LIFE
+    chunks = (
+        PlanChunk(visit.site.key, day, start, tuple(pages[start : start + _CHUNK_PAGES]), expires)
+        for start in range(0, len(pages), _CHUNK_PAGES)
+    )
+    visit.context.store.put(PLANS, chunks)
+
+
+def _trouble(visit: Visit, listed: dict[str, Entry], elsewhere: Counter[str]) -> SiteStopped | None:
+    """Why the sitemaps give us no page to read, if they give none."""
+    if any(visit.client.allows(entry.url) for entry in listed.values()):
+        return None
+    failures = "; ".join(visit.night.failed_sitemaps[:3])
+    if listed or not visit.client.allows(visit.site.settings.url):
+        return SiteStopped(SiteState.FORBIDDEN, "robots.txt forbids its pages")
+    if elsewhere:
+        return SiteStopped(SiteState.MOVED, elsewhere.most_common(1)[0][0])
+    if visit.client.turns.tally.denials_in_a_row and failures:
+        return SiteStopped(SiteState.BLOCKED, failures)
+    return SiteStopped(SiteState.NO_SITEMAP, failures or "its sitemaps list no page of this site")

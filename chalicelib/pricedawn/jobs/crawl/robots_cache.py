@@ -1,0 +1,27 @@
+"""robots.txt files in the store, so that a night asks for each once however many shards it takes."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from pricedawn.jobs.context import Context
+from pricedawn.model.host import RobotsFile
+from pricedawn.store.table import ItemTooLarge
+from pricedawn.store.tables.pages import ROBOTS
+
+# RFC 9309 allows 24 hours, and a shard keeps its copy until it ends.
+_MAX_AGE = timedelta(hours=23, minutes=30)
+
+
+@dataclass(frozen=True)
+class StoredRobots:
+    context: Context
+
+    def fresh(self, origin: str) -> str | None:
+        file = self.context.store.get(ROBOTS, origin, "robots.txt")
+        since = max(self.context.clock.now() - _MAX_AGE, self.context.settings.calendar.start_of(self.context.today))
+        return file.text if file and file.fetched_at >= since else None
+
+    def keep(self, origin: str, text: str) -> None:
+        with suppress(ItemTooLarge):  # such a file is asked for by each shard
+            self.context.store.put(ROBOTS, [RobotsFile(origin, self.context.clock.now(), text)])

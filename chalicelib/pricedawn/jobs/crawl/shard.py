@@ -1,0 +1,97 @@
+"""Crawl a shard's hosts side by side, until they are done or the worker's time is up."""
+
+import logging
+import threading
+from contextlib import closing, suppress
+from dataclasses import replace
+
+from pricedawn.fetch.errors import Refused, SiteStopped
+from pricedawn.fetch.guard import AddressGuard
+from pricedawn.fetch.transport import Transport
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.leases import HostBusy, Leases
+from pricedawn.jobs.crawl.pages import PageRound
+from pricedawn.jobs.crawl.planning import plan_night
+from pricedawn.jobs.crawl.visit import Visit
+from pricedawn.jobs.crawl.worker import Later, LeaseLost, Worker
+from pricedawn.jobs.dispatch import Round, Shard, night_to_work_on
+from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.status import all_paused
+from pricedawn.model.site import Phase
+from pricedawn.model.status import SiteState
+from pricedawn.store.protocol import StoreUnavailable
+from pricedawn.store.table import CONTROL
+from pricedawn.store.tables.control import SITES
+
+log = logging.getLogger(__name__)
+
+
+def crawl_shard(context: Context, shard: Shard, worker: Worker) -> None:
+    """Each site gets a thread, so that one host's delay or slowness is another's turn.
+
+    Only trouble with the store raises, and only once every site has ended.
+    """
+    if all_paused(context.store):
+        return
+    leases, errors = Leases(context, worker), []
+
+    def crawl(site: Site) -> None:
+        try:
+            with suppress(HostBusy, LeaseLost):
+                _crawl_site(context, worker, leases, site, shard.round)
+        except Exception as error:
+            errors.append(error)
+
+    sites = [site for site in load_sites(context) if site.scope.host in shard.hosts]
+    threads = [threading.Thread(target=crawl, args=(site,), name=site.name, daemon=True) for site in sites]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    if errors:
+        raise errors[0]
+
+
+def _crawl_site(context: Context, worker: Worker, leases: Leases, site: Site, round_: Round) -> None:
+    guard = AddressGuard(context.settings.crawl.allow_private_addresses, worker.resolver)
+    with leases.hold(site.scope.host) as host, closing(Transport(guard)) as transport:
+        # Only under the lease is the record sure to be the last holder's final word.
+        site = replace(site, record=context.store.get(SITES, CONTROL, site.key) or site.record)
+        if night := night_to_work_on(context.settings, site, round_):
+            night = replace(night, resume_at=None)
+            visit = Visit(context, worker, site, night, leases=leases, host=host, transport=transport)
+            _work(visit)
+            visit.save()
+
+
+def _work(visit: Visit) -> None:
+    try:
+        _go_through_phases(visit)
+    except Later as later:
+        visit.night = replace(visit.night, resume_at=later.at)
+    except Refused:
+        pass  # the host's own record says when to come back
+    except SiteStopped as stop:
+        _end(visit, stop.state, str(stop))
+    except (LeaseLost, StoreUnavailable):
+        raise
+    except Exception as error:  # one site never stops the others
+        log.warning("%s: stopped by a fault of ours: %r", visit.site.name, error, exc_info=True)
+        _end(visit, SiteState.CRASHED, repr(error))
+    else:
+        _end(visit, visit.night.stop, visit.night.detail)
+
+
+def _go_through_phases(visit: Visit) -> None:
+    if visit.night.phase is Phase.START:
+        visit.night = replace(visit.night, phase=Phase.SITEMAPS)
+        visit.save()
+    if visit.night.phase is Phase.SITEMAPS:
+        plan_night(visit)
+        visit.save()
+    PageRound(visit).run()
+
+
+def _end(visit: Visit, stop: SiteState | None, detail: str | None) -> None:
+    ended_at = visit.context.clock.now()
+    visit.night = replace(visit.night, phase=Phase.OVER, stop=stop, detail=detail and detail[:500], ended_at=ended_at)

@@ -1,0 +1,93 @@
+"""One worker's stay at one site: its client, its unsaved work, and when it must leave."""
+
+from collections import Counter
+from dataclasses import asdict, replace
+from datetime import timedelta
+
+from pricedawn.fetch.client import Client
+from pricedawn.fetch.transport import Transport
+from pricedawn.fetch.turns import Tally, TurnTaker
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.batch import Batch
+from pricedawn.jobs.crawl.leases import HeldHost, Leases
+from pricedawn.jobs.crawl.offer_book import OfferBook
+from pricedawn.jobs.crawl.robots_cache import StoredRobots
+from pricedawn.jobs.crawl.waiting import WaitingRoom
+from pricedawn.jobs.crawl.worker import Later, Worker
+from pricedawn.jobs.sites import Site, change_site
+from pricedawn.jobs.status import all_paused
+from pricedawn.model.site import Night, SiteRecord
+from pricedawn.store.table import CONTROL
+from pricedawn.store.tables.control import SITES
+
+_CURRENCY_MEMORY = 0.8  # a night's share of the one before: a site that changes currency is doubted for a few nights
+
+
+class Visit:
+    def __init__(
+        self,
+        context: Context,
+        worker: Worker,
+        site: Site,
+        night: Night,
+        *,
+        leases: Leases,
+        host: HeldHost,
+        transport: Transport,
+    ) -> None:
+        self.context, self.site, self.night = context, site, night
+        self.record = site.record  # what the crawl has learned; `save` stores it
+        self.batch = Batch(context.store, site.key)
+        self.offers = OfferBook(context, self.batch)
+        self._worker, self._host = worker, host
+        self._poll = timedelta(seconds=worker.poll_seconds)
+        self._polled_at = self._saved_at = context.clock.now()
+        home, bot = site.scope.host, context.settings.bot
+        turns = TurnTaker(
+            home=home,
+            user_agent=bot.user_agent,
+            transport=transport,
+            hosts=WaitingRoom(
+                home=home, leases=leases, clock=context.clock, deadline=worker.deadline, checkpoint=self.checkpoint
+            ),
+            clock=context.clock,
+            tally=Tally(night.requests, night.refusals, night.denials_in_a_row, night.refusals_in_a_row),
+        )
+        self.client = Client(turns, bot.name, StoredRobots(context))
+        if site.record.night and site.record.night.day < night.day:
+            faded = {code: count * _CURRENCY_MEMORY for code, count in site.record.currencies.items()}
+            self.record = replace(self.record, currencies=faded)
+
+    def checkpoint(self) -> None:
+        """Raise if it is time to leave. It is called before every request, and while waiting for one."""
+        now = self.context.clock.now()
+        if self._worker.stop.is_set() or now >= self._worker.deadline:
+            raise Later
+        if now - self._polled_at >= self._poll:
+            self._polled_at = now
+            self._host.verify()
+            record = self.context.store.get(SITES, CONTROL, self.site.key)
+            if all_paused(self.context.store) or (record and record.paused):
+                raise Later
+
+    def check_lease(self) -> None:
+        """Call before any write of a site's items."""
+        self._host.verify()
+
+    @property
+    def save_is_due(self) -> bool:
+        return self.context.clock.now() - self._saved_at >= self._poll
+
+    def save(self) -> None:
+        self.check_lease()
+        self.batch.save()
+        seen, self.offers.seen = self.offers.seen, Counter()
+        currencies = Counter(self.record.currencies) + Counter({code: n for code, n in seen.items() if code})
+        self.night = replace(self.night, offers=self.night.offers + seen.total(), **asdict(self.client.turns.tally))
+        self.record = replace(self.record, night=self.night, currencies=dict(currencies))
+        change_site(self.context.store, self.site, self._over)
+        self._saved_at = self.context.clock.now()
+
+    def _over(self, stored: SiteRecord) -> SiteRecord:
+        """People change these at any time, and the crawl all the rest."""
+        return replace(self.record, name=stored.name, url=stored.url, paused=stored.paused)
