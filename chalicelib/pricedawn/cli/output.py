@@ -5,6 +5,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 
 from rich.console import Console
 from rich.table import Table
@@ -34,7 +35,11 @@ def fail(message: str) -> None:
 
 def print_records(records: Iterable[Mapping[str, object]]) -> None:
     """One JSON record a line, in ASCII so that no terminal or pipe can garble it."""
-    sys.stdout.writelines(f"{json.dumps(record, default=str)}\n" for record in records)
+    sys.stdout.writelines(f"{json.dumps(record, default=_as_json)}\n" for record in records)
+
+
+def _as_json(value: object) -> str:
+    return value.isoformat() if isinstance(value, date) else str(value)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

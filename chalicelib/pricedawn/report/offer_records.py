@@ -1,5 +1,7 @@
 """Offers and price points as output records."""
 
+from datetime import date
+
 from pricedawn.model.money import money_field
 from pricedawn.model.offer import Listing, Offer, PricePoint
 
@@ -41,3 +43,7 @@ def price_record(point: PricePoint, site: str) -> dict[str, object]:
         "currency": point.currency,
         "availability": point.availability,
     }
+
+
+OFFER_COLUMNS = tuple(offer_record(Listing(url="")))
+PRICE_COLUMNS = tuple(price_record(PricePoint(site="", external_id="", day=date.min), ""))

@@ -1,0 +1,54 @@
+"""`status`, `pause` and `resume`: the control rows."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from pricedawn.cli.output import print_records, say, warn
+from pricedawn.cli.target import open_context
+
+commands = typer.Typer()
+
+SiteName = Annotated[str | None, typer.Argument(help="A site's name. Leave it out for the whole crawl.")]
+
+
+@commands.command(rich_help_panel="Control")
+def status(
+    call: typer.Context, as_json: Annotated[bool, typer.Option("--json", help="One record a site.")] = False
+) -> None:
+    """Show how each site's night is going."""
+    from pricedawn.cli.sites_view import print_sites
+    from pricedawn.jobs.status import all_paused, site_statuses
+
+    context = open_context(call)
+    if as_json:
+        print_records(map(asdict, site_statuses(context)))
+        return
+    print_sites(site_statuses(context), context.settings.shop.timezone)
+    if all_paused(context.store):
+        say("The whole crawl is paused. `pricedawn resume` lets it go on.")
+
+
+@commands.command(rich_help_panel="Control")
+def pause(call: typer.Context, site: SiteName = None) -> None:
+    """Stop visiting a site, or all of them. A running crawl obeys too."""
+    from pricedawn.jobs.status import set_paused
+
+    set_paused(open_context(call), True, site)
+    say(f"Paused {site or 'the whole crawl'}.")
+
+
+@commands.command(rich_help_panel="Control")
+def resume(call: typer.Context, site: SiteName = None) -> None:
+    """Undo a pause. A rest that a shop asked for is never cut short."""
+    from pricedawn.jobs.sites import load_sites
+    from pricedawn.jobs.status import all_paused, set_paused
+
+    context = open_context(call)
+    set_paused(context, False, site)
+    say(f"Resumed {site or 'the crawl'}.")
+    if all_paused(context.store):
+        warn("The whole crawl is still paused. `pricedawn resume` lets it go on.")
+    elif not site and (paused := [each.name for each in load_sites(context) if each.record.paused]):
+        warn(f"Still paused by name: {', '.join(paused)}. `pricedawn resume SITE` lets one go on.")

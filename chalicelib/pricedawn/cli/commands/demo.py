@@ -1,0 +1,48 @@
+"""`demo`: the real pipeline on invented shops."""
+
+import threading
+from contextlib import closing, suppress
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from pricedawn.cli.commands.crawl import run_crawl
+from pricedawn.cli.commands.report import run_report
+from pricedawn.cli.output import notices, say
+from pricedawn.cli.target import folder_of
+
+commands = typer.Typer()
+
+
+class Language(StrEnum):
+    EN = "en"
+    ES = "es"
+
+
+@commands.command(rich_help_panel="Get started")
+def demo(
+    call: typer.Context,
+    language: Annotated[Language, typer.Option(help="The report's language.")] = Language.EN,
+    keep_open: Annotated[
+        bool, typer.Option("--keep-open", help="Serve the shops until Ctrl-C, so links work.")
+    ] = False,
+) -> None:
+    """Crawl invented shops on this machine, and leave their report in ./pricedawn-demo."""
+    from pricedawn.demo.story import NIGHTS, DemoClock, live_the_past, open_market, set_up
+    from pricedawn.local.workspace import open_workspace
+
+    folder, clock = folder_of(call) / "pricedawn-demo", DemoClock()
+    with open_market(clock) as addresses:
+        set_up(folder, addresses, language)
+        context = open_workspace(folder, clock)
+        with closing(context.store):
+            notices.print(f"Opened {len(addresses)} invented shops. Crawling them for {NIGHTS} nights ...")
+            live_the_past(context, clock)
+            run_crawl(context)
+            run_report(context)
+        say(f"Look further with: pricedawn -C {folder} export comparison")
+        if keep_open:
+            notices.print("The shops stay open until Ctrl-C.")
+            with suppress(KeyboardInterrupt):
+                threading.Event().wait()

@@ -1,0 +1,60 @@
+"""The state of each site, for a terminal."""
+
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from rich.text import Text
+
+from pricedawn.cli.output import print_table, say
+from pricedawn.model.status import SiteState, SiteStatus
+
+_CALM = {SiteState.DONE: "green", SiteState.WAITING: "dim", SiteState.UNFINISHED: "yellow", SiteState.PAUSED: "yellow"}
+_ADVICE = {
+    SiteState.UNFINISHED: "the next run goes on from here",
+    SiteState.RATE_LIMITED: "it asked us to slow down",
+    SiteState.FORBIDDEN: "we stay out",
+    SiteState.BLOCKED: "it turned us away, so we left it for the night",
+    SiteState.BOT_CHECK: "it turned us away, so we left it for the night",
+    SiteState.UNREACHABLE: "the next run tries again",
+    SiteState.MOVED: "change its address in the settings, and its history stays",
+    SiteState.NO_SITEMAP: "check its address, or name its `sitemap` in the settings",
+}
+
+
+def state_text(status: SiteStatus) -> Text:
+    return Text(status.state.replace("_", " "), _CALM.get(status.state, "red"))
+
+
+def pages_handled(status: SiteStatus) -> int:
+    return status.read + sum(status.failures.values())
+
+
+def print_sites(statuses: Sequence[SiteStatus], timezone: str) -> None:
+    if not statuses:
+        say("No sites yet. Add one under [sites] in pricedawn.toml.")
+        return
+    print_table(
+        ("Site", "State", "Listed", "Read today", "Offers", "Requests", "Delay"),
+        (
+            (s.name, state_text(s), s.listed, f"{s.read} of {s.due}", s.offers, s.requests, f"{s.delay:.1f} s")
+            for s in statuses
+        ),
+    )
+    for status in statuses:
+        if notes := _notes(status, ZoneInfo(timezone)):
+            say(f"{status.name}: {'; '.join(notes)}.")
+
+
+def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
+    detail = status.detail or ""
+    failures = ", ".join(f"{count} {cause.replace('_', ' ')}" for cause, count in status.failures.items())
+    notes = [
+        f"it has moved to {detail}" if status.state is SiteState.MOVED else detail,
+        _ADVICE.get(status.state),
+        status.paused_until and f"left alone until {status.paused_until.astimezone(zone):%Y-%m-%d %H:%M %Z}",
+        failures and f"pages that failed: {failures}",
+        status.forbidden and f"pages that robots.txt forbids: {status.forbidden}",
+        *(f"sitemap {note}" for note in status.failed_sitemaps[:3] if note not in detail),
+        status.state is SiteState.DONE and status.read and not status.offers and "no page read today showed an offer",
+    ]
+    return [note for note in notes if note and isinstance(note, str)]

@@ -1,0 +1,107 @@
+"""An invented market: its goods, its shops, and what each charges on each night. The same on every run."""
+
+import csv
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from random import Random
+
+from stdnum import ean
+
+_NOT_SOLD_BY_US = 4  # the last goods of the file
+
+
+@dataclass(frozen=True)
+class Good:
+    number: int
+    brand: str
+    name: str
+    category: str
+    price: int  # ours, in Chilean pesos
+
+    @property
+    def title(self) -> str:
+        return f"{self.brand} {self.name}"
+
+    @property
+    def gtin(self) -> str:
+        body = f"952{7_000_100 + self.number:09}"  # GS1 keeps 952 for examples
+        return body + ean.calc_check_digit(body)
+
+    @property
+    def slug(self) -> str:
+        letters = unicodedata.normalize("NFKD", self.title.lower()).encode("ascii", "ignore").decode()
+        return re.sub(r"\W+", "-", letters)
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A shop's price tag on one night."""
+
+    price: int
+    was_price: int | None
+    in_stock: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shop:
+    key: str
+    name: str
+    colour: str
+    syntax: str  # json_ld, microdata or open_graph
+    path: str  # of a product page
+    level: float  # its prices over ours
+    barcodes: bool = True
+    forbids_bots: bool = False
+    pages_before_429: int | None = None  # on the last night
+
+    def goods(self) -> list[Good]:
+        return [good for good in all_goods() if Random(f"{self.key} sells {good.number}").random() < 0.6]
+
+    def tag(self, good: Good, nights_ago: int) -> Tag:
+        luck = Random(f"{self.key} prices {good.number}")
+        regular = good.price if luck.random() < 0.2 else good.price * self.level * luck.uniform(0.93, 1.1)
+        if nights_ago >= luck.randrange(1, 30):
+            regular *= luck.choice((0.95, 1.04, 1.08))
+        sale_began, sold_out = luck.randrange(-4, 70), luck.randrange(-4, 90)
+        in_stock = not sold_out - 4 <= nights_ago <= sold_out
+        if sale_began - 4 <= nights_ago <= sale_began:
+            return Tag(_shelf_price(regular * 0.85), _shelf_price(regular), in_stock)
+        return Tag(_shelf_price(regular), None, in_stock)
+
+
+SHOPS = (
+    Shop(key="lila", name="Perfumería Lila", colour="#7a4fa3", syntax="json_ld", path="/products/{}", level=1.03),
+    Shop(key="faro", name="Farmacia El Faro", colour="#0b7a6b", syntax="microdata", path="/{}.html", level=1.06),
+    Shop(
+        key="duna", name="Duna Belleza", colour="#b5651d", syntax="open_graph", path="/p/{}", level=1.02, barcodes=False
+    ),
+    Shop(
+        key="rayo", name="Rayo Outlet", colour="#c62828", syntax="json_ld", path="/{}/p", level=1.0, pages_before_429=6
+    ),
+    Shop(
+        key="torre",
+        name="Almacenes Torre",
+        colour="#263859",
+        syntax="json_ld",
+        path="/item/{}",
+        level=1.0,
+        forbids_bots=True,
+    ),
+)
+
+
+@cache
+def all_goods() -> list[Good]:
+    rows = csv.DictReader((files("pricedawn.demo") / "goods.csv").read_text(encoding="utf-8").splitlines())
+    return [Good(n, row["brand"], row["name"], row["category"], int(row["price"])) for n, row in enumerate(rows, 1)]
+
+
+def our_goods() -> list[Good]:
+    return all_goods()[:-_NOT_SOLD_BY_US]
+
+
+def _shelf_price(amount: float) -> int:
+    return round((amount + 10) / 100) * 100 - 10

@@ -1,0 +1,113 @@
+"""Two weeks in the life of an invented merchant."""
+
+import csv
+import io
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+from random import Random
+
+from pricedawn.demo.market import SHOPS, our_goods
+from pricedawn.demo.server import serve
+from pricedawn.demo.storefront import Storefront
+from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.context import Context, SystemClock
+from pricedawn.jobs.match import match_all
+from pricedawn.jobs.morning import make_report
+from pricedawn.local.night import LocalNight
+from pricedawn.model.errors import UserError
+from pricedawn.settings.parse import SETTINGS_FILE
+
+NIGHTS = 14
+_MARK = "# Written by `pricedawn demo`, which replaces this whole folder each time it runs."
+_SETTINGS = """{mark}
+[shop]
+name = "Aurora"
+catalog = "catalog.csv"
+currency = "CLP"
+timezone = "America/Santiago"
+language = "{language}"
+vat = 0.19
+
+[bot]
+name = "AuroraBot"
+info_url = "https://aurora.example/bot"
+
+[crawl]
+delay = 0                       # only because these shops are on this machine
+max_minutes = 4
+allow_private_addresses = true
+
+[pricing]
+min_margin = 0.15
+
+[sites]
+{sites}
+"""
+
+
+class DemoClock(SystemClock):
+    """The real clock, some whole days ago."""
+
+    def __init__(self) -> None:
+        self.nights_ago = 0
+
+    def now(self) -> datetime:
+        return super().now() - timedelta(days=self.nights_ago)
+
+
+@contextmanager
+def open_market(clock: DemoClock) -> Iterator[dict[str, str]]:
+    """Gives each shop's address, by its name in the settings."""
+    with ExitStack() as stack:
+        yield {
+            shop.key: stack.enter_context(serve(Storefront(shop, lambda: clock.nights_ago).answer)) for shop in SHOPS
+        }
+
+
+def set_up(folder: Path, addresses: Mapping[str, str], language: str = "en") -> None:
+    settings = folder / SETTINGS_FILE
+    if folder.exists() and any(folder.iterdir()):
+        if not (settings.is_file() and settings.read_bytes().startswith(_MARK.encode())):
+            raise UserError(f"{folder}: this folder is not the demo's own. Move it, or run the demo elsewhere with -C.")
+        shutil.rmtree(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    sites = "\n".join(f'{name} = "{address}"' for name, address in addresses.items())
+    settings.write_text(_SETTINGS.format(mark=_MARK, language=language, sites=sites), encoding="utf-8")
+    (folder / "catalog.csv").write_text(_catalog(), encoding="utf-8")
+
+
+def live_the_past(context: Context, clock: DemoClock) -> None:
+    """Every night but tonight, and yesterday's report, so that today's has changes to tell."""
+    for clock.nights_ago in range(NIGHTS - 1, 0, -1):
+        LocalNight(context).run()
+        catalog = load_catalog(context)
+        match_all(context, catalog.products)
+    make_report(context, catalog)
+    clock.nights_ago = 0
+
+
+def _catalog() -> str:
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(("sku", "title", "brand", "category", "gtin", "price", "cost", "stock", "units_sold"))
+    for good in our_goods():
+        luck = Random(good.number)
+        cost = round(good.price / 1.19 * luck.uniform(0.55, 0.8), -1)
+        stock, sold = luck.randrange(4, 90), luck.randrange(2, 60)
+        writer.writerow(
+            (
+                f"AU-{good.number:03}",
+                good.title,
+                good.brand,
+                good.category,
+                good.gtin,
+                good.price,
+                int(cost),
+                stock,
+                sold,
+            )
+        )
+    return file.getvalue()
