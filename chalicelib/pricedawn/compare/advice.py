@@ -8,6 +8,7 @@ from pricedawn.compare.verdict import TIE, position, unheard
 from pricedawn.model.comparison import Advice, Comparison, Limit, Standing, Verdict
 from pricedawn.model.money import Money, decimals_of
 from pricedawn.model.policy import Policy
+from pricedawn.text.names import name_key
 
 DEAREST_ENDING = Decimal("0.1")
 """An ending that would take more than this share off a price was not meant for so cheap a product."""
@@ -20,7 +21,8 @@ def margin_floor(cost: Decimal, min_margin: Decimal, vat: Decimal, currency: str
 def advise(comparison: Comparison, policy: Policy, vat: Decimal, today: date) -> Advice | None:
     """None when there is nothing to say."""
     product, currency, best = comparison.product, comparison.currency, comparison.best_price
-    rivals = [quote for quote in comparison.quotes if not policy.against or quote.site in policy.against]
+    followed = set(map(name_key, policy.against))
+    rivals = [quote for quote in comparison.quotes if not followed or name_key(quote.site) in followed]
     if comparison.verdict is Verdict.UNKNOWN or policy.strategy == "hold" or not (product.price and best and rivals):
         return None
     ours, against = product.price, rivals[0]

@@ -1,21 +1,32 @@
 """Compare the catalogue with the rivals, write the day's report, and mail it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 
 from pricedawn.compare.advice import advise
+from pricedawn.compare.changes import Snapshot, find_changes, take_snapshot
+from pricedawn.compare.index import price_indices
+from pricedawn.compare.priority import most_pressing_first, stakes_of, weight_of
 from pricedawn.compare.verdict import judge
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.mailing import address, send_once, shop_wording
-from pricedawn.jobs.rivals import read_rivals
+from pricedawn.jobs.mailing import send_once, shop_wording
+from pricedawn.jobs.match import matching_summary
+from pricedawn.jobs.report_files import keep_undo_files, write_report
+from pricedawn.jobs.rivals import Rivals, read_rivals
+from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.snapshots import load_snapshots, save_snapshot
+from pricedawn.jobs.status import site_statuses
+from pricedawn.jobs.trails import save_trails
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.mail import Delivery
+from pricedawn.model.morning import Morning, read_in_full
 from pricedawn.model.product import Catalog
 from pricedawn.report.links import Links
-from pricedawn.report.message import Letter
-from pricedawn.report.sentences import reason_sentence
+from pricedawn.report.overview import notices as notices_of
+from pricedawn.report.price_files import price_files
+from pricedawn.text.names import name_key
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +35,8 @@ class ReportSummary:
     counts: dict[Verdict, int]
     files: tuple[str, ...]  # names in `context.files`, the page first
     delivery: Delivery
+    suggested: int = 0  # prices to change
+    notices: tuple[str, ...] = ()  # the lines at the top of the report
 
     @property
     def mailed(self) -> bool:
@@ -32,9 +45,36 @@ class ReportSummary:
 
 def compare_catalog(context: Context, catalog: Catalog) -> list[Comparison]:
     """One for every product, in the catalogue's order."""
-    from dataclasses import replace
+    return _compare(context, catalog, read_rivals(context, catalog.products))
 
-    rivals = read_rivals(context, {product.sku: product for product in catalog.products})
+
+def make_report(
+    context: Context, catalog: Catalog, *, resend: bool = False, notices: Sequence[str] = (), links: Links | None = None
+) -> ReportSummary:
+    """It does no matching. The email goes out once a day, and a failure to send it raises once all else is done."""
+    day, rivals, snapshots = context.today, read_rivals(context, catalog.products), load_snapshots(context)
+    comparisons = _compare(context, catalog, rivals)
+    morning, snapshot = _morning(context, day, catalog, comparisons, rivals, snapshots.before(day))
+    morning = replace(morning, notices=(*notices, *_idle_rules(context, catalog)))
+    if (earlier := snapshots.on(day)) and earlier.own_prices != snapshot.own_prices:
+        keep_undo_files(context, day)
+    files, message = write_report(context, morning, price_files(comparisons, context.settings.shop.currency), links)
+    for site, trails in rivals.trails.items():
+        if trails.trails:  # an empty catalogue, or matches not made yet, must not erase them
+            save_trails(context.files, site, trails)
+    if catalog.products:
+        save_snapshot(context, snapshots, snapshot)
+    return ReportSummary(
+        day=day,
+        counts=morning.counts,
+        files=files,
+        suggested=len(morning.to_lower) + len(morning.to_raise),
+        notices=tuple(notices_of(morning, shop_wording(context.settings))),
+        delivery=send_once(context, f"morning:{day}", message, resend=resend),
+    )
+
+
+def _compare(context: Context, catalog: Catalog, rivals: Rivals) -> list[Comparison]:
     shop, today, policy_for = context.settings.shop, context.today, cache(context.settings.pricing.policy_for)
     judged = (judge(product, rivals.quotes.get(product.sku, ()), shop.currency, today) for product in catalog.products)
     return [
@@ -43,20 +83,46 @@ def compare_catalog(context: Context, catalog: Catalog) -> list[Comparison]:
     ]
 
 
-def make_report(
-    context: Context, catalog: Catalog, *, resend: bool = False, notices: Sequence[str] = (), links: Links | None = None
-) -> ReportSummary:
-    from html import escape
+def _morning(
+    context: Context, day: date, catalog: Catalog, found: list[Comparison], rivals: Rivals, before: Snapshot | None
+) -> tuple[Morning, Snapshot]:
+    weight, statuses = weight_of(catalog.products), site_statuses(context)
+    stakes = stakes_of(found, weight)
+    comparisons = most_pressing_first(found, stakes)
+    read = {status.name for status in statuses if read_in_full(status)}
+    snapshot = take_snapshot(
+        found, before, day, frozenset(site.key for site in load_sites(context) if site.name in read)
+    )
+    overall, indices = price_indices(comparisons, snapshot.own_prices, day)
+    currencies = {quote.currency for item in found for quote in item.quotes}
+    return Morning(
+        shop=context.settings.shop.name,
+        day=day,
+        made_at=context.clock.now(),
+        vat=context.settings.shop.vat,
+        catalog=catalog,
+        comparisons=comparisons,
+        weight=weight,
+        stakes=stakes,
+        since=before.day if before else None,
+        changes=find_changes(comparisons, before),
+        own_prices=snapshot.own_prices,
+        overall=overall,
+        indices=indices,
+        sites=statuses,
+        matching=matching_summary(context),
+        rates=[rate for currency, rate in sorted(rivals.rates.items()) if currency in currencies],
+    ), snapshot
 
-    day, words, comparisons = context.today, shop_wording(context.settings), compare_catalog(context, catalog)
-    counts = {verdict: sum(item.verdict is verdict for item in comparisons) for verdict in Verdict}
-    subject = words("subject.answer", lose=counts[Verdict.LOSE], win=counts[Verdict.WIN], tie=counts[Verdict.TIE])
-    losses = [f"{item.product.title}: {reason_sentence(item, words)}" for item in comparisons if item.verdict == "lose"]
-    text = "\n".join([subject, *notices, *losses[:100]])
-    html = f'<!doctype html><meta charset="utf-8"><pre>{escape(text)}</pre>'
-    message = address(context, Letter(subject=subject, text=text, html=html))
-    files = {f"reports/{day}/report.html": html.encode(), f"reports/{day}/email.eml": message.as_bytes()}
-    for name, content in files.items():
-        context.files.write(name, content)
-    delivery = send_once(context, f"morning:{day}", message, resend=resend)
-    return ReportSummary(day=day, counts=counts, files=tuple(files), delivery=delivery)
+
+def _idle_rules(context: Context, catalog: Catalog) -> Iterator[str]:
+    """A misspelt name would otherwise switch a rule off without a word."""
+    settings, words = context.settings, shop_wording(context.settings)
+    rivals = {name_key(name) for name, site in settings.sites.items() if site.role == "competitor"}
+    for name in dict.fromkeys(name for rule in (settings.pricing, *settings.pricing.rules) for name in rule.against):
+        if name_key(name) not in rivals:
+            yield words("notice.unknown_site", name=name)
+    kinds = {(product.brand, product.category) for product in catalog.products}
+    for rule in settings.pricing.rules:
+        if kinds and not any(rule.covers(*kind) for kind in kinds):
+            yield words("notice.unused_rule", name=", ".join((*rule.brand, *rule.category)))

@@ -1,7 +1,7 @@
 """Read every rival's matched offers, and turn them into quotes."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -35,7 +35,8 @@ class Rivals:
     trails: dict[str, SiteTrails] = field(default_factory=dict)  # by site key, for the caller to save
 
 
-def read_rivals(context: Context, products: Mapping[str, Product]) -> Rivals:
+def read_rivals(context: Context, catalog: Iterable[Product]) -> Rivals:
+    products = {product.sku: product for product in catalog}
     shop, rivals = context.settings.shop, Rivals(load_rates(context))
     market = Market(
         now=context.clock.now(),

@@ -11,7 +11,7 @@ from pricedawn.model.comparison import Comparison, Gap, Limit, Quote, Standing, 
 from pricedawn.model.match import MatchingSummary
 from pricedawn.model.product import Catalog
 from pricedawn.model.rate import Rate
-from pricedawn.model.status import SiteStatus
+from pricedawn.model.status import SiteState, SiteStatus
 
 OwnPrices = dict[str, tuple[tuple[date, Decimal], ...]]
 """By SKU, each of our recent prices with the first morning that had it."""
@@ -31,6 +31,21 @@ class Change:
     quote: Quote
     was: Decimal | None = None  # what that offer asked, in our money, if it has moved since
     ours_was: Decimal | None = None  # if we have
+
+
+class Reach(StrEnum):
+    """How much of the market the night saw."""
+
+    FULL = "full"
+    PARTIAL = "partial"
+    FAILED = "failed"
+    STOPPED = "stopped"
+
+
+def read_in_full(site: SiteStatus) -> bool:
+    """Every shop has a few dead pages: up to one in ten may fail."""
+    whole = site.state is SiteState.DONE and not site.failed_sitemaps and not getattr(site, "alarm", None)
+    return whole and sum(site.failures.values()) * 10 <= site.due
 
 
 class Weight(StrEnum):
@@ -60,6 +75,10 @@ class PriceIndex:
         return self.series[-1]
 
     @property
+    def position(self) -> Verdict:
+        return Verdict.LOSE if self.value > 101 else Verdict.WIN if self.value < 99 else Verdict.TIE
+
+    @property
     def trend(self) -> float | None:
         """Points gained in the last seven days, or in as many as there are."""
         return self.value - self.series[-8:][0] if len(self.series) > 1 else None
@@ -85,6 +104,22 @@ class Morning:
     rates: list[Rate] = field(default_factory=list)
     notices: tuple[str, ...] = ()
 
+    @property
+    def rivals(self) -> list[SiteStatus]:
+        return [site for site in self.sites if site.role == "competitor"]
+
+    @property
+    def reach(self) -> Reach:
+        if self.sites and all(site.state is SiteState.PAUSED for site in self.sites):
+            return Reach.STOPPED
+        if all(map(read_in_full, self.rivals)):
+            return Reach.FULL
+        return (
+            Reach.PARTIAL
+            if any(site.read or site.offers or read_in_full(site) for site in self.rivals)
+            else Reach.FAILED
+        )
+
     @cached_property
     def counts(self) -> dict[Verdict, int]:
         found = Counter(comparison.verdict for comparison in self.comparisons)
@@ -106,6 +141,11 @@ class Morning:
     @cached_property
     def to_raise(self) -> list[Comparison]:
         return [item for item in self.todo if item.suggested_price and item.suggested_price > (item.product.price or 0)]
+
+    @cached_property
+    def to_defend(self) -> list[Comparison]:
+        """Prices to lower, and losses that we can do nothing about."""
+        return [item for item in self.todo if (item.suggested_price or 0) <= (item.product.price or 0)]
 
     @cached_property
     def stuck(self) -> list[Comparison]:

@@ -8,7 +8,7 @@ from typing import TextIO
 
 # Spreadsheets skip leading blanks, and in some locales read the full-width signs as the plain ones.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 # A spreadsheet that splits on semicolons or tabs starts a new cell in the middle of ours.
 _INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])')
 

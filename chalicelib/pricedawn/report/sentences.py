@@ -1,6 +1,7 @@
 """Verdicts, advice and evidence, in words."""
 
 from pricedawn.model.comparison import Comparison, Gap, Quote, Standing
+from pricedawn.model.morning import Change
 from pricedawn.report.wording import Wording
 
 
@@ -48,7 +49,10 @@ def limits_sentence(comparison: Comparison, words: Wording) -> str:
 
 
 def match_phrase(quote: Quote, words: Wording) -> str:
-    return words.label("method", quote.match.method).format(score=words.percent(round(quote.match.score, 2)))
+    match = quote.match
+    if quote.standing is Standing.SIMILAR:
+        return ", ".join(words.label("difference", reason) for reason in match.reasons) or words("standing.similar")
+    return words(f"method.{match.method}", score=words.percent(round(match.score, 2)))
 
 
 def source_phrase(quote: Quote, words: Wording) -> str:
@@ -61,3 +65,15 @@ def asked_phrase(quote: Quote, words: Wording) -> str:
     if not shown or (quote.currency == words.currency and words.money(shown) == words.money(quote.price)):
         return ""
     return words("evidence.asked", price=words.money(shown, quote.currency))
+
+
+def change_sentence(change: Change, words: Wording) -> str:
+    quote = change.quote
+    if change.was is None:
+        kind = "ours" if change.ours_was else "now"
+    elif quote.standing is Standing.COUNTS and quote.price:
+        kind = "cut" if quote.price < change.was else "rose"
+    else:
+        kind = "out" if quote.standing is Standing.OUT_OF_STOCK else "gone"
+    was, ours = words.money(change.was or change.ours_was), words.money(change.comparison.product.price)
+    return words(f"moved.{kind}", site=quote.site, was=was, price=words.money(quote.price), ours=ours)

@@ -52,6 +52,13 @@ class Wording:
         sign = "" if not signed or digits == "0" else "+" if share > 0 else "−"
         return f"{sign}{digits.replace('.', self._point)}%"
 
+    def points(self, change: float | None) -> str:
+        """The change in an index."""
+        if change is None:
+            return ""
+        size = self.number(abs(change), "#,##0.0")
+        return f"= {size}" if abs(change) < 0.05 else f"{'▲' if change > 0 else '▼'} {size}"
+
     def long_day(self, day: date) -> str:
         text = format_date(day, "full", locale=self.locale)
         return text[:1].upper() + text[1:]

@@ -42,7 +42,10 @@ def run_report(
 def _close(context: "Context", summary: "ReportSummary") -> None:
     from pricedawn.model.mail import Delivery
 
-    say(f"{summary.day}: " + ", ".join(f"{count:,} {verdict}" for verdict, count in summary.counts.items()) + ".")
+    for notice in summary.notices:
+        warn(notice)
+    verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in summary.counts.items())
+    say(f"{summary.day}: {verdicts}. Prices to change: {summary.suggested:,}.")
     say(f"Report: {context.files.locate(summary.files[0])}")
     if summary.delivery is Delivery.SENT:
         say(f"Mailed to {', '.join(context.settings.report.to)}.")

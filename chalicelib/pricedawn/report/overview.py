@@ -1,0 +1,139 @@
+"""The lines that open a report, and those about sites and the catalogue."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from pricedawn.model.comparison import Standing, Verdict
+from pricedawn.model.morning import ChangeKind, Morning, Reach, read_in_full
+from pricedawn.model.status import SiteState, SiteStatus
+from pricedawn.report.wording import Wording
+
+OLD_CATALOG = timedelta(days=7)
+
+
+@dataclass(frozen=True, slots=True)
+class SiteLine:
+    name: str
+    url: str
+    fine: bool
+    state: str
+    detail: str
+
+
+def subject(morning: Morning, words: Wording) -> str:
+    counts = {verdict.value: words.number(count) for verdict, count in morning.counts.items()}
+    answer = words("subject.answer", None, **counts) if known(morning) else words("subject.nothing")
+    if losses := len(morning.changes[ChangeKind.NEW_LOSS]):
+        answer += f" ({words('subject.new_losses', losses)})"
+    if morning.reach is not Reach.FULL:
+        night = words(f"subject.{morning.reach}")
+        answer = f"{answer}; {night}" if morning.reach is Reach.PARTIAL else f"{night}; {answer}"
+    return words("subject.line", shop=morning.shop, day=words.day(morning.day), answer=answer)
+
+
+def known(morning: Morning) -> int:
+    return len(morning.comparisons) - morning.counts[Verdict.UNKNOWN]
+
+
+def headline(morning: Morning, words: Wording) -> str:
+    if losses := morning.counts[Verdict.LOSE]:
+        return words("headline.lose", losses)
+    return words("headline.none" if known(morning) else "headline.nothing")
+
+
+def workload(morning: Morning, words: Wording) -> str:
+    lists = {"lower": morning.to_lower, "raise": morning.to_raise, "stuck": morning.stuck}
+    return " · ".join(words(f"headline.{key}", len(items)) for key, items in lists.items() if items) or words(
+        "headline.idle"
+    )
+
+
+def coverage(morning: Morning, words: Wording) -> str:
+    total = len(morning.comparisons)
+    share = words.percent(known(morning) / (total or 1))
+    return words("section.covered", known=words.number(known(morning)), total=words.number(total), share=share)
+
+
+def notices(morning: Morning, words: Wording) -> list[str]:
+    """What the reader must know before trusting a figure."""
+    return [*_night_notices(morning, words), *morning.notices, *_catalog_notices(morning, words)]
+
+
+def _night_notices(morning: Morning, words: Wording) -> Iterator[str]:
+    if morning.reach is Reach.PARTIAL:
+        unread = [f"{site.name} ({_state(site, words).lower()})" for site in morning.rivals if not read_in_full(site)]
+        yield words("notice.partial", len(unread), total=len(morning.rivals), sites=_some(unread, words))
+    elif morning.reach is not Reach.FULL:
+        yield words(f"notice.{morning.reach}")
+    if not morning.rivals:
+        yield words("notice.no_rivals")
+    if unfinished := morning.matching.unfinished_sites:
+        yield words("notice.matching", sites=_some(list(unfinished), words))
+    if problem := morning.matching.reranker_problem:
+        yield words("notice.reranker", problem=problem)
+    quotes = (quote for item in morning.comparisons for quote in item.quotes)
+    if unconverted := sorted({quote.currency for quote in quotes if quote.standing is Standing.NO_RATE}):
+        yield words("notice.no_rate", currencies=_some(unconverted, words))
+
+
+def _catalog_notices(morning: Morning, words: Wording) -> Iterator[str]:
+    catalog = morning.catalog
+    if catalog.fallback:
+        yield words("notice.fallback", why=catalog.fallback)
+    if not catalog.products:
+        yield words("notice.empty_catalog")
+    if catalog.updated_at and (age := morning.made_at - catalog.updated_at) > OLD_CATALOG:
+        yield words("notice.old_catalog", age.days)
+    if catalog.problems:
+        yield words("notice.problems", len(catalog.problems))
+
+
+def _some(names: list[str], words: Wording, most: int = 5) -> str:
+    rest = f" {words('section.more', len(names) - most)}" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def basis(morning: Morning, words: Wording) -> list[str]:
+    """What the figures rest on: the catalogue's age, exchange rates and the precision of matching."""
+    size, updated, matching = len(morning.catalog.products), morning.catalog.updated_at, morning.matching
+    age = words("section.catalog_age", size, moment=words.moment(updated)) if updated else None
+    lines = [f"{words('section.catalog')}: {age or words('section.catalog_size', size)}"]
+    for rate in morning.rates:
+        value = words.number(rate.value, "#,##0.######")
+        line = words("section.rate", currency=rate.currency, value=value, ours=words.currency)
+        lines.append(f"{line} ({rate.source.capitalize()}, {words.day(rate.day)})" if rate.day else line)
+    if matching.text_precision is not None:
+        lines.append(words("section.precision", matching.labelled_pairs, share=words.percent(matching.text_precision)))
+    return lines
+
+
+def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
+    """Those in trouble first."""
+    return [
+        SiteLine(site.name, site.url, read_in_full(site), _state(site, words), " · ".join(_facts(site, words)))
+        for site in sorted(morning.sites, key=read_in_full)
+    ]
+
+
+def _state(site: SiteStatus, words: Wording) -> str:
+    if getattr(site, "alarm", None):
+        return words("site.held")
+    partly = site.state is SiteState.DONE and not read_in_full(site)
+    return words("site.partial") if partly else words.label("state", site.state)
+
+
+def _facts(site: SiteStatus, words: Wording) -> Iterator[str]:
+    if site.role == "supplier":
+        yield words("site.supplier")
+    yield from filter(None, (getattr(site, "alarm", None), site.detail))
+    if site.due:
+        yield words("site.pages", read=words.number(site.read), due=words.number(site.due))
+    counts = {"offers": site.offers, "failed": sum(site.failures.values()), "sitemaps": len(site.failed_sitemaps)}
+    yield from (words(f"site.{key}", count) for key, count in counts.items() if count)
+    if site.paused_until:
+        yield words("site.waits", moment=words.moment(site.paused_until))
+    if site.last_read_at:
+        yield words("site.last_read", moment=words.moment(site.last_read_at))
+    elif not site.read:
+        yield words("site.never_read")

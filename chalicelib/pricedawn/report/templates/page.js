@@ -1,0 +1,119 @@
+// The table of products. Only the rows asked for are in the document, so its size does not slow the page.
+
+const FIELDS = "sku product gtin verdict brand category site ours best suggested stake topics why rivals".split(" ");
+const FIRST_ROWS = 25;
+const MORE_ROWS = 100;
+const [form, table, count, none, more, reset] = ["filters", "table", "count", "none", "more", "reset"].map((id) =>
+  document.getElementById(id),
+);
+const collator = new Intl.Collator(locale, { numeric: true, sensitivity: "base" });
+const rows = (await data("rows")).map((values, rank) => {
+  const row = { rank };
+  FIELDS.forEach((field, at) => (row[field] = values[at]));
+  row.gap = row.ours && row.best && row.verdict !== "unknown" ? row.ours / row.best - 1 : null;
+  return row;
+});
+let found = rows;
+
+function offer(name, values) {
+  const options = [...new Set(values)].filter(Boolean).sort(collator.compare);
+  for (const value of options) form.elements[name].append(new Option(value, value));
+  form.elements[name].hidden = !options.length;
+}
+
+function matches(row, wanted, terms) {
+  return (
+    (!wanted.verdict || row.verdict === wanted.verdict) &&
+    (!wanted.topic || row.why === wanted.topic || row.topics.includes(wanted.topic)) &&
+    (!wanted.rival || row.rivals.includes(wanted.rival)) &&
+    (!wanted.brand || row.brand === wanted.brand) &&
+    (!wanted.category || row.category === wanted.category) &&
+    terms.every((term) => (row.text ??= fold([row.product, row.sku, row.brand, row.gtin].join(" "))).includes(term))
+  );
+}
+
+function sort(order) {
+  const [field, sign] = order.startsWith("-") ? [order.slice(1), -1] : [order, 1];
+  const compare = field === "product" ? collator.compare : (a, b) => a - b;
+  if (field) found.sort((a, b) => (a[field] == null) - (b[field] == null) || sign * compare(a[field], b[field]));
+  for (const button of table.querySelectorAll("[data-sort]")) {
+    button.parentNode.ariaSort = button.dataset.sort !== field ? null : sign > 0 ? "ascending" : "descending";
+  }
+}
+
+function tableRow(row) {
+  const figure = (name, ...content) => html("td", { class: "figure", "data-label": say(`column.${name}`) }, ...content);
+  const note = dotted(row.sku, row.brand, row.why && say(`unknown.${row.why}`));
+  const element = html(
+    "tr",
+    {},
+    html("td", {}, html("button", { class: "name" }, row.product || row.sku), html("p", { class: "soft" }, note)),
+    html("td", {}, pill(row.verdict)),
+    figure("ours", money(row.ours)),
+    figure("best", money(row.best), row.site && html("p", { class: "soft" }, row.site)),
+    figure("gap", row.gap != null && html("span", { class: row.verdict }, percent(row.gap))),
+    figure("suggested", row.suggested && html("b", {}, money(row.suggested))),
+    figure("stake", money(row.stake)),
+  );
+  element.onclick = () => openProduct(row);
+  return element;
+}
+
+function show(howMany) {
+  const body = table.tBodies[0];
+  body.append(...found.slice(body.rows.length, body.rows.length + howMany).map(tableRow));
+  more.hidden = body.rows.length >= found.length;
+}
+
+function refresh() {
+  const { order, ...wanted } = Object.fromEntries(new FormData(form));
+  const terms = fold(wanted.search).split(/\s+/).filter(Boolean);
+  found = rows.filter((row) => matches(row, wanted, terms));
+  sort(order);
+  for (const select of form.querySelectorAll("select")) select.classList.toggle("set", select.value !== "");
+  count.textContent = say("page.shown", { shown: number(found.length), total: number(rows.length) });
+  reset.hidden = !Object.values(wanted).some(Boolean);
+  none.hidden = found.length > 0;
+  table.tBodies[0].replaceChildren();
+  show(FIRST_ROWS);
+}
+
+function filterBy(name, value) {
+  form.reset();
+  const select = form.elements[name];
+  const options = [...select.options].map((option) => option.value);
+  const key = (text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
+  select.value = options.includes(value) ? value : options.find((option) => key(option) === key(value));
+  refresh();
+  document.getElementById("products").scrollIntoView();
+}
+
+async function download({ file, name }) {
+  const url = URL.createObjectURL(new Blob([await data(`file-${file}`)], { type: "text/csv" }));
+  html("a", { href: url, download: name.replace(".", `-${settings.day}.`) }).click();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const asked = target.closest("button")?.dataset ?? {};
+  if (asked.filter) filterBy(asked.filter, asked.value);
+  if (asked.sku) openProduct(rows.find((row) => row.sku === asked.sku));
+  if (asked.file) download(asked);
+  if (asked.sort) {
+    const [first, second] = asked.sort === "product" ? ["", "-"] : ["-", ""];
+    const order = form.elements.order;
+    order.value = (order.value === first + asked.sort ? second : first) + asked.sort;
+    refresh();
+  }
+});
+form.oninput = refresh;
+form.onsubmit = (event) => event.preventDefault();
+reset.onclick = () => {
+  form.reset();
+  refresh();
+};
+more.onclick = () => show(MORE_ROWS);
+
+offer("rival", rows.flatMap((row) => row.rivals));
+offer("brand", rows.map((row) => row.brand));
+offer("category", rows.map((row) => row.category));
+refresh();

@@ -1,0 +1,65 @@
+// One product: its verdict, its history, and the evidence for each rival price.
+
+const dialog = document.getElementById("product");
+dialog.onclick = (event) => event.target === dialog && dialog.close();
+
+function linesOf(evidence) {
+  const ours = evidence.ours.map(([day, price], at) => [day, (evidence.ours[at + 1]?.[0] ?? 1) - 1, price]);
+  const rivals = evidence.quotes.filter((quote) => quote.spells.length).slice(0, 6);
+  return [
+    ...(ours.length ? [{ name: say("page.us"), colour: "var(--ink)", spells: ours, us: true }] : []),
+    ...rivals.map((quote, at) => ({ name: quote.site, colour: `var(--line-${at})`, spells: quote.spells })),
+  ];
+}
+
+function quoteItem(quote) {
+  const scores = Object.entries(quote.scores).map(([name, score]) => `${name} ${number(score)}`);
+  const seller = quote.seller && `${say("column.seller")}: ${quote.seller}`;
+  return html(
+    "li",
+    { class: quote.counts ? "action" : "action aside" },
+    html(
+      "div",
+      {},
+      html("p", {}, dotted(html("b", {}, quote.site), link(quote.title || say("column.page"), quote.url))),
+      html("p", { class: "soft" }, dotted(
+        html("span", { class: quote.counts ? "win" : "warn" }, quote.standing),
+        say("evidence.seen", { moment: quote.seen }),
+        seller,
+      )),
+      html("p", { class: "soft" }, `${say("evidence.price_from")} ${quote.source}`),
+      html("p", { class: "soft" }, dotted(
+        `${say("evidence.matched_by")}: ${quote.match}`,
+        scores.join(", "),
+        quote.wrong && link(say("evidence.wrong"), quote.wrong),
+      )),
+    ),
+    html("div", { class: "figure" }, html("b", {}, money(quote.price)), html("p", { class: "soft" }, quote.asked)),
+  );
+}
+
+async function openProduct(row) {
+  const evidence = (await data(`evidence-${Math.floor(row.rank / settings.block)}`))[row.rank % settings.block];
+  const close = html("button", { class: "close", "aria-label": say("page.close") }, "×");
+  close.onclick = () => dialog.close();
+  const history = html("div", {});
+  const ourPage = evidence.url && link(say("evidence.ours"), evidence.url);
+  dialog.replaceChildren(
+    html(
+      "div",
+      {},
+      close,
+      html("h2", { id: "product-title" }, row.product || row.sku),
+      html("p", { class: "soft" }, dotted(row.sku, row.brand, row.category, row.gtin, ourPage)),
+      html("p", { class: "finding" }, pill(row.verdict), " ", html("b", {}, money(row.ours)), " ", evidence.reason),
+      evidence.advice && html("p", { class: "advice" }, evidence.advice),
+      html("h3", {}, say("page.history")),
+      history,
+      evidence.quotes.length > 0 && html("h3", {}, say("column.rivals")),
+      html("ul", { class: "list" }, evidence.quotes.map(quoteItem)),
+    ),
+  );
+  if (!dialog.open) dialog.showModal();
+  const lines = linesOf(evidence);
+  history.append(...(lines.length ? priceChart(lines, history.clientWidth) : [say("page.no_history")]));
+}
