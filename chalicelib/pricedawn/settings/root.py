@@ -19,6 +19,7 @@ from pricedawn.settings.rates_service import RatesServiceSettings
 from pricedawn.settings.report import ReportSettings
 from pricedawn.settings.shop import ShopSettings
 from pricedawn.settings.site import SiteSettings
+from pricedawn.settings.web import WebSettings
 
 SiteName = Annotated[str, Field(min_length=1, max_length=60)]
 
@@ -35,6 +36,7 @@ class Settings(Section):
     rates_service: RatesServiceSettings = RatesServiceSettings()
     demand: DemandSettings = DemandSettings()
     report: ReportSettings = ReportSettings()
+    web: WebSettings = WebSettings()
 
     @property
     def calendar(self) -> Calendar:
