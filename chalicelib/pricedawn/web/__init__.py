@@ -1,0 +1,1 @@
+"""The pages, the same behind Chalice and behind `pricedawn serve`."""
