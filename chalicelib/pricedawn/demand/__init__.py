@@ -1,0 +1,1 @@
+"""Trend lists to one ranking of keywords, and keywords to products."""
