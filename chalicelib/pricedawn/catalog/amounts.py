@@ -1,6 +1,7 @@
 """Numbers as people write them. What "1.204" means is decided by its column, and then by its currency."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -21,6 +22,7 @@ _WRITTEN_WITH = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
 }
+_EXPONENT = re.compile(r"\d[.,](\d+)[Ee]\+(\d\d)")
 _OTHER = {".": ",", ",": "."}
 _SIGNS = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "US$": "USD", "U$S": "USD", "U$D": "USD", "R$": "BRL"}
 _SIGNS |= {"S/": "PEN", "UF": "CLF", "MX$": "MXN", "AR$": "ARS", "CA$": "CAD", "A$": "AUD", "₹": "INR"}
@@ -60,16 +62,24 @@ class Notation:
 
 def split_amount(cell: str) -> tuple[str, str | None]:
     """The signed digits of a cell, and the currency that it names."""
-    if not (found := _AMOUNT.fullmatch(cell)):
+    if not (found := _AMOUNT.fullmatch(_spelt_out(cell))):
         raise BadCell(f'"{cell[:40]}" is not a number.')
     named = None
     for label in (found[1], found[4]):
-        label = label.upper().replace(" ", "").replace("\xa0", "").rstrip(".")
+        label = label.upper().replace(" ", "").rstrip(".")
         if (code := _SIGNS.get(label) or label.strip("$")) in currencies():
             named = code
         elif label not in _SHARED_SIGNS:
             raise BadCell(f'"{cell[:40]}" is not a number. Leave only the amount in the cell.')
     return found[2] + _SPACING.sub("", found[3]), named
+
+
+def _spelt_out(cell: str) -> str:
+    """Wide digits as plain ones, and 1.20450E+03 as 1204.50. 1.2E+06 has lost digits, so it is left to be refused."""
+    cell = unicodedata.normalize("NFKC", cell)
+    if (found := _EXPONENT.fullmatch(cell)) and len(found[1]) >= int(found[2]):
+        return f"{Decimal(cell.replace(',', '.')):.4f}"
+    return cell
 
 
 def read_amount(cell: str, notation: Notation, currency: str | None) -> Decimal:

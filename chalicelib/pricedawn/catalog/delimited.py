@@ -10,13 +10,13 @@ SEPARATORS = ",;\t|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _CLEANLY_QUOTED = r'(?: *"(?:[^"]|"")*+" *|[^"{0}\n][^{0}\n]*+|)'
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
-_EDGES = " \t\n\xa0\u202f\u200b\u200e\u200f\ufeff\x00\x1a"
+_EDGES = " \t\n\xa0\u202f\u200b\u200e\u200f\ufeff\x1a"
 
 csv.field_size_limit(MAX_BYTES)
 
 
 def split_lines(text: str) -> list[str]:
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\x00", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if hint := _SEPARATOR_HINT.match(text):
         text = text[hint.end() :]
     return [f"{line}\n" for line in text.split("\n")]

@@ -44,6 +44,9 @@ def read_catalog(
     if entries and not entries[0].spare_key and not cells.columns.keys() & {"sku", "gtin"}:
         raise missing_column(table, key, _NAME_IT)
     products = _products(cells, entries, now)
+    if currency and products and not any(product.price for product in products) and not cells.problems:
+        message = "no product has a price. If the cells hold formulas, open the file and save it again."
+        cells.problems.append(CatalogProblem(file=file, column=table.header[cells.columns["price"]], message=message))
     valid_until = min((instant for instant in cells.sale_dates if instant >= now), default=None)
     return Catalog(products=products, problems=cells.all_problems(), valid_until=valid_until)
 

@@ -56,7 +56,7 @@ def _open(content: bytes, file: str) -> Table | Readings:
         raise UserError(f"{file}: this is a web page, not a table. Use the CSV or xlsx file itself.")
     if _XML.match(text):
         return read_feed(text, file)
-    if text.startswith("%PDF") or "\x00" in text[:1000].rstrip("\x00"):
+    if text.startswith("%PDF") or text[:1000].rstrip("\x00").count("\x00") > 3:
         raise UserError(f"{file}: this is not a table. Save it as CSV or xlsx.")
     lines = split_lines(text)
     return {separator: split_rows(lines, separator) for separator in SEPARATORS}

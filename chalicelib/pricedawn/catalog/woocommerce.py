@@ -24,6 +24,7 @@ def entries(cells: Cells) -> Iterator[Entry]:
     kind, number = place_of(table, *_TYPE), place_of(table, "ID")
     parent_place = place_of(table, "Parent", "Superior", "Padre", "Principal")
     attributes = places_like(table, r"attribute\d+values|valoresatributo\d+")
+    _tell_flag_from_count(cells)
     parents = {
         name: row
         for row in table.rows
@@ -43,6 +44,14 @@ def entries(cells: Cells) -> Iterator[Entry]:
         else:
             spare_key = None if number is None else f"id:{row.cells[number]}"
             yield Entry(row, "woocommerce", spare_key, identity_of(cells, row, [identifying]))
+
+
+def _tell_flag_from_count(cells: Cells) -> None:
+    """In Spanish, the 1 or 0 of "In stock?" is headed like a count of units."""
+    if (flag := place_of(cells.table, "¿Existencias?")) is not None and cells.table.header[flag].endswith("?"):
+        cells.columns["availability"] = flag
+        if cells.columns.get("stock") == flag:
+            del cells.columns["stock"]
 
 
 def _variation(cells: Cells, row: Row, parent: Row, attributes: list[int]) -> Row:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -56,7 +57,7 @@ def _text(cell: Any) -> str:
             return Number(digits.zfill(len(padded[0])) if padded else digits)
         case datetime():
             return value.date().isoformat() if value.time() == time() else value.isoformat()
-    return tidy(str(value))
+    return tidy(unicodedata.normalize("NFC", str(value)))
 
 
 def _damaged(file: str) -> UserError:

@@ -139,7 +139,7 @@ def _read(context: Context, source: Source) -> Catalog:
             elsewhere=FIGURES if settings.costs or settings.sales else (),
         )
     if not catalog.products:
-        raise UserError(f"{source.name}: no published product is in it.{_first_problem(catalog)}")
+        raise UserError(f"{source.name}: it has no usable, published product.{_first_problem(catalog)}")
     return catalog
 
 

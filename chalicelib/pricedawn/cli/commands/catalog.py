@@ -52,7 +52,7 @@ def catalog(
     for problem in found.problems[:shown]:
         warn(str(problem))
     if not found.products:
-        raise UserError(f"{file}: no published product is in it.")
+        raise UserError(f"{file}: it has no usable, published product.")
     if not as_json:
         notices.print(plain(_summary(found)), soft_wrap=True)
 

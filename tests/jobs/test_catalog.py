@@ -1,0 +1,202 @@
+import os
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from pricedawn.jobs import catalog as job
+from pricedawn.jobs.catalog import load_catalog, replace_catalog, use_own_listings
+from pricedawn.jobs.sites import change_site, find_site
+from pricedawn.model.errors import UserError
+from pricedawn.model.offer import Doubt, Listing, Withdrawal
+from pricedawn.store.tables.offers import OFFERS
+from tests.support.builders import make_offer
+from tests.support.catalogs import listed, prices_of, workbook
+from tests.support.clock import START
+from tests.support.server import Reply
+
+
+def pointed_at(context, address):
+    shop = context.settings.shop.model_copy(update={"catalog": address})
+    return replace(context, settings=context.settings.model_copy(update={"shop": shop}))
+
+
+@pytest.fixture
+def shop(workspace):
+    context = workspace()
+    context.files.write("catalog.csv", listed(20))
+    load_catalog(context)
+    return context
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "no such file"),
+        (b"", "empty"),
+        (listed(0), "no usable, published product"),
+        (b"<html>", "web page"),
+        (listed(3), "fell from 20 to 3"),
+        (listed(20, price="#REF!"), "fell from 20 to 0"),
+    ],
+)
+def test_the_last_good_catalogue_stands_in_until_the_file_is_mended(shop, content, cause):
+    shop.files.delete("catalog.csv") if content is None else shop.files.write("catalog.csv", content)
+    for _ in range(2):
+        catalog = load_catalog(shop)
+        assert set(prices_of(catalog).values()) == {"1000"}
+        assert (len(catalog.products), cause in catalog.fallback) == (20, True)
+    shop.files.write("catalog.csv", listed(19))
+    assert (len(load_catalog(shop).products), load_catalog(shop).fallback) == (19, None)
+
+
+def test_with_nothing_to_fall_back_on_the_cause_is_raised(workspace):
+    with pytest.raises(UserError, match=r"catalog\.csv: no such file"):
+        load_catalog(workspace())
+
+
+def test_a_real_shrink_is_accepted_once(shop):
+    shop.files.write("catalog.csv", listed(3))
+    load_catalog(shop, accept_shrink=True)
+    assert (len(load_catalog(shop).products), load_catalog(shop).fallback) == (3, None)
+
+
+def test_a_smaller_catalogue_at_a_new_address_is_no_shrink(shop):
+    shop.files.write("other.csv", listed(3))
+    assert len(load_catalog(pointed_at(shop, "other.csv")).products) == 3
+
+
+def test_an_unchanged_file_is_not_parsed_again(shop, monkeypatch):
+    monkeypatch.delattr(job, "read_catalog")
+    assert len(load_catalog(shop).products) == 20
+
+
+def test_damaged_copies_are_made_again(shop):
+    for name in shop.files.names(".pricedawn"):
+        shop.files.write(name, b"\xc1damaged")
+    assert len(load_catalog(shop).products) == 20
+
+
+def test_a_sale_ends_on_time_although_the_file_is_unchanged(workspace, clock):
+    context = workspace()
+    context.files.write("catalog.csv", b"sku,title,price,sale price,sale ends\nA,a,5000,4000,2030-03-04\n")
+    assert prices_of(load_catalog(context)) == {"A": "4000"}
+    clock.advance(days=1)
+    assert prices_of(load_catalog(context)) == {"A": "5000"}
+
+
+def test_a_catalogue_knows_its_age(shop, clock):
+    os.utime(shop.files.locate("catalog.csv"), (START.timestamp(),) * 2)
+    assert (load_catalog(shop).updated_at, load_catalog(shop).old) == (START, False)
+    clock.advance(days=8)
+    assert load_catalog(shop).old
+
+
+def test_an_upload_stands_until_the_file_changes_and_overwrites_nothing(shop):
+    rows = [["sku", "title", "price"], *([f"U{n}", "Faro", 2000] for n in range(15))]
+    replace_catalog(shop, "../../new.xlsx", workbook(List=rows))
+    assert (len(load_catalog(shop).products), shop.files.read("catalog.csv")) == (15, listed(20))
+    shop.files.write("catalog.csv", listed(21))
+    assert len(load_catalog(shop).products) == 21
+
+
+@pytest.mark.parametrize("content", [b"%PDF", listed(2)])
+def test_a_bad_upload_changes_nothing(shop, content):
+    with pytest.raises(UserError, match=r"new\.csv"):
+        replace_catalog(shop, "new.csv", content)
+    assert (len(load_catalog(shop).products), load_catalog(shop).fallback) == (20, None)
+
+
+def test_a_url_is_asked_once_a_night_and_then_conditionally(workspace, server, clock):
+    context = pointed_at(workspace(), f"{server.url}/feed?token=hush")
+    server.replies["/feed?token=hush"] = Reply(listed(5))
+    for hours in (0, 1, 6):
+        clock.advance(hours=hours)
+        assert len(load_catalog(context).products) == 5
+    assert [visit.status for visit in server.visits] == [200, 304]
+
+
+def test_a_failing_url_is_not_hammered_and_its_token_stays_out_of_messages(workspace, server, clock):
+    context = pointed_at(workspace(), f"{server.url}/feed?token=hush")
+    server.fallback = Reply(listed(5))
+    load_catalog(context)
+    server.fallback = Reply("down", 503)
+    clock.advance(days=1)
+    assert {load_catalog(context).fallback for _ in range(3)} == {f"{server.url}/feed: the server answered 503."}
+    assert len(server.visits) == 2
+
+
+def test_a_download_that_is_cut_short_is_no_catalogue(workspace, server):
+    def cut_short(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n" + listed(2))
+
+    server.fallback = cut_short
+    with pytest.raises(UserError, match="no whole answer"):
+        load_catalog(pointed_at(workspace(), server.url))
+
+
+def test_a_catalogue_can_be_in_s3(workspace, monkeypatch):
+    import boto3
+    from moto import mock_aws
+
+    monkeypatch.setenv("MOTO_S3_CUSTOM_ENDPOINTS", os.environ["AWS_ENDPOINT_URL"])
+    context = pointed_at(workspace(), "s3://aurora/lists/catalog.csv")
+    with mock_aws():
+        s3 = boto3.client("s3")
+        s3.create_bucket(Bucket="aurora")
+        with pytest.raises(UserError, match="NoSuchKey"):
+            load_catalog(context)
+        s3.put_object(Bucket="aurora", Key="lists/catalog.csv", Body=listed(4))
+        assert len(load_catalog(context).products) == 4
+
+
+def test_costs_and_sales_are_joined_by_sku(workspace):
+    context = workspace(more='[catalog]\ncosts = "costs.csv"\nsales = "sales.csv"\ncolumns.cost = "Plata"')
+    context.files.write("catalog.csv", b"sku,title,price\n007,a,5000\nB,b,5000\nC,c,5000\n")
+    context.files.write("costs.csv", b"SKU;Plata\n7;2.000\nC;1.000\nC;3.000\nZ;1.000\n")
+    context.files.write("sales.csv", b"sku,units sold\nb,3\nB,4\n")
+    catalog = load_catalog(context)
+    assert [(item.cost, item.units_sold) for item in catalog.products] == [(2000, None), (None, 7), (None, None)]
+    assert [(problem.file, problem.row) for problem in catalog.problems] == [("costs.csv", 4), ("costs.csv", 5)]
+
+
+def test_a_broken_second_file_costs_neither_todays_prices_nor_the_known_costs(workspace):
+    context = workspace(more='[catalog]\ncosts = "costs.csv"')
+    context.files.write("catalog.csv", listed(1))
+    assert "left out" in load_catalog(context).problems[0].message
+    context.files.write("costs.csv", b"sku,cost\nP0,600\n")
+    load_catalog(context)
+    context.files.write("costs.csv", b"")
+    context.files.write("catalog.csv", listed(1, price=2000))
+    catalog = load_catalog(context)
+    assert (catalog.products[0].price, catalog.products[0].cost, catalog.fallback) == (2000, 600, None)
+    assert str(catalog.problems[0]) == "costs.csv: the file is empty. Its last good copy is used."
+
+
+def test_our_own_shops_live_offers_are_the_catalogue(workspace, clock):
+    context = pointed_at(workspace(more='[catalog]\ncosts = "costs.csv"'), "site:lila")
+    context.files.write("costs.csv", b"sku,cost\nA,6000\n")
+    site = find_site(context, "lila")
+    with pytest.raises(UserError, match="no product has been read"):
+        load_catalog(context)
+    offers = [
+        make_offer(site.key, "o1", sku="A"),
+        make_offer(site.key, "o2", doubts=(Doubt.RANGE,)),
+        make_offer(site.key, "o3", withdrawn=Withdrawal.GONE),
+        make_offer(site.key, "o4", currency="USD"),
+        make_offer(site.key, "o5", seen_at=START - timedelta(days=20)),
+    ]
+    for price in ("10000", "9000"):
+        context.store.put(OFFERS, [*offers, make_offer(site.key, "o1", price, sku="A")])
+        clock.advance(hours=1)
+        change_site(context.store, site, lambda record: replace(record, last_read_at=clock.now()))
+        catalog = load_catalog(context)
+        assert prices_of(catalog) == {"A": price, "id:o2": None, "id:o4": None, "id:o5": None}
+    assert (catalog.products[0].cost, len(catalog.problems)) == (6000, 3)
+
+
+def test_listings_can_be_handed_over(workspace):
+    context = workspace()
+    use_own_listings(context, [Listing(url="https://aurora.example/a", title="a", sku="A", price=Decimal(5000))])
+    assert prices_of(load_catalog(context)) == {"A": "5000"}
