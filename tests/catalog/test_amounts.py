@@ -30,7 +30,7 @@ def column(currency, cells, **options):
         ("CHF", ["1'204.50"], ["1204.5"]),
         ("EUR", ["1.20450E+03", "１２．５"], ["1204.5", "12.5"]),
         ("KWD", ["1.250"], ["1.25"]),
-        ("EUR", ["0", "N/A", "-", ""], [None] * 4),
+        ("EUR", ["5", "0", "N/A", "-", ""], ["5", None, None, None, None]),
     ],
 )
 def test_separators_are_decided_by_the_column_and_the_currency(currency, cells, amounts):

@@ -31,9 +31,22 @@ def test_terms_are_ranked_by_their_recent_interest(header, separator):
     assert lists_of((header + WEEKS).replace(",", separator)) == [("bruma", "luna")]
 
 
-@pytest.mark.parametrize("days", [("2029-02-01", "2029-02-08"), ("1/2/29", "8/2/29"), ("2/1/2029", "2/8/2029")])
+@pytest.mark.parametrize(
+    "days", [("2029-02-01", "2029-02-08"), ("1/2/29", "8/2/29"), ("2/1/2029", "2/8/2029"), ("47150", "47157")]
+)
 def test_a_timeline_is_as_old_as_its_data_however_its_dates_are_written(days):
     assert read("Week,luna\n{},5\n{},6\n".format(*days)).day == date(2029, 2, 15)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "luna,Week,bruma,note\n-,,-,\n5,2030-02-24,3.0E+01,checked\n5,Total,30,\n",
+        "increase percent,query,search interest\n90%,luna,5\n95%,bruma,30\n,Total,35\n",
+    ],
+)
+def test_moved_columns_totals_and_notes_change_nothing(text):
+    assert lists_of(text) == [("bruma", "luna")]
 
 
 @pytest.mark.parametrize("breakout", ["Breakout", "Aumento puntual"])
