@@ -1,6 +1,7 @@
 """A product as one source on the page describes it, and how two descriptions join."""
 
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any
 
 from pricedawn.model.offer import Availability, Condition, Listing
@@ -19,6 +20,7 @@ class Described:
     title: str | None
     url: str | None
     listings: tuple[Listing, ...]
+    titles_are_options: bool = False  # such as "50 ml", to be put after the name of the product
 
     @property
     def priced(self) -> bool:
@@ -39,3 +41,22 @@ def filled(listing: Listing, other: Listing, *, same_variant: bool = True) -> Li
     elif same_variant and listing.price == other.price and other.was_price and not listing.was_price:
         changes["was_price"] = other.was_price
     return replace(listing, **changes) if changes else listing
+
+
+def variant_title(product: str | None, *options: str | None) -> str | None:
+    """The product's name, followed by whatever tells this variant from its siblings."""
+    title = product or ""
+    for option in filter(None, options):
+        if title.casefold() in option.casefold():
+            title = option
+        elif f" {option.casefold()} " not in f" {title.casefold()} " and option != "Default Title":
+            title = f"{title} - {option}"
+    return title or None
+
+
+def agree(one: Decimal | None, other: Decimal | None) -> bool:
+    """Equal but for rounding: to the cent, or to the unit where a large price is shown without cents."""
+    if one is None or other is None:
+        return False
+    gap = abs(one - other)
+    return gap <= Decimal("0.011") or (gap < 1 and one > 200 and not (one % 1 and other % 1))

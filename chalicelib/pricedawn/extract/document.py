@@ -1,6 +1,5 @@
-"""A page's bytes, decoded once and parsed only when a reader asks."""
+"""A page's bytes, parted once into scripts and the HTML that is left. Nothing is decoded or parsed until asked for."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,68 +7,122 @@ from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
 
+from pricedawn.extract.encoding import declared_encoding, decode, without_utf16
+
 MAX_BYTES = 8_000_000
-MAX_TAGS = 1000  # of one kind, in a scan
-_CHARSET = re.compile(rb"""charset\s{0,5}=\s{0,5}["']?([\w-]{2,30})""", re.IGNORECASE)
-_META = re.compile(rb"""<(?:meta|META)\s((?:[^<>"']|"[^"]{0,5000}"|'[^']{0,5000}'){0,400}+)>""")
-_ATTRIBUTE = re.compile(r"""([\w:-]{1,40})\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
+MAX_ISLANDS = 20_000
+MAX_META_TAGS = 500
+MAX_PARSED_TAGS = 20_000  # parsing takes the square of the depth, which only this bounds
+# Scripts, styles and comments that hold tags are over half of a shop's page, and show no text.
+_ISLAND = re.compile(rb"<(?:(script|style|SCRIPT|STYLE)(?![\w-])[^>]{0,5000}+>|!--(?![^<>]{0,200}+(?<=--)>))")
+_META = re.compile(rb"""<(?:meta|META)\s((?:[^<>"']++|"[^"]{0,5000}+"|'[^']{0,5000}+'){1,60}+)>""")
+_TITLE = re.compile(rb"<(?:title|TITLE)[^<>]{0,200}>([^<]{0,500})")
+_ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]{1,40})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
+_LONG_ENTITY = re.compile(r"&#\d{9,}")  # Python refuses to read a very long number
 
 
 class Document:
     def __init__(self, body: bytes, url: str, content_type: str | None = None) -> None:
-        self.html = _as_utf8(body[:MAX_BYTES], content_type)
         self.url = url
+        self.body = without_utf16(body[:MAX_BYTES])
+        self.html, self._scripts = _part(self.body)
+        self._encoding = declared_encoding(self.html, content_type)
+
+    def decode(self, part: bytes) -> str:
+        return decode(part, self._encoding)
+
+    def parse(self, start: int = 0, end: int | None = None, tags: int = MAX_PARSED_TAGS) -> LexborHTMLParser:
+        """A stretch of the HTML, as a tree."""
+        end = len(self.html) if end is None else end
+        if end - start > 3 * tags and self.html.count(b"<", start, end) > tags:
+            end = self.after_tags(start, tags)
+        return LexborHTMLParser(self.decode(self.html[start:end]))
+
+    def after_tags(self, start: int, tags: int) -> int:
+        found = re.compile(rb"(?:[^<]*+<){%d}" % tags).match(self.html, start)
+        return found.end() - 1 if found else len(self.html)
 
     @cached_property
-    def tree(self) -> LexborHTMLParser:
-        return LexborHTMLParser(self.html)
+    def head_end(self) -> int:
+        return max(self.html.find(b"<body"), 0)
+
+    @cached_property
+    def title(self) -> str:
+        found = _TITLE.search(self.html)
+        return " ".join(unescaped(self.decode(found[1])).split()) if found else ""
 
     @cached_property
     def meta(self) -> dict[str, str]:
         """The first content of each meta tag, by its lower-case name or property."""
         found: dict[str, str] = {}
-        for tag in _META.findall(self.html)[:MAX_TAGS]:
-            values = attributes(tag)
-            name = values.get("property") or values.get("name")
-            if name and values.get("content"):
-                found.setdefault(name.lower(), values["content"])
+        in_head = self.html.find(b"og:", 0, self.head_end) >= 0 or b'property="og:' not in self.html
+        for tag in _META.findall(self.html, 0, self.head_end if in_head and self.head_end else len(self.html))[
+            :MAX_META_TAGS
+        ]:
+            if b"og:" in tag or b"product" in tag or b"description" in tag:
+                values = self.attributes(tag)
+                name = values.get("property") or values.get("name")
+                if name and values.get("content"):
+                    found.setdefault(name.lower(), values["content"])
         return found
 
-    def scripts(self, marker: bytes) -> Iterator[bytes]:
-        """The text of each script whose opening tag holds the marker."""
-        position = 0
-        for _ in range(MAX_TAGS):
-            found = self.html.find(marker, position)
-            if found < 0:
-                return
-            position = found + len(marker)
-            opening = self.html.rfind(b"<", max(0, found - 500), found)
-            if (
-                opening < 0
-                or self.html[opening : opening + 7].lower() != b"<script"
-                or b">" in self.html[opening:found]
-            ):
+    def attributes(self, tag: bytes) -> dict[str, str]:
+        found = _ATTRIBUTE.findall(self.decode(tag))
+        return {name.lower(): unescaped(double or single or bare).strip() for name, double, single, bare in found}
+
+    def places(self, mark: bytes) -> Iterator[int]:
+        position = self.head_end - 1
+        while (position := self.html.find(mark, position + 1)) >= 0:
+            yield position
+
+    def attribute_values(self, name: bytes) -> Iterator[str]:
+        """The values of an attribute, wherever it stands."""
+        for found in re.finditer(re.escape(name) + rb"""=(?:"([^"]*+)"|'([^']*+)')""", self.html):
+            yield unescaped(self.decode(found[1] or found[2] or b""))
+
+    def scripts(self, *, tag: bytes = b"", holding: bytes = b"", starting: tuple[bytes, ...] = ()) -> Iterator[str]:
+        """The text of each script that has these marks in its opening tag, in its text and at its start."""
+        for opening, start, end in self._scripts:
+            if tag not in opening or (starting and not self.body[start : start + 100].lstrip().startswith(starting)):
                 continue
-            start = self.html.find(b">", found) + 1
-            end = self.html.find(b"</script", start)
-            position = end if start and end >= 0 else len(self.html)
-            yield self.html[start:position]
+            if end > start and self.body.find(holding, start, end) >= 0:
+                yield self.decode(self.body[start:end])
+
+    def loads(self, *marks: bytes) -> bool:
+        """Whether a script's opening tag or the head of the page holds one of the marks, as a platform's do."""
+        return any(mark in self._outline for mark in marks)
+
+    @cached_property
+    def _outline(self) -> bytes:
+        return b"".join([self.html[: self.head_end + 30_000], *(opening for opening, _, _ in self._scripts)])
 
 
-def attributes(tag: bytes) -> dict[str, str]:
-    found = _ATTRIBUTE.findall(tag.decode(errors="replace"))
-    return {name.lower(): unescape(double or single or bare).strip() for name, double, single, bare in found}
+def unescaped(text: str) -> str:
+    text = text.replace("&quot;", '"')  # most of the entities in an attribute that holds JSON
+    return unescape(_LONG_ENTITY.sub("", text)) if "&" in text else text
 
 
-def _as_utf8(body: bytes, content_type: str | None) -> bytes:
-    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return body.decode("utf-16", "replace").encode()
-    try:
-        body.decode()
-    except UnicodeDecodeError:
-        declared = _CHARSET.search((content_type or "").encode(errors="replace")) or _CHARSET.search(body, 0, 20_000)
-        try:
-            return body.decode(declared[1].decode() if declared else "cp1252", "replace").encode(errors="replace")
-        except (LookupError, ValueError):
-            return body.decode("cp1252", "replace").encode()
-    return body
+def _part(body: bytes) -> tuple[bytes, list[tuple[bytes, int, int]]]:
+    kept, scripts, position = [], [], 0
+    unclosed: set[bytes | None] = set()
+    for _ in range(MAX_ISLANDS):
+        if not (opening := _ISLAND.search(body, position)):
+            break
+        kept.append(body[position : opening.start()])
+        name, position = opening[1], opening.end()
+        if name in unclosed:
+            continue
+        end = _closing(body, b"</" + name, position) if name else body.find(b"-->", position - 2)
+        if end < 0:
+            unclosed.add(name)
+            continue
+        if name in (b"script", b"SCRIPT"):
+            scripts.append((opening[0].lower(), position, end))
+        position = body.find(b">", end) + 1 or len(body)
+    return b"".join([*kept, body[position:]]), scripts
+
+
+def _closing(body: bytes, tag: bytes, start: int) -> int:
+    """Looking for one byte is ten times as fast, and the longest scripts hold no other `<`."""
+    first = body.find(b"<", start)
+    return first if first < 0 or body.startswith(tag, first) else body.find(tag, first)

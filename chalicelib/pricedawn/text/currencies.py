@@ -16,6 +16,7 @@ def _read_signs() -> dict[str, list[str]]:
 
 
 _SIGNS = _read_signs()
+_OLD_CODES = {"RUR": "RUB", "RMB": "CNY", "NIS": "ILS", "NTD": "TWD"}
 # A price under a hundred of these is next to unheard of, although they have cents on paper.
 _IN_THOUSANDS = frozenset({"ARS", "COP", "CRC", "HUF", "IDR", "KZT", "LBP", "NGN", "TZS", "UZS"})
 
@@ -30,12 +31,14 @@ _SYMBOLS = [sign for sign in _SIGNS if not re.match(f"[{_LETTER}]", sign)]
 _SPELT = rf"(?:{_alternatives(_WORDS)})(?![{_LETTER}])\.?|[RQ](?= ?\d[\d .,]{{2}})"
 SIGN = rf"{_alternatives(_SYMBOLS)}|(?<![{_LETTER}])(?:{_SPELT})"
 """A pattern for any currency sign or code."""
+SIGNS = tuple(_SIGNS)
 _SIGN = re.compile(SIGN)
 
 
 def currency_code(text: str | None) -> str | None:
     """The ISO code in a field that should hold one."""
     code = (text or "").strip()
+    code = _OLD_CODES.get(code, code)
     return code.upper() if code.upper() in currencies() and code.upper() != "XXX" else currency_of(code[:20])
 
 

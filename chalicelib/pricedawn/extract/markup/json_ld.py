@@ -11,7 +11,7 @@ MAX_NODES = 20_000
 
 def json_ld_things(document: Document) -> list[Thing]:
     roots: list[dict[str, Any]] = []
-    pending = [value for block in document.scripts(b"ld+json") for value in parse_block(block.decode())][::-1]
+    pending = [value for block in document.scripts(tag=b"ld+json") for value in parse_block(block)][::-1]
     while pending and len(roots) < MAX_NODES:
         value = pending.pop()
         if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""Microdata, in the shape of JSON-LD."""
+"""Microdata and RDFa, in the shape of JSON-LD."""
 
 import re
 from typing import Any
@@ -7,44 +7,78 @@ from selectolax.lexbor import LexborNode
 
 from pricedawn.extract.document import Document
 from pricedawn.extract.markup.things import Thing
+from pricedawn.extract.visible.selector import prices_in
 
-MAX_PROPERTIES = 3000
-_PRODUCT_TYPE = re.compile(rb"itemtype\s?=\s?[\"']?[^\"'<>]{0,60}(?:[Pp]roduct|Offer|Book|Vehicle|Car)")
-_VALUE_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "source": "src", "data": "value", "input": "value"}
+MAX_PROPERTIES = 2000
+_MAX_DEPTH = 60
+_SOLD = rb"""=\s?["']?[^"'<>]{0,60}?(?:[Pp]roduct|Offer|Book|Vehicle|Car\b)"""
+# The attributes that open a thing and that name a property.
+_SYNTAXES = [
+    (re.compile(kind.encode() + _SOLD), kind, name) for kind, name in (("itemtype", "itemprop"), ("typeof", "property"))
+]
+_VALUE_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "data": "value", "input": "value", "time": "datetime"}
+_TEXTS = {"name", "brand", "manufacturer", "model", "seller", "sku", "mpn", "price"}
+_UNUSED = {"author", "reviewbody", "datepublished", "ratingvalue", "bestrating", "worstrating", "position", "item"}
 
 
-def microdata_things(document: Document) -> list[Thing]:
-    if not _PRODUCT_TYPE.search(document.html):
-        return []
+def microdata_things(document: Document, currency: str | None, *, rdfa: bool = True) -> list[Thing]:
+    for pattern, kind, name in _SYNTAXES if rdfa else _SYNTAXES[:1]:
+        named = document.html.find(f"{kind}=".encode())
+        if named >= 0 and (first := pattern.search(document.html, named)):
+            # Only the stretch from the first product to the last property is parsed.
+            start = document.html.rfind(b"<", 0, first.start())
+            end = document.html.rfind(f"{name}=".encode(), start) + 10_000
+            nodes = document.parse(max(0, start), end).css(f":is([{kind}], [{name}])")
+            return [Thing(root, {}) for root in _read(nodes[:MAX_PROPERTIES], kind, name, currency)]
+    return []
+
+
+def _read(nodes: list[LexborNode], kind: str, name: str, currency: str | None) -> list[dict[str, Any]]:
     roots: list[dict[str, Any]] = []
-    scopes: dict[int, dict[str, Any]] = {}
-    for node in document.tree.css(":is([itemscope], [itemtype], [itemprop])")[:MAX_PROPERTIES]:
+    scopes: dict[int, dict[str, Any] | None] = {}
+    for node in nodes:
         attributes = node.attributes
-        names, owner = (attributes.get("itemprop") or "").split(), _owner(node, scopes)
-        value: Any
-        if "itemscope" in attributes or "itemtype" in attributes:
-            value = scopes[node.mem_id] = {"@type": (attributes.get("itemtype") or "").split()}
+        names = [
+            word.rpartition(":")[2].rpartition("/")[2] for word in (attributes.get(name) or "").lower().split()[:5]
+        ]
+        is_thing = "itemscope" in attributes or kind in attributes
+        if not is_thing and _UNUSED.intersection(names):
+            continue
+        owner = _owner(node, scopes)
+        value: Any = None
+        if is_thing:
+            value = scopes[node.mem_id] = {"@type": (attributes.get(kind) or "").split()}
             if not names or owner is None:
                 roots.append(value)
-        else:
-            value = _value(node, attributes, names)
-        for name in names if owner is not None else ():
-            owner.setdefault(name.lower(), []).append(value)  # type: ignore[union-attr]
-    return [Thing(root, {}) for root in roots]
+        elif owner is not None:
+            value = _value(node, attributes, names, currency)
+        if owner is not None and value:
+            for word in names:
+                owner.setdefault(word.lstrip("@"), []).append(value)
+    return roots
 
 
-def _owner(node: LexborNode, scopes: dict[int, dict[str, Any]]) -> dict[str, Any] | None:
+def _owner(node: LexborNode, scopes: dict[int, dict[str, Any] | None]) -> dict[str, Any] | None:
+    """The thing that a node is in. The way up is remembered for its neighbours."""
+    passed: list[int] = []
     parent = node.parent
-    for _ in range(100):
-        if parent is None or parent.mem_id in scopes:
-            return None if parent is None else scopes[parent.mem_id]
+    while parent is not None and parent.mem_id not in scopes and len(passed) < _MAX_DEPTH:
+        passed.append(parent.mem_id)
         parent = parent.parent
-    return None
+    owner = scopes.get(parent.mem_id) if parent is not None else None
+    scopes.update(dict.fromkeys(passed, owner))
+    return owner
 
 
-def _value(node: LexborNode, attributes: dict[str, str | None], names: list[str]) -> str:
-    if stated := attributes.get("content") or attributes.get(_VALUE_ATTRIBUTES.get(node.tag or "", "")):
+def _value(node: LexborNode, attributes: dict[str, str | None], names: list[str], currency: str | None) -> str | None:
+    linked = _VALUE_ATTRIBUTES.get(node.tag or "", "href") if node.tag != "a" or _TEXTS.isdisjoint(names) else ""
+    if stated := attributes.get("content") or attributes.get(linked) or attributes.get("resource"):
         return stated
-    if "price" in names and (cents := node.css_first("sup")) and cents.text().strip().isdigit():
-        return ",".join(node.text(separator="|").replace(" ", "").strip("|").rsplit("|", 1))
-    return node.text(separator=" ")
+    if "price" in names and not _is_plain(node):
+        current, _ = prices_in(node, currency)  # a sign, cents or an old price may have elements of their own
+        return f"{current[0].amount:.2f} {current[0].currency or ''}" if current else None
+    return node.text(separator=" ")[:10_000]
+
+
+def _is_plain(node: LexborNode) -> bool:
+    return all(child.tag == "-text" for child in node.iter(include_text=True))

@@ -1,18 +1,20 @@
 """Schema.org products as listings: one for each variant, seller and condition."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pricedawn.extract.described import MAX_LISTINGS, Described, filled
+from pricedawn.extract.described import MAX_LISTINGS, Described, filled, variant_title
 from pricedawn.extract.markup.offer_prices import offer_pricing
 from pricedawn.extract.markup.things import Thing
 from pricedawn.extract.markup.vocabulary import availability_of, condition_of
-from pricedawn.model.offer import Listing, PriceSource
+from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
 
 _PRODUCTS = {"product", "productgroup", "productmodel", "individualproduct", "someproducts", "productcollection"}
 _SOLD_WORKS = {"book", "vehicle", "car", "videogame", "softwareapplication", "drug", "dietarysupplement", "course"}
 _BARCODES = ("gtin13", "gtin", "gtin14", "gtin12", "gtin8", "ean", "upc", "isbn")
+_VARIANT_IN_URL = re.compile(r"[?&](?:variant|variant_id|variation_id)=(\d+)")
 _OPTIONS = ("color", "size", "material", "pattern")
 
 
@@ -54,9 +56,13 @@ def _listings(product: Thing, offer: Thing | None, source: PriceSource, currency
 def _offered(product: Listing, offers: list[Thing], source: PriceSource, currency: str | None) -> list[Listing]:
     offers = [inner for offer in offers[:MAX_LISTINGS] for inner in offer.things("offers") or (offer,)]
     listings = [_offer(offer, source, currency) for offer in offers[:MAX_LISTINGS]]
-    listings = [listing for listing in listings if listing.price] or listings[:1]
+    listings = [listing for listing in listings if listing.price or listing.sku or listing.gtin] or listings[:1]
+    # Prices for members or in other currencies repeat an offer that is already there.
+    listings = [listing for listing in listings if Doubt.CONDITIONAL not in listing.doubts] or listings
+    main_currency = currency if any(listing.currency == currency for listing in listings) else listings[0].currency
+    listings = [listing for listing in listings if not main_currency or listing.currency in (None, main_currency)]
     # Offers with codes or names of their own are variants, and the parent's codes belong to one of them at most.
-    variants = len({(listing.sku, listing.gtin, listing.title) for listing in listings}) > 1
+    variants = len({(listing.sku, listing.gtin, listing.variant_id, listing.title) for listing in listings}) > 1
     found = []
     for listing in listings:
         title = variant_title(product.title, listing.title) if variants else product.title or listing.title
@@ -86,8 +92,11 @@ def _facts(thing: Thing) -> Listing:
     # A platform's own product number has a right check digit one time in ten, so only a full EAN or UPC counts.
     codes += [code for code in thing.texts("productid") if len(code.rpartition(":")[2]) in (12, 13)]
     images = [image.text("contenturl", "url") for image in thing.things("image")[:1]]
+    url = thing.text("url") or ""
+    variant = _VARIANT_IN_URL.search(url)
     return Listing(
-        url=thing.text("url") or "",
+        url=url,
+        variant_id=variant[1] if variant else None,
         title=thing.text("name"),
         brand=thing.text("brand", "manufacturer"),
         model=thing.text("model"),
@@ -99,14 +108,3 @@ def _facts(thing: Thing) -> Listing:
         availability=availability_of(thing.text("availability")),
         condition=condition_of(thing.text("itemcondition")),
     )
-
-
-def variant_title(product: str | None, *options: str | None) -> str | None:
-    """The product's name, followed by whatever tells this variant from its siblings."""
-    title = product or ""
-    for option in filter(None, options):
-        if title.casefold() in option.casefold():
-            title = option
-        elif f" {option.casefold()} " not in f" {title.casefold()} " and option != "Default Title":
-            title = f"{title} - {option}"
-    return title or None

@@ -32,7 +32,7 @@ class Thing:
 
     def things(self, name: str) -> list["Thing"]:
         found = []
-        for value in self._values(name):
+        for value in self._values(name) if name in self._data else ():
             data = self._graph.get(value) if isinstance(value, str) else value
             if isinstance(data, dict):
                 found.append(Thing(data, self._graph))
@@ -40,8 +40,8 @@ class Thing:
 
     def texts(self, name: str) -> list[str]:
         """A thing in the place of a text stands for its name or value."""
-        found = []
-        for value in self._values(name):
+        found: list[str] = []
+        for value in self._values(name) if name in self._data else ():
             if isinstance(value, dict):
                 inner = Thing(value, self._graph)._data
                 value = next((inner[key] for key in ("@value", "name", "value", "url", "@id") if inner.get(key)), None)

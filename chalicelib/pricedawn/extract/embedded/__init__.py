@@ -1,0 +1,1 @@
+"""The state that shop platforms leave in their pages for their own scripts."""

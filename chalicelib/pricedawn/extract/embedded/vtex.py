@@ -1,0 +1,85 @@
+"""VTEX: the query cache of its newer storefronts, and `skuJson` in the older ones."""
+
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from pricedawn.extract.described import Described, variant_title
+from pricedawn.extract.document import Document
+from pricedawn.extract.embedded.state import amount_at, at, records, stocked, text_at, value_after, with_query
+from pricedawn.extract.lenient_json import parse_json
+from pricedawn.model.offer import Listing, PriceSource
+from pricedawn.text.barcodes import parse_gtin
+
+_SOLD_OUT_PRICE = "999987600"  # what the older storefront writes for an item that it can't sell
+_MAX_SELLERS = 10
+
+
+def vtex_product(document: Document, currency: str | None) -> Described | None:
+    if not document.loads(b"vtexassets.com", b"vteximg.com", b"vtex.com"):
+        return None
+    for script in document.scripts(holding=b"skuJson_0"):
+        if listings := _older(value_after(script, "var skuJson_0"), document.url, currency):
+            return Described(None, None, listings)
+    for script in document.scripts(holding=b"commertialOffer"):
+        cache = parse_json(script.strip()) or value_after(script, "__STATE__")
+        if isinstance(cache, dict) and (listings := _newer(cache, document.url, currency)):
+            return Described(None, None, listings)
+    return None
+
+
+def _older(product: Any, page_url: str, currency: str | None) -> tuple[Listing, ...]:
+    items = records(at(product, "skus"))
+    return tuple(
+        Listing(
+            url=with_query(page_url, {"idsku": text_at(item, "sku") or ""}) if len(items) > 1 else "",
+            title=variant_title(text_at(product, "name"), text_at(item, "skuname") if len(items) > 1 else None),
+            variant_id=text_at(item, "sku"),
+            image_url=text_at(item, "image"),
+            seller=text_at(item, "seller"),
+            price=None if item.get("bestPrice") == _SOLD_OUT_PRICE else amount_at(item, "bestPrice", cents=True),
+            was_price=amount_at(item, "listPrice", cents=True),
+            currency=currency,
+            availability=stocked(item.get("available")),
+            price_source=PriceSource.EMBEDDED,
+        )
+        for item in items
+    )
+
+
+def _newer(cache: dict[str, Any], page_url: str, currency: str | None) -> tuple[Listing, ...]:
+    def linked(record: Any, name: str) -> list[Any]:
+        """A field's records. Its key may carry the query's arguments, and its values refer to other entries."""
+        fields = record.items() if isinstance(record, dict) else ()
+        value = next((value for key, value in fields if key.partition("(")[0] == name), None)
+        return [
+            cache.get(text_at(link, "id") or "", link)
+            for link in records(value if isinstance(value, list) else [value])
+        ]
+
+    slug = unquote(urlsplit(page_url).path).casefold().rstrip("/").removesuffix("/p").rpartition("/")[2]
+    ours = (record for record in cache.values() if (text_at(record, "linkText") or "").casefold() == slug)
+    product = next((record for record in ours if linked(record, "items")), None)
+    items = linked(product, "items")
+    return tuple(
+        Listing(
+            url=with_query(page_url, {"skuId": text_at(item, "itemId") or ""}) if len(items) > 1 else "",
+            title=variant_title(text_at(product, "productName"), text_at(item, "name") if len(items) > 1 else None),
+            brand=text_at(product, "brand"),
+            gtin=parse_gtin(text_at(item, "ean")),
+            variant_id=_offer_id(text_at(item, "itemId"), text_at(seller, "sellerId")),
+            description=text_at(product, "description"),
+            seller=text_at(seller, "sellerName"),
+            price=amount_at(offer, "Price"),
+            was_price=amount_at(offer, "ListPrice"),
+            currency=currency,
+            availability=stocked(amount_at(offer, "AvailableQuantity") is not None),
+            price_source=PriceSource.EMBEDDED,
+        )
+        for item in items
+        for seller in linked(item, "sellers")[:_MAX_SELLERS]
+        for offer in linked(seller, "commertialOffer")[:1]
+    )
+
+
+def _offer_id(item: str | None, seller: str | None) -> str | None:
+    return item

@@ -1,0 +1,61 @@
+"""Pages that hold no offer."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+from pricedawn.extract.document import Document
+from pricedawn.extract.visible.elements import Mark
+from pricedawn.extract.visible.roles import Role
+from pricedawn.extract.visible.view import View
+from pricedawn.extract.words import Cue, cues_in
+from pricedawn.model.offer import Availability
+from pricedawn.model.reading import PageKind
+
+_BARE_404 = re.compile(r"(?:404|not found|no encontrad[oa])\W*(?:$|[-|–—:])", re.IGNORECASE)
+_SEARCH_PATH = re.compile(r"/(?:search|buscar?|busqueda|catalogsearch|recherche|suche)(?:/|$)")
+_ARTICLE_PATH = re.compile(r"/(?:blogs?|news|noticias|cart|checkout|policies)(?:/|$)")
+_MANY_CARDS = 4
+_FEW_LINES = 8
+
+
+def announced_kind(document: Document, heading: str) -> PageKind | None:
+    """What the title, the heading or the address says, if it says that this is no product."""
+    for text in (document.title[:150], heading[:150]):
+        cues = cues_in(text)
+        if Cue.NOT_FOUND in cues or _BARE_404.match(text):
+            return PageKind.NOT_FOUND
+        if Cue.SEARCH in cues_in(text, leading=True):
+            return PageKind.CATEGORY
+    address = urlsplit(document.url)
+    if _SEARCH_PATH.search(address.path) and (address.query or address.path.count("/") < 3):
+        return PageKind.CATEGORY
+    return PageKind.CATEGORY if address.path == "/" and "s" in parse_qs(address.query) else None
+
+
+def looks_like_a_list(view: View) -> bool:
+    """Cards or a sort control come first after the heading, with no clear price of the page's own before them."""
+    top = view.screen.top or 0
+    cards = [amount.line for amount, role in zip(view.amounts, view.roles, strict=True) if _is_listed(role)]
+    if view.is_clear and view.current[0].line < min((line for line in cards if line > top), default=10**6):
+        return view.controls.is_list and not view.controls.can_buy
+    return view.controls.is_list or (len(cards) >= _MANY_CARDS and not view.controls.can_buy and not view.current)
+
+
+def _is_listed(role: Role) -> bool:
+    return role.in_card and not role.far & Mark.ELSEWHERE.value
+
+
+def looks_like_a_product(document: Document, view: View) -> bool:
+    """For a page with no markup: something on it is for sale, or was."""
+    path = urlsplit(document.url).path
+    if _ARTICLE_PATH.search(path) or (path == "/" and "?" not in document.url):
+        return False
+    for_sale = view.controls.can_buy or view.controls.availability != Availability.UNKNOWN
+    if view.heading is None:
+        return for_sale and view.shown is not None
+    return for_sale or view.is_clear or view.has_labelled_price or "product" in document.meta.get("og:type", "")
+
+
+def empty_kind(document: Document, view: View) -> PageKind:
+    is_shell = len(view.screen.lines) < _FEW_LINES and view.heading is None and document.loads(b"<script")
+    return PageKind.NEEDS_JAVASCRIPT if is_shell else PageKind.OTHER

@@ -1,0 +1,1 @@
+"""What a visitor sees around the name of the product."""

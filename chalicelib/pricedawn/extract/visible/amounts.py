@@ -1,0 +1,89 @@
+"""The amounts of money on a screen, however their signs, digits and cents are spread over elements."""
+
+import re
+from dataclasses import dataclass
+
+from pricedawn.extract.visible.elements import Element, Mark, marks_of
+from pricedawn.extract.visible.screen import Screen
+from pricedawn.text.currencies import SIGN, SIGNS, currency_of
+from pricedawn.text.prices import NUMBER, Price, parse_number
+
+MAX_AMOUNTS = 20
+_BEFORE, _AFTER = 65, 140  # lines from the heading
+_NUMBER = re.compile(NUMBER)
+_SIGN_BEFORE = re.compile(rf"(?:[A-Z]{{2,3}} ?\$|{SIGN})\s?\Z")
+_SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?\s?({SIGN})|[.,][-–]")
+_CENTS = re.compile(rf"(\n?[.,€]\n?| ?€\n?|\n)(\d\d)(?=\n|\Z| ?(?:{SIGN})|\*)")
+_LEADING_SIGNS = ("$", "£", "¥", "₹", "S/")
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    price: Price
+    signed: bool
+    start: int  # in the screen's text, with its sign
+    end: int
+    line: int
+    element: Element
+
+
+def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
+    text, taken = screen.text, 0
+    found: list[Amount] = []
+    for number in _NUMBER.finditer(text, *screen.span(_BEFORE, _AFTER)):
+        start, end = number.span()
+        if start < taken or end - start > 18 or text.startswith(("%", " %"), end):
+            continue
+        line = screen.line_at(start)
+        digits, end = _with_cents(screen, number[0], end, line)
+        before = _sign_before(text[max(taken, start - 7) : start])
+        after = _SIGN_AFTER.match(text, end)
+        if after and _belongs_to_next(text, after, signed=bool(before)):
+            after = None
+        if before and after and before.endswith("\n") and not before.strip().endswith(_LEADING_SIGNS):
+            before = ""
+        signed = bool(before or after or "€" in text[start:end])
+        if not signed and not _is_bare_price(screen, line, number[0]):
+            continue
+        start, end = start - len(before), after.end() if after else end
+        if price := parse_number(digits, currency_of(text[start:end], currency)):
+            if len(found) >= MAX_AMOUNTS // 3 and line < (screen.top or 0):
+                del found[0]  # those just before the heading matter more
+            found.append(Amount(price, signed, start, end, line, screen.element(line)))
+        taken = end
+        if len(found) >= MAX_AMOUNTS:
+            break
+    return found
+
+
+def _sign_before(text: str) -> str:
+    sign = _SIGN_BEFORE.search(text) if text.rstrip(" \n.").endswith(SIGNS) else None  # the pattern is slow to fail
+    return sign[0] if sign else ""
+
+
+def _with_cents(screen: Screen, digits: str, end: int, line: int) -> tuple[str, int]:
+    cents = _CENTS.match(screen.text, end)
+    if not cents or digits[-3:-2] in (".", ","):
+        return digits, end
+    whole, part = screen.element(line), screen.element(screen.line_at(cents.start(2)))
+    shared = whole.meeting(part)
+    if max(whole.depth, part.depth) - shared.depth > 2:
+        return digits, end
+    if cents[1] == "\n" and part.node.tag not in ("sup", "small") and not marks_of(part.lineage(3)) & Mark.PRICE.value:
+        return digits, end
+    return f"{''.join(filter(str.isdigit, digits))}.{cents[2]}", cents.end()
+
+
+def _belongs_to_next(text: str, after: re.Match[str], *, signed: bool) -> bool:
+    """A sign between two numbers, as in `2 $19.90`."""
+    following = text[after.end() : after.end() + 2]
+    if not after[1] or not following.lstrip()[:1].isdigit():
+        return False
+    if after[0].startswith("\n") and not following.startswith("\n"):
+        return True
+    return signed or after[1].endswith(_LEADING_SIGNS) or following[0].isdigit()
+
+
+def _is_bare_price(screen: Screen, line: int, digits: str) -> bool:
+    """A style sheet may draw the sign."""
+    return len(digits) > 1 and screen.lines[line] == digits and bool(screen.marks_around(line) & Mark.PRICE.value)

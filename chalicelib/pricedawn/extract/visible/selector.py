@@ -1,0 +1,51 @@
+"""The price in the element that a site's `price_selector` names."""
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from pricedawn.extract.document import Document
+from pricedawn.extract.visible.amounts import find_amounts
+from pricedawn.extract.visible.elements import Mark, marks_of
+from pricedawn.extract.visible.screen import Screen
+from pricedawn.extract.visible.view import Shown
+from pricedawn.model.offer import Doubt
+from pricedawn.text.prices import Price, parse_price
+
+_MAX_MATCHES = 10
+_MAX_HTML = 5000
+
+
+def selected_price(document: Document, selector: str, currency: str | None) -> Shown | None:
+    """The first match that holds a price that is not struck through."""
+    try:
+        nodes = document.parse().css(selector)[:_MAX_MATCHES]
+    except SelectolaxError:
+        return None
+    struck: list[Price] = []
+    for node in nodes:
+        current, former = prices_in(node, currency)
+        struck += former
+        if current:
+            price = current[0]
+            was_price = min((other.amount for other in struck if other.amount > price.amount), default=None)
+            several = len({other.amount for other in current}) > 1
+            return Shown(price.amount, was_price, price.currency, (Doubt.SEVERAL_PRICES,) if several else ())
+    return None
+
+
+def prices_in(node: LexborNode, currency: str | None) -> tuple[list[Price], list[Price]]:
+    """The prices in an element that is known to hold one: those that stand, and those that are struck through."""
+    if stated := parse_price(node.attributes.get("content") or "", currency, machine=True):
+        return [stated], []
+    screen = Screen(LexborHTMLParser(f"<div class=price>{(node.html or '')[:_MAX_HTML]}"))
+    amounts = find_amounts(screen, currency)
+    amounts = [amount for amount in amounts if amount.signed] or amounts
+    if not amounts:
+        price = parse_price(screen.text, currency)
+        return [price] if price else [], []
+    inside_struck = node.parent is not None and node.parent.tag in ("del", "s", "strike")
+    current: list[Price] = []
+    former: list[Price] = []
+    for amount in amounts:
+        is_struck = inside_struck or marks_of(amount.element.lineage()) & Mark.STRUCK.value
+        (former if is_struck else current).append(amount.price)
+    return current, former

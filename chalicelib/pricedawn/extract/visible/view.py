@@ -1,0 +1,141 @@
+"""All that a visitor sees of the product."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from pricedawn.extract.described import agree
+from pricedawn.extract.document import Document
+from pricedawn.extract.visible.amounts import Amount, find_amounts
+from pricedawn.extract.visible.controls import Controls, find_controls
+from pricedawn.extract.visible.elements import Mark, marks_of
+from pricedawn.extract.visible.heading import Heading
+from pricedawn.extract.visible.price import (
+    CLEAR_LEAD,
+    LIKELY,
+    NEIGHBOURS,
+    PLAUSIBLE,
+    STRONG,
+    Candidate,
+    replaced_by,
+    weigh,
+)
+from pricedawn.extract.visible.roles import Role, roles_of
+from pricedawn.extract.visible.screen import Screen
+from pricedawn.model.offer import Doubt
+
+# Tags before and after the heading. A glance is enough to check a price that the markup has given.
+GLANCE, SEARCH = (30, 250), (500, 1000)
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    price: Decimal
+    was_price: Decimal | None
+    currency: str | None
+    doubts: tuple[Doubt, ...]
+
+
+class View:
+    """Each part is worked out when it is first asked for."""
+
+    def __init__(self, document: Document, heading: Heading | None, currency: str | None, reach: tuple[int, int]):
+        self.heading = heading
+        self.screen = Screen.around(document, heading, *reach)
+        self._url, self._currency = document.url, currency
+
+    @cached_property
+    def amounts(self) -> list[Amount]:
+        return find_amounts(self.screen, self._currency)
+
+    @cached_property
+    def roles(self) -> list[Role]:
+        return roles_of(self.screen, self.amounts, self._url)
+
+    @cached_property
+    def controls(self) -> Controls:
+        return find_controls(self.screen)
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        return weigh(self.screen, self.amounts, self.roles, self.controls) if self.amounts else []
+
+    @cached_property
+    def current(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.score > PLAUSIBLE and not candidate.former]
+
+    @cached_property
+    def shown(self) -> Shown | None:
+        if not self.current or self.current[0].score < LIKELY:
+            return None
+        best = self.current[0]
+        rivals = [other for other in self.current if other.amount != best.amount and other.currency == best.currency]
+        doubts = best.doubts
+        if best.score < STRONG or self.heading is None:
+            doubts += (Doubt.WEAK_VISIBLE,)
+        elif not doubts and rivals and best.score - rivals[0].score < CLEAR_LEAD:
+            doubts += (Doubt.SEVERAL_PRICES,)
+        return Shown(best.amount, self.was_price(best.amount), best.currency, doubts)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether one amount is plainly meant as a price for all."""
+        return bool(self.heading and self.current) and self.current[0].score >= STRONG and not self.current[0].doubts
+
+    @property
+    def has_labelled_price(self) -> bool:
+        """Whether the page calls an amount near its heading a price, or has marked one down."""
+        return any(other.labelled and other.score > STRONG / 2 for other in self.candidates) and bool(self.current)
+
+    def shows_beside(self, price: Decimal | None) -> bool:
+        """Whether the amount is still shown as a price of today, close to the best one."""
+        return any(agree(other.amount, price) and abs(other.line - self.current[0].line) < 10 for other in self.current)
+
+    def rivals_best(self, price: Decimal | None) -> bool:
+        """Whether the amount is shown nearly as well as the best one."""
+        best = self.current[0]
+        close = (other for other in self.current if other.score > best.score - 2 * CLEAR_LEAD)
+        return any(agree(other.amount, price) and other.currency == best.currency for other in close)
+
+    def shows(self, price: Decimal | None) -> bool:
+        """Whether the amount stands on the page as a price that anyone pays today."""
+        return any(
+            agree(candidate.amount, price) and Doubt.CONDITIONAL not in candidate.doubts for candidate in self.current
+        )
+
+    def leads_with(self, prices: Collection[Decimal]) -> Shown | None:
+        """The first amount after the heading, if it is one of these and no sale price is close by.
+
+        Most pages are so, and need no weighing.
+        """
+        struck = Mark.STRUCK.value
+        later = (amount for amount in self.amounts if amount.line >= (self.screen.top or 0))
+        first = next((amount for amount in later if not marks_of(amount.element.lineage(3)) & struck), None)
+        if first is None or not any(agree(first.price.amount, price) for price in prices):
+            return None
+        price = first.price.amount
+        close = [amount for amount in self.amounts if abs(amount.line - first.line) <= NEIGHBOURS]
+        if any(price / 5 < amount.price.amount < price for amount in close):
+            return None
+        former = (
+            other for other in close if other.price.amount > price and marks_of(other.element.lineage(3)) & struck
+        )
+        return Shown(price, min((other.price.amount for other in former), default=None), first.price.currency, ())
+
+    def was_price(self, price: Decimal | None) -> Decimal | None:
+        place = next((candidate for candidate in self.current if agree(candidate.amount, price)), None)
+        return min((other.amount for other in replaced_by(place, self.candidates)), default=None) if place else None
+
+
+def look(document: Document, headings: list[Heading], currency: str | None, reach: tuple[int, int]) -> View:
+    """The view from whichever copy of the heading has the best price beside it."""
+    best = View(document, headings[0] if headings else None, currency, reach)
+    for heading in headings[1:]:
+        if not best.amounts or (reach == SEARCH and _strength(best) < STRONG):
+            best = max(best, View(document, heading, currency, reach), key=_strength)
+    return best
+
+
+def _strength(view: View) -> float:
+    return view.current[0].score if view.current else PLAUSIBLE
