@@ -6,6 +6,7 @@ from pricedawn.local.workspace import open_workspace
 from tests.support.builders import settings_text
 from tests.support.clock import FakeClock
 from tests.support.server import Server
+from tests.support.shop import Market
 
 
 @pytest.fixture
@@ -35,3 +36,13 @@ def workspace(tmp_path, clock, cleanup):
         return context
 
     return open_with
+
+
+@pytest.fixture
+def market(workspace, clock, cleanup):
+    return Market(workspace, clock, cleanup)
+
+
+@pytest.fixture
+def shop(market):
+    return market.shop()

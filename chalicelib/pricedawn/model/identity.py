@@ -63,7 +63,7 @@ def identify(listings: Sequence[Listing], known: Known) -> Identities:
     for place, listing in enumerate(listings):
         if place not in ids:
             ids[place] = _by_looks(listing, known, set(ids.values()), alone=len(listings) == 1) or _mint(
-                listing, known.page, place
+                listing, known, place
             )
     wanted = {name: None if name in shared else ids[place] for place, own in enumerate(names) for name in own.values()}
     changed = {name: target for name, target in wanted.items() if known.aliases.get(name, "") != target}
@@ -110,9 +110,13 @@ def _by_looks(listing: Listing, known: Known, taken: Set[str], alone: bool) -> s
     return None
 
 
-def _mint(listing: Listing, page: str, place: int) -> str:
+def _mint(listing: Listing, known: Known, place: int) -> str:
     # Derived, not random, so that a save that is repeated after a crash gives the same id.
-    return digest(page, place, listing.title, listing.seller, *(getattr(listing, name) for name in _IDENTIFIERS))
+    traits = [getattr(listing, name) for name in (*_IDENTIFIERS, "title", "seller", "condition")]
+    minted = digest(known.page, place, *traits)
+    while minted in known.offers:
+        minted = digest(minted)
+    return minted
 
 
 def _reworded(listing: Listing, offer: Offer) -> bool:

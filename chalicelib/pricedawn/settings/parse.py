@@ -74,9 +74,9 @@ def _suggest(path: list[str]) -> str:
     known = [field.alias or name for name, field in section.model_fields.items()]
     if nearest := get_close_matches(path[-1].lower(), known, n=1):
         return f'Did you mean "{nearest[0]}"?'
-    for name, field in Settings.model_fields.items():
-        if (other := _section_in(field.annotation)) and path[-1] in other.model_fields:
-            return f"Does it belong under [{name}]?"
+    sections = {name: _section_in(field.annotation) for name, field in Settings.model_fields.items()}
+    if homes := [f"[{name}]" for name, other in sections.items() if other and path[-1] in other.model_fields]:
+        return f"Does it belong under {' or '.join(sorted(homes))}?"
     return f"The keys here are {', '.join(known)}"
 
 

@@ -1,0 +1,28 @@
+from tests.support.command import pricedawn_command, records
+
+
+def test_the_demo_runs_two_weeks_of_the_real_pipeline(tmp_path):
+    done = pricedawn_command("demo", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    folder = tmp_path / "pricedawn-demo"
+
+    def table(name):
+        return records("-C", folder, "export", name, "--format", "jsonl")
+
+    assert list(folder.glob("reports/*/report.html"))
+    assert {row["verdict"] for row in table("comparison")} == {"win", "tie", "lose", "unknown"}
+    assert {"json_ld", "microdata", "open_graph"} <= {offer["price_source"] for offer in table("offers")}
+    assert len({point["date"] for point in table("prices")}) == 14
+    assert {site["state"] for site in records("-C", folder, "status", "--json")} == {
+        "done",
+        "rate_limited",
+        "forbidden",
+    }
+
+
+def test_the_demo_never_replaces_a_folder_that_is_not_its_own(tmp_path):
+    mine = tmp_path / "pricedawn-demo" / "notes.txt"
+    mine.parent.mkdir()
+    mine.write_text("mine")
+    assert "not the demo's own" in pricedawn_command("demo", cwd=tmp_path).stderr
+    assert mine.read_text() == "mine"
