@@ -59,6 +59,11 @@ def test_a_keyword_that_nothing_fits_is_uncovered(text):
     assert (coverage.items, len(coverage.uncovered)) == ({}, 1)
 
 
+def test_words_that_very_many_titles_share_are_generic_even_with_no_brands():
+    titles = {n: (f"Yerba mate {n} g", None) for n in range(30)}
+    assert list(cover([Keyword("yerba mate", 0.03), Keyword("yerba mate 7", 0.02)], titles).items) == [7]
+
+
 def test_a_rank_shows_its_keywords_and_a_brands_score_is_shared():
     items = cover([Keyword("casa lila", 0.03), Keyword("bruma 80", 0.02)], TITLES).items
     assert [(key, item.rank, item.score) for key, item in items.items()] == [

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.numbers import get_group_symbol
@@ -60,6 +60,7 @@ class Notation:
         return cls(frozenset(mark), frozenset(mark))
 
 
+@lru_cache(maxsize=8192)
 def split_amount(cell: str) -> tuple[str, str | None]:
     """The signed digits of a cell, and the currency that it names."""
     if not (found := _AMOUNT.fullmatch(_spelt_out(cell))):
@@ -96,7 +97,7 @@ def read_count(cell: str) -> int:
     if "$" in cell or "€" in cell or len(cell) > 20:
         raise BadCell(f'"{cell[:40]}" is not a number of units.')
     bare = _COUNT_WORDS.sub("", cell)
-    digits = cell if isinstance(cell, Number) else _plain(bare, Notation(), _WHOLE_UNITS)
+    digits = cell if isinstance(cell, Number) or cell.isdecimal() else _plain(bare, Notation(), _WHOLE_UNITS)
     return int(Decimal(digits).to_integral_value("ROUND_CEILING"))
 
 

@@ -12,6 +12,7 @@ from pricedawn.model.demand import ItemDemand, Keyword
 Key = TypeVar("Key", bound=Hashable)
 
 _GENERIC_FROM = 3  # makers: words that so many put in their titles name a kind of product
+_MOST_VARIANTS = 20  # of one product, where no brand says that they are one maker's
 _KINDS = ("product", "audience", "colour")
 
 
@@ -54,7 +55,7 @@ def cover(keywords: Iterable[Keyword], titles: Mapping[Key, tuple[str | None, st
         fitting = {key: items[key] for key in found if _agrees(wanted, items[key].words)}
         if needed and not fitting:
             uncovered.append(keyword)
-        elif not wanted.specific or len({_maker(item, wanted) for item in fitting.values()}) >= _GENERIC_FROM:
+        elif _is_generic(wanted, list(fitting.values())):
             generic.append(keyword)
         else:
             # Those who search for a brand want one of its products, so these share the score.
@@ -86,6 +87,12 @@ def _agrees(wanted: _Words, item: _Words) -> bool:
         return False
     named_kinds = {kind for kind, _ in item.generic}
     return all(word in item.generic or word[0] not in named_kinds for word in wanted.generic)
+
+
+def _is_generic(wanted: _Words, fitting: list[_Item]) -> bool:
+    if not wanted.specific or sum(not item.brand for item in fitting) > _MOST_VARIANTS:
+        return True
+    return len({_maker(item, wanted) for item in fitting}) >= _GENERIC_FROM
 
 
 def _maker(item: _Item, wanted: _Words) -> str | None:
