@@ -5,6 +5,8 @@ from datetime import timedelta
 from decimal import Decimal
 from email import message_from_bytes, policy
 
+import pytest
+
 from pricedawn.jobs.morning import compare_catalog, make_report
 from pricedawn.jobs.sites import change_site, find_site
 from pricedawn.model.match import Match, MatchKind, MatchMethod
@@ -77,3 +79,13 @@ class Market:
 
     def email_part(self, kind="plain"):
         return self.email().get_body([kind]).get_content().replace("\r\n", "\n")
+
+
+@pytest.fixture
+def market(workspace):
+    """Opens a market of two rivals, lila and faro. With no products given, we sell A at 10,000."""
+
+    def open_with(*products, sites=RIVALS, **settings):
+        return Market(workspace(sites, **settings), *products)
+
+    return open_with

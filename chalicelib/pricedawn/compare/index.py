@@ -65,7 +65,7 @@ def price_indices(
 
 
 def _logarithms(steps: Iterable[tuple[date, Decimal]], now: Decimal, today: date) -> Series:
-    series = np.full(_DAYS, log(now))
-    for number, (day, price) in enumerate(steps):
-        series[max(0, _DAYS - 1 - (today - day).days) if number else 0 : -1] = log(price)
+    series = np.empty(_DAYS)
+    for number, (day, price) in enumerate([*steps, (today, now)]):
+        series[max(0, _DAYS - 1 - (today - day).days) if number else 0 :] = log(price)
     return series

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 from pricedawn.compare.advice import advise
 from pricedawn.compare.changes import Snapshot, find_changes, take_snapshot
@@ -26,6 +26,7 @@ from pricedawn.model.product import Catalog
 from pricedawn.report.links import Links
 from pricedawn.report.overview import notices as notices_of
 from pricedawn.report.price_files import price_files
+from pricedawn.settings.pricing import can_be_charged
 from pricedawn.text.names import name_key
 
 
@@ -55,10 +56,12 @@ def make_report(
     day, rivals, snapshots = context.today, read_rivals(context, catalog.products), load_snapshots(context)
     comparisons = _compare(context, catalog, rivals)
     morning, snapshot = _morning(context, day, catalog, comparisons, rivals, snapshots.before(day))
-    morning = replace(morning, notices=(*notices, *_idle_rules(context, catalog)))
+    prices, words = price_files(comparisons, context.settings.shop.currency), shop_wording(context.settings)
+    by_hand = [words("notice.not_importable", prices.left_out)] if prices.left_out else []
+    morning = replace(morning, notices=(*notices, *_idle_rules(context, catalog), *by_hand))
     if (earlier := snapshots.on(day)) and earlier.own_prices != snapshot.own_prices:
         keep_undo_files(context, day)
-    files, message = write_report(context, morning, price_files(comparisons, context.settings.shop.currency), links)
+    files, message = write_report(context, morning, prices, links)
     for site, trails in rivals.trails.items():
         if trails.trails:  # an empty catalogue, or matches not made yet, must not erase them
             save_trails(context.files, site, trails)
@@ -69,13 +72,14 @@ def make_report(
         counts=morning.counts,
         files=files,
         suggested=len(morning.to_lower) + len(morning.to_raise),
-        notices=tuple(notices_of(morning, shop_wording(context.settings))),
+        notices=tuple(notices_of(morning, words)),
         delivery=send_once(context, f"morning:{day}", message, resend=resend),
     )
 
 
 def _compare(context: Context, catalog: Catalog, rivals: Rivals) -> list[Comparison]:
-    shop, today, policy_for = context.settings.shop, context.today, cache(context.settings.pricing.policy_for)
+    shop, today = context.settings.shop, context.today
+    policy_for = cache(partial(context.settings.pricing.policy_for, shop.currency))
     judged = (judge(product, rivals.quotes.get(product.sku, ()), shop.currency, today) for product in catalog.products)
     return [
         replace(item, advice=advise(item, policy_for(item.product.brand, item.product.category), shop.vat, today))
@@ -122,6 +126,9 @@ def _idle_rules(context: Context, catalog: Catalog) -> Iterator[str]:
     for name in dict.fromkeys(name for rule in (settings.pricing, *settings.pricing.rules) for name in rule.against):
         if name_key(name) not in rivals:
             yield words("notice.unknown_site", name=name)
+    for ending in dict.fromkeys(end for rule in (settings.pricing, *settings.pricing.rules) for end in rule.endings):
+        if not can_be_charged(ending, settings.shop.currency):
+            yield words("notice.odd_ending", ending=ending, currency=settings.shop.currency)
     kinds = {(product.brand, product.category) for product in catalog.products}
     for rule in settings.pricing.rules:
         if kinds and not any(rule.covers(*kind) for kind in kinds):

@@ -1,7 +1,6 @@
 """Render a morning into its folder."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from email.message import EmailMessage
 
@@ -29,8 +28,6 @@ def write_report(
 ) -> tuple[tuple[str, ...], EmailMessage]:
     """The names of the files, and the email. Each annex becomes a sheet of the workbook and a part of the page."""
     words, day = shop_wording(context.settings), morning.day
-    if prices.left_out:
-        morning = replace(morning, notices=(*morning.notices, words("notice.not_importable", prices.left_out)))
     annexes = [*annexes, *([problems_sheet(morning, words)] if morning.catalog.problems else [])]
     offered = prices.contents if prices.changed else {}
     workbook = render_workbook(summary_lines(morning, words), [*morning_sheets(morning, words), *annexes], words)

@@ -104,7 +104,7 @@ def _rival(context: Context, site: Site, known: SiteTrails) -> Rival:
     ignored = list(context.store.query(IGNORED_RIVALS, site.key))
     return Rival(
         name=site.name,
-        currency=site.settings.currency or getattr(site.record, "currency", None) or context.settings.shop.currency,
+        currency=site.settings.currency or site.record.currency or context.settings.shop.currency,
         prices_include_vat=site.settings.prices_include_vat,
         last_rates=known.rates,
         ignored_skus=frozenset(choice.sku for choice in ignored if choice.sku),

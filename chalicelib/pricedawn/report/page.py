@@ -39,7 +39,7 @@ def render_page(
     pack = len(morning.comparisons) > PACK_OVER
     settings = {
         "locale": str(words.locale).replace("_", "-"),
-        "currency": words.currency,
+        "aroundMoney": (words.before_money, words.after_money),
         "decimals": decimals_of(words.currency),
         "day": morning.day,
         "block": BLOCK,

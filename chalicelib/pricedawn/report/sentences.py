@@ -52,7 +52,7 @@ def match_phrase(quote: Quote, words: Wording) -> str:
     match = quote.match
     if quote.standing is Standing.SIMILAR:
         return ", ".join(words.label("difference", reason) for reason in match.reasons) or words("standing.similar")
-    return words(f"method.{match.method}", score=words.percent(round(match.score, 2)))
+    return words(f"method.{match.method}", score=f"{match.score:.0%}")
 
 
 def source_phrase(quote: Quote, words: Wording) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from pricedawn.model.comparison import Comparison, Quote
 from pricedawn.model.morning import Morning
@@ -11,8 +11,8 @@ from pricedawn.report import overview, sentences
 from pricedawn.report.sheet import Cell, Column, Sheet
 from pricedawn.report.wording import Wording
 
-MOST_OFFERS = 60_000
-"""A sheet holds 65,530 links, and the page has the evidence for every product."""
+MOST_ROWS = 10_000
+"""For the sheets that detail the one of products, which is whole. Writing cells is most of a morning's work."""
 
 _KINDS = {
     Cell.MONEY: ("ours", "best", "suggested", "stake", "cost", "floor", "price", "was"),
@@ -37,8 +37,8 @@ def morning_sheets(morning: Morning, words: Wording) -> list[Sheet]:
         ),
         "changes": ("sku product change detail verdict ours rival was price page seen", _changes),
         "products": (
-            "sku product brand category gtin verdict ours best rival gap rivals suggested reason cost stock units_sold "
-            "page seen source match",
+            "sku product brand category gtin verdict ours best rival gap rivals suggested reason advice cost stock "
+            "units_sold page seen source match",
             _products,
         ),
         "offers": ("sku product rival price standing listing seller asked currency page seen source match", _offers),
@@ -70,8 +70,13 @@ def summary_lines(morning: Morning, words: Wording) -> list[tuple[str, int | Non
     lines += [(words(f"tally.{verdict}"), count) for verdict, count in morning.counts.items()]
     lines += [(f"    {words(f'unknown.{why}')}", count) for why, count in morning.unknowns]
     notes = [overview.workload(morning, words), words(f"section.by_{morning.weight}"), *overview.basis(morning, words)]
-    if sum(len(item.quotes) for item in morning.comparisons) > MOST_OFFERS:
-        notes.append(words("section.cut_short", MOST_OFFERS, sheet=words("sheet.offers")))
+    lengths = {
+        "todo": len(morning.todo),
+        "changes": sum(map(len, morning.changes.values())),
+        "offers": sum(len(item.quotes) for item in morning.comparisons),
+    }
+    cut = [words(f"sheet.{key}") for key, length in lengths.items() if length > MOST_ROWS]
+    notes += [words("section.cut_short", MOST_ROWS, sheet=name) for name in cut]
     return lines + [(note, None) for note in ("", *notes)]
 
 
@@ -82,7 +87,7 @@ def _columns(names: str, words: Wording) -> list[Column]:
 
 
 def _todo(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
-    for item in morning.todo:
+    for item in morning.todo[:MOST_ROWS]:
         product, suggested = item.product, item.suggested_price
         yield (
             *(product.sku, product.title, item.verdict, product.price, suggested, morning.stakes.get(product.sku)),
@@ -101,14 +106,13 @@ def _margin(item: Comparison, price: Decimal | None, morning: Morning) -> Decima
 
 
 def _changes(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
-    for kind, changes in morning.changes.items():
-        for change in changes:
-            item, quote = change.comparison, change.quote
-            yield (
-                *(item.product.sku, item.product.title, words(f"change.{kind}")),
-                *(sentences.change_sentence(change, words), item.verdict, item.product.price),
-                *(quote.site, change.was, quote.price, *_evidence(quote)),
-            )
+    for change in islice(chain.from_iterable(morning.changes.values()), MOST_ROWS):
+        item, quote = change.comparison, change.quote
+        yield (
+            *(item.product.sku, item.product.title, words(f"change.{change.kind}")),
+            *(sentences.change_sentence(change, words), item.verdict, item.product.price),
+            *(quote.site, change.was, quote.price, *_evidence(quote)),
+        )
 
 
 def _products(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
@@ -117,14 +121,15 @@ def _products(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
         yield (
             *(product.sku, product.title, product.brand, product.category, product.gtin, item.verdict, product.price),
             *(item.best_price, item.best and item.best.site, item.gap, item.rivals, item.suggested_price),
-            *(sentences.reason_sentence(item, words), product.cost, product.stock, product.units_sold),
+            *(sentences.reason_sentence(item, words), sentences.advice_sentence(item, words) or None),
+            *(product.cost, product.stock, product.units_sold),
             *((*_evidence(shown), *_grounds(shown, words)) if shown else ()),
         )
 
 
 def _offers(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
     pairs = ((item.product, quote) for item in morning.comparisons for quote in item.quotes)
-    for product, quote in islice(pairs, MOST_OFFERS):
+    for product, quote in islice(pairs, MOST_ROWS):
         offer = quote.offer
         yield (
             *(product.sku, product.title, quote.site, quote.price, sentences.standing_phrase(quote, words)),

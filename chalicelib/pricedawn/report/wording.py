@@ -1,6 +1,7 @@
 """The reader's language, numbers and dates."""
 
 import tomllib
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -8,10 +9,10 @@ from importlib.resources import files
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from babel import Locale, localedata
+from babel import Locale, UnknownLocaleError, localedata
 from babel.core import get_global
 from babel.dates import format_date, format_skeleton
-from babel.numbers import format_currency, format_decimal, get_decimal_symbol
+from babel.numbers import format_currency, format_decimal, get_currency_symbol, get_decimal_symbol, get_group_symbol
 
 from pricedawn.model.money import Money
 
@@ -28,9 +29,9 @@ class Wording:
         self.language, self.currency = language, currency
         self.zone, self.locale = ZoneInfo(timezone), Locale.parse(locale)
         self.texts = texts_in(language)
-        self._point = get_decimal_symbol(self.locale)
-        # Babel is slow, and a catalogue repeats its prices and its minutes.
-        self.money = lru_cache(100_000)(self._money)
+        # Babel is too slow to call for each price of a large catalogue.
+        self._separators = str.maketrans({".": get_decimal_symbol(self.locale), ",": get_group_symbol(self.locale)})
+        self.before_money, self.after_money = _around_money(currency, self.locale)
         self.day = lru_cache(1000)(self._day)
 
     def __call__(self, key: str, count: int | None = None, **values: object) -> str:
@@ -50,7 +51,7 @@ class Wording:
     def percent(self, share: float | Decimal, *, signed: bool = False) -> str:
         digits = f"{abs(float(share)) * 100:.1f}".removesuffix(".0")
         sign = "" if not signed or digits == "0" else "+" if share > 0 else "−"
-        return f"{sign}{digits.replace('.', self._point)}%"
+        return f"{sign}{digits.translate(self._separators)}%"
 
     def points(self, change: float | None) -> str:
         """The change in an index."""
@@ -70,12 +71,24 @@ class Wording:
     def _day(self, day: date) -> str:
         return format_skeleton("MMMd", datetime.combine(day, datetime.min.time()), locale=self.locale)
 
-    def _money(self, amount: Decimal | None, currency: str | None = None) -> str:
+    def money(self, amount: Decimal | None, currency: str | None = None) -> str:
         if amount is None:
             return "–"
         currency = currency or self.currency
-        pattern = None if currency == self.currency else "¤¤\N{NO-BREAK SPACE}#,##0.00"
-        return format_currency(Money(amount, currency).rounded(), currency, pattern, locale=self.locale)
+        digits = f"{Money(amount, currency).rounded():,f}".translate(self._separators)
+        if currency != self.currency:
+            return f"{currency}\N{NO-BREAK SPACE}{digits}"
+        return f"{self.before_money}{digits}{self.after_money}"
+
+
+def _around_money(currency: str, locale: Locale) -> tuple[str, str]:
+    """Our own currency has the sign that it has at home, even where the language would spell out its code."""
+    before, _, after = format_currency(1, currency, locale=locale).partition("1")
+    after = after.lstrip(".,0")
+    with suppress(UnknownLocaleError, ValueError):
+        sign = get_currency_symbol(currency, Locale.parse(f"und_{currency[:2]}"))
+        before, after = before.replace(currency, sign), after.replace(currency, sign)
+    return (f"{before}\N{NO-BREAK SPACE}" if before[-1:].isalpha() else before), after
 
 
 @cache

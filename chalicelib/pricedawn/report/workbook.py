@@ -28,7 +28,7 @@ _Writer = Callable[[int, int, Any], object]
 def render_workbook(summary: Sequence[tuple[str, int | None]], sheets: Sequence[Sheet], words: Wording) -> bytes:
     """`summary` is the first sheet: lines of text, some with a count."""
     file = io.BytesIO()
-    with TemporaryDirectory() as scratch, Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as book:
+    with TemporaryDirectory() as scratch, Workbook(file, {"tmpdir": scratch}) as book:
         first = book.add_worksheet(words("sheet.summary"))
         first.hide_gridlines(2)
         first.set_column(0, 0, 100, book.add_format({"text_wrap": True, "valign": "top"}))

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from pricedawn.model.money import Money
 from pricedawn.model.policy import Policy, Strategy
 from pricedawn.settings.fields import Section, Share, Texts
 from pricedawn.text.names import name_key
@@ -69,10 +70,15 @@ class PricingSettings(_Choices):
     ignore_sellers: Texts = ()
     rules: Annotated[tuple[PricingRule, ...], BeforeValidator(_as_list)] = ()
 
-    def policy_for(self, brand: str | None, category: str | None) -> Policy:
+    def policy_for(self, currency: str, brand: str | None, category: str | None) -> Policy:
         """The narrower rule has the last word: shop, category, brand, both. Among equals, the later one."""
         chosen = self.choices()
         for rule in sorted(self.rules, key=lambda rule: (bool(rule.brand), bool(rule.category))):
             if rule.covers(brand, category):
                 chosen |= rule.choices()
+        chosen["endings"] = tuple(end for end in chosen.get("endings", ()) if can_be_charged(end, currency))
         return Policy(**chosen)
+
+
+def can_be_charged(amount: Decimal, currency: str) -> bool:
+    return Money(amount, currency).rounded() == amount

@@ -1,7 +1,7 @@
 // The table of products. Only the rows asked for are in the document, so its size does not slow the page.
 
 const FIELDS = "sku product gtin verdict brand category site ours best suggested stake topics why rivals".split(" ");
-const FIRST_ROWS = 25;
+const FIRST_ROWS = 20;
 const MORE_ROWS = 100;
 const [form, table, count, none, more, reset] = ["filters", "table", "count", "none", "more", "reset"].map((id) =>
   document.getElementById(id),

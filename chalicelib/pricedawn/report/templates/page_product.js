@@ -51,7 +51,7 @@ async function openProduct(row) {
       close,
       html("h2", { id: "product-title" }, row.product || row.sku),
       html("p", { class: "soft" }, dotted(row.sku, row.brand, row.category, row.gtin, ourPage)),
-      html("p", { class: "finding" }, pill(row.verdict), " ", html("b", {}, money(row.ours)), " ", evidence.reason),
+      html("p", { class: "finding" }, pill(row.verdict), " ", dotted(row.ours && html("b", {}, money(row.ours)), evidence.reason)),
       evidence.advice && html("p", { class: "advice" }, evidence.advice),
       html("h3", {}, say("page.history")),
       history,

@@ -10,12 +10,13 @@ async function data(name) {
 }
 
 const settings = await data("settings");
-const { locale, currency, decimals } = settings;
+const { locale, aroundMoney, decimals } = settings;
 const formatter = (options) => {
   const format = new Intl.NumberFormat(locale, { useGrouping: "always", ...options });
   return (value) => (value == null ? "" : format.format(value));
 };
-const money = formatter({ style: "currency", currency, minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+const digits = formatter({ minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+const money = (amount) => (amount == null ? "" : aroundMoney.join(digits(amount)));
 const number = formatter({});
 const percent = formatter({ style: "percent", maximumFractionDigits: 1, signDisplay: "exceptZero" });
 const days = new Intl.DateTimeFormat(locale, { day: "numeric", month: "short", timeZone: "UTC" });

@@ -1,0 +1,131 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from pricedawn.report import page as page_module
+from tests.support.builders import gtin
+from tests.support.market import make_product
+
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+QUIET += ["--disable-background-networking", "--disable-component-update"]
+HOSTILE = '</script><img src=x onerror="document.title=1"><!--'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("no chromium on PATH: install it to run the browser tests")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a shop's report, and fails the test on any script error or request for another file."""
+    page, faults = browser.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda request: request.url.endswith("report.html") or faults.append(request.url))
+
+    def open_report(shop, width=1200):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(Path(shop.context.files.locate(shop.report().files[0])).as_uri())
+        expect(page.locator("#count")).to_contain_text("products")
+        return page
+
+    yield open_report
+    page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def shop(market):
+    shop = market(
+        make_product("A", title="Sérum de noche", brand="Nácar", category="Facial", gtin=gtin(7)),
+        make_product("B", "20000", title="Eau de parfum", brand="Bruma", category="Perfumes"),
+        make_product("C", "5000", title="Champú", brand="NACAR"),
+    )
+    for price in ("11000", "11000", "7000"):
+        shop.report()
+        shop.next_day()
+        shop.see("lila", price)
+        shop.see("faro", "22000", "B")
+    return shop
+
+
+def names(page):
+    return page.locator("#table tbody .name")
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_search_ignores_accents_and_order_and_finds_barcodes(shop, visit, monkeypatch, packed):
+    monkeypatch.setattr(page_module, "PACK_OVER", 0 if packed else 10)
+    page = visit(shop)
+    for typed, found in (("NOCHE serum", ["Sérum de noche"]), (gtin(7)[1:], ["Sérum de noche"]), ("zzz", [])):
+        page.get_by_role("searchbox").fill(typed)
+        expect(names(page)).to_have_text(found)
+    expect(page.locator("#none")).to_be_visible()
+
+
+def test_filters_combine_and_clear(shop, visit):
+    page = visit(shop)
+    page.get_by_label("Brand", exact=True).select_option("Nácar")
+    expect(names(page)).to_have_text(["Sérum de noche", "Champú"])
+    page.get_by_label("Verdict").select_option("unknown")
+    expect(names(page)).to_have_text(["Champú"])
+    page.get_by_role("button", name="Clear filters").click()
+    page.get_by_label("Rival", exact=True).select_option("faro")
+    expect(names(page)).to_have_text(["Eau de parfum"])
+    page.get_by_role("button", name="New losses").click()
+    expect(names(page)).to_have_text(["Sérum de noche"])
+
+
+def test_a_column_sorts_both_ways_with_blanks_last(shop, visit):
+    page = visit(shop)
+    for order in (["Eau de parfum", "Sérum de noche", "Champú"], ["Sérum de noche", "Eau de parfum", "Champú"]):
+        page.get_by_role("button", name="Best rival price").click()
+        expect(names(page)).to_have_text(order)
+
+
+def test_a_product_opens_with_its_chart_and_evidence(shop, visit):
+    page = visit(shop)
+    names(page).first.click()
+    expect(page.locator(".chart path")).to_have_count(2)
+    expect(page.locator(".legend span")).to_have_text(["Mar 7", "Us $10,000", "lila $7,000"])
+    rival = page.locator(".chart path.rival").bounding_box()
+    page.mouse.move(rival["x"] + 20, rival["y"] + 20)
+    expect(page.locator(".legend span")).to_have_text(["Mar 5", "Us $10,000", "lila $11,000"])
+    evidence = page.locator("dialog li")
+    expect(evidence.get_by_role("link")).to_have_attribute("href", "https://lila.example/p/o-A")
+    for fact in ("seen Mar 7 01:00", "JSON-LD", "same barcode"):
+        expect(evidence).to_contain_text(fact)
+
+
+def test_a_long_list_comes_a_part_at_a_time_and_each_product_has_its_own_evidence(market, visit):
+    shop = market(*(make_product(f"P{number}", str(1000 + number)) for number in range(1200)))
+    page = visit(shop)
+    expect(names(page)).to_have_count(20)
+    page.get_by_role("button", name="Show more").click()
+    expect(names(page)).to_have_count(120)
+    page.get_by_role("searchbox").fill("P1111")
+    names(page).click()
+    expect(page.locator(".legend")).to_contain_text("Us $2,111")
+
+
+def test_the_price_file_downloads_from_the_page_alone(shop, visit):
+    page = visit(shop)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Prices to import").click()
+    assert download.value.path().read_bytes() == shop.file("suggested-prices.csv")
+
+
+def test_hostile_text_stays_text_and_fits_a_phone(market, visit):
+    shop = market(make_product(title=HOSTILE, brand=HOSTILE, category="x" * 300, url="javascript:alert(1)"))
+    shop.see("lila", "9000", title=HOSTILE, seller=HOSTILE, url="javascript:alert(1)")
+    page = visit(shop, width=360)
+    assert page.locator("html").evaluate("root => root.scrollWidth") == 360
+    names(page).click()
+    expect(page.locator("dialog h2")).to_have_text(HOSTILE)
+    expect(page.locator("img, a[href^=javascript]")).to_have_count(0)
