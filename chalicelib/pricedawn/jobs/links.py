@@ -28,20 +28,17 @@ class _ReportLinks:
     expires: datetime
 
     def report(self, day: date) -> str:
-        return f"{self.base}/report?day={day}&t={self._reader}"
+        return f"{self.base}/report?day={day}&t={sign(self.secret, Grant(Role.READER, self.expires))}"
 
     def workbook(self, day: date) -> str:
-        return f"{self.base}/file?day={day}&name=report.xlsx&t={self._reader}"
+        """It opens nothing else. It is in report.html, where a reader's token would renew an old link for ever."""
+        return f"{self.base}/workbook?day={day}&t={sign(self.secret, Grant(Role.WORKBOOK, self.expires, day=day))}"
 
     def not_the_same(self, match: Match) -> str:
         token = sign(self.secret, Grant(Role.PAIR, self.expires, Pair(match.site, match.offer_id, match.sku)))
         return (
             f"{self.base}/pair?site={quote(match.site)}&offer={quote(match.offer_id)}&sku={quote(match.sku)}&t={token}"
         )
-
-    @property
-    def _reader(self) -> str:
-        return sign(self.secret, Grant(Role.READER, self.expires))
 
 
 def public_address(context: Context) -> str | None:

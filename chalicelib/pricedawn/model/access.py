@@ -1,7 +1,7 @@
 """What a signed link lets its holder do."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 
 
@@ -9,6 +9,7 @@ class Role(StrEnum):
     READER = "r"
     EDITOR = "e"
     PAIR = "p"  # may reject one match, and take that back
+    WORKBOOK = "w"  # may download one day's
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,4 +24,16 @@ class Grant:
     role: Role
     expires: datetime
     pair: Pair | None = None
+    day: date | None = None
     editor: str | None = None  # the address that the link was mailed to; None when it was printed
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rejection:
+    """A "not the same product" that came through a pair's own link, which may take back no other decision."""
+
+    site: str
+    offer_id: str
+    sku: str
+    decided_at: datetime  # the decision's
+    was_confirmed: bool = False  # it overruled a person, whose word an undo restores

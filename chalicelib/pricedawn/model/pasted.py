@@ -1,0 +1,41 @@
+"""Rivals' pages that an editor gave for a product."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PastedUrl:
+    site: str
+    url: str
+    sku: str
+    pasted_at: datetime
+    linked: tuple[str, ...] = ()  # the offers that it was found to mean. Once set, people decide all the rest
+    candidates: tuple[str, ...] = ()  # the offers that a person must choose from
+
+
+class PastedState(StrEnum):
+    """Those that need a person come first."""
+
+    TO_REVIEW = "to_review"
+    UNKNOWN_PRODUCT = "unknown_product"
+    FORBIDDEN = "forbidden"
+    GONE = "gone"
+    FAILING = "failing"
+    NO_OFFER = "no_offer"
+    REJECTED = "rejected"
+    WAITING = "waiting"
+    LINKED = "linked"
+
+
+class Refusal(StrEnum):
+    """Why a pasted URL was not taken."""
+
+    NO_PRODUCT = "no_product"
+    NO_ADDRESS = "no_address"
+    OTHER_SITE = "other_site"
+    HOME_PAGE = "home_page"
+    NO_COLUMNS = "no_columns"
+    TOO_MANY = "too_many"
+    BROKEN_ROW = "broken_row"

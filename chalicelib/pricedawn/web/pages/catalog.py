@@ -1,0 +1,31 @@
+"""The catalogue in use, and the upload of a new one."""
+
+from pricedawn.jobs.catalog import CatalogShrank, load_catalog, replace_catalog
+from pricedawn.model.errors import UserError
+from pricedawn.store.protocol import StoreUnavailable
+from pricedawn.web.call import Call
+from pricedawn.web.messages import Response
+
+
+def show(call: Call, problem: str | None = None, detail: str | None = None, *, shrank: bool = False) -> Response:
+    try:
+        catalog = load_catalog(call.context)
+    except UserError:  # there is none yet, which an upload puts right
+        catalog = None
+    details = [detail] if detail else []
+    status = 400 if problem else 200
+    return call.page("catalog.html", status, problem=problem, details=details, catalog=catalog, shrank=shrank)
+
+
+def act(call: Call) -> Response:
+    if not (upload := call.form.upload):
+        return show(call, call.words("upload.no_file"))
+    try:
+        replace_catalog(call.context, upload.name, upload.content, accept_shrink=bool(call.form["smaller"]))
+    except CatalogShrank:
+        return show(call, call.words("catalog.shrank"), shrank=True)
+    except StoreUnavailable:
+        raise
+    except UserError as error:
+        return show(call, call.words("upload.unreadable"), str(error))
+    return call.redirect("catalog", done="uploaded")
