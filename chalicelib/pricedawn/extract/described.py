@@ -7,8 +7,8 @@ from typing import Any
 from pricedawn.model.offer import Availability, Condition, Listing
 
 MAX_LISTINGS = 250
-_SHARED = ("title", "brand", "model", "description", "image_url", "currency")
-_OWN = ("url", "mpn", "sku", "gtin", "variant_id", "seller", "availability", "condition")
+_SHARED = ("title", "brand", "model", "description", "image_url", "currency", "condition")
+_OWN = ("url", "mpn", "sku", "gtin", "variant_id", "seller", "availability")
 _PRICING = ("price", "was_price", "currency", "price_source", "doubts")
 _UNKNOWN = (None, "", Availability.UNKNOWN, Condition.UNKNOWN)
 

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from pricedawn.extract.document import Document
 from pricedawn.extract.visible.elements import Mark
+from pricedawn.extract.visible.labels import code_in_address
 from pricedawn.extract.visible.roles import Role
 from pricedawn.extract.visible.view import View
 from pricedawn.extract.words import Cue, cues_in
@@ -14,7 +15,7 @@ from pricedawn.model.reading import PageKind
 _BARE_404 = re.compile(r"(?:404|not found|no encontrad[oa])\W*(?:$|[-|–—:])", re.IGNORECASE)
 _SEARCH_PATH = re.compile(r"/(?:search|buscar?|busqueda|catalogsearch|recherche|suche)(?:/|$)")
 _ARTICLE_PATH = re.compile(r"/(?:blogs?|news|noticias|cart|checkout|policies)(?:/|$)")
-_MANY_CARDS = 4
+_MANY_CARDS = 3
 _FEW_LINES = 8
 
 
@@ -33,12 +34,19 @@ def announced_kind(document: Document, heading: str) -> PageKind | None:
 
 
 def looks_like_a_list(view: View) -> bool:
-    """Cards or a sort control come first after the heading, with no clear price of the page's own before them."""
-    top = view.screen.top or 0
-    cards = [amount.line for amount, role in zip(view.amounts, view.roles, strict=True) if _is_listed(role)]
-    if view.is_clear and view.current[0].line < min((line for line in cards if line > top), default=10**6):
-        return view.controls.is_list and not view.controls.can_buy
-    return view.controls.is_list or (len(cards) >= _MANY_CARDS and not view.controls.can_buy and not view.current)
+    """A control for sorting, or several cards, with no price of the page's own before them."""
+    top, controls = view.screen.top or 0, view.controls
+    if view.shown:
+        own = view.current[0].line
+        if any(top < line < own for line in controls.sort_lines):
+            return True
+        if view.is_clear or controls.can_buy:
+            return False
+    if any(line < min(controls.buy_lines, default=controls.end) for line in controls.sort_lines):
+        return True
+    pairs = zip(view.amounts, view.roles, strict=True)
+    cards = [amount for amount, role in pairs if _is_listed(role) and amount.line < controls.end]
+    return len(cards) >= _MANY_CARDS and not view.shown and controls.availability != Availability.OUT_OF_STOCK
 
 
 def _is_listed(role: Role) -> bool:
@@ -53,7 +61,9 @@ def looks_like_a_product(document: Document, view: View) -> bool:
     for_sale = view.controls.can_buy or view.controls.availability != Availability.UNKNOWN
     if view.heading is None:
         return for_sale and view.shown is not None
-    return for_sale or view.is_clear or view.has_labelled_price or "product" in document.meta.get("og:type", "")
+    if for_sale or view.is_clear or view.has_labelled_price or "product" in document.meta.get("og:type", ""):
+        return True
+    return view.shown is not None and code_in_address(document) is not None
 
 
 def empty_kind(document: Document, view: View) -> PageKind:

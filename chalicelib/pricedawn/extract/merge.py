@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from pricedawn.extract.described import MAX_LISTINGS, Described, agree, filled, variant_title
-from pricedawn.model.offer import Doubt, Listing
+from pricedawn.model.offer import Availability, Doubt, Listing
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +34,18 @@ def merge_state(claims: list[Claim], state: Described, name: str | None) -> list
     if len(state.listings) == 1 < len(claims) and state.listings[0].variant_id not in _ids(claims):
         return _filled_from(claims, state)  # the state holds only the chosen variant
     alone = len(claims) == len(state.listings) == 1
-    by_code = _by_code([claim.listing for claim in claims])
-    shared_skus = _shared_skus(state.listings)
+    # Variants with no SKU of their own are given their parent's, which then points to none of them.
+    unique = _by_code(list(state.listings))
+    variants = [claim.listing for claim in claims if Doubt.RANGE not in claim.listing.doubts]
+    by_code = {code: twin for code, twin in _by_code(variants).items() if unique.get(code)}
+    sold_out = all(claim.listing.availability == Availability.OUT_OF_STOCK for claim in claims)
     merged = []
     for listing in state.listings:
-        listing = _titled(replace(listing, sku=None) if listing.sku in shared_skus else listing, state, name)
+        listing = _titled(listing, state, name)
         twin = claims[0].listing if alone else _twin(listing, by_code)
         if twin is None:
+            if sold_out and listing.availability == Availability.UNKNOWN:
+                listing = replace(listing, availability=Availability.OUT_OF_STOCK)
             merged.append(Claim(filled(listing, claims[0].listing, same_variant=False)))
         else:
             rivals = claims[0].rivals if alone else ()
@@ -65,12 +70,6 @@ def _titled(listing: Listing, state: Described, name: str | None) -> Listing:
     if state.titles_are_options or not listing.title:
         return replace(listing, title=variant_title(name, listing.title))
     return listing
-
-
-def _shared_skus(listings: tuple[Listing, ...]) -> set[str | None]:
-    """Variants with no SKU of their own are given their parent's, which is not what the shop's API says of them."""
-    skus = {listing.sku for listing in listings}
-    return skus if len(skus) == 1 and len({listing.variant_id for listing in listings}) > 1 else set()
 
 
 def _is_sibling(source: Described, base: Described) -> bool:

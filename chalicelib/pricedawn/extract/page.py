@@ -14,7 +14,7 @@ from pricedawn.extract.names import words_of
 from pricedawn.extract.settle import priced, settled, with_trusted
 from pricedawn.extract.tidy import tidied
 from pricedawn.extract.visible.heading import Headings
-from pricedawn.extract.visible.labels import code_in_address, labelled_codes
+from pricedawn.extract.visible.labels import printed_codes
 from pricedawn.extract.visible.selector import selected_price
 from pricedawn.extract.visible.view import GLANCE, SEARCH, View, look
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
@@ -118,10 +118,11 @@ def _completed(listings: list[Listing], document: Document, view: View, name: st
     listing = listings[0]
     if listing.availability == Availability.UNKNOWN:
         listing = replace(listing, availability=view.controls.availability)
-    if not listing.sku or not listing.gtin:
-        sku, gtin = labelled_codes(view)
-        sku = listing.sku or sku or (None if listing.variant_id else code_in_address(document))
-        listing = replace(listing, sku=sku, gtin=listing.gtin or gtin)
+    # Some markup has a name where the SKU should be.
+    want_sku = not listing.sku or listing.sku.count(" ") > 1
+    if want_sku or not listing.gtin:
+        sku, gtin = printed_codes(document, view, want_sku=want_sku)
+        listing = replace(listing, sku=sku or listing.sku, gtin=listing.gtin or gtin)
     # Open Graph's title is the page's, and often has the shop's name in it.
     from_page = not listing.title or (view.heading and listing.title == document.meta.get("og:title"))
     return [replace(listing, title=name) if from_page else listing]

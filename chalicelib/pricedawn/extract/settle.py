@@ -24,6 +24,8 @@ def settled(claims: list[Claim], view: View | None) -> list[Listing]:
     listings = _rescaled(listings, view)
     shown = view.shown
     if shown and any(agree(listing.price, shown.price) for listing in listings):
+        if Doubt.CONDITIONAL in shown.doubts and any(other.amount > shown.price for other in view.current):
+            listings = [_doubted(o, Doubt.CONDITIONAL) if agree(o.price, shown.price) else o for o in listings]
         return _confirmed(listings, shown)
     if shown is None or any(shown.currency and other.currency not in (None, shown.currency) for other in listings):
         return listings  # a price converted for the visitor says nothing about the shop's
@@ -114,7 +116,7 @@ def _against(listings: list[Listing], shown: Shown, view: View) -> list[Listing]
         sure = struck and not shown.doubts and len(listings) == 1
         sale = replace(shown, was_price=stale[0].price, doubts=() if sure else (Doubt.SOURCES_DISAGREE,))
         return _first([_doubted(listing) for listing in listings], _doubted(stale[0]), priced(stale[0], sale))
-    if not (view.is_clear and view.heading and view.heading.is_heading) or any(
+    if not (view.is_clear and view.heading and view.heading.is_main) or any(
         view.rivals_best(listing.price) for listing in listings
     ):
         return [_with_former(listings[0], view.was_price(listings[0].price)), *listings[1:]]

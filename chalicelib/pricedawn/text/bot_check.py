@@ -20,8 +20,13 @@ _MARKER = re.compile(
 )
 
 
+# A product may be called "Access Denied", and a small product page may carry a vendor's captcha for its forms.
+_FOR_SALE = re.compile(rb"""schema\.org/(?:Product|Offer)|"@type"\s?:\s?"Product|:price:amount|add[-_]to[-_]cart""")
+
+
 def is_bot_check(page: bytes) -> bool:
     title = _TITLE.search(page, 0, 200_000)
-    if title and _CHALLENGE_TITLE.fullmatch(title[1].decode(errors="replace").strip()):
-        return True
-    return len(page) < _SMALL_PAGE and bool(_MARKER.search(page))
+    titled = title is not None and _CHALLENGE_TITLE.fullmatch(title[1].decode(errors="replace").strip())
+    if not titled and not (len(page) < _SMALL_PAGE and _MARKER.search(page)):
+        return False
+    return not _FOR_SALE.search(page)

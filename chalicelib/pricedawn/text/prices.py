@@ -15,6 +15,7 @@ _NUMBER = re.compile(rf"(?<![\d.,])(?:[.,]\d\d(?![\d.,])|{NUMBER})(?![\d.,]* ?%)
 _SIGNED_NUMBER = re.compile(rf"(?:{SIGN}) ?({NUMBER})(?![\d.,]* ?%)|(?<![\d.,])({NUMBER}) ?(?:{SIGN})")
 _EURO_AS_POINT = re.compile(r"(?<=\d) ?€ ?(?=\d\d(?![\d.,]| ?[%€]))")
 _LOOSE_CENTS = re.compile(r"(?<=\d)(?: ([.,]) ?|([.,]) )(?=\d\d(?![\d.,%]))")
+RANGE_DASH = re.compile(r"\s*(?:[-–—~]|to|a|bis|à)\s*")
 _PLAIN = re.compile(r"[0-9]{1,12}(?:\.[0-9]{1,2})?")
 _EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,20})?[eE][+-]?[0-9]{1,2}")
 _NEGATIVE = re.compile(rf"(?:(?:{SIGN}) ?)?[-−] ?(?:(?:{SIGN}) ?)?\d")
@@ -49,8 +50,13 @@ def parse_price(text: str, currency: str | None = None, *, machine: bool = False
     if not number:
         return None
     signed = _SIGNED_NUMBER.search(text)
-    digits = signed[1] or signed[2] if signed and signed.start() >= number.end() else number[0]
+    digits = signed[1] or signed[2] if signed and _stands_apart(text, number, signed) else number[0]
     return parse_number(digits, currency, machine=machine and digits == text)
+
+
+def _stands_apart(text: str, first: re.Match[str], signed: re.Match[str]) -> bool:
+    """As in `2 litres, $60`, and not in `26 to 50 €`."""
+    return signed.start() >= first.end() and not RANGE_DASH.fullmatch(text, first.end(), signed.start())
 
 
 def parse_number(digits: str, currency: str | None, *, machine: bool = False) -> Price | None:

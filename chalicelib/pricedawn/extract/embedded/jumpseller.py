@@ -11,6 +11,7 @@ from pricedawn.model.offer import Availability, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
 
 _LISTENER = re.compile(r"""productVariantListener\s*\(.{0,300}?["']?product["']?\s*:\s*('?)""", re.DOTALL)
+_PRODUCT_ID = re.compile(rb"""product-json["'][^<>]{0,100}data-productid=["'](\d{1,15})""")
 _QUOTED = re.compile(r"(?:[^'\\]|\\.)*+")
 
 
@@ -23,6 +24,8 @@ def jumpseller_product(document: Document, currency: str | None) -> Described | 
     product = at(state, "product") or state
     if not listings and isinstance(product, dict) and "stock_unlimited" in product:
         listings = [_variant({"variant": product}, "", currency)]
+    if not listings and state == [] and (number := _PRODUCT_ID.search(document.body)):
+        listings = [Listing(url="", variant_id=number[1].decode())]
     return Described(None, None, tuple(listings), titles_are_options=True) if listings else None
 
 

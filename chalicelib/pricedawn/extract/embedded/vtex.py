@@ -82,4 +82,5 @@ def _newer(cache: dict[str, Any], page_url: str, currency: str | None) -> tuple[
 
 
 def _offer_id(item: str | None, seller: str | None) -> str | None:
-    return item
+    """The shop itself is seller 1. Each other seller of an item makes an offer of its own."""
+    return item if not item or seller in (None, "1") else f"{item}:{seller}"

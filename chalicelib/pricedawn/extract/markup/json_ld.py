@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pricedawn.extract.document import Document
+from pricedawn.extract.document import Document, unescaped
 from pricedawn.extract.lenient_json import parse_block
 from pricedawn.extract.markup.things import Thing
 
@@ -11,7 +11,7 @@ MAX_NODES = 20_000
 
 def json_ld_things(document: Document) -> list[Thing]:
     roots: list[dict[str, Any]] = []
-    pending = [value for block in document.scripts(tag=b"ld+json") for value in parse_block(block)][::-1]
+    pending = [value for block in document.scripts(tag=b"ld+json") for value in _values(block)][::-1]
     while pending and len(roots) < MAX_NODES:
         value = pending.pop()
         if isinstance(value, list):
@@ -21,6 +21,11 @@ def json_ld_things(document: Document) -> list[Thing]:
             pending.append(value.get("@graph"))
     graph = _by_id(roots)
     return [Thing(root, graph) for root in roots]
+
+
+def _values(block: str) -> list[Any]:
+    """A template may have escaped the whole block as HTML."""
+    return parse_block(unescaped(block) if '"' not in block else block)
 
 
 def _by_id(roots: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:

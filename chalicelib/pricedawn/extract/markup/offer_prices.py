@@ -43,34 +43,31 @@ def offer_pricing(offer: Thing, usual_currency: str | None) -> Pricing:
     high = _prices(offer, currency, "highprice") or [
         p for s in specifications for p in _prices(s, currency, "maxprice")
     ]
-    return _choose(amounts, low, high, stated, currency)
+    if low and offer.text("offercount") == "1":
+        high = high or low
+    return _choose(amounts, low, high, currency)
 
 
-def _choose(
-    amounts: dict[str, list[Price]], low: list[Price], high: list[Price], stated: str | None, currency: str | None
-) -> Pricing:
-    former = [price.amount for price in amounts["former"] + (amounts["plain"] if amounts["sale"] else [])]
+def _choose(amounts: dict[str, list[Price]], low: list[Price], high: list[Price], currency: str | None) -> Pricing:
+    former = amounts["former"] + (amounts["plain"] if amounts["sale"] else [])
+    is_range = not low or not high or low[0].amount != high[0].amount
     doubts = []
     if prices := amounts["sale"] or amounts["plain"] or amounts["net"]:
-        if len({round(price.amount, 2) for price in prices}) > 1:
-            doubts.append(Doubt.SEVERAL_PRICES)
+        doubts += [Doubt.SEVERAL_PRICES] * (len({round(price.amount, 2) for price in prices}) > 1)
         if low and low[0].amount > prices[0].amount:
-            former.append(low[0].amount)  # a range that leaves the price out is from before the discount
-    elif prices := low or high:
-        if not low or not high or low[0].amount != high[0].amount:
+            former += low  # a range that leaves the price out is from before the discount
+        elif low and high and is_range:
             doubts.append(Doubt.RANGE)
-    elif prices := amounts["conditional"]:
-        if not former:
-            doubts.append(Doubt.CONDITIONAL)
-        else:
-            prices = amounts["former"]  # what those outside the club pay
-    elif not (prices := amounts["former"]):
+    elif prices := low or high:
+        doubts += [Doubt.RANGE] * is_range
+    elif prices := former or amounts["conditional"]:  # beside a club's price, the list price is everyone else's
+        doubts += [Doubt.CONDITIONAL] * (not former)
+    else:
         return Pricing(currency=currency)
     price = prices[0]
-    if price.ambiguous:
-        doubts.append(Doubt.AMBIGUOUS_NUMBER)
-    was_price = min((amount for amount in former if amount > price.amount), default=None)
-    return Pricing(price.amount, was_price, stated or price.currency, tuple(doubts))
+    doubts += [Doubt.AMBIGUOUS_NUMBER] * price.ambiguous
+    was_price = min((other.amount for other in former if other.amount > price.amount), default=None)
+    return Pricing(price.amount, was_price, price.currency or currency, tuple(doubts))
 
 
 def _prices(thing: Thing, currency: str | None, name: str) -> list[Price]:

@@ -40,7 +40,9 @@ def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
         after = _SIGN_AFTER.match(text, end)
         if after and _belongs_to_next(text, after, signed=bool(before)):
             after = None
-        if before and after and before.endswith("\n") and not before.strip().endswith(_LEADING_SIGNS):
+        if before and after and after[0].startswith("\n") and not before.strip().endswith("$"):
+            after = None  # only a dollar sign needs a code after it
+        elif before.endswith("\n") and after and not before.strip().endswith(_LEADING_SIGNS):
             before = ""
         signed = bool(before or after or "€" in text[start:end])
         if not signed and not _is_bare_price(screen, line, number[0]):

@@ -20,7 +20,7 @@ _ALIKE = 1.3  # of 2, for the same words
 class Heading:
     text: str
     position: int  # of its tag, in the document's HTML
-    is_heading: bool = True  # and not just any element with the name in it
+    is_main: bool = False  # an `h1`
 
 
 class Headings:
@@ -76,7 +76,9 @@ def _lesser_headings(document: Document) -> list[Heading]:
 def _heading_at(document: Document, pattern: re.Pattern[bytes], start: int) -> Heading | None:
     found = pattern.match(document.html, start)
     text = " ".join(unescaped(_TAG.sub(" ", document.decode(found[1]))).split()) if found else ""
-    return Heading(text, start) if text else None
+    if not found or not text or text.casefold() == document.meta.get("og:site_name", "").casefold():
+        return None
+    return Heading(text, start, is_main=pattern is _H1)
 
 
 def _plain_name(document: Document, names: list[str]) -> list[Heading]:
@@ -88,7 +90,7 @@ def _plain_name(document: Document, names: list[str]) -> list[Heading]:
             if (position := document.html.find(needle, position + 1)) < 0:
                 break
             if document.html[max(0, position - 200) : position].rstrip().endswith(b">"):
-                found.append(Heading(text, document.html.rfind(b"<", 0, position), is_heading=False))
+                found.append(Heading(text, document.html.rfind(b"<", 0, position)))
         if found:
             return found[:2]
     return []

@@ -14,21 +14,23 @@ from pricedawn.text.barcodes import parse_gtin
 _CODE = re.compile(r"[ \n:#：](?=[A-Za-z./_-]{0,20}+\d)([A-Za-z0-9][A-Za-z0-9./_-]{3,39}+)$", re.MULTILINE)
 _BARCODE_LABEL = re.compile(r"(?:ean|gtin|upc|isbn)[ -]?(?:1[0234])?|barcode|c[oó]digo (?:de barras?|ean)", re.I)
 _NUMBER_IN_ADDRESS = re.compile(r"(?:^|[-_])([A-Za-z]?\d{5,20}|(?=[A-Z]*\d)[A-Z0-9]{8,14})(?:\.[a-z]{3,4})?$")
-_REACH = 400  # lines after the heading
+_NEAR, _REACH = 40, 400  # lines after the heading
 
 
-def labelled_codes(view: View) -> tuple[str | None, Gtin | None]:
-    """The shop's own code and the barcode, where they are printed before the line where other products begin."""
-    sku, gtin = None, None
-    for label, code in _pairs(view):
+def printed_codes(document: Document, view: View, *, want_sku: bool) -> tuple[str | None, Gtin | None]:
+    """The shop's own code and the barcode. Far down the page, a "reference" is as often the maker's."""
+    near, far, gtin = None, None, None
+    for label, code, is_near in _pairs(view):
         if _BARCODE_LABEL.fullmatch(label):
             gtin = gtin or parse_gtin(code)
+        elif is_near:
+            near = near or code
         else:
-            sku = sku or code
-    return sku, gtin
+            far = far or code
+    return (near or code_in_address(document) or far) if want_sku else None, gtin
 
 
-def _pairs(view: View) -> Iterator[tuple[str, str]]:
+def _pairs(view: View) -> Iterator[tuple[str, str, bool]]:
     screen = view.screen
     top = screen.top or 0
     for code in _CODE.finditer(screen.text, *screen.span(5, _REACH)):
@@ -37,8 +39,8 @@ def _pairs(view: View) -> Iterator[tuple[str, str]]:
         if is_only(label, Cue.CODE) or is_only(label.rstrip(" #"), Cue.CODE) or _BARCODE_LABEL.fullmatch(label):
             line = screen.line_at(code.start(1))
             lineage = screen.own_lineage(screen.element(line))
-            if not marks_of(lineage) & Mark.ELSEWHERE.value and (line < top + 20 or line < view.controls.end):
-                yield label, code[1].rstrip("./_-")
+            if not marks_of(lineage) & Mark.ELSEWHERE.value and (line < top + _NEAR or line < view.controls.end):
+                yield label, code[1].rstrip("./_-"), line < top + _NEAR
 
 
 def code_in_address(document: Document) -> str | None:

@@ -44,6 +44,7 @@ class Candidate:
     former: bool  # a price from before a sale
     struck: bool
     labelled: bool
+    net: bool  # of tax
     doubts: tuple[Doubt, ...]
 
 
@@ -66,7 +67,11 @@ def weigh(screen: Screen, amounts: list[Amount], roles: list[Role], controls: Co
             score += 0.75
         former = struck or (named_former and undercut)
         doubts, labelled = _doubts(role), struck or Cue.PRICE in role.cues
-        candidates.append(Candidate(value, amount.price.currency, score, amount.line, former, struck, labelled, doubts))
+        candidates.append(
+            Candidate(
+                value, amount.price.currency, score, amount.line, former, struck, labelled, Cue.NET in role.cues, doubts
+            )
+        )
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 

@@ -1,22 +1,19 @@
 """What an amount is, by the words beside it and the elements around it."""
 
 import re
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from pricedawn.extract.names import same_page
 from pricedawn.extract.visible.amounts import Amount
+from pricedawn.extract.visible.cards import is_link_away
 from pricedawn.extract.visible.elements import Element, Mark, marks_of
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.words import Cue, cues_in
+from pricedawn.text.prices import RANGE_DASH
 
 _BEFORE = {Cue.PRICE, Cue.CURRENT, Cue.FORMER, Cue.FROM, Cue.OTHER_AMOUNT, Cue.CONDITIONAL, Cue.NET}
 _AFTER = {Cue.UPWARDS, Cue.PER_MEASURE, Cue.NET}
-_RANGE_DASH = re.compile(r"\s*(?:[-–—~]|to|a|bis|à)\s*")
 _TIMES = re.compile(r"\d ?[x×]\s*$")
-_CARD_LINK = ":is(a:has(img, h2, h3, h4), :is(h2, h3, h4, [class*=title], [class*=name]) > a, a[class*=title])"
 _LABEL_LENGTH = 45
-_AMOUNTS_IN_CARD = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +27,8 @@ class Role:
     in_card: bool
 
 
-def roles_of(screen: Screen, amounts: list[Amount], page_url: str) -> list[Role]:
+def roles_of(screen: Screen, amounts: list[Amount], cards: set[Element], page_url: str) -> list[Role]:
     lineages = [screen.own_lineage(amount.element) for amount in amounts]
-    cards = _cards(lineages, page_url)
     roles = []
     for index, (amount, lineage) in enumerate(zip(amounts, lineages, strict=True)):
         previous = amounts[index - 1] if index else None
@@ -49,7 +45,7 @@ def roles_of(screen: Screen, amounts: list[Amount], page_url: str) -> list[Role]
                 far=far,
                 in_range=_is_range(screen, previous, amount) or _is_range(screen, amount, following),
                 in_sentence=len(screen.lines[amount.line]) - (amount.end - amount.start) > 35,
-                in_link=in_card or any(_leads_away(_href(element), page_url) for element in lineage),
+                in_link=in_card or any(is_link_away(element, page_url) for element in lineage),
                 in_card=in_card,
             )
         )
@@ -110,42 +106,4 @@ def _cues(before: str, after: str) -> set[Cue]:
 def _is_range(screen: Screen, low: Amount | None, high: Amount | None) -> bool:
     if not low or not high or low.price.amount >= high.price.amount:
         return False
-    return bool(_RANGE_DASH.fullmatch(screen.text, low.end, high.start))
-
-
-def _cards(lineages: list[list[Element]], page_url: str) -> set[Element]:
-    """Like siblings that each hold an amount and lead to another page are other products."""
-    held = Counter(element for lineage in lineages for element in lineage)
-    siblings: defaultdict[Element | None, list[Element]] = defaultdict(list)
-    for element, amounts in held.items():
-        if amounts <= _AMOUNTS_IN_CARD:
-            siblings[element.parent].append(element)
-    cards: set[Element] = set()
-    for family in sorted((family for family in siblings.values() if len(family) > 1), key=lambda f: f[0].depth):
-        kinds = [_kind(element) for element in family]
-        for kind in set(kinds) if cards.isdisjoint(family[0].lineage()) else ():
-            group = [element for element, own in zip(family, kinds, strict=True) if own == kind]
-            links = {_product_link(element, page_url) for element in group[:3]} if len(group) > 1 else set()
-            if len(links - {None}) > 1:
-                cards.update(group)
-    return cards
-
-
-def _kind(element: Element) -> tuple[str, str]:
-    return element.node.tag or "", (element.node.attrs.get("class") or "").partition(" ")[0]
-
-
-def _href(element: Element) -> str | None:
-    return element.node.attrs.get("href") if element.node.tag == "a" else None
-
-
-def _product_link(element: Element, page_url: str) -> str | None:
-    """The page that an element leads to by a picture or a name, as a card does."""
-    links = element.node.css("a[href]")
-    if len(links) > 1 or (links and element.node.tag != "a" and not element.node.css_first("img")):
-        links = element.node.css(_CARD_LINK)
-    return next((href for link in links[:3] if _leads_away(href := link.attributes.get("href"), page_url)), None)
-
-
-def _leads_away(href: str | None, page_url: str) -> bool:
-    return href is not None and not href.startswith(("#", "javascript")) and not same_page(href, page_url)
+    return bool(RANGE_DASH.fullmatch(screen.text, low.end, high.start))

@@ -4,14 +4,17 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from pricedawn.extract.document import Document
 from pricedawn.extract.visible.amounts import find_amounts
-from pricedawn.extract.visible.elements import Mark, marks_of
+from pricedawn.extract.visible.elements import Mark
+from pricedawn.extract.visible.roles import roles_of
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.visible.view import Shown
+from pricedawn.extract.words import Cue
 from pricedawn.model.offer import Doubt
 from pricedawn.text.prices import Price, parse_price
 
 _MAX_MATCHES = 10
 _MAX_HTML = 5000
+_ASIDES = (Cue.OTHER_AMOUNT, Cue.PER_MEASURE, Cue.CONDITIONAL, Cue.NET)
 
 
 def selected_price(document: Document, selector: str, currency: str | None) -> Shown | None:
@@ -45,7 +48,12 @@ def prices_in(node: LexborNode, currency: str | None) -> tuple[list[Price], list
     inside_struck = node.parent is not None and node.parent.tag in ("del", "s", "strike")
     current: list[Price] = []
     former: list[Price] = []
-    for amount in amounts:
-        is_struck = inside_struck or marks_of(amount.element.lineage()) & Mark.STRUCK.value
-        (former if is_struck else current).append(amount.price)
+    for amount, role in zip(amounts, roles_of(screen, amounts, set(), ""), strict=True):
+        is_named_former = len(amounts) > 1 and (Cue.FORMER in role.cues or role.near & Mark.FORMER.value)
+        is_highest = all(amount.price.amount >= other.price.amount for other in amounts)
+        varied = len({other.price.amount for other in amounts}) > 1
+        if inside_struck or role.far & Mark.STRUCK.value or (is_named_former and is_highest and varied):
+            former.append(amount.price)
+        elif len(amounts) == 1 or role.cues.isdisjoint(_ASIDES):
+            current.append(amount.price)
     return current, former

@@ -8,8 +8,9 @@ from functools import cached_property
 from pricedawn.extract.described import agree
 from pricedawn.extract.document import Document
 from pricedawn.extract.visible.amounts import Amount, find_amounts
+from pricedawn.extract.visible.cards import find_cards
 from pricedawn.extract.visible.controls import Controls, find_controls
-from pricedawn.extract.visible.elements import Mark, marks_of
+from pricedawn.extract.visible.elements import Element, Mark, marks_of
 from pricedawn.extract.visible.heading import Heading
 from pricedawn.extract.visible.price import (
     CLEAR_LEAD,
@@ -27,6 +28,7 @@ from pricedawn.model.offer import Doubt
 
 # Tags before and after the heading. A glance is enough to check a price that the markup has given.
 GLANCE, SEARCH = (30, 250), (500, 1000)
+_MOST_TAX = Decimal("1.28")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +52,16 @@ class View:
         return find_amounts(self.screen, self._currency)
 
     @cached_property
+    def cards(self) -> set[Element]:
+        return find_cards(self.screen, self.amounts, self._url)
+
+    @cached_property
     def roles(self) -> list[Role]:
-        return roles_of(self.screen, self.amounts, self._url)
+        return roles_of(self.screen, self.amounts, self.cards, self._url)
 
     @cached_property
     def controls(self) -> Controls:
-        return find_controls(self.screen)
+        return find_controls(self.screen, self.cards)
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -63,7 +69,12 @@ class View:
 
     @cached_property
     def current(self) -> list[Candidate]:
-        return [candidate for candidate in self.candidates if candidate.score > PLAUSIBLE and not candidate.former]
+        """The plausible prices of today, the best first. One without tax gives way to the same with tax."""
+        found = [candidate for candidate in self.candidates if candidate.score > PLAUSIBLE and not candidate.former]
+        for net in found[:1]:
+            gross = (other for other in found if not other.net and net.amount < other.amount <= net.amount * _MOST_TAX)
+            found[:0] = [other for other in gross if net.net and abs(other.line - net.line) <= NEIGHBOURS][:1]
+        return found
 
     @cached_property
     def shown(self) -> Shown | None:
@@ -72,7 +83,7 @@ class View:
         best = self.current[0]
         rivals = [other for other in self.current if other.amount != best.amount and other.currency == best.currency]
         doubts = best.doubts
-        if best.score < STRONG or self.heading is None:
+        if not self._is_strong(best):
             doubts += (Doubt.WEAK_VISIBLE,)
         elif not doubts and rivals and best.score - rivals[0].score < CLEAR_LEAD:
             doubts += (Doubt.SEVERAL_PRICES,)
@@ -81,7 +92,13 @@ class View:
     @property
     def is_clear(self) -> bool:
         """Whether one amount is plainly meant as a price for all."""
-        return bool(self.heading and self.current) and self.current[0].score >= STRONG and not self.current[0].doubts
+        return bool(self.current) and self._is_strong(self.current[0]) and not self.current[0].doubts
+
+    def _is_strong(self, candidate: Candidate) -> bool:
+        """A lesser heading may be one of many, and speaks only for what closely follows it."""
+        if self.heading is None or candidate.score < STRONG:
+            return False
+        return self.heading.is_main or 0 <= candidate.line - (self.screen.top or 0) < 3 * NEIGHBOURS
 
     @property
     def has_labelled_price(self) -> bool:
@@ -96,7 +113,7 @@ class View:
         """Whether the amount is shown nearly as well as the best one."""
         best = self.current[0]
         close = (other for other in self.current if other.score > best.score - 2 * CLEAR_LEAD)
-        return any(agree(other.amount, price) and other.currency == best.currency for other in close)
+        return any(agree(other.amount, price) and other.currency == best.currency and not other.net for other in close)
 
     def shows(self, price: Decimal | None) -> bool:
         """Whether the amount stands on the page as a price that anyone pays today."""
@@ -105,7 +122,7 @@ class View:
         )
 
     def leads_with(self, prices: Collection[Decimal]) -> Shown | None:
-        """The first amount after the heading, if it is one of these and no sale price is close by.
+        """The first amount after the heading, if it is one of these and no rival to it is close by.
 
         Most pages are so, and need no weighing.
         """
@@ -116,7 +133,10 @@ class View:
             return None
         price = first.price.amount
         close = [amount for amount in self.amounts if abs(amount.line - first.line) <= NEIGHBOURS]
-        if any(price / 5 < amount.price.amount < price for amount in close):
+        others = (
+            other for other in close if other.price.amount != price and price / 5 < other.price.amount < price * 2
+        )
+        if any(other.price.amount < price or not marks_of(other.element.lineage(3)) & struck for other in others):
             return None
         former = (
             other for other in close if other.price.amount > price and marks_of(other.element.lineage(3)) & struck

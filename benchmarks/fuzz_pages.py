@@ -1,0 +1,42 @@
+"""Fuzz the page reader, and the parsers of prices and barcodes. It needs `pip install atheris`.
+
+Usage: python benchmarks/fuzz_pages.py CORPUS -max_total_time=300 -timeout=5
+
+CORPUS is a folder of small HTML pages to start from. The fuzzer adds to it.
+"""
+
+import sys
+from dataclasses import asdict
+
+import atheris
+
+with atheris.instrument_imports(include=["pricedawn"]):
+    from pricedawn.extract.page import read_page
+    from pricedawn.model.reading import PageHints
+    from pricedawn.text.barcodes import parse_gtin
+    from pricedawn.text.prices import parse_price
+
+HINTS = (
+    PageHints(),
+    PageHints(currency="CLP"),
+    PageHints(currency="EUR", trust_visible_prices=True),
+    PageHints(price_selector=".price"),
+)
+
+
+def check(data: bytes) -> None:
+    text = data[-40:].decode(errors="replace")
+    price, gtin = parse_price(text, machine=len(data) % 2 == 0), parse_gtin(text)
+    assert price is None or price.amount > 0
+    assert gtin is None or (len(gtin) == 14 and gtin.isascii())
+    for listing in read_page(data, "https://shop.example/kettle/p", HINTS[len(data) % len(HINTS)]).listings:
+        assert listing.price is None or (listing.price.is_finite() and listing.price > 0)
+        assert listing.was_price is None or (listing.price is not None and listing.was_price > listing.price)
+        assert all(url is None or url.startswith(("http://", "https://")) for url in (listing.url, listing.image_url))
+        texts = [value for name, value in asdict(listing).items() if isinstance(value, str) and name != "description"]
+        assert len("".join(texts).encode()) < 800
+
+
+if __name__ == "__main__":
+    atheris.Setup(sys.argv, check)
+    atheris.Fuzz()
