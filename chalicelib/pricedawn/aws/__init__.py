@@ -1,0 +1,1 @@
+"""The runtime on AWS: Lambda, SQS, DynamoDB, S3 and SES."""

@@ -1,0 +1,76 @@
+"""Open a deployed stack, from one of its functions or from a terminal."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+from pricedawn.aws.bucket import Bucket
+from pricedawn.aws.mail import send_with_ses
+from pricedawn.aws.secrets import StageSecrets
+from pricedawn.aws.stack import Stack
+from pricedawn.jobs.context import Context, SystemClock
+from pricedawn.jobs.links import ADDRESS_SECRET
+from pricedawn.model.clock import Clock
+from pricedawn.model.errors import UserError
+from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
+from pricedawn.settings.root import Settings
+from pricedawn.store.dynamodb import DynamoStore
+
+LAST_GOOD_SETTINGS = ".pricedawn/last-good-settings.toml"
+
+
+class NoSettings(UserError):
+    """The bucket has none that can be used, and never had."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deployment:
+    stack: Stack
+    context: Context
+    store: DynamoStore
+    bucket: Bucket
+    settings_file: bytes = b""  # the one in use
+    settings_problem: str | None = None  # why that is the last good one, and not the latest
+
+
+def open_deployment(stack: Stack, clock: Clock | None = None) -> Deployment:
+    bucket = Bucket(stack.bucket)
+    content, problem = bucket.read(SETTINGS_FILE), None
+    try:
+        if content is None:
+            raise UserError(f"{bucket.locate(SETTINGS_FILE)}: no such file.")
+        settings = parse_settings(content, bucket.locate(SETTINGS_FILE))
+    except UserError as error:
+        content, problem = bucket.read(LAST_GOOD_SETTINGS), str(error)
+        if content is None:
+            raise NoSettings(f"{error} Run `pricedawn --stage {stack.stage} upload`.") from None
+        settings = parse_settings(content, bucket.locate(LAST_GOOD_SETTINGS))
+    context = context_with(stack, settings, clock)
+    return Deployment(
+        stack=stack,
+        context=context,
+        store=open_store(stack),
+        bucket=bucket,
+        settings_file=content,
+        settings_problem=problem,
+    )
+
+
+def context_with(stack: Stack, settings: Settings, clock: Clock | None = None) -> Context:
+    return Context(
+        settings=settings,
+        store=open_store(stack),
+        files=Bucket(stack.bucket),
+        secrets=StageSecrets(stack.secret_prefix, {ADDRESS_SECRET: stack.web_url}),
+        clock=clock or SystemClock(),
+        send_mail=partial(send_with_ses, stack),
+    )
+
+
+@cache
+def open_store(stack: Stack) -> DynamoStore:
+    return DynamoStore(stack.table)
+
+
+def keep_good_settings(deployment: Deployment) -> None:
+    if deployment.bucket.read(LAST_GOOD_SETTINGS) != deployment.settings_file:
+        deployment.bucket.write(LAST_GOOD_SETTINGS, deployment.settings_file)

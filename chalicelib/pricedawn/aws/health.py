@@ -1,0 +1,45 @@
+"""The figures behind the alarms and the dashboard. They come every minute, so that silence is an alarm too."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from pricedawn.aws.deployment import Deployment
+from pricedawn.aws.tasks import CATALOG, MORNING
+from pricedawn.aws.timetable import Timetable
+from pricedawn.jobs.mailing import was_sent
+from pricedawn.jobs.status import site_statuses
+from pricedawn.model.fleet import Fleet, Ticket
+from pricedawn.model.status import SiteState, SiteStatus
+
+_REPORT_IS_LATE_AFTER = timedelta(minutes=45)
+
+
+def health(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[str, Ticket]) -> dict[str, int]:
+    statuses = site_statuses(deployment.context)
+    return {
+        "PagesToday": sum(status.read for status in statuses),
+        "RefusalsToday": sum(status.refusals for status in statuses),
+        "NightWithoutPages": _night_failed(statuses, fleet, times),
+        "ReportOverdue": _report_is_overdue(deployment, fleet, times, known.get(MORNING)),
+        "BrokenUpload": bool(deployment.settings_problem or (CATALOG in known and known[CATALOG].problem)),
+    }
+
+
+def was_stopped_today(fleet: Fleet, times: Timetable) -> bool:
+    return fleet.stopped or (fleet.last_stopped_at is not None and fleet.last_stopped_at >= times.opens)
+
+
+def _night_failed(statuses: Sequence[SiteStatus], fleet: Fleet, times: Timetable) -> bool:
+    """A stop or a pause is somebody's choice, and a night with nothing due is no fault."""
+    if times.is_open or fleet.since > times.opens or was_stopped_today(fleet, times):
+        return False
+    if any(status.read or status.offers for status in statuses):
+        return False
+    return any(s.state is not SiteState.PAUSED and (s.state is not SiteState.DONE or s.due) for s in statuses)
+
+
+def _report_is_overdue(deployment: Deployment, fleet: Fleet, times: Timetable, morning: Ticket | None) -> bool:
+    if times.morning < fleet.since or times.now < times.morning + _REPORT_IS_LATE_AFTER:
+        return False
+    done = morning is not None and morning.done == str(times.day)
+    return not done and not was_sent(deployment.context, f"morning:{times.day}")

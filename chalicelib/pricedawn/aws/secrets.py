@@ -1,0 +1,45 @@
+"""Secrets from Secrets Manager, and a way to keep them out of logs."""
+
+import json
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from botocore.exceptions import ClientError
+
+from pricedawn.aws.clients import client, code_of, reaching
+
+_SHORTEST = 6  # hiding a shorter text would garble the log, and give it away by doing so
+_told: set[str] = set()
+
+
+@dataclass(frozen=True)
+class StageSecrets:
+    """What a laptop has in the variable NAME is in the secret pricedawn/STAGE/NAME. Each run asks once."""
+
+    prefix: str
+    known: dict[str, str | None] = field(default_factory=dict, repr=False)
+
+    def get(self, name: str) -> str | None:
+        if name not in self.known:
+            self.known[name] = self._fetch(self.prefix + name)
+        return self.known[name]
+
+    def _fetch(self, secret_id: str) -> str | None:
+        with reaching(f"The secret {secret_id}"):
+            try:
+                value: str = client("secretsmanager").get_secret_value(SecretId=secret_id).get("SecretString", "")
+            except ClientError as error:
+                if code_of(error) == "ResourceNotFoundException":
+                    return None
+                raise
+        value = value.strip()
+        for part in (value, *value.split(":")):  # a shop's key and its secret are kept as one
+            if len(part) >= _SHORTEST:
+                _told.update((part, quote(part, safe=""), json.dumps(part)[1:-1]))
+        return value or None
+
+
+def hide_secrets(text: str) -> str:
+    for secret in sorted(_told.copy(), key=len, reverse=True):
+        text = text.replace(secret, "[secret]")
+    return text

@@ -1,0 +1,63 @@
+"""The names of a deployed stack's parts, which its template gives to every function."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+from botocore.exceptions import ClientError
+
+from pricedawn.aws.clients import client, code_of, reaching
+from pricedawn.model.errors import UserError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stack:
+    stage: str
+    table: str
+    bucket: str
+    crawl_queue: str
+    work_queue: str
+    morning_queue: str
+    dead_letter_queue: str
+    web_url: str
+
+    @property
+    def name(self) -> str:
+        return stack_name(self.stage)
+
+    @property
+    def fetcher(self) -> str:
+        return f"{self.name}-fetcher"
+
+    @property
+    def secret_prefix(self) -> str:
+        return f"pricedawn/{self.stage}/"
+
+    def queue(self, name: str) -> str:
+        return {"crawl": self.crawl_queue, "work": self.work_queue, "morning": self.morning_queue}[name]
+
+
+def stack_name(stage: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9]{0,15}", stage):
+        raise UserError(f'"{stage}" is no stage. Use up to 16 small letters and digits, such as "prod".')
+    return f"pricedawn-{stage}"
+
+
+def stack_in(environment: Mapping[str, str] = os.environ) -> Stack:
+    return Stack(**{field.name: environment[f"PRICEDAWN_{field.name.upper()}"] for field in fields(Stack)})
+
+
+def find_stack(stage: str) -> Stack:
+    """From outside, ask a function what it was told."""
+    with reaching(f"The stage {stage}"):
+        try:
+            found = client("lambda").get_function_configuration(FunctionName=f"{stack_name(stage)}-fetcher")
+        except ClientError as error:
+            if code_of(error) != "ResourceNotFoundException":
+                raise
+            raise UserError(
+                f"No stage {stage} is deployed in {client('lambda').meta.region_name} with these credentials. "
+                f"Check AWS_PROFILE and AWS_DEFAULT_REGION, or run `scripts/deploy {stage}`."
+            ) from None
+    return stack_in(found["Environment"]["Variables"])

@@ -1,0 +1,88 @@
+"""Which jobs are due besides the crawl. Each has a stamp of its inputs, and runs once for each stamp."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from pricedawn.aws.deployment import Deployment
+from pricedawn.aws.queues import QueueName, send
+from pricedawn.aws.tickets import Tickets
+from pricedawn.aws.timetable import Timetable
+from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.model.address import digest
+from pricedawn.model.fleet import Fleet, Ticket
+from pricedawn.model.site import Phase
+
+CATALOG, MORNING = "catalog", "morning"
+
+_WEB_UPLOAD = ".pricedawn/catalog/upload.msgpack"
+_LAST_CALL = timedelta(minutes=30)  # before the morning, sites are matched as far as they have been read
+_MORNING_WAITS = timedelta(minutes=15)  # for matching, and then names the sites that are not done
+_STARTS_WITHIN = timedelta(minutes=30)
+_MOST_OUT = 40
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str  # the job, then ":" and what it is for
+    stamp: str
+    queue: QueueName = "work"
+
+
+def send_tasks(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[str, Ticket]) -> None:
+    tickets = Tickets(deployment.store, deployment.context.clock)
+    out = {name for name, ticket in known.items() if ticket.stamp and ticket.is_out(times.now)}
+    for task in due_tasks(deployment, fleet, times, known):
+        if task.name in out or (task.queue == "work" and len(out) >= _MOST_OUT):
+            continue
+        if ticket := tickets.issue(task.name, _STARTS_WITHIN, stamp=task.stamp):
+            send(deployment.stack, tickets, task.queue, ticket)
+            out.add(task.name)
+
+
+def due_tasks(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[str, Ticket]) -> list[Task]:
+    def undone(*tasks: Task) -> list[Task]:
+        return [task for task in tasks if task.name not in known or known[task.name].done != task.stamp]
+
+    sites = load_sites(deployment.context)
+    settings = digest(deployment.settings_file.hex())
+    due = undone(Task(CATALOG, _catalog_stamp(deployment, settings, sites, times, known.get(CATALOG))))
+    if not due and (products := known[CATALOG].result):
+        due = undone(*_matching(sites, digest(settings, products), times))
+    if _is_last_call(times):
+        due += undone(Task("demand", digest(times.day, settings)))
+    if fleet.since <= times.morning <= times.now and not (due and _can_wait(times)):
+        due += undone(Task(MORNING, str(times.day), "morning"))
+    return due
+
+
+def _catalog_stamp(
+    deployment: Deployment, settings: str, sites: list[Site], times: Timetable, last: Ticket | None
+) -> str:
+    """A catalogue at a URL gives no sign of a change, so it is read as the day begins and before the morning."""
+    wanted = deployment.context.settings
+    names = filter(None, (wanted.shop.catalog, wanted.catalog.costs, wanted.catalog.sales, _WEB_UPLOAD))
+    changes = [deployment.bucket.modified_at(name) for name in names if ":" not in name]
+    own = [site.record.night.ended_at for site in sites if site.settings.role == "own" and site.record.night]
+    retry = times.now.hour if last and last.problem else None
+    return digest(settings, times.day, _is_last_call(times), retry, *changes, *own)
+
+
+def _matching(sites: list[Site], inputs: str, times: Timetable) -> Iterator[Task]:
+    for site in sites:
+        night = site.record.night if site.record.night and site.record.night.day == times.day else None
+        if not times.is_open or (night and night.phase is Phase.OVER):
+            progress = digest(night and night.read, night and night.offers)
+        elif _is_last_call(times):
+            progress = "still being read"
+        else:
+            continue
+        yield Task(f"match:{site.key}", digest(inputs, times.day, progress))
+
+
+def _is_last_call(times: Timetable) -> bool:
+    return times.now >= times.morning - _LAST_CALL
+
+
+def _can_wait(times: Timetable) -> bool:
+    return times.now < min(times.morning + _MORNING_WAITS, times.ends - _MORNING_WAITS)

@@ -1,0 +1,37 @@
+"""The control rows of the AWS runtime."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fleet:
+    """How much the fetchers may do."""
+
+    since: datetime  # no night or morning before this was ours to miss
+    size: int = 4  # the most shards in flight
+    stopped: bool = False
+    last_stopped_at: datetime | None = None  # the last time that it was stopped, or started again
+    reserved: int | None = None  # the fetcher's reserved concurrency, as last seen
+    deploying_until: datetime | None = None
+    asked_at: datetime | None = None  # by `fleet crawl-now`
+    strain: int = 0  # each step halves what the dispatcher sends
+    strained_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ticket:
+    """One piece of queued work. Only the message that has its token may do it, and only once."""
+
+    name: str
+    until: datetime  # when the dispatcher gives that message, or its function, up for lost
+    token: str | None = None  # None while nothing is queued or running
+    started: bool = False
+    hosts: tuple[str, ...] = ()  # a shard's
+    stamp: str | None = None  # a task's inputs; it runs again when they change
+    done: str | None = None  # the stamp that it last finished
+    result: str | None = None
+    problem: str | None = None  # why its last attempt failed
+
+    def is_out(self, now: datetime) -> bool:
+        return self.token is not None and self.until > now
