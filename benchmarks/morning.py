@@ -149,6 +149,25 @@ def morning(folder, size, night):
     print(f"morning {night + 1}: {seconds:.0f} CPU seconds, {peak:.0f} MiB\n  {sizes}\n  {dict(context.store.calls)}")
 
 
+def browse(folder):
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
+        steps = {
+            "open": (lambda: page.goto(max(folder.resolve().glob("reports/*/report.html")).as_uri()), "#table .name"),
+            "sort": (lambda: page.select_option("[name=order]", "product"), "[aria-sort]"),
+            "search": (lambda: page.fill("[name=search]", "serum rosa"), "#reset"),
+            "chart": (lambda: page.click("#table .name"), ".chart"),
+        }
+        for name, (step, result) in steps.items():
+            started = time.perf_counter()
+            step()
+            page.wait_for_selector(result)
+            print(f"page, {name}: {time.perf_counter() - started:.2f} s")
+
+
 def apart(job, *args):
     process = multiprocessing.Process(target=job, args=args)
     process.start()
@@ -167,6 +186,8 @@ if __name__ == "__main__":
     elif (options.folder / "pricedawn.toml").read_text() != SETTINGS:
         raise SystemExit(f"{options.folder} was not made by this benchmark. Name a new folder.")
     shutil.rmtree(options.folder / "history", ignore_errors=True)
-    for night in range(2):
+    for night in range(3):
         apart(crawl, options.folder, night)
         apart(morning, options.folder, options.products, night)
+    if shutil.which("chromium"):
+        browse(options.folder)

@@ -1,6 +1,8 @@
 """Compare the catalogue with the rivals, write the day's report, and mail it."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
@@ -49,6 +51,18 @@ def compare_catalog(context: Context, catalog: Catalog) -> list[Comparison]:
     return _compare(context, catalog, read_rivals(context, catalog.products))
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A large morning holds millions of objects and drops no cycles, and looking for them took a sixth of its time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_seldom_collecting()
 def make_report(
     context: Context, catalog: Catalog, *, resend: bool = False, notices: Sequence[str] = (), links: Links | None = None
 ) -> ReportSummary:

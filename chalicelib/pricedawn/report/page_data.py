@@ -8,13 +8,15 @@ from decimal import Decimal
 from pricedawn.model.comparison import Comparison, Quote, Standing
 from pricedawn.model.morning import Morning
 from pricedawn.report import sentences
-from pricedawn.report.links import Links, web_link
+from pricedawn.report.links import Links, NoLinks, web_link
 from pricedawn.report.rendering import clip
 from pricedawn.report.wording import Wording
 from pricedawn.text.names import name_key
 
 BLOCK = 500
 MOST_QUOTES = 40
+ALL_LINKS_UP_TO = 5000
+"""Products. A signed link takes time and room, so past this only the offer behind the verdict has one."""
 
 
 def product_rows(morning: Morning) -> list[tuple[object, ...]]:
@@ -58,13 +60,17 @@ def _one_spelling(names: Iterable[str | None]) -> dict[str, str]:
 
 
 def _evidence(item: Comparison, morning: Morning, words: Wording, links: Links) -> dict[str, object]:
+    small = len(morning.comparisons) <= ALL_LINKS_UP_TO
     ours = morning.own_prices.get(item.product.sku, ())
     return {
         "reason": sentences.reason_sentence(item, words),
         "advice": sentences.advice_sentence(item, words),
         "url": web_link(item.product.url),
         "ours": [(_offset(day, morning), float(price)) for day, price in ours],
-        "quotes": [_quote(quote, morning, words, links) for quote in item.quotes[:MOST_QUOTES]],
+        "quotes": [
+            _quote(quote, morning, words, links if small or quote is (item.witness or item.best) else NoLinks())
+            for quote in item.quotes[:MOST_QUOTES]
+        ],
     }
 
 

@@ -29,12 +29,13 @@ def run_report(
 ) -> "ReportSummary":
     """The whole command, with its closing summary."""
     from pricedawn.jobs.catalog import load_catalog
+    from pricedawn.jobs.links import report_links
     from pricedawn.jobs.match import match_all
     from pricedawn.jobs.morning import make_report
 
     catalog = catalog or load_catalog(context)
     match_all(context, catalog.products, skip_rerank=skip_rerank)
-    summary = make_report(context, catalog, resend=resend)
+    summary = make_report(context, catalog, resend=resend, links=report_links(context))
     _close(context, summary)
     return summary
 
