@@ -28,15 +28,19 @@ class PairRecord:
         return self.decision is not None and not self.decision.same
 
 
+def stands(decision: Decision | None, offer: Offer) -> Decision | None:
+    """Under another barcode the offer is no longer what the person saw."""
+    void = decision and decision.offer_gtin and offer.gtin and decision.offer_gtin != offer.gtin
+    return None if void else decision
+
+
 def find_pair(context: Context, pair: Pair) -> PairRecord | None:
     """None when the site or the offer is unknown."""
     store, key = context.store, pair_key(pair.offer_id, pair.sku)
     site = next((site for site in load_sites(context) if site.key == pair.site), None)
     if not (site and pair.offer_id and pair.sku and (offer := store.get(OFFERS, site.key, pair.offer_id))):
         return None
-    decision, rejection = store.get(DECISIONS, site.key, key), store.get(REJECTIONS, site.key, key)
-    if decision and decision.offer_gtin and offer.gtin and decision.offer_gtin != offer.gtin:
-        decision = None  # it was about another product
+    decision, rejection = stands(store.get(DECISIONS, site.key, key), offer), store.get(REJECTIONS, site.key, key)
     if not (decision and rejection and not decision.same and decision.decided_at == rejection.decided_at):
         rejection = None
     match = store.get(MATCHES, site.key, key)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept import Kept
 from pricedawn.jobs.overrides import cleared_doubts
+from pricedawn.jobs.pairs import stands
 from pricedawn.jobs.pasted_states import pasted_statuses
 from pricedawn.jobs.review import review_queue
 from pricedawn.jobs.rivals import read_rivals
@@ -48,12 +49,12 @@ def open_questions(context: Context, products: Sequence[Product], decided: Seque
     ]
     queue = _kept_if_slow(context, "review", DoubtfulPair, lambda: review_queue(context, products))
     asked = (Question(product=p.product, site_name=p.site_name, offer=p.offer, match=p.match) for p in queue)
-    answered = {(made.site, made.offer_id, made.sku): made.offer_gtin for made in decided}
+    answered = {(made.site, made.offer_id, made.sku): made for made in decided}
     questions: dict[tuple[str, str, str], Question] = {}
     for question in (*pasted, *asked):
         offer = question.offer
         key = (offer.site, offer.external_id, question.product.sku)
-        if key not in answered or (answered[key] and offer.gtin and answered[key] != offer.gtin):
+        if not stands(answered.get(key), offer):
             questions.setdefault(key, question)
     return list(questions.values())
 

@@ -36,7 +36,7 @@ ROUTES = {
     "/file": _Route("reports", _READERS, get="download"),
     "/workbook": _Route("reports", (Role.WORKBOOK,), get="download_workbook"),
     "/pair": _Route("pair", (Role.PAIR,), post="act"),
-    "/access": _Route("access", (*_READERS, Role.PAIR), post="act"),
+    "/access": _Route("access", _READERS, post="act"),
     "/review": _Route("review", _EDITORS, post="act"),
     "/decisions": _Route("review", _EDITORS, get="show_decisions", post="act"),
     "/doubts": _Route("doubts", _EDITORS, post="act"),

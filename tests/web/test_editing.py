@@ -1,0 +1,158 @@
+import io
+
+import pytest
+from openpyxl import Workbook
+
+from pricedawn.jobs import worklists
+from pricedawn.jobs.catalog import load_catalog
+from pricedawn.model.access import Role
+from pricedawn.model.comparison import Verdict
+from pricedawn.model.offer import Doubt
+from tests.support.web import multipart, screen
+
+DOUBTFUL = {"kind": "similar", "method": "text", "score": 0.8, "review": True, "reasons": ("size",)}
+MARKUP = '"><script>alert(1)</script><img src=x onerror=alert(1)>'
+
+
+def editing(market, page):
+    return screen(market.context, Role.EDITOR, page)
+
+
+def skus(context):
+    return [product.sku for product in load_catalog(context).products]
+
+
+def test_a_review_shows_both_listings_and_its_answer_decides_the_verdict(market):
+    market.see("lila", "9000", match=DOUBTFUL, title="Bruma EDP 80ml", image_url="https://lila.example/a.jpg")
+    page = editing(market, "review")
+    assert page.tree.xpath("//mark/text()") == ["50", "80"]
+    assert page.tree.xpath("//img/@src") == ["https://lila.example/a.jpg"]
+    assert "another size" in page.text
+    page = page.press("The same")
+    assert "Nothing to review" in page.text
+    assert market.compare().verdict is Verdict.LOSE
+    assert "1 of 1" in page.press("Undo").text
+    assert market.compare().verdict is Verdict.UNKNOWN
+
+
+def test_a_skipped_pair_stays_in_the_queue(market):
+    market.see("lila", "9000", match=DOUBTFUL)
+    market.see("lila", "9000", sku="B", match=DOUBTFUL)
+    page = editing(market, "review").follow("Skip")
+    assert "SKU A" in page.text
+    assert "SKU B" in page.press("Not the same").text
+
+
+def test_a_queue_that_is_slow_to_find_is_kept_yet_shows_each_answer(market, clock, monkeypatch):
+    real, calls = worklists.review_queue, []
+
+    def slow(*args):
+        calls.append(clock.advance(seconds=10))
+        return real(*args)
+
+    monkeypatch.setattr(worklists, "review_queue", slow)
+    market.see("lila", "9000", sku="B", match=DOUBTFUL)
+    page = editing(market, "review").press("The same")
+    assert "Nothing to review" in page.text
+    assert "SKU B" in page.press("Undo").text
+    assert len(calls) == 1
+    clock.advance(hours=1)
+    editing(market, "review")
+    assert len(calls) == 2
+
+
+def test_a_shops_text_and_addresses_never_become_markup(market):
+    hostile = {"title": MARKUP, "brand": MARKUP, "seller": MARKUP, "url": "javascript:alert(1)"}
+    hostile["image_url"] = "javascript:alert(1)"
+    market.see("lila", "9000", offer_id=MARKUP, match=DOUBTFUL, doubts=(Doubt.RANGE,), **hostile)
+    pages = [editing(market, "review")]
+    pages[0].press("The same")
+    pages += [editing(market, "decisions"), editing(market, "doubts")]
+    pages.append(pages[-1].press("The price is right"))
+    for page in pages:
+        assert MARKUP in page.tree.text_content()
+        assert not page.tree.xpath("//script | //img | //@onerror | //@*[starts-with(., 'javascript')]")
+
+
+def test_a_doubt_is_cleared_and_restored(market):
+    market.see("lila", "9000", doubts=(Doubt.SEVERAL_PRICES,))
+    page = editing(market, "doubts")
+    assert "the page shows several prices" in page.text
+    page = page.press("The price is right")
+    assert "No price is in doubt" in page.text
+    assert market.compare().verdict is Verdict.LOSE
+    page.press("Undo")
+    assert market.compare().verdict is Verdict.UNKNOWN
+
+
+def test_a_price_that_changed_under_the_editor_is_not_vouched_for(market):
+    market.see("lila", "9000", doubts=(Doubt.RANGE,))
+    page = editing(market, "doubts")
+    market.see("lila", "8000", doubts=(Doubt.RANGE,))
+    assert "has changed" in page.press("The price is right").text
+    assert market.compare().verdict is Verdict.UNKNOWN
+
+
+@pytest.mark.parametrize(
+    ("button", "typed", "other"),
+    [
+        ("Ignore for this product", {"product": "a "}, Verdict.LOSE),
+        ("Ignore for this brand", {"brand": "Casa Lila"}, Verdict.UNKNOWN),
+    ],
+)
+def test_a_rival_is_ignored_and_counted_again(market, button, typed, other):
+    market.see("lila", "9000")
+    market.see("lila", "9000", sku="B")
+    page = editing(market, "ignored").press(button, site="lila", **typed)
+    assert (market.compare().verdict, market.compare("B").verdict) == (Verdict.UNKNOWN, other)
+    page.press("Count again")
+    assert market.compare().verdict is Verdict.LOSE
+
+
+def test_ignoring_a_rival_for_an_unknown_product_says_so(market):
+    page = editing(market, "ignored").press("Ignore for this product", site="lila", product="Z")
+    assert (page.status, "“Z” is not the SKU" in page.text, "Count again" in page.text) == (400, True, False)
+
+
+def test_an_uploaded_workbook_replaces_the_catalogue_and_its_bad_rows_are_listed(market):
+    book, file = Workbook(), io.BytesIO()
+    for row in (["SKU", "Nombre", "Precio"], ["X", "Uno", 5000], ["Y", "Dos", "mucho"], ["Z", "Tres", 7000]):
+        book.active.append(row)
+    book.save(file)
+    page = editing(market, "catalog").press("Replace the catalogue", file=("C:\\año.xlsx", file.getvalue()))
+    assert "was replaced" in page.text
+    assert "año.xlsx · row 3 · Precio" in page.text
+    assert skus(market.context) == ["X", "Y", "Z"]
+
+
+def test_a_much_smaller_catalogue_needs_a_tick(market):
+    large = "sku,title,price\n" + "".join(f"S{n},Item {n},9000\n" for n in range(20))
+    small = ("small.csv", b"sku,title,price\nS1,Item,9000\n")
+    page = editing(market, "catalog").press("Replace the catalogue", file=("large.csv", large.encode()))
+    page = page.press("Replace the catalogue", file=small)
+    assert "far fewer products" in page.text
+    assert len(skus(market.context)) == 20
+    page.press("Replace the catalogue", file=small, smaller="on")
+    assert skus(market.context) == ["S1"]
+
+
+def test_an_upload_that_is_bad_cut_short_or_too_large_changes_nothing(market):
+    context, whole = market.context, multipart({}, "new.csv", b"sku,title,price\nX,Uno,5000\nY,Dos,6000\n")
+    attempts = [
+        (multipart({}, "new.pdf", b"%PDF-1.7"), 400, "new.pdf: this is not a table"),
+        (multipart({}, "", b""), 400, "Choose a file"),
+        (whole | {"body": whole["body"][:-16]}, 400, "Choose a file"),
+        (whole | {"body_limit": 50}, 413, "too large"),
+    ]
+    for options, status, words in attempts:
+        page = screen(context, Role.EDITOR, "catalog", method="POST", **options)
+        assert (page.status, words in page.text) == (status, True)
+    assert skus(context) == ["A", "B", "007"]
+
+
+def test_the_first_catalogue_can_be_an_upload(workspace):
+    context = workspace()
+    screen(context, Role.EDITOR, "catalog").press(
+        "Replace the catalogue", file=("a.csv", b"sku,title,price\nX,Uno,5000")
+    )
+    assert skus(context) == ["X"]

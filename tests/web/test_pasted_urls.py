@@ -1,0 +1,190 @@
+import json
+
+import pytest
+
+from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.given_pages import link_given_pages
+from pricedawn.jobs.morning import compare_catalog
+from pricedawn.model.access import Role
+from pricedawn.store.tables.web import PASTED_URLS
+from tests.support.builders import gtin
+from tests.support.server import Reply
+from tests.support.shop import Market, product_page, redirect
+from tests.support.web import screen
+
+
+class Desk:
+    """An editor, and a rival whose sitemap lists none of the pages in question."""
+
+    def __init__(self, market):
+        self.market, self.shop = market, market.shop().publish({"/listed": product_page("L")}, "Disallow: /closed")
+        self.context = market.configure()
+
+    def page(self, name="urls"):
+        return screen(self.context, Role.EDITOR, name)
+
+    def paste(self, product, path):
+        return self.page().press("Add", product=product, url=self.shop.url + path)
+
+    def upload(self, text):
+        return self.page().press("Add these URLs", file=("urls.csv", text.format(self.shop.url).encode()))
+
+    def night(self):
+        self.market.next_night()
+        link_given_pages(self.context, load_catalog(self.context).products)
+
+    def best(self, sku):
+        found = compare_catalog(self.context, load_catalog(self.context))
+        return next(item.best_price for item in found if item.product.sku == sku)
+
+    def pasted(self):
+        return sorted((item.sku, item.url.removeprefix(self.shop.url)) for item in self.context.store.scan(PASTED_URLS))
+
+
+@pytest.fixture
+def desk(workspace, clock, cleanup, catalog):
+    return Desk(Market(workspace, clock, cleanup))
+
+
+def variants(url):
+    def variant(number, size, price):
+        offer = {"@type": "Offer", "price": price, "priceCurrency": "CLP", "url": f"{url}/v?variant={number}"}
+        return {
+            "@type": "Product",
+            "name": f"Sal {size} ml",
+            "sku": f"V{number}",
+            "gtin": gtin(number),
+            "offers": offer,
+        }
+
+    group = {"@type": "ProductGroup", "name": "Sal", "hasVariant": [variant(1, 50, "9000"), variant(2, 100, "15000")]}
+    return Reply(f'<html><script type="application/ld+json">{json.dumps(group)}</script><h1>Sal</h1></html>')
+
+
+def test_a_pasted_page_is_read_every_night_and_counts_until_it_is_removed(desk):
+    desk.shop.replies["/p"] = product_page("P", "9000")
+    assert "Waiting" in desk.paste("A", "/p?utm_source=ad&gclid=1#top").text
+    assert desk.shop.visits == []
+    for _ in range(2):
+        desk.night()
+        assert desk.shop.paths("/p") == ["/p"]
+    assert desk.best("A") == 9000
+    assert "Matched Producto P" in desk.page().text
+    desk.page().press("Remove")
+    assert desk.best("A") is None
+    desk.night()
+    assert desk.shop.paths("/p") == []
+
+
+def test_a_page_that_was_read_already_counts_at_once(desk):
+    desk.night()
+    assert "Matched" in desk.paste("Bruma EDP 50 ml", "/listed").text
+    assert desk.best("A") == 10000
+
+
+@pytest.mark.parametrize(("sku", "path"), [("B", "/v"), ("B", "/v?variant=1"), ("A", "/v?variant=2")])
+def test_among_variants_the_barcode_and_then_the_url_decide(desk, sku, path):
+    desk.shop.replies[path] = variants(desk.shop.url)
+    desk.paste(sku, path)
+    desk.night()
+    assert desk.best(sku) == 15000
+
+
+def test_variants_that_nothing_tells_apart_go_to_review(desk):
+    desk.shop.replies["/v"] = variants(desk.shop.url)
+    desk.paste("A", "/v")
+    desk.night()
+    assert desk.best("A") is None
+    review = desk.page().follow("Say which listing")
+    assert "1 of 2" in review.text
+    assert "Nothing to review" in review.press("The same").text
+    desk.night()
+    assert desk.best("A") == 9000
+    assert "Matched" in desk.page().text
+
+
+def test_a_page_with_another_barcode_goes_to_review(desk):
+    desk.shop.replies["/p"] = product_page("P", gtin=gtin(9))
+    desk.paste("B", "/p")
+    desk.night()
+    assert desk.best("B") is None
+    assert "Needs you" in desk.page().text
+
+
+def test_a_later_no_outlasts_the_night_and_the_same_paste_again(desk):
+    desk.night()
+    desk.paste("A", "/listed")
+    desk.page("decisions").press("Undo")
+    desk.page("review").press("Not the same")
+    desk.paste("A", "/listed")
+    desk.night()
+    assert desk.best("A") is None
+    assert "Someone said that it is another product" in desk.page().text
+
+
+def test_another_product_on_the_page_does_not_inherit_the_match(desk):
+    desk.shop.replies["/p"] = product_page("P", "9000")
+    desk.paste("A", "/p")
+    desk.night()
+    desk.shop.replies |= {"/p": redirect("/other"), "/other": product_page("Q", "4000", "Otra cosa")}
+    desk.night()
+    assert desk.best("A") is None
+
+
+@pytest.mark.parametrize(
+    ("path", "reply", "state"),
+    [
+        ("/closed", product_page("P"), "Not allowed"),
+        ("/p", Reply(status=404), "Gone"),
+        ("/p", Reply(status=500), "Can't be read"),
+        ("/p", Reply("<html><h1>About us</h1></html>"), "No product found"),
+    ],
+)
+def test_the_editor_sees_why_a_page_gave_nothing(desk, path, reply, state):
+    desk.shop.replies[path] = reply
+    desk.paste("A", path)
+    desk.night()
+    assert state in desk.page().text
+    assert desk.shop.paths("/closed") == []
+
+
+@pytest.mark.parametrize(
+    ("product", "url", "words"),
+    [
+        ("A", "https://other.example/p", "not on a site that we follow (lila)"),
+        ("A", "{}@other.example/p", "not a web address"),
+        ("A", "javascript:alert(1)", "not a web address"),
+        ("A", "{}", "home page"),
+        ("Z", "{}/p", "not the SKU"),
+    ],
+)
+def test_what_cannot_be_taken_is_refused_with_the_reason(desk, product, url, words):
+    page = desk.page().press("Add", product=product, url=url.format(desk.shop.url))
+    assert (page.status, words in page.text, desk.pasted()) == (400, True, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sku,url\nA,{0}/a\n007,{0}/b\n",
+        "\ufeffLista de rivales\r\n\r\nNombre;Enlace;Código\r\nBruma;{0}/a;a\r\nCrema; {0}/b ;7\r\n",
+        "A\t{0}/a\n007\t{0}/b",
+        "SKU,lila,lila 2\nA,{0}/a,n/a\n007,,{0}/b\nB,,\n",
+    ],
+)
+def test_a_spreadsheet_is_read_as_people_save_it(desk, text):
+    page = desk.upload(text)
+    assert "2 URLs will be read" in page.text
+    assert "left out" not in page.text
+    assert desk.pasted() == [("007", "/b"), ("A", "/a")]
+
+
+def test_a_bad_row_is_named_and_costs_no_other(desk):
+    page = desk.upload("sku,url\nZ,{0}/z\nA,{0}/a\nB,https://other.example/b\n")
+    assert "Row 2: “Z” is not" in page.text
+    assert "Row 4: https://other.example/b is not" in page.text
+    assert desk.pasted() == [("A", "/a")]
+
+
+def test_a_spreadsheet_with_no_urls_says_what_it_needs(desk):
+    assert "needs a column" in desk.upload("sku,price\nA,1\n").text
