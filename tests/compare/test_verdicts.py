@@ -5,7 +5,7 @@ import pytest
 
 from pricedawn.jobs import overrides
 from pricedawn.model.errors import UserError
-from pricedawn.model.match import MatchKind
+from pricedawn.model.match import MatchKind, MatchMethod
 from pricedawn.model.offer import Availability, Condition, Doubt, Withdrawal
 from pricedawn.report.comparison_records import COMPARISON_COLUMNS, comparison_record
 from tests.support.builders import gtin
@@ -77,6 +77,14 @@ def test_a_price_counts_for_48_hours(market, clock):
     assert shop.compare().verdict == "lose"
     clock.advance(seconds=1)
     assert shop.compare().why_unknown == "stale"
+
+
+def test_two_different_barcodes_decide_no_verdict_unless_a_person_says_so(market):
+    shop = market(make_product(gtin=gtin(2)))
+    shop.see("lila", "9000", gtin=gtin(1), match={"offer_gtin": gtin(1)})
+    assert shop.compare().why_unknown == "no_match"
+    shop.see("lila", "9000", gtin=gtin(1), match={"method": MatchMethod.PERSON})
+    assert shop.compare().verdict == "lose"
 
 
 def test_a_supplier_is_no_rival(market):

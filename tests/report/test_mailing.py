@@ -8,7 +8,7 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from pricedawn.jobs.mailing import CLAIM_FOR
+from pricedawn.jobs.mailing import CLAIM_FOR, was_sent
 from pricedawn.model.errors import UserError
 from pricedawn.model.mail import MailRecord
 from pricedawn.settings.parse import parse_settings
@@ -49,7 +49,9 @@ def test_a_failed_send_leaves_the_files_and_can_be_retried(market):
     with pytest.raises(ConnectionError):
         shop.report()
     assert shop.file("report.html")
+    assert not was_sent(shop.context, "morning:2030-03-04")
     assert mailing(market, [].append).report().mailed
+    assert was_sent(shop.context, "morning:2030-03-04")
 
 
 def test_the_claim_of_a_run_that_died_runs_out(market, clock):
@@ -128,7 +130,7 @@ def test_tls_from_the_start_checks_the_certificate(smtp, market, certified, monk
 
 def test_a_server_without_starttls_gets_nothing(smtp, market):
     inbox, settings = smtp()
-    with pytest.raises(UserError, match="STARTTLS"):
+    with pytest.raises(UserError, match=r"report\.html was written, but not mailed.*STARTTLS"):
         market(more=f'{settings}security = "starttls"').report()
     assert not inbox
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import Any
 
 from pricedawn.aws.consumer import Turn, consume
-from pricedawn.aws.tickets import Outcome
 from pricedawn.aws.fleet import Throttle
 from pricedawn.aws.memory import MemoryGauge
 from pricedawn.aws.telemetry import count
+from pricedawn.aws.tickets import Outcome
 from pricedawn.aws.timetable import timetable
 from pricedawn.jobs.crawl.shard import crawl_shard
 from pricedawn.jobs.crawl.worker import Worker

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from pricedawn.model.comparison import Quote, Spell, Standing
-from pricedawn.model.match import Match, MatchKind
+from pricedawn.model.gtin import is_global
+from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Availability, Doubt, Offer, Withdrawal
 from pricedawn.model.override import ClearedDoubt
@@ -40,9 +41,12 @@ class Rival:
     cleared: Mapping[str, ClearedDoubt] = field(default_factory=dict)
 
 
-def still_holds(match: Match, offer: Offer) -> bool:
-    """A changed barcode voids a match."""
-    return not match.offer_gtin or not offer.gtin or match.offer_gtin == offer.gtin
+def still_holds(match: Match, product: Product, offer: Offer) -> bool:
+    """A barcode that changed on either side voids a match, even before matching has run again."""
+    if match.offer_gtin and offer.gtin and match.offer_gtin != offer.gtin:
+        return False
+    barcodes = {gtin for gtin in (product.gtin, offer.gtin) if gtin and is_global(gtin)}
+    return len(barcodes) < 2 or match.kind is not MatchKind.IDENTICAL or match.method is MatchMethod.PERSON
 
 
 def quote(product: Product, match: Match, offer: Offer, runs: Iterable[Run], rival: Rival, market: Market) -> Quote:

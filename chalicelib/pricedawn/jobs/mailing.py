@@ -32,6 +32,11 @@ def address(context: Context, letter: Letter) -> EmailMessage:
     return build_message(letter, report.from_address, report.to, context.clock.now())
 
 
+def was_sent(context: Context, name: str) -> bool:
+    record = context.store.get(MAIL, CONTROL, name)
+    return bool(record and record.sent_at)
+
+
 def send_once(context: Context, name: str, message: EmailMessage, *, resend: bool = False) -> Delivery:
     """`name` says which email this is, such as "morning:2030-03-04". A failure raises, and leaves it to be retried."""
     if not context.settings.report.to:

@@ -22,6 +22,7 @@ from pricedawn.jobs.snapshots import load_snapshots, save_snapshot
 from pricedawn.jobs.status import site_statuses
 from pricedawn.jobs.trails import save_trails
 from pricedawn.model.comparison import Comparison, Verdict
+from pricedawn.model.errors import UserError
 from pricedawn.model.mail import Delivery
 from pricedawn.model.morning import Morning, read_in_full
 from pricedawn.model.product import Catalog
@@ -81,13 +82,17 @@ def make_report(
             save_trails(context.files, site, trails)
     if catalog.products:
         save_snapshot(context, snapshots, snapshot)
+    try:
+        delivery = send_once(context, f"morning:{day}", message, resend=resend)
+    except UserError as error:
+        raise UserError(f"{context.files.locate(files[0])} was written, but not mailed. {error}") from error
     return ReportSummary(
         day=day,
         counts=morning.counts,
         files=files,
         suggested=len(morning.to_lower) + len(morning.to_raise),
         notices=tuple(notices_of(morning, words)),
-        delivery=send_once(context, f"morning:{day}", message, resend=resend),
+        delivery=delivery,
     )
 
 

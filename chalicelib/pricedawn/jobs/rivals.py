@@ -52,7 +52,7 @@ def read_rivals(context: Context, catalog: Iterable[Product]) -> Rivals:
     deadline = context.clock.now() + BACKFILL_FOR
     for site, found, by_id in zip(sites, matches, offers, strict=True):
         pairs = [(match, by_id[match.offer_id]) for match in found if match.offer_id in by_id]
-        pairs = [pair for pair in pairs if still_holds(*pair)]
+        pairs = [(match, offer) for match, offer in pairs if still_holds(match, products[match.sku], offer)]
         quotes, rivals.trails[site.key] = _quotes(context, site, pairs, products, market, deadline)
         for made in quotes:
             rivals.quotes[made.match.sku].append(made)

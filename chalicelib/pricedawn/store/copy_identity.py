@@ -78,7 +78,11 @@ def _is_same(alias: str, ours: Offer, theirs: Offer) -> bool:
     """Shops give old addresses and SKUs to other products, which must not inherit a history."""
     if ours.gtin and theirs.gtin:
         return ours.gtin == theirs.gtin
-    return alias.startswith("variant:") or ours.title == theirs.title or (ours.url == theirs.url and _one_sku(ours, theirs))
+    return (
+        alias.startswith("variant:")
+        or ours.title == theirs.title
+        or (ours.url == theirs.url and _one_sku(ours, theirs))
+    )
 
 
 def _one_sku(ours: Offer, theirs: Offer) -> bool:
