@@ -5,6 +5,8 @@ Usage: python benchmarks/fuzz_pages.py CORPUS -max_total_time=300 -timeout=5
 CORPUS is a folder of small HTML pages to start from. The fuzzer adds to it.
 """
 
+import random
+import re
 import sys
 from dataclasses import asdict
 
@@ -16,6 +18,10 @@ with atheris.instrument_imports(include=["pricedawn"]):
     from pricedawn.text.barcodes import parse_gtin
     from pricedawn.text.prices import parse_price
 
+JSON_VALUE = re.compile(rb'(?<=[:\[ ])(?:"[^"]*"(?!:)|[\d.]+|\{[^{}]*\}|\[[^\[\]]*\]|true|false)')
+ODD_VALUES = (
+    rb'null true 0 -1 1e99 1e-9 NaN "" "NaN" "\ud800" "http://[" "&#0;" [] {} [[]] [{}] [null] {"id":[]}'.split()
+)
 HINTS = (
     PageHints(),
     PageHints(currency="CLP"),
@@ -37,6 +43,15 @@ def check(data: bytes) -> None:
         assert len("".join(texts).encode()) < 800
 
 
+def mutate(data: bytes, max_size: int, seed: int) -> bytes:
+    """Changed bytes seldom leave JSON whole, so half of the changes put an odd value in the place of another."""
+    chance, values = random.Random(seed), list(JSON_VALUE.finditer(data))
+    if not values or chance.random() < 0.5:
+        return atheris.Mutate(data, max_size)
+    value = chance.choice(values)
+    return (data[: value.start()] + chance.choice(ODD_VALUES) + data[value.end() :])[:max_size]
+
+
 if __name__ == "__main__":
-    atheris.Setup(sys.argv, check)
+    atheris.Setup(sys.argv, check, custom_mutator=mutate)
     atheris.Fuzz()

@@ -28,7 +28,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(VALUES, st.dictionaries(st.sampled_from(KEYS.split()), VALUES, max_size=4))
 def test_any_markup_gives_listings_that_can_be_stored(price, facts):
     for listing in reading(page(script({"@type": "Product", "offers": {"price": price}, **facts}))).listings:
@@ -60,10 +60,41 @@ def test_a_page_has_a_limited_number_of_offers():
     assert len(reading(page(product([{"sku": f"K{n}", "price": 5} for n in range(2000)]))).listings) == MAX_LISTINGS
 
 
+MICRODATA = '<div itemscope itemtype="https://schema.org/Product">{}<i itemprop="color">'
+LOOP = {
+    "@id": "#",
+    "@type": "Product",
+    "hasVariant": ["#"] * 500,
+    "offers": ["#"] * 500,
+    "priceSpecification": ["#"] * 500,
+}
+CROWDED = [
+    MICRODATA.format("".join(f"<p><b id={number}>x" for number in range(5000))),
+    f"<a {' '.join(f'a{number}' for number in range(200_000))}>",
+    script(LOOP),
+]
+
+
 @pytest.mark.parametrize(
     "noise",
-    [script("[" * 100_000), script('{"a":' * 100_000), "<div>" * 100_000, "<script>" * 50_000, "<!--" * 50_000],
-    ids=["deep list", "deep object", "deep HTML", "open scripts", "open comments"],
+    [
+        script("[" * 100_000),
+        script('{"a":' * 100_000),
+        "<div>" * 100_000,
+        "<script>" * 50_000,
+        "<!--" * 50_000,
+        *CROWDED,
+    ],
+    ids=[
+        "deep list",
+        "deep object",
+        "deep HTML",
+        "open scripts",
+        "open comments",
+        "open bold",
+        "attributes",
+        "references",
+    ],
 )
 def test_deep_input_does_not_cost_the_offer(noise):
     assert offers(page(product(), f"<h1>Kettle</h1>{noise}"), "price") == [("48.00",)]

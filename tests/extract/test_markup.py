@@ -197,3 +197,12 @@ def test_encodings(declared, encoding, name):
 def test_text_is_made_plain():
     html = page(product(name="Sal\t&amp;amp; Lim&oacute;n", description="<p>One</p><p>two\u0000</p>", mpn="N/A"))
     assert offers(html, "title", "description", "mpn") == [("Sal & Limón", "One two", "")]
+
+
+def test_an_offer_that_a_theme_left_outside_its_product_is_still_its_offer():
+    offer = '<p itemscope itemtype="https://schema.org/Offer"><meta itemprop="price" content="48"></p>'
+    assert offers(page(body=microdata("") + offer), "brand", "price") == [("Faro", "48.00")]
+
+
+def test_a_variant_whose_offer_is_only_a_link_leaves_the_products_own_offer():
+    assert prices(page(product(hasVariant=[{"sku": "K2", "offers": "/offers/2"}]))) == [("48.00", "", "")]

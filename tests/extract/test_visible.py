@@ -168,3 +168,14 @@ def test_trust_in_visible_prices_settles_a_doubt():
 def test_a_page_that_is_no_products_gives_no_offer(html, kind, hints):
     found = reading(html, **hints)
     assert (found.kind, found.listings) == (kind, ())
+
+
+@pytest.mark.parametrize("neighbour", ["<p>Delivery all over Spain</p>", "<button>-</button><button>+</button>"])
+def test_a_neighbour_that_is_no_label_leaves_the_price_alone(neighbour):
+    assert prices(shown(f"<div>{neighbour}{PRICE}</div>")) == [("48.00", "", "")]
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_a_product_without_markup_is_read_although_its_recommendations_have_some(count):
+    others = "".join(product({"price": 5}, name=f"Mug {number}", sku=None) for number in range(count))
+    assert offers(shown(PRICE, others), "title", "price", "doubts") == [("Kettle", "48.00", "")]

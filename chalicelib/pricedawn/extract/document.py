@@ -8,13 +8,14 @@ from html import unescape
 from selectolax.lexbor import LexborHTMLParser
 
 from pricedawn.extract.encoding import declared_encoding, decode, without_utf16
+from pricedawn.extract.tree import parse_html
 
 MAX_BYTES = 8_000_000
+MAX_SCRIPT_BYTES = 3_000_000
 MAX_ISLANDS = 20_000
 MAX_META_TAGS = 500
-MAX_PARSED_TAGS = 20_000  # parsing takes the square of the depth, which only this bounds
 # Scripts, styles and comments that hold tags are over half of a shop's page, and show no text.
-_ISLAND = re.compile(rb"<(?:(script|style|SCRIPT|STYLE)(?![\w-])[^>]{0,5000}+>|!--(?![^<>]{0,200}+(?<=--)>))")
+_ISLAND = re.compile(rb"<(?:(script|style|SCRIPT|STYLE)(?![\w-])[^<>]{0,5000}+>|!--(?![^<>]{0,200}+(?<=--)>))")
 _META = re.compile(rb"""<(?:meta|META)\s((?:[^<>"']++|"[^"]{0,5000}+"|'[^']{0,5000}+'){1,60}+)>""")
 _TITLE = re.compile(rb"<(?:title|TITLE)[^<>]{0,200}>([^<]{0,500})")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]{1,40})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
@@ -31,12 +32,9 @@ class Document:
     def decode(self, part: bytes) -> str:
         return decode(part, self._encoding)
 
-    def parse(self, start: int = 0, end: int | None = None, tags: int = MAX_PARSED_TAGS) -> LexborHTMLParser:
+    def parse(self, start: int = 0, end: int | None = None) -> LexborHTMLParser:
         """A stretch of the HTML, as a tree."""
-        end = len(self.html) if end is None else end
-        if end - start > 3 * tags and self.html.count(b"<", start, end) > tags:
-            end = self.after_tags(start, tags)
-        return LexborHTMLParser(self.decode(self.html[start:end]))
+        return parse_html(self.decode(self.html[start:end]))
 
     def after_tags(self, start: int, tags: int) -> int:
         found = re.compile(rb"(?:[^<]*+<){%d}" % tags).match(self.html, start)
@@ -85,7 +83,7 @@ class Document:
         for opening, start, end in self._scripts:
             if tag not in opening or (starting and not self.body[start : start + 100].lstrip().startswith(starting)):
                 continue
-            if end > start and self.body.find(holding, start, end) >= 0:
+            if 0 < end - start < MAX_SCRIPT_BYTES and self.body.find(holding, start, end) >= 0:
                 yield self.decode(self.body[start:end])
 
     def loads(self, *marks: bytes) -> bool:

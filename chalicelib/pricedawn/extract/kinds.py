@@ -63,7 +63,10 @@ def looks_like_a_product(document: Document, view: View) -> bool:
         return for_sale and view.shown is not None
     if for_sale or view.is_clear or view.has_labelled_price or "product" in document.meta.get("og:type", ""):
         return True
-    return view.shown is not None and code_in_address(document) is not None
+    if view.shown is None:
+        return False
+    follows_heading = view.heading.is_main and 0 < view.current[0].line - (view.screen.top or 0) <= 3
+    return follows_heading or code_in_address(document) is not None
 
 
 def empty_kind(document: Document, view: View) -> PageKind:

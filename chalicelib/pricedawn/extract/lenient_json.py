@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any
 
-MAX_REPAIRED = 1_000_000
+MAX_REPAIRED = 300_000  # characters
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
 _START = re.compile(r"\{|\[(?=\s{0,200}[{[])")
 _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
-_MAX_MENDS = 40
+_MAX_MENDS, _MAX_VALUES = 40, 200
 
 
 def parse_json(text: str, start: int = 0) -> Any:
@@ -23,7 +23,7 @@ def parse_block(text: str) -> list[Any]:
     """Every value in a script, after mending the usual slips of templates."""
     values: list[Any] = []
     position, mends = 0, 0
-    while (start := _START.search(text, position)) and mends < _MAX_MENDS:
+    while (start := _START.search(text, position)) and mends < _MAX_MENDS and len(values) < _MAX_VALUES:
         try:
             value, position = _DECODER.raw_decode(text, start.start())
             values.append(value)

@@ -46,10 +46,8 @@ def read_page(body: bytes, url: str, hints: PageHints, content_type: str | None 
     state = platform_product(document, currency)
     if state and not state.listings:
         return Reading(PageKind.CATEGORY)
-    if not state and not _has_price(claims):
+    if not state and not markup.is_list and not _has_price(claims):
         state = app_state_product(document, name, currency)
-    if not state and not markup.products and not markup.open_graph.priced and markup.is_list:
-        return Reading(PageKind.CATEGORY)
     if state:
         claims = merge_state(claims, state, name)
 
@@ -58,6 +56,8 @@ def read_page(body: bytes, url: str, hints: PageHints, content_type: str | None 
     described = bool(state or markup.products or markup.open_graph.priced)
     if not state and _may_be_a_list(claims, markup) and looks_like_a_list(view):
         return Reading(PageKind.CATEGORY)
+    if markup.is_list and not described and not (view.is_clear and view.controls.can_buy):
+        return Reading(PageKind.CATEGORY)  # unless only the recommended products have markup
     listings = _priced(claims, view, hints, document, currency)
     by_user = listings[0].price_source == PriceSource.SELECTOR
     if not described and not by_user and not looks_like_a_product(document, view):

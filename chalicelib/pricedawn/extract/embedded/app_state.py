@@ -25,11 +25,14 @@ _NAMES = ("name", "title", "productName", "displayName")
 _CURRENT = ("salePrice", "sellingPrice", "currentPrice", "finalPrice", "offerPrice", "sale_price", "price", "priceV2")
 _FORMER = ("compareAtPrice", "compare_at_price", "listPrice", "originalPrice", "regularPrice", "wasPrice")
 _HOLDERS = ("prices", "priceInfo", "pricing", "price")
+_PRICED = frozenset((*_CURRENT, *_HOLDERS, "variants"))
 
 
 def app_state_product(document: Document, name: str, currency: str | None) -> Described | None:
     wanted = words_of(name)
     for record in _records(document) if wanted else ():
+        if _PRICED.isdisjoint(record) or "@type" in record:
+            continue
         title = next(filter(None, (text_at(record, key) for key in _NAMES)), None)
         if title and _is_ours(record, title, wanted, document.url):
             variants = _variants(record)
@@ -42,8 +45,6 @@ def app_state_product(document: Document, name: str, currency: str | None) -> De
 
 
 def _is_ours(record: dict[str, Any], title: str, wanted: frozenset[str], page_url: str) -> bool:
-    if "@type" in record or record.keys().isdisjoint((*_CURRENT, *_HOLDERS, "variants")):
-        return False
     words = words_of(title)
     if words == wanted:
         return True

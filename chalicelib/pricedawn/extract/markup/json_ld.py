@@ -1,17 +1,19 @@
 """JSON-LD blocks."""
 
+from itertools import islice
 from typing import Any
 
 from pricedawn.extract.document import Document, unescaped
 from pricedawn.extract.lenient_json import parse_block
-from pricedawn.extract.markup.things import Thing
+from pricedawn.extract.markup.things import Graph, Thing
 
-MAX_NODES = 20_000
+MAX_BLOCKS, MAX_ROOTS, MAX_NODES = 100, 1000, 20_000
 
 
 def json_ld_things(document: Document) -> list[Thing]:
     roots: list[dict[str, Any]] = []
-    pending = [value for block in document.scripts(tag=b"ld+json") for value in _values(block)][::-1]
+    blocks = islice(document.scripts(tag=b"ld+json"), MAX_BLOCKS)
+    pending = [value for block in blocks for value in _values(block)][::-1]
     while pending and len(roots) < MAX_NODES:
         value = pending.pop()
         if isinstance(value, list):
@@ -19,8 +21,8 @@ def json_ld_things(document: Document) -> list[Thing]:
         elif isinstance(value, dict):
             roots.append(value)
             pending.append(value.get("@graph"))
-    graph = _by_id(roots)
-    return [Thing(root, graph) for root in roots]
+    graph = Graph(_by_id(roots))
+    return [Thing(root, graph) for root in roots[:MAX_ROOTS]]
 
 
 def _values(block: str) -> list[Any]:

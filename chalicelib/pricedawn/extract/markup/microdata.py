@@ -6,11 +6,12 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from pricedawn.extract.document import Document
-from pricedawn.extract.markup.things import Thing
+from pricedawn.extract.markup.things import Graph, Thing
 from pricedawn.extract.visible.selector import prices_in
 
 MAX_PROPERTIES = 2000
 _MAX_DEPTH = 60
+_MAX_TEXT = 300_000
 _SOLD = rb"""=\s?["']?[^"'<>]{0,60}?(?:[Pp]roduct|Offer|Book|Vehicle|Car\b)"""
 # The attributes that open a thing and that name a property.
 _SYNTAXES = [
@@ -29,13 +30,15 @@ def microdata_things(document: Document, currency: str | None, *, rdfa: bool = T
             start = document.html.rfind(b"<", 0, first.start())
             end = document.html.rfind(f"{name}=".encode(), start) + 10_000
             nodes = document.parse(max(0, start), end).css(f":is([{kind}], [{name}])")
-            return [Thing(root, {}) for root in _read(nodes[:MAX_PROPERTIES], kind, name, currency)]
+            graph = Graph({})
+            return [Thing(root, graph) for root in _read(nodes[:MAX_PROPERTIES], kind, name, currency)]
     return []
 
 
 def _read(nodes: list[LexborNode], kind: str, name: str, currency: str | None) -> list[dict[str, Any]]:
     roots: list[dict[str, Any]] = []
     scopes: dict[int, dict[str, Any] | None] = {}
+    text_left = _MAX_TEXT
     for node in nodes:
         attributes = node.attributes
         names = [
@@ -51,7 +54,11 @@ def _read(nodes: list[LexborNode], kind: str, name: str, currency: str | None) -
             if not names or owner is None:
                 roots.append(value)
         elif owner is not None:
-            value = _value(node, attributes, names, currency)
+            value = _stated(node, attributes, names)
+            if not value and text_left > 0:  # the text of nested properties is read once for each of them
+                text = node.text(separator=" ")
+                text_left -= len(text) + (_MAX_TEXT // 40 if "price" in names else 500)
+                value = _shown_price(node, currency) if "price" in names and not _is_plain(node) else text[:10_000]
         if owner is not None and value:
             for word in names:
                 owner.setdefault(word.lstrip("@"), []).append(value)
@@ -70,14 +77,15 @@ def _owner(node: LexborNode, scopes: dict[int, dict[str, Any] | None]) -> dict[s
     return owner
 
 
-def _value(node: LexborNode, attributes: dict[str, str | None], names: list[str], currency: str | None) -> str | None:
+def _stated(node: LexborNode, attributes: dict[str, str | None], names: list[str]) -> str | None:
     linked = _VALUE_ATTRIBUTES.get(node.tag or "", "href") if node.tag != "a" or _TEXTS.isdisjoint(names) else ""
-    if stated := attributes.get("content") or attributes.get(linked) or attributes.get("resource"):
-        return stated
-    if "price" in names and not _is_plain(node):
-        current, _ = prices_in(node, currency)  # a sign, cents or an old price may have elements of their own
-        return f"{current[0].amount:.2f} {current[0].currency or ''}" if current else None
-    return node.text(separator=" ")[:10_000]
+    return attributes.get("content") or attributes.get(linked) or attributes.get("resource")
+
+
+def _shown_price(node: LexborNode, currency: str | None) -> str | None:
+    """A sign, cents or an old price may have elements of their own."""
+    current, _ = prices_in(node, currency)
+    return f"{current[0].amount:.4f} {current[0].currency or ''}" if current else None
 
 
 def _is_plain(node: LexborNode) -> bool:

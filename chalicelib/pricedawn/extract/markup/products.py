@@ -20,10 +20,16 @@ _OPTIONS = ("color", "size", "material", "pattern")
 
 def described_products(things: list[Thing], source: PriceSource, currency: str | None) -> list[Described]:
     """The products that stand at the top of the page. Those that they recommend or list are left out."""
-    return [
+    products = [
         Described(product.text("name"), product.text("url", "@id"), _listings(product, offer, source, currency))
         for product, offer in _top_products(things)
     ]
+    # A theme may close the product's element before its offer, or mark up nothing but the offer.
+    strays = [thing for thing in things if "offer" in thing.types and "itemoffered" not in thing]
+    if len(strays) == 1 and len(products) < 2 and not any(product.priced for product in products):
+        stray = Described(None, None, (_offer(strays[0], source, currency),))
+        products += [stray] if stray.priced else []
+    return products
 
 
 def _top_products(things: list[Thing]) -> Iterator[tuple[Thing, Thing | None]]:
@@ -46,9 +52,11 @@ def _listings(product: Thing, offer: Thing | None, source: PriceSource, currency
             own = _facts(variant)
             title = variant_title(parent.title, own.title, *filter(None, map(variant.text, _OPTIONS)))
             own = filled(replace(own, title=title), parent, same_variant=False)
-            listings += _offered(own, variant.things("offers"), source, currency)
-    if not listings:
-        offers = product.things("offers") or product.things("offer") or [offer or product]
+            listings += _offered(own, variant.things("offers") or [variant], source, currency)
+    if not listings or ("offers" in product and not any(listing.price for listing in listings)):
+        offers = (
+            product.things("offers") or product.things("offer") or product.things("offerdetails") or [offer or product]
+        )
         listings = _offered(parent, offers, source, currency)
     return tuple(dict.fromkeys(listings))[:MAX_LISTINGS]
 

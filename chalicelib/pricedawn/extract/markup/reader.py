@@ -52,7 +52,8 @@ def _ours(products: list[Described], titles: list[frozenset[str]], page_url: str
         return []
     code = words_of(main.listings[0].sku)
     is_named = any(alike(name, title) or (code and code <= title) for title in titles)
-    if titles and not is_named and _is_here(main, page_url) is False:
+    is_here = _is_here(main, page_url)
+    if titles and not is_named and (is_here is False or (is_here is None and len(names) > 1)):
         return []
     repeats = [
         product

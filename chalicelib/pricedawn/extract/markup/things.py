@@ -1,6 +1,7 @@
 """Schema.org things, from any syntax, behind one forgiving interface."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 MAX_VALUES = 500
@@ -12,13 +13,21 @@ def term(text: str) -> str:
     return tail.lower().replace(" ", "").replace("_", "").replace("-", "")
 
 
+@dataclass(slots=True)
+class Graph:
+    nodes: Mapping[str, Mapping[str, Any]]  # by `@id`
+    # References let a small page describe a vast tree, so only so many properties are ever looked at.
+    budget: int = 100_000
+
+
 class Thing:
     """Properties are asked for in lower case. Each may hold one value or a list, and references are followed."""
 
-    def __init__(self, data: Mapping[str, Any], graph: Mapping[str, Mapping[str, Any]]) -> None:
+    def __init__(self, data: Mapping[str, Any], graph: Graph) -> None:
         reference = data.get("@id")
-        if isinstance(reference, str) and reference in graph and data.keys() <= {"@id", "@type"}:
-            data = graph[reference]
+        if isinstance(reference, str) and reference in graph.nodes and data.keys() <= {"@id", "@type"}:
+            data = graph.nodes[reference]
+        graph.budget -= len(data) + 1
         self.identity = id(data)
         self._graph = graph
         self._data = {(term(key) if ":" in key else key.lower()): value for key, value in data.items()}
@@ -33,7 +42,7 @@ class Thing:
     def things(self, name: str) -> list["Thing"]:
         found = []
         for value in self._values(name) if name in self._data else ():
-            data = self._graph.get(value) if isinstance(value, str) else value
+            data = self._graph.nodes.get(value) if isinstance(value, str) else value
             if isinstance(data, dict):
                 found.append(Thing(data, self._graph))
         return found
@@ -61,5 +70,9 @@ class Thing:
 
     def _values(self, name: str) -> Iterator[Any]:
         value = self._data.get(name)
-        for item in value[:MAX_VALUES] if isinstance(value, list) else () if value is None else (value,):
-            yield from item[:MAX_VALUES] if isinstance(item, list) else (item,)
+        for outer in value[:MAX_VALUES] if isinstance(value, list) else (value,):
+            for item in outer[:MAX_VALUES] if isinstance(outer, list) else (outer,):
+                self._graph.budget -= 1
+                if self._graph.budget < 0:
+                    return
+                yield item

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from pricedawn.extract.tree import RENAMED
+
 MAX_DEPTH = 60
 
 
@@ -42,7 +44,7 @@ _BY_TAG = {
     **dict.fromkeys(("del", "s", "strike"), Mark.STRUCK.value),
     **dict.fromkeys(("nav", "footer", "dialog"), Mark.ELSEWHERE.value),
     **dict.fromkeys(("option", "select", "label"), Mark.OPTION.value),
-    **dict.fromkeys(("noscript", "textarea", "title", "iframe"), Mark.HIDDEN.value),
+    **dict.fromkeys(("noscript", "textarea", "title", "iframe", "script", "style"), Mark.HIDDEN.value),
     **dict.fromkeys(("h1", "h2", "h3", "big"), Mark.LARGE.value),
     "ins": Mark.CURRENT.value,
 }
@@ -67,7 +69,7 @@ class Element:
     def marks(self) -> int:
         if self._marks is None:
             tag, attributes = self.node.tag or "", self.node.attributes
-            self._marks = _BY_TAG.get(tag, 0)
+            self._marks = _BY_TAG.get(tag.removeprefix(RENAMED), 0)
             if attributes and tag != "body":
                 self._marks |= _class_marks((attributes.pop("class", None) or "")[:300])
                 self._marks |= _attribute_marks(attributes) if attributes else 0

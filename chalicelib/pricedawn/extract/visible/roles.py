@@ -14,6 +14,7 @@ _BEFORE = {Cue.PRICE, Cue.CURRENT, Cue.FORMER, Cue.FROM, Cue.OTHER_AMOUNT, Cue.C
 _AFTER = {Cue.UPWARDS, Cue.PER_MEASURE, Cue.NET}
 _TIMES = re.compile(r"\d ?[x×]\s*$")
 _LABEL_LENGTH = 45
+_BLOCKS = ("div", "p", "li", "a", "h2", "h3", "h4", "button")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +67,17 @@ def _beside(
             screen.top is None or shared.meeting(screen.element(screen.top)) is not shared
         )
 
+    def is_label(line: int) -> bool:
+        """A phrase in a block of its own, such as a promise of quick delivery, is no label."""
+        has_colon = screen.lines[line].endswith(":")
+        if not belongs(line, slack=int(has_colon)):
+            return False
+        element = screen.element(line)
+        is_block = element.node.tag in _BLOCKS and element.meeting(amount.element) is not element
+        return has_colon or not is_block or len(screen.lines[line].split()) < 3
+
     first, last = amount.line, screen.line_at(amount.end - 1)
-    while amount.line - first < 2 and belongs(first - 1, slack=int(screen.lines[first - 1].endswith(":"))):
+    while amount.line - first < 2 and is_label(first - 1):
         first -= 1
     while last - amount.line < 4 and belongs(last + 1):
         last += 1
@@ -88,10 +98,12 @@ def _cues(before: str, after: str) -> set[Cue]:
         cues = cues_in(label) or cues_in(before)
         if Cue.FREE in cues and before.endswith("\n") and Cue.FROM not in cues:
             cues.discard(Cue.OTHER_AMOUNT)  # a badge for free shipping
+        if Cue.BUY in cues:
+            cues.discard(Cue.OTHER_AMOUNT)
         cues &= _BEFORE
         if _TIMES.search(before):
             cues.add(Cue.CONDITIONAL)
-        if label.strip(" (") in ("-", "−") and not before.endswith("\n"):
+        if label.strip(" (") in ("-", "−", "+") and not before.endswith("\n"):
             cues.add(Cue.OTHER_AMOUNT)
     if after.strip():
         leading, next_line = cues_in(after, leading=True), after.strip().partition("\n")[0]

@@ -7,6 +7,7 @@ from itertools import accumulate
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pricedawn.extract.document import Document
+from pricedawn.extract.tree import parse_html
 from pricedawn.extract.visible.elements import MAX_DEPTH, Element, marks_of
 from pricedawn.extract.visible.heading import Heading
 
@@ -40,13 +41,13 @@ class Screen:
         """So many tags on each side of the heading. Parsing no more than that is what keeps most pages cheap."""
         html = document.html
         if heading is None:
-            return cls(document.parse(document.head_end, tags=before + after))
+            return cls(document.parse(document.head_end, document.after_tags(document.head_end, before + after)))
         inside = html.find(b">", heading.position) + 1
         earlier = html[max(document.head_end, inside - before * 200) : inside]
         earlier = earlier[len(earlier.rsplit(b"<", before)[0]) :]
         halves = earlier, html[inside : document.after_tags(inside, after)]
         first, second = (document.decode(_NO_TEXT.sub(b"", half)) for half in halves)
-        return cls(LexborHTMLParser(f"{first}{_HERE} {second}"))
+        return cls(parse_html(f"{first}{_HERE} {second}"))
 
     def lines_within(self, before: int, after: int) -> range:
         """The lines close to the heading, or all of them if there is none."""

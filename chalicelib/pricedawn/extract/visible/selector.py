@@ -1,10 +1,11 @@
 """The price in the element that a site's `price_selector` names."""
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborNode, SelectolaxError
 
 from pricedawn.extract.document import Document
+from pricedawn.extract.tree import parse_html
 from pricedawn.extract.visible.amounts import find_amounts
-from pricedawn.extract.visible.elements import Mark
+from pricedawn.extract.visible.elements import Element, Mark
 from pricedawn.extract.visible.roles import roles_of
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.visible.view import Shown
@@ -39,13 +40,13 @@ def prices_in(node: LexborNode, currency: str | None) -> tuple[list[Price], list
     """The prices in an element that is known to hold one: those that stand, and those that are struck through."""
     if stated := parse_price(node.attributes.get("content") or "", currency, machine=True):
         return [stated], []
-    screen = Screen(LexborHTMLParser(f"<div class=price>{(node.html or '')[:_MAX_HTML]}"))
+    screen = Screen(parse_html(f"<div class=price>{(node.html or '')[:_MAX_HTML]}"))
     amounts = find_amounts(screen, currency)
     amounts = [amount for amount in amounts if amount.signed] or amounts
     if not amounts:
         price = parse_price(screen.text, currency)
         return [price] if price else [], []
-    inside_struck = node.parent is not None and node.parent.tag in ("del", "s", "strike")
+    inside_struck = node.parent is not None and Element(node.parent, None).marks & Mark.STRUCK.value
     current: list[Price] = []
     former: list[Price] = []
     for amount, role in zip(amounts, roles_of(screen, amounts, set(), ""), strict=True):
