@@ -6,10 +6,11 @@ from datetime import timedelta
 from pricedawn.aws.deployment import Deployment
 from pricedawn.aws.tasks import CATALOG, MORNING
 from pricedawn.aws.timetable import Timetable
-from pricedawn.jobs.mailing import was_sent
 from pricedawn.jobs.status import site_statuses
 from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.status import SiteState, SiteStatus
+from pricedawn.store.table import CONTROL
+from pricedawn.store.tables.mail import MAIL
 
 _REPORT_IS_LATE_AFTER = timedelta(minutes=45)
 
@@ -41,5 +42,7 @@ def _night_failed(statuses: Sequence[SiteStatus], fleet: Fleet, times: Timetable
 def _report_is_overdue(deployment: Deployment, fleet: Fleet, times: Timetable, morning: Ticket | None) -> bool:
     if times.morning < fleet.since or times.now < times.morning + _REPORT_IS_LATE_AFTER:
         return False
-    done = morning is not None and morning.done == str(times.day)
-    return not done and not was_sent(deployment.context, f"morning:{times.day}")
+    if morning and morning.done == str(times.day):
+        return False
+    by_hand = deployment.store.get(MAIL, CONTROL, f"morning:{times.day}")
+    return not (by_hand and by_hand.sent_at)

@@ -32,8 +32,9 @@ def handle(event: dict[str, Any], invocation: Any, clock: Clock | None = None) -
         response = _with_file(deployment.bucket, response.file, response) if response.file else response
     except Exception:
         log.exception("A request failed.")
-        count(stack_in(), {"Failures": 1})
         response = Response(status=503, headers=_PLAIN, body=b"This page can't be shown now. Try again in a minute.")
+    if response.status >= 500:
+        count(stack_in(), {"Failures": 1})
     return {
         "statusCode": response.status,
         "headers": dict(response.headers),

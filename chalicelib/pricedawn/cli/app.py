@@ -16,6 +16,13 @@ from pricedawn.cli.output import WarningsHandler, fail
 from pricedawn.cli.target import Target
 from pricedawn.model.errors import UserError
 
+_ONLY_HERE = {
+    "crawl": "On AWS, run `pricedawn --stage {stage} fleet crawl-now`.",
+    "run": "On AWS, run `pricedawn --stage {stage} fleet crawl-now`, and later `report`.",
+    "demo": "Leave out --stage.",
+    "init": "Leave out --stage, fill in the settings, and run `scripts/deploy {stage}`.",
+}
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for module in pkgutil.iter_modules(commands.__path__):
     app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").commands)
@@ -34,12 +41,17 @@ def options(
         Path,
         typer.Option("-C", "--folder", metavar="DIR", help="The folder with pricedawn.toml, the store and reports."),
     ] = Path(),
+    stage: Annotated[
+        str | None, typer.Option("--stage", metavar="STAGE", help="Work on this stack on AWS, not on the folder.")
+    ] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """Crawl your competitors every night, and see every morning where your prices win and lose."""
-    call.obj = Target(folder)
+    if stage is not None and (instead := _ONLY_HERE.get(call.invoked_subcommand or "")):
+        raise UserError(f"`{call.invoked_subcommand}` works on this machine only. {instead.format(stage=stage)}")
+    call.obj = Target(folder, stage)
 
 
 def main() -> None:

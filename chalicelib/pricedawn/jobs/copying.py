@@ -14,7 +14,7 @@ from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS
 
 _FOLDERS = (".pricedawn", "history", "reports")
-_STAYS_BEHIND = (".pricedawn/runs/", ".pricedawn/last-good-settings.toml", SECRET_FILE)
+_STAYS_BEHIND = (".pricedawn/runs/", ".pricedawn/web/", ".pricedawn/last-good-settings.toml", SECRET_FILE)
 _WORKERS_LEAVE_WITHIN = timedelta(minutes=3)
 
 

@@ -18,7 +18,7 @@ _NAMES_AND_EXTRAS = 70
 _MAX_KEY_BYTES = 1000  # DynamoDB takes 1,024 in a sort key
 
 
-class ByGtin(GlobalSecondaryIndex["Row"]):
+class ByGtin(GlobalSecondaryIndex["Row"]):  # type: ignore[no-untyped-call]
     """Sparse and keys-only, so that a new price costs no write here."""
 
     class Meta:

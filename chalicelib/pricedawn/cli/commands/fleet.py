@@ -1,0 +1,116 @@
+"""`fleet`: the fetchers on AWS."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pricedawn.cli.output import print_records, say, warn
+from pricedawn.cli.target import open_stage, stack_of
+
+if TYPE_CHECKING:
+    from pricedawn.aws.fleet import Throttle
+    from pricedawn.model.fleet import Fleet
+
+commands = typer.Typer()
+fleet = typer.Typer(no_args_is_help=True)
+commands.add_typer(fleet, name="fleet", help="Watch, stop, start and scale the fetchers.", rich_help_panel="On AWS")
+
+
+@fleet.command()
+def status(call: typer.Context, as_json: Annotated[bool, typer.Option("--json", help="One record.")] = False) -> None:
+    """Show the throttle, the work in flight and the queues."""
+    deployment = open_stage(call)
+    from dataclasses import asdict
+
+    from pricedawn.aws.overview import overview
+
+    seen = overview(deployment)
+    if as_json:
+        print_records([asdict(seen)])
+        return
+    state = "stopped" if seen.stopped else "running, but the crawl is paused" if seen.paused else "running"
+    reserved = "none" if seen.reserved_concurrency is None else seen.reserved_concurrency
+    say(f"Fleet: {state}. Size: {seen.size}. Reserved concurrency: {reserved}.")
+    say(f"Shards in flight: {seen.shards}. Hosts in them: {seen.hosts}. Other jobs in flight: {seen.tasks}.")
+    say(f"Crawl window: {'open until' if seen.window_open else 'closed since'} {seen.window_closes:%Y-%m-%d %H:%M %Z}.")
+    say(f"Report: {'made' if seen.report_made else f'due at {seen.report_due:%Y-%m-%d %H:%M %Z}'}.")
+    say("Messages: " + ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in seen.messages.items()) + ".")
+    if seen.strain:
+        warn(f"A fetcher met a throttled table or ran short of memory. Shards are 1/{2**seen.strain} of their size.")
+    for name, problem in seen.problems.items():
+        warn(f"{name}: {problem}")
+
+
+@fleet.command()
+def stop(call: typer.Context) -> None:
+    """Stop all fetchers within two minutes. Nothing is lost, and the morning email still goes out."""
+    _throttle(call).stop()
+    say("Stopped. Running fetchers save and leave within two minutes.")
+
+
+@fleet.command()
+def start(call: typer.Context) -> None:
+    """Let the fetchers go on, at the size that they had. A `pause` stays."""
+    _start(call, None)
+
+
+@fleet.command()
+def scale(call: typer.Context, size: Annotated[int, typer.Argument(metavar="N", min=0, max=1000)]) -> None:
+    """Allow N shards in flight, each with up to 25 hosts. 0 stops the fleet, and more starts it."""
+    if size:
+        _start(call, size)
+    else:
+        stop(call)
+
+
+@fleet.command("crawl-now")
+def crawl_now(call: typer.Context) -> None:
+    """Open the crawl window now, and try again the sites that failed today."""
+    throttle = _throttle(call)
+    throttle.look()
+    asked = throttle.crawl_now()
+    say("What is due today is crawled from the next minute on. `status` shows how far, and `report --resend` mails it.")
+    _warn_if_held(throttle, asked)
+
+
+@fleet.command()
+def redrive(call: typer.Context) -> None:
+    """Send dead letters back to their queues, once their cause is fixed."""
+    stack = stack_of(call)
+    from pricedawn.aws import queues
+
+    sent = 0
+    for letter in queues.redrive(stack):
+        if isinstance(letter, str):
+            warn(f"Dropped a message that is none of ours: {letter[:300]}")
+        else:
+            sent += 1
+    say(f"Messages sent back: {sent}.")
+
+
+def _throttle(call: typer.Context) -> "Throttle":
+    """It needs no settings, so that the fleet can be stopped whatever state they are in."""
+    stack = stack_of(call)
+    from pricedawn.aws.deployment import open_store
+    from pricedawn.aws.fleet import Throttle
+    from pricedawn.jobs.context import SystemClock
+
+    return Throttle(stack, open_store(stack), SystemClock())
+
+
+def _start(call: typer.Context, size: int | None) -> None:
+    throttle = _throttle(call)
+    started = throttle.start(size)
+    say(f"Running. The most shards in flight: {started.size}.")
+    if started.reserved is None:
+        say("This account refuses to reserve that concurrency, so the dispatcher alone keeps to the number.")
+    _warn_if_held(throttle, started)
+
+
+def _warn_if_held(throttle: "Throttle", state: "Fleet") -> None:
+    from pricedawn.jobs.status import all_paused
+
+    if state.stopped:
+        warn("The fleet is stopped. `fleet start` lets it go on.")
+    if all_paused(throttle.store):
+        warn("The whole crawl is paused. `resume` lets it go on.")

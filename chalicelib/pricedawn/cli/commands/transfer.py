@@ -1,0 +1,57 @@
+"""`upload` and `copy`: between a folder and a stack on AWS."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from pricedawn.cli.output import notices, say, warn
+from pricedawn.cli.target import folder_of, open_folder, open_stage, stack_of
+
+commands = typer.Typer()
+
+
+class Part(StrEnum):
+    SETTINGS = "settings"
+    CATALOG = "catalog"
+
+
+class Direction(StrEnum):
+    TO_AWS = "to-aws"
+    FROM_AWS = "from-aws"
+
+
+@commands.command(rich_help_panel="On AWS")
+def upload(
+    call: typer.Context,
+    only: Annotated[Part | None, typer.Argument(help="Leave it out for both.", show_default=False)] = None,
+    accept: Annotated[bool, typer.Option("--accept", help="Take a catalogue that has shrunk a lot.")] = False,
+) -> None:
+    """Check the folder's settings and catalogue, and put them to use on the stack."""
+    stack = stack_of(call)
+    from pricedawn.aws.upload import upload as upload_folder
+    from pricedawn.local.files import Folder
+
+    folder = Folder(folder_of(call))
+    done = upload_folder(
+        stack, folder, settings=only is not Part.CATALOG, catalog=only is not Part.SETTINGS, accept_shrink=accept
+    )
+    for place in done.places:
+        say(f"Uploaded {place}")
+    if done.catalog:
+        say(f"Products in the catalogue: {len(done.catalog.products):,}.")
+        if problems := done.catalog.problems:
+            warn(f"Problems in it: {len(problems):,}. The first is in {problems[0]}")
+
+
+@commands.command(rich_help_panel="On AWS")
+def copy(call: typer.Context, direction: Annotated[Direction, typer.Argument(show_default=False)]) -> None:
+    """Merge the folder's history and reports into the stack's, or the other way. It is safe to repeat."""
+    from pricedawn.jobs.copying import copy_installation
+
+    there, here = open_stage(call).context, open_folder(call)
+    source, destination = (here, there) if direction is Direction.TO_AWS else (there, here)
+    with notices.status("Copying. The destination's crawl is paused meanwhile.") as spinner:
+        copied, files = copy_installation(source, destination, lambda so_far: spinner.update(f"{so_far.read:,} items"))
+    kinds = ", ".join(f"{count:,} {name}" for name, count in sorted(copied.written.items()))
+    say(f"Items written: {copied.written.total():,}{f' ({kinds})' if kinds else ''}. Files written: {files:,}.")
