@@ -5,8 +5,10 @@ import subprocess
 import threading
 from contextlib import closing
 
+import psutil
 import pytest
 
+from pricedawn.local.backup import back_up
 from tests.support.builders import settings_text
 from tests.support.command import COMMAND, environment, pricedawn_command, records
 from tests.support.shop import Shop, product_page, products
@@ -48,3 +50,36 @@ def test_a_second_run_beside_a_live_one_adds_no_load(live_shop, tmp_path):
     assert all(f"{PAGES} of {PAGES}" in summary for summary in summaries)
     assert len(live_shop.paths()) == len(set(live_shop.paths()))
     assert min(live_shop.gaps()) >= 0.03
+
+
+def test_a_worker_that_dies_is_replaced_and_status_says_so(live_shop, tmp_path):
+    with start_crawl(tmp_path) as run:
+        assert live_shop.halfway.wait(120)
+        (worker,) = (child for child in psutil.Process(run.pid).children() if "spawn_main" in " ".join(child.cmdline()))
+        worker.kill()
+        assert f"{PAGES} of {PAGES}" in run.communicate()[0]
+    assert len(live_shop.paths("/p/")) <= PAGES + 25
+    assert "died and were replaced: 1" in pricedawn_command("-C", tmp_path, "status").stdout
+
+
+def test_a_backup_taken_during_a_crawl_restores_to_a_store_that_carries_on(live_shop, tmp_path):
+    archive, restored, backed_up = tmp_path / "backup.zip", tmp_path / "restored", threading.Event()
+    live_shop.replies["/p/70"] = lambda _: backed_up.wait(25) and product_page("S70")
+    with start_crawl(tmp_path) as run:
+        assert live_shop.halfway.wait(120)
+        back_up(tmp_path, archive)
+        backed_up.set()
+        run.communicate()
+    assert pricedawn_command("-C", restored, "restore", archive).returncode == 0
+    assert 15 <= len(records("-C", restored, "export", "offers", "--format", "jsonl")) <= 70
+    pricedawn_command("-C", restored, "crawl")
+    assert len(records("-C", restored, "export", "prices", "--format", "jsonl")) == PAGES
+    assert "a store is here already" in pricedawn_command("-C", restored, "restore", archive).stderr
+
+
+def test_a_damaged_backup_restores_nothing(live_shop, tmp_path):
+    pricedawn_command("-C", tmp_path, "backup")
+    (archive,) = tmp_path.glob("backups/*")
+    archive.write_bytes(archive.read_bytes()[:-30])
+    assert "damaged" in pricedawn_command("-C", tmp_path / "new", "restore", archive).stderr
+    assert list((tmp_path / "new").iterdir()) == []

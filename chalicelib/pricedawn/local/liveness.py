@@ -8,6 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from pricedawn.jobs.context import Context
+
 
 @dataclass(frozen=True)
 class Runs:
@@ -41,3 +43,7 @@ class Runs:
     def _forget(self, name: str) -> None:
         with suppress(OSError):
             self._path(name).unlink()
+
+
+def runs_of(context: Context) -> Runs:
+    return Runs(Path(context.files.locate(".pricedawn/runs")))

@@ -1,80 +1,116 @@
-"""A night on one machine: dispatch shards to threads until nothing is due or the time is up."""
+"""A night on one machine: dispatch shards until nothing is due or the time is up."""
 
+import logging
+import math
 import threading
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 
-from pricedawn.fetch.guard import Resolver, system_resolver
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.crawl.shard import crawl_shard
-from pricedawn.jobs.crawl.worker import Worker
-from pricedawn.jobs.dispatch import PendingHost, Round, Shard, pack, pending_hosts
-from pricedawn.local.liveness import Runs
-from pricedawn.model.host import Lease
+from pricedawn.jobs.dispatch import MAX_HOSTS_A_SHARD, PendingHost, Round, pack, pending_hosts
+from pricedawn.local.crew import Crew, Task, ThreadCrew
+from pricedawn.local.liveness import runs_of
+from pricedawn.local.pressure import MAX_HOSTS, Readings, next_host_limit, read_machine
+from pricedawn.model.machine import CrewRecord
+from pricedawn.store.tables.machine import CREW
 
-MAX_HOSTS_AT_ONCE = 200
+log = logging.getLogger(__name__)
+
 SHARD_TIME = timedelta(minutes=10)
-LEASE_MARGIN = timedelta(minutes=5)
-_POLL_SECONDS = 2
 _TICK_SECONDS = 0.5
+_WEIGH_EVERY = timedelta(seconds=20)  # time for shed hosts to finish their requests and free their memory
+_START_UP = timedelta(seconds=20)  # how long a worker may take to lease the hosts that it was given
 
 
 class LocalNight:
-    def __init__(self, context: Context, stop: threading.Event | None = None, resolver: Resolver = system_resolver):
-        self._context, self._resolver = context, resolver
-        self._stop = stop or threading.Event()
-        self._runs = Runs(Path(context.files.locate(".pricedawn/runs")))
-        started = context.clock.now()
+    def __init__(
+        self,
+        context: Context,
+        stop: threading.Event | None = None,
+        crew: Crew | None = None,
+        gauge: Callable[[Path], Readings] = read_machine,
+    ) -> None:
+        self._context, self._gauge = context, gauge
+        self._stop, self._crew = stop or threading.Event(), crew or ThreadCrew(context)
+        self._runs, self._numbers = runs_of(context), count()
+        started = self._weigh_at = context.clock.now()
         self._round = Round(context.today, retry_before=started)
         self._end = started + timedelta(minutes=context.settings.crawl.max_minutes)
-        self._running: set[Future[None]] = set()
-        self._numbers = count()
+        self._tasks: dict[int, Task] = {}
+        self._given_at: dict[str, tuple[int, datetime]] = {}  # each host's latest task
+        self._record = CrewRecord(run="", started_at=started, workers=self._crew.size, host_limit=MAX_HOSTS)
 
     def run(self, on_tick: Callable[[], None] = lambda: None) -> None:
         """Hosts that another live run holds are waited for, so that the report that follows is whole."""
-        self._context.store.expire(self._context.clock.now())
-        with self._runs.announce() as name, ThreadPoolExecutor(MAX_HOSTS_AT_ONCE) as pool:
-            try:
-                while self._step(name, pool):
-                    on_tick()
-            except BaseException:
-                self._stop.set()
-                raise
+        with self._runs.announce() as name, closing(self._crew):
+            self._context.store.expire(self._context.clock.now())
+            self._note(replace(self._record, run=name))
+            while self._step():
+                on_tick()
 
-    def _step(self, name: str, pool: Executor) -> bool:
-        clock = self._context.clock
-        ended = self._stop.is_set() or clock.now() >= self._end
-        pending = [] if ended else pending_hosts(self._context, self._round)
-        pending = [host for host in pending if host.ready_at < self._end]
-        free = [host.host for host in pending if self._can_start(host, clock.now())]
-        ours = sum(bool(host.lease and host.lease.owner.startswith(name)) for host in pending)
-        for shard in pack(self._round, free[: max(MAX_HOSTS_AT_ONCE - ours, 0)]):
-            self._start(name, shard, pool)
-        if self._running:
-            for finished in wait(self._running, _TICK_SECONDS, FIRST_COMPLETED).done:
-                self._running.remove(finished)
-                finished.result()
+    def _step(self) -> bool:
+        pending = [host for host in pending_hosts(self._context, self._round) if host.ready_at < self._end]
+        now = self._context.clock.now()
+        if now >= self._weigh_at:
+            self._weigh(self._ours(pending))
+        if self._stop.is_set() or now >= self._end or not self._record.host_limit:
+            pending = []
+            for number in self._tasks:
+                self._crew.stop(number)
+        free = [host.host for host in pending if self._can_start(host, now)]
+        self._start(free[: max(self._record.host_limit - len(self._ours(pending)), 0)], now)
+        if self._tasks:
+            self._collect()
             return True
         if pending:
-            clock.sleep(_TICK_SECONDS)
+            self._context.clock.sleep(_TICK_SECONDS)
         return bool(pending)
+
+    def _ours(self, pending: list[PendingHost]) -> list[int]:
+        """The task of each host that we are at work on."""
+        now = self._context.clock.now()
+        given = ((host, *self._given_at[host.host]) for host in pending if host.host in self._given_at)
+        return [number for host, number, at in given if number in self._tasks and (host.lease or now < at + _START_UP)]
 
     def _can_start(self, pending: PendingHost, now: datetime) -> bool:
         lease = pending.lease
         held = lease is not None and lease.until > now and self._runs.is_alive(lease.owner)
-        return not held and pending.ready_at <= now
+        return not held and pending.ready_at <= now and not self._ours([pending])
 
-    def _start(self, name: str, shard: Shard, pool: Executor) -> None:
-        deadline = min(self._context.clock.now() + SHARD_TIME, self._end)
-        worker = Worker(
-            lease=Lease(f"{name}/{next(self._numbers)}", deadline + LEASE_MARGIN),
-            deadline=deadline,
-            poll_seconds=_POLL_SECONDS,
-            stop=self._stop,
-            is_alive=self._runs.is_alive,
-            resolver=self._resolver,
-        )
-        self._running.add(pool.submit(crawl_shard, self._context, shard, worker))
+    def _start(self, hosts: list[str], now: datetime) -> None:
+        size = min(math.ceil(len(hosts) / self._record.workers) or 1, MAX_HOSTS_A_SHARD)
+        for shard in pack(self._round, hosts, size):
+            task = Task(next(self._numbers), shard, min(now + SHARD_TIME, self._end))
+            self._tasks[task.number] = task
+            self._given_at |= dict.fromkeys(shard.hosts, (task.number, now))
+            self._crew.start(task, self._record.workers)
+
+    def _collect(self) -> None:
+        if ended := self._crew.wait(_TICK_SECONDS):
+            del self._tasks[ended.number]
+            if ended.error:
+                raise ended.error
+        self._note(replace(self._record, restarts=self._crew.restarts))
+
+    def _weigh(self, ours: list[int]) -> None:
+        """Shed the newest tasks when the machine runs short. Their hosts go on when there is room."""
+        self._weigh_at = self._context.clock.now() + _WEIGH_EVERY
+        shortage = self._gauge(Path(self._context.files.locate("."))).shortage
+        limit = next_host_limit(self._record.host_limit, len(ours), shortage)
+        for number in set(sorted(ours)[limit:]):
+            self._crew.stop(number)
+        shed_for = self._record.shed_for
+        if shortage and shortage not in shed_for:
+            shed_for = (*shed_for, shortage)
+            log.warning("%s", shortage.story)
+        workers = 1 if shortage else self._crew.size
+        self._note(replace(self._record, workers=workers, host_limit=limit, shortage=shortage, shed_for=shed_for))
+
+    def _note(self, record: CrewRecord) -> None:
+        if record != self._record:
+            self._record = record
+            self._context.store.put(CREW, [record])

@@ -9,6 +9,7 @@ from pricedawn.local.mail import mail_sender
 from pricedawn.model.clock import Clock
 from pricedawn.model.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
+from pricedawn.settings.root import Settings
 from pricedawn.store.sqlite import SqliteStore
 
 STORE_FILE = "pricedawn.db"
@@ -19,13 +20,18 @@ class EnvironmentSecrets:
         return os.environ.get(name) or None
 
 
-def open_workspace(folder: Path, clock: Clock | None = None) -> Context:
-    """The caller closes the context's store."""
-    files, secrets = Folder(folder), EnvironmentSecrets()
+def read_settings(folder: Path) -> Settings:
+    files = Folder(folder)
     place = files.locate(SETTINGS_FILE)
     if (content := files.read(SETTINGS_FILE)) is None:
         raise UserError(f"{place}: no such file. Run `pricedawn init`, or name the folder with -C.")
-    settings = parse_settings(content, place)
+    return parse_settings(content, place)
+
+
+def open_workspace(folder: Path, clock: Clock | None = None, settings: Settings | None = None) -> Context:
+    """The caller closes the context's store."""
+    files, secrets = Folder(folder), EnvironmentSecrets()
+    settings = settings or read_settings(folder)
     return Context(
         settings=settings,
         store=SqliteStore(folder / STORE_FILE),

@@ -86,6 +86,10 @@ class SqliteStore(Store):
     def expire(self, now: datetime) -> None:
         self._rows("DELETE FROM items WHERE expires < ?", now.timestamp())
 
+    def copy_to(self, path: Path) -> None:
+        """The store as it is at one moment, even while others write."""
+        self._rows("VACUUM INTO ?", str(path))
+
     def close(self) -> None:
         with self._guarded():
             self._db.close()

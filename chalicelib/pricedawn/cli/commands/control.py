@@ -20,6 +20,7 @@ def status(
     """Show how each site's night is going."""
     from pricedawn.cli.sites_view import print_sites
     from pricedawn.jobs.status import all_paused, site_statuses
+    from pricedawn.local.crew_status import crew_lines
 
     context = open_context(call)
     if as_json:
@@ -28,6 +29,8 @@ def status(
     print_sites(site_statuses(context), context.settings.shop.timezone)
     if all_paused(context.store):
         say("The whole crawl is paused. `pricedawn resume` lets it go on.")
+    for line in crew_lines(context):
+        say(line)
 
 
 @commands.command(rich_help_panel="Control")

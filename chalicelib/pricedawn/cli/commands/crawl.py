@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -43,9 +44,11 @@ def run_crawl(context: "Context") -> None:
     from pricedawn.cli.sites_view import print_sites
     from pricedawn.jobs.status import all_paused, site_statuses
     from pricedawn.local.night import LocalNight
+    from pricedawn.local.process_crew import ProcessCrew
 
+    crew = ProcessCrew(Path(context.files.locate(".")), context.settings)
     with _stop_on_signal() as stop, crawl_progress(context) as refresh:
-        LocalNight(context, stop).run(refresh)
+        LocalNight(context, stop, crew).run(refresh)
     print_sites(site_statuses(context), context.settings.shop.timezone)
     if all_paused(context.store):
         warn("The crawl is paused. `pricedawn resume` lets it go on.")

@@ -1,0 +1,35 @@
+"""`backup` and `restore`, for a folder on this machine."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pricedawn.cli.output import say
+from pricedawn.cli.target import folder_of
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Control")
+def backup(
+    call: typer.Context,
+    archive: Annotated[Path | None, typer.Argument(help="The zip file to write. Default: one in backups/.")] = None,
+) -> None:
+    """Copy the store, settings, catalogue and reports into one file. It is safe during a crawl."""
+    from pricedawn.jobs.context import SystemClock
+    from pricedawn.local.backup import back_up
+
+    folder = folder_of(call)
+    archive = archive or folder / "backups" / f"pricedawn-{SystemClock().now():%Y%m%dT%H%M%SZ}.zip"
+    back_up(folder, archive)
+    say(f"Backed up to {archive}")
+
+
+@commands.command(rich_help_panel="Control")
+def restore(call: typer.Context, archive: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
+    """Unpack a backup into a folder that has no store yet. Files that exist are kept."""
+    from pricedawn.local import backup
+
+    backup.restore(archive, folder_of(call))
+    say(f"Restored into {folder_of(call)}")

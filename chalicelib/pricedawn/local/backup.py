@@ -1,0 +1,70 @@
+"""A working folder in one zip file, and back."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from pricedawn.local.workspace import STORE_FILE, read_settings
+from pricedawn.model.errors import UserError
+from pricedawn.settings.parse import SETTINGS_FILE
+from pricedawn.store.sqlite import SqliteStore
+
+_KEPT_FOLDERS = (".pricedawn", "history", "reports")
+_PASSING = (".lock", ".part")
+
+
+def back_up(folder: Path, archive: Path) -> None:
+    """Safe during a crawl. The archive appears whole or not at all."""
+    settings = read_settings(folder)
+    if archive.exists():
+        raise UserError(f"{archive}: the file exists. Choose another name.")
+    archive.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=archive.parent, suffix=".part") as scratch:
+        copy, draft = Path(scratch, STORE_FILE), Path(scratch, "backup.zip")
+        with closing(SqliteStore(folder / STORE_FILE)) as store:
+            store.copy_to(copy)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
+            zipped.write(copy, STORE_FILE)
+            for path in _files(folder, settings.shop.catalog):
+                with suppress(FileNotFoundError):  # a running job may replace its files
+                    zipped.write(path, path.relative_to(folder))
+        draft.chmod(0o600)  # it holds costs, and the key that signs links
+        draft.replace(archive)
+
+
+def restore(archive: Path, folder: Path) -> None:
+    """Only into a folder with no store, so that no history is ever overwritten."""
+    if (folder / STORE_FILE).exists() or (folder / f"{STORE_FILE}-wal").exists():
+        raise UserError(f"{folder / STORE_FILE}: a store is here already. Restore into a new folder, named with -C.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        _unpack(archive, Path(scratch))
+        # The store goes last: a restore that was cut short can be run again.
+        for path in sorted(Path(scratch).rglob("*"), key=lambda path: path.name == STORE_FILE):
+            target = folder / path.relative_to(scratch)
+            if path.is_file() and not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(path, target)
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(archive) as zipped:
+            if STORE_FILE not in zipped.namelist():
+                raise UserError(f"{archive}: not a pricedawn backup, since it holds no {STORE_FILE}.")
+            for member in zipped.infolist():
+                Path(zipped.extract(member, folder)).chmod((member.external_attr >> 16) & 0o777 or 0o600)
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise UserError(f"{archive}: the backup is damaged ({error}). Nothing was restored.") from None
+
+
+def _files(folder: Path, catalog: str) -> Iterator[Path]:
+    yield folder / SETTINGS_FILE
+    if (folder / catalog).is_file() and not Path(catalog).is_absolute() and ".." not in Path(catalog).parts:
+        yield folder / catalog
+    for name in _KEPT_FOLDERS:
+        yield from (path for path in (folder / name).rglob("*") if path.is_file() and path.suffix not in _PASSING)
