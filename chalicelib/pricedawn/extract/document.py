@@ -15,7 +15,8 @@ MAX_SCRIPT_BYTES = 3_000_000
 MAX_ISLANDS = 20_000
 MAX_META_TAGS = 500
 # Scripts, styles and comments that hold tags are over half of a shop's page, and show no text.
-_ISLAND = re.compile(rb"<(?:(script|style|SCRIPT|STYLE)(?![\w-])[^<>]{0,5000}+>|!--(?![^<>]{0,200}+(?<=--)>))")
+# Taking the first letter apart lets the search skip other tags quickly.
+_ISLAND = re.compile(rb"<[sS!](?:(cript|tyle|CRIPT|TYLE)(?![\w-])[^<>]{0,5000}+>|--(?![^<>]{0,200}+(?<=--)>))")
 _META = re.compile(rb"""<(?:meta|META)\s((?:[^<>"']++|"[^"]{0,5000}+"|'[^']{0,5000}+'){1,60}+)>""")
 _TITLE = re.compile(rb"<(?:title|TITLE)[^<>]{0,200}>([^<]{0,500})")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]{1,40})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
@@ -57,7 +58,7 @@ class Document:
         for tag in _META.findall(self.html, 0, self.head_end if in_head and self.head_end else len(self.html))[
             :MAX_META_TAGS
         ]:
-            if b"og:" in tag or b"product" in tag or b"description" in tag:
+            if b"og:" in tag or b"product:" in tag or b'"description' in tag:
                 values = self.attributes(tag)
                 name = values.get("property") or values.get("name")
                 if name and values.get("content"):
@@ -92,7 +93,7 @@ class Document:
 
     @cached_property
     def _outline(self) -> bytes:
-        return b"".join([self.html[: self.head_end + 30_000], *(opening for opening, _, _ in self._scripts)])
+        return b"".join([self.html[: self.head_end + 10_000], *(opening for opening, _, _ in self._scripts)])
 
 
 def unescaped(text: str) -> str:
@@ -107,7 +108,7 @@ def _part(body: bytes) -> tuple[bytes, list[tuple[bytes, int, int]]]:
         if not (opening := _ISLAND.search(body, position)):
             break
         kept.append(body[position : opening.start()])
-        name, position = opening[1], opening.end()
+        name, position = opening[1] and opening[0][1:2] + opening[1], opening.end()
         if name in unclosed:
             continue
         end = _closing(body, b"</" + name, position) if name else body.find(b"-->", position - 2)

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from pricedawn.extract.document import Document
 from pricedawn.extract.markup.things import Graph, Thing
+from pricedawn.extract.tree import parse_html
 from pricedawn.extract.visible.selector import prices_in
 
 MAX_PROPERTIES = 2000
@@ -17,6 +18,7 @@ _SOLD = rb"""=\s?["']?[^"'<>]{0,60}?(?:[Pp]roduct|Offer|Book|Vehicle|Car\b)"""
 _SYNTAXES = [
     (re.compile(kind.encode() + _SOLD), kind, name) for kind, name in (("itemtype", "itemprop"), ("typeof", "property"))
 ]
+_WANTED = rb"""["']?(?:\w{1,10}:)?(?:price|lowPrice|availability|sku|gtin|mpn|brand|isbn|productID|itemCondition)"""
 _VALUE_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "data": "value", "input": "value", "time": "datetime"}
 _TEXTS = {"name", "brand", "manufacturer", "model", "seller", "sku", "mpn", "price"}
 _UNUSED = {"author", "reviewbody", "datepublished", "ratingvalue", "bestrating", "worstrating", "position", "item"}
@@ -26,13 +28,21 @@ def microdata_things(document: Document, currency: str | None, *, rdfa: bool = T
     for pattern, kind, name in _SYNTAXES if rdfa else _SYNTAXES[:1]:
         named = document.html.find(f"{kind}=".encode())
         if named >= 0 and (first := pattern.search(document.html, named)):
-            # Only the stretch from the first product to the last property is parsed.
-            start = document.html.rfind(b"<", 0, first.start())
-            end = document.html.rfind(f"{name}=".encode(), start) + 10_000
-            nodes = document.parse(max(0, start), end).css(f":is([{kind}], [{name}])")
+            nodes = parse_html(_stretch(document, first.start(), name)).css(f":is([{kind}], [{name}])")
             graph = Graph({})
             return [Thing(root, graph) for root in _read(nodes[:MAX_PROPERTIES], kind, name, currency)]
     return []
+
+
+def _stretch(document: Document, first: int, name: str) -> str:
+    """The HTML from the first product to the last property that matters, which leaves out menus and reviews."""
+    html, mark = document.html, f"{name}=".encode()
+    start, inside = max(0, html.rfind(b"<", 0, first)), html.find(b">", first) + 1
+    end = max((found.end() for found in re.compile(mark + _WANTED).finditer(html, start)), default=inside) + 8000
+    if html.startswith((b"<body", b"<html"), start):  # a theme may take the whole page for the product
+        onward = max(inside, html.rfind(b"<", inside, html.find(mark, inside)))
+        return document.decode(html[start:inside] + html[onward:end])
+    return document.decode(html[start:end])
 
 
 def _read(nodes: list[LexborNode], kind: str, name: str, currency: str | None) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from pricedawn.extract.visible.elements import MAX_DEPTH, Element, marks_of
 from pricedawn.extract.visible.heading import Heading
 
 MAX_LINE = 200
-_NO_TEXT = re.compile(rb"<(?:svg\b(?:[^<]*+<(?!/?svg)){0,200}+[^<]*+</svg|!--[^<>]*+)>")
+_NO_TEXT = re.compile(rb"<[s!](?:vg\b(?:[^<]*+<(?!/?svg)){0,200}+[^<]*+</svg|--[^<>]*+)>")  # drawings and comments
 _HERE = "\ue000"  # put before the heading's text, to find it again in the tree
 
 
