@@ -23,6 +23,8 @@ class BotSettings(Section):
     name: str
     info_url: WebAddress
     contact: Text | None = None
+    signing_secret: Text | None = None  # the name of the secret that holds the key; without it, nothing is signed
+    signature_agent: WebAddress | None = None  # whose origin serves the key directory, if not info_url's
 
     @field_validator("name")
     @classmethod

@@ -1,0 +1,25 @@
+from pricedawn.discover.resemblance import Resemblance
+from pricedawn.jobs.resemblance import load_resemblance
+
+OURS = Resemblance(["Casa Lila Bruma EDP 50 ml", "Casa Lila Jardín Austral EDT 100 ml", "Nativa Champú 400 ml"])
+
+
+def test_the_same_words_score_one_however_they_are_spelt():
+    assert OURS.of_title("JARDIN AUSTRAL edt 100ml - Casa Lila") == 1
+    assert OURS.of_url("https://x.example/perfumes/casa-lila-jard%C3%ADn-austral-edt-100-ml/p") == 1
+    assert OURS.of_url("https://x.example/nativa_champu_400ml.html?a=b") == 1
+
+
+def test_rare_words_count_for_more_than_common_ones():
+    assert OURS.of_title("Bruma 80 ml") > OURS.of_title("Aceite 80 ml") > OURS.of_title("Taladro") == 0
+
+
+def test_with_no_catalogue_nothing_resembles_it(workspace):
+    nothing = load_resemblance(workspace())
+    assert (bool(nothing), nothing.of_title("Bruma"), nothing.of_url("https://x.example/")) == (False, 0, 0)
+
+
+def test_the_loader_can_leave_products_out(workspace, tmp_path):
+    (tmp_path / "catalog.csv").write_text("sku,title,price\nA,Bruma,1000\nB,Salar,2000\n")
+    ours = load_resemblance(workspace(), without_skus={"B"})
+    assert (ours.of_title("Bruma"), ours.of_title("Salar")) == (1, 0)
