@@ -34,9 +34,18 @@ def print_sites(statuses: Sequence[SiteStatus], timezone: str) -> None:
         say("No sites yet. Add one under [sites] in pricedawn.toml.")
         return
     print_table(
-        ("Site", "State", "Listed", "Read today", "Offers", "Requests", "Delay"),
+        ("Site", "State", "Platform", "Listed", "Read today", "Offers", "Requests", "Delay"),
         (
-            (s.name, state_text(s), s.listed, f"{s.read} of {s.due}", s.offers, s.requests, f"{s.delay:.1f} s")
+            (
+                s.name,
+                state_text(s),
+                s.platform,
+                s.listed,
+                f"{s.read} of {s.due}",
+                s.offers,
+                s.requests,
+                f"{s.delay:.1f} s",
+            )
             for s in statuses
         ),
     )
@@ -52,6 +61,7 @@ def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
         f"it has moved to {detail}" if status.state is SiteState.MOVED else detail,
         _ADVICE.get(status.state),
         status.paused_until and f"left alone until {status.paused_until.astimezone(zone):%Y-%m-%d %H:%M %Z}",
+        status.list_problem and f"could not read all of its platform's list ({status.list_problem})",
         failures and f"pages that failed: {failures}",
         status.forbidden and f"pages that robots.txt forbids: {status.forbidden}",
         *(f"sitemap {note}" for note in status.failed_sitemaps[:3] if note not in detail),

@@ -17,5 +17,6 @@ class Limits:
 
 
 PAGE = Limits(10 * MIB, 30)
+LIST = Limits(30 * MIB, 90)  # 250 products with their descriptions
 ROBOTS = Limits(MIB // 2, 30, cut=True)
 SITEMAP = Limits(50 * MIB, 90, cut=True, spool=True)

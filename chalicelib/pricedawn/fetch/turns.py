@@ -1,9 +1,10 @@
 """Single requests under a host's manners: one identity, one at a time, paced, and heeding every refusal."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Protocol
 
 from pricedawn.fetch.errors import FetchFailed, PrivateAddress, Refused, SiteStopped, StaleConnection
@@ -53,10 +54,19 @@ class TurnTaker:
     """Trouble with the site's own host stops the site. Trouble with another, such as a CDN, fails one address."""
 
     def __init__(
-        self, *, home: str, user_agent: str, transport: Transport, hosts: Hosts, clock: Clock, tally: Tally
+        self,
+        *,
+        home: str,
+        user_agent: str,
+        transport: Transport,
+        hosts: Hosts,
+        clock: Clock,
+        tally: Tally,
+        sign: Callable[[str, datetime], dict[str, str]] | None = None,
     ) -> None:
         self.home, self.hosts, self.tally = home, hosts, tally
         self._user_agent, self._transport, self._clock = user_agent, transport, clock
+        self._sign = sign
         self._denials = Counter({home: tally.denials_in_a_row})
         self._closed_hosts: dict[str, str] = {}
 
@@ -76,6 +86,8 @@ class TurnTaker:
     def _exchange(self, host: str, url: str, headers: Mapping[str, str], limits: Limits) -> Response:
         with self.hosts.turn(host) as turn:
             self.tally.requests += 1
+            if self._sign:  # only now, since the wait may outlast a signature
+                headers = {**headers, **self._sign(url, self._clock.now())}
             try:
                 response = self._transport.get(url, headers, limits)
             finally:

@@ -20,7 +20,7 @@ MAX_HOSTS_A_SHARD = 25
 
 # A shop that turned us away has given its answer for the night. These were nobody's answer.
 _WORTH_ANOTHER_TRY = (SiteState.UNREACHABLE, SiteState.NO_SITEMAP, SiteState.PRIVATE_ADDRESS, SiteState.CRASHED)
-_TURNED_AWAY = (SiteState.BLOCKED, SiteState.BOT_CHECK, SiteState.RATE_LIMITED)
+TURNED_AWAY = (SiteState.BLOCKED, SiteState.BOT_CHECK, SiteState.RATE_LIMITED)
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def night_to_work_on(settings: Settings, site: Site, round_: Round) -> Night | N
         return None
     if not night or night.day < round_.day:
         return Night(day=round_.day, settings_digest=wanted)
-    if night.stop in _TURNED_AWAY:
+    if night.stop in TURNED_AWAY:
         return None
     failed_earlier = night.stop in _WORTH_ANOTHER_TRY and night.ended_at and night.ended_at < round_.retry_before
     if failed_earlier or night.settings_digest != wanted:

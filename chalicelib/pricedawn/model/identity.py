@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import TypeVar
 
 from pricedawn.model.address import digest
 from pricedawn.model.offer import Listing, Offer
 from pricedawn.model.page import page_key
 
+L = TypeVar("L", bound=Listing)
+
 ALIAS_KINDS = ("variant", "sku", "gtin", "url")  # strongest first
+KEPT_WHEN_MISSING = ("gtin", "sku", "variant_id", "mpn", "model", "brand", "title", "image_url")
 _IDENTIFIERS = ("variant_id", "sku", "gtin")
 
 
@@ -23,6 +27,7 @@ class Known:
     previous_ids: Sequence[str]  # what this page showed last time
     live_pages: Set[str]  # other pages that are still listed and readable
     day_start: datetime
+    listed_variants: Set[str] = frozenset()  # the product's, by a platform's list, whose ids are beyond doubt
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,9 @@ def identify(listings: Sequence[Listing], known: Known) -> Identities:
             if name in shared or not (found := known.aliases.get(name)) or found == ids.get(place):
                 continue
             offer = known.offers.get(found)
-            if offer and _stands_beside(listing, offer, known):
+            if offer and _is_another_sellers(listing, offer, known):
+                continue
+            if offer and (_is_a_sibling(listing, offer, known) or _stands_beside(listing, offer, known)):
                 shared.add(name)
             elif place not in ids and found not in ids.values() and not (offer and _replaces(listing, offer, kind)):
                 ids[place] = found
@@ -70,29 +77,58 @@ def identify(listings: Sequence[Listing], known: Known) -> Identities:
     return Identities([ids[place] for place in range(len(listings))], changed)
 
 
+def with_codes(offers: Sequence[L], shown: Sequence[Listing]) -> list[L]:
+    """Those of a product's offers that gain a barcode or a part number from what its own page shows."""
+    gained = []
+    for offer in offers:
+        same = [each for each in shown if agree(each, offer, "variant_id")]
+        if not same and sum(agree(other, offer, "sku") for other in offers) == 1:
+            same = [each for each in shown if agree(each, offer, "sku") and not differ(each, offer, "variant_id")]
+        if not same and len(offers) == len(shown) == 1 and not differ(shown[0], offer, "variant_id", "sku"):
+            same = [each for each in shown if reworded(each, offer)]
+        if len(same) == 1:
+            # A barcode that the page gives to several variants is the product's, and says nothing of their sizes.
+            own = sum(each.gtin == same[0].gtin for each in shown) == 1
+            gtin = offer.gtin or (same[0].gtin if own else None)
+            gained.append(replace(offer, gtin=gtin, mpn=offer.mpn or same[0].mpn, brand=offer.brand or same[0].brand))
+    return [offer for offer in gained if offer not in offers]
+
+
+def _is_a_sibling(listing: Listing, offer: Offer, known: Known) -> bool:
+    return offer.variant_id in known.listed_variants and differ(listing, offer, "variant_id")
+
+
+def _is_another_sellers(listing: Listing, offer: Offer, known: Known) -> bool:
+    """When one seller is left of several, the plain alias may still lead to one that went."""
+    others = (known.offers[each] for each in known.previous_ids if each in known.offers)
+    return differ(listing, offer, "seller") and any(agree(listing, other, "seller") for other in others)
+
+
 def _stands_beside(listing: Listing, offer: Offer, known: Known) -> bool:
     """Whether another page still sells something else under the same alias."""
     if offer.withdrawn or offer.page not in known.live_pages:
         return False
-    if _differ(listing, offer, *_IDENTIFIERS, "currency"):
-        return True
-    if _agree(listing, offer, "variant_id"):
+    if known.listed_variants and agree(listing, offer, "variant_id"):
         return False
-    if offer.seen_at >= known.day_start and _differ(listing, offer, "price"):
+    if differ(listing, offer, *_IDENTIFIERS, "currency"):
         return True
-    return _differ(listing, offer, "title") and not (_agree(listing, offer, "sku") and _agree(listing, offer, "gtin"))
+    if agree(listing, offer, "variant_id"):
+        return False
+    if offer.seen_at >= known.day_start and differ(listing, offer, "price"):
+        return True
+    return differ(listing, offer, "title") and not (agree(listing, offer, "sku") and agree(listing, offer, "gtin"))
 
 
 def _replaces(listing: Listing, offer: Offer, kind: str) -> bool:
     """Whether the shop gave an old SKU or address to another product, which must not inherit its history."""
-    if kind in ("variant", "gtin") or not _differ(listing, offer, "title"):
+    if kind in ("variant", "gtin") or not differ(listing, offer, "title"):
         return False
     if kind == "sku":
         moved = page_key(listing.url) != page_key(offer.url)
-        return _differ(listing, offer, "variant_id") or (moved and _differ(listing, offer, "gtin"))
-    if _differ(listing, offer, *_IDENTIFIERS):
+        return differ(listing, offer, "variant_id") or (moved and differ(listing, offer, "gtin"))
+    if differ(listing, offer, *_IDENTIFIERS):
         return True
-    return not any(_agree(listing, offer, name) for name in _IDENTIFIERS) and not _reworded(listing, offer)
+    return not any(agree(listing, offer, name) for name in _IDENTIFIERS) and not reworded(listing, offer)
 
 
 def _by_looks(listing: Listing, known: Known, taken: Set[str], alone: bool) -> str | None:
@@ -101,11 +137,13 @@ def _by_looks(listing: Listing, known: Known, taken: Set[str], alone: bool) -> s
         offer = known.offers.get(external_id)
         if not offer or external_id in taken or offer.condition.second_hand != listing.condition.second_hand:
             continue
-        if offer.page != known.page and _stands_beside(listing, offer, known):
+        if _is_a_sibling(listing, offer, known) or (offer.page != known.page and _stands_beside(listing, offer, known)):
             continue
+        if known.listed_variants and agree(listing, offer, "variant_id") and not differ(listing, offer, "seller"):
+            return external_id
         if alone and len(known.previous_ids) == 1 and not _replaces(listing, offer, "url"):
             return external_id
-        if not _differ(listing, offer, *_IDENTIFIERS, "title", "seller", "mpn"):
+        if not differ(listing, offer, *_IDENTIFIERS, "title", "seller", "mpn"):
             return external_id
     return None
 
@@ -119,18 +157,18 @@ def _mint(listing: Listing, known: Known, place: int) -> str:
     return minted
 
 
-def _reworded(listing: Listing, offer: Offer) -> bool:
+def reworded(listing: Listing, offer: Listing) -> bool:
     """Whether two titles share most of their words, and have no numbers that contradict."""
     new, old = (set(_folded(title).split()) for title in (listing.title, offer.title))
     both_changed_numbers = all(any(map(str.isdigit, "".join(words))) for words in (new - old, old - new))
     return len(new & old) * 2 >= min(len(new), len(old)) and not both_changed_numbers
 
 
-def _differ(listing: Listing, offer: Offer, *fields: str) -> bool:
-    return any(getattr(listing, name) and getattr(offer, name) and not _agree(listing, offer, name) for name in fields)
+def differ(listing: Listing, offer: Listing, *fields: str) -> bool:
+    return any(getattr(listing, name) and getattr(offer, name) and not agree(listing, offer, name) for name in fields)
 
 
-def _agree(listing: Listing, offer: Offer, field: str) -> bool:
+def agree(listing: Listing, offer: Listing, field: str) -> bool:
     new, old = getattr(listing, field), getattr(offer, field)
     return bool(new) and bool(_folded(new) == _folded(old) if isinstance(new, str) else new == old)
 

@@ -18,6 +18,7 @@ class PageState(StrEnum):
     READ = "read"
     FAILING = "failing"
     DROPPED = "dropped"
+    IN_LIST = "in_list"  # a platform's list stands in for it, so it is due on a night when the list leaves it out
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,8 @@ class Page:
     offer_ids: tuple[str, ...] = ()
     failure: str | None = None
     failures: int = 0  # in a row
+    in_list_on: date | None = None  # when a platform's list last had it
+    barcodes_asked: str | None = None  # a digest of the variants that we asked about; empty after a failure
 
 
 @dataclass(frozen=True, slots=True)

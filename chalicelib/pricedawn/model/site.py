@@ -4,13 +4,16 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
 
+from pricedawn.model.platform import ListCursor, Platform, Recognition
 from pricedawn.model.status import SiteState
 
 
 class Phase(StrEnum):
     START = "start"
+    LIST = "list"  # a platform's
     SITEMAPS = "sitemaps"
     PAGES = "pages"
+    BARCODES = "barcodes"
     OVER = "over"
 
 
@@ -26,6 +29,8 @@ class Night:
     ended_at: datetime | None = None
     resume_at: datetime | None = None  # while it waits for a host
     failed_sitemaps: tuple[str, ...] = ()
+    list_cursor: ListCursor | None = None
+    list_problem: str | None = None  # why a platform's list was closed to us, or broke off
     listed: int = 0
     forbidden: int = 0  # due, but closed to us by robots.txt
     due: int = 0
@@ -42,6 +47,7 @@ class Night:
     def begun_again(self, settings_digest: str) -> "Night":
         """A second attempt on the same day. What was read stays read, and stays counted."""
         fresh = replace(self, phase=Phase.START, stop=None, detail=None, ended_at=None, resume_at=None)
+        fresh = replace(fresh, list_cursor=None, list_problem=None)
         return replace(fresh, settings_digest=settings_digest, failed_sitemaps=(), planned=0, cursor=0)
 
 
@@ -56,6 +62,16 @@ class SiteRecord:
     listed_on: date | None = None  # the last complete pass over its sitemaps
     lastmod_floor: datetime | None = None  # a lastmod up to this one moved with the whole site, and says nothing
     currencies: dict[str, float] = field(default_factory=dict)  # offers seen in each, fading night by night
+    recognition: Recognition | None = None
+    recognised_for: str | None = None  # a digest of the settings that bear on it
+    look_on: date | None = None  # when to look at its platform again
+    list_read_on: date | None = None  # the last time that its platform's list was read to the end
+    list_closed_until: date | None = None
+    merged_on: date | None = None  # the last search for duplicates; None once there may be new ones
+
+    @property
+    def platform(self) -> Platform | None:
+        return self.recognition.platform if self.recognition else None
 
     @property
     def currency(self) -> str | None:

@@ -29,6 +29,8 @@ class SiteStatus:
     state: SiteState
     detail: str | None = None  # technical and in English, such as "robots.txt: HTTP 500"
     day: date | None = None  # the night that the counts below are from
+    platform: str | None = None
+    list_problem: str | None = None  # why its platform's list was closed to us, or broke off
     listed: int = 0  # pages
     forbidden: int = 0  # by robots.txt, and not counted as due
     due: int = 0

@@ -21,6 +21,7 @@ class Batch:
     def __init__(self, store: Store, site: str) -> None:
         self._store, self.site = store, site
         self._unsaved: dict[str, dict[tuple[str, str], Any]] = {table.name: {} for table in _SAVE_ORDER}
+        self._ahead: dict[str, dict[str, Any]] = {table.name: {} for table in _SAVE_ORDER}  # None: no such item
 
     def get(self, table: Table[T], sort: str) -> T | None:
         return self.get_many(table, [sort]).get(sort)
@@ -28,8 +29,17 @@ class Batch:
     def get_many(self, table: Table[T], sorts: Iterable[str]) -> dict[str, T]:
         unsaved, wanted = self._unsaved[table.name], set(sorts)
         found = {sort: unsaved[self.site, sort] for sort in wanted if (self.site, sort) in unsaved}
-        if missing := wanted - found.keys():
+        ahead, missing = self._ahead[table.name], wanted - found.keys()
+        found |= {sort: item for sort in missing if (item := ahead.get(sort))}
+        if missing := {sort for sort in missing if sort not in ahead}:
             found |= self._store.get_many(table, self.site, missing)
+        return found
+
+    def read_ahead(self, table: Table[T], sorts: Iterable[str]) -> dict[str, T]:
+        """One read for many, after which these items cost none until the next save."""
+        wanted = set(sorts)
+        found = self.get_many(table, wanted)
+        self._ahead[table.name] |= dict.fromkeys(wanted) | found
         return found
 
     def put(self, table: Table[T], items: Iterable[T]) -> None:
@@ -39,3 +49,4 @@ class Batch:
         for table in _SAVE_ORDER:
             self._store.put(table, self._unsaved[table.name].values())
             self._unsaved[table.name].clear()
+            self._ahead[table.name].clear()

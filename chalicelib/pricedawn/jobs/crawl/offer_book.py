@@ -1,7 +1,7 @@
 """Turn what a page shows into offers, aliases and price points."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import fields, replace
 from datetime import date, datetime
 from typing import Any
@@ -9,23 +9,36 @@ from typing import Any
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.batch import Batch
 from pricedawn.model.address import digest
-from pricedawn.model.identity import Known, alias_names, identify
+from pricedawn.model.identity import KEPT_WHEN_MISSING, Known, alias_names, identify
 from pricedawn.model.offer import Alias, Description, Listing, Offer, PricePoint, Withdrawal
 from pricedawn.model.page import PageState
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
 from pricedawn.store.tables.pages import PAGES
 
 _LISTING_FIELDS = [field.name for field in fields(Listing)]
-_KEPT_WHEN_MISSING = ("gtin", "sku", "variant_id", "mpn", "model", "brand", "title", "image_url")
 
 
 class OfferBook:
     def __init__(self, context: Context, batch: Batch) -> None:
         self._context, self._batch = context, batch
         self.seen: Counter[str | None] = Counter()  # offers first seen today, by currency, since the last save
+        self.may_have_twins = False  # an alias went from one offer to another
+
+    def prepare(self, pages: Mapping[str, Sequence[Listing]]) -> None:
+        """Read at once all that recording these pages will ask for."""
+        names = (name for listings in pages.values() for own in alias_names(listings) for name in own.values())
+        ids = {alias.external_id for alias in self._batch.read_ahead(ALIASES, names).values()}
+        ids |= {each for page in self._batch.read_ahead(PAGES, pages).values() for each in page.offer_ids}
+        offers = self._batch.read_ahead(OFFERS, filter(None, ids))
+        self._batch.read_ahead(PAGES, (offer.page for offer in offers.values()))
 
     def record(
-        self, page: str, listings: Sequence[Listing], previous_ids: Sequence[str], came_from: Collection[str] = ()
+        self,
+        page: str,
+        listings: Sequence[Listing],
+        previous_ids: Sequence[str],
+        came_from: Collection[str] = (),
+        listed_variants: Set[str] = frozenset(),
     ) -> tuple[str, ...]:
         """Store a page's listings and give their ids. `came_from` are the pages that redirected to it."""
         listings = [listing for listing in listings if listing.identifiable]
@@ -33,7 +46,8 @@ class OfferBook:
             return ()
         now, today = self._context.clock.now(), self._context.today
         known = self._known(page, listings, previous_ids, came_from, today)
-        identities = identify(listings, known)
+        identities = identify(listings, replace(known, listed_variants=listed_variants))
+        self.may_have_twins |= any(to and known.aliases.get(name) for name, to in identities.changed_aliases.items())
         site = self._batch.site
         self._batch.put(ALIASES, (Alias(site, name, target) for name, target in identities.changed_aliases.items()))
         for listing, external_id in zip(listings, identities.ids, strict=True):
@@ -43,6 +57,16 @@ class OfferBook:
                 self._batch.put(DESCRIPTIONS, [Description(site, external_id, listing.description)])
             self._see(offer, old)
         return tuple(identities.ids)
+
+    def add_codes(self, offers: Sequence[Offer]) -> None:
+        """Store offers that gained a barcode. It is no sighting of their prices."""
+        names = {
+            own["gtin"]: offer.external_id for offer, own in zip(offers, alias_names(offers), strict=True) if offer.gtin
+        }
+        taken = self._batch.get_many(ALIASES, names)
+        self.may_have_twins |= any(alias.external_id != names[name] for name, alias in taken.items())
+        self._batch.put(ALIASES, (Alias(self._batch.site, name, to) for name, to in names.items() if name not in taken))
+        self._batch.put(OFFERS, offers)
 
     def can_confirm(self, page: str, ids: Sequence[str]) -> bool:
         """Whether "unchanged" would tell us this page's prices: not if another page has had the last word on them."""
@@ -103,7 +127,7 @@ def _merged(
 ) -> Offer:
     values: dict[str, Any] = {name: getattr(listing, name) for name in _LISTING_FIELDS} | {"description": None}
     if old:
-        values |= {name: values[name] or getattr(old, name) for name in _KEPT_WHEN_MISSING}
+        values |= {name: values[name] or getattr(old, name) for name in KEPT_WHEN_MISSING}
     kept_digest = old.description_digest if old else None
     return Offer(
         **values,

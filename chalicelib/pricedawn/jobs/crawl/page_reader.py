@@ -58,6 +58,14 @@ class PageReader:
             raise
         return attempt
 
+    def take(self, hops: list[Response], with_offers: bool) -> list[Page]:
+        """The pages of answers that we already have, as read. Any that has offers to account for is left as it is."""
+        pages = list({page.key: page for page, _ in (self._page(hop.url) for hop in hops)}.values())
+        if with_offers:
+            pages[-1] = self._answered(pages[-1], hops[-1], False, [])
+        last = [pages.pop()] if with_offers else []
+        return [*(_read(page) for page in pages if not page.offer_ids), *last]
+
     def _page(self, url: str) -> tuple[Page, bool]:
         key, today = page_key(url), self._visit.context.today
         if page := self._visit.batch.get(PAGES, key):

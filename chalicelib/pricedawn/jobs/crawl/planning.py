@@ -21,7 +21,7 @@ from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES, PLANS, plan_of, pla
 MAX_PAGES_A_SITE = 500_000
 _CHUNK_PAGES = 150  # that many of the longest addresses still fit in an item
 _PLAN_LIFE = timedelta(days=3)
-_ONE_AT_A_TIME = threading.Lock()  # a plan holds all of a site's pages in memory
+ONE_AT_A_TIME = threading.Lock()  # a plan holds all of a site's pages in memory
 
 
 def page_filter(visit: Visit) -> PageFilter:
@@ -31,7 +31,7 @@ def page_filter(visit: Visit) -> PageFilter:
 def plan_night(visit: Visit) -> None:
     walk = SitemapWalk(visit)
     walk.run()
-    with _ONE_AT_A_TIME:
+    with ONE_AT_A_TIME:
         visit.checkpoint()
         listed, elsewhere = _listing(visit, walk)
         # A sitemap that suddenly lists nothing is broken, and says nothing about the pages.
@@ -40,7 +40,7 @@ def plan_night(visit: Visit) -> None:
         floor = due.raised_floor(frontier, visit.context.clock.now())
         wanted = due.plan(replace(frontier, lastmod_floor=floor), visit.night.day)
         allowed = [page for page in wanted if visit.client.allows(page.url)]
-        _store_plan(visit, allowed)
+        store_plan(visit, allowed)
         trouble = _trouble(visit, listed, elsewhere)
     if complete:
         walk.forget_the_rest()
@@ -98,7 +98,7 @@ def _frontier(visit: Visit, listed: dict[str, Entry], complete: bool) -> due.Fro
     )
 
 
-def _store_plan(visit: Visit, pages: list[PlannedPage]) -> None:
+def store_plan(visit: Visit, pages: list[PlannedPage]) -> None:
     day, expires = visit.night.day, visit.context.clock.now() + _PLAN_LIFE
     chunks = (
         PlanChunk(visit.site.key, day, start, tuple(pages[start : start + _CHUNK_PAGES]), expires)

@@ -10,11 +10,11 @@ from pricedawn.fetch.guard import AddressGuard
 from pricedawn.fetch.transport import Transport
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.leases import HostBusy, Leases
-from pricedawn.jobs.crawl.pages import PageRound
-from pricedawn.jobs.crawl.planning import plan_night
+from pricedawn.jobs.crawl.phases import go_through_phases
+from pricedawn.jobs.crawl.platform_pace import note_refusal
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.crawl.worker import Later, LeaseLost, Worker
-from pricedawn.jobs.dispatch import Round, Shard, night_to_work_on
+from pricedawn.jobs.dispatch import TURNED_AWAY, Round, Shard, night_to_work_on
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.jobs.status import all_paused
 from pricedawn.model.site import Phase
@@ -66,12 +66,14 @@ def _crawl_site(context: Context, worker: Worker, leases: Leases, site: Site, ro
 
 def _work(visit: Visit) -> None:
     try:
-        _go_through_phases(visit)
+        go_through_phases(visit)
     except Later as later:
         visit.night = replace(visit.night, resume_at=later.at)
-    except Refused:
-        pass  # the host's own record says when to come back
+    except Refused:  # the host's own record says when to come back
+        note_refusal(visit.context, visit.record.platform, visit.site.scope.host)
     except SiteStopped as stop:
+        if stop.state in TURNED_AWAY:
+            note_refusal(visit.context, visit.record.platform, visit.site.scope.host)
         _end(visit, stop.state, str(stop))
     except (LeaseLost, StoreUnavailable):
         raise
@@ -80,16 +82,6 @@ def _work(visit: Visit) -> None:
         _end(visit, SiteState.CRASHED, repr(error))
     else:
         _end(visit, visit.night.stop, visit.night.detail)
-
-
-def _go_through_phases(visit: Visit) -> None:
-    if visit.night.phase is Phase.START:
-        visit.night = replace(visit.night, phase=Phase.SITEMAPS)
-        visit.save()
-    if visit.night.phase is Phase.SITEMAPS:
-        plan_night(visit)
-        visit.save()
-    PageRound(visit).run()
 
 
 def _end(visit: Visit, stop: SiteState | None, detail: str | None) -> None:

@@ -4,17 +4,17 @@ from collections import Counter
 from dataclasses import asdict, replace
 from datetime import timedelta
 
-from pricedawn.fetch.client import Client
 from pricedawn.fetch.transport import Transport
-from pricedawn.fetch.turns import Tally, TurnTaker
+from pricedawn.fetch.turns import Tally
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.batch import Batch
+from pricedawn.jobs.crawl.clients import make_client
 from pricedawn.jobs.crawl.leases import HeldHost, Leases
 from pricedawn.jobs.crawl.offer_book import OfferBook
-from pricedawn.jobs.crawl.robots_cache import StoredRobots
-from pricedawn.jobs.crawl.waiting import WaitingRoom
+from pricedawn.jobs.crawl.platform_pace import platform_delay
+from pricedawn.jobs.crawl.shop_door import ShopDoor
 from pricedawn.jobs.crawl.worker import Later, Worker
-from pricedawn.jobs.sites import Site, change_site
+from pricedawn.jobs.sites import Site, change_site, host_delays
 from pricedawn.jobs.status import all_paused
 from pricedawn.model.site import Night, SiteRecord
 from pricedawn.store.table import CONTROL
@@ -42,18 +42,14 @@ class Visit:
         self._worker, self._host = worker, host
         self._poll = timedelta(seconds=worker.poll_seconds)
         self._polled_at = self._saved_at = context.clock.now()
-        home, bot = site.scope.host, context.settings.bot
-        turns = TurnTaker(
-            home=home,
-            user_agent=bot.user_agent,
-            transport=transport,
-            hosts=WaitingRoom(
-                home=home, leases=leases, clock=context.clock, deadline=worker.deadline, checkpoint=self.checkpoint
-            ),
-            clock=context.clock,
-            tally=Tally(night.requests, night.refusals, night.denials_in_a_row, night.refusals_in_a_row),
+        tally = Tally(night.requests, night.refusals, night.denials_in_a_row, night.refusals_in_a_row)
+        home = site.scope.host
+        self.client = make_client(
+            context, worker, home=home, leases=leases, transport=transport, checkpoint=self.checkpoint, tally=tally
         )
-        self.client = Client(turns, bot.name, StoredRobots(context))
+        self.door = ShopDoor(context, site.settings, self.client)
+        self._delay = host_delays(context.settings)[home]
+        self.heed_platform()
         if site.record.night and site.record.night.day < night.day:
             faded = {code: count * _CURRENCY_MEMORY for code, count in site.record.currencies.items()}
             self.record = replace(self.record, currencies=faded)
@@ -66,9 +62,14 @@ class Visit:
         if now - self._polled_at >= self._poll:
             self._polled_at = now
             self._host.verify()
+            self.heed_platform()
             record = self.context.store.get(SITES, CONTROL, self.site.key)
             if all_paused(self.context.store) or (record and record.paused):
                 raise Later
+
+    def heed_platform(self) -> None:
+        """Slow down if other shops of this platform have refused us."""
+        self._host.setting = max(self._host.setting, platform_delay(self.context, self.record.platform, self._delay))
 
     def check_lease(self) -> None:
         """Call before any write of a site's items."""
@@ -80,6 +81,8 @@ class Visit:
 
     def save(self) -> None:
         self.check_lease()
+        if self.offers.may_have_twins:
+            self.record, self.offers.may_have_twins = replace(self.record, merged_on=None), False
         self.batch.save()
         seen, self.offers.seen = self.offers.seen, Counter()
         currencies = Counter(self.record.currencies) + Counter({code: n for code, n in seen.items() if code})

@@ -1,5 +1,6 @@
 """Offers and their history. Nothing here expires."""
 
+from pricedawn.model.duplicates import Merge
 from pricedawn.model.offer import Alias, Description, Offer, PricePoint
 from pricedawn.store.table import Table
 
@@ -12,4 +13,5 @@ def history_of(site: str, external_id: str) -> str:
 OFFERS = Table("offer", Offer, lambda offer: (offer.site, offer.external_id), gtin=lambda offer: offer.gtin)
 DESCRIPTIONS = Table("description", Description, lambda item: (item.site, item.external_id))
 ALIASES = Table("alias", Alias, lambda alias: (alias.site, alias.name))
+MERGES = Table("merge", Merge, lambda merge: (merge.site, merge.external_id))
 PRICES = Table("price", PricePoint, lambda point: (history_of(point.site, point.external_id), str(point.day)))

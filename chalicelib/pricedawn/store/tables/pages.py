@@ -4,6 +4,7 @@ from datetime import date
 
 from pricedawn.model.host import RobotsFile
 from pricedawn.model.page import GivenPage, Page, PlanChunk, SitemapChunk, SitemapFile, page_key
+from pricedawn.model.platform import QueuedStep
 from pricedawn.store.table import Table
 
 
@@ -21,6 +22,12 @@ GIVEN_PAGES = Table("given_page", GivenPage, lambda page: (page.site, page_key(p
 ROBOTS = Table("robots", RobotsFile, lambda file: (file.origin, "robots.txt"))
 SITEMAPS = Table("sitemap", SitemapFile, lambda file: (file.site, page_key(file.url)))
 SITEMAP_CHUNKS = Table("sitemap_chunk", SitemapChunk, lambda chunk: (chunk.site, chunk.name))
+LIST_STEPS = Table(
+    "list_step",
+    QueuedStep,
+    lambda item: (plan_of(item.site, item.day), plan_place(item.place)),
+    expires=lambda item: item.expires,
+)
 PLANS = Table(
     "plan",
     PlanChunk,

@@ -1,0 +1,42 @@
+"""`probe`: what a night would do at a shop."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pricedawn.cli.output import notices, plain, print_records
+from pricedawn.cli.target import folder_of, open_context
+from pricedawn.model.errors import UserError
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Get started")
+def probe(
+    call: typer.Context,
+    url: Annotated[str, typer.Argument(help="The shop's address, or a site's name.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON record.")] = False,
+) -> None:
+    """Say in a minute what a night would do at a shop. Exits 1 if it would read no prices."""
+    from pricedawn.cli.probe_view import print_probe
+    from pricedawn.jobs import probe as job
+    from pricedawn.local.liveness import Runs
+    from pricedawn.settings.parse import SETTINGS_FILE
+
+    if not (settings := folder_of(call) / SETTINGS_FILE).exists():
+        raise UserError(
+            f"{settings}: no such file. A probe visits the shop under your bot's name, which the settings give: "
+            "run `pricedawn init` and fill in [bot], or name the folder with -C."
+        )
+    context = open_context(call)
+    notices.print(plain(f"Visiting as {context.settings.bot.user_agent} ..."), soft_wrap=True)
+    runs = Runs(Path(context.files.locate(".pricedawn/runs")))
+    with runs.announce() as name:
+        result = job.probe(context, url, replace(job.probe_worker(context, f"{name}/probe"), is_alive=runs.is_alive))
+    if as_json:
+        print_records([result])
+    else:
+        print_probe(result)
+    raise typer.Exit(result["outcome"] != "ok")

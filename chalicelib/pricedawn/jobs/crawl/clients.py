@@ -1,0 +1,38 @@
+"""Put together a site's client, the same for a night and for a probe."""
+
+from collections.abc import Callable
+
+from pricedawn.fetch.client import Client
+from pricedawn.fetch.transport import Transport
+from pricedawn.fetch.turns import Tally, TurnTaker
+from pricedawn.jobs.bot_keys import load_signer
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.leases import Leases
+from pricedawn.jobs.crawl.robots_cache import StoredRobots
+from pricedawn.jobs.crawl.waiting import WaitingRoom
+from pricedawn.jobs.crawl.worker import Worker
+
+
+def make_client(
+    context: Context,
+    worker: Worker,
+    *,
+    home: str,
+    leases: Leases,
+    transport: Transport,
+    checkpoint: Callable[[], None],
+    tally: Tally,
+) -> Client:
+    bot, signer = context.settings.bot, load_signer(context)
+    turns = TurnTaker(
+        home=home,
+        user_agent=bot.user_agent,
+        transport=transport,
+        hosts=WaitingRoom(
+            home=home, leases=leases, clock=context.clock, deadline=worker.deadline, checkpoint=checkpoint
+        ),
+        clock=context.clock,
+        tally=tally,
+        sign=signer.request_headers if signer else None,
+    )
+    return Client(turns, bot.name, StoredRobots(context))

@@ -1,0 +1,1 @@
+"""One module for each shop platform: a reply in, products and the next requests out."""

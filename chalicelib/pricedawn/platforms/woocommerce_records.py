@@ -1,0 +1,78 @@
+"""A WooCommerce product or variation as a listing, from REST or from the Store API."""
+
+from dataclasses import replace
+from typing import Any
+
+from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
+from pricedawn.platforms.replies import amount_at, at, count_of, records_at, stocked, text_at, variant_title
+from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.currencies import currency_code
+
+_STOCK = {
+    "instock": Availability.IN_STOCK,
+    "outofstock": Availability.OUT_OF_STOCK,
+    "onbackorder": Availability.BACKORDER,
+}
+_MAX_DECIMALS = 8
+
+
+def listing_of(record: dict[str, Any], currency: str | None) -> Listing:
+    texts = (text_at(record, "short_description"), text_at(record, "description"))
+    listing = Listing(
+        url=text_at(record, "permalink") or "",
+        title=text_at(record, "name"),
+        brand=text_at(record, "brands", 0, "name"),
+        sku=text_at(record, "sku"),
+        gtin=parse_gtin(text_at(record, "global_unique_id")),
+        variant_id=text_at(record, "id"),
+        description=_joined(*texts),
+        image_url=text_at(record, "images", 0, "src") or text_at(record, "image", "src"),
+        price_source=PriceSource.API,
+    )
+    return _with_store_prices(listing, record) if "prices" in record else _with_rest_prices(listing, record, currency)
+
+
+def as_variation(record: dict[str, Any], parent: Listing, currency: str | None) -> Listing:
+    """It takes its parent's words, but never its barcode."""
+    own = listing_of(record, currency)
+    options = [text_at(each, "option") for each in records_at(record, "attributes")]
+    if named := text_at(record, "variation"):  # "Size: 50 ml, Colour: Red"
+        options = [part.partition(": ")[2] or part for part in named.split(", ")]
+    return replace(
+        own,
+        url=own.url or parent.url,
+        title=variant_title(parent.title, " / ".join(filter(None, options))),
+        brand=own.brand or parent.brand,
+        description=_joined(own.description, parent.description),
+        image_url=own.image_url or parent.image_url,
+    )
+
+
+def _with_rest_prices(listing: Listing, record: dict[str, Any], currency: str | None) -> Listing:
+    return replace(
+        listing,
+        price=amount_at(record, "price"),
+        was_price=amount_at(record, "regular_price"),
+        currency=currency,
+        availability=_STOCK.get(text_at(record, "stock_status") or "", Availability.UNKNOWN),
+    )
+
+
+def _with_store_prices(listing: Listing, record: dict[str, Any]) -> Listing:
+    prices, availability = record["prices"], stocked(record.get("is_in_stock"))
+    if availability is Availability.IN_STOCK and record.get("is_on_backorder") is True:
+        availability = Availability.BACKORDER
+    listing = replace(listing, availability=availability, currency=currency_code(text_at(prices, "currency_code")))
+    decimals = count_of(text_at(prices, "currency_minor_unit"))
+    if decimals is None or decimals > _MAX_DECIMALS:
+        return listing
+    return replace(
+        listing,
+        price=amount_at(prices, "price", decimals=decimals),
+        was_price=amount_at(prices, "regular_price", decimals=decimals),
+        doubts=(Doubt.RANGE,) if at(prices, "price_range") else (),
+    )
+
+
+def _joined(*texts: str | None) -> str | None:
+    return "\n".join(dict.fromkeys(filter(None, texts))) or None
