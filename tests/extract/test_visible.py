@@ -127,6 +127,8 @@ def test_the_page_settles_what_markup_leaves_unclear():
     assert prices(shown(PRICE, product({"price": 52}) + tags(og__price__amount=48))) == [("48.00", "", "")]
     unclear = product({"price": "1.299", "priceCurrency": "EUR"})
     assert prices(shown('<p class="price">1.299,00 €</p>', unclear)) == [("1299.00", "", "")]
+    shortened = product({"price": 12.99, "priceCurrency": "CLP"})
+    assert prices(shown('<p class="price">$12.990</p>', shortened)) == [("12990", "", "")]
     padded = product({"price": "1.290", "priceCurrency": "EUR"})
     assert prices(shown('<p class="price">1.290 €</p>', padded)) == [("1290.00", "", "")]
 

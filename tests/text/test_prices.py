@@ -32,6 +32,7 @@ def test_any_text_gives_a_positive_amount_or_none(text, machine):
     ("text", "currency", "amount", "ambiguous"),
     [
         ("12.990", "CLP", "12990", False),
+        ("12.99", "CLP", "12.99", True),
         ("12.990", "EUR", "12.99", False),
         ("12.990", "ARS", "12990", False),
         ("12.990", "KWD", "12.99", False),

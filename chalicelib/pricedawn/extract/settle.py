@@ -83,23 +83,23 @@ def _rescaled(listings: list[Listing], view: View) -> list[Listing]:
     """What the page shows says how its numbers are to be read."""
     prices = [listing.price for listing in listings if listing.price]
     unclear = any(Doubt.AMBIGUOUS_NUMBER in listing.doubts for listing in listings)
-    for scale in (Decimal(1), *_SCALES):
-        if scale == 1 and any(map(view.shows, prices)) and not unclear:
-            break
-        if any(
-            view.shows(price * scale) if scale == 1 else view.shown and view.shown.price == price * scale
-            for price in prices
-        ):
-            return [
-                replace(
-                    listing,
-                    price=listing.price and listing.price * scale,
-                    was_price=listing.was_price and listing.was_price * scale,
-                    doubts=tuple(doubt for doubt in listing.doubts if doubt != Doubt.AMBIGUOUS_NUMBER),
-                )
-                for listing in listings
-            ]
-    return listings
+    if any(map(view.shows, prices)):
+        scale = Decimal(1) if unclear else None
+    elif view.shown and (unclear or view.is_clear):
+        scale = next((scale for scale in _SCALES if view.shown.price / scale in prices), None)
+    else:
+        scale = None
+    if scale is None:
+        return listings
+    return [
+        replace(
+            listing,
+            price=listing.price and listing.price * scale,
+            was_price=listing.was_price and listing.was_price * scale,
+            doubts=tuple(doubt for doubt in listing.doubts if doubt != Doubt.AMBIGUOUS_NUMBER),
+        )
+        for listing in listings
+    ]
 
 
 def _against(listings: list[Listing], shown: Shown, view: View) -> list[Listing]:

@@ -36,7 +36,9 @@ def parse_price(text: str, currency: str | None = None, *, machine: bool = False
     where a dot should be the decimal point.
     """
     if _PLAIN.fullmatch(text):
-        return _positive(Decimal(text), currency)
+        amount = Decimal(text)
+        # 12.99 pesos is 12.990 after a trip through a float.
+        return _positive(amount, currency, amount < 1000 and amount % 1 != 0 and decimals_of(currency) == 0)
     text = " ".join(text[:MAX_TEXT].split())
     if _EXPONENT.fullmatch(text):
         return _positive(Decimal(text), currency)
