@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from lxml import html
 
+from pricedawn.jobs.bot_keys import DIRECTORY_PATH
 from pricedawn.jobs.link_secret import SECRET_FILE
 from pricedawn.jobs.links import report_links
 from pricedawn.model.access import Role
@@ -39,7 +40,7 @@ def wrong(market):
 
 
 def test_only_the_bots_pages_are_open():
-    assert {path for path, route in ROUTES.items() if not route.roles} == {"/bot"}
+    assert {path for path, route in ROUTES.items() if not route.roles} == {"/bot", DIRECTORY_PATH}
 
 
 @pytest.mark.parametrize("page", GUARDED)

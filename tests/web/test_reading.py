@@ -1,9 +1,12 @@
+import json
 from dataclasses import replace
 from string import Formatter
 from urllib.parse import quote
 
 import pytest
 
+from pricedawn.fetch.signing import new_key
+from pricedawn.jobs.bot_keys import DIRECTORY_PATH
 from pricedawn.jobs.links import report_links
 from pricedawn.model.access import Role
 from pricedawn.model.pasted import PastedState, Refusal
@@ -90,6 +93,16 @@ def test_the_bots_page_tells_a_shop_what_it_needs_and_names_no_rival(workspace):
     assert "lila" not in page.text
     assert "Para bloquearlo" in page.follow("Español").text
     assert "Para bloquearlo" in Screen(context, f"{BASE}/bot", headers={"Accept-Language": "fr,es-CL;q=0.9"}).text
+
+
+def test_the_key_directory_is_served_only_while_the_bot_signs(context):
+    assert Screen(context, BASE + DIRECTORY_PATH).status == 404
+    key, bot = new_key(), context.settings.bot.model_copy(update={"signing_secret": "KEY"})
+    signing = replace(context, settings=context.settings.model_copy(update={"bot": bot}), secrets={"KEY": key})
+    response = Screen(signing, BASE + DIRECTORY_PATH, headers={"Host": "prices.aurora.example"}).response
+    assert json.loads(response.body)["keys"][0]["kid"] in response.headers["Signature-Input"]
+    assert key.encode() not in response.body
+    assert "Web Bot Auth" in Screen(signing, f"{BASE}/bot").text
 
 
 @pytest.mark.parametrize("page", ["reports", "access", "review", "decisions", "doubts", "urls", "ignored", "catalog"])

@@ -4,6 +4,7 @@ import importlib
 import logging
 from dataclasses import dataclass, replace
 
+from pricedawn.jobs.bot_keys import DIRECTORY_PATH
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.link_secret import link_secret
 from pricedawn.jobs.tokens import looks_like_token, verify
@@ -31,6 +32,7 @@ class _Route:
 
 ROUTES = {
     "/bot": _Route("bot", None),
+    DIRECTORY_PATH: _Route("bot", None, get="show_keys"),
     "/reports": _Route("reports", _READERS),
     "/report": _Route("reports", _READERS, get="show_report"),
     "/file": _Route("reports", _READERS, get="download"),

@@ -1,7 +1,8 @@
-"""The page that shops find in our User-Agent."""
+"""The page that shops find in our User-Agent, and the keys that check our signatures."""
 
 import re
 
+from pricedawn.jobs.bot_keys import key_directory
 from pricedawn.report.links import web_link
 from pricedawn.web.call import Call
 from pricedawn.web.messages import Response
@@ -27,3 +28,10 @@ def show(call: Call) -> Response:
     )
     public = {"Cache-Control": "public, max-age=3600", "Vary": "Accept-Language", "X-Robots-Tag": "all"}
     return Response(headers={**page_headers(), **public}, body=html.encode())
+
+
+def show_keys(call: Call) -> Response:
+    if not (directory := key_directory(call.context, call.request.header("host"))):
+        return Response(status=404, headers={"Content-Type": "text/plain"}, body=b"This bot signs no requests.")
+    body, headers = directory
+    return Response(headers={**headers, "X-Content-Type-Options": "nosniff"}, body=body)
