@@ -33,6 +33,7 @@ def _older(product: Any, page_url: str, currency: str | None) -> tuple[Listing, 
         Listing(
             url=with_query(page_url, {"idsku": text_at(item, "sku") or ""}) if len(items) > 1 else "",
             title=variant_title(text_at(product, "name"), text_at(item, "skuname") if len(items) > 1 else None),
+            sku=text_at(item, "sku"),
             variant_id=text_at(item, "sku"),
             image_url=text_at(item, "image"),
             seller=text_at(item, "seller"),
@@ -66,9 +67,10 @@ def _newer(cache: dict[str, Any], page_url: str, currency: str | None) -> tuple[
             title=variant_title(text_at(product, "productName"), text_at(item, "name") if len(items) > 1 else None),
             brand=text_at(product, "brand"),
             gtin=parse_gtin(text_at(item, "ean")),
-            variant_id=_offer_id(text_at(item, "itemId"), text_at(seller, "sellerId")),
+            sku=text_at(item, "itemId"),
+            variant_id=text_at(item, "itemId"),
             description=text_at(product, "description"),
-            seller=text_at(seller, "sellerName"),
+            seller=text_at(seller, "sellerName") or text_at(seller, "sellerId"),
             price=amount_at(offer, "Price"),
             was_price=amount_at(offer, "ListPrice"),
             currency=currency,
@@ -79,8 +81,3 @@ def _newer(cache: dict[str, Any], page_url: str, currency: str | None) -> tuple[
         for seller in linked(item, "sellers")[:_MAX_SELLERS]
         for offer in linked(seller, "commertialOffer")[:1]
     )
-
-
-def _offer_id(item: str | None, seller: str | None) -> str | None:
-    """The shop itself is seller 1. Each other seller of an item makes an offer of its own."""
-    return item if not item or seller in (None, "1") else f"{item}:{seller}"
