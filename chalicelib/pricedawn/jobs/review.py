@@ -1,6 +1,6 @@
 """The pairs that a person should look at, and that person's decisions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pricedawn.jobs.context import Context
@@ -16,15 +16,19 @@ from pricedawn.store.tables.offers import OFFERS
 
 def review_queue(context: Context, products: Sequence[Product], limit: int | None = None) -> list[DoubtfulPair]:
     """Doubtful pairs of live offers, the most valuable answer first."""
+    return valued_pairs(context, products, lambda match: match.review)[:limit]
+
+
+def valued_pairs(context: Context, products: Sequence[Product], wanted: Callable[[Match], bool]) -> list[DoubtfulPair]:
     by_sku = {product.sku: product for product in products}
     pairs: list[DoubtfulPair] = []
     covered: set[str] = set()
     for site in load_sites(context):
         doubtful = []
         for match in context.store.query(MATCHES, site.key):
-            if match.review and match.sku in by_sku:
+            if wanted(match) and match.sku in by_sku:
                 doubtful.append(match)
-            elif match.kind is MatchKind.IDENTICAL and site.settings.role != "supplier":
+            elif match.kind is MatchKind.IDENTICAL and site.settings.role == "competitor":
                 covered.add(match.sku)
         offers = context.store.get_many(OFFERS, site.key, {match.offer_id for match in doubtful})
         pairs += [
@@ -33,7 +37,7 @@ def review_queue(context: Context, products: Sequence[Product], limit: int | Non
             if (offer := offers.get(match.offer_id)) and not offer.withdrawn
         ]
     pairs.sort(key=lambda pair: _value(context, pair, pair.product.sku in covered), reverse=True)
-    return pairs[:limit]
+    return pairs
 
 
 def decide(context: Context, site: Site, offer_id: str, sku: str, same: bool) -> None:

@@ -1,6 +1,7 @@
 """A link between one of our products and a shop's offer."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
 
 from pricedawn.model.gtin import Gtin
@@ -67,3 +68,23 @@ class MatchingSummary:
     text_precision: float | None = None  # measured on the merchant's own labelled pairs
     labelled_pairs: int = 0
     reranker_problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lessons:
+    """What one site's labelled pairs teach. Barcodes and people's decisions are the labels."""
+
+    right: tuple[int, ...] = ()  # how many true pairs the text alone put in each band of scores
+    wrong: tuple[int, ...] = ()
+    aliases: tuple[tuple[str, str], ...] = ()  # our word, and theirs for it
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MatchingRecord:
+    """A site's last finished matching."""
+
+    site: str
+    day: date
+    inputs: str  # a digest of all that it read: while that holds, there is nothing to do
+    model: str | None = None
+    lessons: Lessons = Lessons()

@@ -1,8 +1,9 @@
 """Links between our products and shops' offers."""
 
-from pricedawn.model.match import Match
+from pricedawn.model.match import Match, MatchingRecord
+from pricedawn.model.rerank import Opinion, RerankerDay
 from pricedawn.model.review import Decision
-from pricedawn.store.table import Table
+from pricedawn.store.table import CONTROL, Table
 
 
 def pair_key(offer_id: str, sku: str) -> str:
@@ -11,3 +12,6 @@ def pair_key(offer_id: str, sku: str) -> str:
 
 MATCHES = Table("match", Match, lambda match: (match.site, pair_key(match.offer_id, match.sku)))
 DECISIONS = Table("decision", Decision, lambda decision: (decision.site, pair_key(decision.offer_id, decision.sku)))
+OPINIONS = Table("opinion", Opinion, lambda opinion: (opinion.site, pair_key(opinion.offer_id, opinion.sku)))
+MATCHING = Table("matching", MatchingRecord, lambda record: (CONTROL, record.site))
+RERANKER = Table("reranker", RerankerDay, lambda _: (CONTROL, "reranker"))

@@ -1,0 +1,70 @@
+"""`pricedawn match` and `pricedawn model`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pricedawn.cli.output import notices, plain, print_records, print_table, say, warn
+from pricedawn.cli.target import folder_of, open_context
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Look inside")
+def match(
+    call: typer.Context,
+    catalog: Annotated[Path, typer.Argument(help='Our table: CSV or xlsx, with "sku" and "title".')],
+    offers: Annotated[Path, typer.Argument(help='Their table, with "id" and "title".')],
+    as_json: Annotated[bool, typer.Option("--json", help="One match a line, with its components.")] = False,
+) -> None:
+    """Match two tables of products. Brand, MPN, barcode, description and price help where they are given."""
+    from pricedawn.jobs.embeddings import NO_MODEL, load_model
+    from pricedawn.jobs.match_tables import read_items
+    from pricedawn.local.files import Folder
+    from pricedawn.match.matcher import match_items
+    from pricedawn.report.comparison_records import match_record
+
+    ours = read_items(catalog.read_bytes(), str(catalog), "sku")
+    theirs = read_items(offers.read_bytes(), str(offers), "id")
+    if not (embedder := load_model(Folder(folder_of(call)))):
+        warn(NO_MODEL)
+    matches = match_items(ours, theirs, embedder=embedder)
+    places = {item.key: place for place, item in enumerate(ours)}
+    matches.sort(key=lambda found: (places[found.sku], found.kind, -found.score))
+    if as_json:
+        print_records(match_record(found, None) | {"reasons": found.reasons} for found in matches)
+        return
+    titles = {item.key: item.title for item in theirs}
+    rows = (
+        (ours[places[found.sku]].title, titles[found.offer_id], found.kind, f"{found.score:.2f}", why)
+        for found in matches
+        for why in [", ".join(found.reasons) or ("unsure" if found.kind == "similar" else found.method)]
+    )
+    print_table(["Ours", "Theirs", "Kind", "Score", "Why"], rows)
+    matched = len({found.sku for found in matches if found.kind == "identical"})
+    notices.print(f"{matched:,} of {len(ours):,} products have an identical offer.")
+
+
+@commands.command(rich_help_panel="Get started")
+def model(
+    call: typer.Context,
+    source: Annotated[
+        str | None, typer.Argument(help="A name on Hugging Face, or a folder. Without it, the one in the settings.")
+    ] = None,
+) -> None:
+    """Fetch and prepare the embedding model that matching uses. Nothing else ever downloads it."""
+    from pricedawn.jobs.context import Files
+    from pricedawn.jobs.embeddings import MODEL_FILE, prepare_model
+    from pricedawn.local.files import Folder
+    from pricedawn.settings.matching import DEFAULT_MODEL
+    from pricedawn.settings.parse import SETTINGS_FILE
+
+    folder, configured = folder_of(call), DEFAULT_MODEL
+    files: Files = Folder(folder)
+    if files.modified_at(SETTINGS_FILE):
+        context = open_context(call)
+        files, configured = context.files, context.settings.matching.model
+    with notices.status(plain(f"Preparing {source or configured}")):
+        embedder = prepare_model(files, source or configured, Path() if source else folder)
+    say(f"{embedder.name} is ready: {len(embedder.pieces):,} word pieces, in {files.locate(MODEL_FILE)}.")

@@ -1,0 +1,86 @@
+"""What the matching of one site reads from the store."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import msgspec
+
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.rates import load_rates
+from pricedawn.jobs.sites import Site
+from pricedawn.match.item import Item, listing_item, product_item, without_shop_brand
+from pricedawn.match.labels import Decisions
+from pricedawn.match.reranker import question_digest
+from pricedawn.model.offer import Offer
+from pricedawn.model.product import Product
+from pricedawn.store.tables.matches import DECISIONS, OPINIONS
+from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS
+
+
+@dataclass(frozen=True)
+class SiteInputs:
+    context: Context
+    site: Site
+    ours: list[Item]
+    theirs: list[Item]
+
+    @classmethod
+    def load(cls, context: Context, site: Site, products: Sequence[Product]) -> "SiteInputs":
+        shop = context.settings.shop
+        rates: dict[str | None, float] = {code: float(rate.value) for code, rate in load_rates(context).items()}
+        rates[shop.currency] = 1
+        rates[None] = rates.get(site.settings.currency or shop.currency, 0)
+        ours = list({product.sku: product_item(product) for product in products}.values())
+        theirs = [offer_item(offer, rates) for offer in context.store.query(OFFERS, site.key)]
+        host = (urlsplit(site.settings.url).hostname or "").removeprefix("www.")
+        their_names = site.name, host, host.partition(".")[0]
+        return cls(context, site, without_shop_brand(ours, [shop.name]), without_shop_brand(theirs, their_names))
+
+    def descriptions(self, keys: Sequence[str]) -> dict[str, str]:
+        return {key: item.text for key, item in self.context.store.get_many(DESCRIPTIONS, self.site.key, keys).items()}
+
+    def decisions(self) -> Decisions:
+        """Those that stand: under another barcode an offer is no longer what the person saw."""
+        made = list(self.context.store.query(DECISIONS, self.site.key))
+        offers = _named(self.theirs, {decision.offer_id for decision in made})
+        return {
+            (decision.sku, decision.offer_id): decision.same
+            for decision in made
+            if (offer := offers.get(decision.offer_id))
+            and (not decision.offer_gtin or offer.gtin in (None, decision.offer_gtin))
+        }
+
+    def opinions(self) -> dict[tuple[str, str], bool | None]:
+        """The reranker's, on titles that have not changed since. They lapse when it is turned off."""
+        given = (
+            list(self.context.store.query(OPINIONS, self.site.key)) if self.context.settings.matching.reranker else []
+        )
+        ours = _named(self.ours, {opinion.sku for opinion in given})
+        theirs = _named(self.theirs, {opinion.offer_id for opinion in given})
+        return {
+            (opinion.sku, opinion.offer_id): opinion.same
+            for opinion in given
+            if opinion.sku in ours
+            and opinion.offer_id in theirs
+            and opinion.question == question_digest(ours[opinion.sku], theirs[opinion.offer_id])
+        }
+
+    def digest(self) -> str:
+        digest = hashlib.blake2b(digest_size=8)
+        for items in (self.ours, self.theirs):
+            for start in range(0, len(items), 10_000):
+                digest.update(msgspec.msgpack.encode(items[start : start + 10_000]))
+        return digest.hexdigest()
+
+
+def offer_item(offer: Offer, rates: Mapping[str | None, float]) -> Item:
+    """Its price is in our currency, and unknown where it is doubted or has no rate."""
+    item = listing_item(offer.external_id, offer, description_digest=offer.description_digest, live=not offer.withdrawn)
+    item.price = item.price * rates.get(offer.currency, 0) or None if item.price and not offer.doubts else None
+    return item
+
+
+def _named(items: Sequence[Item], keys: set[str]) -> dict[str, Item]:
+    return {item.key: item for item in items if item.key in keys} if keys else {}

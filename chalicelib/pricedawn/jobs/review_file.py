@@ -1,0 +1,95 @@
+"""Doubtful pairs as rows of a spreadsheet, and the answers that come back in it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pricedawn.catalog.columns import missing_column, place_of
+from pricedawn.catalog.rows import Table
+from pricedawn.catalog.table import read_table
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.review import decide, undo
+from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.match.lexicon import answers
+from pricedawn.model.money import money_field
+from pricedawn.model.product import CatalogProblem, Product
+from pricedawn.model.review import DoubtfulPair
+from pricedawn.store.tables.offers import OFFERS
+from pricedawn.text.tokens import fold
+
+REVIEW_COLUMNS = (
+    *("answer", "our_title", "their_title", "our_price", "their_price", "their_currency", "score", "reasons", "url"),
+    *("site", "offer_id", "sku"),
+)
+_NEEDED = ("site", "offer_id", "sku", "answer")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    counts: Counter[str]  # of "yes", "no" and "undo"
+    problems: list[CatalogProblem]
+
+
+class _BadRow(Exception):
+    """With the column and the cause."""
+
+
+def review_record(pair: DoubtfulPair, currency: str) -> dict[str, object]:
+    offer, match = pair.offer, pair.match
+    values = (
+        *(None, pair.product.title, offer.title, money_field(pair.product.price, currency)),
+        *(money_field(offer.price, offer.currency), offer.currency, match.score, match.reasons, offer.url),
+        *(pair.site_name, match.offer_id, match.sku),
+    )
+    return dict(zip(REVIEW_COLUMNS, values, strict=True))
+
+
+def take_answers(context: Context, products: Sequence[Product], content: bytes, file: str) -> Outcome:
+    """Rows with no answer are passed over. A bad row is reported, and the others count."""
+    table = read_table(content, file, REVIEW_COLUMNS)
+    places = [_place(table, name) for name in _NEEDED]
+    sites, skus = {site.name: site for site in load_sites(context)}, {product.sku for product in products}
+    problems = list(table.problems)
+    said: dict[tuple[str, str, str], set[str]] = {}
+    for row in table.rows:
+        # The apostrophe keeps a cell from being a formula.
+        name, offer_id, sku, word = (row.cells[place].removeprefix("'") for place in places)
+        try:
+            if word:
+                answer = _answer(word)
+                _check_pair(context, sites, skus, name, offer_id, sku)
+                said.setdefault((name, offer_id, sku), set()).add(answer)
+                if len(said[name, offer_id, sku]) > 1:
+                    raise _BadRow("answer", "an earlier row gives this pair another answer, so neither counts.")
+        except _BadRow as error:
+            problems.append(CatalogProblem(file=file, row=row.number, column=error.args[0], message=error.args[1]))
+    counts: Counter[str] = Counter()
+    for (name, offer_id, sku), (answer, *others) in said.items():
+        if not others and answer == "undo":
+            counts[answer] += undo(context, sites[name], offer_id, sku)
+        elif not others:
+            decide(context, sites[name], offer_id, sku, answer == "yes")
+            counts[answer] += 1
+    return Outcome(counts, problems)
+
+
+def _place(table: Table, name: str) -> int:
+    if (place := place_of(table, name)) is None:
+        raise missing_column(table, name, "Start from the file that `pricedawn review --export` writes.")
+    return place
+
+
+def _answer(word: str) -> str:
+    if not (answer := answers().get(fold(word).strip(" .!"))):
+        raise _BadRow("answer", f'"{word[:40]}" is no answer. Write yes, no or undo, or leave it blank.')
+    return answer
+
+
+def _check_pair(context: Context, sites: dict[str, Site], skus: set[str], name: str, offer_id: str, sku: str) -> None:
+    advice = "If a spreadsheet changed it, format the column as text."
+    if name not in sites:
+        raise _BadRow("site", f'no site is called "{name[:60]}".')
+    if sku not in skus:
+        raise _BadRow("sku", f'the catalogue has no "{sku[:60]}". {advice}')
+    if not 0 < len(offer_id) < 200 or not context.store.get_many(OFFERS, sites[name].key, [offer_id]):
+        raise _BadRow("offer_id", f'{name} has no offer "{offer_id[:60]}". {advice}')

@@ -1,0 +1,114 @@
+"""Everything that two items' texts say for and against their being one product."""
+
+from typing import NamedTuple
+
+from pricedawn.match.codes import compare_codes
+from pricedawn.match.differences import brand_agreement, differences
+from pricedawn.match.reading import Reading
+from pricedawn.match.sizes import compare_sizes
+from pricedawn.match.wording import Aliases, Side, Weights, compare_wording
+from pricedawn.model.match import Difference
+
+BITS = {difference: 1 << place for place, difference in enumerate(Difference)}
+
+
+def bits_of(*differences: Difference) -> int:
+    return sum(map(BITS.__getitem__, differences))
+
+
+class Evidence(NamedTuple):
+    """The same whichever item comes first, but for `size_ratio`."""
+
+    covered_less: float  # the share of a title's weight that the other has, for the worse covered of the two
+    covered_more: float
+    shared: float
+    lost_less: float  # the weight that only one title has, for the title with less of it
+    lost_more: float
+    rarest_lost_less: float
+    rarest_lost_more: float
+    numbers_lost: float  # how many of the two have a number that the other lacks
+    facets_lost: float
+    variants_lost: float
+    first_word_lost: float
+    same_code: float
+    partial_code: float
+    described_code: float
+    sibling_code: float
+    other_code: float
+    one_code_unanswered: float
+    both_codes_unanswered: float
+    same_mpn: float
+    other_mpn: float
+    same_brand: float
+    brand_lost: float
+    same_size: float
+    same_contents: float
+    minor_size_conflict: float
+    one_size_silent: float
+    lone_count: float
+    lone_multipack: float
+    size_ratio: float  # theirs over ours; 0 if unknown
+    differences: float  # `BITS`
+
+
+class Comparison(NamedTuple):
+    evidence: Evidence
+    our_lost: dict[str, float]  # the words that only our title has
+    their_lost: dict[str, float]
+
+
+def weigh(ours: Reading, theirs: Reading, our_weights: Weights, their_weights: Weights, aliases: Aliases) -> Comparison:
+    first, second = compare_wording(ours, theirs, our_weights, their_weights, aliases)
+    codes = compare_codes(ours, theirs, our_weights, their_weights)
+    sizes = compare_sizes(ours, theirs)
+    found = differences(ours, theirs, first, second, codes, sizes)
+    same_brand, brands_lost = brand_agreement(ours, theirs, first, second)
+    if brands_lost == 2:
+        found.add(Difference.BRAND)
+    covered = first.covered, second.covered
+    rarest = max(first.missing.values(), default=0), max(second.missing.values(), default=0)
+    evidence = Evidence(
+        min(covered),
+        max(covered),
+        min(first.weight - first.lost, second.weight - second.lost, 5),
+        min(first.lost, second.lost, 3),
+        min(max(first.lost, second.lost), 5),
+        min(rarest),
+        max(rarest),
+        _loses_a_number(first) + _loses_a_number(second),
+        _loses_a_facet(ours, first) + _loses_a_facet(theirs, second),
+        len(ours.said.variants ^ theirs.said.variants) > 0,
+        _loses_its_first_word(ours, first) + _loses_its_first_word(theirs, second),
+        codes.same,
+        max(codes.partial - codes.same, 0),
+        max(codes.described - max(codes.same, codes.partial), 0),
+        codes.sibling,
+        codes.other_number,
+        codes.unanswered == 1,
+        codes.unanswered == 2,
+        codes.same_mpn,
+        codes.other_mpn,
+        same_brand,
+        brands_lost > 0 and not same_brand,
+        sizes.agree,
+        sizes.same_contents,
+        sizes.minor_conflict,
+        sizes.one_silent,
+        sizes.lone_count,
+        sizes.lone_multipack,
+        sizes.ratio or 0,
+        bits_of(*found),
+    )
+    return Comparison(evidence, first.missing, second.missing)
+
+
+def _loses_a_number(side: Side) -> bool:
+    return any(word[0].isdigit() and len(word) < 5 for word in side.missing)
+
+
+def _loses_a_facet(reading: Reading, side: Side) -> bool:
+    return any(not side.missing.keys().isdisjoint(values) for values in reading.said.facets.values())
+
+
+def _loses_its_first_word(reading: Reading, side: Side) -> bool:
+    return bool(reading.said.words) and reading.said.words[0] in side.missing

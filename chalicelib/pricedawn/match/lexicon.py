@@ -1,0 +1,75 @@
+"""The word lists in words/, as one table from a phrase to its meaning."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from pricedawn.text.tokens import stem
+
+
+class Role(Enum):
+    STOP = auto()
+    WITH = auto()
+    FOR = auto()
+    WITHOUT = auto()
+    FILLER = auto()
+    FORM = auto()
+    ACCESSORY = auto()
+    VARIANT = auto()
+    WORD = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    role: Role
+    word: str  # the same in every language
+    facets: tuple[str, ...] = ()  # "orange" is a colour and a flavour
+
+
+Phrases = dict[str, list[tuple[list[str], Meaning]]]
+
+
+@cache
+def answers() -> dict[str, str]:
+    """From what a person wrote to "yes", "no" or "undo"."""
+    return {word: answer for lists in _languages() for answer, words in lists["answers"].items() for word in words}
+
+
+@cache
+def phrases() -> Phrases:
+    """By first stem: the stems that must follow it and their meaning, the longest phrase first."""
+    meanings: dict[tuple[str, ...], Meaning] = {}
+    for lists in _languages():
+        for spellings, meaning in _entries(lists):
+            for spelling in spellings:
+                stems = tuple(map(stem, spelling.split()))
+                known = meanings.setdefault(stems, meaning)
+                meanings[stems] = replace(known, facets=tuple(dict.fromkeys(known.facets + meaning.facets)))
+    table: Phrases = defaultdict(list)
+    for (first, *rest), meaning in sorted(meanings.items(), key=lambda entry: -len(entry[0])):
+        table[first].append((rest, meaning))
+    return dict(table)
+
+
+def _languages() -> list[dict[str, Any]]:
+    found = sorted((files(__package__) / "words").iterdir(), key=str)
+    return [tomllib.loads(file.read_text("utf-8")) for file in found if file.name.endswith(".toml")]
+
+
+def _entries(lists: dict[str, Any]) -> Iterator[tuple[Sequence[str], Meaning]]:
+    for role in (Role.STOP, Role.WITH, Role.FOR, Role.WITHOUT, Role.FILLER):
+        for spelling in lists[role.name.lower()]:
+            yield [spelling], Meaning(role, spelling)
+    for section, role in (("forms", Role.FORM), ("accessories", Role.ACCESSORY), ("variants", Role.VARIANT)):
+        for word, spellings in lists[section].items():
+            yield spellings, Meaning(role, word)
+    for facet, values in (lists["facets"] | lists["kinds"]).items():
+        for word, spellings in values.items():
+            yield spellings, Meaning(Role.WORD, word, (facet,))
+    for word, spellings in lists["synonyms"].items():
+        yield spellings, Meaning(Role.WORD, stem(word))

@@ -1,0 +1,71 @@
+"""What one run leaves for the next, and its file."""
+
+import hashlib
+import io
+import json
+import zipfile
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from pricedawn.match.corpus import Corpus
+from pricedawn.match.embedding import Embedder
+from pricedawn.match.pairs import Pairs
+from pricedawn.match.wording import Aliases
+
+
+@dataclass(frozen=True)
+class Memory:
+    ours: Corpus
+    theirs: Corpus
+    pairs: Pairs
+    aliases: Aliases  # that the pairs were compared with
+    size: int  # of both lists, when every pair was last compared
+
+    @classmethod
+    def blank(cls, embedder: Embedder | None) -> "Memory":
+        return cls(Corpus.of([], [], embedder), Corpus.of([], [], embedder), Pairs.none(), {}, 0)
+
+    @classmethod
+    def from_bytes(cls, content: bytes, embedder: Embedder | None) -> "Memory | None":
+        """None if the file is damaged, or comes from other rules or another model: the work is then done again."""
+        try:
+            with np.load(io.BytesIO(content)) as saved:
+                version, size, aliases = json.loads(str(saved["about"]))
+                if version != version_of(embedder):
+                    return None
+                ours, theirs, pairs = (
+                    {field.name: saved[f"{part}.{field.name}"] for field in fields(kind)}
+                    for part, kind in (("ours", Corpus), ("theirs", Corpus), ("pairs", Pairs))
+                )
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            return None
+        frozen = {word: frozenset(others) for word, others in aliases.items()}
+        return cls(Corpus(**ours), Corpus(**theirs), Pairs(**pairs), frozen, size)
+
+    def to_bytes(self, embedder: Embedder | None) -> bytes:
+        parts = {"ours": self.ours, "theirs": self.theirs, "pairs": self.pairs}
+        arrays = {f"{part}.{name}": array for part, value in parts.items() for name, array in vars(value).items()}
+        about = [version_of(embedder), self.size, {word: sorted(others) for word, others in self.aliases.items()}]
+        buffer = io.BytesIO()
+        np.savez(buffer, about=json.dumps(about), **arrays)
+        return buffer.getvalue()
+
+
+def version_of(embedder: Embedder | None) -> str:
+    return f"{_rules_digest()} {embedder.version if embedder else ''}"
+
+
+@cache
+def _rules_digest() -> str:
+    """Of the matcher's code, words and weights, so that no upgrade can leave stale evidence in use."""
+    match, text = files("pricedawn.match"), files("pricedawn.text")
+    sources = [text / "tokens.py", text / "units.py"]
+    sources += [file for folder in (match, match / "words", text / "unit_words") for file in folder.iterdir()]
+    digest = hashlib.sha256()
+    for source in sorted(sources, key=str):
+        if source.name.endswith((".py", ".toml", ".json")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]

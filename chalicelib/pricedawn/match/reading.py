@@ -1,0 +1,167 @@
+"""What an item's text says."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import accumulate
+
+from pricedawn.match.item import DESCRIPTION_LENGTH, Item
+from pricedawn.match.lexicon import Meaning, Role, phrases
+from pricedawn.text.tokens import atoms, fold, stem
+from pricedawn.text.units import Sizes, take_sizes
+
+TITLE_LENGTH = 300
+_TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)+(?![^\W_])|[^\W_]+|\+")
+_CODE = re.compile(r"(?<![a-z0-9])(?=[a-z/.-]*[0-9])[a-z0-9]+(?:[-/.][a-z0-9]+)*")
+_CODE_MARKS = str.maketrans("", "", "-/.")
+_ATTACHED_PLUS = re.compile(r"(?<=[a-z0-9])\+(?!\w)")
+_NAMED_NUMBER = re.compile(r"(?:no|nro|n|v|vol|spf|fps)(?=[0-9]+$)")
+_SHORTEST_CODE = 4
+
+
+@dataclass(slots=True)
+class Phrasing:
+    """The words of a text, and what the word lists make of them."""
+
+    stems: list[str]  # every word as written, stop words too
+    words: list[str] = field(default_factory=list)  # stems, and the lists' own names for what they know
+    spelt: dict[str, str] = field(default_factory=dict)  # how the text wrote the words that the lists renamed
+    forms: set[str] = field(default_factory=set)
+    accessories: set[str] = field(default_factory=set)
+    variants: set[str] = field(default_factory=set)
+    facets: dict[str, set[str]] = field(default_factory=dict)
+    extras: list[str] = field(default_factory=list)  # the first word of each thing after a "+"
+    target_from: int | None = None  # where the words after "for" begin
+
+
+@dataclass(slots=True)
+class Reading:
+    said: Phrasing
+    sizes: Sizes
+    brand: tuple[str, ...]
+    mpn: str
+    codes: tuple[str, ...]  # model codes without their punctuation, the MPN among them
+    squashed: str  # the title and the MPN with no spaces or punctuation
+    joints: frozenset[int]  # where runs of letters or digits meet in `squashed`
+    initials: str  # of `said.stems`
+    description: str
+    described_sizes: Sizes | None = None  # read from the description on first need
+    described: Phrasing | None = None
+
+    def describe(self, text: str | None) -> None:
+        if text:
+            self.description = fold(text[:DESCRIPTION_LENGTH])
+
+    def description_says(self) -> Phrasing:
+        self.described = self.described or read_phrasing(self.description)
+        return self.described
+
+
+def read(item: Item) -> Reading:
+    title = " ".join(fold(item.title[:TITLE_LENGTH]).split())
+    sizes, rest = take_sizes(title)
+    said = read_phrasing(rest)
+    if item.second_hand:
+        said.forms.add("used")
+    brand = tuple(read_phrasing(fold(item.brand[:TITLE_LENGTH])).words) if item.brand else ()
+    if unsaid := [word for word in brand if word not in said.words]:
+        said.words += unsaid
+        said.stems += brand
+    mpn_atoms = atoms(fold(item.mpn[:TITLE_LENGTH])) if item.mpn else []
+    mpn = "".join(mpn_atoms)
+    if len(mpn) < 3 or len(set(mpn)) == 1 or (mpn.isalpha() and len(mpn_atoms) > 1 and " " in (item.mpn or "")):
+        mpn = ""  # "n/a", "0000", "does not apply"
+    codes = [code.translate(_CODE_MARKS) for code in _CODE.findall(rest) if not _is_decimal(code)]
+    parts = atoms(title) + mpn_atoms
+    return Reading(
+        said=said,
+        sizes=sizes,
+        brand=brand,
+        mpn=mpn,
+        codes=tuple(code for code in dict.fromkeys([mpn, *codes]) if _is_code(code, mpn)),
+        squashed="".join(parts),
+        joints=frozenset(accumulate(map(len, parts), initial=0)),
+        initials="".join([word[0] for word in said.stems]),
+        description=fold(item.description[:DESCRIPTION_LENGTH]) if item.description else "",
+    )
+
+
+def read_phrasing(text: str) -> Phrasing:
+    if "+" in text:
+        text = _ATTACHED_PLUS.sub(_plus, text)
+    stems = [part for token in _TOKEN.findall(text.replace("'s", "s")) for part in _stems(token)]
+    said, table = Phrasing(stems), phrases()
+    position, previous, included = 0, None, False
+    while position < len(stems):
+        word = stems[position]
+        position += 1
+        meaning = None
+        for rest, candidate in table.get(word, ()):
+            if not rest or stems[position : position + len(rest)] == rest:
+                meaning, position = candidate, position + len(rest)
+                if meaning.word != word:
+                    said.spelt[meaning.word] = " ".join([word, *rest])
+                break
+        if meaning is None and previous is None and word != "+":
+            said.words.append(word)
+        elif not meaning or meaning.role is not Role.STOP:
+            included = included or previous in (Role.WITH, "+")
+            previous = _note(said, meaning or Meaning(Role.WORD, word), previous, included)
+    return said
+
+
+def _note(said: Phrasing, meaning: Meaning, previous: Role | str | None, included: bool) -> Role | str | None:
+    """Add a phrase to what was said. Returns it if it bears on the next one."""
+    role, word = meaning.role, meaning.word
+    if word == "+":
+        return word
+    if role is Role.FOR and said.target_from is None:
+        said.target_from = len(said.words)
+    if role in (Role.WITH, Role.FOR, Role.WITHOUT):
+        return role
+    if role is Role.FILLER:
+        return None
+    if previous is Role.WITHOUT and not word.isdigit():
+        said.words.append(f"-{word}")
+    else:
+        said.words.append(word)
+        if previous == "+":
+            said.extras.append(word)
+        _classify(said, meaning, included)
+    return None
+
+
+def _classify(said: Phrasing, meaning: Meaning, included: bool) -> None:
+    if meaning.role is Role.FORM and not (included and meaning.word in ("set", "refill")):
+        said.forms.add(meaning.word)
+    elif meaning.role is Role.ACCESSORY and not included:
+        said.accessories.add(meaning.word)
+    elif meaning.role is Role.VARIANT:
+        said.variants.add(meaning.word)
+    for facet in meaning.facets:
+        said.facets.setdefault(facet, set()).add(meaning.word)
+
+
+def _plus(found: re.Match[str]) -> str:
+    """ "S24+" is a model, and "SPF 50+" a number."""
+    last_word = found.string[: found.start()].rpartition(" ")[2]
+    return " " if last_word.isdigit() or _NAMED_NUMBER.match(last_word) else " plus "
+
+
+@lru_cache(maxsize=50_000)
+def _stems(token: str) -> tuple[str, ...]:
+    if token[0].isdigit():
+        return (token.removesuffix(".0"),)
+    if label := _NAMED_NUMBER.match(token):
+        return (label[0], token[label.end() :]) if label[0] in ("spf", "fps") else (token[label.end() :],)
+    return (stem(token),)
+
+
+def _is_decimal(code: str) -> bool:
+    return "." in code and len(code) < 7
+
+
+def _is_code(code: str, mpn: str) -> bool:
+    if code.isdigit() and code != mpn:
+        return len(code) >= _SHORTEST_CODE and not (len(code) == 4 and code[:2] in ("19", "20"))
+    return len(code) >= _SHORTEST_CODE or (len(code) == 3 and code[0].isalpha() and code[2].isdigit())

@@ -1,0 +1,49 @@
+"""Words out of product titles."""
+
+import re
+import unicodedata
+
+_SIGNS = str.maketrans(
+    {
+        "™": " ",
+        "®": " ",
+        "×": "x",
+        "”": '"',
+        "″": '"',
+        "“": '"',
+        "’": "'",
+        "´": "'",
+        "`": "'",
+        "º": " ",
+        "–": "-",
+        "‑": "-",
+    }
+)
+_ACCENTS = re.compile("[\u0300-\u036f\u200b-\u200f\u00ad\ufeff]")
+_ATOM = re.compile(r"[^\W\d_]+|\d+")
+
+
+def fold(text: str) -> str:
+    """Lower case with no accents, so that two shops' spellings meet."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.translate(_SIGNS))).casefold()
+
+
+def atoms(text: str) -> list[str]:
+    """Runs of letters and runs of digits: "wh-1000xm5" and "wh 1000 xm5" have the same."""
+    return _ATOM.findall(text)
+
+
+def squash(text: str) -> str:
+    """A name or a code without its case, spaces and punctuation."""
+    return "".join(atoms(fold(text)))
+
+
+def stem(word: str) -> str:
+    """One form for singular and plural, and for Spanish masculine and feminine. It need not be a word."""
+    if len(word) < 4 or not word.isalpha():
+        return word
+    if word[-1] == "s" and word[-2] != "s":
+        word = word[:-1]
+    return word[:-1] if len(word) > 4 and word[-1] in "aeo" else word
