@@ -1,0 +1,63 @@
+"""Time and peak memory of `pricedawn crawl` on a first night, for some work and for ten times as much.
+
+Usage: python -m benchmarks.scale [--hosts 200] [--urls 1000000]
+
+The pages are small and invented, so this measures the frontier and the store, not the parser. Memory is the sum of
+the resident sizes of all of the command's processes, sampled five times a second.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.loopback import listing, write_settings
+from pricedawn.demo.server import serve
+from pricedawn.demo.storefront import Answer
+
+_PAGE = (
+    '<html><head><script type="application/ld+json">{{"@type":"Product","name":"Item {0}","sku":"S{0}",'
+    '"offers":{{"price":"19.90","priceCurrency":"USD"}}}}</script></head><body><h1>Item {0}</h1></body></html>'
+)
+
+
+def first_night(hosts: int, urls: int) -> tuple[float, float]:
+    def shop(origin: str, path: str) -> Answer:
+        if path.startswith("/p/"):
+            return Answer(_PAGE.format(path.rpartition("-")[2]).encode())
+        return listing(
+            origin, path, (f"/p/a-product-with-a-name-of-the-usual-length-{n}" for n in range(urls // hosts))
+        )
+
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        write_settings(folder, [stack.enter_context(serve(shop)) for _ in range(hosts)])
+        command = [sys.executable, "-m", "pricedawn", "-C", str(folder)]
+        began, peak, cpu = time.monotonic(), 0, {}
+        with psutil.Popen([*command, "crawl"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as crawl:
+            while crawl.poll() is None:
+                with suppress(psutil.Error):
+                    family = [crawl, *crawl.children(recursive=True)]
+                    peak = max(peak, sum(each.memory_info().rss for each in family))
+                    cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
+                time.sleep(0.2)
+        seconds = time.monotonic() - began
+        status = subprocess.run([*command, "status", "--json"], capture_output=True, check=True).stdout
+    offers = sum(json.loads(line)["offers"] for line in status.splitlines())
+    print(f"{urls:,} URLs: {offers:,} offers, {seconds:.0f} s, {sum(cpu.values()):.0f} CPU-s, peak {peak / 1e6:.0f} MB")
+    return seconds, sum(cpu.values())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--hosts", type=int, default=200)
+    parser.add_argument("--urls", type=int, default=1_000_000)
+    options = parser.parse_args()
+    small, large = (first_night(options.hosts, urls) for urls in (options.urls // 10, options.urls))
+    print(f"ten times the work: {large[0] / small[0]:.1f} times the time, {large[1] / small[1]:.1f} times the CPU")

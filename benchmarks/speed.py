@@ -1,0 +1,74 @@
+"""Pages per CPU-second from the request to the stored offer, beside Scrapy with extruct, in one run.
+
+Usage: python -m benchmarks.speed FOLDER... [--hosts N] [--rounds N]
+
+Each FOLDER holds real product pages as *.html.gz. This process serves them on loopback, as several hosts. Each crawler
+runs in a process of its own and counts its own CPU time, less its imports. Rounds alternate, and the median counts.
+"""
+
+import argparse
+import gzip
+import multiprocessing
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, closing
+from pathlib import Path
+from statistics import median
+
+from benchmarks.loopback import listing, write_settings
+from pricedawn.demo.server import serve
+from pricedawn.demo.storefront import Answer
+
+Outcome = tuple[int, int, float]  # pages, offers, CPU-seconds
+
+
+def with_pricedawn(folder: Path, origins: list[str]) -> Outcome:
+    from pricedawn.jobs.status import site_statuses
+    from pricedawn.local.night import LocalNight
+    from pricedawn.local.workspace import open_workspace
+
+    write_settings(folder, origins)
+    began, context = time.process_time(), open_workspace(folder)
+    with closing(context.store):
+        LocalNight(context).run()
+        seconds, sites = time.process_time() - began, site_statuses(context)
+    return sum(site.read + sum(site.failures.values()) for site in sites), sum(site.offers for site in sites), seconds
+
+
+def with_scrapy(folder: Path, origins: list[str]) -> Outcome:
+    from benchmarks.scrapy_peer import crawl
+
+    return crawl(folder, origins)
+
+
+def measure(crawler: Callable[[Path, list[str]], Outcome], origins: list[str]) -> Outcome:
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(crawler, Path(folder), origins).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--hosts", type=int, default=6)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    files = sorted(path for folder in options.folders for path in folder.glob("*.html.gz"))
+    pages = {f"/p/{n}": Answer(gzip.decompress(path.read_bytes()), "text/html") for n, path in enumerate(files)}
+    print(f"{len(pages)} pages of {sum(len(page.body) for page in pages.values()) // len(pages) // 1000} kB on average")
+    rates: dict[str, list[float]] = {"pricedawn": [], "Scrapy with extruct": []}
+    with ExitStack() as stack:
+        shop = lambda origin, path: pages.get(path) or listing(origin, path, pages)  # noqa: E731
+        origins = [stack.enter_context(serve(shop)) for _ in range(options.hosts)]
+        for _ in range(options.rounds):
+            for name, crawler in zip(rates, (with_pricedawn, with_scrapy), strict=True):
+                count, offers, seconds = measure(crawler, origins)
+                rates[name].append(count / seconds)
+                print(f"{name}: {count} pages, {offers} offers, {count / seconds:.0f} pages per CPU-second")
+    ours, theirs = map(median, rates.values())
+    print(f"pricedawn {ours:.0f}, Scrapy with extruct {theirs:.0f}: {ours / theirs:.2f} times")
+
+
+if __name__ == "__main__":
+    main()
