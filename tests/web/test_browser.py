@@ -79,9 +79,10 @@ def test_the_served_report_works_under_its_policy_and_leads_to_a_rejection(marke
         phone.get_by_role("link", name="Workbook").click()
     assert download.value.path().read_bytes() == market.file("report.xlsx")
     phone.locator("#table tbody tr").click()
-    phone.goto(phone.get_by_role("link", name="Not the same product").get_attribute("href"))
-    phone.get_by_role("button", name="It is not the same product").click()
-    expect(phone.get_by_role("heading")).to_contain_text("Marked as not the same")
+    with phone.expect_popup() as opened:
+        phone.get_by_role("link", name="Not the same product").click()
+    opened.value.get_by_role("button", name="It is not the same product").click()
+    expect(opened.value.get_by_role("heading")).to_contain_text("Marked as not the same")
     assert market.compare().verdict is Verdict.UNKNOWN
 
 

@@ -1,7 +1,8 @@
 // One product: its verdict, its history, and the evidence for each rival price.
 
 const dialog = document.getElementById("product");
-dialog.onclick = (event) => event.target === dialog && dialog.close();
+// Not `onclick`, where a handler that returns false would cancel every link in the dialog.
+dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
 
 function linesOf(evidence) {
   const ours = evidence.ours.map(([day, price], at) => [day, (evidence.ours[at + 1]?.[0] ?? 1) - 1, price]);
