@@ -53,6 +53,7 @@ def priced(listing: Listing, shown: Shown, source: PriceSource = PriceSource.VIS
         was_price=shown.was_price or (listing.was_price if agree(listing.price, shown.price) else None),
         currency=shown.currency or listing.currency,
         price_source=source,
+        shown=True,
         doubts=shown.doubts,
     )
 
@@ -130,7 +131,7 @@ def _confirmed(listings: list[Listing], shown: Shown) -> list[Listing]:
         # The same amount under another sign: the markup's currency is a theme's default, or was our own guess.
         listings = [replace(listing, currency=shown.currency) for listing in listings]
     first, *others = sorted(listings, key=lambda listing: not agree(listing.price, shown.price))
-    return [_with_former(first, shown.was_price), *others]
+    return [replace(_with_former(first, shown.was_price), shown=True), *others]
 
 
 def _first(listings: list[Listing], old: Listing, new: Listing) -> list[Listing]:

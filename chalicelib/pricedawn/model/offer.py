@@ -49,6 +49,7 @@ class Doubt(StrEnum):
     SELECTOR_MISSED = "selector_missed"
     UNUSUAL_CURRENCY = "unusual_currency"
     FAR_FROM_OURS = "far_from_our_price"
+    SITE_HELD = "site_held"  # the whole site changed in a way that looks like a fault
 
 
 class Withdrawal(StrEnum):
@@ -78,6 +79,7 @@ class Listing:
     condition: Condition = Condition.UNKNOWN
     price_source: PriceSource | None = None
     doubts: tuple[Doubt, ...] = ()
+    shown: bool = False  # a shopper sees this very price on the page
 
     @property
     def identifiable(self) -> bool:
