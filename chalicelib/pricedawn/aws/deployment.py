@@ -1,5 +1,6 @@
 """Open a deployed stack, from one of its functions or from a terminal."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -19,7 +20,7 @@ LAST_GOOD_SETTINGS = ".pricedawn/last-good-settings.toml"
 
 
 class NoSettings(UserError):
-    """The bucket has none that can be used, and never had."""
+    """The bucket has none that can be used."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,16 +35,7 @@ class Deployment:
 
 def open_deployment(stack: Stack, clock: Clock | None = None) -> Deployment:
     bucket = Bucket(stack.bucket)
-    content, problem = bucket.read(SETTINGS_FILE), None
-    try:
-        if content is None:
-            raise UserError(f"{bucket.locate(SETTINGS_FILE)}: no such file.")
-        settings = parse_settings(content, bucket.locate(SETTINGS_FILE))
-    except UserError as error:
-        content, problem = bucket.read(LAST_GOOD_SETTINGS), str(error)
-        if content is None:
-            raise NoSettings(f"{error} Run `pricedawn --stage {stack.stage} upload`.") from None
-        settings = parse_settings(content, bucket.locate(LAST_GOOD_SETTINGS))
+    settings, content, problem = settings_in(bucket)
     context = context_with(stack, settings, clock)
     return Deployment(
         stack=stack,
@@ -53,6 +45,20 @@ def open_deployment(stack: Stack, clock: Clock | None = None) -> Deployment:
         settings_file=content,
         settings_problem=problem,
     )
+
+
+def settings_in(bucket: Bucket) -> tuple[Settings, bytes, str | None]:
+    """The settings to use, their file, and why the latest can't be used if that is so."""
+    problem = f"{bucket.locate(SETTINGS_FILE)}: no such file."
+    if (content := bucket.read(SETTINGS_FILE)) is not None:
+        try:
+            return parse_settings(content, bucket.locate(SETTINGS_FILE)), content, None
+        except UserError as error:
+            problem = str(error)
+    if (content := bucket.read(LAST_GOOD_SETTINGS)) is not None:
+        with suppress(UserError):  # an older release may not know all its keys
+            return parse_settings(content), content, problem
+    raise NoSettings(f"{problem} Run `pricedawn --stage STAGE upload`.")
 
 
 def context_with(stack: Stack, settings: Settings, clock: Clock | None = None) -> Context:

@@ -7,6 +7,11 @@ from pricedawn.aws.stack import Stack
 
 
 def send_with_ses(stack: Stack, message: EmailMessage) -> None:
-    """SES takes the sender and the recipients from the headers. The configuration set counts bounces."""
+    """SES takes the sender from the headers. The configuration set counts bounces."""
+    to = [address.addr_spec for address in message["To"].addresses]
     with reaching("SES did not take the email"):
-        client("sesv2").send_email(Content={"Raw": {"Data": message.as_bytes()}}, ConfigurationSetName=stack.name)
+        client("sesv2").send_email(
+            Destination={"ToAddresses": to},
+            Content={"Raw": {"Data": message.as_bytes()}},
+            ConfigurationSetName=stack.name,
+        )

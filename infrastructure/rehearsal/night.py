@@ -1,0 +1,130 @@
+"""Deploy the real package to an emulator on loopback, run a night and a morning, and check what came of them."""
+
+import argparse
+import re
+import shutil
+import sys
+import tempfile
+from datetime import UTC, datetime, timedelta
+from email import message_from_bytes, policy
+from pathlib import Path
+
+from infrastructure.rehearsal.emulator import emulator, wait_until
+from infrastructure.rehearsal.merchant import RECIPIENT, Merchant
+from infrastructure.rehearsal.stage import Stage
+from infrastructure.release import cloudformation, deploy
+from infrastructure.release.package import LAMBDA_PYTHON, lambda_interpreter, package
+from infrastructure.release.program import run, step
+from infrastructure.release.template import ROOT
+from pricedawn.aws.clients import client
+from pricedawn.aws.deployment import open_deployment
+from pricedawn.aws.stack import find_stack
+from pricedawn.demo.story import DemoClock, open_market
+from pricedawn.model.errors import UserError
+from pricedawn.model.status import SiteState
+
+STAGE = "rehearsal"
+_PRICE = ("site", "date", "price", "currency", "availability")
+_GOING_ON = (SiteState.WAITING, SiteState.UNFINISHED)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/rehearse", description=__doc__)
+    parser.add_argument("--package", metavar="OUT", type=Path, help="use what scripts/package left there")
+    built, (python, interpreter) = parser.parse_args().package, _python()
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        if not built:
+            package(built := scratch / "package", python)
+        try:
+            with emulator(interpreter, scratch) as address, open_market(DemoClock()) as shops:
+                _rehearse(address, shops, built, scratch)
+        finally:
+            if (scratch / "emulator.log").exists():
+                step(f"The emulator's log: {shutil.copy(scratch / 'emulator.log', ROOT / 'build')}")
+    print("The rehearsal passed.")
+
+
+def _python() -> tuple[str, str]:
+    """The emulator runs functions under its own Python, so the zip must be built for that one."""
+    for version in (LAMBDA_PYTHON, f"{sys.version_info.major}.{sys.version_info.minor}"):
+        if interpreter := lambda_interpreter(version):
+            return version, interpreter
+        step(f"No Python {version} for x86-64 Linux is here.")
+    raise UserError("The rehearsal runs Lambda's own zip, so it needs Linux on x86-64.")
+
+
+def _rehearse(address: str, shops: dict[str, str], built: Path, scratch: Path) -> None:
+    began, laptop, cloud = datetime.now(UTC), Merchant(scratch / "laptop"), Merchant(scratch / "cloud", STAGE)
+    step("Running the night on the local runtime, to compare with")
+    with open_market(DemoClock()) as same_shops:
+        laptop.move_in(same_shops, began, delay=0)
+        laptop.run("run")
+    cloud.move_in(shops, began, delay=2)
+    client("sesv2").create_email_identity(EmailIdentity=RECIPIENT)
+    arguments = [STAGE, "-C", str(cloud.folder), "--package", str(built)]
+    deploy.main(arguments)
+    stage = Stage(find_stack(STAGE), address)
+    _night(stage, arguments)
+    _morning(stage, cloud)
+    verdicts = laptop.export("comparison")
+    _check("the verdicts equal the local runtime's", cloud.export("comparison") == verdicts)
+    _check("they hold wins and losses", all(f'"{verdict}"' in "".join(verdicts) for verdict in ("win", "lose")))
+    _check("every price was kept, once", cloud.export("prices", *_PRICE) == laptop.export("prices", *_PRICE))
+    cloud.run("copy", "from-aws")
+    _check("a copy to a laptop gives the same verdicts", Merchant(cloud.folder).export("comparison") == verdicts)
+    _check("copying back writes no item", "Items written: 0." in cloud.run("copy", "to-aws"))
+    _check("there are no dead letters", cloud.records("fleet", "status", "--json")[0]["messages"]["dead_letters"] == 0)
+    _rise_again(stage, cloud, arguments, verdicts)
+
+
+def _night(stage: Stage, deploy_arguments: list[str]) -> None:
+    stage.dispatch_until("the crawl is under way", lambda: any(site.due for site in stage.sites()))
+    stage.set_concurrency(0)
+    wait_until("the fetchers stop by themselves", lambda: not stage.fleet().shards, seconds=120)
+    at_stop = [site.requests for site in stage.sites()]
+    _check("a concurrency of 0 stopped the crawl midway", any(0 < site.read < site.due for site in stage.sites()))
+    deploy.main([*deploy_arguments, "--log-days", "14"])
+    _check("a redeploy left it stopped", stage.dispatch()["ShardsInFlight"] == 0 and stage.fleet().stopped)
+    _check("nothing was fetched meanwhile", [site.requests for site in stage.sites()] == at_stop)
+    stage.set_concurrency(1)
+
+    def is_over() -> bool:
+        return not stage.fleet().shards and not any(site.state in _GOING_ON for site in stage.sites())
+
+    stage.dispatch_until("the crawl is over", is_over)
+    _check("raising it to 1 finished the night", not stage.fleet().stopped)
+
+
+def _morning(stage: Stage, cloud: Merchant) -> None:
+    cloud.move_report_to(datetime.now(UTC) + timedelta(seconds=10))
+    cloud.run("upload", "settings")
+    stage.dispatch_until("the report is made", lambda: stage.fleet().report_made)
+    figures, context = stage.dispatch(), open_deployment(stage.stack).context
+    files = {name: context.files.read(f"reports/{context.today}/{name}") for name in ("report.html", "report.xlsx")}
+    _check("the report is in S3", all(files.values()))
+    _check("SES accepted one email", [message["To"] for message in stage.mail()] == [[RECIPIENT]])
+    email = message_from_bytes(context.files.read(f"reports/{context.today}/email.eml") or b"", policy=policy.default)
+    text = " ".join(part.get_content() for part in email.walk() if part.get_content_type() == "text/plain")
+    _check("it tells of the stop", "Crawling was stopped" in text)
+    _check("no alarm is due", not any(figures[name] for name in ("NightWithoutPages", "ReportOverdue", "BrokenUpload")))
+    _check("the bot's page is served", "AuroraBot" in stage.get(f"{stage.stack.web_url}/bot").text)
+    link = re.search(r"http\S+/report\?\S+", text)
+    _check("the email's link opens the report", bool(link and stage.get(link[0]).ok))
+
+
+def _rise_again(stage: Stage, cloud: Merchant, deploy_arguments: list[str], verdicts: list[str]) -> None:
+    client("cloudformation").delete_stack(StackName=stage.stack.name)
+    wait_until("the stack is deleted", lambda: not cloudformation.describe(STAGE))
+    deploy.main(deploy_arguments)
+    _check("a new stack on the retained data has the same verdicts", cloud.export("comparison") == verdicts)
+
+
+def _check(claim: str, holds: bool) -> None:
+    if not holds:
+        raise UserError(f"The rehearsal failed. It is not so that {claim}.")
+    print(f"ok: {claim}", flush=True)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,1 @@
+"""Package and deploy. The scripts of the same names run these."""

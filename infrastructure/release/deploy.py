@@ -1,0 +1,132 @@
+"""Deploy pricedawn to AWS. An option that is left out keeps its value from the last deploy."""
+
+import argparse
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from email.utils import parseaddr
+from pathlib import Path
+
+from infrastructure.release import cloudformation
+from infrastructure.release.package import package
+from infrastructure.release.preflight import find_account, mail_problems
+from infrastructure.release.program import run, step
+from infrastructure.release.releases import Releases
+from infrastructure.release.template import TEMPLATE, ZIP
+from pricedawn.aws.bucket import Bucket
+from pricedawn.aws.deployment import NoSettings, open_deployment, open_store, settings_in
+from pricedawn.aws.fleet import Throttle
+from pricedawn.aws.stack import find_stack, stack_name
+from pricedawn.aws.upload import read_settings, upload
+from pricedawn.jobs.context import SystemClock
+from pricedawn.local.files import Folder
+from pricedawn.model.errors import UserError
+from pricedawn.settings.root import Settings
+
+_OPTIONS = {
+    "AlarmEmail": ("--alarm-email", "ADDRESS", "who gets the alarms; at first, the report's first recipient"),
+    "FetcherMemory": ("--fetcher-memory", "MIB", "each fetcher's memory; at first 512"),
+    "FetcherSubnets": ("--subnets", "ID,ID", 'private subnets for the fetchers, for a fixed address; "" for none'),
+    "FetcherSecurityGroups": ("--security-groups", "ID,ID", "their security groups"),
+    "CatalogBucket": ("--catalog-bucket", "NAME", "another bucket, from which the settings name files"),
+    "LogDays": ("--log-days", "DAYS", "how long logs are kept: 7, 14, 30, 60, 90, 180 or 365; at first 30"),
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    asked = _parser().parse_args(arguments)
+    name, (account, region) = stack_name(asked.stage), find_account()
+    releases = Releases(Bucket(f"{name}-code-{account}-{region}"), account, region)
+    if asked.releases:
+        print("\n".join(releases.names()))
+        return
+    step(f"Checking {name} in account {account}, {region}")
+    before = cloudformation.parameters_of(asked.stage)
+    parameters = dict(before or {"Stage": asked.stage, **cloudformation.retained(asked.stage, account, region)})
+    has_bucket = before is not None or parameters["UseRetainedBucket"] == "yes"
+    in_use = _settings_in(Bucket(f"{name}-{account}-{region}")) if has_bucket else None
+    settings = in_use or read_settings(Folder(asked.folder))[0]
+    parameters.setdefault("AlarmEmail", parseaddr(next(iter(settings.report.to), ""))[1])
+    parameters |= {key: value.replace(" ", "") for key in _OPTIONS if (value := getattr(asked, key)) is not None}
+    problems = [*mail_problems(settings, region), *_problems(parameters, settings, None if in_use else asked.folder)]
+    if problems and asked.release:  # nothing may stand in the way of going back
+        step("\n".join(f"Note: {problem}" for problem in problems))
+    elif problems:
+        raise UserError("Nothing was deployed. Still missing:\n" + "\n".join(f"- {problem}" for problem in problems))
+    if asked.check:
+        step("Nothing is missing.")
+        return
+    release = asked.release or _release(releases, asked.package)
+    _deploy(asked.stage, releases.template(release), parameters, is_new=before is None)
+    _finish(asked.stage, None if in_use else asked.folder, parameters)
+    print(f"Deployed release {release}.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="scripts/deploy", description=__doc__)
+    parser.add_argument("stage", metavar="STAGE", help='a name for this stack, such as "prod"')
+    parser.add_argument("-C", dest="folder", metavar="DIR", type=Path, default=Path(), help="the first settings")
+    for key, (flag, shape, meaning) in _OPTIONS.items():
+        parser.add_argument(flag, dest=key, metavar=shape, help=meaning)
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--check", action="store_true", help="only say what is missing")
+    what.add_argument("--package", metavar="OUT", type=Path, help="deploy what scripts/package left there")
+    what.add_argument("--release", metavar="NAME", help="go back to an earlier release")
+    what.add_argument("--releases", action="store_true", help="list the releases, the latest last")
+    return parser
+
+
+def _settings_in(bucket: Bucket) -> Settings | None:
+    try:
+        return settings_in(bucket)[0]
+    except NoSettings:
+        return None
+
+
+def _problems(parameters: dict[str, str], settings: Settings, folder: Path | None) -> Iterator[str]:
+    if bool(parameters.get("FetcherSubnets")) != bool(parameters.get("FetcherSecurityGroups")):
+        yield "--subnets and --security-groups go together."
+    catalog, allowed = settings.shop.catalog, f"s3://{parameters.get('CatalogBucket')}/"
+    if folder and "://" not in catalog and not catalog.startswith("site:") and Folder(folder).read(catalog) is None:
+        yield f"{Folder(folder).locate(catalog)}: no such file. The settings name it as the catalogue."
+    for name in filter(None, (catalog, settings.catalog.costs, settings.catalog.sales)):
+        if name.startswith("s3://") and not name.startswith(allowed):
+            yield f"The functions may not read {name}. Add --catalog-bucket {name.split('/')[2]}."
+
+
+def _release(releases: Releases, built: Path | None) -> str:
+    if built and not all((built / name).is_file() for name in (TEMPLATE, ZIP)):
+        raise UserError(f"{built}: no {TEMPLATE} and {ZIP} are there. Run `scripts/package {built}`.")
+    with tempfile.TemporaryDirectory() as scratch:
+        if not built:
+            package(built := Path(scratch))
+        step(f"Uploading the package to {releases.bucket.name}")
+        return releases.add(built)
+
+
+def _deploy(stage: str, template: str, parameters: dict[str, str], *, is_new: bool) -> None:
+    step(f"{'Creating' if is_new else 'Updating'} the stack. On AWS this takes a few minutes")
+    stack = None if is_new else find_stack(stage)
+    with Throttle(stack, open_store(stack), SystemClock()).kept_through_deploy() if stack else nullcontext():
+        cloudformation.apply(stage, template, parameters, is_new=is_new)
+
+
+def _finish(stage: str, folder: Path | None, parameters: dict[str, str]) -> None:
+    stack = find_stack(stage)
+    if folder:
+        for place in upload(stack, Folder(folder)).places:
+            step(f"Uploaded {place}")
+    else:
+        step(f"The settings in the bucket were kept. `pricedawn --stage {stage} upload` replaces them.")
+    context = open_deployment(stack).context
+    if Throttle(stack, context.store, context.clock).look().stopped:
+        step(f"The fleet is stopped, as it was. `pricedawn --stage {stage} fleet start` starts it.")
+    if address := parameters["AlarmEmail"]:
+        step(f"Alarms go to {address}, once the link in the email from AWS Notifications has been followed.")
+    else:
+        step("Note: nobody gets the alarms. Deploy again with --alarm-email, or subscribe to their topic.")
+    print(f"The bot's page, for info_url under [bot]: {stack.web_url}/bot")
+
+
+if __name__ == "__main__":
+    run(main)

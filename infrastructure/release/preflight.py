@@ -1,0 +1,58 @@
+"""Say all that is missing before anything is built or made."""
+
+from collections.abc import Iterator
+from email.utils import parseaddr
+
+from botocore.exceptions import ClientError
+
+from infrastructure.release.program import step
+from pricedawn.aws.clients import client, code_of, reaching
+from pricedawn.settings.root import Settings
+
+
+def find_account() -> tuple[str, str]:
+    """Its number, and the region."""
+    with reaching("The AWS credentials don't work"):
+        return client("sts").get_caller_identity()["Account"], client("lambda").meta.region_name
+
+
+def mail_problems(settings: Settings, region: str) -> Iterator[str]:
+    if not settings.report.to or not settings.report.from_address:
+        step("Note: [report] names nobody under `to`, so the report is only written to the bucket.")
+        return
+    with reaching("SES"):
+        account = client("sesv2").get_account()
+        sender = parseaddr(settings.report.from_address)[1]
+        if not _is_verified(sender):
+            yield f"The sender {sender} is not verified in SES in {region}. {_how_to_verify(sender, region)}"
+        if not account.get("SendingEnabled", True):
+            yield f"SES has paused this account's sending in {region}. Its console says why."
+        if account.get("ProductionAccessEnabled"):
+            return
+        step(f"Note: SES is in its sandbox in {region}, and mails verified addresses only.")
+        recipients = (parseaddr(mailbox)[1] for mailbox in (*settings.report.to, *settings.web.editors))
+        for address in dict.fromkeys(recipients):
+            if address != sender and not _is_verified(address):
+                yield (
+                    f"SES is in its sandbox, where it won't mail {address}. Ask for production access in its console. "
+                    f"Or else: {_how_to_verify(address, region)}"
+                )
+
+
+def _is_verified(address: str) -> bool:
+    """By itself, or by its domain or one above that."""
+    labels = address.rpartition("@")[2].lower().split(".")
+    return any(map(_is_identity, (address, *(".".join(labels[start:]) for start in range(len(labels) - 1)))))
+
+
+def _is_identity(name: str) -> bool:
+    try:
+        return bool(client("sesv2").get_email_identity(EmailIdentity=name).get("VerifiedForSendingStatus"))
+    except ClientError as error:
+        if code_of(error) == "NotFoundException":
+            return False
+        raise
+
+
+def _how_to_verify(address: str, region: str) -> str:
+    return f"Run `aws sesv2 create-email-identity --region {region} --email-identity {address}`, and follow the link."
