@@ -11,7 +11,7 @@ def test_the_demo_runs_two_weeks_of_the_real_pipeline(tmp_path):
 
     assert list(folder.glob("reports/*/report.html"))
     assert {row["verdict"] for row in table("comparison")} == {"win", "tie", "lose", "unknown"}
-    assert {"json_ld", "microdata", "open_graph"} <= {offer["price_source"] for offer in table("offers")}
+    assert {"json_ld", "microdata", "open_graph", "api"} <= {offer["price_source"] for offer in table("offers")}
     assert len({point["date"] for point in table("prices")}) == 14
     assert {site["state"] for site in records("-C", folder, "status", "--json")} == {
         "done",

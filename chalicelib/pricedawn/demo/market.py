@@ -27,13 +27,11 @@ class Good:
 
     @property
     def gtin(self) -> str:
-        body = f"952{7_000_100 + self.number:09}"  # GS1 keeps 952 for examples
-        return body + ean.calc_check_digit(body)
+        return example_gtin(7_000_100 + self.number)
 
     @property
     def slug(self) -> str:
-        letters = unicodedata.normalize("NFKD", self.title.lower()).encode("ascii", "ignore").decode()
-        return re.sub(r"\W+", "-", letters)
+        return slug_of(self.title)
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,10 @@ class Shop:
     key: str
     name: str
     colour: str
-    syntax: str  # json_ld, microdata or open_graph
-    path: str  # of a product page
-    level: float  # its prices over ours
+    level: float = 1  # its prices over ours
+    platform: str | None = None  # which then decides the next two
+    syntax: str = "json_ld"  # or microdata, or open_graph
+    path: str = "/{}"  # of a product page
     barcodes: bool = True
     forbids_bots: bool = False
     pages_before_429: int | None = None  # on the last night
@@ -90,6 +89,8 @@ SHOPS = (
         level=1.0,
         forbids_bots=True,
     ),
+    Shop(key="nube", name="Nube Cosmética", colour="#2f6fb3", platform="shopify", level=1.08),
+    Shop(key="olivo", name="Botica del Olivo", colour="#5f7a1f", platform="woocommerce", level=1.1),
 )
 
 
@@ -101,6 +102,15 @@ def all_goods() -> list[Good]:
 
 def our_goods() -> list[Good]:
     return all_goods()[:-_NOT_SOLD_BY_US]
+
+
+def example_gtin(number: int) -> str:
+    body = f"952{number:09}"  # GS1 keeps 952 for examples
+    return body + ean.calc_check_digit(body)
+
+
+def slug_of(title: str) -> str:
+    return re.sub(r"\W+", "-", unicodedata.normalize("NFKD", title.lower()).encode("ascii", "ignore").decode())
 
 
 def _shelf_price(amount: float) -> int:

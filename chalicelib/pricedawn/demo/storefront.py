@@ -67,4 +67,8 @@ class Storefront:
         return [(path, self._goods[path], self._shop.tag(self._goods[path], self._nights_ago())) for path in paths]
 
     def _render(self, template: str, origin: str, **values: object) -> bytes:
-        return _TEMPLATES.get_template(template).render(shop=self._shop, origin=origin, **values).encode()
+        return render(template, shop=self._shop, origin=origin, **values)
+
+
+def render(template: str, **values: object) -> bytes:
+    return _TEMPLATES.get_template(template).render(**values).encode()

@@ -9,9 +9,14 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
 
-from pricedawn.demo.market import SHOPS, our_goods
+from pricedawn.demo.jumpseller_front import JumpsellerFront
+from pricedawn.demo.market import SHOPS, Shop, our_goods
+from pricedawn.demo.platform_front import PlatformFront
 from pricedawn.demo.server import serve
+from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.demo.storefront import Storefront
+from pricedawn.demo.wares import wares_of
+from pricedawn.demo.woocommerce_front import WooCommerceFront
 from pricedawn.jobs.catalog import load_catalog
 from pricedawn.jobs.context import Context, SystemClock
 from pricedawn.jobs.match import match_all
@@ -21,6 +26,11 @@ from pricedawn.model.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE
 
 NIGHTS = 14
+FRONTS: dict[str, type[PlatformFront]] = {
+    "shopify": ShopifyFront,
+    "woocommerce": WooCommerceFront,
+    "jumpseller": JumpsellerFront,
+}
 _MARK = "# Written by `pricedawn demo`, which replaces this whole folder each time it runs."
 _SETTINGS = """{mark}
 [shop]
@@ -62,9 +72,7 @@ class DemoClock(SystemClock):
 def open_market(clock: DemoClock) -> Iterator[dict[str, str]]:
     """Gives each shop's address, by its name in the settings."""
     with ExitStack() as stack:
-        yield {
-            shop.key: stack.enter_context(serve(Storefront(shop, lambda: clock.nights_ago).answer)) for shop in SHOPS
-        }
+        yield {shop.key: stack.enter_context(serve(_front(shop, clock).answer)) for shop in SHOPS}
 
 
 def set_up(folder: Path, addresses: Mapping[str, str], language: str = "en") -> None:
@@ -87,6 +95,12 @@ def live_the_past(context: Context, clock: DemoClock) -> None:
         match_all(context, catalog.products)
     make_report(context, catalog)
     clock.nights_ago = 0
+
+
+def _front(shop: Shop, clock: DemoClock) -> Storefront | PlatformFront:
+    if shop.platform:
+        return FRONTS[shop.platform](shop, lambda: wares_of(shop, clock.nights_ago))
+    return Storefront(shop, lambda: clock.nights_ago)
 
 
 def _catalog() -> str:

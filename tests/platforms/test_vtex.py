@@ -1,0 +1,36 @@
+from decimal import Decimal
+
+from pricedawn.platforms import vtex
+from tests.support.platforms import VtexFront, run_on
+
+
+def test_each_item_of_each_seller_is_an_offer_with_its_barcode(market, shop):
+    run_on(shop, VtexFront, 60).front.sellers = ("Lila", "Tercero")
+    market.crawl()
+    offers = market.offers()
+    assert (len(offers), {offer.currency for offer in offers}, len(shop.paths("/api"))) == (144, {"ARS"}, 2)
+    variant = shop.wares[0].variants[0]
+    own = {offer.seller: offer.price - variant.tag.price for offer in offers if offer.gtin == f"0{variant.gtin}"}
+    assert own == {"Lila": Decimal("0.5"), "Tercero": Decimal("3.5")}
+
+
+def test_a_seller_keeps_its_history_as_others_come_and_go(market, shop):
+    run_on(shop, VtexFront, 1)
+    for shop.front.sellers in (("Lila",), ("Lila", "Tercero"), ("Tercero",), ("Tercero", "Lila")):
+        market.next_night()
+    price = shop.wares[0].variants[0].tag.price
+    assert {o.seller: market.history(o) for o in market.offers()} == {"Lila": [price] * 3, "Tercero": [price + 3] * 3}
+
+
+def test_a_catalogue_beyond_one_search_is_read_by_category_and_from_both_ends(market, shop, monkeypatch):
+    monkeypatch.setattr(vtex, "REACH", 100)
+    run_on(shop, VtexFront, 320).front.reach = 100
+    market.crawl()
+    assert (len(market.offers()), market.status().list_problem, shop.paths("/sitemap")) == (384, None, [])
+    assert 400 not in {visit.status for visit in shop.visits}
+
+
+def test_where_robots_forbids_the_search_the_pages_are_read(market, shop):
+    run_on(shop, VtexFront, 3).front.robots += "Disallow: /api/\n"
+    market.crawl()
+    assert (shop.paths("/api"), len(market.offers())) == ([], 3)
