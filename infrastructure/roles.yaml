@@ -59,6 +59,15 @@ Resources:
                 Resource: *table
               - *list_files
               - *read_files
+              - Effect: Allow # it reads the catalogue, to ask first for what resembles ours, and keeps that reading
+                Action: [s3:PutObject, s3:DeleteObject]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::pricedawn-${Stage}-${AWS::AccountId}-${AWS::Region}/.pricedawn/catalog/*
+                  - !Sub arn:${AWS::Partition}:s3:::pricedawn-${Stage}-${AWS::AccountId}-${AWS::Region}/.pricedawn/downloads/*
+              - &read_other_bucket !If
+                - HasCatalogBucket
+                - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "arn:${AWS::Partition}:s3:::${CatalogBucket}/*"}
+                - !Ref AWS::NoValue
               - *see_throttle
               - &read_secrets
                 Effect: Allow
@@ -103,10 +112,7 @@ Resources:
                 Effect: Allow
                 Action: [s3:PutObject, s3:DeleteObject]
                 Resource: !Sub arn:${AWS::Partition}:s3:::pricedawn-${Stage}-${AWS::AccountId}-${AWS::Region}/.pricedawn/*
-              - &read_other_bucket !If
-                - HasCatalogBucket
-                - {Effect: Allow, Action: s3:GetObject, Resource: !Sub "arn:${AWS::Partition}:s3:::${CatalogBucket}/*"}
-                - !Ref AWS::NoValue
+              - *read_other_bucket
               - *read_secrets
               - *but_not_the_link_secret
 

@@ -26,7 +26,9 @@ class Merchant:
         set_up(self.folder, shops)
         self._edit("delay = 0 ", f'start = "{self._clock_time(began - timedelta(minutes=1))}"\ndelay = {delay} ')
         later = self._clock_time(began + timedelta(hours=3))
-        self._edit("[sites]", f'[report]\nto = ["{RECIPIENT}"]\nat = "{later}"\n\n[sites]')
+        self._edit(
+            "[sites]", f'[matching]\nembeddings = false\n\n[report]\nto = ["{RECIPIENT}"]\nat = "{later}"\n\n[sites]'
+        )
         if self.stage:
             self._edit("max_minutes = 4", "max_minutes = 60")
 

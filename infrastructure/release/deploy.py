@@ -17,8 +17,9 @@ from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.deployment import NoSettings, open_deployment, open_store, settings_in
 from pricedawn.aws.fleet import Throttle
 from pricedawn.aws.stack import find_stack, stack_name
-from pricedawn.aws.upload import read_settings, upload
+from pricedawn.aws.upload import read_settings, settings_problems, upload
 from pricedawn.jobs.context import SystemClock
+from pricedawn.jobs.embeddings import ensure_model
 from pricedawn.local.files import Folder
 from pricedawn.model.errors import UserError
 from pricedawn.settings.root import Settings
@@ -48,7 +49,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     settings = in_use or read_settings(Folder(asked.folder))[0]
     parameters.setdefault("AlarmEmail", parseaddr(next(iter(settings.report.to), ""))[1])
     parameters |= {key: value.replace(" ", "") for key in _OPTIONS if (value := getattr(asked, key)) is not None}
-    problems = [*mail_problems(settings, region), *_problems(parameters, settings, None if in_use else asked.folder)]
+    problems = [
+        *mail_problems(settings, region),
+        *settings_problems(settings),
+        *_problems(parameters, settings, None if in_use else asked.folder),
+    ]
     if problems and asked.release:  # nothing may stand in the way of going back
         step("\n".join(f"Note: {problem}" for problem in problems))
     elif problems:
@@ -58,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         return
     release = asked.release or _release(releases, asked.package)
     _deploy(asked.stage, releases.template(release), parameters, is_new=before is None)
-    _finish(asked.stage, None if in_use else asked.folder, parameters)
+    _finish(asked.stage, asked.folder, parameters, has_settings=in_use is not None)
     print(f"Deployed release {release}.")
 
 
@@ -111,14 +116,16 @@ def _deploy(stage: str, template: str, parameters: dict[str, str], *, is_new: bo
         cloudformation.apply(stage, template, parameters, is_new=is_new)
 
 
-def _finish(stage: str, folder: Path | None, parameters: dict[str, str]) -> None:
+def _finish(stage: str, folder: Path, parameters: dict[str, str], *, has_settings: bool) -> None:
     stack = find_stack(stage)
-    if folder:
+    if not has_settings:
         for place in upload(stack, Folder(folder)).places:
             step(f"Uploaded {place}")
     else:
         step(f"The settings in the bucket were kept. `pricedawn --stage {stage} upload` replaces them.")
     context = open_deployment(stack).context
+    if model := ensure_model(context, folder):
+        step(f"Matching uses the model {model}, from the bucket.")
     if Throttle(stack, context.store, context.clock).look().stopped:
         step(f"The fleet is stopped, as it was. `pricedawn --stage {stage} fleet start` starts it.")
     if address := parameters["AlarmEmail"]:

@@ -17,6 +17,7 @@ _SPECIAL = {
     "s3": Config(signature_version="s3v4", s3={"us_east_1_regional_endpoint": "regional"}),
     "sesv2": Config(read_timeout=120),  # a retry after a slow answer would mail twice
 }
+_PATIENT = Config(read_timeout=240, retries={"total_max_attempts": 1})  # for a call that waits for a function
 _making = threading.Lock()  # a client is safe to share between threads, but not to make in two at once
 
 
@@ -24,15 +25,15 @@ class AwsUnavailable(StoreUnavailable):
     """A service refused us or is out of reach. No site is to blame."""
 
 
-def client(service: str) -> Any:
+def client(service: str, *, patient: bool = False) -> Any:
     with _making:
-        return _client(service)
+        return _client(service, patient)
 
 
 @cache
-def _client(service: str) -> Any:
+def _client(service: str, patient: bool) -> Any:
     session: Any = _session()
-    return session.client(service, config=_USUAL.merge(_SPECIAL.get(service, Config())))
+    return session.client(service, config=_USUAL.merge(_PATIENT if patient else _SPECIAL.get(service, Config())))
 
 
 @cache

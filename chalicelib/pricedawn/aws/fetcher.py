@@ -28,6 +28,10 @@ log = logging.getLogger(__name__)
 
 
 def handle(event: dict[str, Any], invocation: Any, clock: Clock | None = None) -> dict[str, Any]:
+    if "probe" in event:  # invoked from a terminal, and not by the queue
+        from pricedawn.aws import probing
+
+        return probing.handle(str(event["probe"]), invocation, clock)
     gauge = MemoryGauge(int(invocation.memory_limit_in_mb))
     return consume("crawl", lambda turn: _Shift(turn, gauge).work(), event, invocation, clock)
 

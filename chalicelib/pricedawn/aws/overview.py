@@ -36,10 +36,8 @@ def overview(deployment: Deployment) -> Overview:
     context, stack, zone = deployment.context, deployment.stack, deployment.context.settings.calendar.zone
     fleet, known = Throttle(stack, context.store, context.clock).look(), Tickets(context.store, context.clock).all()
     times = timetable(context.settings, fleet, context.clock.now())
-    shards, names = (
-        shards_out(known.values(), times),
-        {f"match:{s.key}": f"match:{s.name}" for s in load_sites(context)},
-    )
+    shards, sites = shards_out(known.values(), times), load_sites(context)
+    names = {f"{job}:{site.key}": f"{job}:{site.name}" for job in ("match", "rematch") for site in sites}
     queues = {name: stack.queue(name) for name in ("crawl", "work", "morning")}
     due = times.morning
     if due < fleet.since:  # the stack is younger than today's morning

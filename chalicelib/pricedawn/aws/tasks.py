@@ -14,6 +14,7 @@ from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.site import Phase
 
 CATALOG, MORNING = "catalog", "morning"
+TAUGHT = "taught"  # the result of a match that changed what is known of the market, which the other sites must hear
 
 _WEB_UPLOAD = ".pricedawn/catalog/upload.msgpack"
 _LAST_CALL = timedelta(minutes=30)  # before the morning, sites are matched as far as they have been read
@@ -41,19 +42,35 @@ def send_tasks(deployment: Deployment, fleet: Fleet, times: Timetable, known: Ma
 
 
 def due_tasks(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[str, Ticket]) -> list[Task]:
-    def undone(*tasks: Task) -> list[Task]:
+    def undone(tasks: list[Task]) -> list[Task]:
         return [task for task in tasks if task.name not in known or known[task.name].done != task.stamp]
 
-    sites = load_sites(deployment.context)
-    settings = digest(deployment.settings_file.hex())
-    due = undone(Task(CATALOG, _catalog_stamp(deployment, settings, sites, times, known.get(CATALOG))))
-    if not due and (products := known[CATALOG].result):
-        due = undone(*_matching(sites, digest(settings, products), times))
-    if _is_last_call(times):
-        due += undone(Task("demand", digest(times.day, settings)))
+    due: list[Task] = []
+    for step in _steps(deployment, times, known):
+        due += undone(step)
+        if any(task.name not in known or not known[task.name].problem for task in due):
+            break  # only a job that has failed lets the later ones go ahead without it
     if fleet.since <= times.morning <= times.now and not (due and _can_wait(times)):
-        due += undone(Task(MORNING, str(times.day), "morning"))
+        due += undone([Task(MORNING, str(times.day), "morning")])
     return due
+
+
+def _steps(deployment: Deployment, times: Timetable, known: Mapping[str, Ticket]) -> Iterator[list[Task]]:
+    """What `pricedawn report` does before it writes, in the same order. Each step may count on the tickets before."""
+    wanted, sites = deployment.context.settings, load_sites(deployment.context)
+    settings = digest(deployment.settings_file.hex())
+    yield [Task(CATALOG, _catalog_stamp(deployment, settings, sites, times, known.get(CATALOG)))]
+    if not (products := known[CATALOG].result):
+        return
+    shops = [site for site in sites if site.settings.role != "own"]
+    yield (matching := list(_matching(shops, digest(settings, products), times)))
+    if len(matching) < len(shops):
+        return
+    market = digest(times.day, settings, products, *(task.stamp for task in matching))
+    if len(shops) > 1 and any(known[task.name].result == TAUGHT for task in matching):
+        yield [Task(f"rematch:{site.key}", market) for site in shops]
+    last_inputs = digest(market, _is_last_call(times))
+    yield [Task("demand", last_inputs), *([Task("rerank", market)] if wanted.matching.reranker else [])]
 
 
 def _catalog_stamp(

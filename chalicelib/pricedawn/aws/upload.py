@@ -1,5 +1,6 @@
 """Put a folder's settings and catalogue into the bucket, once they are known to work there."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -11,6 +12,8 @@ from pricedawn.model.errors import UserError
 from pricedawn.model.product import Catalog
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 from pricedawn.settings.root import Settings
+
+_OWN_SECRETS = "PRICEDAWN_"
 
 
 @dataclass(frozen=True)
@@ -59,11 +62,21 @@ def read_settings(folder: Files) -> tuple[Settings, bytes]:
     return parse_settings(content, place), content
 
 
+def settings_problems(settings: Settings) -> Iterator[str]:
+    """What works on a laptop, and would fail under the functions' roles."""
+    if settings.bot.signing_secret and not settings.bot.signing_secret.startswith(_OWN_SECRETS):
+        yield f'[bot] signing_secret must begin with "{_OWN_SECRETS}" on AWS, where the web side reads no other secret.'
+    if not settings.web.secret.startswith(_OWN_SECRETS):
+        yield f'[web] secret must begin with "{_OWN_SECRETS}" on AWS, where the web side reads no other secret.'
+
+
 def upload(
     stack: Stack, folder: Files, *, settings: bool = True, catalog: bool = True, accept_shrink: bool = False
 ) -> Uploaded:
     """Raises UserError, having changed nothing."""
     wanted, text = read_settings(folder) if settings else (open_deployment(stack).context.settings, None)
+    for problem in settings_problems(wanted):
+        raise UserError(f"{problem} Nothing was uploaded.")
     draft = _Draft(context_with(stack, wanted))
     for name in _files_named(wanted, folder) if catalog else ():
         if (content := folder.read(name)) is not None:

@@ -8,15 +8,20 @@ from typing import Any
 import msgspec
 
 from pricedawn.aws.consumer import Turn, consume
-from pricedawn.aws.tasks import CATALOG
+from pricedawn.aws.tasks import CATALOG, TAUGHT
 from pricedawn.aws.tickets import Outcome
 from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.context import Context
 from pricedawn.jobs.demand import refresh_demand
+from pricedawn.jobs.given_pages import link_pasted
 from pricedawn.jobs.match import match_site
+from pricedawn.jobs.match_site import market_knowledge, records_of
+from pricedawn.jobs.rerank import rerank
 from pricedawn.jobs.sites import load_sites
 from pricedawn.model.clock import Clock
 from pricedawn.model.errors import UserError
 from pricedawn.store.protocol import StoreUnavailable
+from pricedawn.store.tables.web import PASTED_URLS
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +49,23 @@ def _read_catalog(turn: Turn) -> Outcome:
 
 def _match(turn: Turn) -> Outcome:
     context, key = turn.deployment.context, turn.ticket.name.partition(":")[2]
-    site = next((site for site in load_sites(context) if site.key == key), None)
-    return Outcome(finished=not site or match_site(context, site, load_catalog(context).products, turn.deadline))
+    if not (site := next((site for site in load_sites(context) if site.key == key), None)):
+        return Outcome()
+    products, before = load_catalog(context).products, _known_of_market(context)
+    link_pasted(context, site, context.store.query(PASTED_URLS, key), {product.sku: product for product in products})
+    finished = match_site(context, site, products, turn.deadline)
+    return Outcome(finished=finished, result=None if _known_of_market(context) == before else TAUGHT)
+
+
+def _known_of_market(context: Context) -> object:
+    knowledge = market_knowledge(context, records_of(context))
+    return knowledge.threshold, knowledge.aliases
+
+
+def _rerank(turn: Turn) -> Outcome:
+    context = turn.deployment.context
+    rerank(context, load_catalog(context).products, turn.deadline)
+    return Outcome()
 
 
 def _refresh_demand(turn: Turn) -> Outcome:
@@ -53,4 +73,10 @@ def _refresh_demand(turn: Turn) -> Outcome:
     return Outcome()
 
 
-_JOBS: dict[str, Callable[[Turn], Outcome]] = {CATALOG: _read_catalog, "match": _match, "demand": _refresh_demand}
+_JOBS: dict[str, Callable[[Turn], Outcome]] = {
+    CATALOG: _read_catalog,
+    "match": _match,
+    "rematch": _match,
+    "rerank": _rerank,
+    "demand": _refresh_demand,
+}

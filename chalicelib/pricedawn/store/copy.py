@@ -18,11 +18,12 @@ from pricedawn.store.table import CONTROL, Table
 from pricedawn.store.tables import all_tables
 from pricedawn.store.tables.control import FORMAT, HOSTS, SITES, SWITCHES
 from pricedawn.store.tables.fleet import FLEET, TICKETS
+from pricedawn.store.tables.machine import CREW
 from pricedawn.store.tables.mail import MAIL
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS, PRICES
 
-_STAYS_BEHIND = {table.name for table in (FORMAT, SWITCHES, FLEET, TICKETS)}  # each installation has its own
+_STAYS_BEHIND = {table.name for table in (FORMAT, SWITCHES, FLEET, TICKETS, CREW)}  # each installation has its own
 # An item's age is the first of these that it has. One with none is as old as its site's last crawl.
 _DATES = ("seen_at", "decided_at", "fetched_at", "asked_at", "tried_on", "read_on", "sent_at", "expires_at")
 _CHUNK, _THREADS = 2000, 16

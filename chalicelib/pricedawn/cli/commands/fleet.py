@@ -88,6 +88,25 @@ def redrive(call: typer.Context) -> None:
     say(f"Messages sent back: {sent}.")
 
 
+@fleet.command()
+def probe(
+    call: typer.Context,
+    url: Annotated[str, typer.Argument(help="The shop's address, or a site's name.")],
+    as_json: Annotated[bool, typer.Option("--json", help="One record.")] = False,
+) -> None:
+    """Probe a shop from a fetcher, whose address it may treat differently. Exits 1 if it would read no prices."""
+    stack = stack_of(call)
+    from pricedawn.aws.probing import probe_from_fetcher
+    from pricedawn.cli.probe_view import print_probe
+
+    result = probe_from_fetcher(stack, url)
+    if as_json:
+        print_records([result])
+    else:
+        print_probe(result)
+    raise typer.Exit(result["outcome"] != "ok")
+
+
 def _throttle(call: typer.Context) -> "Throttle":
     """It needs no settings, so that the fleet can be stopped whatever state they are in."""
     stack = stack_of(call)
