@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.given_pages import link_given_pages
+from pricedawn.jobs.match import match_all
 from pricedawn.jobs.morning import compare_catalog
 from pricedawn.model.access import Role
 from pricedawn.store.tables.web import PASTED_URLS
@@ -31,7 +31,7 @@ class Desk:
 
     def night(self):
         self.market.next_night()
-        link_given_pages(self.context, load_catalog(self.context).products)
+        match_all(self.context, load_catalog(self.context).products)
 
     def best(self, sku):
         found = compare_catalog(self.context, load_catalog(self.context))

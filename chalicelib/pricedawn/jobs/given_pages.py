@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from pricedawn.fetch.limits import MAX_REDIRECTS
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.review import decide
-from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.sites import Site
 from pricedawn.model.gtin import is_global
 from pricedawn.model.offer import Offer
 from pricedawn.model.page import Page, page_key
@@ -32,16 +32,15 @@ class Landing:
     offers: list[Offer]
 
 
-def link_given_pages(context: Context, products: Sequence[Product]) -> None:
-    """Call it before matching. It is safe to repeat, and never overrules what a person decided after pasting."""
-    by_sku = {product.sku: product for product in products}
-    for site in load_sites(context):
-        try:
-            link_pasted(context, site, context.store.query(PASTED_URLS, site.key), by_sku)
-        except StoreUnavailable:
-            raise
-        except Exception as error:  # one site never stops the others
-            log.warning("%s: its pasted URLs could not be linked: %r", site.name, error)
+def link_given_pages(context: Context, site: Site, products: Sequence[Product]) -> None:
+    """It is safe to repeat, and never overrules what a person decided after pasting."""
+    try:
+        if pasted := list(context.store.query(PASTED_URLS, site.key)):
+            link_pasted(context, site, pasted, {product.sku: product for product in products})
+    except StoreUnavailable:
+        raise
+    except Exception as error:  # the site is matched all the same
+        log.warning("%s: its pasted URLs could not be linked: %r", site.name, error)
 
 
 def link_pasted(context: Context, site: Site, pasted: Iterable[PastedUrl], products: Mapping[str, Product]) -> None:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.embeddings import MODEL_FILE, NO_MODEL
+from pricedawn.jobs.given_pages import link_given_pages
 from pricedawn.jobs.match_site import SiteMatching, market_knowledge, records_of
 from pricedawn.jobs.rerank import rerank
 from pricedawn.jobs.sites import Site, load_sites
@@ -20,7 +21,10 @@ log = logging.getLogger(__name__)
 
 def match_site(context: Context, site: Site, products: Sequence[Product], deadline: datetime | None = None) -> bool:
     """False if it stopped at the deadline, and must be called again. Each call keeps what it has done."""
-    return site.settings.role == "own" or SiteMatching(context, site, products, deadline).run()
+    if site.settings.role == "own":
+        return True
+    link_given_pages(context, site, products)
+    return SiteMatching(context, site, products, deadline).run()
 
 
 def match_all(context: Context, products: Sequence[Product], *, skip_rerank: bool = False) -> None:
