@@ -43,17 +43,6 @@ def filled(listing: Listing, other: Listing, *, same_variant: bool = True) -> Li
     return replace(listing, **changes) if changes else listing
 
 
-def variant_title(product: str | None, *options: str | None) -> str | None:
-    """The product's name, followed by whatever tells this variant from its siblings."""
-    title = product or ""
-    for option in filter(None, options):
-        if title.casefold() in option.casefold():
-            title = option
-        elif f" {option.casefold()} " not in f" {title.casefold()} " and option != "Default Title":
-            title = f"{title} - {option}"
-    return title or None
-
-
 def agree(one: Decimal | None, other: Decimal | None) -> bool:
     """Equal but for rounding: to the cent, or to the unit where a large price is shown without cents."""
     if one is None or other is None:

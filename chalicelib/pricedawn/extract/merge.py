@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from pricedawn.extract.described import MAX_LISTINGS, Described, agree, filled, variant_title
+from pricedawn.extract.described import MAX_LISTINGS, Described, agree, filled
 from pricedawn.model.offer import Availability, Doubt, Listing
+from pricedawn.text.variants import variant_title
 
 
 @dataclass(frozen=True, slots=True)

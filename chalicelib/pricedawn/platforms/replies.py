@@ -1,16 +1,14 @@
-"""What a platform's reply holds. Its shape is the shop's to change, so a missing or odd value is simply unknown."""
+"""What a platform's reply holds, and the step that follows it."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pricedawn.model.address import digest
-from pricedawn.model.offer import Availability
 from pricedawn.model.platform import ListedProduct, Step
-from pricedawn.text.prices import MAX_AMOUNT
+from pricedawn.text.shop_json import at, first_records, text_at
 
 MAX_VARIANTS = 2048  # Shopify's own limit
 
@@ -68,48 +66,9 @@ def query_value(url: str, name: str) -> str:
     return dict(parse_qsl(urlsplit(url).query)).get(name, "")
 
 
-def at(value: Any, *path: str | int) -> Any:
-    for key in path:
-        if isinstance(key, int):
-            value = value[key] if isinstance(value, list) and len(value) > key else None
-        else:
-            value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def text_at(value: Any, *path: str | int) -> str | None:
-    found = at(value, *path)
-    return found.strip() or None if isinstance(found, str) else None
-
-
 def records_at(value: Any, *path: str) -> list[dict[str, Any]]:
-    found = at(value, *path)
-    return [each for each in found[:MAX_VARIANTS] if isinstance(each, dict)] if isinstance(found, list) else []
-
-
-def amount_at(value: Any, *path: str, decimals: int = 0) -> Decimal | None:
-    """A positive number as a program wrote it. `decimals` is for one in minor units."""
-    try:
-        amount = Decimal((text_at(value, *path) or "")[:40]).scaleb(-decimals)
-        return amount if 0 < amount < MAX_AMOUNT else None
-    except ArithmeticError:
-        return None
+    return first_records(at(value, *path), MAX_VARIANTS)
 
 
 def count_of(text: str | None) -> int | None:
     return int(text) if text and text.isascii() and text.isdigit() and len(text) < 10 else None
-
-
-def stocked(available: Any) -> Availability:
-    if not isinstance(available, bool):
-        return Availability.UNKNOWN
-    return Availability.IN_STOCK if available else Availability.OUT_OF_STOCK
-
-
-def variant_title(product: str | None, option: str | None) -> str | None:
-    """The product's name, and whatever tells this variant from its siblings."""
-    if not product or not option:
-        return product or option
-    if product.casefold() in option.casefold():
-        return option
-    return product if f" {option.casefold()} " in f" {product.casefold()} " else f"{product} - {option}"

@@ -9,23 +9,11 @@ from urllib.parse import quote
 from pricedawn.model.address import origin_of
 from pricedawn.model.offer import Listing, PriceSource
 from pricedawn.model.platform import Api, ListedProduct, Step
-from pricedawn.platforms.replies import (
-    ListPage,
-    NotAList,
-    Reply,
-    amount_at,
-    at,
-    count_of,
-    entries,
-    following,
-    query_value,
-    records_at,
-    stocked,
-    text_at,
-    variant_title,
-)
+from pricedawn.platforms.replies import ListPage, NotAList, Reply, count_of, entries, following, query_value, records_at
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
+from pricedawn.text.shop_json import amount_at, at, stocked, text_at
+from pricedawn.text.variants import variant_title
 
 PAGE_SIZE = 250
 _VISITORS_CURRENCY = re.compile(r"\bcart_currency=([A-Z]{3})")
@@ -85,7 +73,7 @@ def _product(product: dict[str, Any], list_url: str, currency: str | None) -> Li
     listings = tuple(
         Listing(
             url=f"{url}?variant={variant['id']}" if len(variants) > 1 else url,
-            title=variant_title(text_at(product, "title"), _option(variant)),
+            title=variant_title(text_at(product, "title"), text_at(variant, "title")),
             brand=text_at(product, "vendor"),
             sku=text_at(variant, "sku"),
             gtin=parse_gtin(text_at(variant, "barcode")),
@@ -101,8 +89,3 @@ def _product(product: dict[str, Any], list_url: str, currency: str | None) -> Li
         for variant in variants
     )
     return ListedProduct(url=url, product_id=product["id"], listings=listings)
-
-
-def _option(variant: dict[str, Any]) -> str | None:
-    title = text_at(variant, "title")
-    return None if title == "Default Title" else title

@@ -13,19 +13,16 @@ from pricedawn.platforms.replies import (
     ListPage,
     NotAList,
     Reply,
-    amount_at,
-    at,
     count_of,
     entries,
     following,
     query_value,
     records_at,
-    stocked,
-    text_at,
-    variant_title,
     with_query,
 )
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.shop_json import amount_at, at, stocked, text_at
+from pricedawn.text.variants import variant_title
 
 PAGE_SIZE = 50
 REACH = 2500  # no search goes further

@@ -17,11 +17,11 @@ from pricedawn.platforms.replies import (
     entries,
     following,
     query_value,
-    text_at,
     with_query,
 )
 from pricedawn.platforms.woocommerce_records import as_variation, listing_of
 from pricedawn.text.currencies import currency_code
+from pricedawn.text.shop_json import text_at
 
 PAGE_SIZE = 100
 _PARENTS_A_STEP, _VARIATIONS_A_STEP = 30, 500  # a step carries its parents' descriptions, and must fit in an item

@@ -4,9 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
-from pricedawn.platforms.replies import amount_at, at, count_of, records_at, stocked, text_at, variant_title
+from pricedawn.platforms.replies import count_of, records_at
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
+from pricedawn.text.shop_json import amount_at, at, stocked, text_at
+from pricedawn.text.variants import variant_title
 
 _STOCK = {
     "instock": Availability.IN_STOCK,

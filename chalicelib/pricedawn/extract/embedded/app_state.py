@@ -6,9 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from pricedawn.extract.described import Described, variant_title
+from pricedawn.extract.described import Described
 from pricedawn.extract.document import Document
-from pricedawn.extract.embedded.state import amount_at, at, records, stocked, text_at
+from pricedawn.extract.embedded.state import records
 from pricedawn.extract.lenient_json import parse_json
 from pricedawn.extract.names import same_page, share_within, words_of
 from pricedawn.model.money import decimals_of
@@ -16,6 +16,8 @@ from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
 from pricedawn.text.prices import Price, parse_price
+from pricedawn.text.shop_json import amount_at, at, stocked, text_at
+from pricedawn.text.variants import variant_title
 
 MAX_NODES = 30_000
 _ASSIGNMENT = re.compile(r"\s*(?:window\.)?__[A-Z_]{3,30}__\s*=\s*(?=\{)")

@@ -4,8 +4,9 @@ from typing import Any
 
 from pricedawn.extract.described import MAX_LISTINGS, Described
 from pricedawn.extract.document import Document
-from pricedawn.extract.embedded.state import amount_at, at, records, text_at, value_after
+from pricedawn.extract.embedded.state import records, value_after
 from pricedawn.model.offer import Listing, PriceSource
+from pricedawn.text.shop_json import amount_at, at, text_at
 
 _MAX_OPTIONS = 5
 

@@ -3,13 +3,14 @@
 import re
 from itertools import islice
 
-from pricedawn.extract.described import Described, variant_title
+from pricedawn.extract.described import Described
 from pricedawn.extract.document import Document
-from pricedawn.extract.embedded.state import amount_at, at, text_at
 from pricedawn.extract.lenient_json import parse_json
 from pricedawn.extract.markup.vocabulary import availability_of
 from pricedawn.model.offer import Availability, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.shop_json import amount_at, at, text_at
+from pricedawn.text.variants import variant_title
 
 _CURRENCY = re.compile(r'"currency":\{[^{}]{0,200}"iso_code":"([A-Z]{3})"')
 

@@ -3,13 +3,15 @@
 import re
 from typing import Any
 
-from pricedawn.extract.described import Described, variant_title
+from pricedawn.extract.described import Described
 from pricedawn.extract.document import Document, unescaped
-from pricedawn.extract.embedded.state import amount_at, at, records, stocked, text_at, value_after, with_query
+from pricedawn.extract.embedded.state import records, value_after, with_query
 from pricedawn.extract.lenient_json import parse_json
 from pricedawn.model.offer import Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
+from pricedawn.text.shop_json import amount_at, at, stocked, text_at
+from pricedawn.text.variants import variant_title
 
 _CURRENCY = re.compile(r"""ShopifyAnalytics\.meta\.currency ?= ?['"]([A-Z]{3})""")
 _MAX_VARIANTS_JSON = 600_000
@@ -38,8 +40,8 @@ def shopify_product(document: Document, currency: str | None) -> Described | Non
                 sku=text_at(variant, "sku"),
                 gtin=parse_gtin(text_at(detail, "barcode")),
                 variant_id=number,
-                price=amount_at(variant, "price", cents=True),  # even in a currency that has no cents
-                was_price=amount_at(detail, "compare_at_price", cents=True),
+                price=amount_at(variant, "price", decimals=2),  # even in a currency that has no cents
+                was_price=amount_at(detail, "compare_at_price", decimals=2),
                 currency=currency,
                 availability=stocked(at(detail, "available")),
                 price_source=PriceSource.EMBEDDED,

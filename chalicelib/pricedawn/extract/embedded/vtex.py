@@ -3,12 +3,14 @@
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from pricedawn.extract.described import Described, variant_title
+from pricedawn.extract.described import Described
 from pricedawn.extract.document import Document
-from pricedawn.extract.embedded.state import amount_at, at, records, stocked, text_at, value_after, with_query
+from pricedawn.extract.embedded.state import records, value_after, with_query
 from pricedawn.extract.lenient_json import parse_json
 from pricedawn.model.offer import Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.shop_json import amount_at, at, stocked, text_at
+from pricedawn.text.variants import variant_title
 
 _SOLD_OUT_PRICE = "999987600"  # what the older storefront writes for an item that it can't sell
 _MAX_SELLERS = 10
@@ -37,8 +39,8 @@ def _older(product: Any, page_url: str, currency: str | None) -> tuple[Listing, 
             variant_id=text_at(item, "sku"),
             image_url=text_at(item, "image"),
             seller=text_at(item, "seller"),
-            price=None if item.get("bestPrice") == _SOLD_OUT_PRICE else amount_at(item, "bestPrice", cents=True),
-            was_price=amount_at(item, "listPrice", cents=True),
+            price=None if item.get("bestPrice") == _SOLD_OUT_PRICE else amount_at(item, "bestPrice", decimals=2),
+            was_price=amount_at(item, "listPrice", decimals=2),
             currency=currency,
             availability=stocked(item.get("available")),
             price_source=PriceSource.EMBEDDED,

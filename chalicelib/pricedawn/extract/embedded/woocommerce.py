@@ -5,10 +5,11 @@ from typing import Any
 
 from pricedawn.extract.described import Described
 from pricedawn.extract.document import Document
-from pricedawn.extract.embedded.state import amount_at, at, records, stocked, text_at, with_query
+from pricedawn.extract.embedded.state import records, with_query
 from pricedawn.extract.lenient_json import parse_json
 from pricedawn.model.offer import Availability, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 
 _POST = re.compile(r"\bpostid-(\d{1,12})\b")
 _FORM = re.compile(rb"<form\s[^<>]{0,2000}?data-product_variations")

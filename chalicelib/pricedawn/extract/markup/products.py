@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pricedawn.extract.described import MAX_LISTINGS, Described, filled, variant_title
+from pricedawn.extract.described import MAX_LISTINGS, Described, filled
 from pricedawn.extract.markup.offer_prices import offer_pricing
 from pricedawn.extract.markup.things import Thing
 from pricedawn.extract.markup.vocabulary import availability_of, condition_of
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.variants import variant_title
 
 _PRODUCTS = {"product", "productgroup", "productmodel", "individualproduct", "someproducts", "productcollection"}
 _SOLD_WORKS = {"book", "vehicle", "car", "videogame", "softwareapplication", "drug", "dietarysupplement", "course"}
