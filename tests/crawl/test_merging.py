@@ -6,14 +6,19 @@ from itertools import count
 import pytest
 
 from pricedawn.jobs.merging import current_id, merge_duplicates
+from pricedawn.jobs.pairs import find_pair
+from pricedawn.jobs.sites import find_site
+from pricedawn.model.access import Pair
 from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.offer import Alias, Condition, Description, PricePoint
 from pricedawn.model.override import ClearedDoubt
+from pricedawn.model.pasted import PastedUrl
 from pricedawn.model.review import Decision
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.tables.matches import DECISIONS, MATCHES
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS
+from pricedawn.store.tables.web import PASTED_URLS
 from tests.support.builders import gtin, make_offer
 from tests.support.clock import START
 from tests.support.shop import product_page
@@ -39,6 +44,7 @@ def store_choices(store, site):
     store.put(CLEARED_DOUBTS, [ClearedDoubt(site=site, external_id="new", price=Decimal(90))])
     store.put(ALIASES, [Alias(site, "sku:b1", "new")])
     store.put(DESCRIPTIONS, [Description(site, "new", "Floral")])
+    store.put(PASTED_URLS, [PastedUrl(site=site, url="https://a.example/p", sku="A", pasted_at=START, linked=("new",))])
 
 
 def merge_with_a_fault(context, site, monkeypatch, writes):
@@ -78,6 +84,7 @@ def test_all_that_hangs_on_a_duplicate_follows_it_wherever_the_merge_is_cut_shor
         assert [(d.offer_id, d.same) for d in store.query(DECISIONS, site)] == [("old", False)]
         for table in (CLEARED_DOUBTS, ALIASES, DESCRIPTIONS):
             assert [item.external_id for item in store.query(table, site)] == ["old"]
+        assert [item.linked for item in store.query(PASTED_URLS, site)] == [("old",)]
         assert (current_id(store, site, "new"), merge_duplicates(context, site)) == ("old", 0)
         if not cut_short:
             break
@@ -123,3 +130,11 @@ def test_a_night_merges_two_offers_once_a_page_shows_that_they_are_one(market, s
         market.next_night()
         counts.append(len(market.offers()))
     assert (counts, market.history(market.offers()[0])) == ([1, 2, 1], [100, 90, 80])
+
+
+def test_a_link_in_an_old_email_leads_to_the_offer_that_was_kept(workspace):
+    context = workspace()
+    site = find_site(context, "lila").key
+    store_pair(context.store, site)
+    merge_duplicates(context, site)
+    assert find_pair(context, Pair(site, "new", "A")).offer.external_id == "old"

@@ -121,3 +121,27 @@ def test_a_save_that_breaks_off_loses_nothing_and_refetches_one_reply(market, sh
     market.crawl()
     assert (live(market), len(market.offers())) == (shelf(shop), 132)
     assert len(shop.paths()) == len(set(shop.paths())) + 1
+
+
+@pytest.mark.parametrize("meta", ['{"currency": "CLP"}', '{"currency": "CLP", "published_products_count": 252}'])
+def test_a_list_that_is_cut_near_its_end_night_after_night_marks_nothing_as_gone(market, shop, meta):
+    run_on(shop, ShopifyFront, 252).replies["/meta.json"] = Reply(meta)
+    market.crawl()
+    intercept(shop, "page=2", lambda _: EMPTY)
+    for _ in range(3):
+        market.next_night()
+        assert (live(market), len(shop.paths("/products/"))) == (shelf(shop), 2)
+
+
+def test_variants_that_only_the_list_shows_are_not_gone_while_it_is_closed(market, shop):
+    run_on(shop, WooCommerceFront, 5).front.state = lambda _: None
+    market.crawl()
+    reopen = intercept(shop, "/wp-json", lambda _: Reply(status=404))
+    market.next_night()
+    assert {offer.sku: offer.withdrawn for offer in market.offers() if offer.withdrawn} == {
+        "S5-0": "vanished",
+        "S5-1": "vanished",
+    }
+    reopen()
+    market.next_night()
+    assert (live(market), [len(market.history(o)) for o in market.offers() if o.sku == "S5-1"]) == (shelf(shop), [2])

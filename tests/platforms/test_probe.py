@@ -89,3 +89,15 @@ def test_the_command_needs_the_bots_identity_and_prints_the_line_to_paste(worksp
     workspace("")
     done = pricedawn_command("-C", tmp_path, "probe", url)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, f'shop = "{url}"')
+
+
+def test_a_products_address_stands_for_its_shop(context, shop):
+    result = probe(context, f"{shop.url}/products/{run_on(shop, ShopifyFront, 3).wares[0].slug}?variant=1")
+    assert (result["source"], result["pages"], result["settings_line"]) == ("shopify", 3, f'shop = "{shop.url}"')
+
+
+def test_a_part_of_a_host_stays_a_site_and_its_currency_is_named(context, shop):
+    shop.publish({"/us/a": product_page("A", currency="EUR"), "/cl/a": product_page("B")}).replies["/us"] = Reply("Hi")
+    result = probe(context, f"{shop.url}/us")
+    assert (result["pages"], result["rates_needed"], shop.paths().count("/us")) == (1, ["EUR"], 1)
+    assert result["settings_line"] == f'shop = "{shop.url}/us"'

@@ -115,3 +115,42 @@ def test_minor_units_ranges_and_products_that_nobody_can_buy():
 def test_a_site_with_plain_permalinks_is_asked_through_its_rest_route():
     page = read("https://x.example/index.php?rest_route=/", {"id": 1, "variations": [{"id": 2}]})
     assert page.steps[0].url.startswith("https://x.example/index.php?rest_route=/wc/store/v1/products&per_page=100")
+
+
+def shown(*amounts):
+    span = '<span class="woocommerce-Price-amount amount"><bdi><span class="symbol">&#36;</span>{}</bdi></span>'
+    return [span.format(amount) for amount in amounts]
+
+
+@pytest.mark.parametrize(
+    ("html", "doubts"),
+    [
+        (shown("12.990")[0], ()),
+        ("<del>{}</del> <span>Antes: 15.990.</span><ins>{}</ins>".format(*shown("15.990", "12.990")), ()),
+        ("{} <small>{} sin IVA</small>".format(*shown("12.990", "10.916")), ()),
+        ("Consultar al 600 300", ()),
+        ("<del>{}</del><ins>{}</ins>".format(*shown("12.990", "9.990")), ("sources_disagree",)),
+    ],
+)
+def test_a_price_that_visitors_do_not_see_is_doubted(html, doubts):
+    prices = {"price": "12990", "currency_code": "CLP", "currency_minor_unit": 0}
+    page = read("https://x.example/wp-json/", {"id": 1, "prices": prices, "price_html": html})
+    assert page.products[0].listings[0].doubts == doubts
+
+
+def test_where_rest_leaves_out_the_tax_the_store_api_is_read(market, secure_shop):
+    def before_tax(reply):
+        records = json.loads(reply.body)
+        for record in records:
+            record |= {"price_html": shown(record["price"])[0], "price": str(int(record["price"]) / 1.19)}
+        return replace(reply, body=json.dumps(records))
+
+    intercept(shop := secure_shop(), "/wc/v3/products?", before_tax)
+    crawl_with_key(market, shop)
+    assert (live(market), "for lack of tax" in market.status().list_problem) == (shelf(shop), True)
+
+
+def test_where_the_store_api_lists_no_variations_their_pages_are_read(market, shop):
+    intercept(run_on(shop, WooCommerceFront, 5), "type=variation", lambda _: Reply("[]"))
+    market.crawl()
+    assert live(market) == shelf(shop)

@@ -61,6 +61,8 @@ def _facts(probe: Probe) -> Iterator[tuple[str, str]]:
         )
     if probe.barcode_share is not None:
         yield "Barcodes", f"on {probe.barcode_share:.0%} of the sampled offers"
+    if probe.rates_needed:
+        yield "Currency", f"{', '.join(probe.rates_needed)}, which needs a rate from [rates] or [rates_service]"
     if probe.full_pass_nights and probe.outcome == "ok":
         nights = "1 night" if probe.full_pass_nights == 1 else f"{probe.full_pass_nights:,} nights"
         yield "Full pass", f"{nights}: about {probe.full_pass_requests:,} requests, {probe.delay:g} s apart"

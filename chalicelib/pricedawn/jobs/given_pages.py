@@ -59,7 +59,7 @@ def landings(context: Context, site: Site, urls: Sequence[str]) -> dict[str, Lan
     rows = store.get_many(PAGES, site.key, {page_key(url) for url in urls})
     pages = {url: rows[page_key(url)] for url in urls if page_key(url) in rows}
     for _ in range(MAX_REDIRECTS):
-        if not (onward := {url: key for url, page in pages.items() if (key := getattr(page, "redirects_to", None))}):
+        if not (onward := {url: page.redirects_to for url, page in pages.items() if page.redirects_to}):
             break
         rows = store.get_many(PAGES, site.key, set(onward.values()))
         pages |= {url: rows[key] for url, key in onward.items() if key in rows}

@@ -13,6 +13,7 @@ from pricedawn.store.tables.matches import DECISIONS, MATCHES, pair_key
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, MERGES, OFFERS, PRICES, history_of
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS
 from pricedawn.store.tables.pages import PAGES
+from pricedawn.store.tables.web import PASTED_URLS
 
 
 def merge_duplicates(context: Context, site: str, checkpoint: Callable[[], None] = lambda: None) -> int:
@@ -62,16 +63,26 @@ def _redirect(context: Context, site: str, targets: dict[str, str]) -> None:
     aliases = [(alias, targets.get(alias.external_id or "")) for alias in store.query(ALIASES, site)]
     store.put(ALIASES, [replace(alias, external_id=target) for alias, target in aliases if target])
     pages = [
-        replace(page, offer_ids=tuple(dict.fromkeys(targets.get(each, each) for each in page.offer_ids)))
+        replace(page, offer_ids=_moved(page.offer_ids, targets))
         for page in store.query(PAGES, site)
         if not targets.keys().isdisjoint(page.offer_ids)
     ]
     store.put(PAGES, pages)
+    pasted = [
+        replace(item, linked=_moved(item.linked, targets), candidates=_moved(item.candidates, targets))
+        for item in store.query(PASTED_URLS, site)
+        if not targets.keys().isdisjoint((*item.linked, *item.candidates))
+    ]
+    store.put(PASTED_URLS, pasted)
     # The morning reads again whatever recent history it lacks.
     known = load_trails(context.files, site)
     if stale := known.trails.keys() & {*targets, *targets.values()}:
         known.trails = {each: trail for each, trail in known.trails.items() if each not in stale}
         save_trails(context.files, site, known)
+
+
+def _moved(ids: tuple[str, ...], targets: dict[str, str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(targets.get(each, each) for each in ids))
 
 
 def _merge(store: Store, merge: Merge) -> None:

@@ -12,9 +12,10 @@ from pricedawn.jobs.sites import find_site
 from pricedawn.jobs.sources import Source
 from pricedawn.model.errors import UserError
 from pricedawn.model.offer import Listing, Offer
-from pricedawn.store.tables.offers import OFFERS
+from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS
 
 SITE_PREFIX = "site:"
+_MAX_DESCRIPTION = 500  # characters: every variant repeats it, and the whole catalogue is one file
 _FIELDS = [field.name for field in fields(Listing)]
 
 
@@ -39,7 +40,9 @@ def read_own_shop(context: Context, address: str) -> Source:
         raise NotReadYet(f"{address}: no product has been read from this shop. See `pricedawn status` after a crawl.")
     newest = max(offer.seen_at for offer in offers)
     oldest = newest - timedelta(days=context.settings.catalog.max_age_days)
-    source = source_of_listings(address, (_as_ours(offer, oldest) for offer in offers), newest)
+    texts = {each.external_id: each.text[:_MAX_DESCRIPTION] for each in context.store.query(DESCRIPTIONS, site.key)}
+    ours = (replace(_as_ours(offer, oldest), description=texts.get(offer.external_id)) for offer in offers)
+    source = source_of_listings(address, ours, newest)
     return kept.write(_Snapshot(progress, source)).source
 
 

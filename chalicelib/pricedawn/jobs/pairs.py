@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.merging import current_id
 from pricedawn.jobs.review import decide, undo
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.model.access import Pair, Rejection
@@ -36,10 +37,13 @@ def stands(decision: Decision | None, offer: Offer) -> Decision | None:
 
 def find_pair(context: Context, pair: Pair) -> PairRecord | None:
     """None when the site or the offer is unknown."""
-    store, key = context.store, pair_key(pair.offer_id, pair.sku)
+    store = context.store
     site = next((site for site in load_sites(context) if site.key == pair.site), None)
-    if not (site and pair.offer_id and pair.sku and (offer := store.get(OFFERS, site.key, pair.offer_id))):
+    if not (site and pair.offer_id and pair.sku):
         return None
+    if not (offer := store.get(OFFERS, site.key, current_id(store, site.key, pair.offer_id))):
+        return None
+    key = pair_key(offer.external_id, pair.sku)
     decision, rejection = stands(store.get(DECISIONS, site.key, key), offer), store.get(REJECTIONS, site.key, key)
     if not (decision and rejection and not decision.same and decision.decided_at == rejection.decided_at):
         rejection = None

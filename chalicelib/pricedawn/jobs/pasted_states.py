@@ -71,7 +71,7 @@ def _trouble(landing: Landing | None, allowed: bool) -> PastedState | None:
         return None
     if landing.page.failure in _GONE:
         return PastedState.GONE
-    if landing.page.state is not PageState.READ and landing.page.failure != "no_offer":
+    if landing.page.state not in (PageState.READ, PageState.IN_LIST) and landing.page.failure != "no_offer":
         return PastedState.FAILING
     return None if landing.offers else PastedState.NO_OFFER
 

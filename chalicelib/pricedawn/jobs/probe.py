@@ -56,8 +56,9 @@ def probe(context: Context, url: str, worker: Worker | None = None) -> dict[str,
             _look(context, worker, leases, host, site, result)
     except (HostBusy, LeaseLost):
         result.outcome, result.detail = "busy", "a crawl is at this shop now"
-    if result.outcome == "ok" and not name:
-        result.settings_line = _settings_line(context, site.url)
+    result.site = name or _name_of(context, result.url)
+    if result.outcome == "ok" and not result.site:
+        result.settings_line = _settings_line(context, result.url)
     return asdict(result)
 
 
@@ -68,8 +69,12 @@ def _site(context: Context, text: str) -> tuple[str | None, SiteSettings]:
     url = clean_url(text if "://" in text else f"https://{text}")
     if not url or not re.fullmatch(r"[\w\[\]:-]*[.:][\w.\[\]:-]+", host_of(url)):
         raise UserError(f'"{text}" is no web address. Write one such as https://shop.example')
-    known = ((name, site) for name, site in sites.items() if Scope.of(site.url) == Scope.of(url))
-    return next(known, (None, SiteSettings(url=url.partition("?")[0])))
+    name = _name_of(context, url)
+    return name, sites[name] if name else SiteSettings(url=url.partition("?")[0])
+
+
+def _name_of(context: Context, url: str) -> str | None:
+    return next((name for name, site in context.settings.sites.items() if Scope.of(site.url) == Scope.of(url)), None)
 
 
 def _held_back(context: Context, host: str) -> tuple[str, str] | None:
@@ -105,6 +110,9 @@ def _look(context: Context, worker: Worker, leases: Leases, host: HeldHost, site
     if tally.requests and result.outcome in TURNED_AWAY:
         note_refusal(context, platform(), home)
     survey.sum_up()
+    settings = context.settings
+    currencies = {each.currency for each in survey.listings if each.currency}
+    result.rates_needed = sorted(currencies - {settings.shop.currency, *settings.rates})
     result.requests, result.delay = tally.requests, round(gap(host.pace, host.setting), 2)
     if result.full_pass_requests:
         seconds = result.full_pass_requests * (result.delay + host.pace.response_time)

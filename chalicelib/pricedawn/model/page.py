@@ -46,6 +46,7 @@ class Page:
     failure: str | None = None
     failures: int = 0  # in a row
     in_list_on: date | None = None  # when a platform's list last had it
+    redirects_to: str | None = None  # the key of the page that has its offers
     barcodes_asked: str | None = None  # a digest of the variants that we asked about; empty after a failure
 
 

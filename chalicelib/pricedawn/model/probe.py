@@ -18,6 +18,7 @@ class Probe:
     offers_seen: int = 0
     samples: list[dict[str, str | list[str] | None]] = field(default_factory=list)
     barcode_share: float | None = None
+    rates_needed: list[str] = field(default_factory=list)  # its currencies that [rates] lacks
     delay: float | None = None  # seconds between requests
     full_pass_requests: int | None = None
     full_pass_nights: int | None = None

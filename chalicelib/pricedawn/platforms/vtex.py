@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
 from pricedawn.model.address import origin_of
-from pricedawn.model.offer import Listing, PriceSource
+from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.model.platform import Api, ListedProduct, Step
 from pricedawn.platforms.replies import (
     MAX_VARIANTS,
@@ -106,16 +107,28 @@ def _product(product: dict[str, Any], list_url: str, currency: str | None) -> Li
             description=text_at(product, "description"),
             image_url=text_at(item, "images", 0, "imageUrl"),
             seller=text_at(seller, "sellerName") or text_at(seller, "sellerId"),
-            price=amount_at(seller, "commertialOffer", "Price"),
+            price=_with_tax(item, at(seller, "commertialOffer")),
             was_price=amount_at(seller, "commertialOffer", "ListPrice"),
             currency=currency,
             availability=stocked(_available(at(seller, "commertialOffer"))),
             price_source=PriceSource.API,
+            # Sold by weight or area: the price is for a kilo or a square metre, and the item is more or less than one.
+            doubts=(Doubt.CONDITIONAL,) if _multiplier(item) != 1 else (),
         )
         for item in items
         for seller in records_at(item, "sellers")[:_MAX_SELLERS]
     )
     return ListedProduct(url=url, product_id=product["productId"], listings=listings[:MAX_VARIANTS])
+
+
+def _with_tax(item: dict[str, Any], offer: Any) -> Decimal | None:
+    """Where a shop keeps the tax apart, its checkout adds it."""
+    price, tax = amount_at(offer, "Price"), amount_at(offer, "Tax")
+    return price + tax / _multiplier(item) if price and tax else price
+
+
+def _multiplier(item: dict[str, Any]) -> Decimal:
+    return amount_at(item, "unitMultiplier") or Decimal(1)
 
 
 def _available(offer: Any) -> bool | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from pricedawn.model.offer import Listing
+from pricedawn.model.offer import Doubt, Listing
 from pricedawn.model.platform import Api, ListedProduct, Step
 from pricedawn.platforms.replies import (
     MAX_VARIANTS,
@@ -47,9 +47,15 @@ def read(step: Step, reply: Reply) -> ListPage:
     more = len(found) >= PAGE_SIZE if pages is None else page < pages
     steps = [following(step, reply, [each["id"] for each in found], page=page + 1)] if more else []
     if step.kind == "variations":
-        return ListPage(products=_variations(step, found), steps=tuple(steps), paged=more)
+        varied = _variations(step, found)
+        # Only a key can name variations that are not on show. An old Store API answers with other things, or nothing.
+        if not varied and page == 1 and step.api is Api.WOOCOMMERCE_STORE:
+            raise NotAList("it does not list the variations")
+        return ListPage(products=varied, steps=tuple(steps), paged=more)
     # A grouped product is a shelf of others, which are listed themselves.
     products = [_product(each, step) for each in found if _on_show(each) and each.get("type") != "grouped"]
+    if step.api is Api.WOOCOMMERCE_REST and page == 1 and _mostly_shown_otherwise(products):
+        raise NotAList("its prices are not those that visitors see, perhaps for lack of tax")
     return ListPage(
         products=tuple(product for product in products if not product.variant_ids),
         steps=(*steps, *_variation_steps(step, [product for product in products if product.variant_ids])),
@@ -67,6 +73,12 @@ def _currency(step: Step, reply: Reply) -> ListPage:
         raise NotAList("it names no currency")
     url = with_query(step.url.replace(_CURRENCY_ROUTE, "wc/v3/products"), status="publish", **_PAGING)
     return ListPage(steps=(replace(step, kind="products", url=url, currency=currency),))
+
+
+def _mostly_shown_otherwise(products: list[ListedProduct]) -> bool:
+    """Then we can't trust the variations either, for which REST does not say what is shown."""
+    priced = [each for product in products for each in product.listings if each.price]
+    return 2 * sum(Doubt.SOURCES_DISAGREE in each.doubts for each in priced) > len(priced)
 
 
 def _on_show(record: dict[str, Any]) -> bool:

@@ -1,12 +1,16 @@
 """A WooCommerce product or variation as a listing, from REST or from the Store API."""
 
+import re
 from dataclasses import replace
+from decimal import Decimal
+from html import unescape
 from typing import Any
 
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
 from pricedawn.platforms.replies import count_of, records_at
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
+from pricedawn.text.prices import parse_price
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
@@ -16,6 +20,9 @@ _STOCK = {
     "onbackorder": Availability.BACKORDER,
 }
 _MAX_DECIMALS = 8
+_SHOWN_AMOUNT = re.compile(r"woocommerce-Price-amount[^<>]{0,100}>(.{1,400})", re.S)
+_TAG = re.compile(r"<[^<>]*>?")
+_ROUNDING = Decimal("0.01")
 
 
 def listing_of(record: dict[str, Any], currency: str | None) -> Listing:
@@ -31,12 +38,18 @@ def listing_of(record: dict[str, Any], currency: str | None) -> Listing:
         image_url=text_at(record, "images", 0, "src") or text_at(record, "image", "src"),
         price_source=PriceSource.API,
     )
-    return _with_store_prices(listing, record) if "prices" in record else _with_rest_prices(listing, record, currency)
+    if "prices" in record:
+        listing = _with_store_prices(listing, record)
+    else:
+        listing = _with_rest_prices(listing, record, currency)
+    if _is_shown_otherwise(listing, text_at(record, "price_html") or ""):
+        return replace(listing, doubts=(*listing.doubts, Doubt.SOURCES_DISAGREE))
+    return listing
 
 
 def as_variation(record: dict[str, Any], parent: Listing, currency: str | None) -> Listing:
     """It takes its parent's words, but never its barcode."""
-    own = listing_of(record, currency)
+    own, shown = listing_of(record, currency), text_at(record, "price_html")
     options = [text_at(each, "option") for each in records_at(record, "attributes")]
     if named := text_at(record, "variation"):  # "Size: 50 ml, Colour: Red"
         options = [part.partition(": ")[2] or part for part in named.split(", ")]
@@ -47,6 +60,7 @@ def as_variation(record: dict[str, Any], parent: Listing, currency: str | None) 
         brand=own.brand or parent.brand,
         description=_joined(own.description, parent.description),
         image_url=own.image_url or parent.image_url,
+        doubts=(*own.doubts, *(each for each in parent.doubts if each is Doubt.SOURCES_DISAGREE and not shown)),
     )
 
 
@@ -74,6 +88,17 @@ def _with_store_prices(listing: Listing, record: dict[str, Any]) -> Listing:
         was_price=amount_at(prices, "regular_price", decimals=decimals),
         doubts=(Doubt.RANGE,) if at(prices, "price_range") else (),
     )
+
+
+def _is_shown_otherwise(listing: Listing, price_html: str) -> bool:
+    """A tax that is added for display, or a discount plugin, changes only what visitors see."""
+    amount = _SHOWN_AMOUNT.search(price_html.partition("<ins")[2] or price_html.rpartition("</del>")[2])
+    if not amount or not listing.price:
+        return False
+    text = unescape(_TAG.sub("", amount[1].partition("woocommerce-Price-amount")[0].partition("</bdi>")[0]))
+    if not (shown := parse_price(text, listing.currency)) or shown.ambiguous:
+        return False
+    return abs(shown.amount - listing.price) > listing.price * _ROUNDING and shown.amount != round(listing.price)
 
 
 def _joined(*texts: str | None) -> str | None:

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from pricedawn.cli.output import notices, plain, print_records
-from pricedawn.cli.target import folder_of, open_context
+from pricedawn.cli.target import folder_of, open_folder, stack_of
 from pricedawn.model.errors import UserError
 
 commands = typer.Typer()
@@ -19,8 +19,28 @@ def probe(
     url: Annotated[str, typer.Argument(help="The shop's address, or a site's name.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON record.")] = False,
 ) -> None:
-    """Say in a minute what a night would do at a shop. Exits 1 if it would read no prices."""
+    """Say in a minute what a night would do at a shop. Exits 1 if it would read no prices.
+
+    With --stage it asks from a deployed fetcher, whose address a shop may treat differently.
+    """
     from pricedawn.cli.probe_view import print_probe
+
+    result = _from_here(call, url) if call.obj.stage is None else _from_a_fetcher(call, url)
+    if as_json:
+        print_records([result])
+    else:
+        print_probe(result)
+    raise typer.Exit(result["outcome"] != "ok")
+
+
+def _from_a_fetcher(call: typer.Context, url: str) -> dict[str, Any]:
+    stack = stack_of(call)
+    from pricedawn.aws.probing import probe_from_fetcher
+
+    return probe_from_fetcher(stack, url)
+
+
+def _from_here(call: typer.Context, url: str) -> dict[str, Any]:
     from pricedawn.jobs import probe as job
     from pricedawn.local.liveness import Runs
     from pricedawn.settings.parse import SETTINGS_FILE
@@ -30,13 +50,8 @@ def probe(
             f"{settings}: no such file. A probe visits the shop under your bot's name, which the settings give: "
             "run `pricedawn init` and fill in [bot], or name the folder with -C."
         )
-    context = open_context(call)
+    context = open_folder(call)
     notices.print(plain(f"Visiting as {context.settings.bot.user_agent} ..."), soft_wrap=True)
     runs = Runs(Path(context.files.locate(".pricedawn/runs")))
     with runs.announce() as name:
-        result = job.probe(context, url, replace(job.probe_worker(context, f"{name}/probe"), is_alive=runs.is_alive))
-    if as_json:
-        print_records([result])
-    else:
-        print_probe(result)
-    raise typer.Exit(result["outcome"] != "ok")
+        return job.probe(context, url, replace(job.probe_worker(context, f"{name}/probe"), is_alive=runs.is_alive))

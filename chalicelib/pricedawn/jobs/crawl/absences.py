@@ -4,33 +4,37 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
+from pricedawn.jobs.crawl.given_in_list import settle_given_pages
 from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME, store_plan
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.watched import watched_pages
 from pricedawn.model.offer import Offer, Withdrawal
-from pricedawn.model.page import Page, PlannedPage, page_key
+from pricedawn.model.page import Page, PlannedPage
+from pricedawn.model.platform import ListCursor
 from pricedawn.model.site import Phase
+from pricedawn.platforms.lists import PAGE_SIZES
 from pricedawn.store.tables.offers import OFFERS
-from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES
+from pricedawn.store.tables.pages import PAGES
 
 _FEW = 10  # products: more than these, and more than remain, is a loss too sudden to take a list's word for
 
 
 def settle_absences(visit: Visit) -> None:
     """A product can slip between two pages of a list that shifts as we read it. So the first time that such a list
-    leaves one out, its own page has the last word."""
+    leaves one out, its own page has the last word. So it has each time, while the list is short of the shop's count."""
     store, site, day = visit.context.store, visit.site, visit.night.day
-    given = {page_key(each.url): each.url for each in store.query(GIVEN_PAGES, site.key) if site.scope.holds(each.url)}
     with ONE_AT_A_TIME:
         visit.checkpoint()
         pages = {page.key: page for page in store.query(PAGES, site.key)}
+        given = settle_given_pages(visit, pages)
         absent = _absent(visit, pages, given)
     cursor = visit.night.list_cursor
-    sure = cursor and not cursor.paged and len(absent) <= max(_FEW, visit.night.listed)
+    whole = cursor and _is_whole(cursor)
+    sure = whole and cursor and not cursor.paged and len(absent) <= max(_FEW, visit.night.listed)
     to_ask: dict[str, str] = {}
     for key, offers in absent.items():
         page = pages.get(key)
-        gone = [offer for offer in offers if sure or _left_out_before(visit, offer, page)]
+        gone = [offer for offer in offers if sure or (whole and _left_out_before(visit, offer, page))]
         visit.batch.put(OFFERS, (replace(offer, withdrawn=Withdrawal.GONE) for offer in gone))
         if len(gone) < len(offers):
             to_ask[key] = page.url if page else offers[0].url
@@ -43,6 +47,13 @@ def settle_absences(visit: Visit) -> None:
     store_plan(visit, plan)
     visit.record = replace(visit.record, list_read_on=day, listed_on=day)
     visit.night = replace(visit.night, phase=Phase.PAGES, planned=len(plan), due=visit.night.due + len(plan))
+
+
+def _is_whole(cursor: ListCursor) -> bool:
+    """With no count from the shop, a list that ends on a full page may have been cut there."""
+    if cursor.announced:
+        return cursor.counted >= cursor.announced
+    return cursor.counted % PAGE_SIZES[cursor.api] > 0
 
 
 def _absent(visit: Visit, pages: dict[str, Page], given: dict[str, str]) -> dict[str, list[Offer]]:

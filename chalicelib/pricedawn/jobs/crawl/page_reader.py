@@ -11,7 +11,7 @@ from pricedawn.fetch.transport import Response, conditional_headers
 from pricedawn.jobs.crawl.planning import page_filter
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.address import digest, origin_of
-from pricedawn.model.offer import Withdrawal
+from pricedawn.model.offer import Doubt, Withdrawal
 from pricedawn.model.page import Page, PageState, PlannedPage, page_key
 from pricedawn.model.reading import PageHints, PageKind, Reading
 from pricedawn.store.tables.pages import PAGES
@@ -69,7 +69,7 @@ class PageReader:
     def _page(self, url: str) -> tuple[Page, bool]:
         key, today = page_key(url), self._visit.context.today
         if page := self._visit.batch.get(PAGES, key):
-            return replace(page, url=url, tried_on=today), page.tried_on >= today
+            return replace(page, url=url, tried_on=today, redirects_to=None), page.tried_on >= today
         return Page(
             site=self._visit.site.key, key=key, url=url, state=PageState.READ, tried_on=today, listed=False
         ), False
@@ -124,7 +124,8 @@ class PageReader:
         previous = page.offer_ids or [each for hop in came_from for each in hop.offer_ids]
         ids = self._offers.record(page.key, listings, previous, [hop.key for hop in came_from])
         understood = ids or reading.kind is PageKind.CATEGORY
-        how = Withdrawal.GONE if understood else Withdrawal.VANISHED
+        hides_variants = any(Doubt.RANGE in each.doubts for each in listings)  # which a list may have shown
+        how = Withdrawal.GONE if understood and not hides_variants else Withdrawal.VANISHED
         lost = self._offers.withdraw(page.key, set(page.offer_ids) - set(ids), how)
         if lost and not understood and page.failures < _TRIES_AT_AN_EMPTIED_PAGE:
             return after_failure(page, "no_offer", had_offers=True)
@@ -151,7 +152,7 @@ class PageReader:
             if lost and how is Withdrawal.VANISHED and hop.failures < _TRIES_AT_AN_EMPTIED_PAGE:
                 attempt.pages[place] = after_failure(hop, "no_offer", had_offers=True)
             else:
-                attempt.pages[place] = replace(_read(hop), offer_ids=(), validators=None)
+                attempt.pages[place] = replace(_read(hop), offer_ids=(), validators=None, redirects_to=last.key)
 
 
 def _read(page: Page) -> Page:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from random import Random
 
 from pricedawn.discover.choice import sitemap_rank
@@ -25,6 +25,7 @@ from pricedawn.model.probe import Probe
 from pricedawn.model.reading import PageHints, PageKind
 from pricedawn.model.status import SiteState
 from pricedawn.platforms.lists import LACKING_BARCODES, PAGE_SIZES
+from pricedawn.settings.site import SiteSettings
 from pricedawn.text.urls import clean_url
 
 _LIST_STEPS, _SITEMAPS, _PAGES, _SAMPLES = 4, 8, 8, 5
@@ -45,11 +46,12 @@ class Survey:
         self.listings: list[Listing] = []
 
     def run(self) -> None:
-        door, result, home = self._door, self._result, None
+        home = self._leave_a_products_page()
+        door, result = self._door, self._result
         result.robots_allows = door.client.allows(door.site.url)
         if not (shop := door.known_without_home()):
             with suppress(FetchFailed):
-                home = door.home()[-1]
+                home = home or door.home()[-1]
             shop = door.recognise(home)
         result.platform = shop.platform.value
         if home and home.is_redirect and host_of(target := home.target()) != host_of(home.url):
@@ -62,6 +64,21 @@ class Survey:
         result.offers_seen = len(self.listings)
         result.samples = [_sample(each) for each in _spread(asked or self.listings, _SAMPLES)]
         result.barcode_share = round(sum(bool(each.gtin) for each in asked) / len(asked), 2) if asked else None
+
+    def _leave_a_products_page(self) -> Response | None:
+        """People paste the page that they are on, and mean its shop. Any other page is the home of a part of a host."""
+        door = self._door
+        if self._result.site or not door.filter.scope.prefix or not door.client.allows(door.site.url):
+            return None
+        try:
+            page = door.home()[-1]
+        except FetchFailed:
+            return None
+        if not (page.ok and read_page(page.body, page.url, self._hints, page.headers.get("Content-Type")).listings):
+            return page
+        self._result.url = origin_of(door.site.url)
+        self._door = replace(door, site=SiteSettings(url=self._result.url))
+        return None
 
     def _sample_list(self, first: Step) -> bool:
         result, steps, api = self._result, [first], first.api
