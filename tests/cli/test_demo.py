@@ -1,3 +1,4 @@
+from pricedawn.model.opportunity import OpportunityKind
 from tests.support.command import pricedawn_command, records
 
 
@@ -13,6 +14,14 @@ def test_the_demo_runs_two_weeks_of_the_real_pipeline(tmp_path):
     assert {row["verdict"] for row in table("comparison")} == {"win", "tie", "lose", "unknown"}
     assert {"json_ld", "microdata", "open_graph", "api"} <= {offer["price_source"] for offer in table("offers")}
     assert len({point["date"] for point in table("prices")}) == 14
+    found = table("opportunities")
+    assert {row["kind"] for row in found} == set(OpportunityKind)
+    assert any(row["winning_price"] for row in found)
+    assert {(row["supplier"], row["units_per_case"]) for row in found if row["margin"]} == {
+        ("andes", 1),
+        ("pacifico", 12),
+    }
+    assert list(folder.glob("reports/*/opportunities.eml"))
     assert {site["state"] for site in records("-C", folder, "status", "--json")} == {
         "done",
         "rate_limited",

@@ -1,6 +1,7 @@
 """What changed since the last report, the price index, and the files that remember them."""
 
 from datetime import timedelta
+from email.message import EmailMessage
 
 import pytest
 
@@ -21,7 +22,7 @@ def dawn(monkeypatch):
 
     def write(context, morning, *rest):
         seen.append(morning)
-        return (), None
+        return (), EmailMessage()
 
     def run(shop):
         shop.report()

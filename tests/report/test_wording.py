@@ -8,6 +8,7 @@ from pricedawn.model.match import Difference, MatchMethod
 from pricedawn.model.morning import ChangeKind, Grouping
 from pricedawn.model.offer import Doubt, PriceSource
 from pricedawn.model.status import SiteState
+from pricedawn.model.supply import Obstacle
 from pricedawn.report.wording import texts_in, wording_for
 
 SECTIONS = {
@@ -24,6 +25,7 @@ SECTIONS = {
     "state": SiteState,
     "change": ChangeKind,
     "group": Grouping,
+    "obstacle": Obstacle,
 }
 
 

@@ -19,6 +19,7 @@ _AMOUNTS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "
 class PriceListItem(Listing):
     units_per_case: int | None = None  # as its column says; None when the list doesn't
     units_priced: int | None = None  # how many units `price` buys; None when only the title can tell
+    case_price: bool = False  # its header says that the price is a case's
     stock: int | None = None
 
 
@@ -26,6 +27,7 @@ class PriceListItem(Listing):
 class PriceList:
     listings: tuple[PriceListItem, ...]  # each has a `variant_id` of its own, which is the same in the next list
     problems: tuple[CatalogProblem, ...]
+    left_out: int = 0  # rows that could not be read
 
 
 def read_price_list(
@@ -45,19 +47,22 @@ def read_price_list(
     if not amounts:
         raise missing_column(table, "price", 'Head the amounts "price" or "cost".')
     items: dict[str | None, PriceListItem] = {}
+    left_out = 0
     for row in table.rows:
-        if item := _item(cells, row, amounts[0], currency):
-            first = items.setdefault(item.variant_id, item)
-            if (first.price, first.currency) != (item.price, item.currency):
-                cells.complain(row, amounts[0], f'"{item.title}" is listed with two prices, so neither is used.')
-                items[item.variant_id] = replace(first, price=None)
-    return PriceList(tuple(items.values()), cells.all_problems())
+        if cells.is_caption(row):
+            continue
+        if not (item := _item(cells, row, amounts[0], currency)):
+            left_out += 1
+            continue
+        first = items.setdefault(item.variant_id, item)
+        if (first.price, first.currency) != (item.price, item.currency):
+            cells.complain(row, amounts[0], f'"{item.title}" is listed with two prices, so neither is used.')
+            items[item.variant_id] = replace(first, price=None)
+    return PriceList(tuple(items.values()), cells.all_problems(), left_out)
 
 
 def _item(cells: Cells, row: Row, amount: str, currency: str) -> PriceListItem | None:
     title, sku, gtin = cells.text(row, "title"), cells.code(row, "sku"), cells.gtin(row)
-    if cells.is_caption(row):
-        return None
     if not title:
         cells.complain(row, "title", "the title is missing, so the row is left out.")
         return None
@@ -89,6 +94,7 @@ def _item(cells: Cells, row: Row, amount: str, currency: str) -> PriceListItem |
         availability=_availability(stock, cells.raw(row, "availability") or cells.raw(row, "stock")),
         units_per_case=units,
         units_priced=1 if by_the_unit else units,
+        case_price=amount == "case_price",
         stock=stock,
     )
 

@@ -61,6 +61,7 @@ def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
         f"it has moved to {detail}" if status.state is SiteState.MOVED else detail,
         _ADVICE.get(status.state),
         status.paused_until and f"left alone until {status.paused_until.astimezone(zone):%Y-%m-%d %H:%M %Z}",
+        status.rests_until and f"by its schedule it is next read on {status.rests_until}",
         status.list_problem and f"could not read all of its platform's list ({status.list_problem})",
         failures and f"pages that failed: {failures}",
         status.forbidden and f"pages that robots.txt forbids: {status.forbidden}",

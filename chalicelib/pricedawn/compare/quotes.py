@@ -35,6 +35,7 @@ class Rival:
     name: str
     currency: str  # its usual one
     prices_include_vat: bool = True
+    nights_off: timedelta = timedelta()  # that its schedule leaves out, for which its prices stay fresh
     last_rates: Mapping[str, Decimal] = field(default_factory=dict)  # for its past prices, when today has no rate
     ignored_skus: frozenset[str] = frozenset()
     ignored_brands: frozenset[str] = frozenset()  # name keys
@@ -55,7 +56,7 @@ def quote(product: Product, match: Match, offer: Offer, runs: Iterable[Run], riv
     doubts = tuple(dict.fromkeys((*offer.doubts, *_doubts(product, price, currency, rival))))
     cleared = bool(doubts) and _vouched(rival, offer.external_id, offer.price, offer.currency)
     doubts = () if cleared else doubts
-    standing = _set_aside(product, match, offer, rival, market) or _standing(offer, price, doubts, market)
+    standing = _set_aside(product, match, offer, rival, market) or _standing(offer, price, doubts, rival, market)
     return Quote(
         site=rival.name,
         offer=offer,
@@ -65,6 +66,7 @@ def quote(product: Product, match: Match, offer: Offer, runs: Iterable[Run], riv
         currency=currency,
         doubts=doubts,
         cleared=cleared,
+        nights_off=rival.nights_off,
         spells=tuple(_spells(product, offer, runs, rival, market)),
     )
 
@@ -81,10 +83,10 @@ def _set_aside(product: Product, match: Match, offer: Offer, rival: Rival, marke
     return Standing.SECOND_HAND if offer.condition.second_hand else None
 
 
-def _standing(offer: Offer, price: Decimal | None, doubts: tuple[Doubt, ...], market: Market) -> Standing:
+def _standing(offer: Offer, price: Decimal | None, doubts: tuple[Doubt, ...], rival: Rival, market: Market) -> Standing:
     if offer.withdrawn:
         return Standing.VANISHED
-    if market.now - offer.seen_at > FRESH_FOR:
+    if market.now - offer.seen_at > FRESH_FOR + rival.nights_off:
         return Standing.STALE
     if offer.availability is Availability.OUT_OF_STOCK:
         return Standing.OUT_OF_STOCK

@@ -39,7 +39,8 @@ def judge(product: Product, found: Iterable[Quote], currency: str, today: date) 
 
 
 def unheard(quotes: Iterable[Quote], today: date) -> Iterator[tuple[Quote, Spell]]:
-    """What rivals that are silent now asked in the last seven days."""
+    """What rivals that are silent now asked in the last seven days, not counting their nights off."""
     for quote in quotes:
         if quote.standing in SILENT:
-            yield from ((quote, spell) for spell in quote.spells if today - spell.last <= REMEMBERED_FOR)
+            since = today - REMEMBERED_FOR - quote.nights_off
+            yield from ((quote, spell) for spell in quote.spells if spell.last >= since)

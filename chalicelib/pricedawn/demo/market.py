@@ -26,6 +26,11 @@ class Good:
         return f"{self.brand} {self.name}"
 
     @property
+    def cost(self) -> int:
+        """What we pay for it, or would."""
+        return int(round(self.price / 1.19 * Random(self.number).uniform(0.55, 0.8), -1))
+
+    @property
     def gtin(self) -> str:
         return example_gtin(7_000_100 + self.number)
 

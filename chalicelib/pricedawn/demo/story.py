@@ -15,12 +15,14 @@ from pricedawn.demo.platform_front import PlatformFront
 from pricedawn.demo.server import serve
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.demo.storefront import Storefront
+from pricedawn.demo.suppliers import PRICE_LIST, TRENDS, WHOLESALER, price_list
 from pricedawn.demo.wares import wares_of
 from pricedawn.demo.woocommerce_front import WooCommerceFront
 from pricedawn.jobs.catalog import load_catalog
 from pricedawn.jobs.context import Context, SystemClock
 from pricedawn.jobs.match import match_all
 from pricedawn.jobs.morning import make_report
+from pricedawn.jobs.price_lists import read_price_lists
 from pricedawn.local.night import LocalNight
 from pricedawn.model.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE
@@ -53,8 +55,27 @@ allow_private_addresses = true
 [pricing]
 min_margin = 0.15
 
+[rates]
+USD = 950
+
+[opportunities]
+fee_share = 0.03                # what the card processor keeps
+
 [sites]
 {sites}
+
+[sites.andes]
+url = "{wholesaler}"
+role = "supplier"
+prices_include_vat = false
+schedule = "weekly"
+
+[sites.pacifico]
+price_list = "{price_list}"
+currency = "USD"
+prices_include_vat = false
+freight_share = 0.05
+duty_share = 0.06
 """
 
 
@@ -72,7 +93,7 @@ class DemoClock(SystemClock):
 def open_market(clock: DemoClock) -> Iterator[dict[str, str]]:
     """Gives each shop's address, by its name in the settings."""
     with ExitStack() as stack:
-        yield {shop.key: stack.enter_context(serve(_front(shop, clock).answer)) for shop in SHOPS}
+        yield {shop.key: stack.enter_context(serve(_front(shop, clock).answer)) for shop in (*SHOPS, WHOLESALER)}
 
 
 def set_up(folder: Path, addresses: Mapping[str, str], language: str = "en") -> None:
@@ -82,19 +103,27 @@ def set_up(folder: Path, addresses: Mapping[str, str], language: str = "en") -> 
             raise UserError(f"{folder}: this folder is not the demo's own. Move it, or run the demo elsewhere with -C.")
         shutil.rmtree(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    sites = "\n".join(f'{name} = "{address}"' for name, address in addresses.items())
-    settings.write_text(_SETTINGS.format(mark=_MARK, language=language, sites=sites), encoding="utf-8")
+    sites = "\n".join(f'{name} = "{address}"' for name, address in addresses.items() if name != WHOLESALER.key)
+    suppliers = {"wholesaler": addresses[WHOLESALER.key], "price_list": PRICE_LIST}
+    settings.write_text(_SETTINGS.format(mark=_MARK, language=language, sites=sites, **suppliers), encoding="utf-8")
     (folder / "catalog.csv").write_text(_catalog(), encoding="utf-8")
+    (folder / PRICE_LIST).write_bytes(price_list(nights_ago=0))
+    (folder / "trends").mkdir()
+    (folder / "trends" / "relatedQueries.csv").write_text(TRENDS, encoding="utf-8")
 
 
 def live_the_past(context: Context, clock: DemoClock) -> None:
-    """Every night but tonight, and yesterday's report, so that today's has changes to tell."""
+    """Every night but tonight. The first report finds the pages to watch, and yesterday's gives today's its changes."""
     for clock.nights_ago in range(NIGHTS - 1, 0, -1):
+        context.files.write(PRICE_LIST, price_list(clock.nights_ago))
+        read_price_lists(context)
         LocalNight(context).run()
         catalog = load_catalog(context)
         match_all(context, catalog.products)
-    make_report(context, catalog)
+        if clock.nights_ago in (NIGHTS - 1, 1):
+            make_report(context, catalog)
     clock.nights_ago = 0
+    context.files.write(PRICE_LIST, price_list(nights_ago=0))
 
 
 def _front(shop: Shop, clock: DemoClock) -> Storefront | PlatformFront:
@@ -108,8 +137,7 @@ def _catalog() -> str:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(("sku", "title", "brand", "category", "gtin", "price", "cost", "stock", "units_sold"))
     for good in our_goods():
-        luck = Random(good.number)
-        cost = round(good.price / 1.19 * luck.uniform(0.55, 0.8), -1)
+        luck = Random(f"sales of {good.number}")
         stock, sold = luck.randrange(4, 90), luck.randrange(2, 60)
         writer.writerow(
             (
@@ -119,7 +147,7 @@ def _catalog() -> str:
                 good.category,
                 good.gtin,
                 good.price,
-                int(cost),
+                good.cost,
                 stock,
                 sold,
             )

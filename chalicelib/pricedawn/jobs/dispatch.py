@@ -21,6 +21,7 @@ MAX_HOSTS_A_SHARD = 25
 # A shop that turned us away has given its answer for the night. These were nobody's answer.
 _WORTH_ANOTHER_TRY = (SiteState.UNREACHABLE, SiteState.NO_SITEMAP, SiteState.PRIVATE_ADDRESS, SiteState.CRASHED)
 TURNED_AWAY = (SiteState.BLOCKED, SiteState.BOT_CHECK, SiteState.RATE_LIMITED)
+_NOT_FOR_THE_CRAWL = {"schedule", "freight_share", "freight_amount", "duty_share"}
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,10 @@ def pack(round_: Round, hosts: Sequence[str], size: int = MAX_HOSTS_A_SHARD) -> 
 def night_to_work_on(settings: Settings, site: Site, round_: Round) -> Night | None:
     """Where a worker would begin with this site, or None when there is nothing to do."""
     night = site.record.night
-    wanted = digest(site.settings.model_dump_json(exclude_defaults=True), settings.bot.name)
-    if site.record.paused or (night and night.day > round_.day):
+    wanted = digest(site.settings.model_dump_json(exclude_defaults=True, exclude=_NOT_FOR_THE_CRAWL), settings.bot.name)
+    if site.record.paused or site.settings.price_list or (night and night.day > round_.day):
+        return None
+    if night and night.settings_digest == wanted and site.rests_until(round_.day):
         return None
     if not night or night.day < round_.day:
         return Night(day=round_.day, settings_digest=wanted)

@@ -6,12 +6,16 @@ from itertools import islice
 
 from pricedawn.jobs.catalog import load_catalog
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.mailing import shop_wording
 from pricedawn.jobs.match import match_all
 from pricedawn.jobs.morning import compare_catalog
+from pricedawn.jobs.opportunities import find_opportunities
 from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.supplier_matching import match_suppliers
 from pricedawn.model.product import Catalog
 from pricedawn.report.comparison_records import COMPARISON_COLUMNS, MATCH_COLUMNS, comparison_record, match_record
 from pricedawn.report.offer_records import OFFER_COLUMNS, PRICE_COLUMNS, offer_record, price_record
+from pricedawn.report.opportunity_records import OPPORTUNITY_COLUMNS, opportunity_record
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import SITES
 from pricedawn.store.tables.matches import MATCHES
@@ -55,12 +59,19 @@ def _comparison(context: Context) -> Iterator[Record]:
         yield comparison_record(comparison, context.settings.shop.language)
 
 
+def _opportunities(context: Context) -> Iterator[Record]:
+    catalog, words = _matched_catalog(context), shop_wording(context.settings)
+    suppliers = match_suppliers(context, catalog.products)
+    if found := find_opportunities(context, compare_catalog(context, catalog), suppliers):
+        yield from (opportunity_record(row, found.vat, words) for row in found.rows)
+
+
 def _every_site(context: Context) -> dict[str, str]:
     """Names by key. A site that was removed from the settings still has its history."""
     names = {site.key: site.name for site in load_sites(context)}
     removed = (record for record in context.store.query(SITES, CONTROL) if record.key not in names)
     return names | {
-        record.key: f"{record.name} ({record.url})" if record.name in names.values() else record.name
+        record.key: f"{record.name} ({record.url or record.key})" if record.name in names.values() else record.name
         for record in removed
     }
 
@@ -76,4 +87,5 @@ EXPORTS = {
     "prices": Export(PRICE_COLUMNS, _prices),
     "matches": Export(MATCH_COLUMNS, _matches),
     "comparison": Export(COMPARISON_COLUMNS, _comparison),
+    "opportunities": Export(OPPORTUNITY_COLUMNS, _opportunities),
 }

@@ -1,7 +1,7 @@
 """Address an email from the settings, and send it once."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from email.message import EmailMessage
@@ -27,9 +27,9 @@ def shop_wording(settings: Settings) -> Wording:
     return wording_for(settings.shop.language, settings.shop.currency, settings.shop.timezone, settings.report.locale)
 
 
-def address(context: Context, letter: Letter) -> EmailMessage:
-    report = context.settings.report
-    return build_message(letter, report.from_address, report.to, context.clock.now())
+def address(context: Context, letter: Letter, to: Sequence[str]) -> EmailMessage:
+    sender = context.settings.report.from_address or next(iter(to), None)
+    return build_message(letter, sender, to, context.clock.now())
 
 
 def was_sent(context: Context, name: str) -> bool:
@@ -39,7 +39,7 @@ def was_sent(context: Context, name: str) -> bool:
 
 def send_once(context: Context, name: str, message: EmailMessage, *, resend: bool = False) -> Delivery:
     """`name` says which email this is, such as "morning:2030-03-04". A failure raises, and leaves it to be retried."""
-    if not context.settings.report.to:
+    if "To" not in message:
         return Delivery.NO_RECIPIENTS
     if not context.send_mail:
         return Delivery.NO_SERVER

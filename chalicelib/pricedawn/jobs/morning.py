@@ -1,11 +1,13 @@
 """Compare the catalogue with the rivals, write the day's report, and mail it."""
 
 import gc
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cache, partial
+from typing import TypeVar
 
 from pricedawn.compare.advice import advise
 from pricedawn.compare.changes import Snapshot, find_changes, take_snapshot
@@ -15,12 +17,15 @@ from pricedawn.compare.verdict import judge
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.mailing import send_once, shop_wording
 from pricedawn.jobs.match import matching_summary
+from pricedawn.jobs.opportunities import find_opportunities
 from pricedawn.jobs.report_files import keep_undo_files, write_report
 from pricedawn.jobs.rivals import Rivals, read_rivals
 from pricedawn.jobs.sites import load_sites
 from pricedawn.jobs.snapshots import load_snapshots, save_snapshot
 from pricedawn.jobs.status import site_statuses
+from pricedawn.jobs.supplier_matching import match_suppliers
 from pricedawn.jobs.trails import save_trails
+from pricedawn.jobs.weekly import mail_weekly
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.errors import UserError
 from pricedawn.model.mail import Delivery
@@ -32,6 +37,12 @@ from pricedawn.report.price_files import price_files
 from pricedawn.settings.pricing import can_be_charged
 from pricedawn.text.names import name_key
 
+MATCH_SUPPLIERS_FOR = timedelta(minutes=4)
+"""Of a Lambda's fifteen. What is left goes on the next morning, unless `match_suppliers` is called earlier."""
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReportSummary:
@@ -39,6 +50,8 @@ class ReportSummary:
     counts: dict[Verdict, int]
     files: tuple[str, ...]  # names in `context.files`, the page first
     delivery: Delivery
+    weekly: Delivery | None = None  # None when there are no opportunities to look for
+    opportunities: int = 0
     suggested: int = 0  # prices to change
     notices: tuple[str, ...] = ()  # the lines at the top of the report
 
@@ -67,13 +80,21 @@ def _seldom_collecting() -> Iterator[None]:
 def make_report(
     context: Context, catalog: Catalog, *, resend: bool = False, notices: Sequence[str] = (), links: Links | None = None
 ) -> ReportSummary:
-    """It does no matching. The email goes out once a day, and a failure to send it raises once all else is done."""
+    """It matches no rival to the catalogue. Each email goes out once, and a failed one raises when all is written."""
+    failures: list[str] = []
+    deadline = context.clock.now() + MATCH_SUPPLIERS_FOR
+    suppliers = _aside(context, failures, lambda: match_suppliers(context, catalog.products, deadline))
     day, rivals, snapshots = context.today, read_rivals(context, catalog.products), load_snapshots(context)
     comparisons = _compare(context, catalog, rivals)
     morning, snapshot = _morning(context, day, catalog, comparisons, rivals, snapshots.before(day))
     prices, words = price_files(comparisons, context.settings.shop.currency), shop_wording(context.settings)
     by_hand = [words("notice.not_importable", prices.left_out)] if prices.left_out else []
-    morning = replace(morning, notices=(*notices, *_idle_rules(context, catalog), *by_hand))
+    found = None
+    if suppliers:
+        found = _aside(context, failures, partial(find_opportunities, context, comparisons, suppliers))
+    del suppliers  # all of their offers, which the rendering has no room for
+    notices = (*notices, *_idle_rules(context, catalog), *by_hand, *failures)
+    morning = replace(morning, notices=notices, opportunities=found)
     if (earlier := snapshots.on(day)) and earlier.own_prices != snapshot.own_prices:
         keep_undo_files(context, day)
     files, message = write_report(context, morning, prices, links)
@@ -93,7 +114,19 @@ def make_report(
         suggested=len(morning.to_lower) + len(morning.to_raise),
         notices=tuple(notices_of(morning, words)),
         delivery=delivery,
+        weekly=mail_weekly(context, found) if found else None,
+        opportunities=sum(row.settled for row in found.rows) if found else 0,
     )
+
+
+def _aside(context: Context, failures: list[str], work: Callable[[], T]) -> T | None:
+    """No trouble with suppliers may cost the day's prices. The report says what is missing."""
+    try:
+        return work()
+    except Exception as error:
+        log.debug("The opportunities could not be worked out.", exc_info=True)
+        failures.append(shop_wording(context.settings)("notice.no_opportunities", problem=repr(error)))
+        return None
 
 
 def _compare(context: Context, catalog: Catalog, rivals: Rivals) -> list[Comparison]:

@@ -64,6 +64,10 @@ def probe(context: Context, url: str, worker: Worker | None = None) -> dict[str,
 
 def _site(context: Context, text: str) -> tuple[str | None, SiteSettings]:
     sites, text = context.settings.sites, text.strip()
+    if text in sites and sites[text].price_list:
+        raise UserError(
+            f'"{text}" is a price list, so there is no shop to probe. `pricedawn status` says how it was read.'
+        )
     if text in sites:
         return text, sites[text]
     url = clean_url(text if "://" in text else f"https://{text}")

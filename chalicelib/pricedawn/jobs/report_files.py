@@ -10,6 +10,7 @@ from pricedawn.model.morning import Morning
 from pricedawn.report.email import morning_letter
 from pricedawn.report.links import Links, NoLinks, web_link
 from pricedawn.report.message import XLSX, Attachment
+from pricedawn.report.opportunity_sheet import opportunity_sheet
 from pricedawn.report.page import render_page
 from pricedawn.report.price_files import NAMES, PriceFiles
 from pricedawn.report.sheet import Sheet
@@ -30,7 +31,10 @@ def write_report(
     words, day = shop_wording(context.settings), morning.day
     annexes = [*annexes, *([problems_sheet(morning, words)] if morning.catalog.problems else [])]
     offered = prices.contents if prices.changed else {}
-    workbook = render_workbook(summary_lines(morning, words), [*morning_sheets(morning, words), *annexes], words)
+    buying = [opportunity_sheet(morning.opportunities, words)] if morning.opportunities else []
+    workbook = render_workbook(
+        summary_lines(morning, words), [*morning_sheets(morning, words), *buying, *annexes], words
+    )
     workbook_url = web_link(links.workbook(day)) if links else WORKBOOK
     links = links or NoLinks()
     letter = morning_letter(
@@ -41,7 +45,7 @@ def write_report(
         [Attachment(NAMES[key].replace(".", f"-{day}."), "text/csv", content) for key, content in offered.items()],
         context.files.locate(report_file(day, WORKBOOK)),
     )
-    message = address(context, letter)
+    message = address(context, letter, context.settings.report.to)
     contents = {
         PAGE: render_page(morning, words, links, workbook_url=workbook_url, price_files=offered, annexes=annexes),
         EMAIL: message.as_bytes(),

@@ -37,18 +37,15 @@ class Rivals:
 
 def read_rivals(context: Context, catalog: Iterable[Product]) -> Rivals:
     products = {product.sku: product for product in catalog}
-    shop, rivals = context.settings.shop, Rivals(load_rates(context))
-    market = Market(
-        now=context.clock.now(),
-        currency=shop.currency,
-        vat=shop.vat,
-        rates={currency: rate.value for currency, rate in rivals.rates.items()},
-        ignored_sellers=frozenset(map(name_key, (shop.name, *context.settings.pricing.ignore_sellers))),
-    )
+    rivals = Rivals(load_rates(context))
+    market = market_of(context, rivals.rates)
     sites = [site for site in load_sites(context) if site.settings.role == "competitor"]
     with ThreadPoolExecutor(THREADS) as pool:
         matches = list(pool.map(partial(_matches, context, products), sites))
-        offers = [_offers(context, site, found, pool) for site, found in zip(sites, matches, strict=True)]
+        offers = [
+            read_offers(context, site, {match.offer_id for match in found}, pool)
+            for site, found in zip(sites, matches, strict=True)
+        ]
     deadline = context.clock.now() + BACKFILL_FOR
     for site, found, by_id in zip(sites, matches, offers, strict=True):
         pairs = [(match, by_id[match.offer_id]) for match in found if match.offer_id in by_id]
@@ -57,6 +54,17 @@ def read_rivals(context: Context, catalog: Iterable[Product]) -> Rivals:
         for made in quotes:
             rivals.quotes[made.match.sku].append(made)
     return rivals
+
+
+def market_of(context: Context, rates: Mapping[str, Rate]) -> Market:
+    shop = context.settings.shop
+    return Market(
+        now=context.clock.now(),
+        currency=shop.currency,
+        vat=shop.vat,
+        rates={currency: rate.value for currency, rate in rates.items()},
+        ignored_sellers=frozenset(map(name_key, (shop.name, *context.settings.pricing.ignore_sellers))),
+    )
 
 
 def _matches(context: Context, products: Mapping[str, Product], site: Site) -> list[Match]:
@@ -68,8 +76,8 @@ def _matches(context: Context, products: Mapping[str, Product], site: Site) -> l
     return [*identical, *closest.values()]
 
 
-def _offers(context: Context, site: Site, matches: list[Match], pool: ThreadPoolExecutor) -> dict[str, Offer]:
-    ids = sorted({match.offer_id for match in matches})
+def read_offers(context: Context, site: Site, wanted: set[str], pool: ThreadPoolExecutor) -> dict[str, Offer]:
+    ids = sorted(wanted)
     batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
     found = pool.map(partial(context.store.get_many, OFFERS, site.key), batches)
     return {external_id: offer for batch in found for external_id, offer in batch.items()}
@@ -84,7 +92,7 @@ def _quotes(
     deadline: datetime,
 ) -> tuple[list[Quote], SiteTrails]:
     known = load_trails(context.files, site.key)
-    rival = _rival(context, site, known)
+    rival = rival_of(context, site, known)
     followed = {offer.external_id: offer for match, offer in pairs if match.kind is MatchKind.IDENTICAL}
     trails, behind = advance(context, known.trails, followed.values())
     late = {offer.external_id for offer in behind}
@@ -100,12 +108,13 @@ def _quotes(
     return quotes, SiteTrails(trails, {**known.rates, **market.rates})
 
 
-def _rival(context: Context, site: Site, known: SiteTrails) -> Rival:
+def rival_of(context: Context, site: Site, known: SiteTrails) -> Rival:
     ignored = list(context.store.query(IGNORED_RIVALS, site.key))
     return Rival(
         name=site.name,
         currency=site.settings.currency or site.record.currency or context.settings.shop.currency,
         prices_include_vat=site.settings.prices_include_vat,
+        nights_off=site.settings.schedule.nights_off,
         last_rates=known.rates,
         ignored_skus=frozenset(choice.sku for choice in ignored if choice.sku),
         ignored_brands=frozenset(name_key(choice.brand) for choice in ignored if choice.brand),

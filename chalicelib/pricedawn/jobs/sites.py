@@ -2,17 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property, partial
 
 from pricedawn.jobs.context import Context
 from pricedawn.model.address import Scope, digest, host_of
 from pricedawn.model.errors import UserError
-from pricedawn.model.site import SiteRecord
+from pricedawn.model.site import Phase, SiteRecord
+from pricedawn.model.status import SiteState
 from pricedawn.settings.root import Settings
 from pricedawn.settings.site import SiteSettings
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import SITES
+
+# After any other end, a site with a schedule is tried again the next night.
+_FINAL_ANSWERS = (None, SiteState.FORBIDDEN, SiteState.BLOCKED, SiteState.BOT_CHECK)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,14 @@ class Site:
     def scope(self) -> Scope:
         return Scope.of(self.settings.url)
 
+    def rests_until(self, today: date) -> date | None:
+        """Its next night, if its schedule leaves today out."""
+        night = self.record.night
+        if not night or night.phase is not Phase.OVER or night.stop not in _FINAL_ANSWERS:
+            return None
+        following = self.settings.schedule.next_after(night.day)
+        return following if night.day < today < following else None
+
 
 def host_delays(settings: Settings) -> dict[str, float]:
     """The delay that the settings ask of each site's host. Of sites that share one, the gentlest counts."""
@@ -49,8 +62,8 @@ def load_sites(context: Context) -> list[Site]:
     sites = []
     for name, settings in context.settings.sites.items():
         record = stored.get(keys[name])
-        if not record or (record.name, record.url) != (name, settings.url):
-            fresh = SiteRecord(key=keys[name], name=name, url=settings.url)
+        if not record or (record.name, record.url, record.price_list) != (name, settings.url, _list_of(settings)):
+            fresh = SiteRecord(key=keys[name], name=name, url=settings.url, price_list=_list_of(settings))
             record = context.store.update(SITES, CONTROL, fresh.key, partial(_relabel, fresh))
         sites.append(Site(settings, record))
     return sites
@@ -68,12 +81,21 @@ def change_site(store: Store, site: Site, change: Callable[[SiteRecord], SiteRec
 
 
 def _assign_keys(wanted: dict[str, SiteSettings], stored: dict[str, SiteRecord]) -> dict[str, str]:
-    by_address = {Scope.of(record.url): key for key, record in stored.items()}
+    by_address = {Scope.of(record.url): key for key, record in stored.items() if record.url}
     keys = {name: key for name, site in wanted.items() if (key := by_address.get(Scope.of(site.url)))}
     taken = set(keys.values())
     by_name = {record.name: key for key, record in stored.items() if key not in taken}
+    by_list = {stored[key].price_list: key for name, key in by_name.items() if name not in wanted}
+    for name, site in wanted.items():
+        if site.price_list and name not in by_name and (key := by_list.pop(_list_of(site), None)):
+            keys[name] = key
     return {name: keys.get(name) or by_name.get(name) or digest(name, site.url) for name, site in wanted.items()}
 
 
+def _list_of(site: SiteSettings) -> str | None:
+    """As a digest, since its address may hold a token."""
+    return site.price_list and digest(site.price_list)
+
+
 def _relabel(fresh: SiteRecord, old: SiteRecord | None) -> SiteRecord:
-    return replace(old or fresh, name=fresh.name, url=fresh.url)
+    return replace(old or fresh, name=fresh.name, url=fresh.url, price_list=fresh.price_list)

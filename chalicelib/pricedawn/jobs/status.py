@@ -49,6 +49,8 @@ def _status(context: Context, site: Site, pace: Pace, delay: float, paused: bool
         paused_until=pace.paused_until if waiting else None,
         last_read_at=site.record.last_read_at,
     )
+    if night and (following := site.rests_until(context.today)) and status.state is SiteState.WAITING:
+        return replace(status, state=night.stop or SiteState.DONE, detail=night.detail, rests_until=following)
     if not tonight:
         return status
     return replace(

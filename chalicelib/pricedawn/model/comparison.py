@@ -1,7 +1,7 @@
 """One of our products against its rivals' offers."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
@@ -83,6 +83,7 @@ class Quote:
     doubts: tuple[Doubt, ...] = ()
     cleared: bool = False  # a person vouched for this price
     spells: tuple[Spell, ...] = ()
+    nights_off: timedelta = timedelta()  # the most in a row that its site's schedule leaves out
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

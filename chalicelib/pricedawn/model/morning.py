@@ -9,6 +9,7 @@ from functools import cached_property
 
 from pricedawn.model.comparison import Comparison, Gap, Limit, Quote, Standing, Verdict
 from pricedawn.model.match import MatchingSummary
+from pricedawn.model.opportunity import Opportunities
 from pricedawn.model.product import Catalog
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
@@ -103,6 +104,7 @@ class Morning:
     matching: MatchingSummary
     rates: list[Rate] = field(default_factory=list)
     notices: tuple[str, ...] = ()
+    opportunities: Opportunities | None = None
 
     @property
     def rivals(self) -> list[SiteStatus]:

@@ -56,6 +56,7 @@ class SiteRecord:
     key: str  # given once; all of the site's items are stored under it
     name: str
     url: str
+    price_list: str | None = None  # stands for the address of a supplier's list
     paused: bool = False
     night: Night | None = None
     last_read_at: datetime | None = None

@@ -43,3 +43,4 @@ class SiteStatus:
     delay: float = 0  # seconds between requests
     paused_until: datetime | None = None  # after a 429
     last_read_at: datetime | None = None
+    rests_until: date | None = None  # its next night, when its schedule leaves today out

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from pricedawn.model.comparison import Standing, Verdict
 from pricedawn.model.morning import ChangeKind, Morning, Reach, read_in_full
+from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.report.wording import Wording
 
@@ -99,13 +100,18 @@ def basis(morning: Morning, words: Wording) -> list[str]:
     size, updated, matching = len(morning.catalog.products), morning.catalog.updated_at, morning.matching
     age = words("section.catalog_age", size, moment=words.moment(updated)) if updated else None
     lines = [f"{words('section.catalog')}: {age or words('section.catalog_size', size)}"]
-    for rate in morning.rates:
-        value = words.number(rate.value, "#,##0.######")
-        line = words("section.rate", currency=rate.currency, value=value, ours=words.currency)
-        lines.append(f"{line} ({rate.source.capitalize()}, {words.day(rate.day)})" if rate.day else line)
+    rates = (*morning.rates, *(morning.opportunities.rates if morning.opportunities else ()))
+    lines += [rate_line(rate, words) for rate in dict.fromkeys(rates)]
     if matching.text_precision is not None:
         lines.append(words("section.precision", matching.labelled_pairs, share=words.percent(matching.text_precision)))
     return lines
+
+
+def rate_line(rate: Rate, words: Wording) -> str:
+    value = words.number(rate.value, "#,##0.######")
+    line = words("section.rate", currency=rate.currency, value=value, ours=words.currency)
+    origin = f"{rate.source.capitalize()}, {words.day(rate.day)}" if rate.day else words("section.own_rate")
+    return f"{line} ({origin})"
 
 
 def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
@@ -137,3 +143,5 @@ def _facts(site: SiteStatus, words: Wording) -> Iterator[str]:
         yield words("site.last_read", moment=words.moment(site.last_read_at))
     elif not site.read:
         yield words("site.never_read")
+    if site.rests_until:
+        yield words("site.rests", day=words.day(site.rests_until))

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, select_autoescape
 
-from pricedawn.report import overview, sentences
+from pricedawn.report import buying, overview, sentences
 from pricedawn.report.links import web_link
 from pricedawn.report.wording import Wording
 
@@ -35,6 +35,6 @@ def _environment(words: Wording) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(words=words, overview=overview, sentences=sentences)
+    environment.globals.update(words=words, buying=buying, overview=overview, sentences=sentences)
     environment.filters.update(clip=clip, web_link=web_link, money=words.money, number=words.number)
     return environment

@@ -39,6 +39,7 @@ def _locale(text: str) -> str:
 
 
 Mailbox = Annotated[str, AfterValidator(_mailbox)]
+Mailboxes = Annotated[tuple[Mailbox, ...], BeforeValidator(_each), Field(max_length=50)]  # SES takes no more
 
 
 class SmtpSettings(Section):
@@ -64,7 +65,7 @@ class SmtpSettings(Section):
 
 
 class ReportSettings(Section):
-    to: Annotated[tuple[Mailbox, ...], BeforeValidator(_each), Field(max_length=50)] = ()  # SES takes no more
+    to: Mailboxes = ()
     at: TimeOfDay = time(7, 30)
     sender: Mailbox | None = None
     smtp: SmtpSettings | None = None

@@ -19,6 +19,7 @@ from pricedawn.settings.rates_service import RatesServiceSettings
 from pricedawn.settings.report import ReportSettings
 from pricedawn.settings.shop import ShopSettings
 from pricedawn.settings.site import SiteSettings
+from pricedawn.settings.supply import OpportunitySettings
 from pricedawn.settings.web import WebSettings
 
 SiteName = Annotated[str, Field(min_length=1, max_length=60)]
@@ -35,6 +36,7 @@ class Settings(Section):
     rates: dict[Currency, Annotated[Decimal, Field(gt=0)]] = Field(default_factory=dict)
     rates_service: RatesServiceSettings = RatesServiceSettings()
     demand: DemandSettings = DemandSettings()
+    opportunities: OpportunitySettings = OpportunitySettings()
     report: ReportSettings = ReportSettings()
     web: WebSettings = WebSettings()
 
@@ -54,6 +56,14 @@ class Settings(Section):
     def _each_site_once(self) -> Self:
         names: dict[Scope, str] = {}
         for name, site in self.sites.items():
-            if (first := names.setdefault(Scope.of(site.url), name)) != name:
+            if site.url and (first := names.setdefault(Scope.of(site.url), name)) != name:
                 raise ValueError(f"sites.{name}: the same shop as sites.{first}. Remove one of them")
+        return self
+
+    @model_validator(mode="after")
+    def _lists_state_their_vat(self) -> Self:
+        """Shops show prices with VAT, but lists come both ways, and a guess would bend every margin."""
+        for name, site in self.sites.items():
+            if site.price_list and self.shop.vat and "prices_include_vat" not in site.model_fields_set:
+                raise ValueError(f"sites.{name}: add prices_include_vat = false if the list's prices are net, or true")
         return self

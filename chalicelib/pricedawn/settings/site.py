@@ -1,14 +1,16 @@
-"""[sites]: one line for each shop that we visit."""
+"""[sites]: one line for each shop that we visit, and for each price list."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from pricedawn.settings.fields import Currency, Section, Text, Texts, WebAddress, listed
+from pricedawn.model.schedule import Schedule
+from pricedawn.settings.fields import Currency, Text, Texts, WebAddress, listed
+from pricedawn.settings.supply import Nights, SupplierKeys
 
 
-class SiteSettings(Section):
-    url: WebAddress
+class SiteSettings(SupplierKeys):
+    url: WebAddress = ""  # a price list has none
     role: Literal["competitor", "supplier", "own"] = "competitor"
     platform: Literal["sitemap", "shopify", "woocommerce", "jumpseller", "vtex"] | None = None
     sitemap: Annotated[tuple[WebAddress, ...], BeforeValidator(listed)] = ()
@@ -20,11 +22,24 @@ class SiteSettings(Section):
     prices_include_vat: bool = True
     price_selector: Text | None = None
     trust_visible_prices: bool = False
+    schedule: Nights = Schedule()
 
     @model_validator(mode="before")
     @classmethod
     def _bare_address(cls, value: object) -> object:
+        if isinstance(value, dict) and "price_list" in value:
+            return {"role": "supplier", **value}
         return {"url": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.url and self.price_list:
+            raise ValueError("set url or price_list, not both. To read both, give each a line of its own")
+        if not self.url and not self.price_list:
+            raise ValueError("url is missing. Add it, or a price_list")
+        if self.role != "supplier" and (keys := sorted(self.model_fields_set & SupplierKeys.model_fields.keys())):
+            raise ValueError(f'{keys[0]} is for suppliers. Set role = "supplier", or remove it')
+        return self
 
     @field_validator("price_selector")
     @classmethod

@@ -42,10 +42,12 @@ def crawl(call: typer.Context) -> None:
 def run_crawl(context: "Context") -> None:
     from pricedawn.cli.progress import crawl_progress
     from pricedawn.cli.sites_view import print_sites
+    from pricedawn.jobs.price_lists import read_price_lists
     from pricedawn.jobs.status import all_paused, site_statuses
     from pricedawn.local.night import LocalNight
     from pricedawn.local.process_crew import ProcessCrew
 
+    read_price_lists(context)
     crew = ProcessCrew(Path(context.files.locate(".")), context.settings)
     with _stop_on_signal() as stop, crawl_progress(context) as refresh:
         LocalNight(context, stop, crew).run(refresh)

@@ -18,6 +18,7 @@ class TableName(StrEnum):
     PRICES = "prices"
     MATCHES = "matches"
     COMPARISON = "comparison"
+    OPPORTUNITIES = "opportunities"
 
 
 class Format(StrEnum):
@@ -31,7 +32,7 @@ def export(
     table: Annotated[TableName, typer.Argument(help="The table to print.", show_default=False)],
     form: Annotated[Format, typer.Option("--format", help="CSV in UTF-8, or one JSON record a line.")] = Format.CSV,
 ) -> None:
-    """Print a whole table: every offer, its price history, the matches or the verdicts."""
+    """Print a whole table: every offer, its price history, the matches, the verdicts or what to buy."""
     from pricedawn.jobs.exports import EXPORTS
     from pricedawn.report.csv_table import write_csv
 

@@ -1,5 +1,6 @@
 """`report`: match, compare, write the report and mail it."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,9 +33,12 @@ def run_report(
     from pricedawn.jobs.links import report_links
     from pricedawn.jobs.match import match_all
     from pricedawn.jobs.morning import make_report
+    from pricedawn.jobs.supplier_matching import match_suppliers
 
     catalog = catalog or load_catalog(context)
     match_all(context, catalog.products, skip_rerank=skip_rerank)
+    with suppress(Exception):  # here it has no deadline; the morning tries again, and reports a failure
+        match_suppliers(context, catalog.products)
     summary = make_report(context, catalog, resend=resend, links=report_links(context))
     _close(context, summary)
     return summary
@@ -48,11 +52,16 @@ def _close(context: "Context", summary: "ReportSummary") -> None:
     verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in summary.counts.items())
     say(f"{summary.day}: {verdicts}. Prices to change: {summary.suggested:,}.")
     say(f"Report: {context.files.locate(summary.files[0])}")
+    if summary.weekly:
+        mailed = (
+            f" Mailed to {', '.join(context.settings.opportunities.to)}." if summary.weekly is Delivery.SENT else ""
+        )
+        say(f"Opportunities to buy: {summary.opportunities:,}.{mailed}")
     if summary.delivery is Delivery.SENT:
         say(f"Mailed to {', '.join(context.settings.report.to)}.")
     elif summary.delivery is Delivery.ALREADY_SENT:
         say("Today's email has gone out already. `pricedawn report --resend` sends this one too.")
     elif summary.delivery is Delivery.BEING_SENT:
         say("Another run is sending today's email.")
-    elif summary.delivery is Delivery.NO_SERVER:
+    if Delivery.NO_SERVER in (summary.delivery, summary.weekly):
         warn("The email was not sent, since the settings name no server. Add [report.smtp], or send email.eml by hand.")

@@ -1,0 +1,107 @@
+"""What to buy, and what it would earn."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from enum import StrEnum
+
+from pricedawn.model.demand import Keyword, SourceState
+from pricedawn.model.rate import Rate
+from pricedawn.model.status import SiteStatus
+from pricedawn.model.supply import LandedCost, Obstacle
+
+
+class OpportunityKind(StrEnum):
+    NEW_PRODUCT = "new_product"
+    CHEAPER_SUPPLY = "cheaper_supply"
+    PRICE_RISE = "price_rise"
+    STOCK_OUT = "stock_out"
+    UNCOVERED_KEYWORD = "uncovered_keyword"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sale:
+    """What is left of one unit sold at a price."""
+
+    price: Decimal  # with VAT
+    net: Decimal
+    cost: Decimal
+    fees: Decimal
+
+    @property
+    def margin(self) -> Decimal:
+        return 1 - self.cost / self.net
+
+    @property
+    def margin_after_fees(self) -> Decimal:
+        return 1 - (self.cost + self.fees) / self.net
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Opportunity:
+    kind: OpportunityKind
+    title: str  # of the product, or the keyword
+    gtin: str | None = None
+    sku: str | None = None  # ours
+    obstacle: Obstacle | None = None
+    demand: float | None = None  # None when no source of demand counts
+    keywords: tuple[Keyword, ...] = ()
+
+    supplier: str | None = None
+    supplier_url: str | None = None
+    supplier_sku: str | None = None
+    supplier_currency: str | None = None
+    seen_at: datetime | None = None
+    cost: LandedCost | None = None
+    was: LandedCost | None = None
+    since: date | None = None
+    next_supplier: str | None = None  # the cheapest of the others
+    next_cost: Decimal | None = None
+
+    market_price: Decimal | None = None
+    market_site: str | None = None
+    market_url: str | None = None
+    rivals: int = 0  # sites that list it
+    rivals_in_stock: int = 0
+    at_market: Sale | None = None
+
+    our_cost: Decimal | None = None
+    units_sold: int | None = None
+    at_our_price: Sale | None = None  # with the cost that we would pay from now on
+    winning_price: Decimal | None = None  # the new floor, when it beats a rival that today's floor can't
+
+    @property
+    def saving(self) -> Decimal | None:
+        cheaper = self.kind is OpportunityKind.CHEAPER_SUPPLY
+        return self.our_cost - self.cost.total if cheaper and self.our_cost and self.cost else None
+
+    @property
+    def settled(self) -> bool:
+        """Whether the figure that makes it an opportunity is known."""
+        if self.kind is OpportunityKind.NEW_PRODUCT:
+            return self.at_market is not None
+        return self.kind is not OpportunityKind.CHEAPER_SUPPLY or self.saving is not None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Opportunities:
+    """A day's findings, with what they rest on."""
+
+    shop: str
+    day: date
+    currency: str
+    vat: Decimal
+    rows: tuple[Opportunity, ...]  # kind by kind, the best first
+    rates: tuple[Rate, ...] = ()
+    missing_rates: tuple[str, ...] = ()
+    demand_sources: tuple[SourceState, ...] = ()
+    unread_suppliers: tuple[SiteStatus, ...] = ()
+    unmatched_sites: tuple[str, ...] = ()  # whose matching with the suppliers did not end
+
+
+@dataclass(frozen=True, slots=True)
+class WatchedPage:
+    """It stands behind an opportunity, so it is asked for on each of its site's nights."""
+
+    site: str
+    key: str

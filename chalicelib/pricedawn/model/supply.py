@@ -1,0 +1,76 @@
+"""What a supplier sells, and what one unit of it costs us."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from enum import StrEnum
+
+from pricedawn.model.offer import Offer
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Packing:
+    """What a price list says of an offer in columns that a shop's page doesn't have."""
+
+    site: str
+    external_id: str
+    units_per_case: int | None = None
+    units_priced: int | None = None  # how many units the price buys; None when only the title can tell
+    case_price: bool = False  # its header says so; a bare "price" beside a case size may still be a unit's
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Terms:
+    """What stands between a supplier's price and our warehouse."""
+
+    prices_include_vat: bool = True
+    freight_share: Decimal = Decimal(0)
+    freight_amount: Decimal = Decimal(0)  # for each unit, in our currency
+    duty_share: Decimal = Decimal(0)  # of the goods and their freight, as customs count it
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LandedCost:
+    """Each step from the price asked to the cost. From `goods` on, each is for one unit, net and in our currency."""
+
+    price: Decimal
+    currency: str
+    units: int
+    rate: Decimal
+    vat: Decimal  # that the price includes
+    goods: Decimal
+    freight: Decimal
+    duty: Decimal
+
+    @property
+    def total(self) -> Decimal:
+        return self.goods + self.freight + self.duty
+
+
+class Obstacle(StrEnum):
+    """Why a row lacks a figure."""
+
+    NO_RATE = "no_rate"
+    DOUBTED = "doubted"
+    UNCLEAR_CASE = "unclear_case"
+    IMPLAUSIBLE = "implausible"
+    STALE = "stale"
+    NO_PRICE = "no_price"
+    OUT_OF_STOCK = "out_of_stock"
+    NO_RIVAL = "no_rival"
+    NO_RIVAL_PRICE = "no_rival_price"
+    NO_OWN_COST = "no_own_cost"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Supply:
+    """A supplier's offer, as a source of one product."""
+
+    supplier: str  # its name
+    offer: Offer
+    currency: str
+    units: int  # of the product, that the price buys
+    cost: LandedCost | None  # at the last price seen, which can be acted on only if there is no obstacle
+    obstacle: Obstacle | None = None
+    was: LandedCost | None = None  # before a recent change of price, at today's rate
+    since: date | None = None  # that change, or the day on which it ran out

@@ -1,0 +1,62 @@
+"""[opportunities], and the keys of a site that say when it is read and what buying from it costs."""
+
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
+
+from pricedawn.model.schedule import WEEKDAYS, Schedule
+from pricedawn.settings.catalog import ColumnSettings
+from pricedawn.settings.fields import Section, Share, Text, listed
+from pricedawn.settings.report import Mailboxes
+
+_EVERY = {"daily": 1, "nightly": 1, "weekly": 7}
+
+
+def _weekday(name: object) -> int:
+    for number, weekday in enumerate(WEEKDAYS):
+        if str(name).strip().lower() in (weekday, weekday[:3]):
+            return number
+    raise ValueError(f'"{name}" is no day of the week. Write one such as "monday"')
+
+
+def _schedule(value: object) -> Schedule:
+    if every := _EVERY.get(str(value).strip().lower()):
+        return Schedule(every)
+    names = listed(value)
+    try:
+        if isinstance(names, list) and names:
+            return Schedule(weekdays=frozenset(map(_weekday, names)))
+    except ValueError:
+        pass
+    raise ValueError(f'write "daily", "weekly" or days such as ["monday", "thursday"], not {value!r}')
+
+
+Amount = Annotated[Decimal, Field(ge=0, lt=10**12)]
+Nights = Annotated[Schedule, PlainValidator(_schedule), PlainSerializer(lambda it: [it.every, *sorted(it.weekdays)])]
+
+
+class PriceListColumns(ColumnSettings):
+    case_price: Text | None = None
+    units_per_case: Text | None = None
+    availability: Text | None = None
+
+
+class SupplierKeys(Section):
+    """Those of a site's keys that only a supplier has."""
+
+    price_list: Text | None = None
+    columns: PriceListColumns = PriceListColumns()
+    decimal_separator: Literal[".", ","] | None = None
+    freight_share: Share = Decimal(0)
+    freight_amount: Amount = Decimal(0)
+    duty_share: Share = Decimal(0)
+
+
+class OpportunitySettings(Section):
+    to: Mailboxes = ()
+    day: Annotated[int, BeforeValidator(_weekday)] = 0
+    min_margin: Share | None = None  # that of [pricing] unless set
+    fee_share: Share = Decimal(0)  # of the price with VAT, as marketplaces and card processors charge
+    fee_amount: Amount = Decimal(0)
+    price_list_max_age_days: int = Field(default=90, ge=1, le=3650)

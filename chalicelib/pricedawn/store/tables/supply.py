@@ -1,0 +1,8 @@
+"""Suppliers' cases, and the pages behind opportunities."""
+
+from pricedawn.model.opportunity import WatchedPage
+from pricedawn.model.supply import Packing
+from pricedawn.store.table import Table
+
+PACKINGS = Table("packing", Packing, lambda packing: (packing.site, packing.external_id))
+WATCHED_PAGES = Table("watched_page", WatchedPage, lambda page: (page.site, page.key))
