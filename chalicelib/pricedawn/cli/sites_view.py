@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from rich.text import Text
 
 from pricedawn.cli.output import print_table, say
+from pricedawn.model.health import Hold
 from pricedawn.model.status import SiteState, SiteStatus
 
 _CALM = {SiteState.DONE: "green", SiteState.WAITING: "dim", SiteState.UNFINISHED: "yellow", SiteState.PAUSED: "yellow"}
@@ -60,6 +61,9 @@ def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
     notes = [
         f"it has moved to {detail}" if status.state is SiteState.MOVED else detail,
         _ADVICE.get(status.state),
+        status.hold and _hold_note(status.hold),
+        status.refused_nights > 1 and f"refused nights in a row: {status.refused_nights}",
+        status.next_visit and f"the next visit is on {status.next_visit}",
         status.paused_until and f"left alone until {status.paused_until.astimezone(zone):%Y-%m-%d %H:%M %Z}",
         status.rests_until and f"by its schedule it is next read on {status.rests_until}",
         status.list_problem and f"could not read all of its platform's list ({status.list_problem})",
@@ -69,3 +73,8 @@ def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
         status.state is SiteState.DONE and status.read and not status.offers and "no page read today showed an offer",
     ]
     return [note for note in notes if note and isinstance(note, str)]
+
+
+def _hold_note(hold: Hold) -> str:
+    what = f"{hold.struck} of {hold.checked} known {hold.alarm.replace('_', ' ')} at once"
+    return f"{what}, so its prices are held in doubt until it recovers or until {hold.until}"

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import partial
 
 from pricedawn.model.comparison import SILENT, Comparison, Gap, Quote, Spell, Standing, Verdict
+from pricedawn.model.offer import Doubt
 from pricedawn.model.product import Product
 
 TIE = Decimal("0.01")
@@ -44,3 +45,5 @@ def unheard(quotes: Iterable[Quote], today: date) -> Iterator[tuple[Quote, Spell
         if quote.standing in SILENT:
             since = today - REMEMBERED_FOR - quote.nights_off
             yield from ((quote, spell) for spell in quote.spells if spell.last >= since)
+        if quote.standing is Standing.DOUBTED and quote.doubts == (Doubt.SITE_HELD,) and quote.price:
+            yield quote, Spell(today, today, quote.price)  # it may yet turn out to be true

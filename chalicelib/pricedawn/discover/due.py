@@ -26,21 +26,29 @@ class Frontier:
 def raised_floor(frontier: Frontier, now: datetime) -> datetime | None:
     """A lastmod that moves on most of a site's pages at once says nothing, tonight or later."""
     dated = [(frontier.pages[key], entry) for key, entry in frontier.listed.items() if key in frontier.pages]
-    moved = [entry.lastmod for page, entry in dated if entry.lastmod and _moved(page, entry, frontier.lastmod_floor)]
-    if len(moved) < MIN_MASS_MOVE or 2 * len(moved) <= sum(bool(entry.lastmod) for _, entry in dated):
-        return frontier.lastmod_floor
+    floor = frontier.lastmod_floor
+    later = [entry.lastmod for page, entry in dated if entry.lastmod and moved(page, entry.lastmod, floor)]
+    if len(later) < MIN_MASS_MOVE or 2 * len(later) <= sum(bool(entry.lastmod) for _, entry in dated):
+        return floor
     # One date far ahead must not silence the others for good.
-    return max((lastmod for lastmod in moved if (lastmod - now).days < 1), default=max(moved))
+    return max((lastmod for lastmod in later if (lastmod - now).days < 1), default=max(later))
 
 
-def plan(frontier: Frontier, day: date) -> list[PlannedPage]:
+def moved(page: Page, lastmod: datetime | None, floor: datetime | None) -> bool:
+    return lastmod is not None and lastmod != page.lastmod and (floor is None or lastmod > floor)
+
+
+def never_read(frontier: Frontier) -> list[str]:
+    return [key for key in frontier.listed if key not in frontier.pages and key not in frontier.given]
+
+
+def plan(frontier: Frontier, new: Iterable[str], day: date) -> list[PlannedPage]:
     """Never-read pages, then the stalest. Every other place goes to a page behind a comparison."""
     due = [page for page in frontier.pages.values() if _is_due(page, frontier, day)]
     due.sort(key=lambda page: (page.state is not PageState.READ, page.read_on or page.tried_on))
     nightly = {*frontier.watched, *frontier.given}
     first = [*(key for key in frontier.given if key not in frontier.pages), *(p.key for p in due if p.key in nightly)]
-    never_read = (key for key in frontier.listed if key not in frontier.pages and key not in frontier.given)
-    others = chain(never_read, (page.key for page in due if page.key not in nightly))
+    others = chain(new, (page.key for page in due if page.key not in nightly))
     return [_planned(key, frontier) for pair in zip_longest(others, first) for key in pair if key]
 
 
@@ -74,7 +82,7 @@ def _is_due(page: Page, frontier: Frontier, day: date) -> bool:
     age = (day - page.tried_on).days
     if age < 1 or not (entry or given or page.offer_ids):
         return False
-    if entry and _moved(page, entry, frontier.lastmod_floor):
+    if entry and moved(page, entry.lastmod, frontier.lastmod_floor):
         return True
     nightly = given or page.key in frontier.watched
     if page.state is PageState.DROPPED and not nightly:
@@ -84,13 +92,11 @@ def _is_due(page: Page, frontier: Frontier, day: date) -> bool:
     return nightly or age >= REREAD_DAYS[int(page.key, 16) % len(REREAD_DAYS)]
 
 
-def _moved(page: Page, entry: Entry, floor: datetime | None) -> bool:
-    return entry.lastmod is not None and entry.lastmod != page.lastmod and (floor is None or entry.lastmod > floor)
-
-
 def _planned(key: str, frontier: Frontier) -> PlannedPage:
     entry, page = frontier.listed.get(key), frontier.pages.get(key)
     if not entry:
         return PlannedPage(page.url if page else frontier.given[key], page.lastmod if page else None, listed=False)
+    if not page:
+        return PlannedPage(entry.url, entry.lastmod, new=key not in frontier.given)
     # The stored address spares the redirect to https or www, for as long as it works.
-    return PlannedPage(page.url if page and page.state is PageState.READ else entry.url, entry.lastmod)
+    return PlannedPage(page.url if page.state is PageState.READ else entry.url, entry.lastmod)

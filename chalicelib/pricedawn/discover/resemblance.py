@@ -3,15 +3,18 @@
 import math
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from urllib.parse import unquote, urlsplit
+
+from pricedawn.model.page import Entry
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _EXTENSION = re.compile(r"\.[a-z]{3,4}$")
 _MAX_WORDS = 40
 _MAX_HOLDERS = 50  # a word in more of our products than this points to none of them
 _MAX_CANDIDATES = 5
+_CROWDING = 0.25
 
 
 class Resemblance:
@@ -33,6 +36,26 @@ class Resemblance:
 
     def of_title(self, title: str) -> float:
         """From 0, for no telling word in common, to 1 for the same words."""
+        return self._closest(title)[0]
+
+    def of_url(self, url: str) -> float:
+        """The same for the wordiest step of an address's path."""
+        return self.of_title(_slug(url))
+
+    def order(self, entries: Sequence[Entry]) -> list[int]:
+        """Their places, the most promising first. Each product's best comes well before any product's tenth best."""
+        if not self:
+            return list(range(len(entries)))
+        found = [max(self._closest(_slug(entry.url)), self._closest(entry.title or "")) for entry in entries]
+        ahead: Counter[int] = Counter()
+        promise = [0.0] * len(entries)
+        for place in sorted(range(len(entries)), key=lambda place: -found[place][0]):
+            score, product = found[place]
+            promise[place] = score / (1 + _CROWDING * ahead[product])
+            ahead[product] += 1
+        return sorted(range(len(entries)), key=lambda place: -promise[place])
+
+    def _closest(self, title: str) -> tuple[float, int]:
         words = _words(title)
         votes: dict[int, float] = defaultdict(float)
         for word in sorted(words):
@@ -41,15 +64,16 @@ class Resemblance:
                     votes[number] += self._weights[word]
         size = sum(self._weights.get(word, self._strange) for word in words)
         closest = sorted(votes, key=votes.__getitem__, reverse=True)[:_MAX_CANDIDATES]
-        return round(max((self._shared(words, n) / math.sqrt(size * self._sizes[n]) for n in closest), default=0), 6)
-
-    def of_url(self, url: str) -> float:
-        """The same for the wordiest step of an address's path."""
-        steps = _EXTENSION.sub("", unquote(urlsplit(url).path)).split("/")
-        return self.of_title(max(reversed(steps), key=lambda step: len(_WORD.findall(step))))
+        scores = ((round(self._shared(words, n) / math.sqrt(size * self._sizes[n]), 6), n) for n in closest)
+        return max(scores, default=(0, -1))
 
     def _shared(self, words: frozenset[str], number: int) -> float:
         return sum(map(self._weights.__getitem__, words & self._products[number]))
+
+
+def _slug(url: str) -> str:
+    steps = _EXTENSION.sub("", unquote(urlsplit(url).path)).split("/")
+    return max(reversed(steps), key=lambda step: len(_WORD.findall(step)))
 
 
 def _words(text: str) -> frozenset[str]:

@@ -11,7 +11,7 @@ from pricedawn.jobs.status import all_paused
 from pricedawn.model.address import digest
 from pricedawn.model.host import HostRecord, Lease
 from pricedawn.model.site import Night, Phase
-from pricedawn.model.status import SiteState
+from pricedawn.model.status import TURNED_AWAY, SiteState
 from pricedawn.settings.root import Settings
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS
@@ -20,7 +20,6 @@ MAX_HOSTS_A_SHARD = 25
 
 # A shop that turned us away has given its answer for the night. These were nobody's answer.
 _WORTH_ANOTHER_TRY = (SiteState.UNREACHABLE, SiteState.NO_SITEMAP, SiteState.PRIVATE_ADDRESS, SiteState.CRASHED)
-TURNED_AWAY = (SiteState.BLOCKED, SiteState.BOT_CHECK, SiteState.RATE_LIMITED)
 _NOT_FOR_THE_CRAWL = {"schedule", "freight_share", "freight_amount", "duty_share"}
 
 
@@ -74,6 +73,8 @@ def night_to_work_on(settings: Settings, site: Site, round_: Round) -> Night | N
     night = site.record.night
     wanted = digest(site.settings.model_dump_json(exclude_defaults=True, exclude=_NOT_FOR_THE_CRAWL), settings.bot.name)
     if site.record.paused or site.settings.price_list or (night and night.day > round_.day):
+        return None
+    if round_.day < (site.record.next_visit or date.min):
         return None
     if night and night.settings_digest == wanted and site.rests_until(round_.day):
         return None

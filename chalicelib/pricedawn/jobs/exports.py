@@ -10,14 +10,13 @@ from pricedawn.jobs.mailing import shop_wording
 from pricedawn.jobs.match import match_all
 from pricedawn.jobs.morning import compare_catalog
 from pricedawn.jobs.opportunities import find_opportunities
-from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.sites import load_sites, removed_sites
 from pricedawn.jobs.supplier_matching import match_suppliers
+from pricedawn.model.health import held
 from pricedawn.model.product import Catalog
 from pricedawn.report.comparison_records import COMPARISON_COLUMNS, MATCH_COLUMNS, comparison_record, match_record
 from pricedawn.report.offer_records import OFFER_COLUMNS, PRICE_COLUMNS, offer_record, price_record
 from pricedawn.report.opportunity_records import OPPORTUNITY_COLUMNS, opportunity_record
-from pricedawn.store.table import CONTROL
-from pricedawn.store.tables.control import SITES
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS, PRICES, history_of
 
@@ -32,8 +31,9 @@ class Export:
 
 
 def _offers(context: Context) -> Iterator[Record]:
+    holds = {site.key: site.record.hold_on(context.today) for site in load_sites(context)}
     for key, name in _every_site(context).items():
-        offers = context.store.query(OFFERS, key)
+        offers = (held(offer, holds.get(key)) for offer in context.store.query(OFFERS, key))
         while batch := list(islice(offers, _BATCH)):
             described = (offer.external_id for offer in batch if offer.description_digest)
             texts = {each: item.text for each, item in context.store.get_many(DESCRIPTIONS, key, described).items()}
@@ -69,10 +69,9 @@ def _opportunities(context: Context) -> Iterator[Record]:
 def _every_site(context: Context) -> dict[str, str]:
     """Names by key. A site that was removed from the settings still has its history."""
     names = {site.key: site.name for site in load_sites(context)}
-    removed = (record for record in context.store.query(SITES, CONTROL) if record.key not in names)
     return names | {
         record.key: f"{record.name} ({record.url or record.key})" if record.name in names.values() else record.name
-        for record in removed
+        for record in removed_sites(context)
     }
 
 

@@ -21,7 +21,6 @@ from pricedawn.jobs.crawl.platform_pace import note_refusal, platform_delay
 from pricedawn.jobs.crawl.shop_door import ShopDoor
 from pricedawn.jobs.crawl.survey import Survey
 from pricedawn.jobs.crawl.worker import Later, LeaseLost, Worker
-from pricedawn.jobs.dispatch import TURNED_AWAY
 from pricedawn.jobs.sites import load_sites
 from pricedawn.jobs.status import all_paused
 from pricedawn.model.address import Scope, host_of
@@ -29,7 +28,7 @@ from pricedawn.model.errors import UserError
 from pricedawn.model.host import Lease
 from pricedawn.model.platform import Platform
 from pricedawn.model.probe import Probe
-from pricedawn.model.status import SiteState
+from pricedawn.model.status import TURNED_AWAY, SiteState
 from pricedawn.settings.site import SiteSettings
 from pricedawn.text.urls import clean_url
 

@@ -13,6 +13,7 @@ from pricedawn.jobs.rates import load_rates
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.jobs.trails import THREADS, SiteTrails, advance, backfill, load_trails
 from pricedawn.model.comparison import SILENT, Quote
+from pricedawn.model.health import held
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Offer
 from pricedawn.model.product import Product
@@ -80,7 +81,8 @@ def read_offers(context: Context, site: Site, wanted: set[str], pool: ThreadPool
     ids = sorted(wanted)
     batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
     found = pool.map(partial(context.store.get_many, OFFERS, site.key), batches)
-    return {external_id: offer for batch in found for external_id, offer in batch.items()}
+    hold = site.record.hold_on(context.today)
+    return {external_id: held(offer, hold) for batch in found for external_id, offer in batch.items()}
 
 
 def _quotes(

@@ -38,9 +38,9 @@ class Site:
         return Scope.of(self.settings.url)
 
     def rests_until(self, today: date) -> date | None:
-        """Its next night, if its schedule leaves today out."""
+        """Its next night, if its schedule leaves today out. One that is held in doubt is read nightly."""
         night = self.record.night
-        if not night or night.phase is not Phase.OVER or night.stop not in _FINAL_ANSWERS:
+        if not night or night.phase is not Phase.OVER or night.stop not in _FINAL_ANSWERS or self.record.hold_on(today):
             return None
         following = self.settings.schedule.next_after(night.day)
         return following if night.day < today < following else None
@@ -67,6 +67,12 @@ def load_sites(context: Context) -> list[Site]:
             record = context.store.update(SITES, CONTROL, fresh.key, partial(_relabel, fresh))
         sites.append(Site(settings, record))
     return sites
+
+
+def removed_sites(context: Context) -> list[SiteRecord]:
+    """Those that have left the settings. They keep their history until it is purged."""
+    configured = {site.key for site in load_sites(context)}
+    return [record for record in context.store.query(SITES, CONTROL) if record.key not in configured]
 
 
 def find_site(context: Context, name: str) -> Site:

@@ -39,15 +39,20 @@ def _status(context: Context, site: Site, pace: Pace, delay: float, paused: bool
     waiting = pace.paused_until is not None and pace.paused_until > context.clock.now()
     night = site.record.night
     tonight = night if night and night.day >= context.today else None
+    next_visit = site.record.next_visit
+    resting = next_visit is not None and next_visit > context.today
     status = SiteStatus(
         name=site.name,
         url=site.settings.url,
         role=site.settings.role,
-        state=_state(tonight, paused or site.record.paused, waiting),
+        state=_state(night if resting else tonight, paused or site.record.paused, waiting),
         platform=site.record.platform,
         delay=gap(pace, delay),
         paused_until=pace.paused_until if waiting else None,
         last_read_at=site.record.last_read_at,
+        hold=site.record.hold_on(context.today),
+        refused_nights=site.record.refused_nights,
+        next_visit=next_visit if resting else None,
     )
     if night and (following := site.rests_until(context.today)) and status.state is SiteState.WAITING:
         return replace(status, state=night.stop or SiteState.DONE, detail=night.detail, rests_until=following)

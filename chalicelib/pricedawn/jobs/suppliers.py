@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pricedawn.compare.landed import Supplier
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.model.health import held
 from pricedawn.model.offer import Offer
 from pricedawn.model.supply import Terms
 from pricedawn.store.tables.offers import OFFERS
@@ -26,7 +27,8 @@ def load_stocks(context: Context) -> list[Stock]:
 
 def _stock(context: Context, site: Site) -> Stock:
     store, settings = context.store, site.settings
-    offers = {it.external_id: it for it in store.query(OFFERS, site.key) if not it.condition.second_hand}
+    hold = site.record.hold_on(context.today)
+    offers = {it.external_id: held(it, hold) for it in store.query(OFFERS, site.key) if not it.condition.second_hand}
     listed_in = Counter(offer.currency for offer in offers.values() if not offer.withdrawn).most_common(1)
     usual = settings.currency or site.record.currency or next((code for code, _ in listed_in), None)
     supplier = Supplier(

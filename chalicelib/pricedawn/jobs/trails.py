@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal
 
 from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.packed import read_packed, write_packed
-from pricedawn.model.offer import Offer, PricePoint
+from pricedawn.model.offer import Offer
 from pricedawn.model.trail import DAY, WINDOW, Trail, with_points
 from pricedawn.store.tables.offers import PRICES, history_of
 
@@ -39,7 +39,7 @@ def advance(
         through, runs = known.get(offer.external_id) or Trail(offer.first_seen - DAY)
         through, seen = max(through, start - DAY), calendar.day_of(offer.seen_at)
         if not offer.withdrawn:
-            runs = with_points(runs, [_last_point(offer, seen)])
+            runs = with_points(runs, [offer.point(seen)])
         if through >= (seen if offer.withdrawn else seen - DAY):
             through = max(seen, today - DAY)
         else:
@@ -59,23 +59,11 @@ def backfill(context: Context, trails: dict[str, Trail], offers: list[Offer], de
             through, runs = trails[offer.external_id]
             seen = calendar.day_of(offer.seen_at)
             stored = context.store.query(PRICES, history_of(offer.site, offer.external_id), start=str(through + DAY))
-            points = [*stored, *([] if offer.withdrawn else [_last_point(offer, seen)])]
+            points = [*stored, *([] if offer.withdrawn else [offer.point(seen)])]
             trails[offer.external_id] = Trail(max(seen, yesterday), with_points(runs, points))
 
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(fill, (offers[start : start + 100] for start in range(0, len(offers), 100))))
-
-
-def _last_point(offer: Offer, day: date) -> PricePoint:
-    return PricePoint(
-        site=offer.site,
-        external_id=offer.external_id,
-        day=day,
-        price=offer.price,
-        currency=offer.currency,
-        availability=offer.availability,
-        doubted=bool(offer.doubts),
-    )
 
 
 def _name(site: str) -> str:

@@ -1,7 +1,7 @@
 """The control rows of hosts."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -9,6 +9,8 @@ class Pace:
     """All that decides when a host may be asked next. Delays are in seconds."""
 
     learned_delay: float = 0
+    clean_nights: int = 0  # since the last refusal
+    last_clean_night: date | None = None
     crawl_delays: dict[str, float] = field(default_factory=dict)  # from robots.txt, by origin
     response_time: float = 0
     public: bool = False  # reached at a public address

@@ -45,7 +45,7 @@ class Reach(StrEnum):
 
 def read_in_full(site: SiteStatus) -> bool:
     """Every shop has a few dead pages: up to one in ten may fail."""
-    whole = site.state is SiteState.DONE and not site.failed_sitemaps and not getattr(site, "alarm", None)
+    whole = site.state is SiteState.DONE and not site.failed_sitemaps and not site.hold
     return whole and sum(site.failures.values()) * 10 <= site.due
 
 

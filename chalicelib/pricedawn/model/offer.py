@@ -97,6 +97,19 @@ class Offer(Listing):
     page: str  # the key of the page that last showed it
     description_digest: str | None = None
     withdrawn: Withdrawal | None = None
+    barcode_shown: bool = False  # when it was last seen; the barcode itself is kept when it goes missing
+    price_before: Decimal | None = None  # its last jump
+
+    def point(self, day: date) -> "PricePoint":
+        return PricePoint(
+            site=self.site,
+            external_id=self.external_id,
+            day=day,
+            price=self.price,
+            currency=self.currency,
+            availability=self.availability,
+            doubted=bool(self.doubts),
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -93,6 +93,7 @@ class PlannedPage:
     url: str
     lastmod: datetime | None = None
     listed: bool = True
+    new: bool = False  # never tried
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 
+from pricedawn.model.health import Hold
+
 
 class SiteState(StrEnum):
     WAITING = "waiting"  # not visited yet today
@@ -19,6 +21,9 @@ class SiteState(StrEnum):
     MOVED = "moved"  # the detail is the new address
     NO_SITEMAP = "no_sitemap"  # none that lists a page of this site
     CRASHED = "crashed"  # a fault of ours
+
+
+TURNED_AWAY = (SiteState.BLOCKED, SiteState.BOT_CHECK, SiteState.RATE_LIMITED)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,3 +49,6 @@ class SiteStatus:
     paused_until: datetime | None = None  # after a 429
     last_read_at: datetime | None = None
     rests_until: date | None = None  # its next night, when its schedule leaves today out
+    hold: Hold | None = None
+    refused_nights: int = 0  # in a row
+    next_visit: date | None = None  # while it is left alone for that

@@ -123,7 +123,7 @@ def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
 
 
 def _state(site: SiteStatus, words: Wording) -> str:
-    if getattr(site, "alarm", None):
+    if site.hold:
         return words("site.held")
     partly = site.state is SiteState.DONE and not read_in_full(site)
     return words("site.partial") if partly else words.label("state", site.state)
@@ -132,7 +132,13 @@ def _state(site: SiteStatus, words: Wording) -> str:
 def _facts(site: SiteStatus, words: Wording) -> Iterator[str]:
     if site.role == "supplier":
         yield words("site.supplier")
-    yield from filter(None, (getattr(site, "alarm", None), site.detail))
+    if hold := site.hold:
+        yield words(f"site.{hold.alarm}", struck=words.number(hold.struck), checked=words.number(hold.checked))
+        yield words("site.held_until", day=words.day(hold.until))
+    if site.next_visit and site.refused_nights > 1:
+        yield words("site.left_alone", site.refused_nights, day=words.day(site.next_visit))
+    if site.detail:
+        yield site.detail
     if site.due:
         yield words("site.pages", read=words.number(site.read), due=words.number(site.due))
     counts = {"offers": site.offers, "failed": sum(site.failures.values()), "sitemaps": len(site.failed_sitemaps)}

@@ -19,6 +19,7 @@ def status(
 ) -> None:
     """Show how each site's night is going."""
     from pricedawn.cli.sites_view import print_sites
+    from pricedawn.jobs.sites import removed_sites
     from pricedawn.jobs.status import all_paused, site_statuses
     from pricedawn.local.crew_status import crew_lines
 
@@ -29,6 +30,8 @@ def status(
     print_sites(site_statuses(context), context.settings.shop.timezone)
     if all_paused(context.store):
         say("The whole crawl is paused. `pricedawn resume` lets it go on.")
+    if removed := ", ".join(record.name for record in removed_sites(context)):
+        say(f"No longer in the settings, with their history kept: {removed}. `pricedawn purge SITE` erases it.")
     for line in crew_lines(context):
         say(line)
 

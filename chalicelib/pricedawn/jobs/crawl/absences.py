@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import date
 
 from pricedawn.jobs.crawl.given_in_list import settle_given_pages
-from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME, store_plan
+from pricedawn.jobs.crawl.plan_store import store_plan
+from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.watched import watched_pages
 from pricedawn.model.offer import Offer, Withdrawal
@@ -35,7 +36,7 @@ def settle_absences(visit: Visit) -> None:
     for key, offers in absent.items():
         page = pages.get(key)
         gone = [offer for offer in offers if sure or (whole and _left_out_before(visit, offer, page))]
-        visit.batch.put(OFFERS, (replace(offer, withdrawn=Withdrawal.GONE) for offer in gone))
+        visit.offers.withdraw_offers(gone, Withdrawal.GONE)
         if len(gone) < len(offers):
             to_ask[key] = page.url if page else offers[0].url
     left = (page for page in pages.values() if page.listed and page.in_list_on and page.in_list_on < day)

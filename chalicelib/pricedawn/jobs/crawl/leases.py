@@ -23,6 +23,7 @@ class HeldHost:
         self.pace, self.setting = pace, setting
         self.one_at_a_time = threading.Lock()
         self.users = 0
+        self.follows_a_death = False  # its last holder never gave it back
 
     def verify(self) -> None:
         self._ours(self._context.store.get(HOSTS, CONTROL, self._host))
@@ -66,9 +67,12 @@ class Leases:
 
     def _take(self, host: str) -> HeldHost:
         lease, now = self._worker.lease, self._context.clock.now()
+        left_behind = False
 
         def take(record: HostRecord | None) -> HostRecord:
+            nonlocal left_behind
             record = record or HostRecord(host=host)
+            left_behind = record.lease is not None
             if not record.lease:
                 return replace(record, lease=lease)
             if record.lease.until > now and self._worker.is_alive(record.lease.owner):
@@ -78,4 +82,6 @@ class Leases:
 
         record = self._context.store.update(HOSTS, CONTROL, host, take)
         setting = self._delays.get(host, self._context.settings.crawl.delay)
-        return HeldHost(self._context, lease, host, record.pace, setting)
+        held = HeldHost(self._context, lease, host, record.pace, setting)
+        held.follows_a_death = left_behind
+        return held

@@ -9,8 +9,9 @@ from typing import Any
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.batch import Batch
 from pricedawn.model.address import digest
+from pricedawn.model.health import STRUCK, Alarm, Sign, Signs, price_before, signs_of
 from pricedawn.model.identity import KEPT_WHEN_MISSING, Known, alias_names, identify
-from pricedawn.model.offer import Alias, Description, Listing, Offer, PricePoint, Withdrawal
+from pricedawn.model.offer import Alias, Description, Listing, Offer, Withdrawal
 from pricedawn.model.page import PageState
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
 from pricedawn.store.tables.pages import PAGES
@@ -19,10 +20,12 @@ _LISTING_FIELDS = [field.name for field in fields(Listing)]
 
 
 class OfferBook:
-    def __init__(self, context: Context, batch: Batch) -> None:
+    def __init__(self, context: Context, batch: Batch, signs: Signs) -> None:
         self._context, self._batch = context, batch
         self.seen: Counter[str | None] = Counter()  # offers first seen today, by currency, since the last save
         self.may_have_twins = False  # an alias went from one offer to another
+        self.signs = dict(signs)  # of the site's health, tonight
+        self.change_announced = False  # pages that are read because they changed are no fair sample of the site
 
     def prepare(self, pages: Mapping[str, Sequence[Listing]]) -> None:
         """Read at once all that recording these pages will ask for."""
@@ -81,8 +84,15 @@ class OfferBook:
     def withdraw(self, page: str, ids: Iterable[str], how: Withdrawal) -> int:
         """Withdraw those of the offers that no other page has taken over, and say how many they are."""
         offers = [offer for offer in self._batch.get_many(OFFERS, ids).values() if offer.page == page]
-        self._batch.put(OFFERS, (replace(offer, withdrawn=how) for offer in offers if offer.withdrawn != how))
+        self.withdraw_offers(offers, how)
         return len(offers)
+
+    def withdraw_offers(self, offers: Iterable[Offer], how: Withdrawal) -> None:
+        for offer in offers:
+            if not offer.withdrawn:
+                self._count({Alarm.OFFERS_VANISHED: STRUCK})
+            if offer.withdrawn != how:
+                self._batch.put(OFFERS, [replace(offer, withdrawn=how)])
 
     def _known(
         self, page: str, listings: Sequence[Listing], previous_ids: Sequence[str], came_from: Collection[str], day: date
@@ -109,17 +119,15 @@ class OfferBook:
         day = calendar.day_of(offer.seen_at)
         if not before or calendar.day_of(before.seen_at) != day:
             self.seen[offer.currency] += 1
-        point = PricePoint(
-            site=offer.site,
-            external_id=offer.external_id,
-            day=day,
-            price=offer.price,
-            currency=offer.currency,
-            availability=offer.availability,
-            doubted=bool(offer.doubts),
-        )
-        self._batch.put(PRICES, [point])
+            if before:
+                self._count(signs_of(offer, before))
+        self._batch.put(PRICES, [offer.point(day)])
         self._batch.put(OFFERS, [offer])
+
+    def _count(self, signs: Signs) -> None:
+        for alarm, sign in signs.items():
+            if sign.recovered or not self.change_announced:
+                self.signs[alarm] = self.signs.get(alarm, Sign()) + sign
 
 
 def _merged(
@@ -137,4 +145,6 @@ def _merged(
         seen_at=now,
         first_seen=old.first_seen if old else today,
         description_digest=digest(listing.description) if listing.description else kept_digest,
+        barcode_shown=bool(listing.gtin),
+        price_before=price_before(listing, old) if old else None,
     )

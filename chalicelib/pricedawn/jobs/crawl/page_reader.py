@@ -3,11 +3,12 @@
 import logging
 from dataclasses import dataclass, field, replace
 
-from pricedawn.discover.due import after_failure, excused
+from pricedawn.discover.due import after_failure, excused, moved
 from pricedawn.extract.page import EXTRACTOR_VERSION, read_page
 from pricedawn.fetch.errors import FetchFailed, Forbidden, SiteStopped
 from pricedawn.fetch.limits import MAX_REDIRECTS
 from pricedawn.fetch.transport import Response, conditional_headers
+from pricedawn.jobs.crawl.fatal_pages import Witness
 from pricedawn.jobs.crawl.planning import page_filter
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.address import digest, origin_of
@@ -42,11 +43,13 @@ class PageReader:
             trust_visible_prices=settings.trust_visible_prices,
         )
         self._reader = digest(EXTRACTOR_VERSION, self._hints)
+        self._witness = Witness(visit)
 
     def read(self, planned: PlannedPage) -> Attempt:
         page, tried_today = self._page(planned.url)
         if tried_today:
             return Attempt()
+        self._offers.change_announced = moved(page, planned.lastmod, self._visit.record.lastmod_floor)
         attempt = Attempt([replace(page, lastmod=planned.lastmod, listed=planned.listed)])
         try:
             self._follow(attempt)
@@ -116,7 +119,8 @@ class PageReader:
             return self._gone(page, f"http_{response.status}")
         if response.status != 200:
             raise FetchFailed(f"http_{response.status}", f"HTTP {response.status}")
-        reading = self._parse(response)
+        with self._witness.parsing(page.key):
+            reading = self._parse(response)
         if reading.kind is PageKind.NOT_FOUND:
             return self._gone(page, "not_found")
         scope = self._filter.scope

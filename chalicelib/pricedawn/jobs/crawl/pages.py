@@ -3,16 +3,19 @@
 from dataclasses import replace
 
 from pricedawn.discover.due import after_failure, excused
+from pricedawn.discover.shapes import Shapes
 from pricedawn.fetch.errors import FetchFailed, SiteStopped
 from pricedawn.jobs.crawl.page_reader import Attempt, PageReader
-from pricedawn.jobs.crawl.planning import planned_pages
+from pricedawn.jobs.crawl.plan_store import defer_shape, planned_pages
+from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.model.page import Page
+from pricedawn.model.page import Page, PlannedPage
 from pricedawn.model.status import SiteState
 from pricedawn.store.tables.pages import PAGES
 
 MAX_FAILURES_IN_A_ROW = 10
 MAX_UNSAVED_PAGES = 25
+_MAX_DEFERRED_SHAPES = 8  # each costs a rewrite of the plan
 _FAILURES_ON_A_QUIET_NIGHT = 3  # with no page read at all
 _SITE_WIDE_CAUSES = {
     "timeout": SiteState.UNREACHABLE,
@@ -29,6 +32,7 @@ class PageRound:
         self._visit = visit
         # Failures in a row that may be the site's. Whether they count against their pages is known when the run ends.
         self._streak: list[tuple[list[Page], FetchFailed]] = []
+        self._shapes = Shapes()
 
     def run(self) -> None:
         try:
@@ -41,8 +45,14 @@ class PageRound:
 
     def _read_plan(self) -> None:
         visit, reader, unsaved = self._visit, PageReader(self._visit), 0
-        for planned in planned_pages(visit):
-            self._note(reader.read(planned))
+        plan = planned_pages(visit)
+        while planned := next(plan, None):
+            attempt = reader.read(planned)
+            self._note(attempt)
+            if shape := self._newly_barren(planned, attempt):
+                with ONE_AT_A_TIME:
+                    defer_shape(visit, shape)
+                plan = planned_pages(visit)
             unsaved += 1
             if len(self._streak) >= MAX_FAILURES_IN_A_ROW:
                 raise self._stop()
@@ -69,6 +79,14 @@ class PageRound:
             self._end_streak(site_failed=False)
             visit.batch.put(PAGES, attempt.pages)
             visit.record = replace(visit.record, last_read_at=visit.context.clock.now())
+
+    def _newly_barren(self, planned: PlannedPage, attempt: Attempt) -> str | None:
+        if not planned.new or attempt.failure or not attempt.pages:
+            return None
+        shape = self._shapes.note(planned.url, bool(attempt.pages[-1].offer_ids))
+        deferred = self._visit.night.deferred_shapes
+        is_news = shape not in deferred and len(deferred) < _MAX_DEFERRED_SHAPES
+        return shape if is_news and self._shapes.is_barren(shape) else None
 
     def _end_streak(self, site_failed: bool) -> None:
         for pages, failure in self._streak:

@@ -2,25 +2,23 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
 
 from pricedawn.discover import due
 from pricedawn.discover.choice import PageFilter
 from pricedawn.fetch.errors import SiteStopped
+from pricedawn.jobs.crawl.first_pages import most_promising_first
+from pricedawn.jobs.crawl.plan_store import store_plan
 from pricedawn.jobs.crawl.sitemaps import SitemapWalk
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.watched import watched_pages
 from pricedawn.model.address import host_of, origin_of
-from pricedawn.model.page import Entry, PlanChunk, PlannedPage, page_key
+from pricedawn.model.page import Entry, page_key
 from pricedawn.model.site import Phase
 from pricedawn.model.status import SiteState
-from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES, PLANS, plan_of, plan_place
+from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES
 
 MAX_PAGES_A_SITE = 500_000
-_CHUNK_PAGES = 150  # that many of the longest addresses still fit in an item
-_PLAN_LIFE = timedelta(days=3)
 ONE_AT_A_TIME = threading.Lock()  # a plan holds all of a site's pages in memory
 
 
@@ -38,7 +36,8 @@ def plan_night(visit: Visit) -> None:
         complete = walk.complete and 0 < len(listed) < MAX_PAGES_A_SITE
         frontier = _frontier(visit, listed, complete)
         floor = due.raised_floor(frontier, visit.context.clock.now())
-        wanted = due.plan(replace(frontier, lastmod_floor=floor), visit.night.day)
+        new = most_promising_first(visit, frontier, due.never_read(frontier))
+        wanted = due.plan(replace(frontier, lastmod_floor=floor), new, visit.night.day)
         allowed = [page for page in wanted if visit.client.allows(page.url)]
         store_plan(visit, allowed)
         trouble = _trouble(visit, listed, elsewhere)
@@ -56,14 +55,6 @@ def plan_night(visit: Visit) -> None:
         due=visit.night.read + sum(visit.night.failures.values()) + len(allowed),
         planned=len(allowed),
     )
-
-
-def planned_pages(visit: Visit) -> Iterator[PlannedPage]:
-    """The rest of tonight's plan."""
-    partition, cursor = plan_of(visit.site.key, visit.night.day), visit.night.cursor
-    for start in range(cursor - cursor % _CHUNK_PAGES, visit.night.planned, _CHUNK_PAGES):
-        if chunk := visit.context.store.get(PLANS, partition, plan_place(start)):
-            yield from chunk.pages[max(cursor - start, 0) :]
 
 
 def _listing(visit: Visit, walk: SitemapWalk) -> tuple[dict[str, Entry], Counter[str]]:
@@ -96,15 +87,6 @@ def _frontier(visit: Visit, listed: dict[str, Entry], complete: bool) -> due.Fro
         given=given,
         lastmod_floor=visit.record.lastmod_floor,
     )
-
-
-def store_plan(visit: Visit, pages: list[PlannedPage]) -> None:
-    day, expires = visit.night.day, visit.context.clock.now() + _PLAN_LIFE
-    chunks = (
-        PlanChunk(visit.site.key, day, start, tuple(pages[start : start + _CHUNK_PAGES]), expires)
-        for start in range(0, len(pages), _CHUNK_PAGES)
-    )
-    visit.context.store.put(PLANS, chunks)
 
 
 def _trouble(visit: Visit, listed: dict[str, Entry], elsewhere: Counter[str]) -> SiteStopped | None:

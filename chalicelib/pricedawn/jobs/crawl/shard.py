@@ -14,11 +14,11 @@ from pricedawn.jobs.crawl.phases import go_through_phases
 from pricedawn.jobs.crawl.platform_pace import note_refusal
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.crawl.worker import Later, LeaseLost, Worker
-from pricedawn.jobs.dispatch import TURNED_AWAY, Round, Shard, night_to_work_on
+from pricedawn.jobs.dispatch import Round, Shard, night_to_work_on
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.jobs.status import all_paused
 from pricedawn.model.site import Phase
-from pricedawn.model.status import SiteState
+from pricedawn.model.status import TURNED_AWAY, SiteState
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import SITES

@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import asdict, replace
 from datetime import timedelta
 
+from pricedawn.fetch.pace import after_clean_night
 from pricedawn.fetch.transport import Transport
 from pricedawn.fetch.turns import Tally
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.batch import Batch
 from pricedawn.jobs.crawl.clients import make_client
 from pricedawn.jobs.crawl.leases import HeldHost, Leases
+from pricedawn.jobs.crawl.new_night import carried_over, was_clean
 from pricedawn.jobs.crawl.offer_book import OfferBook
 from pricedawn.jobs.crawl.platform_pace import platform_delay
 from pricedawn.jobs.crawl.shop_door import ShopDoor
@@ -19,8 +21,6 @@ from pricedawn.jobs.status import all_paused
 from pricedawn.model.site import Night, SiteRecord
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import SITES
-
-_CURRENCY_MEMORY = 0.8  # a night's share of the one before: a site that changes currency is doubted for a few nights
 
 
 class Visit:
@@ -38,7 +38,7 @@ class Visit:
         self.context, self.site, self.night = context, site, night
         self.record = site.record  # what the crawl has learned; `save` stores it
         self.batch = Batch(context.store, site.key)
-        self.offers = OfferBook(context, self.batch)
+        self.offers = OfferBook(context, self.batch, night.signs)
         self._worker, self._host = worker, host
         self._poll = timedelta(seconds=worker.poll_seconds)
         self._polled_at = self._saved_at = context.clock.now()
@@ -50,9 +50,12 @@ class Visit:
         self.door = ShopDoor(context, site.settings, self.client)
         self._delay = host_delays(context.settings)[home]
         self.heed_platform()
-        if site.record.night and site.record.night.day < night.day:
-            faded = {code: count * _CURRENCY_MEMORY for code, count in site.record.currencies.items()}
-            self.record = replace(self.record, currencies=faded)
+        self.follows_a_death = host.follows_a_death
+        if (last := site.record.night) and last.day < night.day:
+            self.record = carried_over(self.record, night)
+            if was_clean(last):
+                with host.one_at_a_time:
+                    host.pace = after_clean_night(host.pace, last.day)
 
     def checkpoint(self) -> None:
         """Raise if it is time to leave. It is called before every request, and while waiting for one."""
@@ -86,7 +89,8 @@ class Visit:
         self.batch.save()
         seen, self.offers.seen = self.offers.seen, Counter()
         currencies = Counter(self.record.currencies) + Counter({code: n for code, n in seen.items() if code})
-        self.night = replace(self.night, offers=self.night.offers + seen.total(), **asdict(self.client.turns.tally))
+        tally, signs = asdict(self.client.turns.tally), dict(self.offers.signs)
+        self.night = replace(self.night, offers=self.night.offers + seen.total(), signs=signs, **tally)
         self.record = replace(self.record, night=self.night, currencies=dict(currencies))
         change_site(self.context.store, self.site, self._over)
         self._saved_at = self.context.clock.now()
