@@ -26,6 +26,9 @@ HOME = "https://x.example/"
         ({}, '<img src="https://x.vteximg.com.br/a.png">', "vtex"),
         ({}, '<img src="https://cdnx.jumpseller.com/x/a.png">', "jumpseller"),
         ({}, "/plugins/woocommerce/a.js /plugins/woocommerce/b.js //cdn.shopify.com/a.png", "woocommerce"),
+        ({}, '<img src="//cdn.shopify.com/a.png">' * 2, "sitemap"),
+        ({}, '<img src="//cdn.shopify.com/a.png">' * 20, "shopify"),
+        ({}, "/plugins/woocommerce/a.js" + '<img src="//cdn.shopify.com/a.png">' * 20, "woocommerce"),
         ({}, "<p>Shopify, VTEX, Jumpseller or WooCommerce?</p>", "sitemap"),
     ],
 )

@@ -21,10 +21,12 @@ _IN_HEADERS = {
 # What a page loads, not what it mentions. A shop may borrow a picture from another's host, so the most marks win.
 _IN_PAGE = {
     Platform.WOOCOMMERCE: re.compile(rb"/plugins/woocommerce/|woocommerce-(?:no-js|page)|content=.WooCommerce"),
-    Platform.SHOPIFY: re.compile(rb"//cdn\.shopify\.com|/cdn/shop/|Shopify\.(?:shop|theme) ?="),
+    Platform.SHOPIFY: re.compile(rb"/cdn/shop/|Shopify\.(?:shop|theme) ?="),
     Platform.VTEX: re.compile(rb"\.vtexassets\.com|\.vteximg\.com\.br"),
     Platform.JUMPSELLER: re.compile(rb"//(?:assets|images|cdn|files)\w{0,3}\.jumpseller\.com"),
 }
+_SHOPIFY_FILES = b"//cdn.shopify.com"  # the only mark of a headless shop, but others show their suppliers' pictures
+_MAY_BE_BORROWED = 4
 _API_HEADER = re.compile(r"<([^<>]{1,300})>;\s*rel=\"https://api\.w\.org/\"")
 _API_LINK = re.compile(rb"<link rel=[\"']https://api\.w\.org/[\"'] href=[\"']([^\"'<>]{1,300})")
 _VTEX_CURRENCY = re.compile(
@@ -39,6 +41,8 @@ def platform_in_robots(text: str) -> Platform | None:
 def recognise(url: str, headers: Mapping[str, str], body: bytes, robots: str = "") -> Recognition:
     lines = "\n".join(f"{name}: {value}" for name, value in headers.items()).lower()
     marks = {platform: len(mark.findall(body)) for platform, mark in _IN_PAGE.items()}
+    if not any(marks.values()) and body.count(_SHOPIFY_FILES) > _MAY_BE_BORROWED:
+        marks[Platform.SHOPIFY] = 1
     platform = (
         next((platform for platform, mark in _IN_HEADERS.items() if mark.search(lines)), None)
         or (max(marks, key=marks.__getitem__) if any(marks.values()) else None)
