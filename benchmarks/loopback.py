@@ -16,10 +16,12 @@ def listing(origin: str, path: str, pages: Iterable[str]) -> Answer:
     return Answer(b"<html><title>Shop</title></html>", status=200 if path == "/" else 404)
 
 
-def write_settings(folder: Path, origins: Iterable[str], currency: str = "USD", delay: float = 0) -> None:
+def write_settings(
+    folder: Path, origins: Iterable[str], currency: str = "USD", delay: float = 0, minutes: int = 1440
+) -> None:
     sites = "".join(f'shop{number} = "{origin}"\n' for number, origin in enumerate(origins))
     (folder / "pricedawn.toml").write_text(
         f'[shop]\nname = "Aurora"\ncatalog = "catalog.csv"\ncurrency = "{currency}"\n'
         '[bot]\nname = "AuroraBot"\ninfo_url = "https://aurora.example/bot"\n'
-        f"[crawl]\ndelay = {delay}\nmax_minutes = 1440\nallow_private_addresses = true\n[sites]\n{sites}"
+        f"[crawl]\ndelay = {delay}\nmax_minutes = {minutes}\nallow_private_addresses = true\n[sites]\n{sites}"
     )

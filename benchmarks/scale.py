@@ -1,9 +1,10 @@
 """Time and peak memory of `pricedawn crawl` on a first night, for some work and for ten times as much.
 
-Usage: python -m benchmarks.scale [--hosts 200] [--urls 1000000]
+Usage: python -m benchmarks.scale [--hosts 200] [--urls 1000000] [--minutes N]
 
 The pages are small and invented, so this measures the frontier and the store, not the parser. Memory is the sum of
-the resident sizes of all of the command's processes, sampled five times a second.
+the resident sizes of all of the command's processes, sampled five times a second. With --minutes there is one
+crawl, stopped after that long: enough to plan every URL and see the peak, on a machine with no time for the rest.
 """
 
 import argparse
@@ -27,7 +28,7 @@ _PAGE = (
 )
 
 
-def first_night(hosts: int, urls: int) -> tuple[float, float]:
+def first_night(hosts: int, urls: int, minutes: int = 1440) -> tuple[float, float]:
     def shop(origin: str, path: str) -> Answer:
         if path.startswith("/p/"):
             return Answer(_PAGE.format(path.rpartition("-")[2]).encode())
@@ -37,7 +38,7 @@ def first_night(hosts: int, urls: int) -> tuple[float, float]:
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        write_settings(folder, [stack.enter_context(serve(shop)) for _ in range(hosts)])
+        write_settings(folder, [stack.enter_context(serve(shop)) for _ in range(hosts)], minutes=minutes)
         command = [sys.executable, "-m", "pricedawn", "-C", str(folder)]
         began, peak, cpu = time.monotonic(), 0, {}
         with psutil.Popen([*command, "crawl"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as crawl:
@@ -49,8 +50,9 @@ def first_night(hosts: int, urls: int) -> tuple[float, float]:
                 time.sleep(0.2)
         seconds = time.monotonic() - began
         status = subprocess.run([*command, "status", "--json"], capture_output=True, check=True).stdout
-    offers = sum(json.loads(line)["offers"] for line in status.splitlines())
-    print(f"{urls:,} URLs: {offers:,} offers, {seconds:.0f} s, {sum(cpu.values()):.0f} CPU-s, peak {peak / 1e6:.0f} MB")
+    planned, offers = (sum(json.loads(line)[name] for line in status.splitlines()) for name in ("due", "offers"))
+    shares = " + ".join(f"{each:.0f}" for each in cpu.values() if each >= 1)
+    print(f"{planned:,} URLs planned, {offers:,} offers, {seconds:.0f} s, {shares} CPU-s, peak {peak / 1e6:.0f} MB")
     return seconds, sum(cpu.values())
 
 
@@ -58,6 +60,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--hosts", type=int, default=200)
     parser.add_argument("--urls", type=int, default=1_000_000)
+    parser.add_argument("--minutes", type=int)
     options = parser.parse_args()
-    small, large = (first_night(options.hosts, urls) for urls in (options.urls // 10, options.urls))
-    print(f"ten times the work: {large[0] / small[0]:.1f} times the time, {large[1] / small[1]:.1f} times the CPU")
+    if options.minutes:
+        first_night(options.hosts, options.urls, options.minutes)
+    else:
+        small, large = (first_night(options.hosts, urls) for urls in (options.urls // 10, options.urls))
+        print(f"ten times the work: {large[0] / small[0]:.1f} times the time, {large[1] / small[1]:.1f} times the CPU")

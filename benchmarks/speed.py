@@ -4,6 +4,7 @@ Usage: python -m benchmarks.speed FOLDER... [--hosts N] [--rounds N]
 
 Each FOLDER holds real product pages as *.html.gz. This process serves them on loopback, as several hosts. Each crawler
 runs in a process of its own and counts its own CPU time, less its imports. Rounds alternate, and the median counts.
+Every read is a first read. Each host starts at another page, so that no cache holds a page when it comes round again.
 """
 
 import argparse
@@ -48,6 +49,11 @@ def measure(crawler: Callable[[Path, list[str]], Outcome], origins: list[str]) -
         return pool.submit(crawler, Path(folder), origins).result()
 
 
+def shop_of(answers: list[Answer]) -> Callable[[str, str], Answer]:
+    pages = {f"/p/{number}": answer for number, answer in enumerate(answers)}
+    return lambda origin, path: pages.get(path) or listing(origin, path, pages)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
@@ -55,12 +61,12 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     files = sorted(path for folder in options.folders for path in folder.glob("*.html.gz"))
-    pages = {f"/p/{n}": Answer(gzip.decompress(path.read_bytes()), "text/html") for n, path in enumerate(files)}
-    print(f"{len(pages)} pages of {sum(len(page.body) for page in pages.values()) // len(pages) // 1000} kB on average")
+    pages = [Answer(gzip.decompress(path.read_bytes()), "text/html") for path in files]
+    print(f"{len(pages)} pages of {sum(len(page.body) for page in pages) // len(pages) // 1000} kB on average")
     rates: dict[str, list[float]] = {"pricedawn": [], "Scrapy with extruct": []}
     with ExitStack() as stack:
-        shop = lambda origin, path: pages.get(path) or listing(origin, path, pages)  # noqa: E731
-        origins = [stack.enter_context(serve(shop)) for _ in range(options.hosts)]
+        starts = (host * len(pages) // options.hosts for host in range(options.hosts))
+        origins = [stack.enter_context(serve(shop_of(pages[start:] + pages[:start]))) for start in starts]
         for _ in range(options.rounds):
             for name, crawler in zip(rates, (with_pricedawn, with_scrapy), strict=True):
                 count, offers, seconds = measure(crawler, origins)
