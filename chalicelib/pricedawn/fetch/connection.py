@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from requests import PreparedRequest, Response
 from requests.adapters import HTTPAdapter
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
@@ -15,6 +16,7 @@ from urllib3.util.connection import create_connection
 
 from pricedawn.fetch.guard import AddressGuard
 from pricedawn.fetch.limits import CONNECT_SECONDS
+from pricedawn.model.address import origin_of
 
 
 @dataclass
@@ -88,7 +90,34 @@ class _SecurePool(HTTPSConnectionPool):
     ConnectionCls = _GuardedSecureConnection
 
 
+class _GuardedAdapter(HTTPAdapter):
+    """For one thread, and one setting of `verify`. It skips the work that `requests` repeats for every request."""
+
+    def __init__(self) -> None:
+        super().__init__(pool_maxsize=1)
+        self.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
+        self._latest: tuple[str, Any] | None = None  # an origin and its pool
+
+    def get_connection_with_tls_context(self, request: PreparedRequest, *args: Any, **options: Any) -> Any:
+        origin = origin_of(request.url or "")
+        if not self._latest or self._latest[0] != origin:
+            self._latest = origin, super().get_connection_with_tls_context(request, *args, **options)
+        return self._latest[1]
+
+    def request_url(self, request: PreparedRequest, proxies: object) -> str:
+        return request.path_url  # there is never a proxy
+
+    def build_response(self, req: PreparedRequest, resp: Any) -> Response:
+        """With no cookies read."""
+        response = Response()
+        response.status_code, response.raw = resp.status, resp
+        response.headers.update(resp.headers.itermerged())
+        return response
+
+    def close(self) -> None:
+        self._latest = None
+        super().close()
+
+
 def guarded_adapter() -> HTTPAdapter:
-    adapter = HTTPAdapter(pool_maxsize=1)
-    adapter.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
-    return adapter
+    return _GuardedAdapter()

@@ -1,12 +1,11 @@
 """One request and its answer, within limits. It follows no redirect and keeps no cookie."""
 
-import io
 import os
 import socket
 import ssl
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO
 
@@ -101,20 +100,31 @@ class Transport:
 
 
 def _read(raw: urllib3.HTTPResponse, limits: Limits) -> tuple[bytes, IO[bytes] | None, bool]:
-    sink: IO[bytes] = tempfile.SpooledTemporaryFile(MIB) if limits.spool else io.BytesIO()  # noqa: SIM115
+    if not limits.spool:
+        body = b"".join(_chunks(raw, limits))
+        return body[: limits.body_bytes], None, len(body) <= limits.body_bytes
+    file: IO[bytes] = tempfile.SpooledTemporaryFile(MIB)  # noqa: SIM115
     try:
-        while sink.tell() <= limits.body_bytes and (chunk := raw.read(MIB // 4, decode_content=True)):
-            sink.write(chunk)
-        whole = sink.tell() <= limits.body_bytes
-        if not whole and not limits.cut:
-            raise FetchFailed("too_large", f"larger than {limits.body_bytes / MIB:g} MiB")
+        for chunk in _chunks(raw, limits):
+            file.write(chunk)
     except BaseException:
-        sink.close()
+        file.close()
         raise
-    sink.seek(0)
-    body = sink.read(HEAD_BYTES if limits.spool else limits.body_bytes)
-    sink.seek(0)
-    return body, sink if limits.spool else None, whole
+    whole = file.tell() <= limits.body_bytes
+    file.seek(0)
+    start = file.read(HEAD_BYTES)
+    file.seek(0)
+    return start, file, whole
+
+
+def _chunks(raw: urllib3.HTTPResponse, limits: Limits) -> Iterator[bytes]:
+    """The unpacked body, up to the chunk that passes the limit."""
+    size = 0
+    while size <= limits.body_bytes and (chunk := raw.read(MIB // 4, decode_content=True)):
+        size += len(chunk)
+        yield chunk
+    if size > limits.body_bytes and not limits.cut:
+        raise FetchFailed("too_large", f"larger than {limits.body_bytes / MIB:g} MiB")
 
 
 def _read_start(raw: urllib3.HTTPResponse) -> bytes:

@@ -90,9 +90,12 @@ class TurnTaker:
                 headers = {**headers, **self._sign(url, self._clock.now())}
             try:
                 response = self._transport.get(url, headers, limits)
-            finally:
+            except BaseException:
                 turn.pace = replace(turn.pace, answered_at=self._clock.now())
-            turn.pace = replace(turn.pace, response_time=response.seconds, public=response.public)
+                raise
+            turn.pace = replace(
+                turn.pace, answered_at=self._clock.now(), response_time=response.seconds, public=response.public
+            )
             retry_after = response.headers.get("Retry-After")
             refused = response.status == 429 or (response.status == 503 and retry_after is not None)
             if refused:

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 SHARD_TIME = timedelta(minutes=10)
 _TICK_SECONDS = 0.5
+_HOSTS_A_TICK = 25  # a look at every host costs more with each, so it is taken less often
 _WEIGH_EVERY = timedelta(seconds=20)  # time for shed hosts to finish their requests and free their memory
 _START_UP = timedelta(seconds=20)  # how long a worker may take to lease the hosts that it was given
 
@@ -64,7 +65,7 @@ class LocalNight:
         free = [host.host for host in pending if self._can_start(host, now)]
         self._start(free[: max(self._record.host_limit - len(self._ours(pending)), 0)], now)
         if self._tasks:
-            self._collect()
+            self._collect(ticks=1 + len(pending) // _HOSTS_A_TICK)
             return True
         if pending:
             self._context.clock.sleep(_TICK_SECONDS)
@@ -77,9 +78,10 @@ class LocalNight:
         return [number for host, number, at in given if number in self._tasks and (host.lease or now < at + _START_UP)]
 
     def _can_start(self, pending: PendingHost, now: datetime) -> bool:
+        if pending.ready_at > now or self._ours([pending]):
+            return False
         lease = pending.lease
-        held = lease is not None and lease.until > now and self._runs.is_alive(lease.owner)
-        return not held and pending.ready_at <= now and not self._ours([pending])
+        return lease is None or lease.until <= now or not self._runs.is_alive(lease.owner)
 
     def _start(self, hosts: list[str], now: datetime) -> None:
         size = min(math.ceil(len(hosts) / self._record.workers) or 1, MAX_HOSTS_A_SHARD)
@@ -89,11 +91,14 @@ class LocalNight:
             self._given_at |= dict.fromkeys(shard.hosts, (task.number, now))
             self._crew.start(task, self._record.workers)
 
-    def _collect(self) -> None:
-        if ended := self._crew.wait(_TICK_SECONDS):
-            del self._tasks[ended.number]
-            if ended.error:
-                raise ended.error
+    def _collect(self, ticks: int) -> None:
+        for _ in range(ticks):
+            if ended := self._crew.wait(_TICK_SECONDS):
+                del self._tasks[ended.number]
+                if ended.error:
+                    raise ended.error
+            if ended or self._stop.is_set():
+                break
         self._note(replace(self._record, restarts=self._crew.restarts))
 
     def _weigh(self, ours: list[int]) -> None:

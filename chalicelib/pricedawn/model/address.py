@@ -1,14 +1,23 @@
 """Web addresses: origins, hosts and sites."""
 
 import hashlib
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+_BEFORE_PATH = re.compile(r"https?://[^/?#]*")
 
 
 def origin_of(url: str) -> str:
     """What robots rules belong to."""
+    start = _BEFORE_PATH.match(url)
+    return _origin(start[0] if start else url)
+
+
+@lru_cache(maxsize=1024)  # a crawl asks about the same few hosts many times for each page
+def _origin(url: str) -> str:
     parts = urlsplit(url)
     name = parts.hostname or ""
     name = f"[{name}]" if ":" in name else name.rstrip(".")
@@ -39,5 +48,6 @@ class Scope:
         return cls(host_of(url), unquote(urlsplit(url).path).rstrip("/"))
 
     def holds(self, url: str) -> bool:
-        other = Scope.of(url)
-        return other.host == self.host and f"{other.prefix}/".startswith(f"{self.prefix}/")
+        if host_of(url) != self.host:
+            return False
+        return not self.prefix or f"{Scope.of(url).prefix}/".startswith(f"{self.prefix}/")

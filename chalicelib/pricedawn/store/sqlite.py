@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ from pricedawn.store.table import Table
 T = TypeVar("T")
 
 _PAGE = 1000
+_ROWS_A_STATEMENT = 30
 _LAST_CHARACTER = "\U0010ffff"
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -32,7 +34,8 @@ CREATE INDEX IF NOT EXISTS by_expiry ON items (expires) WHERE expires IS NOT NUL
 """
 _IN_PARTITION = "FROM items WHERE kind = ? AND partition = ?"
 _AMONG = "AND sort IN (SELECT value FROM json_each(?))"
-_PUT = "INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?)"
+_ROW = "(?, ?, ?, ?, ?, ?)"
+_PUT = f"INSERT OR REPLACE INTO items VALUES {_ROW}"
 
 
 class SqliteStore(Store):
@@ -68,8 +71,11 @@ class SqliteStore(Store):
 
     def put(self, table: Table[T], items: Iterable[T]) -> None:
         if rows := [_row(table, item) for item in items]:
+            # Each statement hands Python's lock to another thread, so many rows go in one.
             with self._transaction():
-                self._db.executemany(_PUT, rows)
+                for start in range(0, len(rows), _ROWS_A_STATEMENT):
+                    some = rows[start : start + _ROWS_A_STATEMENT]
+                    self._db.execute(_PUT + f", {_ROW}" * (len(some) - 1), list(chain.from_iterable(some)))
 
     def delete(self, table: Table[T], partition: str, sorts: Iterable[str]) -> None:
         self._rows(f"DELETE {_IN_PARTITION} {_AMONG}", table.name, partition, _json(sorts))
@@ -95,8 +101,11 @@ class SqliteStore(Store):
             self._db.close()
 
     def _rows(self, sql: str, *values: object) -> list[Any]:
-        with self._guarded():
-            return self._db.execute(sql, values).fetchall()
+        try:  # as `_guarded`, which would cost more than a look-up does
+            with self._lock:
+                return self._db.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._unavailable(error) from error
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -110,7 +119,10 @@ class SqliteStore(Store):
             with self._lock:
                 yield
         except sqlite3.DatabaseError as error:
-            raise StoreUnavailable(f"{self._path}: the store can't be used: {error}.") from error
+            raise self._unavailable(error) from error
+
+    def _unavailable(self, error: sqlite3.DatabaseError) -> StoreUnavailable:
+        return StoreUnavailable(f"{self._path}: the store can't be used: {error}.")
 
 
 def _row(table: Table[T], item: T) -> tuple[object, ...]:

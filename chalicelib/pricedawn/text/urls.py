@@ -1,5 +1,6 @@
 """Web addresses out of free text."""
 
+import re
 from urllib.parse import urljoin
 
 from urllib3.util import parse_url
@@ -7,12 +8,19 @@ from urllib3.util import parse_url
 from pricedawn.model.address import DEFAULT_PORTS
 
 MAX_URL_LENGTH = 2048
+# Most addresses have nothing to escape, resolve or lower, and are spared the parser.
+_CLEAN = re.compile(
+    r"https?://[a-z0-9-]++(?:\.[a-z0-9-]++)*+(?::[1-5]?[1-9][0-9]{3})?(?:/(?!\.)[\w.~,=+-]*+)++(?:\?[\w.~,=+&/-]++)?",
+    re.ASCII,
+)
 
 
 def clean_url(text: str, base: str = "") -> str | None:
     """An http(s) address exactly as it goes on the wire, so that rules judge what is really asked for."""
+    text = text.strip()
+    if len(text) <= MAX_URL_LENGTH and _CLEAN.fullmatch(text):
+        return text
     try:
-        text = text.strip()
         parts = parse_url(text if text.startswith(("http://", "https://")) else urljoin(base, text))
     except ValueError:
         return None

@@ -27,11 +27,14 @@ class Batch:
         return self.get_many(table, [sort]).get(sort)
 
     def get_many(self, table: Table[T], sorts: Iterable[str]) -> dict[str, T]:
-        unsaved, wanted = self._unsaved[table.name], set(sorts)
-        found = {sort: unsaved[self.site, sort] for sort in wanted if (self.site, sort) in unsaved}
-        ahead, missing = self._ahead[table.name], wanted - found.keys()
-        found |= {sort: item for sort in missing if (item := ahead.get(sort))}
-        if missing := {sort for sort in missing if sort not in ahead}:
+        unsaved, ahead = self._unsaved[table.name], self._ahead[table.name]
+        found, missing = {}, set()
+        for sort in sorts:
+            if item := unsaved.get((self.site, sort)) or ahead.get(sort):
+                found[sort] = item
+            elif sort not in ahead:
+                missing.add(sort)
+        if missing:
             found |= self._store.get_many(table, self.site, missing)
         return found
 
