@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from heapq import heapreplace
 from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
 
 from pricedawn.extract.encoding import declared_encoding, decode, without_utf16
 from pricedawn.extract.tree import parse_html
+from pricedawn.text.search import find
 
 MAX_BYTES = 8_000_000
 MAX_SCRIPT_BYTES = 3_000_000
@@ -17,6 +19,7 @@ MAX_META_TAGS = 500
 # Scripts, styles and comments that hold tags are over half of a shop's page, and show no text.
 # Taking the first letter apart lets the search skip other tags quickly.
 _ISLAND = re.compile(rb"<[sS!](?:(cript|tyle|CRIPT|TYLE)(?![\w-])[^<>]{0,5000}+>|--(?![^<>]{0,200}+(?<=--)>))")
+_ISLAND_STARTS = (b"<!--", b"<S", b"<script", b"<style")
 _META = re.compile(rb"""<(?:meta|META)\s((?:[^<>"']++|"[^"]{0,5000}+"|'[^']{0,5000}+'){1,60}+)>""")
 _TITLE = re.compile(rb"<(?:title|TITLE)[^<>]{0,200}>([^<]{0,500})")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]{1,40})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
@@ -43,7 +46,7 @@ class Document:
 
     @cached_property
     def head_end(self) -> int:
-        return max(self.html.find(b"<body"), 0)
+        return max(find(self.html, b"<body"), 0)
 
     @cached_property
     def title(self) -> str:
@@ -54,7 +57,7 @@ class Document:
     def meta(self) -> dict[str, str]:
         """The first content of each meta tag, by its lower-case name or property."""
         found: dict[str, str] = {}
-        in_head = self.html.find(b"og:", 0, self.head_end) >= 0 or b'property="og:' not in self.html
+        in_head = self.html.find(b"og:", 0, self.head_end) >= 0 or find(self.html, b'property="og:') < 0
         for tag in _META.findall(self.html, 0, self.head_end if in_head and self.head_end else len(self.html))[
             :MAX_META_TAGS
         ]:
@@ -71,7 +74,7 @@ class Document:
 
     def places(self, mark: bytes) -> Iterator[int]:
         position = self.head_end - 1
-        while (position := self.html.find(mark, position + 1)) >= 0:
+        while (position := find(self.html, mark, position + 1)) >= 0:
             yield position
 
     def attribute_values(self, name: bytes) -> Iterator[str]:
@@ -84,12 +87,12 @@ class Document:
         for opening, start, end in self._scripts:
             if tag not in opening or (starting and not self.body[start : start + 100].lstrip().startswith(starting)):
                 continue
-            if 0 < end - start < MAX_SCRIPT_BYTES and self.body.find(holding, start, end) >= 0:
+            if 0 < end - start < MAX_SCRIPT_BYTES and (not holding or find(self.body, holding, start, end) >= 0):
                 yield self.decode(self.body[start:end])
 
     def loads(self, *marks: bytes) -> bool:
         """Whether a script's opening tag or the head of the page holds one of the marks, as a platform's do."""
-        return any(mark in self._outline for mark in marks)
+        return any(find(self._outline, mark) >= 0 for mark in marks)
 
     @cached_property
     def _outline(self) -> bytes:
@@ -104,14 +107,18 @@ def unescaped(text: str) -> str:
 def _part(body: bytes) -> tuple[bytes, list[tuple[bytes, int, int]]]:
     kept, scripts, position = [], [], 0
     unclosed: set[bytes | None] = set()
+    ahead = [(-1, start) for start in _ISLAND_STARTS]  # the next place of each, as a heap
     for _ in range(MAX_ISLANDS):
-        if not (opening := _ISLAND.search(body, position)):
+        while ahead[0][0] < position:
+            place = find(body, ahead[0][1], position)
+            heapreplace(ahead, (place if place >= 0 else len(body), ahead[0][1]))
+        if not (opening := _ISLAND.search(body, ahead[0][0])):
             break
         kept.append(body[position : opening.start()])
         name, position = opening[1] and opening[0][1:2] + opening[1], opening.end()
         if name in unclosed:
             continue
-        end = _closing(body, b"</" + name, position) if name else body.find(b"-->", position - 2)
+        end = find(body, b"</" + name, position) if name else find(body, b"-->", position - 2)
         if end < 0:
             unclosed.add(name)
             continue
@@ -119,9 +126,3 @@ def _part(body: bytes) -> tuple[bytes, list[tuple[bytes, int, int]]]:
             scripts.append((opening[0].lower(), position, end))
         position = body.find(b">", end) + 1 or len(body)
     return b"".join([*kept, body[position:]]), scripts
-
-
-def _closing(body: bytes, tag: bytes, start: int) -> int:
-    """Looking for one byte is ten times as fast, and the longest scripts hold no other `<`."""
-    first = body.find(b"<", start)
-    return first if first < 0 or body.startswith(tag, first) else body.find(tag, first)

@@ -1,16 +1,24 @@
 """Whether two names, or two addresses, are of one product."""
 
 import re
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pricedawn.extract.document import unescaped
 
 # Scripts without spaces are compared letter by letter.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]+")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
 
 
 def words_of(name: str | None) -> frozenset[str]:
-    return frozenset(_WORD.findall(unescaped((name or "")[:300]).casefold()))
+    return _words(name[:300]) if name else frozenset()
+
+
+@lru_cache(maxsize=64)  # a page's few names are compared again and again
+def _words(name: str) -> frozenset[str]:
+    name = unescaped(name).casefold()
+    return frozenset((_ASCII_WORD if name.isascii() else _WORD).findall(name))
 
 
 def share_within(name: frozenset[str], other: frozenset[str]) -> float:

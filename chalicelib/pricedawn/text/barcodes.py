@@ -16,7 +16,9 @@ _LENGTHS = (8, 11, 12, 13, 14)
 
 def parse_gtin(text: str | None) -> Gtin | None:
     """The barcode that the text spells, if its check digit is right and it is no placeholder."""
-    code = _PUNCTUATION.sub("", _SPREADSHEET_DECIMALS.sub("", _LABEL.sub("", (text or "").strip())))
+    if not text:
+        return None
+    code = _PUNCTUATION.sub("", _SPREADSHEET_DECIMALS.sub("", _LABEL.sub("", text.strip())))
     if not code.isascii():
         return None
     if len(code) == 10 and isbn.is_valid(code) and not _is_placeholder(code):

@@ -37,7 +37,8 @@ _SIGN = re.compile(SIGN)
 
 def currency_code(text: str | None) -> str | None:
     """The ISO code in a field that should hold one."""
-    code = (text or "").strip()
+    if not (code := (text or "").strip()):
+        return None
     code = _OLD_CODES.get(code, code)
     return code.upper() if code.upper() in currencies() and code.upper() != "XXX" else currency_of(code[:20])
 

@@ -35,6 +35,8 @@ def parse_price(text: str, currency: str | None = None, *, machine: bool = False
     `currency` is what a bare or shared sign stands for. `machine` says that the text was written for programs,
     where a dot should be the decimal point.
     """
+    if not text:
+        return None
     if _PLAIN.fullmatch(text):
         amount = Decimal(text)
         # 12.99 pesos is 12.990 after a trip through a float.

@@ -10,6 +10,7 @@ from pricedawn.extract.lenient_json import parse_json
 from pricedawn.model.offer import Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
+from pricedawn.text.search import find
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
@@ -52,7 +53,7 @@ def shopify_product(document: Document, currency: str | None) -> Described | Non
 
 def _theme_variants(document: Document, first_id: str) -> dict[str, Any]:
     for quote in ('"', "&quot;"):
-        start = document.body.find(f"[{{{quote}id{quote}:{first_id},{quote}title{quote}".encode(errors="replace"))
+        start = find(document.body, f"[{{{quote}id{quote}:{first_id},{quote}title{quote}".encode(errors="replace"))
         if start >= 0:
             end = document.body.find(b"</script" if quote == '"' else b'"', start, start + _MAX_VARIANTS_JSON)
             text = document.decode(document.body[start : end if end > 0 else start + _MAX_VARIANTS_JSON])

@@ -9,6 +9,7 @@ from pricedawn.extract.embedded.state import records, with_query
 from pricedawn.extract.lenient_json import parse_json
 from pricedawn.model.offer import Availability, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.search import find
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 
 _POST = re.compile(r"\bpostid-(\d{1,12})\b")
@@ -34,7 +35,7 @@ def woocommerce_product(document: Document, currency: str | None) -> Described |
 
 def _variations(document: Document, post: str) -> Any:
     """Those of this post: other products on the page may have forms too."""
-    forms = _FORM.finditer(document.html) if b"data-product_variations" in document.html else ()
+    forms = _FORM.finditer(document.html) if find(document.html, b"data-product_variations") >= 0 else ()
     for form, _ in zip(forms, range(_MAX_FORMS), strict=False):
         end = document.html.find(b"<", form.end())
         tag = document.html[form.start() : end]

@@ -9,6 +9,7 @@ from pricedawn.extract.document import Document
 from pricedawn.extract.markup.things import Graph, Thing
 from pricedawn.extract.tree import parse_html
 from pricedawn.extract.visible.selector import prices_in
+from pricedawn.text.search import find
 
 MAX_PROPERTIES = 2000
 _MAX_DEPTH = 60
@@ -19,6 +20,7 @@ _SYNTAXES = [
     (re.compile(kind.encode() + _SOLD), kind, name) for kind, name in (("itemtype", "itemprop"), ("typeof", "property"))
 ]
 _WANTED = rb"""["']?(?:\w{1,10}:)?(?:price|lowPrice|availability|sku|gtin|mpn|brand|isbn|productID|itemCondition)"""
+_LONGEST_WANTED = 50  # bytes, with its attribute
 _VALUE_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "data": "value", "input": "value", "time": "datetime"}
 _TEXTS = {"name", "brand", "manufacturer", "model", "seller", "sku", "mpn", "price"}
 _UNUSED = {"author", "reviewbody", "datepublished", "ratingvalue", "bestrating", "worstrating", "position", "item"}
@@ -26,7 +28,7 @@ _UNUSED = {"author", "reviewbody", "datepublished", "ratingvalue", "bestrating",
 
 def microdata_things(document: Document, currency: str | None, *, rdfa: bool = True) -> list[Thing]:
     for pattern, kind, name in _SYNTAXES if rdfa else _SYNTAXES[:1]:
-        named = document.html.find(f"{kind}=".encode())
+        named = find(document.html, f"{kind}=".encode())
         if named >= 0 and (first := pattern.search(document.html, named)):
             nodes = parse_html(_stretch(document, first.start(), name)).css(f":is([{kind}], [{name}])")
             graph = Graph({})
@@ -38,7 +40,8 @@ def _stretch(document: Document, first: int, name: str) -> str:
     """The HTML from the first product to the last property that matters, which leaves out menus and reviews."""
     html, mark = document.html, f"{name}=".encode()
     start, inside = max(0, html.rfind(b"<", 0, first)), html.find(b">", first) + 1
-    end = max((found.end() for found in re.compile(mark + _WANTED).finditer(html, start)), default=inside) + 8000
+    wanted = re.compile(mark + _WANTED).finditer(html, start, html.rfind(mark) + _LONGEST_WANTED)
+    end = max((found.end() for found in wanted), default=inside) + 8000
     if html.startswith((b"<body", b"<html"), start):  # a theme may take the whole page for the product
         onward = max(inside, html.rfind(b"<", inside, html.find(mark, inside)))
         return document.decode(html[start:inside] + html[onward:end])

@@ -46,5 +46,8 @@ def open_graph_product(document: Document, currency: str | None) -> Described:
 
 
 def _tag(document: Document, *names: str) -> str | None:
-    tags = (f"{prefix}:{name}" for name in names for prefix in ("product", "og", "og:product"))
-    return next(filter(None, map(document.meta.get, tags)), None)
+    meta = document.meta
+    for name in names if meta else ():
+        if value := meta.get(f"product:{name}") or meta.get(f"og:{name}") or meta.get(f"og:product:{name}"):
+            return value
+    return None

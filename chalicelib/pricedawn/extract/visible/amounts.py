@@ -14,6 +14,7 @@ _NUMBER = re.compile(NUMBER)
 _SIGN_BEFORE = re.compile(rf"(?:[A-Z]{{2,3}} ?\$|{SIGN})\s?\Z")
 _SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?\s?({SIGN})|[.,][-–]")
 _CENTS = re.compile(rf"(\n?[.,€]\n?| ?€\n?|\n)(\d\d)(?=\n|\Z| ?(?:{SIGN})|\*)")
+_SIGNS_BY_END = {end: tuple(sign for sign in SIGNS if sign[-1] == end) for end in {sign[-1] for sign in SIGNS}}
 _LEADING_SIGNS = ("$", "£", "¥", "₹", "S/")
 
 
@@ -59,7 +60,9 @@ def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
 
 
 def _sign_before(text: str) -> str:
-    sign = _SIGN_BEFORE.search(text) if text.rstrip(" \n.").endswith(SIGNS) else None  # the pattern is slow to fail
+    bare = text.rstrip(" \n.")
+    likely = bare.endswith(_SIGNS_BY_END.get(bare[-1:], ()))  # the pattern is slow to fail
+    sign = _SIGN_BEFORE.search(text) if likely else None
     return sign[0] if sign else ""
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 from pricedawn.extract.document import Document, unescaped
 from pricedawn.extract.names import share_within, words_of
+from pricedawn.text.search import find
 
 _H1 = re.compile(rb"<[hH]1(?=[\s>])[^>]{0,2000}+>(.{0,3000}?)</[hH]1", re.DOTALL)
 _LESSER = re.compile(rb"<[hH][2-4](?=[\s>])[^>]{0,2000}+>(.{0,1000}?)</[hH][2-4]", re.DOTALL)
@@ -59,7 +60,7 @@ def _main_headings(document: Document, titles: list[str]) -> list[Heading]:
     opening = b"<h1" if document.head_end or b"<H1" not in html else b"<H1"
     start, end = -1, len(html)
     for _ in range(_MAX_HEADINGS):
-        if (start := html.find(opening, start + 1, end)) < 0:
+        if (start := find(html, opening, start + 1, end)) < 0:
             break
         if heading := _heading_at(document, _H1, start):
             found.append(heading)
@@ -87,7 +88,7 @@ def _plain_name(document: Document, names: list[str]) -> list[Heading]:
         text = max(_SHOP_NAME.split(name[:300]), key=len).strip()
         needle, position, found = text.encode(errors="replace"), document.head_end, []
         for _ in range(20 if len(needle) > 5 and document.head_end else 0):
-            if (position := document.html.find(needle, position + 1)) < 0:
+            if (position := find(document.html, needle, position + 1)) < 0:
                 break
             if document.html[max(0, position - 200) : position].rstrip().endswith(b">"):
                 found.append(Heading(text, document.html.rfind(b"<", 0, position)))

@@ -10,10 +10,13 @@ from pricedawn.extract.visible.view import View
 from pricedawn.extract.words import Cue, is_only
 from pricedawn.model.gtin import Gtin
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.search import find
 
 _CODE = re.compile(r"[ \n:#：](?=[A-Za-z./_-]{0,20}+\d)([A-Za-z0-9][A-Za-z0-9./_-]{3,39}+)$", re.MULTILINE)
 _BARCODE_LABEL = re.compile(r"(?:ean|gtin|upc|isbn)[ -]?(?:1[0234])?|barcode|c[oó]digo (?:de barras?|ean)", re.I)
 _NUMBER_IN_ADDRESS = re.compile(r"(?:^|[-_])([A-Za-z]?\d{5,20}|(?=[A-Z]*\d)[A-Z0-9]{8,14})(?:\.[a-z]{3,4})?$")
+_BEFORE_VALUE, _AFTER_VALUE = re.compile(rb"""["'>:=\s]"""), re.compile(rb"""["'<,\s&]""")
+_MAX_MENTIONS = 5000
 _NEAR, _REACH = 40, 400  # lines after the heading
 
 
@@ -48,5 +51,10 @@ def code_in_address(document: Document) -> str | None:
     found = _NUMBER_IN_ADDRESS.search(urlsplit(document.url).path.rstrip("/").rpartition("/")[2])
     if not found:
         return None
-    whole = re.compile(re.escape(found[1].encode()) + rb"""(?<=["'>:=\s].{%d})["'<,\s&]""" % len(found[1].encode()))
-    return found[1] if whole.search(document.body) else None
+    code, body, start = found[1].encode(), document.body, 0
+    for _ in range(_MAX_MENTIONS):
+        if (start := find(body, code, start + 1)) < 0:
+            break
+        if _BEFORE_VALUE.match(body, start - 1) and _AFTER_VALUE.match(body, start + len(code)):
+            return found[1]
+    return None

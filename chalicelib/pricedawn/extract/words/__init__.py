@@ -11,6 +11,7 @@ from functools import cache
 from importlib.resources import files
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[#/+%]")
+_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+|[#/+%]")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
 
@@ -44,7 +45,9 @@ class Cue(StrEnum):
 
 def tokens(text: str) -> tuple[str, ...]:
     text = text.casefold()
-    return tuple(_WORD.findall(text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))))
+    if text.isascii():
+        return tuple(_ASCII_WORD.findall(text))
+    return tuple(_WORD.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text))))
 
 
 def cues_in(text: str, *, leading: bool = False) -> set[Cue]:
