@@ -1,9 +1,10 @@
 """A product as one source on the page describes it, and how two descriptions join."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Condition, Listing
 
 MAX_LISTINGS = 250

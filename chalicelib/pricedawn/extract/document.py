@@ -8,7 +8,7 @@ from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pricedawn.extract.encoding import declared_encoding, decode, without_utf16
+from pricedawn.extract.encoding import as_utf8, declared_encoding, decode, without_utf16
 from pricedawn.extract.tree import parse_html
 from pricedawn.text.search import find
 
@@ -36,9 +36,12 @@ class Document:
     def decode(self, part: bytes) -> str:
         return decode(part, self._encoding)
 
+    def utf8(self, part: bytes) -> bytes:
+        return as_utf8(part, self._encoding)
+
     def parse(self, start: int = 0, end: int | None = None) -> LexborHTMLParser:
         """A stretch of the HTML, as a tree."""
-        return parse_html(self.decode(self.html[start:end]))
+        return parse_html(self.utf8(self.html[start:end]))
 
     def after_tags(self, start: int, tags: int) -> int:
         found = re.compile(rb"(?:[^<]*+<){%d}" % tags).match(self.html, start)
@@ -84,8 +87,8 @@ class Document:
 
     def scripts(self, *, tag: bytes = b"", holding: bytes = b"", starting: tuple[bytes, ...] = ()) -> Iterator[str]:
         """The text of each script that has these marks in its opening tag, in its text and at its start."""
-        for opening, start, end in self._scripts:
-            if tag not in opening or (starting and not self.body[start : start + 100].lstrip().startswith(starting)):
+        for _, start, end in [script for script in self._scripts if tag in script[0]] if tag else self._scripts:
+            if starting and not self.body[start : start + 100].lstrip().startswith(starting):
                 continue
             if 0 < end - start < MAX_SCRIPT_BYTES and (not holding or find(self.body, holding, start, end) >= 0):
                 yield self.decode(self.body[start:end])
@@ -106,7 +109,8 @@ def unescaped(text: str) -> str:
 
 def _part(body: bytes) -> tuple[bytes, list[tuple[bytes, int, int]]]:
     kept, scripts, position = [], [], 0
-    unclosed: set[bytes | None] = set()
+    unclosed: set[bytes] = set()
+    view = memoryview(body)  # its slices are no copies
     ahead = [(-1, start) for start in _ISLAND_STARTS]  # the next place of each, as a heap
     for _ in range(MAX_ISLANDS):
         while ahead[0][0] < position:
@@ -114,15 +118,15 @@ def _part(body: bytes) -> tuple[bytes, list[tuple[bytes, int, int]]]:
             heapreplace(ahead, (place if place >= 0 else len(body), ahead[0][1]))
         if not (opening := _ISLAND.search(body, ahead[0][0])):
             break
-        kept.append(body[position : opening.start()])
-        name, position = opening[1] and opening[0][1:2] + opening[1], opening.end()
-        if name in unclosed:
+        tag, (start, inside) = opening[0], opening.span()
+        kept.append(view[position:start])
+        closing, position = b"</" + tag[1:2] + opening[1] if opening[1] else b"-->", inside
+        if closing in unclosed:
             continue
-        end = find(body, b"</" + name, position) if name else find(body, b"-->", position - 2)
-        if end < 0:
-            unclosed.add(name)
+        if (end := find(body, closing, inside if opening[1] else inside - 2)) < 0:
+            unclosed.add(closing)
             continue
-        if name in (b"script", b"SCRIPT"):
-            scripts.append((opening[0].lower(), position, end))
+        if closing in (b"</script", b"</SCRIPT"):
+            scripts.append((tag.lower(), inside, end))
         position = body.find(b">", end) + 1 or len(body)
-    return b"".join([*kept, body[position:]]), scripts
+    return b"".join([*kept, view[position:]]), scripts

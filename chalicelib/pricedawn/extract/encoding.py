@@ -29,6 +29,15 @@ def declared_encoding(html: bytes, content_type: str | None) -> str | None:
     return None
 
 
+def as_utf8(part: bytes, declared: str | None) -> bytes:
+    """What `decode` reads, for a parser that takes bytes."""
+    try:
+        part.decode()
+    except UnicodeDecodeError:
+        return decode(part, declared).encode(errors="replace")
+    return part
+
+
 def decode(part: bytes, declared: str | None) -> str:
     """Text that is valid UTF-8 is UTF-8: servers often name an encoding that the shop has long left."""
     try:

@@ -1,8 +1,9 @@
 """Several descriptions of the page's product, joined into one list of variants."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pricedawn.extract.described import MAX_LISTINGS, Described, agree, filled
+from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Doubt, Listing
 from pricedawn.text.variants import variant_title
 

@@ -1,6 +1,5 @@
 """Page bytes in, listings out."""
 
-from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 from pricedawn.extract.document import Document
@@ -17,6 +16,7 @@ from pricedawn.extract.visible.heading import Headings
 from pricedawn.extract.visible.labels import printed_codes
 from pricedawn.extract.visible.selector import selected_price
 from pricedawn.extract.visible.view import GLANCE, SEARCH, View, look
+from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
 from pricedawn.model.reading import PageHints, PageKind, Reading
 from pricedawn.text.bot_check import is_bot_check

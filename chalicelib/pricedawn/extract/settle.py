@@ -1,12 +1,12 @@
 """Prices from markup and state, held against what the page shows."""
 
-from dataclasses import replace
 from decimal import Decimal
 
 from pricedawn.extract.described import agree
 from pricedawn.extract.merge import Claim
 from pricedawn.extract.visible.price import replaced_by
 from pricedawn.extract.visible.view import Shown, View
+from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 
 # A separator read the other way, or an amount in cents.

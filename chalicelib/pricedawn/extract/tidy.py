@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 from pricedawn.extract.document import unescaped
 from pricedawn.extract.names import same_page
 from pricedawn.model.address import host_of
+from pricedawn.model.frozen import replace
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Listing
 from pricedawn.text.urls import clean_url
@@ -26,11 +25,13 @@ _PLACEHOLDERS = frozenset({"", "-", "0", "n/a", "na", "n/d", "none", "null", "un
 
 def tidied(listings: list[Listing], page_url: str) -> tuple[Listing, ...]:
     # Variants repeat their long texts and addresses, so each is cleaned once.
-    describe = lru_cache(lambda text: _plain_text(text, MAX_DESCRIPTION) or None)
-    address = lru_cache(lambda text: _address(text, page_url))
+    texts = {listing.description for listing in listings}
+    descriptions = {text: _plain_text(text, MAX_DESCRIPTION) or None for text in texts}
+    links = {link for listing in listings for link in (listing.url, listing.image_url)}
+    addresses = {link: _address(link, page_url) for link in links}
     found, host = [], host_of(page_url)
     for listing in listings:
-        url = address(listing.url)
+        url = addresses[listing.url]
         if url and (host_of(url) != host or (len(listings) == 1 and not same_page(url, page_url))):
             url = None
         price, was_price = _rounded(listing.price, listing.currency), _rounded(listing.was_price, listing.currency)
@@ -45,8 +46,8 @@ def tidied(listings: list[Listing], page_url: str) -> tuple[Listing, ...]:
                 mpn=_code(listing.mpn),
                 sku=_code(listing.sku),
                 variant_id=_code(listing.variant_id),
-                description=describe(listing.description),
-                image_url=address(listing.image_url),
+                description=descriptions[listing.description],
+                image_url=addresses[listing.image_url],
                 price=price,
                 was_price=was_price if price and was_price and was_price > price else None,
                 price_source=listing.price_source if price else None,

@@ -119,8 +119,9 @@ def _read(raw: urllib3.HTTPResponse, limits: Limits) -> tuple[bytes, IO[bytes] |
 
 def _chunks(raw: urllib3.HTTPResponse, limits: Limits) -> Iterator[bytes]:
     """The unpacked body, up to the chunk that passes the limit."""
-    size = 0
-    while size <= limits.body_bytes and (chunk := raw.read(MIB // 4, decode_content=True)):
+    size, packed = 0, "Content-Encoding" in raw.headers
+    step = MIB // 4 if packed or limits.spool or limits.cut else 2 * MIB  # most pages then come in one piece
+    while size <= limits.body_bytes and (chunk := raw.read(step, decode_content=packed)):
         size += len(chunk)
         yield chunk
     if size > limits.body_bytes and not limits.cut:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from pricedawn.fetch.pace import after_refusal
 from pricedawn.fetch.transport import Response, Transport
 from pricedawn.model.address import host_of
 from pricedawn.model.clock import Clock
+from pricedawn.model.frozen import replace
 from pricedawn.model.host import Pace
 from pricedawn.model.status import SiteState
 from pricedawn.text.bot_check import is_bot_check

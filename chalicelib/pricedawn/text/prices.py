@@ -19,7 +19,6 @@ RANGE_DASH = re.compile(r"\s*(?:[-–—~]|to|a|bis|à)\s*")
 _PLAIN = re.compile(r"[0-9]{1,12}(?:\.[0-9]{1,2})?")
 _EXPONENT = re.compile(r"[0-9](?:\.[0-9]{1,20})?[eE][+-]?[0-9]{1,2}")
 _NEGATIVE = re.compile(rf"(?:(?:{SIGN}) ?)?[-−] ?(?:(?:{SIGN}) ?)?\d")
-_SPACES_IN_NUMBER = str.maketrans("", "", " '’")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +64,8 @@ def _stands_apart(text: str, first: re.Match[str], signed: re.Match[str]) -> boo
 
 def parse_number(digits: str, currency: str | None, *, machine: bool = False) -> Price | None:
     """Digits with separators, such as `12.990`: twelve thousand pesos in Chile, and thirteen euros in Spain."""
-    digits = digits.translate(_SPACES_IN_NUMBER)
-    groups = re.split(r"[.,]", digits)
+    digits = digits.replace(" ", "").replace("'", "").replace("’", "")
+    groups = digits.replace(",", ".").split(".")
     if len(groups) == 1:
         return _positive(Decimal(digits), currency)
     *whole, last = groups

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -11,6 +10,7 @@ from pricedawn.extract.document import Document
 from pricedawn.extract.embedded.state import records
 from pricedawn.extract.lenient_json import parse_json
 from pricedawn.extract.names import same_page, share_within, words_of
+from pricedawn.model.frozen import replace
 from pricedawn.model.money import decimals_of
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin

@@ -36,7 +36,7 @@ def microdata_things(document: Document, currency: str | None, *, rdfa: bool = T
     return []
 
 
-def _stretch(document: Document, first: int, name: str) -> str:
+def _stretch(document: Document, first: int, name: str) -> bytes:
     """The HTML from the first product to the last property that matters, which leaves out menus and reviews."""
     html, mark = document.html, f"{name}=".encode()
     start, inside = max(0, html.rfind(b"<", 0, first)), html.find(b">", first) + 1
@@ -44,8 +44,8 @@ def _stretch(document: Document, first: int, name: str) -> str:
     end = max((found.end() for found in wanted), default=inside) + 8000
     if html.startswith((b"<body", b"<html"), start):  # a theme may take the whole page for the product
         onward = max(inside, html.rfind(b"<", inside, html.find(mark, inside)))
-        return document.decode(html[start:inside] + html[onward:end])
-    return document.decode(html[start:end])
+        return document.utf8(html[start:inside] + html[onward:end])
+    return document.utf8(html[start:end])
 
 
 def _read(nodes: list[LexborNode], kind: str, name: str, currency: str | None) -> list[dict[str, Any]]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 MAX_VALUES = 500
 
 
+@lru_cache(maxsize=256)
 def term(text: str) -> str:
     """`https://schema.org/InStock`, `schema:InStock` and `In stock` are all `instock`."""
     tail = text.strip().rstrip("/").rpartition("/")[2].rpartition("#")[2].rpartition(":")[2]

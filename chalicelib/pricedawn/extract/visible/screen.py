@@ -46,8 +46,8 @@ class Screen:
         earlier = html[max(document.head_end, inside - before * 200) : inside]
         earlier = earlier[len(earlier.rsplit(b"<", before)[0]) :]
         halves = earlier, html[inside : document.after_tags(inside, after)]
-        first, second = (document.decode(_NO_TEXT.sub(b"", half)) for half in halves)
-        return cls(parse_html(f"{first}{_HERE} {second}"))
+        first, second = (document.utf8(_NO_TEXT.sub(b"", half)) for half in halves)
+        return cls(parse_html(first + f"{_HERE} ".encode() + second))
 
     def lines_within(self, before: int, after: int) -> range:
         """The lines close to the heading, or all of them if there is none."""

@@ -40,7 +40,7 @@ def prices_in(node: LexborNode, currency: str | None) -> tuple[list[Price], list
     """The prices in an element that is known to hold one: those that stand, and those that are struck through."""
     if stated := parse_price(node.attributes.get("content") or "", currency, machine=True):
         return [stated], []
-    screen = Screen(parse_html(f"<div class=price>{(node.html or '')[:_MAX_HTML]}"))
+    screen = Screen(parse_html(f"<div class=price>{(node.html or '')[:_MAX_HTML]}".encode(errors="replace")))
     amounts = find_amounts(screen, currency)
     amounts = [amount for amount in amounts if amount.signed] or amounts
     if not amounts:

@@ -54,14 +54,15 @@ def cues_in(text: str, *, leading: bool = False) -> set[Cue]:
     """The cues that stand in a short text, or only those that it starts with."""
     by_first_word, unspaced = _phrases()
     words, found = tokens(text), set()
-    for position, word in enumerate(words[:1] if leading else words):
+    for position, word in () if by_first_word.keys().isdisjoint(words) else enumerate(words[:1] if leading else words):
         if word not in by_first_word:
             continue
         for phrase, cue in by_first_word[word]:
             if words[position : position + len(phrase)] == phrase:
                 found.add(cue)
     if not text.isascii() and _UNSPACED.search(text):
-        found.update(cue for phrase, cue in unspaced if phrase in (text[: len(phrase) + 2] if leading else text))
+        phrases = (pair for letter in unspaced.keys() & text for pair in unspaced[letter])
+        found.update(cue for phrase, cue in phrases if phrase in (text[: len(phrase) + 2] if leading else text))
     return found
 
 
@@ -72,14 +73,15 @@ def is_only(text: str, cue: Cue) -> bool:
 
 
 @cache
-def _phrases() -> tuple[dict[str, list[tuple[tuple[str, ...], Cue]]], list[tuple[str, Cue]]]:
+def _phrases() -> tuple[dict[str, list[tuple[tuple[str, ...], Cue]]], dict[str, list[tuple[str, Cue]]]]:
+    """By first word; and by first letter, those of scripts that have no spaces."""
     by_first_word: dict[str, list[tuple[tuple[str, ...], Cue]]] = {}
-    unspaced = []
+    unspaced: dict[str, list[tuple[str, Cue]]] = {}
     for file in files(__package__).iterdir():
         lists = tomllib.loads(file.read_text(encoding="utf-8")) if file.name.endswith(".toml") else {}
         for key, phrases in lists.items():
             for phrase in map(str.strip, phrases.split(",")):
                 by_first_word.setdefault(tokens(phrase)[0], []).append((tokens(phrase), Cue(key)))
                 if _UNSPACED.search(phrase):
-                    unspaced.append((phrase, Cue(key)))
+                    unspaced.setdefault(phrase[0], []).append((phrase, Cue(key)))
     return by_first_word, unspaced

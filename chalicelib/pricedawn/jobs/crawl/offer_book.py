@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from dataclasses import fields, replace
+from dataclasses import fields
 from datetime import date, datetime
 from typing import Any
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.batch import Batch
 from pricedawn.model.address import digest
+from pricedawn.model.frozen import replace
 from pricedawn.model.health import STRUCK, Alarm, Sign, Signs, price_before, signs_of
 from pricedawn.model.identity import KEPT_WHEN_MISSING, Known, alias_names, identify
 from pricedawn.model.offer import Alias, Description, Listing, Offer, Withdrawal
@@ -49,7 +50,7 @@ class OfferBook:
             return ()
         now, today = self._context.clock.now(), self._context.today
         known = self._known(page, listings, previous_ids, came_from, today)
-        identities = identify(listings, replace(known, listed_variants=listed_variants))
+        identities = identify(listings, replace(known, listed_variants=listed_variants) if listed_variants else known)
         self.may_have_twins |= any(to and known.aliases.get(name) for name, to in identities.changed_aliases.items())
         site = self._batch.site
         self._batch.put(ALIASES, (Alias(site, name, target) for name, target in identities.changed_aliases.items()))

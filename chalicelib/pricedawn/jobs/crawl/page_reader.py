@@ -1,7 +1,7 @@
 """Fetch one page, and store what it shows."""
 
 import logging
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from pricedawn.discover.due import after_failure, excused, moved
 from pricedawn.extract.page import EXTRACTOR_VERSION, read_page
@@ -12,6 +12,7 @@ from pricedawn.jobs.crawl.fatal_pages import Witness
 from pricedawn.jobs.crawl.planning import page_filter
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.address import digest, origin_of
+from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Withdrawal
 from pricedawn.model.page import Page, PageState, PlannedPage, page_key
 from pricedawn.model.reading import PageHints, PageKind, Reading

@@ -1,7 +1,5 @@
 """Work through a site's plan, saving as we go, and tell a page that fails from a site that does."""
 
-from dataclasses import replace
-
 from pricedawn.discover.due import after_failure, excused
 from pricedawn.discover.shapes import Shapes
 from pricedawn.fetch.errors import FetchFailed, SiteStopped
@@ -9,6 +7,7 @@ from pricedawn.jobs.crawl.page_reader import Attempt, PageReader
 from pricedawn.jobs.crawl.plan_store import defer_shape, planned_pages
 from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
 from pricedawn.jobs.crawl.visit import Visit
+from pricedawn.model.frozen import replace
 from pricedawn.model.page import Page, PlannedPage
 from pricedawn.model.status import SiteState
 from pricedawn.store.tables.pages import PAGES
@@ -65,11 +64,12 @@ class PageRound:
 
     def _note(self, attempt: Attempt) -> None:
         visit, failure = self._visit, attempt.failure
-        night = replace(visit.night, cursor=visit.night.cursor + 1)
+        night, cursor = visit.night, visit.night.cursor + 1
         if cause := failure.cause if failure else attempt.outcome:
-            visit.night = replace(night, failures={**night.failures, cause: night.failures.get(cause, 0) + 1})
+            failures = {**night.failures, cause: night.failures.get(cause, 0) + 1}
+            visit.night = replace(night, cursor=cursor, failures=failures)
         else:
-            visit.night = replace(night, read=night.read + 1)
+            visit.night = replace(night, cursor=cursor, read=night.read + 1)
         # A page that failed this way before says nothing new about the site.
         if failure and _state_of(failure) and attempt.pages[0].failure != failure.cause:
             self._streak.append((attempt.pages, failure))

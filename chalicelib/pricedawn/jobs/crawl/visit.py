@@ -1,7 +1,7 @@
 """One worker's stay at one site: its client, its unsaved work, and when it must leave."""
 
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import timedelta
 
 from pricedawn.fetch.pace import after_clean_night
@@ -18,6 +18,7 @@ from pricedawn.jobs.crawl.shop_door import ShopDoor
 from pricedawn.jobs.crawl.worker import Later, Worker
 from pricedawn.jobs.sites import Site, change_site, host_delays
 from pricedawn.jobs.status import all_paused
+from pricedawn.model.frozen import replace
 from pricedawn.model.site import Night, SiteRecord
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import SITES
