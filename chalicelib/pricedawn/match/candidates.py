@@ -12,8 +12,8 @@ from pricedawn.match.ranking import MOST_QUERIES, TOP_SCORE, Ranking, fuse
 
 DEPTH = 10
 _FUSED_FEW = 2
-_NEAR_THE_BEST = 0.45
-_WIDE, _NARROW = 8, 2
+_NEAR_THE_BEST = 0.55
+_WIDE, _NARROW = 6, 2
 
 
 def candidates(asking: Corpus, asked: Corpus) -> Iterator[tuple[Rows, Rows, Rows, Floats, Floats]]:

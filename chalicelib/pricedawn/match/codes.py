@@ -10,6 +10,7 @@ from pricedawn.match.wording import Weights
 
 _NOT_DIGITS = re.compile(r"\D+")
 _NOT_ALPHANUMERIC = re.compile(r"[-/. ]")
+SURE_CODE = 0.7
 _FULL_LENGTH = 7  # a shorter code is more often a coincidence
 
 
@@ -23,6 +24,7 @@ class CodeEvidence:
     sibling: float = 0  # alike but for some letters, which often name a colour or a region
     other_number: float = 0  # alike but for a digit
     unanswered: int = 0  # how many of the two have codes of which the other shows nothing
+    same_own: bool = False  # each gives it as its own, in its MPN or at the end of its title
     same_mpn: bool = False
     other_mpn: bool = False
 
@@ -41,6 +43,10 @@ def compare_codes(ours: Reading, theirs: Reading, our_weights: Weights, their_we
     if ours.mpn and theirs.mpn:
         found.same_mpn = ours.mpn.lstrip("0") == theirs.mpn.lstrip("0")
         found.other_mpn = ours.mpn not in theirs.squashed and theirs.mpn not in ours.squashed
+    # Many titles end in "- PS5" or "- SPF50", so the code must be long and rare.
+    found.same_own = found.same_mpn or (
+        ours.own_code == theirs.own_code and _strength(ours.own_code, our_weights) >= SURE_CODE
+    )
     return found
 
 
@@ -48,7 +54,7 @@ def _look_for(reading: Reading, other: Reading, weights: Weights, found: CodeEvi
     """Note each code that the other item shows, and return the rest."""
     rest = []
     for code in reading.codes:
-        strength = weights[code] * min(len(code) / _FULL_LENGTH, 1)
+        strength = _strength(code, weights)
         start = other.squashed.find(code)
         end = start + len(code)
         spaced_otherwise = start in other.joints and end in other.joints and not _within(code, other)
@@ -61,6 +67,10 @@ def _look_for(reading: Reading, other: Reading, weights: Weights, found: CodeEvi
         elif not any(shorter in code and _ends_a_number(shorter, code) for shorter in other.codes):
             rest.append(code)
     return rest
+
+
+def _strength(code: str, weights: Weights) -> float:
+    return weights.get(code, 0) * min(len(code) / _FULL_LENGTH, 1)
 
 
 def _within(code: str, other: Reading) -> bool:

@@ -1,26 +1,33 @@
 """What two titles say that makes them different products, however alike the rest is."""
 
 import re
+from string import ascii_lowercase
 
-from pricedawn.match.codes import CodeEvidence
+from rapidfuzz.distance import Hamming
+
+from pricedawn.match.codes import SURE_CODE, CodeEvidence
 from pricedawn.match.reading import Phrasing, Reading, read_phrasing
 from pricedawn.match.sizes import SizeEvidence
 from pricedawn.match.wording import Side
 from pricedawn.model.match import Difference
 
-_NAMED_FACETS = {
+NAMED_FACETS = {
     facet.value: facet for facet in (Difference.CONCENTRATION, Difference.COLOUR, Difference.FLAVOUR, Difference.GENDER)
 }
 _ASKED_OF_DESCRIPTIONS = ("concentration", "gender")
+_NEVER_AT_ODDS = ("dispenser", "suffix")
+_BESIDE_A_SCENTS_NAME = ("concentration", "gender", "dispenser", "fit")
 _FORMS_IN_DESCRIPTIONS = {"tester", "decant"}
 _OPENING = 80  # a description says what the thing is in its first words
-_SURE_CODE = 0.7
 _QUOTED = 0.85
+_LETTERS = frozenset(ascii_lowercase)
 _SHAPE = re.compile(r"[0-9.]+")
 
 
 def brand_agreement(ours: Reading, theirs: Reading, our_side: Side, their_side: Side) -> tuple[bool, int]:
     """Whether either one's brand shows in the other, and how many of their brands do not."""
+    if not (ours.brand or theirs.brand):
+        return False, 0
     shown = [
         any(word not in side.missing or word in other.description for word in reading.brand)
         for reading, side, other in ((ours, our_side, theirs), (theirs, their_side, ours))
@@ -31,7 +38,7 @@ def brand_agreement(ours: Reading, theirs: Reading, our_side: Side, their_side: 
 
 def form_differences(ours: Reading, theirs: Reading) -> set[Difference]:
     """Testers, copies, sets and the like."""
-    return {Difference(form) for form in _forms(ours) ^ _forms(theirs)}
+    return set(map(Difference, _forms(ours) ^ _forms(theirs)))
 
 
 def differences(
@@ -43,23 +50,34 @@ def differences(
         found.add(Difference.SIZE)
     if sizes.pack_conflict:
         found.add(Difference.PACK)
-    if not codes.same_mpn and (_is_accessory(first, theirs, their_side) or _is_accessory(second, ours, our_side)):
+    if not codes.same_own and (_is_accessory(first, theirs, their_side) or _is_accessory(second, ours, our_side)):
         found.add(Difference.ACCESSORY)
-    if max(codes.same, codes.partial) >= _SURE_CODE or codes.same_mpn:
+    if not codes.same_own and not codes.same and _other_letter(ours, theirs):
+        found.add(Difference.MODEL)
+    if max(codes.same, codes.partial) >= SURE_CODE or codes.same_own:
         # The maker's code outranks the words that shops put around it.
         found -= {Difference.REFILL, Difference.VARIANT}
-        if codes.same_mpn or not (first.extras or second.extras):
+        if codes.same_own or not (first.extras or second.extras):
             found.discard(Difference.SET)
         return found
     if _adds(first.extras, our_side) != _adds(second.extras, their_side) and "set" not in first.forms & second.forms:
         found.add(Difference.SET)
-    if any(word in our_side.missing or word in their_side.missing for word in first.variants ^ second.variants):
+    if _other_variant(ours, theirs, our_side, their_side) or (
+        not codes.same and _has_a_letter(our_side) and _has_a_letter(their_side)
+    ):
         found.add(Difference.VARIANT)
-    if _denies(first, second) or _denies(second, first) or _other_fragrance(ours, theirs, our_side, their_side):
-        found.add(Difference.VARIANT)
-    if codes.other_number > codes.same or _other_number(our_side, their_side):
+    if codes.other_number > codes.same or (ours.numbered and theirs.numbered and _other_number(our_side, their_side)):
         found.add(Difference.MODEL)
     return found
+
+
+def _other_variant(ours: Reading, theirs: Reading, our_side: Side, their_side: Side) -> bool:
+    first, second = ours.said, theirs.said
+    if first.variants != second.variants and any(
+        word in our_side.missing or word in their_side.missing for word in first.variants ^ second.variants
+    ):
+        return True
+    return _denies(first, second) or _denies(second, first) or _other_fragrance(ours, theirs, our_side, their_side)
 
 
 def _forms(reading: Reading) -> set[str]:
@@ -70,17 +88,19 @@ def _forms(reading: Reading) -> set[str]:
 
 
 def _facet_differences(ours: Reading, theirs: Reading) -> set[Difference]:
-    found = set()
-    for facet in ours.said.facets.keys() | theirs.said.facets.keys():
+    found, facets = set(), (ours.said.facets.keys(), theirs.said.facets.keys())
+    for facet in facets[0] | facets[1] if ours.description or theirs.description else facets[0] & facets[1]:
         first, second = _facet(ours, facet), _facet(theirs, facet)
         if not (first and second):
             continue
         if _disagree(facet, first, second):
-            found.add(_NAMED_FACETS.get(facet, Difference.VARIANT))
+            found.add(NAMED_FACETS.get(facet, Difference.VARIANT))
     return found
 
 
 def _disagree(facet: str, first: set[str], second: set[str]) -> bool:
+    if facet in _NEVER_AT_ODDS:
+        return False
     if facet == "colour":
         return first.isdisjoint(second)  # shops describe a two-tone thing as they please
     return first != second if facet == "flavour" else not (first <= second or second <= first)
@@ -109,27 +129,59 @@ def _is_accessory(said: Phrasing, other: Reading, other_side: Side) -> bool:
 
 
 def _adds(extras: list[str], side: Side) -> bool:
-    return any(word in side.missing for word in extras)
+    return not side.missing.keys().isdisjoint(extras)
 
 
 def _denies(said: Phrasing, other: Phrasing) -> bool:
     """One is "without" what the other has."""
-    return any(word[0] == "-" and word[1:] in other.words and word not in other.words for word in said.words)
+    return bool(said.denied) and any(word in other.words and word not in other.denied for word in said.denied)
 
 
 def _other_fragrance(ours: Reading, theirs: Reading, our_side: Side, their_side: Side) -> bool:
     """A perfume house names a new scent by adding a word to an old one."""
-    if "concentration" not in ours.said.facets and "concentration" not in theirs.said.facets:
+    if not (ours.fragrance or theirs.fragrance):
         return False
-    for reading, side in ((ours, our_side), (theirs, their_side)):
+    for reading, side, other in ((ours, our_side, theirs), (theirs, their_side, ours)):
         words = reading.said.words
-        known = set(reading.brand).union(reading.codes, reading.said.forms, *reading.said.facets.values())
-        known -= reading.said.facets.get("colour", set()) | reading.said.facets.get("flavour", set())
-        # Words before the first shared one are a brand or a category that the other leaves out.
+        facets = (reading.said.facets.get(facet, ()) for facet in _BESIDE_A_SCENTS_NAME)
+        known = set(reading.brand).union(reading.codes, reading.said.forms, *facets)
+        # Words before the one that the other begins with are a brand or a category that it leaves out.
         shared = next((place for place, word in enumerate(words) if word not in side.missing), 0)
-        if any(word in side.missing and word not in known for word in words[shared:]):
+        named = words[shared:] if words[shared : shared + 1] == other.said.words[:1] else words
+        if any(word in side.missing and word not in known and (len(word) > 1 or word.isdigit()) for word in named):
             return True
     return False
+
+
+def _has_a_letter(side: Side) -> bool:
+    """A lone letter names a size or a sort."""
+    return not _LETTERS.isdisjoint(side.missing)
+
+
+def _other_letter(ours: Reading, theirs: Reading) -> bool:
+    """ "A15" and "M15", "5600" and "5600X", "WH-1000" and "WF-1000". After a longer code, letters name a colour."""
+    for first in ours.short_models:
+        for second in theirs.short_models:
+            if first not in theirs.short_models and second not in ours.short_models:
+                short, long = sorted((first, second), key=len)
+                if _one_letter_off(first, second) or (
+                    long.startswith(short)
+                    and long[len(short) :].isalpha()
+                    and not (long in ours.squashed and long in theirs.squashed)
+                ):
+                    return True
+    return bool(ours.codes) and any(
+        _one_letter_off(first, second)
+        for first in ours.codes
+        for second in theirs.codes
+        if first[:2] != second[:2] and first not in theirs.codes and second not in ours.codes
+    )
+
+
+def _one_letter_off(first: str, second: str) -> bool:
+    if len(first) != len(second) or Hamming.distance(first, second) != 1:
+        return False
+    return all(a == b or (a + b).isalpha() for a, b in zip(first, second, strict=True))
 
 
 def _other_number(our_side: Side, their_side: Side) -> bool:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pricedawn.match.codes import compare_codes
-from pricedawn.match.differences import brand_agreement, differences
+from pricedawn.match.differences import NAMED_FACETS, brand_agreement, differences
 from pricedawn.match.reading import Reading
 from pricedawn.match.sizes import compare_sizes
 from pricedawn.match.wording import Aliases, Side, Weights, compare_wording
@@ -39,6 +39,7 @@ class Evidence(NamedTuple):
     both_codes_unanswered: float
     same_mpn: float
     other_mpn: float
+    same_closing_code: float
     same_brand: float
     brand_lost: float
     same_size: float
@@ -75,9 +76,9 @@ def weigh(ours: Reading, theirs: Reading, our_weights: Weights, their_weights: W
         min(max(first.lost, second.lost), 5),
         min(rarest),
         max(rarest),
-        _loses_a_number(first) + _loses_a_number(second),
+        _loses_a_number(ours, first) + _loses_a_number(theirs, second),
         _loses_a_facet(ours, first) + _loses_a_facet(theirs, second),
-        len(ours.said.variants ^ theirs.said.variants) > 0,
+        ours.said.variants != theirs.said.variants,
         _loses_its_first_word(ours, first) + _loses_its_first_word(theirs, second),
         codes.same,
         max(codes.partial - codes.same, 0),
@@ -88,13 +89,14 @@ def weigh(ours: Reading, theirs: Reading, our_weights: Weights, their_weights: W
         codes.unanswered == 2,
         codes.same_mpn,
         codes.other_mpn,
+        codes.same_own and not codes.same_mpn,
         same_brand,
         brands_lost > 0 and not same_brand,
         sizes.agree,
         sizes.same_contents,
         sizes.minor_conflict,
         sizes.one_silent,
-        sizes.lone_count,
+        0 if codes.same_own else sizes.lone_count,
         sizes.lone_multipack,
         sizes.ratio or 0,
         bits_of(*found),
@@ -102,12 +104,20 @@ def weigh(ours: Reading, theirs: Reading, our_weights: Weights, their_weights: W
     return Comparison(evidence, first.missing, second.missing)
 
 
-def _loses_a_number(side: Side) -> bool:
-    return any(word[0].isdigit() and len(word) < 5 for word in side.missing)
+def _loses_a_number(reading: Reading, side: Side) -> bool:
+    return reading.numbered and any(word[0].isdigit() and len(word) < 5 for word in side.missing)
 
 
 def _loses_a_facet(reading: Reading, side: Side) -> bool:
-    return any(not side.missing.keys().isdisjoint(values) for values in reading.said.facets.values())
+    """Not counting the kinds, such as "liquid" or "can", which shops mention by whim."""
+    for facet, values in reading.said.facets.items():
+        if (
+            facet in NAMED_FACETS
+            and not values.isdisjoint(side.missing)
+            and not (reading.fragrance and facet == "gender")
+        ):
+            return True
+    return False
 
 
 def _loses_its_first_word(reading: Reading, side: Side) -> bool:

@@ -45,10 +45,9 @@ def product_item(product: Product) -> Item:
 
 
 def listing_item(key: str, listing: Listing, *, description_digest: str | None = None, live: bool = True) -> Item:
-    title = listing.title or ""
     return Item(
         key=key,
-        title=f"{title} {listing.model}" if listing.model and squash(listing.model) not in squash(title) else title,
+        title=with_model(listing.title or "", listing.model),
         brand=listing.brand,
         mpn=listing.mpn,
         description=listing.description and listing.description[:DESCRIPTION_LENGTH],
@@ -58,6 +57,10 @@ def listing_item(key: str, listing: Listing, *, description_digest: str | None =
         second_hand=listing.condition.second_hand,
         live=live,
     )
+
+
+def with_model(title: str, model: str | None) -> str:
+    return f"{title} {model}" if model and squash(model) not in squash(title) else title
 
 
 def without_shop_brand(items: Sequence[Item], shop_names: Iterable[str] = ()) -> list[Item]:

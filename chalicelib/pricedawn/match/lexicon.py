@@ -3,7 +3,7 @@
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
 from importlib.resources import files
@@ -49,7 +49,8 @@ def phrases() -> Phrases:
             for spelling in spellings:
                 stems = tuple(map(stem, spelling.split()))
                 known = meanings.setdefault(stems, meaning)
-                meanings[stems] = replace(known, facets=tuple(dict.fromkeys(known.facets + meaning.facets)))
+                word = meaning.word if known.role is Role.FILLER and not known.facets else known.word
+                meanings[stems] = Meaning(known.role, word, tuple(dict.fromkeys(known.facets + meaning.facets)))
     table: Phrases = defaultdict(list)
     for (first, *rest), meaning in sorted(meanings.items(), key=lambda entry: -len(entry[0])):
         table[first].append((rest, meaning))

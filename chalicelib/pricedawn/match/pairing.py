@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pricedawn.match.candidates import candidates
+from pricedawn.match.collecting import seldom_collecting
 from pricedawn.match.corpus import TERMS, Corpus, Rows, term_ids
 from pricedawn.match.embedding import Embedder
 from pricedawn.match.evidence import weigh
@@ -46,6 +47,7 @@ class Pairing:
     def memory(self) -> Memory:
         return Memory(self.ours.corpus, self.theirs.corpus, self.pairs, self._aliases, self._size)
 
+    @seldom_collecting()
     def work(self, aliases: Aliases, decisions: Decisions, out_of_time: Callable[[], bool] = lambda: False) -> bool:
         """False if time ran out first. Every call gets some of the work done."""
         self._adopt(aliases)

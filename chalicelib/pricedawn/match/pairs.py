@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -55,9 +56,8 @@ class Pairs:
         return self.evidence[:, _COLUMNS.index(name)].astype(np.float32)
 
     def record(self, rows: Rows, comparisons: Sequence[Comparison]) -> None:
-        table = np.array([found.evidence for found in comparisons], np.float32).reshape(
-            len(rows), len(Evidence._fields)
-        )
+        table = np.fromiter(chain.from_iterable(found.evidence for found in comparisons), np.float32)
+        table = table.reshape(len(rows), len(Evidence._fields))
         self.evidence[rows], self.size_ratio[rows], self.differences[rows] = table[:, :-2], table[:, -2], table[:, -1]
         words = [list(lost)[:LOST_WORDS] for found in comparisons for lost in (found.our_lost, found.their_lost)]
         places = spans(np.arange(len(words)) * LOST_WORDS, np.fromiter(map(len, words), np.int64))

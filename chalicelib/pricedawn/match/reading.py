@@ -1,21 +1,26 @@
 """What an item's text says."""
 
+import html
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from pricedawn.match.item import DESCRIPTION_LENGTH, Item
 from pricedawn.match.lexicon import Meaning, Role, phrases
 from pricedawn.text.tokens import atoms, fold, stem
-from pricedawn.text.units import Sizes, take_sizes
+from pricedawn.text.units import Dimension, Sizes, take_sizes
 
 TITLE_LENGTH = 300
-_TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)+(?![^\W_])|[^\W_]+|\+")
+_TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+)+(?![^\W_])|(?<![/-])[cpsw]/(?= ?[a-z]{3})|[^\W_]+|\+")
 _CODE = re.compile(r"(?<![a-z0-9])(?=[a-z/.-]*[0-9])[a-z0-9]+(?:[-/.][a-z0-9]+)*")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _CODE_MARKS = str.maketrans("", "", "-/.")
 _ATTACHED_PLUS = re.compile(r"(?<=[a-z0-9])\+(?!\w)")
+_JOINED_INITIALS = re.compile(r"\b([a-z]) ?& ?([a-z])\b")
 _NAMED_NUMBER = re.compile(r"(?:no|nro|n|v|vol|spf|fps)(?=[0-9]+$)")
+_SHORT_MODEL = re.compile(r"[a-z]?[0-9]{1,5}(?:[a-z]|x[a-z])?")
+_GENERATIONS = frozenset("2345")
 _SHORTEST_CODE = 4
 
 
@@ -30,6 +35,7 @@ class Phrasing:
     accessories: set[str] = field(default_factory=set)
     variants: set[str] = field(default_factory=set)
     facets: dict[str, set[str]] = field(default_factory=dict)
+    denied: list[str] = field(default_factory=list)  # what it is "without"
     extras: list[str] = field(default_factory=list)  # the first word of each thing after a "+"
     target_from: int | None = None  # where the words after "for" begin
 
@@ -40,7 +46,11 @@ class Reading:
     sizes: Sizes
     brand: tuple[str, ...]
     mpn: str
+    own_code: str  # the MPN, or else a code set off at the end of the title, which is no quote of another product
     codes: tuple[str, ...]  # model codes without their punctuation, the MPN among them
+    numbered: bool  # some word is not only letters
+    short_models: list[str]  # "15", "a15", "5600x"
+    fragrance: bool
     squashed: str  # the title and the MPN with no spaces or punctuation
     joints: frozenset[int]  # where runs of letters or digits meet in `squashed`
     initials: str  # of `said.stems`
@@ -58,9 +68,13 @@ class Reading:
 
 
 def read(item: Item) -> Reading:
-    title = " ".join(fold(item.title[:TITLE_LENGTH]).split())
+    title = " ".join(fold(_without_markup(item.title[:TITLE_LENGTH])).split())
     sizes, rest = take_sizes(title)
     said = read_phrasing(rest)
+    if "+" in rest and any(len(sizes.measures.get(kind, ())) > 1 for kind in (Dimension.VOLUME, Dimension.MASS)):
+        said.forms.add("set")  # "100 ml + 10 ml"
+    if title.startswith("pack ") and not sizes.count:
+        said.forms.add("set")
     if item.second_hand:
         said.forms.add("used")
     brand = tuple(read_phrasing(fold(item.brand[:TITLE_LENGTH])).words) if item.brand else ()
@@ -73,12 +87,19 @@ def read(item: Item) -> Reading:
         mpn = ""  # "n/a", "0000", "does not apply"
     codes = [code.translate(_CODE_MARKS) for code in _CODE.findall(rest) if not _is_decimal(code)]
     parts = atoms(title) + mpn_atoms
+    if said.variants or "suffix" in said.facets:
+        said.variants.update(_suffixes(said))
+    numbered = [word for word in said.words if not word.isalpha()]
     return Reading(
         said=said,
         sizes=sizes,
         brand=brand,
         mpn=mpn,
+        own_code=mpn or _closing_code(title, codes),
         codes=tuple(code for code in dict.fromkeys([mpn, *codes]) if _is_code(code, mpn)),
+        numbered=bool(numbered),
+        short_models=list(filter(_SHORT_MODEL.fullmatch, numbered)),
+        fragrance="concentration" in said.facets or title.startswith("perfume"),
         squashed="".join(parts),
         joints=frozenset(accumulate(map(len, parts), initial=0)),
         initials="".join([word[0] for word in said.stems]),
@@ -87,6 +108,8 @@ def read(item: Item) -> Reading:
 
 
 def read_phrasing(text: str) -> Phrasing:
+    if "&" in text:
+        text = _JOINED_INITIALS.sub(r"\1\2", text)
     if "+" in text:
         text = _ATTACHED_PLUS.sub(_plus, text)
     stems = [part for token in _TOKEN.findall(text.replace("'s", "s")) for part in _stems(token)]
@@ -120,9 +143,12 @@ def _note(said: Phrasing, meaning: Meaning, previous: Role | str | None, include
     if role in (Role.WITH, Role.FOR, Role.WITHOUT):
         return role
     if role is Role.FILLER:
+        if meaning.facets and previous is not Role.WITHOUT:
+            _classify(said, meaning, included)
         return None
     if previous is Role.WITHOUT and not word.isdigit():
         said.words.append(f"-{word}")
+        said.denied.append(word)
     else:
         said.words.append(word)
         if previous == "+":
@@ -151,10 +177,29 @@ def _plus(found: re.Match[str]) -> str:
 @lru_cache(maxsize=50_000)
 def _stems(token: str) -> tuple[str, ...]:
     if token[0].isdigit():
-        return (token.removesuffix(".0"),)
+        return (token if token == "0.0" else token.removesuffix(".0"),)
     if label := _NAMED_NUMBER.match(token):
         return (label[0], token[label.end() :]) if label[0] in ("spf", "fps") else (token[label.end() :],)
     return (stem(token),)
+
+
+def _suffixes(said: Phrasing) -> list[str]:
+    """Words that name a variant only where they stand: "4070 Super", "664 XL", "Pro 2"."""
+    suffixes = said.facets.get("suffix", ())
+    return [
+        word
+        for before, word in pairwise(said.words)
+        if (word in suffixes and before[-1].isdigit()) or (before in said.variants and word in _GENERATIONS)
+    ]
+
+
+def _without_markup(title: str) -> str:
+    return html.unescape(_TAG.sub(" ", title)) if "<" in title or ";" in title else title
+
+
+def _closing_code(title: str, codes: list[str]) -> str:
+    _, dash, ending = title.rpartition(" - ")
+    return code if dash and (code := ending.translate(_CODE_MARKS)) in codes else ""
 
 
 def _is_decimal(code: str) -> bool:
@@ -162,6 +207,8 @@ def _is_decimal(code: str) -> bool:
 
 
 def _is_code(code: str, mpn: str) -> bool:
+    if code != mpn and (code in phrases() or _NAMED_NUMBER.match(code)):  # "ps5" and "spf50" are on many products
+        return False
     if code.isdigit() and code != mpn:
         return len(code) >= _SHORTEST_CODE and not (len(code) == 4 and code[:2] in ("19", "20"))
     return len(code) >= _SHORTEST_CODE or (len(code) == 3 and code[0].isalpha() and code[2].isdigit())

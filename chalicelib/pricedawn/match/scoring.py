@@ -30,12 +30,15 @@ _PLAIN = (
     *("numbers_lost", "facets_lost", "variants_lost", "first_word_lost", "one_size_silent", "same_size"),
     *("same_code", "partial_code", "described_code", "sibling_code", "other_code", "same_mpn", "other_mpn"),
     *("one_code_unanswered", "both_codes_unanswered", "same_brand", "brand_lost", "minor_size_conflict"),
-    "same_contents",
+    *("same_contents", "same_closing_code"),
 )
 _SAME_PRICE = 0.4  # a gap, in logarithms, that leaves no room for another quantity or a mere accessory
 _HOPELESS = -9
-# The weights are fitted on labels that miss true pairs, and on markets made hard on purpose, so the odds come out low.
-_BOLDNESS = 1.1
+_MOSTLY, _FIRM_CODE = 0.8, 0.3
+# These two, in log-odds, are set by hand. The weights are fitted on labels that miss true pairs, and on markets made
+# hard on purpose, so the odds come out low.
+_UNBACKED = 1.2
+_BOLDNESS = 1.15
 
 
 @dataclass(frozen=True)
@@ -65,15 +68,23 @@ def score(pairing: Pairing, formula: Formula, refused: Flags | np.bool_ = np.Fal
     signals = {name: values[rows] for name, values in alone.items()} | field.habit_signals(closeness[rows])
     strength = total(signals, formula["habits"])
     chance, leads = np.zeros(len(pairs), np.float32), np.zeros(len(pairs), bool)
-    chance[rows] = chance_of(total(field.competition_signals(strength), formula["competition"]) + _BOLDNESS)
-    leads[rows] = field.theirs.margins(strength, strength) > 0
+    odds = total(field.competition_signals(strength), formula["competition"]) + _BOLDNESS
+    odds -= _UNBACKED * _unbacked(signals, prices.known[rows])
+    chance[rows], leads[rows] = chance_of(odds), field.theirs.margins(odds, odds) > 0
     return Scores(closeness, chance, leads, differences, prices)
+
+
+def _unbacked(signals: Signals, priced: Flags) -> Flags:
+    """Much of each title is its own, and neither a code nor a price speaks for the pair."""
+    coded = signals["same_code"] + signals["partial_code"] + signals["described_code"] >= _FIRM_CODE
+    unbacked: Flags = (signals["covered_more"] < _MOSTLY) & ~coded & ~priced
+    return unbacked
 
 
 def settled_differences(pairs: Pairs, prices: Prices) -> NDArray[np.uint32]:
     """The differences, once prices have spoken where the titles leave a doubt."""
     same_price = prices.known & (prices.gap < _SAME_PRICE)
-    counted = (pairs.column("lone_count") > 0) & (pairs.column("same_mpn") == 0)
+    counted = pairs.column("lone_count") > 0
     other_pack = counted & np.where(prices.known, ~same_price, pairs.column("lone_multipack") > 0)
     differences = pairs.differences | np.uint32(BITS[Difference.PACK]) * other_pack
     settled: NDArray[np.uint32] = differences & ~(np.uint32(BITS[Difference.ACCESSORY]) * same_price)
@@ -87,6 +98,7 @@ def pair_signals(pairs: Pairs, prices: Prices) -> Signals:
         "constant": np.ones(len(pairs), np.float32),
         "sure_code": np.clip(code - 0.6, 0, 0.4) / 0.4,
         "covered_with_code": signals["covered_more"] * code,
+        "each_lost_a_word": ((signals["lost_less"] > 0) & (code == 0)).astype(np.float32),
         "price_gap": prices.known * (np.log1p(np.minimum(prices.gap, 1.5) / prices.spread) - 0.9),
         "price_far": np.clip(prices.gap - _SAME_PRICE, 0, 1),
     }
@@ -120,7 +132,7 @@ class Field:
         worse, better = np.minimum(*leads), np.maximum(*leads)
         # Where two lists have little in common, the best pair is more often a look-alike. Short lists count as usual.
         overlap = (_rough_chances(strength, worse).sum() + 12) / (min(map(len, self._corpora)) + 30)
-        overlap = np.clip(overlap, 0.3, 0.95)
+        overlap = np.clip(overlap, 0.1, 0.95)
         return {
             "constant": np.ones(len(strength), np.float32),
             "strength": strength,

@@ -6,7 +6,8 @@ from pricedawn.match.reading import Reading
 from pricedawn.text.units import GRAMS_PER_OUNCE, ML_PER_OUNCE, Dimension, Measure, Sizes, take_sizes
 
 CONTENTS = (Dimension.VOLUME, Dimension.MASS, Dimension.OUNCES)
-_DECISIVE = (Dimension.STORAGE, Dimension.DOSE, Dimension.LENGTH, Dimension.POWER, Dimension.CHARGE, Dimension.STRENGTH)
+_LOOSELY_STATED = (Dimension.VOLTAGE, Dimension.PIXELS, Dimension.FREQUENCY)
+_LARGEST_DOSE = 2  # grams
 _EXACT, _ROUNDED = 0.015, 0.035  # 3.3 oz and 3.4 oz are both 100 ml
 _NOTHING: list[Measure] = []
 
@@ -29,7 +30,7 @@ def compare_sizes(ours: Reading, theirs: Reading) -> SizeEvidence:
     found = SizeEvidence()
     if first.measures or second.measures:
         first, second = _with_description(ours, second), _with_description(theirs, first)
-        _compare_measures(first, second, found)
+        _compare_measures(_as_doses(first, second), _as_doses(second, first), found)
     if (first.count or 1) != (second.count or 1):
         _compare_counts(first, second, found)
     elif first.count and second.count and not found.conflict:
@@ -52,12 +53,24 @@ def _compare_measures(first: Sizes, second: Sizes, found: SizeEvidence) -> None:
             continue
         # "8 GB + 128 GB" is not "8 GB + 256 GB", nor "60 x 80 cm" "60 x 90 cm": the shorter list must be in the longer.
         fewer, more = sorted((ours, theirs), key=len)
-        if all(_share([measure], more) for measure in fewer):
-            found.agree = True
-        elif dimension in _DECISIVE:
+        if dimension is Dimension.DOSE and len(fewer) < len(more):  # a second dose is a second drug
             found.conflict = True
-        else:
+        elif all(_share([measure], more) for measure in fewer):
+            found.agree = True
+        elif dimension in _LOOSELY_STATED:
             found.minor_conflict = True
+        else:
+            found.conflict = True
+
+
+def _as_doses(sizes: Sizes, other: Sizes) -> Sizes:
+    """Beside a tablet of 500 mg, "1 g" is a dose too."""
+    if Dimension.DOSE in other.measures and Dimension.DOSE not in sizes.measures:
+        weights = sizes.measures.get(Dimension.MASS, _NOTHING)
+        if len(weights) == 1 and weights[0].amount <= _LARGEST_DOSE:
+            rest = {kind: some for kind, some in sizes.measures.items() if kind is not Dimension.MASS}
+            return Sizes(rest | {Dimension.DOSE: [Measure(weights[0].amount * 1000)]}, sizes.count, sizes.multipack)
+    return sizes
 
 
 def _may_be_density(first: Sizes, second: Sizes, ratio: float) -> bool:

@@ -36,8 +36,8 @@ def compare_wording(
 ) -> tuple[Side, Side]:
     our_rest = {word: our_weights[word] for word in ours.said.words if word not in their_weights}
     their_rest = {word: their_weights[word] for word in theirs.said.words if word not in our_weights}
-    _forgive_bare_size(our_rest, theirs)
-    _forgive_bare_size(their_rest, ours)
+    _forgive_bare_size(our_rest, ours, theirs)
+    _forgive_bare_size(their_rest, theirs, ours)
     _forgive_spacing(our_rest, theirs, their_rest)
     _forgive_spacing(their_rest, ours, our_rest)
     their_spellings = [(word, theirs.said.spelt.get(word, word)) for word in their_rest] if our_rest else []
@@ -55,15 +55,18 @@ def _side(reading: Reading, weights: Weights, rest: dict[str, float], other: Rea
         for word in rest:
             if len(word) > 2 and word in other.description:
                 rest[word] /= 2
+    if reading.fragrance:  # "Hombre" is more often the shop's aisle than a part of the name
+        for word in rest.keys() & reading.said.facets.get("gender", ()):
+            rest[word] /= 4
     return Side(sum(map(weights.__getitem__, set(reading.said.words))), rest, sum(rest.values()))
 
 
-def _forgive_bare_size(rest: dict[str, float], other: Reading) -> None:
+def _forgive_bare_size(rest: dict[str, float], reading: Reading, other: Reading) -> None:
     """Drop a number that is the other's size, with no unit or with one that we don't know."""
-    if other.sizes.count or other.sizes.measures:
+    if reading.numbered and (other.sizes.count or other.sizes.measures):
         for word in [word for word in rest if word[0].isdigit()]:
             number = _BARE_SIZE.fullmatch(word)
-            if number and int(number[1]) in other.sizes.amounts():
+            if number and int(number[1]) in other.sizes.amounts() and int(number[1]) not in reading.sizes.amounts():
                 del rest[word]
 
 
@@ -76,7 +79,8 @@ def _forgive_spacing(rest: dict[str, float], other: Reading, other_rest: dict[st
         if start in other.joints and (start + len(word) in other.joints or len(word) > 5):
             del rest[word]
             for part in [part for part in other_rest if part in word or part.startswith(word)]:
-                del other_rest[part]
+                if part not in other.said.variants or part in word:  # "sal" does not answer "saltfree"
+                    del other_rest[part]
         elif len(word) < 5 and (start := other.initials.find(word)) >= 0:
             span = other.said.stems[start : start + len(word)]
             spelt = [part for part in other_rest if other.said.spelt.get(part, part).partition(" ")[0] in span]
@@ -93,8 +97,9 @@ def _alike(first: str, second: str) -> bool:
         return False
     if long.startswith(short):
         return True
-    if len(short) >= 5 and OSA.distance(short, long, score_cutoff=2) <= (2 if len(short) >= 7 else 1):
+    slips = 2 if len(short) >= 7 and len(long) - len(short) < 2 else 1  # prednisone is not prednisolone
+    if len(short) >= 5 and OSA.distance(short, long, score_cutoff=2) <= slips:
         return True
     # A stem has lost its last vowel, which "qso" and "gde" keep.
-    skeleton = short.rstrip("aeo") if len(short) == 3 else short
+    skeleton = short.rstrip("aeo") if len(short) == 3 and short[0] not in _VOWELS else short
     return _VOWELS.isdisjoint(skeleton[1:]) and LCSseq.similarity(skeleton, long) == len(skeleton) > 1

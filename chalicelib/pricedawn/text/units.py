@@ -14,6 +14,7 @@ class Dimension(StrEnum):
     MASS = "mass"  # g
     OUNCES = "ounces"  # of either: the title doesn't say
     DOSE = "dose"  # mg
+    ACTIVITY = "activity"  # international units
     STORAGE = "storage"  # GB
     LENGTH = "length"  # mm
     POWER = "power"
@@ -31,6 +32,7 @@ _SCALES: dict[Dimension, dict[str, float]] = {
     Dimension.MASS: {"g": 1, "kg": 1000, "lb": 453.592},
     Dimension.OUNCES: {"oz": 1},
     Dimension.DOSE: {"mg": 1, "mcg": 0.001},
+    Dimension.ACTIVITY: {"iu": 1},
     Dimension.STORAGE: {"mb": 0.001, "gb": 1, "tb": 1000},
     Dimension.LENGTH: {"mm": 1, "cm": 10, "m": 1000, "inch": 25.4, "ft": 304.8},
     Dimension.POWER: {"w": 1},
@@ -41,8 +43,13 @@ _SCALES: dict[Dimension, dict[str, float]] = {
     Dimension.STRENGTH: {"percent": 1},
 }
 _ROUNDED = frozenset({"floz", "gal", "lb", "oz", "inch", "ft", "mb", "tb"})  # they convert only roughly
-_SMALL = frozenset({"ml", "g", "mg", "mcg", "w", "mah", "mm"})  # "1.500 ml" is not one and a half
+_SMALL = frozenset({"ml", "g", "mg", "mcg", "iu", "w", "mah", "mm"})  # "1.500 ml" is not one and a half
 _NUMBER = r"[0-9]{1,2}[ -][1-7]/[2348]|[1-7]/[2348]|[0-9]{1,6}(?:[.,][0-9]{1,3})?|(?<=\s)\.[0-9]{1,2}"
+_DECIMAL = "[0-9]{1,4}(?:[.,][0-9]{1,2})?"
+# "160/12,5 mg" and "8+256GB" are two figures with one unit, and in "15 mg/5 ml" the spoonful is not the bottle.
+_TWO_FIGURES = re.compile(rf"(?<![\w.,/-])({_DECIMAL}) ?[/+] ?(?={_DECIMAL} ?(mg|mcg|gb)\b)")
+_FOR_A_SPOONFUL = re.compile(r"(?:(?<=mg)|(?<=mcg)) ?/ ?(?:[0-9]{1,2}(?:[.,][0-9])? ?)?ml\b")
+_LEADING_COUNT = re.compile(r"([2-9]|[1-4][0-9]) ?x (?=[a-z]{3})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +73,10 @@ def take_sizes(text: str) -> tuple[Sizes, str]:
     grammar, sizes = _grammar(), Sizes()
     if "pack" in text or grammar.odd_pack.search(text):
         text = grammar.named_pack.sub(lambda found: _take_count(sizes, grammar.named_packs[found[0]], True), text)
+    if "/" in text or "+" in text:
+        text = _TWO_FIGURES.sub(r"\1 \2 ", _FOR_A_SPOONFUL.sub(" ", text))
+    if leading := _LEADING_COUNT.match(text):
+        text = _take_count(sizes, int(leading[1]), True) + text[leading.end() :]
     text = grammar.measure.sub(partial(_take_measure, sizes), text)
     return sizes, grammar.pack.sub(partial(_take_pack, sizes), text)
 
@@ -88,7 +99,9 @@ def _take_measure(sizes: Sizes, found: re.Match[str]) -> str:
 
 def _take_pack(sizes: Sizes, found: re.Match[str]) -> str:
     count = found["packed"] or found["boxed"] or found["times"] or found["count"]
-    return _take_count(sizes, int(count), bool(found["packed"] or not (found["piece"] or found["pieces"])))
+    piece = found["piece"] or found["pieces"]
+    _take_count(sizes, int(count), bool(found["packed"] or not piece))
+    return f" {piece} " if piece in _grammar().telling else " "
 
 
 def _take_count(sizes: Sizes, count: int, multipack: bool) -> str:
@@ -112,6 +125,7 @@ def _number(text: str, unit: str) -> float:
 class _Grammar:
     units: dict[str, tuple[str, Dimension, float]]
     named_packs: dict[str, int]
+    telling: frozenset[str]
     measure: re.Pattern[str]
     pack: re.Pattern[str]
     named_pack: re.Pattern[str]
@@ -130,13 +144,14 @@ def _grammar() -> _Grammar:
     units = {word: scales[unit] for words in languages for unit, some in words["units"].items() for word in some}
     named = {word: int(n) for words in languages for n, some in words["named_packs"].items() for word in some}
     pieces, packs, containers, of = (
-        _any_of(word for words in languages for word in words["counts"][kind])
-        for kind in ("pieces", "packs", "containers", "of")
+        _any_of(word for words in languages for kind in kinds for word in words["counts"][kind])
+        for kinds in (["pieces", "telling"], ["packs"], ["containers"], ["of"])
     )
     start, end, count = r"(?<![\w.])(?<![a-z0-9]-)", r"(?![\w/]|-\w|[.,][0-9])", "[1-9][0-9]{0,3}"
     return _Grammar(
         units=units,
         named_packs=named,
+        telling=frozenset(word for words in languages for word in words["counts"]["telling"]),
         measure=re.compile(
             rf"(?=[0-9x.])(?:{start}|(?<=[a-z]{{2}}\.)|(?<=[a-z]{{3}}-)|(?<=[a-z]{{6}}))"
             rf"(?:(?P<times>(?:[0-9]{{1,4}}(?:[.,][0-9]{{1,2}})? ?x ?){{1,2}})|x ?)?"
