@@ -10,13 +10,38 @@ import msgspec
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.rates import load_rates
 from pricedawn.jobs.sites import Site
-from pricedawn.match.item import Item, listing_item, product_item, without_shop_brand
+from pricedawn.match.item import Item, product_item, with_model, without_shop_brand
 from pricedawn.match.labels import Decisions
 from pricedawn.match.reranker import question_digest
-from pricedawn.model.offer import Offer
+from pricedawn.model.gtin import Gtin
+from pricedawn.model.offer import Condition
 from pricedawn.model.product import Product
+from pricedawn.store.table import Table
 from pricedawn.store.tables.matches import DECISIONS, OPINIONS
 from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS
+
+_SECOND_HAND = frozenset(condition for condition in Condition if condition.second_hand)
+
+
+class _OfferText(msgspec.Struct, gc=False):
+    """The fields of a stored offer that matching reads. Decoding the rest would be a sixth of a quiet night."""
+
+    site: str
+    external_id: str
+    title: str = ""
+    brand: str | None = None
+    model: str | None = None
+    mpn: str | None = None
+    gtin: Gtin | None = None
+    price: str | None = None
+    currency: str | None = None
+    condition: Condition = Condition.UNKNOWN
+    doubts: tuple[str, ...] = ()
+    description_digest: str | None = None
+    withdrawn: str | None = None
+
+
+_OFFER_TEXTS = Table(OFFERS.name, _OfferText, lambda offer: (offer.site, offer.external_id))  # never written
 
 
 @dataclass(frozen=True)
@@ -33,7 +58,7 @@ class SiteInputs:
         rates[shop.currency] = 1
         rates[None] = rates.get(site.settings.currency or shop.currency, 0)
         ours = list({product.sku: product_item(product) for product in products}.values())
-        theirs = [offer_item(offer, rates) for offer in context.store.query(OFFERS, site.key)]
+        theirs = [_item(offer, rates) for offer in context.store.query(_OFFER_TEXTS, site.key)]
         host = (urlsplit(site.settings.url).hostname or "").removeprefix("www.")
         their_names = site.name, host, host.partition(".")[0]
         return cls(context, site, without_shop_brand(ours, [shop.name]), without_shop_brand(theirs, their_names))
@@ -75,11 +100,20 @@ class SiteInputs:
         return digest.hexdigest()
 
 
-def offer_item(offer: Offer, rates: Mapping[str | None, float]) -> Item:
+def _item(offer: _OfferText, rates: Mapping[str | None, float]) -> Item:
     """Its price is in our currency, and unknown where it is doubted or has no rate."""
-    item = listing_item(offer.external_id, offer, description_digest=offer.description_digest, live=not offer.withdrawn)
-    item.price = item.price * rates.get(offer.currency, 0) or None if item.price and not offer.doubts else None
-    return item
+    price = float(offer.price) * rates.get(offer.currency, 0) if offer.price and not offer.doubts else 0
+    return Item(
+        key=offer.external_id,
+        title=with_model(offer.title, offer.model),
+        brand=offer.brand,
+        mpn=offer.mpn,
+        description_digest=offer.description_digest,
+        gtin=offer.gtin,
+        price=price or None,
+        second_hand=offer.condition in _SECOND_HAND,
+        live=not offer.withdrawn,
+    )
 
 
 def _named(items: Sequence[Item], keys: set[str]) -> dict[str, Item]:

@@ -9,6 +9,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.embeddings import MODEL_FILE, load_model
 from pricedawn.jobs.match_inputs import SiteInputs
 from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.match.collecting import seldom_collecting
 from pricedawn.match.embedding import Embedder
 from pricedawn.match.labels import Decisions, Labels
 from pricedawn.match.learning import Knowledge, learn, sum_up
@@ -44,6 +45,7 @@ class SiteMatching:
     products: Sequence[Product]
     deadline: datetime | None
 
+    @seldom_collecting()
     def run(self) -> bool:
         self._records = records_of(self.context)
         record = self._records.get(self.site.key) or MatchingRecord(site=self.site.key, day=date.min, inputs="")

@@ -18,7 +18,7 @@ def read_items(content: bytes, file: str, key: str) -> list[Item]:
     cells = Cells(table, find_columns(table, {} if place is None else {"sku": table.header[place]}), None)
     for field, header in (("sku", key), ("title", "title")):
         if field not in cells.columns:
-            raise missing_column(table, header, f'Each row needs a "{key}" and a "title".')
+            raise missing_column(table, header, f'Each row needs "{key}" and "title".')
     items: dict[str, Item] = {}
     for row in table.rows:
         name, title, gtin = cells.code(row, "sku"), cells.text(row, "title"), cells.gtin(row)
@@ -44,5 +44,5 @@ def read_items(content: bytes, file: str, key: str) -> list[Item]:
     if len(problems) > _MOST_WARNINGS:
         log.warning("%s: %d more problems.", file, len(problems) - _MOST_WARNINGS)
     if table.rows and not items:
-        raise UserError(f'{file}: no row has both a "{key}" and a "title".')
+        raise UserError(f'{file}: no row has both "{key}" and "title".')
     return without_shop_brand(list(items.values()))

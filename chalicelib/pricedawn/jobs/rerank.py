@@ -7,9 +7,8 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.match_inputs import offer_item
 from pricedawn.jobs.review import valued_pairs
-from pricedawn.match.item import product_item
+from pricedawn.match.item import listing_item, product_item
 from pricedawn.match.reranker import Question, Reranker, RerankerFailed, is_open, question_digest, with_opinions
 from pricedawn.model.product import Product
 from pricedawn.model.rerank import Opinion, RerankerDay
@@ -129,7 +128,7 @@ class _Reranking:
 
 
 def _question(pair: DoubtfulPair) -> Question:
-    return product_item(pair.product), offer_item(pair.offer, {})
+    return product_item(pair.product), listing_item(pair.offer.external_id, pair.offer)
 
 
 def _change_day(context: Context, change: Callable[[RerankerDay], RerankerDay]) -> None:

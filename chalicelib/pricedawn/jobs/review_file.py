@@ -1,7 +1,7 @@
 """Doubtful pairs as rows of a spreadsheet, and the answers that come back in it."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pricedawn.catalog.columns import missing_column, place_of
@@ -21,6 +21,7 @@ REVIEW_COLUMNS = (
     *("answer", "our_title", "their_title", "our_price", "their_price", "their_currency", "score", "reasons", "url"),
     *("site", "offer_id", "sku"),
 )
+_ADVICE = "If a spreadsheet changed it, format the column as text."
 _NEEDED = ("site", "offer_id", "sku", "answer")
 
 
@@ -48,7 +49,9 @@ def take_answers(context: Context, products: Sequence[Product], content: bytes, 
     """Rows with no answer are passed over. A bad row is reported, and the others count."""
     table = read_table(content, file, REVIEW_COLUMNS)
     places = [_place(table, name) for name in _NEEDED]
-    sites, skus = {site.name: site for site in load_sites(context)}, {product.sku for product in products}
+    sites, skus = {site.name: site for site in load_sites(context)}, defaultdict(set)
+    for product in products:
+        skus[_retyped(product.sku)].add(product.sku)
     problems = list(table.problems)
     said: dict[tuple[str, str, str], set[str]] = {}
     for row in table.rows:
@@ -57,7 +60,8 @@ def take_answers(context: Context, products: Sequence[Product], content: bytes, 
         try:
             if word:
                 answer = _answer(word)
-                _check_pair(context, sites, skus, name, offer_id, sku)
+                name, sku = _site_name(sites, name), _sku(skus.get(_retyped(sku), set()), sku)
+                _check_offer(context, sites[name], offer_id)
                 said.setdefault((name, offer_id, sku), set()).add(answer)
                 if len(said[name, offer_id, sku]) > 1:
                     raise _BadRow("answer", "an earlier row gives this pair another answer, so neither counts.")
@@ -85,11 +89,26 @@ def _answer(word: str) -> str:
     return answer
 
 
-def _check_pair(context: Context, sites: dict[str, Site], skus: set[str], name: str, offer_id: str, sku: str) -> None:
-    advice = "If a spreadsheet changed it, format the column as text."
-    if name not in sites:
-        raise _BadRow("site", f'no site is called "{name[:60]}".')
-    if sku not in skus:
-        raise _BadRow("sku", f'the catalogue has no "{sku[:60]}". {advice}')
-    if not 0 < len(offer_id) < 200 or not context.store.get_many(OFFERS, sites[name].key, [offer_id]):
-        raise _BadRow("offer_id", f'{name} has no offer "{offer_id[:60]}". {advice}')
+def _retyped(sku: str) -> str:
+    """What a spreadsheet leaves of "007"."""
+    return sku.lstrip("0") if sku.isdigit() else sku
+
+
+def _site_name(names: Collection[str], written: str) -> str:
+    alike = [name for name in names if name.casefold() == written.casefold()]
+    if written not in names and len(alike) != 1:
+        raise _BadRow("site", f'no site is called "{written[:60]}".')
+    return written if written in names else alike[0]
+
+
+def _sku(alike: set[str], written: str) -> str:
+    if written in alike:
+        return written
+    if len(alike) != 1:
+        raise _BadRow("sku", f'the catalogue has no "{written[:60]}". {_ADVICE}')
+    return next(iter(alike))
+
+
+def _check_offer(context: Context, site: Site, offer_id: str) -> None:
+    if not 0 < len(offer_id) < 200 or not context.store.get_many(OFFERS, site.key, [offer_id]):
+        raise _BadRow("offer_id", f'{site.name} has no offer "{offer_id[:60]}". {_ADVICE}')
