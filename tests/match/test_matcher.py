@@ -1,0 +1,119 @@
+import pytest
+
+from pricedawn.match.item import Item, without_shop_brand
+from pricedawn.match.learning import BANDS, sum_up
+from pricedawn.match.links import MOST_SIMILAR, THRESHOLD
+from pricedawn.match.matcher import match_items
+from pricedawn.model.match import Lessons
+from tests.support.builders import gtin
+
+BRUMA = "Aurora Bruma EDP 50 ml"
+
+
+def one(ours, theirs):
+    found = match_items([Item(key="a", **ours)], [Item(key="b", **theirs)])
+    return found[0] if found else None
+
+
+def test_a_shared_barcode_matches_whatever_the_titles_say():
+    match = one({"title": BRUMA, "gtin": gtin(1)}, {"title": "Art. 7731", "gtin": gtin(1)})
+    assert (match.kind, match.method, match.score) == ("identical", "gtin", 1)
+
+
+def test_two_barcodes_are_never_identical():
+    match = one({"title": BRUMA, "gtin": gtin(1)}, {"title": BRUMA, "gtin": gtin(2)})
+    assert (match.kind, match.reasons, match.review) == ("similar", ("barcode",), False)
+
+
+@pytest.mark.parametrize(
+    ("title", "price", "reused"),
+    [
+        (f"{BRUMA} Tester", 100, True),
+        ("Decant Aurora Bruma EDP 5 ml", 20, True),
+        (f"Pack x3 {BRUMA}", 280, True),
+        (f"Pack x3 {BRUMA}", 100, False),  # the price says that the title is wrong
+        (BRUMA, 280, False),
+    ],
+)
+def test_a_reused_barcode_goes_to_review(title, price, reused):
+    match = one({"title": BRUMA, "gtin": gtin(1), "price": 100}, {"title": title, "gtin": gtin(1), "price": price})
+    assert (match.kind, match.review) == (("similar", True) if reused else ("identical", False))
+
+
+def test_an_mpn_counts_with_its_brand():
+    ours = {"title": "Taladro percutor", "brand": "Norte", "mpn": "TP-5520"}
+    assert one(ours, {"title": "Hammer drill", "brand": "NORTE", "mpn": "tp5520"}).method == "mpn"
+    other = one(ours, {"title": "Hammer drill", "brand": "Kessel", "mpn": "tp5520"})
+    assert other is None or other.kind == "similar"
+
+
+def test_another_size_is_similar_and_says_by_how_much():
+    match = one({"title": BRUMA}, {"title": "Aurora Bruma EDP 100 ml"})
+    assert (match.kind, match.reasons, match.size_ratio) == ("similar", ("size",), 2)
+    assert list(match.components) == ["brand", "model", "size", "composite", "similarity"]
+    assert (match.components["model"], match.components["size"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("description", "reasons"),
+    [("Eau de parfum, 50 ml.", ()), ("Frasco de 100 ml.", ("size",)), ("Eau de toilette, 50 ml.", ("concentration",))],
+)
+def test_the_description_speaks_when_the_title_is_silent(description, reasons):
+    match = one({"title": BRUMA}, {"title": "Aurora Bruma", "description": description})
+    assert (match.kind == "identical", match.reasons) == (not reasons, reasons)
+
+
+def test_a_shops_own_name_is_no_brand():
+    items = [Item(key="1", title=BRUMA, brand="Perfumería Lila"), Item(key="2", title=BRUMA, brand="Aurora")]
+    assert [item.brand for item in without_shop_brand(items, ["lila"])] == [None, "Aurora"]
+
+
+def test_an_offer_goes_to_the_closer_product_and_every_seller_of_it_counts():
+    ours = [
+        Item(key="plain", title="Queso Colina Untable 200 g"),
+        Item(key="herbs", title="Queso Colina Untable Hierbas 200 g"),
+    ]
+    theirs = [Item(key=seller, title="Colina queso untable hierbas 200gr") for seller in "xy"]
+    found = {(match.sku, match.offer_id) for match in match_items(ours, theirs) if match.kind == "identical"}
+    assert found == {("herbs", "x"), ("herbs", "y")}
+
+
+def test_a_product_has_only_a_few_similar_offers():
+    theirs = [Item(key=str(size), title=f"Aurora Bruma EDP {size} ml") for size in range(60, 260, 10)]
+    assert len(match_items([Item(key="a", title=BRUMA)], theirs)) == MOST_SIMILAR
+
+
+def test_an_empty_list_matches_nothing():
+    item = Item(key="a", title=BRUMA)
+    assert match_items([], [item]) == match_items([item], []) == match_items([], []) == []
+
+
+def test_barcodes_teach_what_a_shop_calls_things():
+    def match(labelled):
+        names = ["Alba", "Brisa", "Cumbre", "Duna"]
+        codes = [gtin(place) if place < labelled else None for place in range(4)]
+        ours, theirs = (
+            [Item(key=name, title=f"{noun} {name} 400 g", gtin=code) for name, code in zip(names, codes, strict=True)]
+            for noun in ("Porotos", "Frijoles")
+        )
+        return {
+            found.sku for found in match_items(ours, theirs) if found.method == "text" and found.kind == "identical"
+        }
+
+    assert match(labelled=0) == set()
+    assert match(labelled=3) == {"Duna"}
+
+
+def lessons(times):
+    """Scores under 0.7 are mostly wrong."""
+    right = tuple(times * (9 if band >= 14 else 1) * (band >= 10) for band in range(BANDS))
+    wrong = tuple(times * (1 if band >= 14 else 3) * (band >= 10) for band in range(BANDS))
+    return Lessons(right=right, wrong=wrong)
+
+
+def test_enough_labels_move_the_threshold_and_few_do_not():
+    assert sum_up([lessons(1)]).threshold == THRESHOLD
+    learnt = sum_up([lessons(1), lessons(2)])
+    assert (learnt.threshold, learnt.precision, learnt.labelled_pairs) == (0.7, 0.9, 180)
+    assert sum_up([lessons(3)], threshold=0.6).threshold == 0.6
+    assert sum_up([]).precision is None
