@@ -48,3 +48,11 @@ def test_two_prices_for_one_item_leave_none():
 def test_a_list_with_no_amounts_is_refused():
     with pytest.raises(UserError, match='"price" or "cost"'):
         read("sku,title\nA,a\n")
+
+
+def test_a_barcode_that_a_spreadsheet_wrote_with_thousands_separators_is_read():
+    content = b"title;ean;price\nCrema;9.520.070.001.109;100\nGel;9,520,070,001,192;100"
+    assert [item.gtin for item in read_price_list(content, "list.csv", "CLP").listings] == [
+        "09520070001109",
+        "09520070001192",
+    ]
