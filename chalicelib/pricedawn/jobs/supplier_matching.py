@@ -1,10 +1,10 @@
 """Match suppliers' offers to rivals' offers, and their cases to our catalogue, going on where the last run stopped."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from pricedawn.compare.cases import unit_barcode
@@ -32,6 +32,7 @@ from pricedawn.model.gtin import Gtin
 from pricedawn.model.match import Lessons, MatchKind, MatchMethod
 from pricedawn.model.product import Product
 from pricedawn.store.protocol import StoreUnavailable
+from pricedawn.store.tables.matches import MATCHES
 from pricedawn.text.cases import case_in
 
 CATALOG = "catalog"  # in the place of a rival's key
@@ -57,9 +58,18 @@ class _Result:
     twins: tuple[Twin, ...] = ()
 
 
-class _Side(NamedTuple):
+@dataclass(frozen=True)
+class _Side:
     items: list[Item]
-    digest: str
+    skus: Mapping[str, str] = field(default_factory=dict)  # by offer id, of those that are products of ours
+
+    @cached_property
+    def digest(self) -> str:
+        """Prices are left out: they move every night, and seldom move a match."""
+        return digest(*(digest(it.key, it.title, it.brand, it.mpn, it.gtin, it.live) for it in self.items))
+
+    def without(self, skus: Set[str]) -> "_Side":
+        return _Side([it for it in self.items if self.skus.get(it.key.removesuffix(_BY_THE_UNIT)) not in skus])
 
 
 @dataclass(frozen=True)
@@ -90,7 +100,9 @@ def load_twins(files: Files, supplier: str, other: str) -> tuple[Twin, ...]:
 class _Matching:
     def __init__(self, context: Context, stocks: Sequence[Stock], market: Market, deadline: datetime | None) -> None:
         self._context, self._deadline = context, deadline
-        self._suppliers = {stock.site.key: _side(_supplier_items(stock, market)) for stock in stocks}
+        self._suppliers = {
+            stock.site.key: _Side(_supplier_items(stock, market), self._skus(stock.site)) for stock in stocks
+        }
         self._with_cases = {stock.site.key for stock in stocks if any(map(partial(in_a_case, stock), stock.offers))}
         matching = context.settings.matching
         self._embedder = cache(lambda: load_model(context.files) if matching.embeddings else None)
@@ -100,14 +112,18 @@ class _Matching:
             matching.embeddings and context.files.modified_at(MODEL_FILE),
         )
         self._worked = False
+        self._settled: dict[str, set[str]] = {}  # by supplier, the SKUs to leave out on both sides
         self.failed: list[str] = []  # names, as `unfinished`
         self.unfinished: list[str] = []
 
     def run(self, products: Sequence[Product]) -> None:
         context = self._context
         if self._with_cases:
-            ours = _side(without_shop_brand(list(map(product_item, products)), [context.settings.shop.name]))
+            ours = _Side(without_shop_brand(list(map(product_item, products)), [context.settings.shop.name]))
             self._try(context.settings.shop.name, CATALOG, sorted(self._with_cases), ours.digest, lambda: ours)
+        # What a supplier has of ours already meets its rivals through the catalogue.
+        self._settled = {key: set(side.skus.values()) for key, side in self._suppliers.items()}
+        self._suppliers = {key: side.without(self._settled[key]) for key, side in self._suppliers.items()}
         rivals = [site for site in load_sites(context) if site.settings.role == "competitor" and self._suppliers]
         for site in sorted(rivals, key=self._matched_on):  # so that a site that keeps changing starves no other
             moment = digest(context.today, site.record.night, site.record.last_read_at)
@@ -117,7 +133,11 @@ class _Matching:
         return min(_load(self._context.files, supplier, site.key).day for supplier in self._suppliers)
 
     def _rival(self, site: Site) -> _Side:
-        return _side(SiteInputs.load(self._context, site, ()).theirs)
+        return _Side(SiteInputs.load(self._context, site, ()).theirs, self._skus(site))
+
+    def _skus(self, site: Site) -> dict[str, str]:
+        matches = self._context.store.query(MATCHES, site.key)
+        return {it.offer_id: it.sku for it in matches if it.kind is MatchKind.IDENTICAL}
 
     def _try(self, name: str, key: str, suppliers: Sequence[str], moment: str, side: Callable[[], _Side]) -> None:
         try:
@@ -137,8 +157,9 @@ class _Matching:
         if self._worked and self._out_of_time():
             return False
         self._worked = True
-        inputs = digest(ours.digest, side().digest, self._rules)
-        twins = last.twins if inputs == last.inputs else self._match(ours, side(), f"{_name(supplier, other)}.npz")
+        theirs = side().without(self._settled.get(supplier, set()))
+        inputs = digest(ours.digest, theirs.digest, self._rules)
+        twins = last.twins if inputs == last.inputs else self._match(ours, theirs, f"{_name(supplier, other)}.npz")
         if twins is not None:
             write_packed(
                 files, f"{_name(supplier, other)}.json.gz", _Result(self._context.today, moment, inputs, twins)
@@ -196,11 +217,6 @@ def _forms(stock: Stock, key: str, market: Market) -> Iterator[Item]:
     if case:
         gtin, units = unit_barcode(item.gtin), declared or case.units
         yield replace(item, key=key + _BY_THE_UNIT, title=case.unit_title, gtin=gtin, price=price(units))
-
-
-def _side(items: list[Item]) -> _Side:
-    """Prices are left out of the digest: they move every night, and seldom move a match."""
-    return _Side(items, digest(*(digest(it.key, it.title, it.brand, it.mpn, it.gtin, it.live) for it in items)))
 
 
 def _load(files: Files, supplier: str, other: str) -> _Result:
