@@ -48,7 +48,7 @@ class Merchant:
 
     def export(self, table: str, *fields: str) -> list[str]:
         records = self.records("export", table, "--format", "jsonl")
-        return sorted(json.dumps([record[name] for name in fields or record]) for record in records)
+        return sorted(json.dumps([record[name] for name in fields]) for record in records)
 
     def _clock_time(self, instant: datetime) -> str:
         zone = parse_settings((self.folder / SETTINGS_FILE).read_bytes()).shop.timezone

@@ -6,6 +6,7 @@ import shutil
 import sys
 import tempfile
 from datetime import UTC, datetime, timedelta
+from difflib import unified_diff
 from email import message_from_bytes, policy
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from pricedawn.model.errors import UserError
 from pricedawn.model.status import SiteState
 
 STAGE = "rehearsal"
+_VERDICT = ("sku", "our_price", "best_price", "best_site", "rivals", "verdict", "reason", "suggested_price")
 _PRICE = ("site", "date", "price", "currency", "availability")
 _GOING_ON = (SiteState.WAITING, SiteState.UNFINISHED)
 
@@ -67,12 +69,16 @@ def _rehearse(address: str, shops: dict[str, str], built: Path, scratch: Path) -
     stage = Stage(find_stack(STAGE), address)
     _night(stage, arguments)
     _morning(stage, cloud)
-    verdicts = laptop.export("comparison")
-    _check("the verdicts equal the local runtime's", cloud.export("comparison") == verdicts)
+    probed = cloud.records("fleet", "probe", next(iter(shops)), "--json")[0]
+    _check("a fetcher probes a shop", probed["outcome"] == "ok")
+    verdicts = laptop.export("comparison", *_VERDICT)
+    _check_same("the verdicts equal the local runtime's", cloud.export("comparison", *_VERDICT), verdicts)
     _check("they hold wins and losses", all(f'"{verdict}"' in "".join(verdicts) for verdict in ("win", "lose")))
-    _check("every price was kept, once", cloud.export("prices", *_PRICE) == laptop.export("prices", *_PRICE))
+    _check_same("every price was kept, once", cloud.export("prices", *_PRICE), laptop.export("prices", *_PRICE))
     cloud.run("copy", "from-aws")
-    _check("a copy to a laptop gives the same verdicts", Merchant(cloud.folder).export("comparison") == verdicts)
+    _check(
+        "a copy to a laptop gives the same verdicts", Merchant(cloud.folder).export("comparison", *_VERDICT) == verdicts
+    )
     _check("copying back writes no item", "Items written: 0." in cloud.run("copy", "to-aws"))
     _check("there are no dead letters", cloud.records("fleet", "status", "--json")[0]["messages"]["dead_letters"] == 0)
     _rise_again(stage, cloud, arguments, verdicts)
@@ -117,7 +123,13 @@ def _rise_again(stage: Stage, cloud: Merchant, deploy_arguments: list[str], verd
     client("cloudformation").delete_stack(StackName=stage.stack.name)
     wait_until("the stack is deleted", lambda: not cloudformation.describe(STAGE))
     deploy.main(deploy_arguments)
-    _check("a new stack on the retained data has the same verdicts", cloud.export("comparison") == verdicts)
+    _check("a new stack on the retained data has the same verdicts", cloud.export("comparison", *_VERDICT) == verdicts)
+
+
+def _check_same(claim: str, found: list[str], wanted: list[str]) -> None:
+    for line in unified_diff(wanted, found, "local", "AWS", n=0, lineterm=""):
+        step(line)
+    _check(claim, found == wanted and bool(wanted))
 
 
 def _check(claim: str, holds: bool) -> None:
