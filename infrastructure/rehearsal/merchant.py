@@ -13,7 +13,7 @@ from pricedawn.demo.story import set_up
 from pricedawn.model.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 
-RECIPIENT = "prices@aurora.example"
+RECIPIENT, BUYER = "prices@aurora.example", "buying@aurora.example"
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Merchant:
         self._edit(
             "[sites]", f'[matching]\nembeddings = false\n\n[report]\nto = ["{RECIPIENT}"]\nat = "{later}"\n\n[sites]'
         )
+        self._edit("[opportunities]", f'[opportunities]\nto = ["{BUYER}"]')
         if self.stage:
             self._edit("max_minutes = 4", "max_minutes = 60")
 

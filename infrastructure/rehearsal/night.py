@@ -11,7 +11,7 @@ from email import message_from_bytes, policy
 from pathlib import Path
 
 from infrastructure.rehearsal.emulator import emulator, wait_until
-from infrastructure.rehearsal.merchant import RECIPIENT, Merchant
+from infrastructure.rehearsal.merchant import BUYER, RECIPIENT, Merchant
 from infrastructure.rehearsal.stage import Stage
 from infrastructure.release import cloudformation, deploy
 from infrastructure.release.package import LAMBDA_PYTHON, lambda_interpreter, package
@@ -26,6 +26,7 @@ from pricedawn.model.status import SiteState
 
 STAGE = "rehearsal"
 _VERDICT = ("sku", "our_price", "best_price", "best_site", "rivals", "verdict", "reason", "suggested_price")
+_OPPORTUNITY = ("kind", "gtin", "title", "supplier", "cost", "market_price", "margin", "demand")
 _PRICE = ("site", "date", "price", "currency", "availability")
 _GOING_ON = (SiteState.WAITING, SiteState.UNFINISHED)
 
@@ -63,18 +64,23 @@ def _rehearse(address: str, shops: dict[str, str], built: Path, scratch: Path) -
         laptop.move_in(same_shops, began, delay=0)
         laptop.run("run")
     cloud.move_in(shops, began, delay=2)
-    client("sesv2").create_email_identity(EmailIdentity=RECIPIENT)
+    for mailbox in (RECIPIENT, BUYER):
+        client("sesv2").create_email_identity(EmailIdentity=mailbox)
     arguments = [STAGE, "-C", str(cloud.folder), "--package", str(built)]
     deploy.main(arguments)
     stage = Stage(find_stack(STAGE), address)
     _night(stage, arguments)
     _morning(stage, cloud)
-    probed = cloud.records("fleet", "probe", next(iter(shops)), "--json")[0]
+    probed = cloud.records("probe", next(iter(shops)), "--json")[0]
     _check("a fetcher probes a shop", probed["outcome"] == "ok")
     verdicts = laptop.export("comparison", *_VERDICT)
     _check_same("the verdicts equal the local runtime's", cloud.export("comparison", *_VERDICT), verdicts)
     _check("they hold wins and losses", all(f'"{verdict}"' in "".join(verdicts) for verdict in ("win", "lose")))
     _check_same("every price was kept, once", cloud.export("prices", *_PRICE), laptop.export("prices", *_PRICE))
+    opportunities = laptop.export("opportunities", *_OPPORTUNITY)
+    _check_same(
+        "the opportunities equal the local runtime's", cloud.export("opportunities", *_OPPORTUNITY), opportunities
+    )
     cloud.run("copy", "from-aws")
     _check(
         "a copy to a laptop gives the same verdicts", Merchant(cloud.folder).export("comparison", *_VERDICT) == verdicts
@@ -109,7 +115,8 @@ def _morning(stage: Stage, cloud: Merchant) -> None:
     figures, context = stage.dispatch(), open_deployment(stage.stack).context
     files = {name: context.files.read(f"reports/{context.today}/{name}") for name in ("report.html", "report.xlsx")}
     _check("the report is in S3", all(files.values()))
-    _check("SES accepted one email", [message["To"] for message in stage.mail()] == [[RECIPIENT]])
+    mailed = [message["To"] for message in stage.mail()]
+    _check("SES accepted the morning's email and the buyers', once each", mailed == [[RECIPIENT], [BUYER]])
     email = message_from_bytes(context.files.read(f"reports/{context.today}/email.eml") or b"", policy=policy.default)
     text = " ".join(part.get_content() for part in email.walk() if part.get_content_type() == "text/plain")
     _check("it tells of the stop", "Crawling was stopped" in text)

@@ -17,7 +17,7 @@ from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.deployment import NoSettings, open_deployment, open_store, settings_in
 from pricedawn.aws.fleet import Throttle
 from pricedawn.aws.stack import find_stack, stack_name
-from pricedawn.aws.upload import read_settings, settings_problems, upload
+from pricedawn.aws.upload import read_settings, settings_problems, sources_named, upload
 from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.embeddings import ensure_model
 from pricedawn.local.files import Folder
@@ -94,7 +94,7 @@ def _problems(parameters: dict[str, str], settings: Settings, folder: Path | Non
     catalog, allowed = settings.shop.catalog, f"s3://{parameters.get('CatalogBucket')}/"
     if folder and "://" not in catalog and not catalog.startswith("site:") and Folder(folder).read(catalog) is None:
         yield f"{Folder(folder).locate(catalog)}: no such file. The settings name it as the catalogue."
-    for name in filter(None, (catalog, settings.catalog.costs, settings.catalog.sales)):
+    for name in sources_named(settings):
         if name.startswith("s3://") and not name.startswith(allowed):
             yield f"The functions may not read {name}. Add --catalog-bucket {name.split('/')[2]}."
 

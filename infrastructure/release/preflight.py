@@ -17,12 +17,13 @@ def find_account() -> tuple[str, str]:
 
 
 def mail_problems(settings: Settings, region: str) -> Iterator[str]:
-    if not settings.report.to or not settings.report.from_address:
+    readers = (*settings.report.to, *settings.opportunities.to)
+    if not readers:
         step("Note: [report] names nobody under `to`, so the report is only written to the bucket.")
         return
     with reaching("SES"):
         account = client("sesv2").get_account()
-        sender = parseaddr(settings.report.from_address)[1]
+        sender = parseaddr(settings.report.from_address or readers[0])[1]
         if not _is_verified(sender):
             yield f"The sender {sender} is not verified in SES in {region}. {_how_to_verify(sender, region)}"
         if not account.get("SendingEnabled", True):
@@ -30,7 +31,7 @@ def mail_problems(settings: Settings, region: str) -> Iterator[str]:
         if account.get("ProductionAccessEnabled"):
             return
         step(f"Note: SES is in its sandbox in {region}, and mails verified addresses only.")
-        recipients = (parseaddr(mailbox)[1] for mailbox in (*settings.report.to, *settings.web.editors))
+        recipients = (parseaddr(mailbox)[1] for mailbox in (*readers, *settings.web.editors))
         for address in dict.fromkeys(recipients):
             if address != sender and not _is_verified(address):
                 yield (

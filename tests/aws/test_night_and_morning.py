@@ -4,9 +4,10 @@ import json
 import re
 from urllib.parse import urlsplit
 
-from pricedawn.aws import web, worker
+from pricedawn.aws import worker
 from pricedawn.aws.clients import client
 from pricedawn.aws.queues import read_message
+from pricedawn.aws.telemetry import _logger
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.fetch.signing import new_key
 from pricedawn.jobs import mercadolibre_grant
@@ -18,6 +19,7 @@ from pricedawn.jobs.sites import find_site
 from pricedawn.model.pasted import PastedUrl
 from pricedawn.store.tables.web import PASTED_URLS
 from tests.aws.conftest import catalog_text
+from tests.support.builders import gtin
 from tests.support.cloud.roles import CATALOG_BUCKET
 from tests.support.cloud.stage import refusal
 from tests.support.mercadolibre import SECRET, MercadoLibre
@@ -158,7 +160,7 @@ def test_the_reranker_gets_its_key_from_secrets_manager_and_its_failure_stops_no
     server.fallback = Reply("{}", 400)
     stage.set_secret("GEMINI_API_KEY", "hush-gemini-key")
     stage.bucket.write("catalog.csv", b"sku,title,brand,price\nA,Casa Bruma Medianoche perfume mujer,Casa Bruma,9000\n")
-    shop = town.open_shops(more=f'[matching.reranker]\nprovider = "gemini"\nurl = "{server.url}"\n')
+    shop = town.open_shops()
     town.configure(more=f'[matching]\nthreshold = 0.999\nreranker = {{provider = "gemini", url = "{server.url}"}}\n')
     shop.publish({"/p/0": product_page("S0", title="Casa Bruma Medianoche perfume floral de mujer")})
     town.night_and_morning()
@@ -201,15 +203,15 @@ def test_requests_are_signed_with_a_key_whose_directory_the_web_function_serves(
     assert stage.request(DIRECTORY_PATH, headers={"host": "api.aurora.example"})["statusCode"] == 200
 
 
-def test_only_the_bots_page_opens_without_a_link_and_a_large_report_comes_from_s3(town, stage, monkeypatch):
+def test_only_the_bots_page_opens_without_a_link_and_a_large_report_comes_from_s3(town, stage):
     town.open_shops()
     town.night_and_morning()
     link = urlsplit(re.search(r"http\S+/report\?\S+", town.last_email())[0])
     assert stage.request("/bot")["statusCode"] == 200
     assert stage.request("/report")["statusCode"] in (401, 403)
     assert stage.request(link.path, link.query)["statusCode"] == 200
-    monkeypatch.setattr(web, "LAMBDA_BODY_BYTES", 1000)
-    answer = stage.request(link.path, link.query)
+    stage.bucket.write("reports/2030-03-04/report.html", b"<p>" * 2_500_000)
+    answer = stage.request(link.path, f"{link.query}&listed=1")
     assert answer["statusCode"] == 303
     assert "reports/2030-03-04/report.html?" in answer["headers"]["Location"]
 
@@ -217,8 +219,6 @@ def test_only_the_bots_page_opens_without_a_link_and_a_large_report_comes_from_s
 def test_a_secret_reaches_neither_the_log_nor_a_ticket(town, stage, monkeypatch):
     def leak(context):
         raise RuntimeError(f"bad key {context.secrets.get('GEMINI_API_KEY')}")
-
-    from pricedawn.aws.telemetry import _logger
 
     lines, handler = [], _logger().registered_handler
     monkeypatch.setattr(handler, "emit", lambda record: lines.append(handler.format(record)))
@@ -229,3 +229,15 @@ def test_a_secret_reaches_neither_the_log_nor_a_ticket(town, stage, monkeypatch)
     for told in ("".join(lines), json.dumps(stage.overview().problems)):
         assert "bad key [secret]" in told
         assert "hush" not in told
+
+
+def test_a_price_list_gives_opportunities_and_the_buyers_get_one_email_a_week(town, stage, command):
+    stage.bucket.write("andes.csv", f"sku,title,gtin,price\nW3,Producto S3,{gtin(3)},4000\n".encode())
+    supplier = 'andes = {price_list = "andes.csv", prices_include_vat = false}'
+    buyers = '[opportunities]\nto = "buying@aurora.example"\nprice_list_max_age_days = 3650\n'
+    town.open_shops(pages=4, sites=supplier, more=buyers)
+    town.night_and_morning()
+    assert json.loads(command("export", "opportunities", "--format", "jsonl"))["cost"] == "4000"
+    town.go_to(0, 5, days=1)
+    town.night_and_morning()
+    assert [message["To"].partition("@")[0] for message in stage.mail] == ["prices", "buying", "prices"]

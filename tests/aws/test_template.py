@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pytest
-from cfnlint import api
 
 from infrastructure.release.package import LAMBDA_PYTHON
 from infrastructure.release.template import ROOT, TEMPLATE, chalice_package, functions, lay_out, read_template
@@ -33,7 +32,9 @@ def resources(out, kind):
 
 
 def test_cfn_lint_passes(out):
-    assert api.lint((out / TEMPLATE).read_text(), regions=[REGION]) == []
+    command = [sys.executable, "-c", "from cfnlint.runner import main; main()", "--regions", REGION, "-t"]
+    done = subprocess.run([*command, out / TEMPLATE], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, ""), done.stderr
 
 
 def test_cloudformation_takes_it_in_one_request(out):
@@ -109,6 +110,7 @@ def test_a_plain_chalice_deploy_refuses_and_names_the_script(out):
 
 @pytest.mark.parametrize("function", ["dispatcher", "fetcher"])
 def test_the_functions_that_start_often_import_nothing_of_matching_or_reports(function):
-    code = f"import sys, pricedawn.aws.{function}; print(*sys.modules)"
+    absent = "sys.modules['OpenSSL'] = None"  # botocore loads it where it finds it, and the zip has none
+    code = f"import sys; {absent}; import pricedawn.aws.{function}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], env=environment(), text=True).split())
     assert not loaded & {"numpy", "jinja2", "openpyxl", "xlsxwriter", "rapidfuzz", "cryptography", "rich", "typer"}

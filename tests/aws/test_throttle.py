@@ -98,7 +98,7 @@ def test_crawl_now_and_resend_recover_a_lost_night(town, stage, command):
     town.go_to(10)
     command("fleet", "crawl-now")
     stage.settle()
-    assert "1 win, 1 tie, 1 lose" in command("report", "--resend")
+    assert "1 lose, 1 tie, 1 win" in command("report", "--resend")
     assert len(stage.mail) == 2
 
 
@@ -129,10 +129,10 @@ def test_pause_resume_status_and_export_work_on_the_stack(town, stage, command):
 
 def test_a_probe_runs_in_the_fetcher_unless_the_fleet_is_stopped(town, stage, command):
     shop = town.open_shops()
-    assert json.loads(command("fleet", "probe", shop.url, "--json"))["outcome"] == "ok"
+    assert json.loads(command("probe", shop.url, "--json"))["outcome"] == "ok"
     assert {call.function for call in stage.calls} == {"fetcher"}
     with pytest.raises(UserError, match="no web address"):
-        command("fleet", "probe", "nowhere")
+        command("probe", "nowhere")
     command("fleet", "stop")
     with pytest.raises(UserError, match="stopped"):
-        command("fleet", "probe", shop.url)
+        command("probe", shop.url)

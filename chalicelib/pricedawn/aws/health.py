@@ -16,7 +16,8 @@ _REPORT_IS_LATE_AFTER = timedelta(minutes=45)
 
 
 def health(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[str, Ticket]) -> dict[str, int]:
-    statuses = site_statuses(deployment.context)
+    sites = deployment.context.settings.sites
+    statuses = [status for status in site_statuses(deployment.context) if not sites[status.name].price_list]
     return {
         "PagesToday": sum(status.read for status in statuses),
         "RefusalsToday": sum(status.refusals for status in statuses),

@@ -21,4 +21,4 @@ def _report(turn: Turn) -> Outcome:
     if turn.ticket.stamp != str(context.today):  # so late that today's report would go out before its night
         return Outcome()
     summary = make_report(context, load_catalog(context), notices=notices(turn.deployment), links=report_links(context))
-    return Outcome(finished=summary.delivery is not Delivery.BEING_SENT)
+    return Outcome(finished=Delivery.BEING_SENT not in (summary.delivery, summary.weekly))

@@ -62,7 +62,7 @@ def _steps(deployment: Deployment, times: Timetable, known: Mapping[str, Ticket]
     yield [Task(CATALOG, _catalog_stamp(deployment, settings, sites, times, known.get(CATALOG)))]
     if not (products := known[CATALOG].result):
         return
-    shops = [site for site in sites if site.settings.role != "own"]
+    shops = [site for site in sites if site.settings.role != "own" and not site.settings.price_list]
     yield (matching := list(_matching(shops, digest(settings, products), times)))
     if len(matching) < len(shops):
         return
@@ -71,6 +71,8 @@ def _steps(deployment: Deployment, times: Timetable, known: Mapping[str, Ticket]
         yield [Task(f"rematch:{site.key}", market) for site in shops]
     last_inputs = digest(market, _is_last_call(times))
     yield [Task("demand", last_inputs), *([Task("rerank", market)] if wanted.matching.reranker else [])]
+    if any(site.settings.role == "supplier" for site in sites):
+        yield [Task("suppliers", last_inputs)]
 
 
 def _catalog_stamp(
@@ -88,7 +90,8 @@ def _catalog_stamp(
 def _matching(sites: list[Site], inputs: str, times: Timetable) -> Iterator[Task]:
     for site in sites:
         night = site.record.night if site.record.night and site.record.night.day == times.day else None
-        if not times.is_open or (night and night.phase is Phase.OVER):
+        rests = site.rests_until(times.day) or times.day < (site.record.next_visit or times.day)
+        if not times.is_open or rests or (night and night.phase is Phase.OVER):
             progress = digest(night and night.read, night and night.offers)
         elif _is_last_call(times):
             progress = "still being read"

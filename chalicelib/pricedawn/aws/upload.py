@@ -92,9 +92,13 @@ def upload(
     return Uploaded([draft.context.files.locate(name) for name in names], checked)
 
 
+def sources_named(settings: Settings) -> list[str]:
+    price_lists = (site.price_list for site in settings.sites.values())
+    return list(filter(None, (settings.shop.catalog, settings.catalog.costs, settings.catalog.sales, *price_lists)))
+
+
 def _files_named(settings: Settings, folder: Files) -> list[str]:
-    named = filter(None, (settings.shop.catalog, settings.catalog.costs, settings.catalog.sales))
-    files = [name for name in named if "://" not in name and not name.startswith("site:")]
+    files = [name for name in sources_named(settings) if "://" not in name and not name.startswith("site:")]
     return [*files, *folder.names(settings.demand.google_trends)]
 
 

@@ -13,15 +13,14 @@ from pricedawn.aws.tickets import Outcome
 from pricedawn.jobs.catalog import load_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.demand import refresh_demand
-from pricedawn.jobs.given_pages import link_pasted
 from pricedawn.jobs.match import match_site
 from pricedawn.jobs.match_site import market_knowledge, records_of
 from pricedawn.jobs.rerank import rerank
 from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.supplier_matching import match_suppliers
 from pricedawn.model.clock import Clock
 from pricedawn.model.errors import UserError
 from pricedawn.store.protocol import StoreUnavailable
-from pricedawn.store.tables.web import PASTED_URLS
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +51,6 @@ def _match(turn: Turn) -> Outcome:
     if not (site := next((site for site in load_sites(context) if site.key == key), None)):
         return Outcome()
     products, before = load_catalog(context).products, _known_of_market(context)
-    link_pasted(context, site, context.store.query(PASTED_URLS, key), {product.sku: product for product in products})
     finished = match_site(context, site, products, turn.deadline)
     return Outcome(finished=finished, result=None if _known_of_market(context) == before else TAUGHT)
 
@@ -68,6 +66,12 @@ def _rerank(turn: Turn) -> Outcome:
     return Outcome()
 
 
+def _match_suppliers(turn: Turn) -> Outcome:
+    """The morning would do this itself, but has only a few minutes for it."""
+    context = turn.deployment.context
+    return Outcome(finished=not match_suppliers(context, load_catalog(context).products, turn.deadline).unfinished)
+
+
 def _refresh_demand(turn: Turn) -> Outcome:
     refresh_demand(turn.deployment.context)
     return Outcome()
@@ -78,5 +82,6 @@ _JOBS: dict[str, Callable[[Turn], Outcome]] = {
     "match": _match,
     "rematch": _match,
     "rerank": _rerank,
+    "suppliers": _match_suppliers,
     "demand": _refresh_demand,
 }

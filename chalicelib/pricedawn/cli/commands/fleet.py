@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pricedawn.cli.output import print_records, say, warn
-from pricedawn.cli.target import open_stage, stack_of
+from pricedawn.cli.output import print_records, print_table, say, warn
+from pricedawn.cli.target import open_context, open_stage, stack_of
 
 if TYPE_CHECKING:
     from pricedawn.aws.fleet import Throttle
@@ -89,22 +89,25 @@ def redrive(call: typer.Context) -> None:
 
 
 @fleet.command()
-def probe(
+def cost(
     call: typer.Context,
-    url: Annotated[str, typer.Argument(help="The shop's address, or a site's name.")],
-    as_json: Annotated[bool, typer.Option("--json", help="One record.")] = False,
+    pages: Annotated[int, typer.Option(min=0, help="Pages a night for a site that has not been crawled yet.")] = 1000,
+    memory: Annotated[int, typer.Option(min=128, metavar="MIB", help="Each fetcher's memory.")] = 512,
+    as_json: Annotated[bool, typer.Option("--json", help="One record a part.")] = False,
 ) -> None:
-    """Probe a shop from a fetcher, whose address it may treat differently. Exits 1 if it would read no prices."""
-    stack = stack_of(call)
-    from pricedawn.aws.probing import probe_from_fetcher
-    from pricedawn.cli.probe_view import print_probe
+    """Estimate a month on AWS from each site's last night. It works on a folder too, before any deploy."""
+    from pricedawn.aws.cost import estimate_month
 
-    result = probe_from_fetcher(stack, url)
+    month = estimate_month(open_context(call), pages, memory)
     if as_json:
-        print_records([result])
-    else:
-        print_probe(result)
-    raise typer.Exit(result["outcome"] != "ok")
+        print_records({"part": part, "usd": f"{dollars:.2f}"} for part, dollars in month.parts.items())
+        return
+    rows = [*month.parts.items(), ("Total", month.total)]
+    print_table(["A month", "USD"], ((part, f"{dollars:,.2f}") for part, dollars in rows))
+    say(f"{month.requests:,.0f} requests and {month.prices:,.0f} prices a month, if nights are like each site's last.")
+    say("At list prices for us-east-1, before tax and the free tier. A first night reads more than later ones.")
+    if month.assumed:
+        warn(f"Not crawled yet, so {pages:,} pages a night are assumed: {', '.join(month.assumed)}.")
 
 
 def _throttle(call: typer.Context) -> "Throttle":
