@@ -40,7 +40,7 @@ def test_any_encoding_gives_the_same_cells(encoding):
         CLEAN.replace("B2", ",\nsku,title\nB2"),
         CLEAN.replace("007", '"=""007"""'),
         CLEAN.replace("B2", "B\x002"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         "sku,title\n007,Jabón de día\n".encode() + "B2,Ñandú\n".encode("cp1252"),
     ],
 )
@@ -85,7 +85,7 @@ def test_a_second_sheet_of_products_is_not_passed_over_in_silence():
         (b"\xd0\xcf\x11\xe0\xa1", "old .xls"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"%PDF-1.7", "not a table"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
         (b"<rss><channel><item>", "XML can't be read"),
         (b'<?xml version="1.0"?><!DOCTYPE r [<!ENTITY a "b">]><rss><item><id>&a;</id></item></rss>', "can't be read"),
     ],

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import threading
+import zipfile
 from contextlib import closing
 
 import psutil
@@ -75,6 +76,18 @@ def test_a_backup_taken_during_a_crawl_restores_to_a_store_that_carries_on(live_
     pricedawn_command("-C", restored, "crawl")
     assert len(records("-C", restored, "export", "prices", "--format", "jsonl")) == PAGES
     assert "a store is here already" in pricedawn_command("-C", restored, "restore", archive).stderr
+
+
+def test_a_backup_holds_the_files_that_the_settings_name_and_no_others(tmp_path):
+    sites = 'andes = { price_list = "lists/andes.csv", prices_include_vat = false }'
+    (tmp_path / "pricedawn.toml").write_text(settings_text(sites, more='[catalog]\ncosts = "costs.csv"'))
+    named = {"catalog.csv", "costs.csv", "lists/andes.csv", "trends/rising.csv"}
+    for name in {*named, "diary.txt"}:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("x")
+    back_up(tmp_path, tmp_path / "backup.zip")
+    with zipfile.ZipFile(tmp_path / "backup.zip") as archive:
+        assert set(archive.namelist()) == {*named, "pricedawn.toml", "pricedawn.db"}
 
 
 def test_a_damaged_backup_restores_nothing(live_shop, tmp_path):

@@ -225,3 +225,13 @@ def test_a_page_that_a_user_gave_is_read_every_night_listed_or_not(market, shop)
     shop.publish(products(1)).replies["/hidden"] = product_page("H")
     market.configure().store.put(GIVEN_PAGES, [GivenPage(market.key(), f"{shop.url}/hidden")])
     assert nights_asked(market, shop, "/hidden", 3) == [1, 2, 3]
+
+
+def test_our_own_shops_products_are_read_every_night(market, shop):
+    shop.publish(products(3) | {"/about": Reply("<html>About us</html>")})
+    market.configure(f'lila = {{ url = "{shop.url}", role = "own" }}')
+    market.crawl()
+    shop.replies["/p/1"] = product_page("S1", price="9000")
+    market.next_night()
+    assert (len(shop.paths("/p/")), shop.paths("/about")) == (3, [])
+    assert market.offers()[1].price == 9000

@@ -40,8 +40,8 @@ def paths(content):
         f"<rss><channel><link>{SHOP}/</link><item><title>A</title><link>{SHOP}/a</link></item></channel></rss>",
         f'<feed><link href="{SHOP}/"/><entry><link rel="edit" href="{SHOP}/e"/><link href="{SHOP}/a"/></entry></feed>',
         f"\ufeff{SHOP}/a\r\n\r\nnot an address\r\n",
-        gzip.compress(f"<urlset>{A}</urlset>".encode()),
-        gzip.compress(f"{SHOP}/a".encode()),
+        gzip.compress(f"<urlset>{A}</urlset>".encode(), mtime=0),
+        gzip.compress(f"{SHOP}/a".encode(), mtime=0),
         f"<urlset>{A}</urlset>".encode("utf-16"),
     ],
 )

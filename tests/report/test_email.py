@@ -76,7 +76,9 @@ def test_a_night_with_no_reading_and_a_stopped_crawl_lead_the_subject(shop):
 def test_the_state_of_the_catalogue_and_other_notices_are_shown(shop, clock):
     problem = CatalogProblem(file="catalog.csv", row=412, column="EAN", message="rounded")
     catalog = replace(shop.catalog, problems=(problem,), fallback="it is empty", updated_at=clock.now() - timedelta(9))
-    make_report(shop.context, catalog, notices=["The new settings were refused."])
+    make_report(shop.context, catalog)
+    assert "days old" not in shop.email_part()  # the settings say how old is too old
+    make_report(shop.context, replace(catalog, old=True), notices=["The new settings were refused."])
     for text in (shop.email_part(), shop.email_part("html"), shop.file("report.html").decode()):
         assert all(part in text for part in ("412", "it is empty", "9 days old", "settings were refused"))
 

@@ -7,12 +7,9 @@ from pricedawn.jobs.catalog import load_catalog
 from pricedawn.jobs.links import entry_link, report_links
 from pricedawn.model.access import Role
 from pricedawn.model.comparison import Verdict
-from tests.report.test_page import browser
 from tests.support.market import Market
 from tests.support.server import Reply
 from tests.support.web import BASE, serving
-
-__all__ = ["browser"]
 
 PHOTO = Reply(
     '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', headers={"Content-Type": "image/svg+xml"}

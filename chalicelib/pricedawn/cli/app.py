@@ -3,7 +3,6 @@
 import importlib
 import logging
 import os
-import pkgutil
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -11,11 +10,14 @@ from typing import Annotated
 import typer
 
 from pricedawn import __version__
-from pricedawn.cli import commands
 from pricedawn.cli.output import WarningsHandler, fail
 from pricedawn.cli.target import Target
 from pricedawn.model.errors import UserError
 
+_IN_ORDER_OF_HELP = """
+    demo init probe crawl report review control backup purge signing_key
+    export catalog extract match demand serve fleet transfer
+"""
 _ONLY_HERE = {
     "crawl": "On AWS, run `pricedawn --stage {stage} fleet crawl-now`.",
     "run": "On AWS, run `pricedawn --stage {stage} fleet crawl-now`, and later `report`.",
@@ -24,8 +26,8 @@ _ONLY_HERE = {
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").commands)
+for name in _IN_ORDER_OF_HELP.split():
+    app.add_typer(importlib.import_module(f"pricedawn.cli.commands.{name}").commands)
 
 
 def _show_version(asked: bool) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 
+from pricedawn.jobs.sites import Site
 from pricedawn.model.match import MatchKind
 from pricedawn.model.opportunity import WatchedPage
 from pricedawn.store.protocol import Store
@@ -14,6 +15,13 @@ def watched_pages(store: Store, site: str) -> set[str]:
     ids = {match.offer_id for match in store.query(MATCHES, site) if match.kind is MatchKind.IDENTICAL}
     compared = {offer.page for offer in store.get_many(OFFERS, site, ids).values()}
     return compared | {page.key for page in store.query(WATCHED_PAGES, site)}
+
+
+def nightly_pages(store: Store, site: Site) -> set[str]:
+    """Our own shop's prices are one side of every comparison."""
+    if site.settings.role == "own":
+        return {offer.page for offer in store.query(OFFERS, site.key) if not offer.withdrawn}
+    return watched_pages(store, site.key)
 
 
 def watch_for_opportunities(store: Store, site: str, pages: Set[str]) -> None:

@@ -4,13 +4,13 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
 from pricedawn.local.workspace import STORE_FILE, read_settings
 from pricedawn.model.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE
+from pricedawn.settings.root import Settings
 from pricedawn.store.sqlite import SqliteStore
 
 _KEPT_FOLDERS = (".pricedawn", "history", "reports")
@@ -29,7 +29,7 @@ def back_up(folder: Path, archive: Path) -> None:
             store.copy_to(copy)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
             zipped.write(copy, STORE_FILE)
-            for path in _files(folder, settings.shop.catalog):
+            for path in _files(folder, settings):
                 with suppress(FileNotFoundError):  # a running job may replace its files
                     zipped.write(path, path.relative_to(folder))
         draft.chmod(0o600)  # it holds costs, and the key that signs links
@@ -62,9 +62,11 @@ def _unpack(archive: Path, folder: Path) -> None:
         raise UserError(f"{archive}: the backup is damaged ({error}). Nothing was restored.") from None
 
 
-def _files(folder: Path, catalog: str) -> Iterator[Path]:
-    yield folder / SETTINGS_FILE
-    if (folder / catalog).is_file() and not Path(catalog).is_absolute() and ".." not in Path(catalog).parts:
-        yield folder / catalog
-    for name in _KEPT_FOLDERS:
-        yield from (path for path in (folder / name).rglob("*") if path.is_file() and path.suffix not in _PASSING)
+def _files(folder: Path, settings: Settings) -> set[Path]:
+    """Ours, and those in the folder that the settings name."""
+    named = [settings.shop.catalog, settings.catalog.costs, settings.catalog.sales, settings.demand.google_trends]
+    named += [site.price_list for site in settings.sites.values()]
+    names = (Path(name) for name in (SETTINGS_FILE, *_KEPT_FOLDERS, *named) if name)
+    inside = [folder / name for name in names if name.parts and not name.is_absolute() and ".." not in name.parts]
+    found = (path for root in inside for path in (root, *root.rglob("*")))
+    return {path for path in found if path.is_file() and path.suffix not in _PASSING}

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
 
 from pricedawn.model.comparison import Standing, Verdict
 from pricedawn.model.morning import ChangeKind, Morning, Reach, read_in_full
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.report.wording import Wording
-
-OLD_CATALOG = timedelta(days=7)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +81,8 @@ def _catalog_notices(morning: Morning, words: Wording) -> Iterator[str]:
         yield words("notice.fallback", why=catalog.fallback)
     if not catalog.products:
         yield words("notice.empty_catalog")
-    if catalog.updated_at and (age := morning.made_at - catalog.updated_at) > OLD_CATALOG:
-        yield words("notice.old_catalog", age.days)
+    if catalog.old and catalog.updated_at:
+        yield words("notice.old_catalog", (morning.made_at - catalog.updated_at).days)
     if catalog.problems:
         yield words("notice.problems", len(catalog.problems))
 

@@ -11,7 +11,7 @@ from pricedawn.jobs.crawl.first_pages import most_promising_first
 from pricedawn.jobs.crawl.plan_store import store_plan
 from pricedawn.jobs.crawl.sitemaps import SitemapWalk
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.jobs.watched import watched_pages
+from pricedawn.jobs.watched import nightly_pages
 from pricedawn.model.address import host_of, origin_of
 from pricedawn.model.page import Entry, page_key
 from pricedawn.model.site import Phase
@@ -83,7 +83,7 @@ def _frontier(visit: Visit, listed: dict[str, Entry], complete: bool) -> due.Fro
     return due.Frontier(
         listed=listed,
         pages={key: page for key, page in pages.items() if key in listed or key in given or wanted.wants(page.url)},
-        watched=watched_pages(store, site.key),
+        watched=nightly_pages(store, site),
         given=given,
         lastmod_floor=visit.record.lastmod_floor,
     )
