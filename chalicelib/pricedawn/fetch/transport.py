@@ -103,7 +103,7 @@ def _read(raw: urllib3.HTTPResponse, limits: Limits) -> tuple[bytes, IO[bytes] |
     if not limits.spool:
         body = b"".join(_chunks(raw, limits))
         return body[: limits.body_bytes], None, len(body) <= limits.body_bytes
-    file: IO[bytes] = tempfile.SpooledTemporaryFile(MIB)  # noqa: SIM115
+    file: IO[bytes] = tempfile.SpooledTemporaryFile(HEAD_BYTES)  # noqa: SIM115
     try:
         for chunk in _chunks(raw, limits):
             file.write(chunk)

@@ -1,6 +1,7 @@
 """Read a site's sitemaps into the store, and list their pages from there."""
 
 import heapq
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
@@ -21,6 +22,8 @@ MAX_DEPTH = 5
 MAX_FAILED_SITEMAPS = 20
 _CHUNK_BYTES = 200_000
 _ENTRY_OVERHEAD = 100
+# Threads gain nothing by parsing side by side. They would add up their memory, and stall every request in flight.
+_PARSING = threading.Lock()
 
 
 class SitemapWalk:
@@ -93,7 +96,7 @@ class SitemapWalk:
         headers = conditional_headers(old.validators if old else None)
         response = visit.client.get_anywhere(url, headers, SITEMAP)
         if response.file:
-            with response.file:
+            with response.file, _PARSING:
                 sitemap = Sitemap(response.file, response.url)
                 file = self._keep(url, sitemap, old)
             whole = sitemap.whole and response.whole
