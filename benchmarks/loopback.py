@@ -1,9 +1,40 @@
 """The parts of a loopback market that the crawl's benchmarks share."""
 
-from collections.abc import Iterable
+import asyncio
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pricedawn.demo.storefront import Answer
+
+
+@contextmanager
+def serve_many(answer: Callable[[str, str], Answer], hosts: int) -> Iterator[list[str]]:
+    """The origins of that many shops, all served by one thread, so that the cores are left to the crawl."""
+
+    async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        origin = "http://{}:{}".format(*writer.get_extra_info("sockname"))
+        with suppress(asyncio.IncompleteReadError, ConnectionError):
+            while request := await reader.readuntil(b"\r\n\r\n"):
+                reply = answer(origin, request.split(b" ", 2)[1].decode())
+                head = f"HTTP/1.1 {reply.status} \r\nContent-Type: {reply.content_type}\r\n"
+                writer.write(f"{head}Content-Length: {len(reply.body)}\r\n\r\n".encode() + reply.body)
+                await writer.drain()
+        writer.close()
+
+    loop = asyncio.new_event_loop()
+    servers = [loop.run_until_complete(asyncio.start_server(talk, "127.0.0.1", 0)) for _ in range(hosts)]
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    try:
+        yield ["http://{}:{}".format(*server.sockets[0].getsockname()) for server in servers]
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        for server in servers:
+            server.close()
+        loop.close()
 
 
 def listing(origin: str, path: str, pages: Iterable[str]) -> Answer:

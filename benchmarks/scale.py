@@ -3,24 +3,26 @@
 Usage: python -m benchmarks.scale [--hosts 200] [--urls 1000000] [--minutes N]
 
 The pages are small and invented, so this measures the frontier and the store, not the parser. Memory is the sum of
-the resident sizes of all of the command's processes, sampled five times a second. With --minutes there is one
+the resident sizes of all of the command's processes, sampled twice a second. With --minutes there is one
 crawl, stopped after that long: enough to plan every URL and see the peak, on a machine with no time for the rest.
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import psutil
 
-from benchmarks.loopback import listing, write_settings
-from pricedawn.demo.server import serve
+from benchmarks.loopback import listing, serve_many, write_settings
 from pricedawn.demo.storefront import Answer
+from pricedawn.jobs.status import site_statuses
+from pricedawn.local.workspace import open_workspace
+from pricedawn.store.table import CONTROL
+from pricedawn.store.tables.machine import CREW
 
 _PAGE = (
     '<html><head><script type="application/ld+json">{{"@type":"Product","name":"Item {0}","sku":"S{0}",'
@@ -38,7 +40,7 @@ def first_night(hosts: int, urls: int, minutes: int = 1440) -> tuple[float, floa
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        write_settings(folder, [stack.enter_context(serve(shop)) for _ in range(hosts)], minutes=minutes)
+        write_settings(folder, stack.enter_context(serve_many(shop, hosts)), minutes=minutes)
         command = [sys.executable, "-m", "pricedawn", "-C", str(folder)]
         began, peak, cpu = time.monotonic(), 0, {}
         with psutil.Popen([*command, "crawl"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as crawl:
@@ -47,12 +49,18 @@ def first_night(hosts: int, urls: int, minutes: int = 1440) -> tuple[float, floa
                     family = [crawl, *crawl.children(recursive=True)]
                     peak = max(peak, sum(each.memory_info().rss for each in family))
                     cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
-                time.sleep(0.2)
+                time.sleep(0.5)
         seconds = time.monotonic() - began
-        status = subprocess.run([*command, "status", "--json"], capture_output=True, check=True).stdout
-    planned, offers = (sum(json.loads(line)[name] for line in status.splitlines()) for name in ("due", "offers"))
+        if crawl.returncode:
+            raise SystemExit(f"The crawl ended with exit code {crawl.returncode}.")
+        context = open_workspace(folder)
+        with closing(context.store):
+            sites, crew = site_statuses(context), context.store.get(CREW, CONTROL, "crew")
+    planned, offers = sum(site.due for site in sites), sum(site.offers for site in sites)
     shares = " + ".join(f"{each:.0f}" for each in cpu.values() if each >= 1)
     print(f"{planned:,} URLs planned, {offers:,} offers, {seconds:.0f} s, {shares} CPU-s, peak {peak / 1e6:.0f} MB")
+    for shortage in crew.shed_for if crew else ():
+        print(f"{shortage.story} That lowers the peak and lengthens the time.")
     return seconds, sum(cpu.values())
 
 

@@ -61,6 +61,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     files = sorted(path for folder in options.folders for path in folder.glob("*.html.gz"))
+    if not files:
+        parser.error("these folders hold no *.html.gz")
     pages = [Answer(gzip.decompress(path.read_bytes()), "text/html") for path in files]
     print(f"{len(pages)} pages of {sum(len(page.body) for page in pages) // len(pages) // 1000} kB on average")
     rates: dict[str, list[float]] = {"pricedawn": [], "Scrapy with extruct": []}
