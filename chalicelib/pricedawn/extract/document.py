@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
-from heapq import heapreplace
 from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
 
 from pricedawn.extract.encoding import as_utf8, declared_encoding, decode, without_utf16
+from pricedawn.extract.lazy import lazy
 from pricedawn.extract.tree import parse_html
 from pricedawn.text.search import find
 
@@ -19,7 +18,6 @@ MAX_META_TAGS = 500
 # Scripts, styles and comments that hold tags are over half of a shop's page, and show no text.
 # Taking the first letter apart lets the search skip other tags quickly.
 _ISLAND = re.compile(rb"<[sS!](?:(cript|tyle|CRIPT|TYLE)(?![\w-])[^<>]{0,5000}+>|--(?![^<>]{0,200}+(?<=--)>))")
-_ISLAND_STARTS = (b"<!--", b"<S", b"<script", b"<style")
 _META = re.compile(rb"""<(?:meta|META)\s((?:[^<>"']++|"[^"]{0,5000}+"|'[^']{0,5000}+'){1,60}+)>""")
 _TITLE = re.compile(rb"<(?:title|TITLE)[^<>]{0,200}>([^<]{0,500})")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]{1,40})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
@@ -47,16 +45,16 @@ class Document:
         found = re.compile(rb"(?:[^<]*+<){%d}" % tags).match(self.html, start)
         return found.end() - 1 if found else len(self.html)
 
-    @cached_property
+    @lazy
     def head_end(self) -> int:
         return max(find(self.html, b"<body"), 0)
 
-    @cached_property
+    @lazy
     def title(self) -> str:
         found = _TITLE.search(self.html)
         return " ".join(unescaped(self.decode(found[1])).split()) if found else ""
 
-    @cached_property
+    @lazy
     def meta(self) -> dict[str, str]:
         """The first content of each meta tag, by its lower-case name or property."""
         found: dict[str, str] = {}
@@ -97,7 +95,7 @@ class Document:
         """Whether a script's opening tag or the head of the page holds one of the marks, as a platform's do."""
         return any(find(self._outline, mark) >= 0 for mark in marks)
 
-    @cached_property
+    @lazy
     def _outline(self) -> bytes:
         return b"".join([self.html[: self.head_end + 10_000], *(opening for opening, _, _ in self._scripts)])
 
@@ -111,12 +109,8 @@ def _part(body: bytes) -> tuple[bytes, list[tuple[bytes, int, int]]]:
     kept, scripts, position = [], [], 0
     unclosed: set[bytes] = set()
     view = memoryview(body)  # its slices are no copies
-    ahead = [(-1, start) for start in _ISLAND_STARTS]  # the next place of each, as a heap
     for _ in range(MAX_ISLANDS):
-        while ahead[0][0] < position:
-            place = find(body, ahead[0][1], position)
-            heapreplace(ahead, (place if place >= 0 else len(body), ahead[0][1]))
-        if not (opening := _ISLAND.search(body, ahead[0][0])):
+        if not (opening := _ISLAND.search(body, position)):
             break
         tag, (start, inside) = opening[0], opening.span()
         kept.append(view[position:start])

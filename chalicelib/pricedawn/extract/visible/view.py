@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 
 from pricedawn.extract.described import agree
 from pricedawn.extract.document import Document
+from pricedawn.extract.lazy import lazy
 from pricedawn.extract.visible.amounts import Amount, find_amounts
 from pricedawn.extract.visible.cards import find_cards
 from pricedawn.extract.visible.controls import Controls, find_controls
@@ -47,27 +47,27 @@ class View:
         self.screen = Screen.around(document, heading, *reach)
         self._url, self._currency = document.url, currency
 
-    @cached_property
+    @lazy
     def amounts(self) -> list[Amount]:
         return find_amounts(self.screen, self._currency)
 
-    @cached_property
+    @lazy
     def cards(self) -> set[Element]:
         return find_cards(self.screen, self.amounts, self._url)
 
-    @cached_property
+    @lazy
     def roles(self) -> list[Role]:
         return roles_of(self.screen, self.amounts, self.cards, self._url)
 
-    @cached_property
+    @lazy
     def controls(self) -> Controls:
         return find_controls(self.screen, self.cards)
 
-    @cached_property
+    @lazy
     def candidates(self) -> list[Candidate]:
         return weigh(self.screen, self.amounts, self.roles, self.controls) if self.amounts else []
 
-    @cached_property
+    @lazy
     def current(self) -> list[Candidate]:
         """The plausible prices of today, the best first. One without tax gives way to the same with tax."""
         found = [candidate for candidate in self.candidates if candidate.score > PLAUSIBLE and not candidate.former]
@@ -76,7 +76,7 @@ class View:
             found[:0] = [other for other in gross if net.net and abs(other.line - net.line) <= NEIGHBOURS][:1]
         return found
 
-    @cached_property
+    @lazy
     def shown(self) -> Shown | None:
         if not self.current or self.current[0].score < LIKELY:
             return None
