@@ -4,6 +4,8 @@ from html import escape
 import pytest
 
 from pricedawn.model.reading import PageKind
+from pricedawn.platforms import vtex
+from pricedawn.platforms.replies import Reply
 from tests.support.pages import BARCODES, URL, offers, page, prices, product, reading, script, shop_window
 
 FIELDS = ("variant_id", "title", "price", "was_price", "availability", "doubts")
@@ -118,6 +120,46 @@ def test_vtex_query_cache():
         cache[f"O{number}"] = {"Price": price, "ListPrice": 50, "AvailableQuantity": stock}
     html = page(f'<link href="//faro.vtexassets.com/a.css">{RANGE}', f"<template>{script(cache, '')}</template>")
     assert offers(html, *FIELDS, url="https://shop.example/kettle/p") == VARIANTS
+
+
+def vtex_page(multiplier, tax, markup="", body=""):
+    item = {"itemId": "1", "unitMultiplier": multiplier, "sellers": [{"commertialOffer": {"Price": 100, "Tax": tax}}]}
+    record = {"productId": "1", "linkText": "kettle", "productName": "Kettle", "items": [item]}
+    return record, page(f'<link href="//faro.vtexassets.com/a.css">{markup}', body + script({"P": record}, ""))
+
+
+@pytest.mark.parametrize("markup", ["", product({"price": 100, "priceCurrency": "EUR"})])
+@pytest.mark.parametrize(
+    ("multiplier", "tax", "price", "doubts"),
+    [(1, 0, 100, ()), (1, 19, 119, ()), (2.5, 0, 100, ("conditional_price",)), (2, 38, 119, ("conditional_price",))],
+)
+def test_a_vtex_page_and_its_search_agree_on_tax_and_measure(markup, multiplier, tax, price, doubts):
+    record, html = vtex_page(multiplier, tax, markup, shop_window(f'<b class="price">€{price}.00</b>'))
+    step = vtex.first_step(URL, "EUR")
+    (listed,) = vtex.read(step, Reply(step.url, {}, json.dumps([record]).encode())).products[0].listings
+    (read,) = reading(html, currency="EUR").listings
+    assert (read.price, read.doubts) == (listed.price, listed.doubts) == (price, doubts)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [("", ("119.00", "")), (shop_window('<b class="price">€100.00</b>'), ("100.00", "sources_disagree"))],
+)
+def test_a_vtex_price_without_its_tax_is_never_taken_on_trust(body, expected):
+    _, html = vtex_page(1, 19, product({"price": 100, "priceCurrency": "EUR"}), body)
+    assert offers(html, "price", "doubts") == [expected]
+
+
+@pytest.mark.parametrize(
+    ("extra", "doubts"),
+    [({"taxAsInt": 0}, ""), ({"taxAsInt": 760}, "conditional_price"), ({"unitMultiplier": 2.5}, "conditional_price")],
+)
+def test_older_vtex_doubts_a_price_with_a_tax_apart_or_by_measure(extra, doubts):
+    state = {"name": "Kettle", "skus": [{"sku": 11, "available": True, "bestPrice": 4800, **extra}]}
+    html = page(
+        '<link href="//faro.vteximg.com.br/a.css">' + product() + script(f"var skuJson_0 = {compact(state)};", "")
+    )
+    assert offers(html, "price", "doubts") == [("48.00", doubts)]
 
 
 def test_older_vtex_has_no_price_for_what_it_cannot_sell():

@@ -22,6 +22,7 @@ class Described:
     url: str | None
     listings: tuple[Listing, ...]
     titles_are_options: bool = False  # such as "50 ml", to be put after the name of the product
+    overrules_markup: bool = False  # it knows of a tax or a measure, which markup may leave out
 
     @property
     def priced(self) -> bool:

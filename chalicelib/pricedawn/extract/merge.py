@@ -33,7 +33,8 @@ def merge_state(claims: list[Claim], state: Described, name: str | None) -> list
     """A platform knows its own variants best, so its list stands, and the markup describes them further."""
     if not claims or (not state.priced and len(claims) > 1):
         return claims or [Claim(_titled(listing, state, name)) for listing in state.listings]
-    if len(state.listings) == 1 < len(claims) and state.listings[0].variant_id not in _ids(claims):
+    partial = len(state.listings) == 1 < len(claims) and state.listings[0].variant_id not in _ids(claims)
+    if partial and not state.overrules_markup:
         return _filled_from(claims, state)  # the state holds only the chosen variant
     alone = len(claims) == len(state.listings) == 1
     # Variants with no SKU of their own are given their parent's, which then points to none of them.
@@ -51,13 +52,13 @@ def merge_state(claims: list[Claim], state: Described, name: str | None) -> list
             merged.append(Claim(filled(listing, claims[0].listing, same_variant=False)))
         else:
             rivals = claims[0].rivals if alone else ()
-            merged.append(_with_twin(listing, twin, rivals, alone=alone))
+            merged.append(_with_twin(listing, twin, rivals, alone=alone, overrules=state.overrules_markup))
     return merged
 
 
-def _with_twin(own: Listing, twin: Listing, rivals: tuple[Listing, ...], *, alone: bool) -> Claim:
+def _with_twin(own: Listing, twin: Listing, rivals: tuple[Listing, ...], *, alone: bool, overrules: bool) -> Claim:
     # The state is the cart's own, and so right where the markup is vague or from before a discount.
-    if own.price and (twin.doubts or agree(twin.price, own.was_price) or not _comparable(own, twin)):
+    if own.price and (overrules or twin.doubts or agree(twin.price, own.was_price) or not _comparable(own, twin)):
         return Claim(filled(replace(own, title=twin.title or own.title) if alone else own, twin))
     listing = filled(twin, own)
     if not alone:

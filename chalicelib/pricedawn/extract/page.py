@@ -21,7 +21,7 @@ from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
 from pricedawn.model.reading import PageHints, PageKind, Reading
 from pricedawn.text.bot_check import is_bot_check
 
-EXTRACTOR_VERSION = 6
+EXTRACTOR_VERSION = 7
 """Raised whenever the same bytes may give another answer."""
 
 _SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)

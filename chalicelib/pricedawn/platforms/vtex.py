@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
 from pricedawn.model.address import origin_of
-from pricedawn.model.offer import Doubt, Listing, PriceSource
+from pricedawn.model.offer import Listing, PriceSource
 from pricedawn.model.platform import Api, ListedProduct, Step
 from pricedawn.platforms.replies import (
     MAX_VARIANTS,
@@ -22,8 +21,9 @@ from pricedawn.platforms.replies import (
     with_query,
 )
 from pricedawn.text.barcodes import parse_gtin
-from pricedawn.text.shop_json import amount_at, at, stocked, text_at
+from pricedawn.text.shop_json import at, text_at
 from pricedawn.text.variants import variant_title
+from pricedawn.text.vtex_offer import with_offer
 
 PAGE_SIZE = 50
 REACH = 2500  # no search goes further
@@ -97,41 +97,24 @@ def _product(product: dict[str, Any], list_url: str, currency: str | None) -> Li
     url = f"{origin_of(list_url)}/{quote(product['linkText'], safe='', errors='replace')}/p"
     items = [each for each in records_at(product, "items") if text_at(each, "itemId")]
     listings = tuple(
-        Listing(
-            url=f"{url}?skuId={item['itemId']}" if len(items) > 1 else url,
-            title=variant_title(text_at(product, "productName"), text_at(item, "name") if len(items) > 1 else None),
-            brand=text_at(product, "brand"),
-            sku=text_at(item, "itemId"),  # as its pages' markup has it
-            gtin=parse_gtin(text_at(item, "ean")),
-            variant_id=text_at(item, "itemId"),
-            description=text_at(product, "description"),
-            image_url=text_at(item, "images", 0, "imageUrl"),
-            seller=text_at(seller, "sellerName") or text_at(seller, "sellerId"),
-            price=_with_tax(item, at(seller, "commertialOffer")),
-            was_price=amount_at(seller, "commertialOffer", "ListPrice"),
-            currency=currency,
-            availability=stocked(_available(at(seller, "commertialOffer"))),
-            price_source=PriceSource.API,
-            # Sold by weight or area: the price is for a kilo or a square metre, and the item is more or less than one.
-            doubts=(Doubt.CONDITIONAL,) if _multiplier(item) != 1 else (),
+        with_offer(
+            Listing(
+                url=f"{url}?skuId={item['itemId']}" if len(items) > 1 else url,
+                title=variant_title(text_at(product, "productName"), text_at(item, "name") if len(items) > 1 else None),
+                brand=text_at(product, "brand"),
+                sku=text_at(item, "itemId"),  # as its pages' markup has it
+                gtin=parse_gtin(text_at(item, "ean")),
+                variant_id=text_at(item, "itemId"),
+                description=text_at(product, "description"),
+                image_url=text_at(item, "images", 0, "imageUrl"),
+                seller=text_at(seller, "sellerName") or text_at(seller, "sellerId"),
+                currency=currency,
+                price_source=PriceSource.API,
+            ),
+            item,
+            at(seller, "commertialOffer"),
         )
         for item in items
         for seller in records_at(item, "sellers")[:_MAX_SELLERS]
     )
     return ListedProduct(url=url, product_id=product["productId"], listings=listings[:MAX_VARIANTS])
-
-
-def _with_tax(item: dict[str, Any], offer: Any) -> Decimal | None:
-    """Where a shop keeps the tax apart, its checkout adds it."""
-    price, tax = amount_at(offer, "Price"), amount_at(offer, "Tax")
-    return price + tax / _multiplier(item) if price and tax else price
-
-
-def _multiplier(item: dict[str, Any]) -> Decimal:
-    return amount_at(item, "unitMultiplier") or Decimal(1)
-
-
-def _available(offer: Any) -> bool | None:
-    if isinstance(stated := at(offer, "IsAvailable"), bool):
-        return stated
-    return None if at(offer, "AvailableQuantity") is None else bool(amount_at(offer, "AvailableQuantity"))

@@ -7,10 +7,11 @@ from pricedawn.extract.described import Described
 from pricedawn.extract.document import Document
 from pricedawn.extract.embedded.state import records, value_after, with_query
 from pricedawn.extract.lenient_json import parse_json
-from pricedawn.model.offer import Listing, PriceSource
+from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
+from pricedawn.text.vtex_offer import is_sold_by_measure, with_offer
 
 _SOLD_OUT_PRICE = "999987600"  # what the older storefront writes for an item that it can't sell
 _MAX_SELLERS = 10
@@ -21,11 +22,11 @@ def vtex_product(document: Document, currency: str | None) -> Described | None:
         return None
     for script in document.scripts(holding=b"skuJson_0"):
         if listings := _older(value_after(script, "var skuJson_0"), document.url, currency):
-            return Described(None, None, listings)
+            return Described(None, None, listings, overrules_markup=any(each.doubts for each in listings))
     for script in document.scripts(holding=b"commertialOffer"):
         cache = parse_json(script.strip()) or value_after(script, "__STATE__")
-        if isinstance(cache, dict) and (listings := _newer(cache, document.url, currency)):
-            return Described(None, None, listings)
+        if isinstance(cache, dict) and (described := _newer(cache, document.url, currency)).listings:
+            return described
     return None
 
 
@@ -44,12 +45,14 @@ def _older(product: Any, page_url: str, currency: str | None) -> tuple[Listing, 
             currency=currency,
             availability=stocked(item.get("available")),
             price_source=PriceSource.EMBEDDED,
+            # Nothing here says whether `bestPrice` includes the tax.
+            doubts=(Doubt.CONDITIONAL,) if is_sold_by_measure(item) or amount_at(item, "taxAsInt") else (),
         )
         for item in items
     )
 
 
-def _newer(cache: dict[str, Any], page_url: str, currency: str | None) -> tuple[Listing, ...]:
+def _newer(cache: dict[str, Any], page_url: str, currency: str | None) -> Described:
     def linked(record: Any, name: str) -> list[Any]:
         """A field's records. Its key may carry the query's arguments, and its values refer to other entries."""
         fields = record.items() if isinstance(record, dict) else ()
@@ -63,23 +66,30 @@ def _newer(cache: dict[str, Any], page_url: str, currency: str | None) -> tuple[
     ours = (record for record in cache.values() if (text_at(record, "linkText") or "").casefold() == slug)
     product = next((record for record in ours if linked(record, "items")), None)
     items = linked(product, "items")
-    return tuple(
-        Listing(
-            url=with_query(page_url, {"skuId": text_at(item, "itemId") or ""}) if len(items) > 1 else "",
-            title=variant_title(text_at(product, "productName"), text_at(item, "name") if len(items) > 1 else None),
-            brand=text_at(product, "brand"),
-            gtin=parse_gtin(text_at(item, "ean")),
-            sku=text_at(item, "itemId"),
-            variant_id=text_at(item, "itemId"),
-            description=text_at(product, "description"),
-            seller=text_at(seller, "sellerName") or text_at(seller, "sellerId"),
-            price=amount_at(offer, "Price"),
-            was_price=amount_at(offer, "ListPrice"),
-            currency=currency,
-            availability=stocked(amount_at(offer, "AvailableQuantity") is not None),
-            price_source=PriceSource.EMBEDDED,
-        )
+    offers = [
+        (item, seller, offer)
         for item in items
         for seller in linked(item, "sellers")[:_MAX_SELLERS]
         for offer in linked(seller, "commertialOffer")[:1]
+    ]
+    listings = tuple(
+        with_offer(
+            Listing(
+                url=with_query(page_url, {"skuId": text_at(item, "itemId") or ""}) if len(items) > 1 else "",
+                title=variant_title(text_at(product, "productName"), text_at(item, "name") if len(items) > 1 else None),
+                brand=text_at(product, "brand"),
+                gtin=parse_gtin(text_at(item, "ean")),
+                sku=text_at(item, "itemId"),
+                variant_id=text_at(item, "itemId"),
+                description=text_at(product, "description"),
+                seller=text_at(seller, "sellerName") or text_at(seller, "sellerId"),
+                currency=currency,
+                price_source=PriceSource.EMBEDDED,
+            ),
+            item,
+            offer,
+        )
+        for item, seller, offer in offers
     )
+    adjusted = any(amount_at(offer, "Tax") or is_sold_by_measure(item) for item, _, offer in offers)
+    return Described(None, None, listings, overrules_markup=adjusted)
