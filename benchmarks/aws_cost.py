@@ -2,14 +2,14 @@
 
 Usage: python -m benchmarks.aws_cost [--hosts N] [--pages N]
 
-Shops on loopback take 0.2 s to answer on the re-read night, which runs in real time at a delay of 2 s, so that its
-Lambda seconds are counted. The other nights run without delays, and are charged that night's seconds a request.
+Lambda seconds are counted on a clock that each thread advances for itself, so that neither moto's slowness nor this
+machine's is in them: a request takes 0.2 s and is followed by the delay of 2 s, and a call to AWS takes 10 ms.
 What a site costs on a night with nothing due is shown apart, and taken out of the other rows.
 """
 
 import argparse
 import io
-import time
+import threading
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, closing, redirect_stdout
@@ -17,7 +17,6 @@ from datetime import timedelta
 
 from pricedawn.aws.prices import Usage
 from pricedawn.demo.shopify_front import ShopifyFront
-from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.sites import load_sites
 from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.store.tables.matches import MATCHES
@@ -29,41 +28,51 @@ from tests.support.cloud.stage import open_stage
 from tests.support.platforms import run_on
 from tests.support.shop import Shop, product_page
 
-_ANSWER_SECONDS, _DELAY = 0.2, 2
+_SECONDS_A_TURN, _CALL_SECONDS = 2.2, 0.01
+_SHARD_SECONDS = 780  # a message for each
+_UNITS = ("requests", "seconds", "writes", "reads")
 _SIZES = (512, 256)  # MiB
 _SLUG = "perfume-mujer-bruma-de-medianoche-eau-de-parfum-100-ml"
 
 
-class NightClock(SystemClock):
-    """Real time, from an hour after a crawl window has opened."""
+class ThreadClock:
+    """Threads sleep side by side, and a function lasts as long as the slowest of them."""
 
     def __init__(self):
-        self.ahead = START - super().now()
+        self._start, self._slept = START, Counter()
 
     def now(self):
-        return super().now() + self.ahead
+        return self._start + timedelta(seconds=self._slept[threading.current_thread()])
+
+    def sleep(self, seconds):
+        self._slept[threading.current_thread()] += seconds
+
+    def lap(self) -> float:
+        seconds = max(self._slept.values(), default=0)
+        self._start, self._slept = self._start + timedelta(seconds=seconds), Counter()
+        return seconds
 
 
 class Nights:
     def __init__(self, stage, shops):
         self.stage, self.shops, self.meter = stage, shops, Meter()
-        stage.after_call = self.meter
+        stage.before_call, stage.after_call = lambda _: stage.clock.sleep(_CALL_SECONDS), self.meter
+        sites = "\n".join(f'shop{number} = "{shop.url}"' for number, shop in enumerate(shops))
+        stage.bucket.write("pricedawn.toml", settings_text(sites, crawl=f"delay = {_SECONDS_A_TURN}").encode())
         stage.bucket.write("catalog.csv", b"sku,title,price\nA,Bruma,10000\n")
 
-    def run(self, delay=0) -> Counter[str]:
+    def run(self) -> Counter[str]:
         """The fetchers' units, with the seconds that they ran and the requests that they made."""
-        stage, seconds = self.stage, 0.0
-        sites = "\n".join(f'shop{number} = "{shop.url}"' for number, shop in enumerate(self.shops))
-        stage.bucket.write("pricedawn.toml", settings_text(sites, crawl=f"delay = {delay}").encode())
-        stage.clock.ahead += timedelta(days=1)
-        before, asked, messages = self.meter.units.copy(), self._requests(), 0
+        stage, seconds, messages = self.stage, 0.0, 0
+        before, asked = self.meter.units.copy(), self._requests()
+        stage.clock.sleep(24 * 3600)
         with redirect_stdout(io.StringIO()):
             while stage.dispatch()["ShardsInFlight"]:
                 for body in stage.take("crawl"):
-                    began = time.monotonic()
+                    stage.clock.lap()
                     if not stage.deliver("crawl", body):
                         raise RuntimeError(stage.overview().problems)
-                    seconds, messages = seconds + time.monotonic() - began, messages + 1
+                    seconds, messages = seconds + stage.clock.lap(), messages + 1
         stage.calls.clear()
         used = {name: count for (function, name), count in (self.meter.units - before).items() if function == "fetcher"}
         return Counter(used, seconds=seconds, requests=self._requests() - asked, messages=messages)
@@ -84,15 +93,10 @@ def publish(shop, pages, price="10000"):
     shop.publish({f"/p/{_SLUG}-{n}": product_page(f"S{n}", price, f"{_SLUG} {n}", gtin(n)) for n in range(pages)})
 
 
-def slow_down(shop):
-    for path in shop.replies:
-        shop.replies[path] = lambda _, reply=shop.replies[path]: time.sleep(_ANSWER_SECONDS) or reply
-
-
 def on_shops(hosts: int, measure: Callable[[Nights], dict]) -> dict:
     with ExitStack() as stack:
         shops = [stack.enter_context(closing(Shop())) for _ in range(hosts)]
-        return measure(Nights(stack.enter_context(open_stage(NightClock())), shops))
+        return measure(Nights(stack.enter_context(open_stage(ThreadClock())), shops))
 
 
 def page_nights(nights: Nights, pages: int) -> dict[str, Counter[str]]:
@@ -103,9 +107,7 @@ def page_nights(nights: Nights, pages: int) -> dict[str, Counter[str]]:
     for shop in nights.shops:
         publish(shop, pages, price="9000")
     found["re-read, changed"] = nights.run()
-    for shop in nights.shops:
-        slow_down(shop)
-    return found | {"re-read, unchanged": nights.run(_DELAY)}
+    return found | {"re-read, unchanged": nights.run()}
 
 
 def list_nights(nights: Nights, products: int) -> dict[str, Counter[str]]:
@@ -118,23 +120,25 @@ def list_nights(nights: Nights, products: int) -> dict[str, Counter[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hosts", type=int, default=15)
-    parser.add_argument("--pages", type=int, default=40, help="for each host")
+    parser.add_argument("--pages", type=int, default=30, help="for each host")
     asked = parser.parse_args()
     rows = on_shops(asked.hosts, lambda nights: page_nights(nights, asked.pages))
-    timed, idle = rows["re-read, unchanged"], rows.pop("nothing due")
-    seconds = timed["seconds"] / timed["requests"]
-    print(f"Lambda seconds a request, with {asked.hosts} hosts a fetcher: {seconds:.4f}")
-    print(
-        "A site's night with nothing due:", {name: round(idle[name] / asked.hosts, 1) for name in ("writes", "reads")}
-    )
-    rows = {name: used - idle + Counter(items=asked.hosts * asked.pages) for name, used in rows.items()}
-    for name, used in (rows | on_shops(1, lambda nights: list_nights(nights, 150))).items():
-        each = {unit: used[unit] / used["items"] for unit in ("requests", "writes", "reads")}
-        running = 1e6 * each["requests"] * seconds
-        million = {"writes": 1e6 * each["writes"], "reads": 1e6 * each["reads"], "messages": running / 780}
-        dollars = (f"${Usage(gb_seconds=running * mib / 1024, **million).dollars:.2f} at {mib} MiB" for mib in _SIZES)
-        print(f"{name}: {', '.join(f'{count:.2f} {unit}' for unit, count in each.items())}; a million: ", end="")
-        print(", ".join(dollars))
+    idle = rows.pop("nothing due")
+    print("a site's night with nothing due:", *(f"{idle[unit] / asked.hosts:.1f} {unit}" for unit in _UNITS))
+    for name, used in rows.items():
+        _print_row(name, used - idle, asked.hosts * asked.pages)
+    for name, used in on_shops(1, lambda nights: list_nights(nights, 100)).items():
+        used["seconds"] /= asked.hosts  # one shop stands for each of those in a fetcher
+        _print_row(name, used, used["items"])
+
+
+def _print_row(name: str, used: Counter[str], items: int) -> None:
+    million = {unit: used[unit] * 1e6 / items for unit in _UNITS}
+    seconds = million["seconds"]
+    fixed = {"writes": million["writes"], "reads": million["reads"], "messages": seconds / _SHARD_SECONDS}
+    dollars = (f"${Usage(gb_seconds=seconds * mib / 1024, **fixed).dollars:.2f} at {mib} MiB" for mib in _SIZES)
+    each = (f"{used[unit] / items:.3f} {unit}" for unit in _UNITS)
+    print(f"{name}, for each of {items}: {', '.join(each)}. A million: {', '.join(dollars)}", flush=True)
 
 
 if __name__ == "__main__":
