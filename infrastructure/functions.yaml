@@ -30,8 +30,6 @@ Resources:
       MaximumEventAgeInSeconds: 60
 
   Fetcher:
-    Metadata:
-      cfn-lint: {config: {ignore_checks: [W1033]}} # it tries the empty defaults, which HasSubnets keeps out
     DependsOn: FetcherLogs
     Properties:
       FunctionName: !Sub pricedawn-${Stage}-fetcher

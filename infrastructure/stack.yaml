@@ -42,7 +42,7 @@ Parameters:
 
 Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
-  HasSubnets: !Not [!Equals [!Ref FetcherSubnets, ""]]
+  HasSubnets: !And [!Not [!Equals [!Ref FetcherSubnets, ""]], !Not [!Equals [!Ref FetcherSecurityGroups, ""]]]
   HasCatalogBucket: !Not [!Equals [!Ref CatalogBucket, ""]]
   MakesTable: !Equals [!Ref UseRetainedTable, "no"]
   MakesBucket: !Equals [!Ref UseRetainedBucket, "no"]
