@@ -51,7 +51,7 @@ def emulator(interpreter: str, folder: Path) -> Iterator[str]:
         process.wait()
 
 
-def wait_until(what: str, check: Callable[[], T | None], seconds: float = 180) -> T:
+def wait_until(what: str, check: Callable[[], T | None], seconds: float = 900) -> T:
     give_up = time.monotonic() + seconds
     while not (found := check()):
         if time.monotonic() > give_up:

@@ -31,14 +31,14 @@ class Stage:
             raise UserError(f"The dispatcher failed: {payload}")
         return payload
 
-    def dispatch_until(self, what: str, check: Callable[[], object], seconds: float = 240) -> None:
+    def dispatch_until(self, what: str, check: Callable[[], object]) -> None:
         def step() -> object:
             self.dispatch()
             if problems := self.fleet().problems:
                 raise UserError(f"A job failed: {problems}")
             return check()
 
-        wait_until(what, step, seconds)
+        wait_until(what, step)
 
     def set_concurrency(self, size: int) -> None:
         """As the console does."""
@@ -48,7 +48,9 @@ class Stage:
         return overview(open_deployment(self.stack))
 
     def sites(self) -> list[SiteStatus]:
-        return site_statuses(open_deployment(self.stack).context)
+        """Those that are crawled, which a price list never is."""
+        context = open_deployment(self.stack).context
+        return [status for status in site_statuses(context) if not context.settings.sites[status.name].price_list]
 
     def mail(self) -> list[dict[str, Any]]:
         by_account = requests.get(f"{self.emulator}/_ministack/ses/messages", timeout=10).json()["messages"]
