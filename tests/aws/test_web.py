@@ -1,0 +1,76 @@
+"""The web side behind its function: API Gateway's payloads, the bucket and the table, under the web role."""
+
+import base64
+import re
+from urllib.parse import urlencode
+
+import pytest
+from lxml import html
+
+from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.morning import compare_catalog
+from pricedawn.model.access import Role
+from pricedawn.store.tables.web import PASTED_URLS
+from pricedawn.web.messages import Response
+from pricedawn.web.routes import ROUTES
+from tests.aws.conftest import catalog_text
+from tests.support import web
+from tests.support.web import BASE, Screen, screen
+
+EDITOR = "precios@aurora.example"
+
+
+@pytest.fixture(autouse=True)
+def morning(town, stage, monkeypatch):
+    """A night has passed, and from now on every screen comes from the web function."""
+
+    def through_the_function(_, request):
+        body = {"body": base64.b64encode(request.body).decode(), "isBase64Encoded": True}
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        answer = stage.request(request.path, urlencode(request.query), request.method, headers=headers, **body)
+        return Response(status=answer["statusCode"], headers=answer["headers"], body=base64.b64decode(answer["body"]))
+
+    monkeypatch.setattr(web, "respond", through_the_function)
+    town.open_shops(more=f'[web]\nurl = "{BASE}"\neditors = ["{EDITOR}"]\n')
+    town.night_and_morning()
+
+
+def verdicts(stage):
+    return [item.verdict for item in compare_catalog(stage.context, load_catalog(stage.context))]
+
+
+def test_an_editor_is_mailed_a_link_and_opens_pages_that_a_reader_cannot(town, stage):
+    screen(stage.context, Role.READER, "access").press("Email me my link", email=EDITOR)
+    assert stage.mail[-1]["To"] == EDITOR
+    query = re.search(r"http\S+/review(\?\S+)", town.last_email())[1]
+    for path in [path for path, route in ROUTES.items() if route.roles == (Role.EDITOR,)]:
+        assert Screen(stage.context, f"{BASE}{path}{query}").status == 200
+        assert screen(stage.context, Role.READER, path[1:]).status == 403
+
+
+def test_not_the_same_product_takes_effect_on_a_post_and_outlasts_the_next_night(town, stage):
+    email = html.fromstring(stage.mail[-1].get_body(["html"]).get_content())
+    page = Screen(stage.context, email.xpath("//a/@href[contains(., '/pair?') and contains(., 'sku=A2')]")[0])
+    assert verdicts(stage) == ["win", "tie", "lose"]
+    page.press("It is not the same product")
+    town.go_to(0, 5, days=1)
+    town.night_and_morning()
+    assert verdicts(stage) == ["win", "tie", "unknown"]
+
+
+def test_an_editors_catalogue_url_and_ignored_rival_reach_the_stack(town, stage):
+    def editing(page):
+        return screen(stage.context, Role.EDITOR, page)
+
+    editing("catalog").press("Replace the catalogue", file=("año.csv", catalog_text((12000, 9000, 9000)).encode()))
+    editing("ignored").press("Ignore for this product", site="shop0", product="A2")
+    editing("urls").press("Add", product="A1", url=f"{town.shops[0].url}/p/1")
+    stage.settle()
+    assert verdicts(stage) == ["lose", "win", "unknown"]
+    assert [pasted.sku for pasted in stage.store.scan(PASTED_URLS)] == ["A1"]
+
+
+def test_the_workbook_arrives_whole(stage):
+    link = screen(stage.context, Role.READER, "reports").tree.xpath("//a/@href[contains(., 'xlsx')]")[0]
+    answer = stage.request("/file", link.partition("?")[2])
+    assert base64.b64decode(answer["body"]) == stage.bucket.read("reports/2030-03-04/report.xlsx")
