@@ -18,8 +18,8 @@ _SHARD_SECONDS = 780
 _USUAL_ANSWER_SECONDS = 0.2
 
 # Units, as benchmarks/aws_cost.py counts them.
-_WRITES_A_REQUEST, _WRITES_AN_OFFER, _WRITES_A_SITE = 1.1, 2, 12
-_READS_A_REQUEST, _READS_AN_OFFER, _READS_A_SITE = 1.8, 3, 30
+_WRITES_A_PAGE, _WRITES_AN_OFFER, _WRITES_A_SITE = 1.1, 2, 8
+_READS_A_PAGE, _READS_AN_OFFER, _READS_A_SITE = 1.4, 3, 24
 
 # Allowances, not measured on AWS.
 _DISPATCHER_GB_SECONDS = 0.25
@@ -64,9 +64,10 @@ def estimate_month(context: Context, assumed_pages: int, memory_mib: int) -> Mon
     requests, offers = (_NIGHTS * sum(getattr(load, name) for load in loads) for name in ("requests", "offers"))
     visits, seconds = _NIGHTS * len(sites), _NIGHTS * _fetcher_seconds(loads)
     job_seconds = visits * _MATCHING_SECONDS_A_SITE + _NIGHTS * _MORNING_SECONDS + offers * _SECONDS_AN_OFFER
+    pages = _NIGHTS * sum(max(load.requests, load.offers) for load in loads)  # a list's products have a page's row each
     store = Usage(
-        writes=requests * _WRITES_A_REQUEST + offers * _WRITES_AN_OFFER + visits * _WRITES_A_SITE,
-        reads=requests * _READS_A_REQUEST + offers * _READS_AN_OFFER + visits * _READS_A_SITE,
+        writes=pages * _WRITES_A_PAGE + offers * _WRITES_AN_OFFER + visits * _WRITES_A_SITE,
+        reads=pages * _READS_A_PAGE + offers * _READS_AN_OFFER + visits * _READS_A_SITE,
     )
     dispatcher = Usage(
         gb_seconds=_MINUTES * _DISPATCHER_GB_SECONDS,
