@@ -55,6 +55,7 @@ def empty_account():
             del os.environ[name]
         requests.post(f"{_address()}/moto-api/reset", timeout=30)
         open_store.cache_clear()
+        clients._client.cache_clear()  # an earlier test may have made one for another endpoint
         try:
             yield
         finally:
