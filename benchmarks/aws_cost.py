@@ -106,8 +106,8 @@ def page_nights(nights: Nights, pages: int) -> dict[str, Counter[str]]:
     nights.watch_every_page()
     for shop in nights.shops:
         publish(shop, pages, price="9000")
-    found["re-read, changed"] = nights.run()
-    return found | {"re-read, unchanged": nights.run()}
+    found["re-read, sent in full"] = nights.run()
+    return found | {"re-read, answered 304": nights.run()}
 
 
 def list_nights(nights: Nights, products: int) -> dict[str, Counter[str]]:
