@@ -88,11 +88,11 @@ def _rehearse(address: str, shops: dict[str, str], built: Path, scratch: Path, m
     _check_same(
         "the opportunities equal the local runtime's", cloud.export("opportunities", *_OPPORTUNITY), opportunities
     )
-    cloud.run("copy", "from-aws")
+    cloud.run("copy", "from-aws")  # and back at once, since the laptop's export matches anew
+    _check("copying back writes no item", "Items written: 0." in cloud.run("copy", "to-aws"))
     _check(
         "a copy to a laptop gives the same verdicts", Merchant(cloud.folder).export("comparison", *_VERDICT) == verdicts
     )
-    _check("copying back writes no item", "Items written: 0." in cloud.run("copy", "to-aws"))
     _check("there are no dead letters", cloud.records("fleet", "status", "--json")[0]["messages"]["dead_letters"] == 0)
     _rise_again(stage, cloud, arguments, verdicts)
 
