@@ -14,6 +14,7 @@ from pricedawn.store.protocol import StoreUnavailable
 
 _USUAL = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard"}, max_pool_connections=30)
 _SPECIAL = {
+    "cloudformation": Config(read_timeout=300),  # an emulator answers nothing while it replaces functions
     "s3": Config(signature_version="s3v4", s3={"us_east_1_regional_endpoint": "regional"}),
     "sesv2": Config(read_timeout=120),  # a retry after a slow answer would mail twice
 }
