@@ -8,7 +8,7 @@ from contextlib import contextmanager
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
     thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     try:
         yield
     finally:

@@ -46,10 +46,9 @@ class Embedder:
         return f"{self.name}@{hashlib.sha256(self.table[::16].tobytes()).hexdigest()[:12]}"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        rows: dict[str, int] = {"": 0}
-        words = [
-            [rows.setdefault(word, len(rows)) for word in _WORD.findall(fold(text))[:_MOST_WORDS]] for text in texts
-        ]
+        written = [_WORD.findall(fold(text))[:_MOST_WORDS] for text in texts]
+        rows = {word: row for row, word in enumerate(dict.fromkeys(chain([""], *written)))}
+        words = [list(map(rows.__getitem__, some)) for some in written]
         word_vectors = unit_rows(_sums(self.table, [self._split(word) for word in rows]))
         return np.rint(unit_rows(_sums(word_vectors, words)) * UNIT).astype(np.int8)
 
@@ -60,6 +59,8 @@ class Embedder:
     def _split(self, word: str) -> list[int]:
         """The longest known piece, again and again. Letters that no piece has are skipped."""
         found, rest, rows = [], WORD_START + word if word else "", self._rows
+        if rest in rows:
+            return [rows[rest]]
         while rest:
             end = len(rest)
             while end > 1 and rest[:end] not in rows:

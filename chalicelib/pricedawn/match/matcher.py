@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pricedawn.match.collecting import seldom_collecting
 from pricedawn.match.embedding import Embedder
 from pricedawn.match.item import Item
 from pricedawn.match.labels import Labels
@@ -12,6 +13,7 @@ from pricedawn.match.scoring import Formula, score, shipped_formula
 from pricedawn.model.match import Lessons, Match
 
 
+@seldom_collecting()
 def match_items(
     ours: Sequence[Item],
     theirs: Sequence[Item],

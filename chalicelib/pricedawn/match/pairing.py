@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pricedawn.match.candidates import candidates
 from pricedawn.match.collecting import seldom_collecting
-from pricedawn.match.corpus import TERMS, Corpus, Rows, term_ids
+from pricedawn.match.corpus import Rows, term_ids
 from pricedawn.match.embedding import Embedder
 from pricedawn.match.evidence import weigh
 from pricedawn.match.item import Item
 from pricedawn.match.labels import Decisions, linked_rows
 from pricedawn.match.memory import Memory
 from pricedawn.match.neighbours import cosines
+from pricedawn.match.overlap import overlaps, promising, term_counts
 from pricedawn.match.pairs import Pairs
 from pricedawn.match.shelf import BATCH, Describe, Shelf
 from pricedawn.match.wording import Aliases
@@ -94,7 +97,10 @@ class Pairing:
                     done = False
                     break
         if found:
-            self.pairs, self.changed = self.pairs.extended(found), True
+            pairs = self.pairs.extended(found)
+            new = np.flatnonzero(pairs.overlap == 0)
+            pairs.overlap[new] = overlaps(ours, theirs, pairs.ours[new], pairs.theirs[new], self._term_counts)
+            self.pairs, self.changed = pairs.kept(pairs.compared | promising(pairs)), True
         return done
 
     def _compare(self, out_of_time: Callable[[], bool]) -> bool:
@@ -105,7 +111,8 @@ class Pairing:
         # In the longer list's order, so that each of its items is read once.
         longer = pairs.theirs if len(self.theirs.items) > len(self.ours.items) else pairs.ours
         waiting = waiting[np.argsort(longer[waiting], kind="stable")]
-        rarity, self.changed = _rarity(self.ours.corpus, self.theirs.corpus), True
+        rarity = self._rarity
+        self.changed = True
         for start in range(0, len(waiting), BATCH):
             rows = waiting[start : start + BATCH]
             ours, theirs = self.ours.weighed(pairs.ours[rows], rarity), self.theirs.weighed(pairs.theirs[rows], rarity)
@@ -116,15 +123,13 @@ class Pairing:
                 break
         return bool(pairs.compared.all())
 
+    @cached_property
+    def _term_counts(self) -> NDArray[np.int32]:
+        """Only for use once both lists are taken in."""
+        return term_counts(self.ours.corpus, self.theirs.corpus)
 
-def _rarity(ours: Corpus, theirs: Corpus) -> Callable[[Sequence[str]], list[float]]:
-    counts = np.zeros(TERMS, np.int32)
-    for corpus in (ours, theirs):
-        np.add.at(counts, corpus.terms, np.int32(1))
-    size = len(ours) + len(theirs) + _UNSEEN
-
-    def rarity(terms: Sequence[str]) -> list[float]:
-        weights: list[float] = (np.log(size / np.maximum(counts[term_ids(terms)], 2)) / np.log(size / 2)).tolist()
+    def _rarity(self, terms: Sequence[str]) -> list[float]:
+        size = len(self.ours.items) + len(self.theirs.items) + _UNSEEN
+        counts = np.maximum(self._term_counts[term_ids(terms)], 2)
+        weights: list[float] = (np.log(size / counts) / np.log(size / 2)).tolist()
         return weights
-
-    return rarity

@@ -23,6 +23,7 @@ class Pairs:
     theirs: Rows
     fused: Floats  # the fused rank, from 0 to 1
     cosine: Floats
+    overlap: Floats  # the rarity of the terms that both have; 0 until measured
     compared: Flags  # the arrays below are filled in
     evidence: NDArray[np.float16]
     size_ratio: Floats
@@ -34,7 +35,7 @@ class Pairs:
         count = len(ours)
         evidence = np.zeros((count, len(_COLUMNS)), np.float16)
         blanks = np.zeros(count, bool), evidence, np.zeros(count, np.float32), np.zeros(count, np.uint32)
-        return cls(ours, theirs, fused, cosine, *blanks, np.full((count, 2, LOST_WORDS), -1, np.int32))
+        return cls(ours, theirs, fused, cosine, np.zeros(count, np.float32), *blanks, np.full((count, 2, LOST_WORDS), -1, np.int32))
 
     @classmethod
     def none(cls) -> Self:

@@ -4,7 +4,7 @@ import html
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 from pricedawn.match.item import DESCRIPTION_LENGTH, Item
 from pricedawn.match.lexicon import Meaning, Role, phrases
@@ -22,6 +22,7 @@ _NAMED_NUMBER = re.compile(r"(?:no|nro|n|v|vol|spf|fps)(?=[0-9]+$)")
 _SHORT_MODEL = re.compile(r"[a-z]?[0-9]{1,5}(?:[a-z]|x[a-z])?")
 _GENERATIONS = frozenset("2345")
 _SHORTEST_CODE = 4
+_REMEMBERED = 50_000
 
 
 @dataclass(slots=True)
@@ -52,7 +53,7 @@ class Reading:
     short_models: list[str]  # "15", "a15", "5600x"
     fragrance: bool
     squashed: str  # the title and the MPN with no spaces or punctuation
-    joints: frozenset[int]  # where runs of letters or digits meet in `squashed`
+    joints: tuple[int, ...]  # where runs of letters or digits meet in `squashed`
     initials: str  # of `said.stems`
     description: str
     described_sizes: Sizes | None = None  # read from the description on first need
@@ -77,7 +78,7 @@ def read(item: Item) -> Reading:
         said.forms.add("set")
     if item.second_hand:
         said.forms.add("used")
-    brand = tuple(read_phrasing(fold(item.brand[:TITLE_LENGTH])).words) if item.brand else ()
+    brand = _brand_words(item.brand[:TITLE_LENGTH]) if item.brand else ()
     if unsaid := [word for word in brand if word not in said.words]:
         said.words += unsaid
         said.stems += brand
@@ -85,8 +86,8 @@ def read(item: Item) -> Reading:
     mpn = "".join(mpn_atoms)
     if len(mpn) < 3 or len(set(mpn)) == 1 or (mpn.isalpha() and len(mpn_atoms) > 1 and " " in (item.mpn or "")):
         mpn = ""  # "n/a", "0000", "does not apply"
-    codes = [code.translate(_CODE_MARKS) for code in _CODE.findall(rest) if not _is_decimal(code)]
-    parts = atoms(title) + mpn_atoms
+    codes = [code for chunk in rest.split() if not chunk.isalpha() for code in _codes(chunk)]
+    parts = [*chain.from_iterable(map(_atoms, title.split())), *mpn_atoms]
     if said.variants or "suffix" in said.facets:
         said.variants.update(_suffixes(said))
     numbered = [word for word in said.words if not word.isalpha()]
@@ -101,7 +102,7 @@ def read(item: Item) -> Reading:
         short_models=list(filter(_SHORT_MODEL.fullmatch, numbered)),
         fragrance="concentration" in said.facets or title.startswith("perfume"),
         squashed="".join(parts),
-        joints=frozenset(accumulate(map(len, parts), initial=0)),
+        joints=tuple(accumulate(map(len, parts), initial=0)),
         initials="".join([word[0] for word in said.stems]),
         description=fold(item.description[:DESCRIPTION_LENGTH]) if item.description else "",
     )
@@ -112,12 +113,19 @@ def read_phrasing(text: str) -> Phrasing:
         text = _JOINED_INITIALS.sub(r"\1\2", text)
     if "+" in text:
         text = _ATTACHED_PLUS.sub(_plus, text)
-    stems = [part for token in _TOKEN.findall(text.replace("'s", "s")) for part in _stems(token)]
+    text = text.replace("'s", "s")
+    if "/ " in text:  # "c/ gas" is the one token that looks past a space
+        stems = [part for token in _TOKEN.findall(text) for part in _stems(token)]
+    else:
+        stems = list(chain.from_iterable(map(_chunk_stems, text.split())))
     said, table = Phrasing(stems), phrases()
     position, previous, included = 0, None, False
     while position < len(stems):
         word = stems[position]
         position += 1
+        if previous is None and word not in table and word != "+":
+            said.words.append(word)
+            continue
         meaning = None
         for rest, candidate in table.get(word, ()):
             if not rest or stems[position : position + len(rest)] == rest:
@@ -174,7 +182,27 @@ def _plus(found: re.Match[str]) -> str:
     return " " if last_word.isdigit() or _NAMED_NUMBER.match(last_word) else " plus "
 
 
-@lru_cache(maxsize=50_000)
+# Titles repeat their words, so what a regular expression makes of the text between two spaces is remembered.
+_atoms = lru_cache(maxsize=_REMEMBERED)(atoms)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _chunk_stems(chunk: str) -> tuple[str, ...]:
+    if chunk.isalpha():
+        return (stem(chunk),)
+    return tuple(chain.from_iterable(map(_stems, _TOKEN.findall(chunk))))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _codes(chunk: str) -> list[str]:
+    return [code.translate(_CODE_MARKS) for code in _CODE.findall(chunk) if not _is_decimal(code)]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _brand_words(brand: str) -> tuple[str, ...]:
+    return tuple(read_phrasing(fold(brand)).words)
+
+
 def _stems(token: str) -> tuple[str, ...]:
     if token[0].isdigit():
         return (token if token == "0.0" else token.removesuffix(".0"),)
