@@ -41,6 +41,9 @@ def samples(sets: Sequence[LabelledSet]) -> list[Sample]:
     found = [_sample(variant, weight) for labelled in sets for variant, weight in _variants(labelled)]
     for seed, (overlap, slips) in enumerate(product([0.2, 0.4, 0.7], [0.2, 0.5, 1])):
         found.append(_sample(LabelledSet("invented", *Market(seed, slips=slips).lists(1200, 1500, overlap)), 0.3))
+    for seed, overlap in enumerate([0.2, 0.4, 0.7], 20):
+        market = Market(seed, devices=1, slips=0.5, mpns=0.8)
+        found.append(_sample(LabelledSet("invented", *market.lists(1200, 1500, overlap)), 0.3))
     return found
 
 

@@ -39,9 +39,12 @@ class Thing:
 
 
 class Market:
-    def __init__(self, seed: int, devices: float = 0.0, slips: float = 1.0) -> None:
-        """`slips` scales how often a title leaves out what tells its product from the next."""
-        self._slips = slips
+    def __init__(self, seed: int, devices: float = 0.0, slips: float = 1.0, mpns: float = 0.0) -> None:
+        """`slips` scales how often a title leaves out what tells its product from the next.
+
+        `mpns` is the share of devices whose brand and MPN are given in fields of their own.
+        """
+        self._slips, self._mpns = slips, mpns
         self._random, self._devices = random.Random(seed), devices
         self._common = [self._word() for _ in range(400)]
 
@@ -120,12 +123,17 @@ class Market:
             *self._some([rand.choice([self._word(), *rand.sample(self._common, 3)])], 0.12),
         ]
         words = [self._written(word) for word in words]
+        brand = mpn = None
         if not category.unit:
-            words += self._some([thing.code.replace("-", "-" * shop)], 0.8)
+            if self._mpns and rand.random() < self._mpns:
+                # Some shops put a stock number of their own there.
+                brand, mpn = thing.brand or own_label, thing.code if rand.random() < 0.9 else str(rand.getrandbits(24))
+            words += self._some([thing.code.replace("-", "-" * shop)], 0.4 if mpn else 0.8)
         elif rand.random() < 0.93:
             words.append(f"{thing.size}{' ' * shop}{category.unit}")
         price = thing.price * rand.lognormvariate(0, rand.choice([0.04, 0.12, 0.3]))
-        return Item(key=key, title=" ".join(words).title(), price=price if rand.random() < 0.8 else None)
+        title = " ".join(words).title()
+        return Item(key=key, title=title, brand=brand, mpn=mpn, price=price if rand.random() < 0.8 else None)
 
     def _some(self, words: list[str], chance: float) -> list[str]:
         return [word for word in words if self._random.random() < chance]

@@ -47,6 +47,24 @@ def test_an_mpn_counts_with_its_brand():
     assert other is None or other.kind == "similar"
 
 
+def test_another_mpn_goes_to_review():
+    ours = {"title": "Norte Kessel Turbo hammer drill", "price": 100}
+    theirs = {"title": "Norte Kessel Turbo hammer drill cordless", "price": 100}
+    assert one(ours, theirs).kind == "identical"
+    match = one(ours | {"mpn": "TP-5520"}, theirs | {"mpn": "XQ-81"})
+    assert (match.kind, match.review) == ("similar", True)
+
+
+def test_stock_numbers_given_as_mpns_count_for_nothing():
+    names = [f"{first}{second}" for first in ("bru", "cal", "dor", "fen", "gil") for second in ("mana", "tiko", "velu")]
+    ours = [Item(key=name, title=f"Norte {name} drill", mpn=f"TP-{5000 + n}", price=9) for n, name in enumerate(names)]
+    theirs = [
+        Item(key=name, title=f"Norte {name} drill cordless", mpn=f"8{n:02}", price=9) for n, name in enumerate(names)
+    ]
+    identical = {(match.sku, match.offer_id) for match in match_items(ours, theirs) if match.kind == "identical"}
+    assert identical == {(name, name) for name in names}
+
+
 def test_another_size_is_similar_and_says_by_how_much():
     match = one({"title": BRUMA}, {"title": "Aurora Bruma EDP 100 ml"})
     assert (match.kind, match.reasons, match.size_ratio) == ("similar", ("size",), 2)

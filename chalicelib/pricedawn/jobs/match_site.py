@@ -1,9 +1,10 @@
 """Match one site, taking up the work where the last run left it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime
 from functools import cached_property
+from operator import attrgetter
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.embeddings import MODEL_FILE, load_model
@@ -26,6 +27,7 @@ from pricedawn.store.tables.matches import MATCHES, MATCHING, pair_key
 
 _DRIFT = 0.1  # scores move a little with every price, which is not worth a write
 _WRITES_AT_ONCE = 2000
+_substance = attrgetter(*(field.name for field in fields(Match) if field.name not in ("score", "components")))
 
 
 def records_of(context: Context) -> dict[str, MatchingRecord]:
@@ -147,7 +149,7 @@ class SiteMatching:
 
 def _as_good(stored: Match, match: Match) -> bool:
     return stored == match or (
-        replace(stored, score=match.score, components=match.components) == match
+        _substance(stored) == _substance(match)
         and abs(stored.score - match.score) < _DRIFT
         and all(abs(stored.components.get(name, -1) - part) < _DRIFT for name, part in match.components.items())
     )

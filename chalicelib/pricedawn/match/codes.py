@@ -38,7 +38,7 @@ def compare_codes(ours: Reading, theirs: Reading, our_weights: Weights, their_we
     found.unanswered = (0 < len(our_rest) == len(ours.codes)) + (0 < len(their_rest) == len(theirs.codes))
     for first in our_rest:
         for second in their_rest:
-            if Indel.normalized_similarity(first, second) >= 0.6:
+            if Indel.normalized_similarity(first, second) >= 0.6 or _one_series(first, second):
                 _note_likeness(first, second, min(our_weights[first], their_weights[second]), found)
     if ours.mpn and theirs.mpn:
         found.same_mpn = ours.mpn.lstrip("0") == theirs.mpn.lstrip("0")
@@ -79,6 +79,11 @@ def _within(code: str, other: Reading) -> bool:
 
 def _ends_a_number(shorter: str, code: str) -> bool:
     return not (shorter[-1].isdigit() and code.partition(shorter)[2][:1].isdigit())
+
+
+def _one_series(first: str, second: str) -> bool:
+    """Catalogue numbers such as 75192 and 75375."""
+    return len(first) == len(second) and first[:2] == second[:2] and (first + second).isdigit()
 
 
 def _note_likeness(first: str, second: str, strength: float, found: CodeEvidence) -> None:

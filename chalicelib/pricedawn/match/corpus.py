@@ -59,12 +59,13 @@ class Corpus:
 
 def fingerprints(items: Sequence[Item]) -> NDArray[np.uint64]:
     """They change with what an item says, and not with its price, barcode or stock."""
-    texts = (
-        f"{item.key}\0{item.title}\0{item.brand}\0{item.mpn}\0{item.second_hand}\0"
-        f"{item.description_digest or item.description}"
+    digests = [
+        hashlib.blake2s(
+            f"{item.key}\0{item.title}\0{item.brand or ''}\0{item.mpn or ''}\0{'used' if item.second_hand else ''}\0"
+            f"{item.description_digest or item.description or ''}".encode("utf-8", "replace")
+        ).digest()[:8]
         for item in items
-    )
-    digests = [hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts]
+    ]
     return np.frombuffer(b"".join(digests), np.uint64)
 
 

@@ -66,7 +66,9 @@ def differences(
         not codes.same and _has_a_letter(our_side) and _has_a_letter(their_side)
     ):
         found.add(Difference.VARIANT)
-    if codes.other_number > codes.same or (ours.numbered and theirs.numbered and _other_number(our_side, their_side)):
+    # Beside a code that all but agrees, two stray numbers are more often two measures than two models.
+    numbered = ours.numbered and theirs.numbered and max(codes.described, codes.sibling) < SURE_CODE
+    if codes.other_number > codes.same or (numbered and _other_number(our_side, their_side)):
         found.add(Difference.MODEL)
     return found
 

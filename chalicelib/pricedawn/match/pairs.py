@@ -35,7 +35,15 @@ class Pairs:
         count = len(ours)
         evidence = np.zeros((count, len(_COLUMNS)), np.float16)
         blanks = np.zeros(count, bool), evidence, np.zeros(count, np.float32), np.zeros(count, np.uint32)
-        return cls(ours, theirs, fused, cosine, np.zeros(count, np.float32), *blanks, np.full((count, 2, LOST_WORDS), -1, np.int32))
+        return cls(
+            ours,
+            theirs,
+            fused,
+            cosine,
+            np.zeros(count, np.float32),
+            *blanks,
+            np.full((count, 2, LOST_WORDS), -1, np.int32),
+        )
 
     @classmethod
     def none(cls) -> Self:

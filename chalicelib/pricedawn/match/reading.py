@@ -108,16 +108,19 @@ def read(item: Item) -> Reading:
     )
 
 
-def read_phrasing(text: str) -> Phrasing:
+def _split(text: str) -> list[str]:
     if "&" in text:
         text = _JOINED_INITIALS.sub(r"\1\2", text)
     if "+" in text:
         text = _ATTACHED_PLUS.sub(_plus, text)
     text = text.replace("'s", "s")
     if "/ " in text:  # "c/ gas" is the one token that looks past a space
-        stems = [part for token in _TOKEN.findall(text) for part in _stems(token)]
-    else:
-        stems = list(chain.from_iterable(map(_chunk_stems, text.split())))
+        return [part for token in _TOKEN.findall(text) for part in _stems(token)]
+    return list(chain.from_iterable(map(_chunk_stems, text.split())))
+
+
+def read_phrasing(text: str) -> Phrasing:
+    stems = _split(text)
     said, table = Phrasing(stems), phrases()
     position, previous, included = 0, None, False
     while position < len(stems):

@@ -28,17 +28,19 @@ Formula = Mapping[str, Mapping[str, float]]
 _PLAIN = (
     *("covered_less", "covered_more", "shared", "lost_less", "lost_more", "rarest_lost_less", "rarest_lost_more"),
     *("numbers_lost", "facets_lost", "variants_lost", "first_word_lost", "one_size_silent", "same_size"),
-    *("same_code", "partial_code", "described_code", "sibling_code", "other_code", "same_mpn", "other_mpn"),
+    *("same_code", "sibling_code", "other_code", "other_mpn"),
     *("one_code_unanswered", "both_codes_unanswered", "same_brand", "brand_lost", "minor_size_conflict"),
-    *("same_contents", "same_closing_code"),
+    *("same_contents",),
 )
 _SAME_PRICE = 0.4  # a gap, in logarithms, that leaves no room for another quantity or a mere accessory
 _HOPELESS = -9
 _MOSTLY, _FIRM_CODE = 0.8, 0.3
 # These two, in log-odds, are set by hand. The weights are fitted on labels that miss true pairs, and on markets made
 # hard on purpose, so the odds come out low.
-_UNBACKED = 1.2
-_BOLDNESS = 1.15
+_UNBACKED = 1.3
+_BOLDNESS = 1.25
+_DESPITE_MPNS = 0.3  # of the chance: below any threshold that can be learnt, and enough for the review
+_ALIKE, _SAME_WORDS = 0.7, 0.9
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,13 @@ def score(pairing: Pairing, formula: Formula, refused: Flags | np.bool_ = np.Fal
     odds = total(field.competition_signals(strength), formula["competition"]) + _BOLDNESS
     odds -= _UNBACKED * _unbacked(signals, prices.known[rows])
     chance[rows], leads[rows] = chance_of(odds), field.theirs.margins(odds, odds) > 0
+    chance[(alone["other_mpn"] > 0) & (alone["covered_less"] < _SAME_WORDS)] *= _DESPITE_MPNS
     return Scores(closeness, chance, leads, differences, prices)
 
 
 def _unbacked(signals: Signals, priced: Flags) -> Flags:
     """Much of each title is its own, and neither a code nor a price speaks for the pair."""
-    coded = signals["same_code"] + signals["partial_code"] + signals["described_code"] >= _FIRM_CODE
+    coded = signals["same_code"] + signals["hinted_code"] >= _FIRM_CODE
     unbacked: Flags = (signals["covered_more"] < _MOSTLY) & ~coded & ~priced
     return unbacked
 
@@ -93,8 +96,16 @@ def settled_differences(pairs: Pairs, prices: Prices) -> NDArray[np.uint32]:
 
 def pair_signals(pairs: Pairs, prices: Prices) -> Signals:
     signals = {name: pairs.column(name) for name in _PLAIN}
-    code = signals["same_code"] + signals["partial_code"] + signals["described_code"]
+    if not _mpns_are_real(pairs):
+        numbered = signals["other_mpn"] > 0
+        for name in ("other_mpn", "other_code", "one_code_unanswered", "both_codes_unanswered"):
+            signals[name][numbered] = 0
+    # Signals of one meaning share a weight, so that shops which show only one of them teach the other too.
+    hinted = pairs.column("partial_code") + pairs.column("described_code")
+    code = signals["same_code"] + hinted
     return signals | {
+        "hinted_code": hinted,
+        "same_own_code": pairs.column("same_mpn") + pairs.column("same_closing_code"),
         "constant": np.ones(len(pairs), np.float32),
         "sure_code": np.clip(code - 0.6, 0, 0.4) / 0.4,
         "covered_with_code": signals["covered_more"] * code,
@@ -102,6 +113,13 @@ def pair_signals(pairs: Pairs, prices: Prices) -> Signals:
         "price_gap": prices.known * (np.log1p(np.minimum(prices.gap, 1.5) / prices.spread) - 0.9),
         "price_far": np.clip(prices.gap - _SAME_PRICE, 0, 1),
     }
+
+
+def _mpns_are_real(pairs: Pairs) -> bool:
+    """Many shops put a stock number of their own there, and then even products that read alike never share one."""
+    alike = (pairs.column("covered_less") > _ALIKE) & (pairs.differences == 0)
+    same, other = (len(np.unique(pairs.ours[alike & (pairs.column(name) > 0)])) for name in ("same_mpn", "other_mpn"))
+    return other < 10 + 3 * same
 
 
 class Field:

@@ -23,9 +23,7 @@ class Shelf:
         """Keep the rows of `known` whose items are still here and unchanged."""
         prints = fingerprints(items)
         order = np.argsort(prints)
-        places = (
-            order[np.minimum(np.searchsorted(prints, known.prints, sorter=order), len(items) - 1)] if items else order
-        )
+        places = order[np.minimum(np.searchsorted(prints[order], known.prints), len(items) - 1)] if items else order
         self.survivors: Flags = prints[places] == known.prints if items else np.zeros(len(known), bool)
         self.corpus = known if self.survivors.all() else known.kept(self.survivors)
         kept = places[self.survivors] if items else places
