@@ -59,6 +59,28 @@ def test_a_keyword_that_nothing_fits_is_uncovered(text):
     assert (coverage.items, len(coverage.uncovered)) == ({}, 1)
 
 
+@pytest.mark.parametrize("text", ["perfume 50 ml", "eau de parfum", "black friday"])
+def test_a_size_or_a_season_singles_out_nothing_even_in_a_shop_of_one_brand(text):
+    coverage = cover([Keyword(text, 0.03)], {1: ("Bruma Eau de Parfum 50 ml", "Casa Lila")})
+    assert (coverage.items, coverage.uncovered) == ({}, ())
+
+
+@pytest.mark.parametrize(
+    ("title", "lifted"),
+    [
+        ("Nube Shampoo 400 ml - Case of 12", True),
+        ("Nube Buds with Charging Case", True),
+        ("Nube 15 con cargador", True),
+        ("Nube Protector Solar FPS 50", True),
+        ("Nube 15 Case, box of 12", False),
+        ("Funda con soporte para Nube 15", False),
+        ("Protector de pantalla Nube 15", False),
+    ],
+)
+def test_a_word_for_an_accessory_does_not_always_make_one(title, lifted):
+    assert bool(cover([Keyword("nube", 0.03)], {1: (title, "Cielo")}).items) is lifted
+
+
 def test_words_that_very_many_titles_share_are_generic_even_with_no_brands():
     titles = {n: (f"Yerba mate {n} g", None) for n in range(30)}
     assert list(cover([Keyword("yerba mate", 0.03), Keyword("yerba mate 7", 0.02)], titles).items) == [7]

@@ -8,6 +8,8 @@ from typing import Generic, TypeVar
 
 from pricedawn.demand.vocabulary import phrases, words_of
 from pricedawn.model.demand import ItemDemand, Keyword
+from pricedawn.text.cases import case_in
+from pricedawn.text.units import take_sizes
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -36,8 +38,13 @@ class _Item:
     brand: tuple[str, ...]
 
 
-def cover(keywords: Iterable[Keyword], titles: Mapping[Key, tuple[str | None, str | None]]) -> Coverage[Key]:
-    """`titles` gives the title and the brand of each item, under any key."""
+def cover(
+    keywords: Iterable[Keyword],
+    titles: Mapping[Key, tuple[str | None, str | None]],
+    same_as: Mapping[Key, Key] | None = None,
+) -> Coverage[Key]:
+    """`titles` gives the title and the brand of each item. Those that `same_as` leads to one key are one product."""
+    same_as = same_as or {}
     items = {
         key: _Item(_split(f"{brand or ''} {title or ''}"), _split(brand or "").specific)
         for key, (title, brand) in titles.items()
@@ -60,7 +67,8 @@ def cover(keywords: Iterable[Keyword], titles: Mapping[Key, tuple[str | None, st
         else:
             # Those who search for a brand want one of its products, so these share the score.
             only_brand = any(set(wanted.specific) <= set(item.brand) for item in fitting.values())
-            lift = replace(keyword, score=keyword.score / len(fitting)) if only_brand else keyword
+            products = len({same_as.get(key, key) for key in fitting})
+            lift = replace(keyword, score=keyword.score / products) if only_brand else keyword
             for key in fitting:
                 lifts[key].append(lift)
     return Coverage(_ranked({key: lifts[key] for key in titles if key in lifts}), tuple(generic), tuple(uncovered))
@@ -77,7 +85,18 @@ def _split(text: str) -> _Words:
     return _Words(
         specific=tuple(word for word in words if word not in generic),
         generic=frozenset(generic[word] for word in words if word in generic),
-        accessory=not lists["accessory"].isdisjoint(words),
+        accessory=not lists["accessory"].isdisjoint(words) and _is_an_accessory(text),
+    )
+
+
+def _is_an_accessory(text: str) -> bool:
+    """Not a "case of 12", a "protector solar", or what comes "with charging case"."""
+    lists, words = phrases("keywords"), words_of(case.unit_title if (case := case_in(text)) else text)
+    return any(
+        word in lists["accessory"]
+        and " ".join(words[at : at + 2]) not in lists["no_accessory"]
+        and lists["included"].isdisjoint(words[max(at - 2, 0) : at])
+        for at, word in enumerate(words)
     )
 
 
@@ -90,7 +109,8 @@ def _agrees(wanted: _Words, item: _Words) -> bool:
 
 
 def _is_generic(wanted: _Words, fitting: list[_Item]) -> bool:
-    if not wanted.specific or sum(not item.brand for item in fitting) > _MOST_VARIANTS:
+    only_a_size = not take_sizes(" ".join(wanted.specific))[1].strip()
+    if only_a_size or sum(not item.brand for item in fitting) > _MOST_VARIANTS:
         return True
     return len({_maker(item, wanted) for item in fitting}) >= _GENERIC_FROM
 
