@@ -7,8 +7,8 @@ from pricedawn.model.errors import UserError
 from tests.support.catalogs import places_of
 
 
-def read(text):
-    return read_price_list(text.encode(), "list.csv", "CLP")
+def read(text, **options):
+    return read_price_list(text.encode(), "list.csv", "CLP", **options)
 
 
 @pytest.mark.parametrize("header", ["price", "Costo", "Precio neto", "Precio mayorista"])
@@ -26,6 +26,7 @@ def test_each_row_has_its_currency_and_stock():
         (Decimal("20.50"), "USD", "in_stock"),
         (12500, "CLP", "out_of_stock"),
         (5, "EUR", "unknown"),
+        (None, "CLP", "unknown"),
     ]
     assert places_of(found) == [(5, "price")]
 
@@ -37,7 +38,7 @@ def test_a_price_says_how_many_units_it_buys(header, priced):
 
 
 def test_a_case_of_unknown_size_is_not_priced_as_a_unit():
-    found = read("title,case price,units per case\nA,24000,\nB,24000,a dozen\n")
+    found = read("title,case price,units per case\nA,24000,\nB,24000,several\n")
     assert (found.listings, {row for row, _ in places_of(found)}) == ((), {2, 3})
 
 
@@ -56,3 +57,73 @@ def test_a_barcode_that_a_spreadsheet_wrote_with_thousands_separators_is_read():
         "09520070001109",
         "09520070001192",
     ]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["PVP;Precio unitario", "Retail price;Unit price", "Precio de venta neto;Precio", "PVP (CLP);Precio lista"],
+)
+def test_a_retail_price_is_never_taken_beside_another_amount(header):
+    assert read(f"Producto;{header}\nBruma;39.990;20.000\n").listings[0].price == 20000
+
+
+def test_a_selling_price_alone_is_the_suppliers():
+    assert read("Producto;Precio de venta\nBruma;20.000\n").listings[0].price == 20000
+
+
+@pytest.mark.parametrize(
+    ("header", "with_vat"),
+    [
+        ("Precio neto", False),
+        ("Costo neto", False),
+        ("Precio (+ IVA)", False),
+        ("Wholesale price (ex VAT)", False),
+        ("Precio con IVA", True),
+        ("Precio mayorista (IVA incluido)", True),
+        ("Cost incl. VAT", True),
+    ],
+)
+def test_a_header_that_contradicts_the_vat_setting_is_refused_unless_its_column_is_named(header, with_vat):
+    text = f"Producto;{header}\nBruma;20.000\n"
+    with pytest.raises(UserError, match=f"prices_include_vat = {str(with_vat).lower()}"):
+        read(text, includes_vat=not with_vat)
+    assert read(text, includes_vat=with_vat).listings[0].price == 20000
+    assert read(text, includes_vat=not with_vat, columns={"cost": header}).listings[0].price == 20000
+
+
+@pytest.mark.parametrize(("header", "currency"), [("Price (€)", "EUR"), ("Precio (US$)", "USD"), ("Precio ($)", "CLP")])
+def test_a_currency_sign_in_the_header_counts(header, currency):
+    assert read(f"title;{header}\nBruma;2000\n").listings[0].currency == currency
+
+
+def test_a_size_in_its_own_column_joins_the_title():
+    found = read("Producto;Formato;Precio\nBruma;50 ml;9000\nBruma;100 ml;15000\nSal 1kg;1 KG;900\nTé;Unidad;900\n")
+    assert [item.title for item in found.listings] == ["Bruma 50 ml", "Bruma 100 ml", "Sal 1kg", "Té"]
+    assert found.problems == ()
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"), [("U/Caja", "12"), ("Embalaje", "Caja x 12"), ("Embalaje", "12"), ("Case size", "12 x 50 ml")]
+)
+def test_a_cases_size_is_read_as_wholesalers_write_it(header, cell):
+    assert read(f"Producto;{header};Precio caja\nBruma;{cell};24.000\n").listings[0].units_priced == 12
+
+
+def test_the_unit_price_stands_in_for_that_of_a_case_of_no_known_size():
+    (item,) = read("Producto;Precio caja;Precio unitario\nBruma;24.000;2.000\n").listings
+    assert (item.price, item.units_priced) == (2000, 1)
+
+
+def test_a_status_can_say_that_there_is_none():
+    found = read("Producto;Precio;Estado\nA;2000;Agotado\nB;2000;Descontinuado\nC;2000;Activo\n")
+    assert [item.availability for item in found.listings] == ["out_of_stock", "out_of_stock", "unknown"]
+
+
+def test_an_amount_that_reads_both_ways_points_to_the_suppliers_own_setting():
+    assert "decimal_separator for this supplier" in read("title;price\nA;1.204 EUR\n").problems[0].message
+
+
+@pytest.mark.parametrize(("key", "priced"), [("cost", 1), ("case_price", 12)])
+def test_the_settings_can_say_whether_an_amount_is_a_units_or_a_cases(key, priced):
+    found = read("Producto;Unidades por caja;Precio neto\nBruma;12;2.000\n", columns={key: "Precio neto"})
+    assert found.listings[0].units_priced == priced

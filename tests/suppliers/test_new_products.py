@@ -139,3 +139,44 @@ def test_demand_lifts_the_product_that_it_names_and_lists_what_nobody_has(buyer)
         ("new_product", 0.5, 0, None),
         ("uncovered_keyword", None, round(1 / 63, 6), "vetiver andino"),
     ]
+
+
+def test_a_list_may_give_each_row_its_own_currency(buyer):
+    shop = buyer(more="[rates]\nUSD = 1000")
+    shop.send_list(f"{BRUMA},20,USD", "Faro,,9000,CLP", "Duna,,9000,CLP", header="title,ean,price,currency")
+    shop.on_sale("47600")
+    assert shop.opportunities("cost", "margin") == [("20000", 0.5)]
+
+
+def test_a_price_with_vat_is_never_taken_for_a_net_one(buyer, caplog):
+    shop = buyer()
+    shop.send_list(f"{BRUMA},23800", header="title,ean,price incl VAT")
+    shop.on_sale("47600")
+    assert shop.opportunities() == []
+    assert "prices_include_vat = true" in caplog.text
+
+
+@pytest.mark.parametrize(("header", "price"), [("unit price", 600), ("case price", 7200)])
+def test_a_case_named_in_the_title_meets_the_best_rival_whichever_price_is_given(buyer, header, price):
+    shop, title = buyer(), "Bebida Cola Zeta Lata 350 ml"
+    shop.send_list(f"{title} caja de 12,{price}", header=f"title,{header}")
+    shop.on_sale("1190", title, brand="Zeta")
+    shop.on_sale("1690", title, None, site="faro", brand="Zeta")
+    assert shop.opportunities("title", "cost", "market_price") == [(title, "600", "1190")]
+
+
+@pytest.mark.parametrize(("price", "expected"), [(600, (None, "unclear_case")), (3600, (0.4, None))])
+def test_the_unit_price_of_one_can_is_not_held_against_a_six_pack(buyer, price, expected):
+    shop, title = buyer(), "Cerveza Austral pack 6 latas 350 ml"
+    shop.send_list(f"{title},{gtin(1)},{price}", header="title,ean,unit price")
+    shop.on_sale("7140", title)
+    assert shop.opportunities("margin", "reason_code") == [expected]
+
+
+def test_a_second_supplier_does_not_halve_the_demand_for_a_brand(buyer):
+    shop = buyer(suppliers=("andes", "costa"))
+    for name in ("andes", "costa"):
+        shop.send_list(f"{BRUMA},20000,Casa Lila", name=name, header="title,ean,price,brand")
+    shop.on_sale("47600")
+    shop.write("trends/relatedQueries.csv", "TOP\ncasa lila,100\n")
+    assert shop.opportunities("demand") == [(round(1 / 61, 6),)]

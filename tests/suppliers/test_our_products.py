@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.builders import gtin
 from tests.support.market import make_product
 
@@ -81,3 +83,33 @@ def test_a_renamed_list_keeps_its_history(buyer, workspace):
     shop.context = workspace('sierra = { price_list = "andes.csv" }')
     shop.send_list(f"{BRUMA},36000")
     assert shop.opportunities("kind", "supplier") == [("price_rise", "sierra")]
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ("S3,Faro EDT 30 ml,12,on request", ["stock_out"]),
+        ("Valid until 31/12/2030,,,", ["stock_out"]),
+        ("S3,Faro EDT 30 ml,some,9000", ["stock_out"]),
+        ("S1,Bruma EDP 50 ml,some,30000", []),
+        ("S1,Bruma, EDP 50 ml,1,30000", []),
+    ],
+)
+def test_only_a_bad_row_that_could_be_the_product_hides_its_stock_out(buyer, row, expected):
+    shop, header, other = buyer(bruma()), "sku,title,units per case,price", "S2,Higuera EDT 75 ml,1,40000"
+    shop.send_list(f"S1,Bruma EDP 50 ml,1,30000,{gtin(1)}", f"{other},", header=f"{header},ean")
+    shop.opportunities()
+    shop.next_day()
+    shop.send_list(other, row, header=header)
+    assert [found["kind"] for found in shop.opportunities()] == expected
+
+
+def test_an_offer_that_vanished_is_forgotten_after_two_weeks(buyer):
+    shop = buyer(bruma())
+    shop.send_list(f"{BRUMA},25000", f"{HIGUERA},40000")
+    shop.opportunities()
+    shop.next_day()
+    shop.send_list(f"{HIGUERA},40000", ",,25000")
+    assert shop.opportunities("reason_code") == [("stale",)]
+    shop.next_day(15)
+    assert shop.opportunities() == []

@@ -12,6 +12,7 @@ from pricedawn.model.opportunity import Sale
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.supply import LandedCost, Obstacle, Packing, Supply, Terms
 from pricedawn.model.trail import Run
+from pricedawn.text.cases import case_in
 
 NEWS_FOR = timedelta(days=14)
 """So that a weekly email tells of every change, even if one week's is missed."""
@@ -24,6 +25,7 @@ _WIDEST_MARKUP_OF_A_CASE = 10
 class Supplier:
     name: str
     currency: str  # its usual one
+    mixes_currencies: bool = False  # a price list says each row's; on a site, another one is a misreading
     terms: Terms = field(default_factory=Terms)
     nights_off: timedelta = timedelta()
     packings: Mapping[str, Packing] = field(default_factory=dict)
@@ -75,7 +77,8 @@ def supply(
     if cost and obstacle in (None, Obstacle.STALE) and not _vouched(supplier, offer):
         packing = supplier.packings.get(offer.external_id)
         inferred = cost.units > 1 and not (packing and packing.case_price)
-        obstacle = _implausible(cost, inferred, shelf_price and shelf_price / (1 + market.vat), our_cost) or obstacle
+        net = shelf_price and shelf_price / (1 + market.vat)
+        obstacle = _part_of_a_pack(offer, packing, cost, net) or _implausible(cost, inferred, net, our_cost) or obstacle
     before, since = _last_change(offer, runs, market.now.date() - NEWS_FOR)
     was = landed_cost(before, currency, units, supplier.terms, market) if units else None
     return Supply(
@@ -97,7 +100,8 @@ def _obstacle(supplier: Supplier, offer: Offer, currency: str, market: Market) -
         return Obstacle.STALE
     if offer.availability is Availability.OUT_OF_STOCK:
         return Obstacle.OUT_OF_STOCK
-    if (offer.doubts or currency != supplier.currency) and not _vouched(supplier, offer):
+    unusual = currency != supplier.currency and not supplier.mixes_currencies
+    if (offer.doubts or unusual) and not _vouched(supplier, offer):
         return Obstacle.DOUBTED
     return None if currency == market.currency or currency in market.rates else Obstacle.NO_RATE
 
@@ -105,6 +109,12 @@ def _obstacle(supplier: Supplier, offer: Offer, currency: str, market: Market) -
 def _vouched(supplier: Supplier, offer: Offer) -> bool:
     cleared = supplier.cleared.get(offer.external_id)
     return cleared is not None and (cleared.price, cleared.currency) == (offer.price, offer.currency)
+
+
+def _part_of_a_pack(offer: Offer, packing: Packing | None, cost: LandedCost, net: Decimal | None) -> Obstacle | None:
+    """The "unit price" of a six-pack may be one can's, and is suspect when six of it are under the shelf price."""
+    case = case_in(offer.title or "") if packing and packing.units_priced == 1 else None
+    return Obstacle.UNCLEAR_CASE if case and net and cost.goods * case.units <= net else None
 
 
 def _implausible(cost: LandedCost, inferred: bool, net: Decimal | None, our_cost: Decimal | None) -> Obstacle | None:

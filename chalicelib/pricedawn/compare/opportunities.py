@@ -13,6 +13,7 @@ from pricedawn.model.comparison import SILENT, Comparison, Quote, Standing, Verd
 from pricedawn.model.offer import Availability
 from pricedawn.model.opportunity import Opportunity, OpportunityKind
 from pricedawn.model.supply import Obstacle, Supply
+from pricedawn.text.cases import case_in
 
 _LISTED = SILENT | {Standing.COUNTS, Standing.OUT_OF_STOCK}
 _KINDS = {kind: place for place, kind in enumerate(OpportunityKind)}
@@ -51,7 +52,8 @@ def for_our_product(
     comparison: Comparison, supplies: Sequence[Supply], min_margin: Decimal, buyer: Buyer
 ) -> Iterator[Opportunity]:
     """`min_margin` is the product's own, which sets its floor."""
-    product, supplies = comparison.product, _cheapest_first(supplies)
+    product = comparison.product
+    supplies = _cheapest_first(each for each in supplies if not _long_gone(each, buyer.market))
 
     def row(kind: OpportunityKind, chosen: Supply) -> Opportunity:
         made = _row(kind, chosen, supplies, comparison.quotes, buyer)
@@ -66,7 +68,7 @@ def for_our_product(
             at_our_price=sale(product.price, cost, buyer.fees, buyer.market) if product.price and cost else None,
         )
 
-    threats = [(kind, each) for each in supplies if (kind := _threat(each, supplies, product.cost, buyer.market))]
+    threats = [(kind, each) for each in supplies if (kind := _threat(each, supplies, product.cost))]
     yield from (row(kind, each) for kind, each in threats)
     if not (best := next((each for each in supplies if each.obstacle is not Obstacle.OUT_OF_STOCK), None)):
         return
@@ -116,7 +118,9 @@ def _row(
     threat = kind in (OpportunityKind.PRICE_RISE, OpportunityKind.STOCK_OUT)
     return Opportunity(
         kind=kind,
-        title=(listed[0].offer.title if chosen.units > 1 and listed else None) or offer.title or "",
+        title=(listed[0].offer.title if (chosen.units > 1 or case_in(offer.title or "")) and listed else None)
+        or offer.title
+        or "",
         gtin=next(filter(None, barcodes), None),
         obstacle=chosen.obstacle or (None if best else Obstacle.NO_RIVAL_PRICE if listed else Obstacle.NO_RIVAL),
         supplier=chosen.supplier,
@@ -143,12 +147,14 @@ def _in_stock(quote: Quote) -> bool:
     return known and quote.offer.availability is Availability.IN_STOCK
 
 
-def _threat(
-    chosen: Supply, supplies: Sequence[Supply], our_cost: Decimal | None, market: Market
-) -> OpportunityKind | None:
+def _long_gone(supply: Supply, market: Market) -> bool:
+    return bool(supply.offer.withdrawn) and market.now - supply.offer.seen_at > NEWS_FOR
+
+
+def _threat(chosen: Supply, supplies: Sequence[Supply], our_cost: Decimal | None) -> OpportunityKind | None:
     """No threat while the product can still be had for what this supplier used to ask, or for under our cost."""
-    cost, was, offer = chosen.cost, chosen.was, chosen.offer
-    if chosen.obstacle is Obstacle.OUT_OF_STOCK and not (offer.withdrawn and market.now - offer.seen_at > NEWS_FOR):
+    cost, was = chosen.cost, chosen.was
+    if chosen.obstacle is Obstacle.OUT_OF_STOCK:
         kind, before = OpportunityKind.STOCK_OUT, cost.total if cost else None
     elif not chosen.obstacle and cost and was and cost.total > was.total * (1 + TIE):
         kind, before = OpportunityKind.PRICE_RISE, was.total

@@ -44,9 +44,10 @@ class _Finder:
         self._context, self._suppliers, self._demand, self._rates = context, suppliers, demand, load_rates(context)
         market, wanted = market_of(context, self._rates), context.settings.opportunities
         least = context.settings.pricing.min_margin if wanted.min_margin is None else wanted.min_margin
-        self._sourcing = Sourcing(context, comparisons, suppliers.stocks, market)
+        sourcing = Sourcing(context, comparisons, suppliers.stocks, market)
+        self._ours, self._others = list(sourcing.ours()), list(sourcing.others())
         self._buyer = Buyer(market, Fees(wanted.fee_share, wanted.fee_amount), least)
-        self._coverage = _coverage(demand, comparisons, suppliers.stocks)
+        self._coverage = _coverage(demand, comparisons, suppliers.stocks, dict(self._same_products()))
         self._pages: dict[str, set[str]] = defaultdict(set)
         self._currencies: set[str] = set()
 
@@ -70,9 +71,15 @@ class _Finder:
             unmatched_sites=(*self._suppliers.unfinished, *self._suppliers.failed),
         )
 
+    def _same_products(self) -> Iterator[tuple[_Key, _Key]]:
+        for supplies, _ in self._others:
+            yield from ((_key(each), _key(supplies[0])) for each in supplies)
+        for comparison, supplies in self._ours:
+            yield from ((_key(each), comparison.product.sku) for each in supplies)
+
     def _for_our_products(self) -> Iterator[Opportunity]:
         settings = self._context.settings
-        for comparison, supplies in self._sourcing.ours():
+        for comparison, supplies in self._ours:
             product = comparison.product
             policy = settings.pricing.policy_for(settings.shop.currency, product.brand, product.category)
             self._rests_on(supplies, [comparison.best] if comparison.best else [])
@@ -80,8 +87,8 @@ class _Finder:
                 yield self._with_demand(row, [product.sku])
 
     def _new_products(self) -> Iterator[Opportunity]:
-        for supplies, quotes in self._sourcing.others():
-            keys = [(each.offer.site, each.offer.external_id) for each in supplies]
+        for supplies, quotes in self._others:
+            keys = list(map(_key, supplies))
             if row := new_product(supplies, quotes, any(key in self._coverage.items for key in keys), self._buyer):
                 self._rests_on(supplies, quotes)
                 yield self._with_demand(row, keys)
@@ -103,13 +110,19 @@ class _Finder:
             self._currencies.add(each.currency)
 
 
-def _coverage(demand: Demand, comparisons: Sequence[Comparison], stocks: Sequence[Stock]) -> Coverage[_Key]:
+def _key(supply: Supply) -> _Key:
+    return supply.offer.site, supply.offer.external_id
+
+
+def _coverage(
+    demand: Demand, comparisons: Sequence[Comparison], stocks: Sequence[Stock], same_as: Mapping[_Key, _Key]
+) -> Coverage[_Key]:
     titles: dict[_Key, tuple[str | None, str | None]] = {}
     if demand.keywords:
         offers = (offer for stock in stocks for offer in stock.offers.values() if not offer.withdrawn)
         titles.update((it.product.sku, (it.product.title, it.product.brand)) for it in comparisons)
         titles.update(((offer.site, offer.external_id), (offer.title, offer.brand)) for offer in offers)
-    return cover(demand.keywords, titles)
+    return cover(demand.keywords, titles, same_as)
 
 
 def _watch(context: Context, pages: Mapping[str, set[str]]) -> None:

@@ -55,7 +55,8 @@ def _read(context: Context, site: Site, source: Source, deadline: datetime | Non
     currency = settings.currency or context.settings.shop.currency
     if source.updated_at and (now - source.updated_at).days > context.settings.opportunities.price_list_max_age_days:
         raise UserError(f"{source.name}: it was last changed on {source.updated_at.date()}. Get a newer list.")
-    inputs = digest(source.digest, currency, settings.columns.mapped, settings.decimal_separator)
+    includes_vat = settings.prices_include_vat if context.settings.shop.vat else None
+    inputs = digest(source.digest, currency, settings.columns.mapped, settings.decimal_separator, includes_vat)
     if last and (last.day, last.settings_digest) == (context.today, inputs):
         return True
     found = read_price_list(
@@ -64,6 +65,7 @@ def _read(context: Context, site: Site, source: Source, deadline: datetime | Non
         currency,
         columns=settings.columns.mapped,
         decimal_separator=settings.decimal_separator,
+        includes_vat=includes_vat,
     )
     if not any(item.price for item in found.listings):
         raise UserError(f"{source.name}: no row has a price. {next(iter(found.problems), '')}".strip())
@@ -121,10 +123,14 @@ def _store(context: Context, site: Site, found: PriceList, deadline: datetime | 
         if len(offers) == _AT_ONCE and deadline and context.clock.now() >= deadline:
             return False
     missing = [offer for key, offer in known.items() if key not in items and not offer.withdrawn]
-    # A list that lost most of its rows, or has some that can't be read, doesn't show that the rest is sold out.
-    unsure = len(missing) >= max(len(items) + 1, _LEAST_LOSS) or found.left_out > 0
-    store.put(OFFERS, [replace(it, withdrawn=Withdrawal.VANISHED if unsure else Withdrawal.GONE) for it in missing])
+    cut_short = len(missing) >= max(len(items) + 1, _LEAST_LOSS)
+    store.put(OFFERS, [_withdrawn(it, unsure=cut_short or found.may_have_left_out(it)) for it in missing])
     return True
+
+
+def _withdrawn(offer: Offer, *, unsure: bool) -> Offer:
+    """Neither a list that lost most of its rows nor a row that can't be read shows that something is sold out."""
+    return replace(offer, withdrawn=Withdrawal.VANISHED if unsure else Withdrawal.GONE)
 
 
 def _unsaved(

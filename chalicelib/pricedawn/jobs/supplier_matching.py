@@ -212,7 +212,9 @@ def _forms(stock: Stock, key: str, market: Market) -> Iterator[Item]:
         cost = landed_cost(offer.price, offer.currency or supplier.currency, units, supplier.terms, market)
         return float(cost.total * (1 + market.vat)) * _USUAL_MARKUP if cost and not offer.doubts else None
 
-    item = replace(listing_item(key, offer, live=not offer.withdrawn), price=price(declared or 1))
+    # With the price of a unit, the case would outbid the unit for the very offers that only the unit can match.
+    whole = None if case and declared else price(declared or 1)
+    item = replace(listing_item(key, offer, live=not offer.withdrawn), price=whole)
     yield replace(item, gtin=unit_barcode(item.gtin)) if packing and (packing.units_per_case or 1) > 1 else item
     if case:
         gtin, units = unit_barcode(item.gtin), declared or case.units

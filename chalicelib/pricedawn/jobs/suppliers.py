@@ -34,6 +34,7 @@ def _stock(context: Context, site: Site) -> Stock:
     supplier = Supplier(
         name=site.name,
         currency=usual or context.settings.shop.currency,
+        mixes_currencies=bool(settings.price_list),
         terms=Terms(
             prices_include_vat=settings.prices_include_vat,
             freight_share=settings.freight_share,
