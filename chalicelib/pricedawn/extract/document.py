@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from html import unescape
 
 from selectolax.lexbor import LexborHTMLParser
+from stringzilla import find
 
 from pricedawn.extract.encoding import as_utf8, declared_encoding, decode, without_utf16
 from pricedawn.extract.lazy import lazy
 from pricedawn.extract.tree import parse_html
-from pricedawn.text.search import find
 
 MAX_BYTES = 8_000_000
 MAX_SCRIPT_BYTES = 3_000_000

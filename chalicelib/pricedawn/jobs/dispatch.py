@@ -46,7 +46,7 @@ class PendingHost:
 
 
 def pending_hosts(context: Context, round_: Round) -> list[PendingHost]:
-    """The hosts with work left, the soonest ready first."""
+    """The hosts with work left, the soonest ready first. Of those ready now, the longest unasked leads."""
     if all_paused(context.store):
         return []
     now, delays = context.clock.now(), host_delays(context.settings)
@@ -59,7 +59,8 @@ def pending_hosts(context: Context, round_: Round) -> list[PendingHost]:
             ready = max(filter(None, (now, ready_at(record.pace, delays[host]), night.resume_at)))
             pending.append(PendingHost(host, ready, record.lease, night.phase))
     soonest: dict[str, PendingHost] = {}
-    for each in sorted(pending, key=lambda each: each.ready_at):
+    asked = {host: record.pace.answered_at.timestamp() for host, record in records.items() if record.pace.answered_at}
+    for each in sorted(pending, key=lambda each: (each.ready_at, asked.get(each.host, 0))):
         soonest.setdefault(each.host, each)
     return list(soonest.values())
 

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from stringzilla import find
+
 from pricedawn.extract.described import Described
 from pricedawn.extract.document import Document, unescaped
 from pricedawn.extract.embedded.state import records, value_after, with_query
@@ -10,7 +12,6 @@ from pricedawn.extract.lenient_json import parse_json
 from pricedawn.model.offer import Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
-from pricedawn.text.search import find
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 

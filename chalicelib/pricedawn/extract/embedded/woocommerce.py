@@ -3,13 +3,14 @@
 import re
 from typing import Any
 
+from stringzilla import find
+
 from pricedawn.extract.described import Described
 from pricedawn.extract.document import Document
 from pricedawn.extract.embedded.state import records, with_query
 from pricedawn.extract.lenient_json import parse_json
 from pricedawn.model.offer import Availability, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
-from pricedawn.text.search import find
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 
 _POST = re.compile(r"\bpostid-(\d{1,12})\b")

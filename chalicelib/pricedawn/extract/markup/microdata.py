@@ -4,12 +4,12 @@ import re
 from typing import Any
 
 from selectolax.lexbor import LexborNode
+from stringzilla import find
 
 from pricedawn.extract.document import Document
 from pricedawn.extract.markup.things import Graph, Thing
 from pricedawn.extract.tree import parse_html
 from pricedawn.extract.visible.selector import prices_in
-from pricedawn.text.search import find
 
 MAX_PROPERTIES = 2000
 _MAX_DEPTH = 60

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from stringzilla import find
+
 from pricedawn.extract.document import Document
 from pricedawn.extract.visible.elements import Mark, marks_of
 from pricedawn.extract.visible.view import View
 from pricedawn.extract.words import Cue, is_only
 from pricedawn.model.gtin import Gtin
 from pricedawn.text.barcodes import parse_gtin
-from pricedawn.text.search import find
 
 _CODE = re.compile(r"[ \n:#：](?=[A-Za-z./_-]{0,20}+\d)([A-Za-z0-9][A-Za-z0-9./_-]{3,39}+)$", re.MULTILINE)
 _BARCODE_LABEL = re.compile(r"(?:ean|gtin|upc|isbn)[ -]?(?:1[0234])?|barcode|c[oó]digo (?:de barras?|ean)", re.I)

@@ -74,7 +74,7 @@ class OfferBook:
 
     def can_confirm(self, page: str, ids: Sequence[str]) -> bool:
         """Whether "unchanged" would tell us this page's prices: not if another page has had the last word on them."""
-        offers = self._batch.get_many(OFFERS, ids).values()
+        offers = self._batch.read_ahead(OFFERS, ids).values()  # whatever the answer, they are needed again
         return len(offers) == len(ids) and all(offer.page == page and not offer.withdrawn for offer in offers)
 
     def confirm(self, ids: Iterable[str]) -> None:
