@@ -188,3 +188,24 @@ def test_a_bad_row_is_named_and_costs_no_other(desk):
 
 def test_a_spreadsheet_with_no_urls_says_what_it_needs(desk):
     assert "needs a column" in desk.upload("sku,price\nA,1\n").text
+
+
+def test_an_address_typed_with_no_scheme_is_read_where_the_site_answers(desk):
+    desk.shop.replies["/p"] = product_page("P", "9000")
+    desk.page().press("Add", product="A", url=f"{desk.shop.url.removeprefix('http://')}/p")
+    desk.night()
+    assert desk.best("A") == 9000
+    assert desk.shop.paths("/listed") == ["/listed"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("www.lila.example/p?id=1", "https://lila.example/p?id=1"),
+        ("http://lila.example/p", "https://lila.example/p"),
+        ("https://www.lila.example/p", "https://www.lila.example/p"),
+    ],
+)
+def test_only_a_guessed_or_plain_origin_gives_way_to_the_sites_own(context, typed, kept):
+    screen(context, Role.EDITOR, "urls").press("Add", product="A", url=typed)
+    assert [item.url for item in context.store.scan(PASTED_URLS)] == [kept]

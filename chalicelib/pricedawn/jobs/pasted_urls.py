@@ -12,7 +12,7 @@ from pricedawn.jobs.given_pages import link_pasted
 from pricedawn.jobs.product_finder import ProductFinder
 from pricedawn.jobs.review import undo
 from pricedawn.jobs.sites import Site, load_sites
-from pricedawn.model.address import Scope
+from pricedawn.model.address import Scope, origin_of
 from pricedawn.model.page import GivenPage, page_key
 from pricedawn.model.pasted import PastedUrl, Refusal
 from pricedawn.model.product import Product
@@ -107,7 +107,16 @@ def _checked(context: Context, finder: ProductFinder, sites: list[Site], paste: 
         return Refused(Refusal.OTHER_SITE, url, paste.row)
     if Scope.of(url) == site.scope and "?" not in url:
         return Refused(Refusal.HOME_PAGE, url, paste.row)
+    url = _where_it_answers(url, paste.url, origin_of(site.settings.url))
     return PastedUrl(site=site.key, url=url, sku=product.sku, pasted_at=context.clock.now())
+
+
+def _where_it_answers(url: str, typed: str, origin: str) -> str:
+    """An address typed with no scheme, or an old plain one, may name a door that the shop has closed."""
+    scheme = typed.strip().lower().partition("://")[0]
+    if scheme == "https" or scheme == origin.partition("://")[0]:
+        return url
+    return f"{origin}/{url.partition('://')[2].partition('/')[2]}"
 
 
 def _page_address(text: str) -> str | None:
