@@ -116,3 +116,60 @@ def test_a_sales_date_matters_only_when_its_readings_disagree(ends, price):
 
 def test_an_unreadable_sale_price_does_not_leave_the_regular_one_standing():
     assert prices_of(read("sku,title,price,sale price\nA,a,5000,20% off\n")) == {"A": None}
+
+
+def test_a_price_for_the_web_wins_over_the_one_beside_it():
+    catalog = read(
+        "SKU;Nombre;Precio Normal;Precio Internet;Precio Oferta\n"
+        "A;a;10990;9990;\nB;b;10990;;\nC;c;10990;9990;8990\nD;d;10990;consultar;\nE;e;10990;0;\n"
+    )
+    assert prices_of(catalog) == {"A": "9990", "B": "10990", "C": "8990", "D": None, "E": "10990"}
+    assert places_of(catalog) == [(5, "Precio Internet")]
+
+
+@pytest.mark.parametrize(
+    ("headers", "mapped", "price"),
+    [
+        ("Regular price,Current price", {}, "4000"),
+        ("Precio normal,Precio actual", {}, "4000"),
+        ("Costo,Precio web", {}, "4000"),
+        ("P. Venta,P. Costo", {}, "5000"),
+        ("Tienda,Precio web", {"price": "Tienda"}, "5000"),
+    ],
+)
+def test_of_two_amounts_the_one_that_shoppers_pay_is_the_price(headers, mapped, price):
+    assert prices_of(read(f"sku,title,{headers}\nA,a,5000,4000\n", columns=mapped)) == {"A": price}
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "listed"),
+    [("Oferta", "4.500", True), ("Promo Navidad", "3990", True), ("Oferta", "sí", False), ("Descuento", "10", False)],
+)
+def test_an_unknown_column_that_looks_like_sale_prices_is_pointed_out(header, cell, listed):
+    catalog = read(f"sku;title;price;{header}\nA;a;5000;{cell}\nB;b;6000;\n")
+    assert prices_of(catalog) == {"A": "5000", "B": "6000"}
+    assert places_of(catalog) == ([(None, header)] if listed else [])
+
+
+def test_a_number_sign_tells_a_code_from_a_name():
+    (product,) = read("Item #,Item,Part #,Price\n7,Bruma,BR-50,5000\n").products
+    assert (product.sku, product.title, product.mpn) == ("7", "Bruma", "BR-50")
+
+
+def test_a_list_that_goes_by_barcode_says_why_a_row_without_one_is_lost():
+    (problem,) = read(f"Llave,title,EAN,price\n1,a,{gtin(1)},5000\n2,b,,5000\n").problems
+    assert (problem.row, problem.column) == (3, "EAN")
+    assert 'no column headed "SKU"' in problem.message
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("Sal & Mar", "Sal & Mar"),
+        ("Sal&nbsp;de&#32;caf&eacute; &amp; t&#233;", "Sal de café & té"),
+        ("Sal\x0bfina <5 g", "Sal fina <5 g"),
+        ("<![CDATA[Sal & Mar <5 &amp;]]>", "Sal & Mar <5 &amp;"),
+    ],
+)
+def test_a_stray_mark_in_a_feed_costs_no_item(written, title):
+    assert [product.title for product in read(FEED.replace("Bruma", written)).products] == [title]

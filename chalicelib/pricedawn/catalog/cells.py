@@ -16,7 +16,7 @@ from pricedawn.model.money import currencies, decimals_of
 from pricedawn.model.product import CatalogProblem
 from pricedawn.text.barcodes import parse_gtin
 
-_SHELF_PRICES = ("price", "sale_price", "compare_at")
+_SHELF_PRICES = ("price", "web_price", "sale_price", "compare_at")
 _MONEY = (*_SHELF_PRICES, "cost", "gross_cost", "supplier_price", "net_price", "case_price")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+|\dE\+\d+", re.IGNORECASE)
 _ROUNDED_ADVICE = "was rounded by a spreadsheet. Format the column as text and export again."

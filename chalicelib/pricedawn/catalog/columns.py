@@ -21,7 +21,7 @@ def read_known_table(content: bytes, file: str, mapped: Mapping[str, str]) -> Ta
 def find_columns(table: Table, mapped: Mapping[str, str]) -> Columns:
     """`mapped` gives the header of some fields, and wins over the names that we know."""
     columns = {field: _mapped_place(table, field, header) for field, header in mapped.items()}
-    exact = [fold(header) for header in table.header]
+    exact = [_folded(header) for header in table.header]
     bare = [fold(_without_currency(without_note(header))) for header in table.header]
     for headers in (exact, bare):
         for field, names in column_names().items():
@@ -55,6 +55,13 @@ def currency_in(header: str) -> str | None:
 def missing_column(table: Table, field: str, advice: str) -> UserError:
     found = ", ".join(f'"{header[:40]}"' for header in table.header[:20] if header)
     return UserError(f'{table.file}: no column is headed "{field}". The headers are {found}. {advice}')
+
+
+def _folded(header: str) -> str:
+    """The mark tells "Item #", a code, from "Item", a name."""
+    numbered = fold(header.replace("#", " no"))
+    is_code = "#" in header and numbered in map(fold, (*column_names()["sku"], *column_names()["mpn"]))
+    return numbered if is_code else fold(header)
 
 
 def _without_currency(header: str) -> str:

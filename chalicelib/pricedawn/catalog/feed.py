@@ -1,6 +1,8 @@
 """A Google Merchant feed in RSS or Atom, as a table with one row for each item."""
 
+import html
 import io
+import re
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -10,12 +12,14 @@ from pricedawn.catalog.rows import Row, Table
 from pricedawn.model.errors import UserError
 
 _GOOGLE = "{http://base.google.com/ns/1.0}"
+_STRAY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?|<(?=[\s\d=])", re.DOTALL)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read_feed(text: str, file: str) -> Table:
     items = []
     try:
-        for _, element in iterparse(io.StringIO(text.lstrip())):
+        for _, element in iterparse(io.StringIO(_mend(text))):
             if _name(element) in ("item", "entry"):
                 items.append(_attributes(element))
                 element.clear()
@@ -26,6 +30,16 @@ def read_feed(text: str, file: str) -> Table:
     header = tuple(dict.fromkeys(name for item in items for name in item))
     rows = (Row(number, tuple(item.get(name, "") for name in header)) for number, item in enumerate(items, start=1))
     return Table(file, header, tuple(rows))
+
+
+def _mend(text: str) -> str:
+    """Feeds are often pasted together from templates, and one "Salt & Pepper" must not cost every item."""
+    escaped = _STRAY.sub(lambda found: _as_text(found[0]), text.lstrip())
+    return _CONTROLS.sub(" ", escaped)
+
+
+def _as_text(stray: str) -> str:
+    return stray if stray.startswith("<![") else html.escape(html.unescape(stray))
 
 
 def _attributes(item: Element) -> dict[str, str]:

@@ -36,7 +36,8 @@ def join_figures(
     products = tuple(_with_figures(cells, product, rows.get(product.sku, [])) for product in catalog.products)
     problems = catalog.problems + cells.all_problems()
     if strays:
-        message = f'"{cells.raw(strays[0], "sku")}" is not in the catalogue. Rows like this one: {len(strays)}.'
+        message = f'"{cells.raw(strays[0], "sku")}" is not in the catalogue.'
+        message += f" Rows like this one: {len(strays)}." if len(strays) > 1 else ""
         problems += (CatalogProblem(file=file, row=strays[0].number, message=message),)
     return replace(catalog, products=products, problems=problems)
 

@@ -10,7 +10,7 @@ from pricedawn.catalog.columns import find_columns, missing_column, place_of, re
 from pricedawn.catalog.entry import Entry
 from pricedawn.catalog.exports import entries_of
 from pricedawn.catalog.rows import Row
-from pricedawn.catalog.sales import price_now
+from pricedawn.catalog.sales import price_now, unread_sale_columns
 from pricedawn.catalog.vocabulary import means
 from pricedawn.model.product import Catalog, CatalogProblem, Product, ShopRow
 
@@ -39,10 +39,16 @@ def read_catalog(
     if key != "sku" and place_of(table, key) is not None:
         mapped["sku"] = key
     cells = Cells(table, find_columns(table, mapped), currency, decimal_separator)
+    if "price" in mapped:
+        cells.columns.pop("web_price", None)
     _require_columns(cells)
     entries = [entry for entry in entries_of(cells) if _is_on_sale(cells, entry.row)]
     if entries and not entries[0].spare_key and not cells.columns.keys() & {"sku", "gtin"}:
         raise missing_column(table, key, _NAME_IT)
+    if any(entry.platform for entry in entries):  # its own columns say what it charges, and take the new prices
+        cells.columns.pop("web_price", None)
+    else:
+        cells.problems.extend(unread_sale_columns(cells))
     products = _products(cells, entries, now)
     if currency and products and not any(product.price for product in products) and not cells.problems:
         message = "no product has a price. If the cells hold formulas, open the file and save it again."
@@ -55,8 +61,9 @@ def _require_columns(cells: Cells) -> None:
     table, columns = cells.table, cells.columns
     if "title" not in columns:
         raise missing_column(table, "title", _NAME_IT)
-    if "price" not in columns and "sale_price" in columns:
-        columns["price"] = columns.pop("sale_price")
+    for other in ("web_price", "sale_price"):
+        if "price" not in columns and other in columns:
+            columns["price"] = columns.pop(other)
     if "price" not in columns and cells.currency:
         net = "net_price" in columns and f'"{table.header[columns["net_price"]]}" lacks VAT: add what shoppers pay.'
         raise missing_column(table, "price", net or _NAME_IT)
@@ -94,10 +101,14 @@ def _products(cells: Cells, entries: list[Entry], now: datetime) -> tuple[Produc
 
 
 def _explain_skipped(cells: Cells, row: Row, lacking: str) -> None:
-    if not cells.is_caption(row) and not cells.raw(row, lacking):
-        cells.complain(
-            row, lacking, f"the {'SKU' if lacking == 'sku' else lacking} is missing, so the row is left out."
-        )
+    if cells.is_caption(row) or cells.raw(row, lacking):
+        return
+    if lacking not in cells.columns:
+        cells.complain(row, "gtin", 'with no barcode and no column headed "SKU", the row is left out.')
+    elif lacking == "sku":
+        cells.complain(row, lacking, "the SKU is missing, so the row is left out.")
+    else:
+        cells.complain(row, lacking, "the title is missing, so the row is left out.")
 
 
 def _product(cells: Cells, entry: Entry, key: str, now: datetime) -> Product:

@@ -1,18 +1,23 @@
 """Whether a sale price is the one that shoppers pay now."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime, time
 from decimal import Decimal
+from itertools import islice
 
 from pricedawn.catalog.cells import Cells
 from pricedawn.catalog.rows import Row
+from pricedawn.catalog.vocabulary import means
+from pricedawn.model.product import CatalogProblem
 
+_SAMPLE = 200  # rows
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?: (\d\d?):(\d\d)(?::\d\d)?)?")
 
 
 def price_now(cells: Cells, row: Row, now: datetime) -> tuple[Decimal | None, Decimal | None]:
     """The price that shoppers pay, and the regular one while a sale is active."""
-    regular = cells.money(row, "price")
+    regular = _regular_price(cells, row)
     if not cells.raw(row, "sale_price"):
         before = cells.money(row, "compare_at")
         return regular, before if regular and before and before > regular else None
@@ -36,6 +41,27 @@ def price_now(cells: Cells, row: Row, now: datetime) -> tuple[Decimal | None, De
     if len(cells.problems) > listed:
         return None, None
     return (regular, None) if not sale or (regular and sale >= regular) else (sale, regular)
+
+
+def _regular_price(cells: Cells, row: Row) -> Decimal | None:
+    """Rivals are read online, so a price for the web wins over the one beside it. A bad one leaves none."""
+    listed = len(cells.problems)
+    online = cells.money(row, "web_price")
+    return online if online or len(cells.problems) > listed else cells.money(row, "price")
+
+
+def unread_sale_columns(cells: Cells) -> Iterator[CatalogProblem]:
+    """Columns that we don't know, which are headed like a sale and hold amounts a little under the price."""
+    table = cells.table
+    for place, header in enumerate(table.header if "price" in cells.columns else ()):
+        if place in cells.columns.values() or not any(means("on_sale", word) for word in re.split(r"\W+", header)):
+            continue
+        trial = Cells(table, {**cells.columns, "sale_price": place}, cells.currency, cells.decimal_separator)
+        filled = islice((row for row in table.rows if row.cells[place].strip("0")), _SAMPLE)
+        pairs = [(trial.money(row, "sale_price"), trial.money(row, "price")) for row in filled]
+        if 2 * sum(bool(sale and price and price / 2 <= sale < price) for sale, price in pairs) > len(pairs):
+            message = 'it may hold sale prices, but is not read. If shoppers pay these, head it "Sale price".'
+            yield CatalogProblem(file=table.file, column=header, message=message)
 
 
 def _readings(text: str, now: datetime, hour: time) -> list[datetime]:
