@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from pricedawn.model.match import MatchMethod
 from pricedawn.report import page as page_module
 from tests.support.builders import gtin
 from tests.support.market import make_product
@@ -118,3 +119,13 @@ def test_hostile_text_stays_text_and_fits_a_phone(market, visit):
     names(page).click()
     expect(page.locator("dialog h2")).to_have_text(HOSTILE)
     expect(page.locator("img, a[href^=javascript]")).to_have_count(0)
+
+
+def test_a_match_by_name_says_in_words_what_agreed(market, visit):
+    shop = market()
+    parts = {"brand": 1.0, "model": 0.7, "size": 0.5, "composite": 0.9, "similarity": 0.83}
+    shop.see("lila", "9000", match={"method": MatchMethod.TEXT, "score": 0.9, "components": parts})
+    page = visit(shop)
+    names(page).first.click()
+    said = "(score 90%) · same brand, model agrees in part, size not confirmed, names 83% alike"
+    expect(page.locator("dialog li")).to_contain_text(said)

@@ -78,7 +78,7 @@ def _night_notices(morning: Morning, words: Wording) -> Iterator[str]:
 def _catalog_notices(morning: Morning, words: Wording) -> Iterator[str]:
     catalog = morning.catalog
     if catalog.fallback:
-        yield words("notice.fallback", why=catalog.fallback)
+        yield words("notice.fallback", why=words.cause(catalog.fallback))
     if not catalog.products:
         yield words("notice.empty_catalog")
     if catalog.old and catalog.updated_at:
@@ -135,7 +135,7 @@ def _facts(site: SiteStatus, words: Wording) -> Iterator[str]:
     if site.next_visit and site.refused_nights > 1:
         yield words("site.left_alone", site.refused_nights, day=words.day(site.next_visit))
     if site.detail:
-        yield site.detail
+        yield words.cause(site.detail)
     if site.due:
         yield words("site.pages", read=words.number(site.read), due=words.number(site.due))
     counts = {"offers": site.offers, "failed": sum(site.failures.values()), "sitemaps": len(site.failed_sitemaps)}

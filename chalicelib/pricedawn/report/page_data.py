@@ -89,7 +89,7 @@ def _quote(quote: Quote, morning: Morning, words: Wording, links: Links) -> dict
         "seen": words.moment(offer.seen_at),
         "source": sentences.source_phrase(quote, words),
         "match": sentences.match_phrase(quote, words),
-        "scores": {name: round(score, 2) for name, score in quote.match.components.items()},
+        "parts": sentences.parts_phrase(quote, words),
         "wrong": None if quote.standing is Standing.SIMILAR else web_link(links.not_the_same(quote.match)),
         "spells": [
             (_offset(s.first, morning), _offset(s.last, morning), float(s.price)) for s in quote.spells if drawn

@@ -1,6 +1,7 @@
 """Verdicts, advice and evidence, in words."""
 
 from pricedawn.model.comparison import Comparison, Gap, Quote, Standing
+from pricedawn.model.match import MatchMethod
 from pricedawn.model.morning import Change
 from pricedawn.report.wording import Wording
 
@@ -53,6 +54,21 @@ def match_phrase(quote: Quote, words: Wording) -> str:
     if quote.standing is Standing.SIMILAR:
         return ", ".join(words.label("difference", reason) for reason in match.reasons) or words("standing.similar")
     return words(f"method.{match.method}", score=f"{match.score:.0%}")
+
+
+def parts_phrase(quote: Quote, words: Wording) -> str:
+    """What the matcher compared. A conflict is left out, since `match_phrase` names it."""
+    scores = quote.match.components
+    if quote.match.method in (MatchMethod.GTIN, MatchMethod.PERSON) and quote.standing is not Standing.SIMILAR:
+        return ""
+    found = [
+        words(f"part.{name}_{'same' if scores[name] == 1 else 'unsure'}")
+        for name in ("brand", "model", "size")
+        if scores.get(name)
+    ]
+    if "similarity" in scores:
+        found.append(words("part.similarity", share=words.percent(max(scores["similarity"], 0))))
+    return ", ".join(found)
 
 
 def source_phrase(quote: Quote, words: Wording) -> str:

@@ -57,10 +57,11 @@ def morning_sheets(morning: Morning, words: Wording) -> list[Sheet]:
 
 
 def problems_sheet(morning: Morning, words: Wording) -> Sheet:
+    problems = morning.catalog.problems
     return Sheet(
         name=words("sheet.problems"),
         columns=_columns("file row column problem", words),
-        rows=lambda: [(item.file, item.row, item.column, item.message) for item in morning.catalog.problems],
+        rows=lambda: ((item.file, item.row, item.column, words.cause(item.message)) for item in problems),
     )
 
 

@@ -15,6 +15,7 @@ from babel.dates import format_date, format_skeleton
 from babel.numbers import format_currency, format_decimal, get_currency_symbol, get_decimal_symbol, get_group_symbol
 
 from pricedawn.model.money import Money
+from pricedawn.report.causes import translate
 
 
 @cache
@@ -44,6 +45,10 @@ class Wording:
     def label(self, section: str, value: str) -> str:
         """The text for a value that is stored, which a later version may have written."""
         return str(self.texts.get(f"{section}.{value}") or value.replace("_", " "))
+
+    def cause(self, cause: object) -> str:
+        """A problem of a file or a site."""
+        return translate(str(cause), self.language)
 
     def number(self, value: float | Decimal, pattern: str = "#,##0.##") -> str:
         return format_decimal(value, pattern, locale=self.locale)

@@ -14,7 +14,6 @@ function linesOf(evidence) {
 }
 
 function quoteItem(quote) {
-  const scores = Object.entries(quote.scores).map(([name, score]) => `${name} ${number(score)}`);
   const seller = quote.seller && `${say("column.seller")}: ${quote.seller}`;
   return html(
     "li",
@@ -31,7 +30,7 @@ function quoteItem(quote) {
       html("p", { class: "soft" }, `${say("evidence.price_from")} ${quote.source}`),
       html("p", { class: "soft" }, dotted(
         `${say("evidence.matched_by")}: ${quote.match}`,
-        scores.join(", "),
+        quote.parts,
         quote.wrong && link(say("evidence.wrong"), quote.wrong),
       )),
     ),

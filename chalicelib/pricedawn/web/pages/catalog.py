@@ -27,5 +27,5 @@ def act(call: Call) -> Response:
     except StoreUnavailable:
         raise
     except UserError as error:
-        return show(call, call.words("upload.unreadable"), str(error))
+        return show(call, call.words("upload.unreadable"), call.words.cause(error))
     return call.redirect("catalog", done="uploaded")

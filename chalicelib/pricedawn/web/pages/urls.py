@@ -49,7 +49,7 @@ def act(call: Call) -> Response:
     except StoreUnavailable:
         raise
     except UserError as error:
-        return show(call, call.words("upload.unreadable"), [str(error)])
+        return show(call, call.words("upload.unreadable"), [call.words.cause(error)])
 
 
 def _sheet_page(call: Call, outcome: PasteOutcome) -> Response:
