@@ -128,3 +128,12 @@ def test_no_text_becomes_markup_or_a_script_link(market):
     shop.report(notices=["<img>"])
     assert "<img" not in shop.email_part("html")
     assert "javascript:" not in shop.email_part("html") + shop.email_part()
+
+
+@pytest.mark.parametrize("rule", ['strategy = "hold"', 'against = "faro"'])
+def test_a_loss_that_a_rule_leaves_alone_says_so(market, rule):
+    shop = market(more=f"[pricing]\n{rule}")
+    shop.see("lila", "8000")
+    shop.report()
+    for kind in ("plain", "html"):
+        assert "No suggestion: our rule holds this price, or follows other rivals." in shop.email_part(kind)

@@ -141,3 +141,23 @@ def test_sale_prices_have_files_of_their_own_so_that_no_blank_erases_a_price(mar
     shop.see("lila", "9000", "B")
     shop.report()
     assert shop.file("suggested-sale-prices.csv") is None
+
+
+def test_a_row_added_by_hand_to_an_export_is_left_out_of_its_price_files(market):
+    export = "ID,Type,SKU,Name,Sale price,Regular price\n1,simple,A,Bruma,,10000\n2,simple,B,Alba,9000,12000\n"
+    shop = from_export(market, f"{export},simple,C,Sal,,10000\n")
+    for sku in "ABC":
+        shop.see("lila", "8000", sku)
+    assert any("1 suggested price is not in the file" in notice for notice in shop.report().notices)
+    assert lines(shop, "suggested-prices.csv") == ["ID,Regular price", "1,8000"]
+    assert lines(shop, "suggested-sale-prices.csv") == ["ID,Sale price", "2,8000"]
+
+
+def test_a_plain_lists_sale_stays_a_sale_under_its_regular_price(market):
+    shop = from_export(market, "sku,title,price,sale price\nA,Bruma,10000,\nB,Alba,12000,9000\n")
+    shop.see("lila", "8000")
+    shop.see("lila", "15000", "B")
+    shop.report()
+    assert lines(shop, "undo-prices.csv") == ["sku,price", "A,10000"]
+    assert lines(shop, "suggested-sale-prices.csv") == ["sku,sale_price", "B,11999"]
+    assert lines(shop, "undo-sale-prices.csv") == ["sku,sale_price", "B,9000"]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
+from decimal import Decimal
 
 from pricedawn.catalog.cells import Cells
 from pricedawn.catalog.columns import find_columns, missing_column, place_of, read_known_table
@@ -117,15 +118,6 @@ def _product(cells: Cells, entry: Entry, key: str, now: datetime) -> Product:
     stock = cells.count(row, "stock")
     if stock is None and (state := cells.raw(row, "availability")) and (means("out_of_stock", state) or state == "0"):
         stock = 0
-    shop_row = None
-    if entry.platform and "price" in cells.columns:
-        on_sale = cells.raw(row, "sale_price") and (regular_price or (price and not cells.raw(row, "price")))
-        shop_row = ShopRow(
-            platform=entry.platform,
-            identity=entry.identity,
-            price_column=cells.table.header[cells.columns["sale_price" if on_sale else "price"]],
-            regular_price=regular_price,
-        )
     return Product(
         sku=key,
         title=cells.text(row, "title") or "",
@@ -140,5 +132,17 @@ def _product(cells: Cells, entry: Entry, key: str, now: datetime) -> Product:
         units_sold=cells.count(row, "units_sold"),
         url=cells.address(row, "url"),
         image_url=cells.address(row, "image_url"),
-        shop_row=shop_row,
+        shop_row=_shop_row(cells, entry, key, price, regular_price),
     )
+
+
+def _shop_row(cells: Cells, entry: Entry, key: str, price: Decimal | None, regular: Decimal | None) -> ShopRow | None:
+    """A plain list's product needs one only during a sale, so that a new price is not taken for its regular one."""
+    on_sale = cells.raw(entry.row, "sale_price") and (regular or (price and not cells.raw(entry.row, "price")))
+    field = "sale_price" if on_sale else "price"
+    if entry.platform and "price" in cells.columns:
+        header = cells.table.header[cells.columns[field]]
+        return ShopRow(platform=entry.platform, identity=entry.identity, price_column=header, regular_price=regular)
+    if not regular:
+        return None
+    return ShopRow(platform="", identity=(("sku", key),), price_column=field, regular_price=regular)

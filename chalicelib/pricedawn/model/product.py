@@ -11,7 +11,7 @@ from pricedawn.model.gtin import Gtin
 class ShopRow:
     """How the merchant's own platform names a product, so that a file of new prices can be imported there."""
 
-    platform: str  # "shopify", "woocommerce" or "jumpseller"
+    platform: str  # "shopify", "woocommerce" or "jumpseller"; empty for a plain list
     identity: tuple[tuple[str, str], ...]  # the identifying and option columns, as (header, cell)
     price_column: str  # the header of the price that shoppers pay now: the sale price while one is active
     regular_price: Decimal | None = None  # set while a sale is active

@@ -32,11 +32,13 @@ def price_files(comparisons: Sequence[Comparison], currency: str) -> PriceFiles:
     """Each file has one price column: an importer takes a blank cell as an order to erase that price."""
     by_column: dict[str, list[_Line]] = defaultdict(list)
     changed = left_out = 0
+    # A row that was added to an export by hand has no name that the platform knows.
+    exported = any(item.product.shop_row and item.product.shop_row.platform for item in comparisons)
     for family in _families(comparisons):
         if not (advised := sum(item.suggested_price is not None for item in family)):
             continue
         lines = [line for item in family if (line := _line(item))]
-        if len(lines) < len(family):
+        if len(lines) < len(family) or (exported and not lines[0][0].platform):
             left_out += advised
             continue
         changed += advised

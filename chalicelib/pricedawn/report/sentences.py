@@ -1,6 +1,6 @@
 """Verdicts, advice and evidence, in words."""
 
-from pricedawn.model.comparison import Comparison, Gap, Quote, Standing
+from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
 from pricedawn.model.match import MatchMethod
 from pricedawn.model.morning import Change
 from pricedawn.report.wording import Wording
@@ -31,7 +31,7 @@ def standing_phrase(quote: Quote, words: Wording) -> str:
 
 def advice_sentence(comparison: Comparison, words: Wording) -> str:
     if not (advice := comparison.advice):
-        return ""
+        return limits_sentence(comparison, words)
     if advice.price is None or comparison.product.price is None:
         action = words("advice.stay")
     else:
@@ -42,7 +42,7 @@ def advice_sentence(comparison: Comparison, words: Wording) -> str:
 
 def limits_sentence(comparison: Comparison, words: Wording) -> str:
     if not (advice := comparison.advice):
-        return ""
+        return words("advice.left_alone") if comparison.verdict is Verdict.LOSE else ""
     notes = [words(f"limit.{limit}", floor=words.money(advice.floor)) for limit in advice.limits]
     if advice.against is not comparison.best:
         notes.insert(0, words("advice.against", site=advice.against.site, price=words.money(advice.against.price)))
