@@ -10,6 +10,7 @@ from pricedawn.jobs.catalog import load_catalog, replace_catalog, use_own_listin
 from pricedawn.jobs.sites import change_site, find_site
 from pricedawn.model.errors import UserError
 from pricedawn.model.offer import Doubt, Listing, Withdrawal
+from pricedawn.report.causes import translate
 from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import make_offer
 from tests.support.catalogs import listed, prices_of, workbook
@@ -200,3 +201,20 @@ def test_listings_can_be_handed_over(workspace):
     context = workspace()
     use_own_listings(context, [Listing(url="https://aurora.example/a", title="a", sku="A", price=Decimal(5000))])
     assert prices_of(load_catalog(context)) == {"A": "5000"}
+
+
+def test_a_second_files_costs_with_vat_are_listed_and_not_used(workspace):
+    context = workspace(more='[catalog]\ncosts = "costs.csv"')
+    context.files.write("catalog.csv", listed(1))
+    context.files.write("costs.csv", b"SKU;Costo con IVA;Stock\nP0;600;3\n")
+    catalog = load_catalog(context)
+    assert (catalog.products[0].cost, catalog.products[0].stock) == (None, 3)
+    assert [(problem.file, problem.column) for problem in catalog.problems] == [("costs.csv", "Costo con IVA")]
+
+
+def test_why_a_shrunken_catalogue_was_refused_can_be_told_in_spanish(workspace):
+    context = workspace()
+    for count in (10, 1):
+        context.files.write("catalog.csv", listed(count))
+        catalog = load_catalog(context)
+    assert "bajaron de 10 a 1. Si es correcto, súbalo en la página web" in translate(catalog.fallback, "es")

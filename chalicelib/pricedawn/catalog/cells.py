@@ -123,6 +123,12 @@ class Cells:
         column = self.table.header[self.columns[name]] if name in self.columns else None
         self.problems.append(CatalogProblem(file=self.table.file, row=row.number, column=column, message=message))
 
+    def note_gross_costs(self) -> None:
+        if "cost" not in self.columns and "gross_cost" in self.columns:
+            column = self.table.header[self.columns["gross_cost"]]
+            message = "costs must be without VAT, so these are not used."
+            self.problems.append(CatalogProblem(file=self.table.file, column=column, message=message))
+
     def all_problems(self) -> tuple[CatalogProblem, ...]:
         return tuple(sorted(dict.fromkeys([*self.table.problems, *self.problems]), key=lambda found: found.row or 0))
 

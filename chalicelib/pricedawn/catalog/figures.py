@@ -30,6 +30,7 @@ def join_figures(
         raise missing_column(table, "sku", "Rename the column that holds the SKU.")
     if not cells.columns.keys() & set(FIGURES):
         raise missing_column(table, "cost", 'It needs that, "stock" or "units sold".')
+    cells.note_gross_costs()
     rows, strays = _rows_by_sku(cells, catalog.products)
     if not rows:
         raise UserError(f"{file}: none of its SKUs is in the catalogue.")

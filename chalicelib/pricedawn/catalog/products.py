@@ -68,11 +68,7 @@ def _require_columns(cells: Cells) -> None:
     if "price" not in columns and cells.currency:
         net = "net_price" in columns and f'"{table.header[columns["net_price"]]}" lacks VAT: add what shoppers pay.'
         raise missing_column(table, "price", net or _NAME_IT)
-    if "cost" not in columns and "gross_cost" in columns:
-        message = "costs must be without VAT, so these are not used."
-        cells.problems.append(
-            CatalogProblem(file=table.file, column=table.header[columns["gross_cost"]], message=message)
-        )
+    cells.note_gross_costs()
 
 
 def _is_on_sale(cells: Cells, row: Row) -> bool:

@@ -147,8 +147,8 @@ def _refuse_shrink(context: Context, source: Source, catalog: Catalog, last: Cat
     priced, before = (sum(bool(product.price) for product in each.products) for each in (catalog, last))
     if priced < before * context.settings.catalog.min_share and (before - priced >= _LEAST_LOSS or not priced):
         raise CatalogShrank(
-            f"{source.name}: the products with a price fell from {before:,} to {priced:,}. If that is right, run "
-            f"`pricedawn catalog --accept`.{_first_problem(catalog)}"
+            f"{source.name}: the products with a price fell from {before:,} to {priced:,}. If that is right, "
+            f"upload it on the web page or run `pricedawn catalog --accept`.{_first_problem(catalog)}"
         )
 
 
