@@ -42,6 +42,7 @@ def test_every_sentence_of_the_catalogues_readers_has_its_spanish():
     sentences = [text for text in sentences_in("catalog/*.py") if ENGLISH.search(text) and text.count(" ") > 2]
     assert len(sentences) > 40
     named = (text.replace("only {} is read, not {}", 'only sheet "A" is read, not sheet "B"') for text in sentences)
+    named = (text.replace("a price {} VAT", "a price with VAT") for text in named)
     assert [text for text in named if ENGLISH.search(translate(text, "es"))] == []
 
 
