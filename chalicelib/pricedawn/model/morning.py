@@ -44,9 +44,10 @@ class Reach(StrEnum):
 
 
 def read_in_full(site: SiteStatus) -> bool:
-    """Every shop has a few dead pages: up to one in ten may fail."""
+    """Up to one page in ten may fail. "No such page" is an answer, unless it is most of what the shop said."""
     whole = site.state is SiteState.DONE and not site.failed_sitemaps and not site.hold
-    return whole and sum(site.failures.values()) * 10 <= site.due
+    gone = sum(site.failures.get(cause, 0) for cause in ("http_404", "http_410", "not_found"))
+    return whole and (sum(site.failures.values()) - gone) * 10 <= site.due and gone * 2 <= site.due
 
 
 class Weight(StrEnum):

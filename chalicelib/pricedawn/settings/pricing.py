@@ -17,6 +17,10 @@ def _as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _path(category: str) -> str:
+    return "".join(f"/{name_key(part)}/" for part in re.split(r"[>/,|]", category))
+
+
 Amount = Annotated[Decimal, Field(gt=0, lt=10**12)]
 
 
@@ -59,10 +63,10 @@ class PricingRule(_Choices):
         return self
 
     def covers(self, brand: str | None, category: str | None) -> bool:
-        """A category is known by its whole text, or by any part of a path or a list."""
-        parts = {name_key(part) for part in (category, *re.split(r"[>/,|]", category or ""))}
+        """A category is known by its whole text, or by any run of the parts of a path or a list."""
+        path = _path(category or "")
         return (not self.brand or name_key(brand) in map(name_key, self.brand)) and (
-            not self.category or not parts.isdisjoint(map(name_key, self.category))
+            not self.category or any(_path(name) in path for name in self.category)
         )
 
 
