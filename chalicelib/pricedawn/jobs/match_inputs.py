@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from urllib.parse import urlsplit
 
 import msgspec
@@ -21,6 +22,7 @@ from pricedawn.store.tables.matches import DECISIONS, OPINIONS
 from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS
 
 _SECOND_HAND = frozenset(condition for condition in Condition if condition.second_hand)
+_values = attrgetter(*(field.name for field in fields(Item)))  # quicker to encode than the item, with its fields' names
 
 
 class _OfferText(msgspec.Struct, gc=False):
@@ -96,7 +98,7 @@ class SiteInputs:
         digest = hashlib.blake2b(digest_size=8)
         for items in (self.ours, self.theirs):
             for start in range(0, len(items), 10_000):
-                digest.update(msgspec.msgpack.encode(items[start : start + 10_000]))
+                digest.update(msgspec.msgpack.encode(list(map(_values, items[start : start + 10_000]))))
         return digest.hexdigest()
 
 
@@ -105,7 +107,7 @@ def _item(offer: _OfferText, rates: Mapping[str | None, float]) -> Item:
     price = float(offer.price) * rates.get(offer.currency, 0) if offer.price and not offer.doubts else 0
     return Item(
         key=offer.external_id,
-        title=with_model(offer.title, offer.model),
+        title=with_model(offer.title, offer.model) if offer.model else offer.title,
         brand=offer.brand,
         mpn=offer.mpn,
         description_digest=offer.description_digest,

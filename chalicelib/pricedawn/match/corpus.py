@@ -1,6 +1,5 @@
 """One side of a match as arrays, which are quick to search and to keep from night to night."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -8,6 +7,7 @@ from typing import Self
 from zlib import crc32
 
 import numpy as np
+import stringzilla
 from numpy.typing import NDArray
 
 from pricedawn.match.embedding import Embedder, Vectors
@@ -52,6 +52,11 @@ class Corpus:
         masks = {"terms": np.repeat(keep, self.lengths)}
         return type(self)(**{name: array[masks.get(name, keep)] for name, array in vars(self).items()})
 
+    def count_terms(self, counts: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Add to `counts`, of length `TERMS`, how many items have each term."""
+        np.add.at(counts, self.terms, np.int32(1))
+        return counts
+
     def owners(self) -> NDArray[np.int32]:
         """The row of each of `terms`."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
@@ -60,13 +65,13 @@ class Corpus:
 def fingerprints(items: Sequence[Item]) -> NDArray[np.uint64]:
     """They change with what an item says, and not with its price, barcode or stock."""
     digests = [
-        hashlib.blake2s(
+        stringzilla.hash(
             f"{item.key}\0{item.title}\0{item.brand or ''}\0{item.mpn or ''}\0{'used' if item.second_hand else ''}\0"
             f"{item.description_digest or item.description or ''}".encode("utf-8", "replace")
-        ).digest()[:8]
+        )
         for item in items
     ]
-    return np.frombuffer(b"".join(digests), np.uint64)
+    return np.array(digests, np.uint64)
 
 
 def term_ids(terms: Sequence[str]) -> NDArray[np.int32]:

@@ -16,11 +16,8 @@ def dropping_habits(corpus: Corpus, items: Rows, lost: NDArray[np.int32], chance
     """For each word that a pair loses: above 0 if likely pairs often lose it, below 0 if they seldom do."""
     pairs, places = np.nonzero(lost >= 0)
     terms = lost[pairs, places]
-    in_use = np.zeros(TERMS, np.int32)
-    distinct = np.unique(terms)
-    in_use[distinct] = np.arange(1, len(distinct) + 1)
-    words = in_use[terms]
-    holders = np.bincount(in_use[corpus.terms], minlength=len(distinct) + 1)[words] - 1
+    words = np.unique(terms, return_inverse=True)[1]
+    holders = corpus.count_terms(np.zeros(TERMS, np.int32))[terms] - 1
     # An item's own pairs are left out, or each would vouch for itself.
     own = np.unique(items[pairs] * TERMS + terms, return_inverse=True)[1]
     dropped = np.bincount(words, chances[pairs])[words] - np.bincount(own, chances[pairs])[own]

@@ -12,10 +12,7 @@ _AT_ONCE = 1 << 14  # pairs
 
 def term_counts(ours: Corpus, theirs: Corpus) -> NDArray[np.int32]:
     """How many items of both lists have each term."""
-    counts = np.zeros(TERMS, np.int32)
-    for corpus in (ours, theirs):
-        np.add.at(counts, corpus.terms, np.int32(1))
-    return counts
+    return theirs.count_terms(ours.count_terms(np.zeros(TERMS, np.int32)))
 
 
 def overlaps(ours: Corpus, theirs: Corpus, our_rows: Rows, their_rows: Rows, counts: NDArray[np.int32]) -> Floats:
