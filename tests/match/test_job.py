@@ -68,10 +68,10 @@ def test_a_yes_beats_every_score_until_it_is_undone(counter):
 
 def test_a_no_frees_the_offer_for_the_next_product(counter):
     market = counter(
-        make_product("A", title="Queso Colina Untable Suave 200 g"),
-        make_product("B", title="Queso Colina Untable 200 g"),
+        make_product("A", title="Margarina Colina Untable Suave 200 g"),
+        make_product("B", title="Colina Untable Suave 200 g"),
     )
-    market.stock("o", "Queso Colina Untable Suave 200 g")
+    market.stock("o", "Margarina Colina Untable Suave 200 g")
     market.match()
     assert list(market.identical()) == [("A", "o")]
     decide(market.context, market.site(), "o", "A", same=False)

@@ -49,7 +49,7 @@ def test_an_mpn_counts_with_its_brand():
 
 def test_another_mpn_goes_to_review():
     ours = {"title": "Norte Kessel Turbo hammer drill", "price": 100}
-    theirs = {"title": "Norte Kessel Turbo hammer drill cordless", "price": 100}
+    theirs = {"title": "Cordless Norte Kessel Turbo hammer drill", "price": 100}
     assert one(ours, theirs).kind == "identical"
     match = one(ours | {"mpn": "TP-5520"}, theirs | {"mpn": "XQ-81"})
     assert (match.kind, match.review) == ("similar", True)
@@ -63,6 +63,30 @@ def test_stock_numbers_given_as_mpns_count_for_nothing():
     ]
     identical = {(match.sku, match.offer_id) for match in match_items(ours, theirs) if match.kind == "identical"}
     assert identical == {(name, name) for name in names}
+
+
+def beside(others, ending=""):
+    """A pair with a stray word, among other products that both shops sell."""
+    names = [f"{first}{vowel}{last}" for first in ("br", "cl", "dr") for vowel in "aeiou" for last in ("mun", "tik")]
+    names = ["zafiro", *names[:others]]
+    ours = [Item(key=name, title=f"Queso Colina {name} 200 g") for name in names]
+    endings = ["fundido", *[ending] * others]
+    theirs = [
+        Item(key=name, title=f"Queso Colina {name} {end} 200 g") for name, end in zip(names, endings, strict=True)
+    ]
+    [match] = [match for match in match_items(ours, theirs) if match.sku == match.offer_id == "zafiro"]
+    return match.kind, match.review
+
+
+def test_a_stray_word_goes_to_review_until_the_market_explains_it():
+    assert beside(0) == beside(5) == ("similar", True)
+    assert beside(5, "fundido") == beside(30) == ("identical", False)
+
+
+def test_a_word_that_the_other_description_has_is_no_stray():
+    ours, theirs = {"title": "Queso Colina Fontina 200 g"}, {"title": "Queso Colina Fontina Fundido 200 g"}
+    assert one(ours, theirs).kind == "similar"
+    assert one(ours | {"description": "Queso fundido."}, theirs).kind == "identical"
 
 
 def test_another_size_is_similar_and_says_by_how_much():

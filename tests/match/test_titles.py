@@ -12,13 +12,14 @@ from pricedawn.match.matcher import match_items
 from pricedawn.text.units import Dimension, take_sizes
 
 LINES = Path(__file__).with_name("titles.txt").read_text("utf-8").splitlines()
-PAIRS = [re.split(" (!?=) ", line) for line in LINES if line and not line.startswith("#")]
+PAIRS = [re.split(" ([!?]?=) ", line) for line in LINES if line and not line.startswith("#")]
 
 
 @pytest.mark.parametrize(("ours", "sign", "theirs"), PAIRS)
 def test_a_pair_is_identical_only_if_it_is_one_product(ours, sign, theirs):
     found = match_items([Item(key="a", title=ours)], [Item(key="b", title=theirs)])
     assert any(match.kind == "identical" for match in found) == (sign == "=")
+    assert sign != "?=" or found[0].review
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,11 @@ def test_a_pair_is_identical_only_if_it_is_one_product(ours, sign, theirs):
         ("valsartan 160/12,5 mg x 30 comp", {Dimension.DOSE: [160, 12.5]}, 30),
         ("vitamina d3 2.000 ui", {Dimension.ACTIVITY: [2000]}, None),
         ("telefono 5g 8+256gb", {Dimension.STORAGE: [8, 256]}, None),
+        ("freezer 7.0 cu. ft.", {Dimension.VOLUME: [198_217.6]}, None),
+        ("aire 12.000 btu 1,1 kw", {Dimension.HEAT: [12_000], Dimension.POWER: [1100]}, None),
+        ("bateria 18v 5.0ah", {Dimension.VOLTAGE: [18], Dimension.CHARGE: [5000]}, None),
+        ("lentes -2,50", {Dimension.DIOPTRES: [-2.5]}, None),
+        ("aceite -1.50 l", {Dimension.VOLUME: [1500]}, None),
         ("huevos media docena", {}, 6),
         ("sony wh-1000xm5", {}, None),
     ],

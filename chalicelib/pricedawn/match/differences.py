@@ -10,6 +10,7 @@ from pricedawn.match.reading import Phrasing, Reading, read_phrasing
 from pricedawn.match.sizes import SizeEvidence
 from pricedawn.match.wording import Side
 from pricedawn.model.match import Difference
+from pricedawn.text.units import Dimension
 
 NAMED_FACETS = {
     facet.value: facet for facet in (Difference.CONCENTRATION, Difference.COLOUR, Difference.FLAVOUR, Difference.GENDER)
@@ -79,7 +80,17 @@ def _other_variant(ours: Reading, theirs: Reading, our_side: Side, their_side: S
         word in our_side.missing or word in their_side.missing for word in first.variants ^ second.variants
     ):
         return True
+    if _marks_a_drug(ours, our_side) or _marks_a_drug(theirs, their_side):
+        return True
     return _denies(first, second) or _denies(second, first) or _other_fragrance(ours, theirs, our_side, their_side)
+
+
+def _marks_a_drug(reading: Reading, side: Side) -> bool:
+    """A letter or two after a medicine's name stand for a second drug or a slow release: "Advil PM", "Claritin-D"."""
+    if Dimension.DOSE not in reading.sizes.measures or len(reading.said.words) < 2:
+        return False
+    name, mark = reading.said.words[:2]
+    return len(mark) < 3 and mark.isalpha() and mark in side.missing and name not in side.missing
 
 
 def _forms(reading: Reading) -> set[str]:

@@ -6,6 +6,7 @@ from pricedawn.match.codes import compare_codes
 from pricedawn.match.differences import NAMED_FACETS, brand_agreement, differences
 from pricedawn.match.reading import Reading
 from pricedawn.match.sizes import compare_sizes
+from pricedawn.match.strays import stray_words
 from pricedawn.match.wording import Aliases, Side, Weights, compare_wording
 from pricedawn.model.match import Difference
 
@@ -30,6 +31,7 @@ class Evidence(NamedTuple):
     facets_lost: float
     variants_lost: float
     first_word_lost: float
+    stray_words: float  # whether either has any; not looked for beside a difference
     same_code: float
     partial_code: float
     described_code: float
@@ -80,6 +82,7 @@ def weigh(ours: Reading, theirs: Reading, our_weights: Weights, their_weights: W
         _loses_a_facet(ours, first) + _loses_a_facet(theirs, second),
         ours.said.variants != theirs.said.variants,
         _loses_its_first_word(ours, first) + _loses_its_first_word(theirs, second),
+        not found and bool(stray_words(ours, first, theirs) or stray_words(theirs, second, ours)),
         codes.same,
         max(codes.partial - codes.same, 0),
         max(codes.described - max(codes.same, codes.partial), 0),

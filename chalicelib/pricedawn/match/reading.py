@@ -76,6 +76,8 @@ def read(item: Item) -> Reading:
         said.forms.add("set")  # "100 ml + 10 ml"
     if title.startswith("pack ") and not sizes.count:
         said.forms.add("set")
+    if "(t)" in title and "concentration" in said.facets:
+        said.forms.add("tester")
     if item.second_hand:
         said.forms.add("used")
     brand = _brand_words(item.brand[:TITLE_LENGTH]) if item.brand else ()

@@ -39,8 +39,10 @@ _MOSTLY, _FIRM_CODE = 0.8, 0.3
 # hard on purpose, so the odds come out low.
 _UNBACKED = 1.3
 _BOLDNESS = 1.25
-_DESPITE_MPNS = 0.3  # of the chance: below any threshold that can be learnt, and enough for the review
+_IN_DOUBT = 0.3  # of the chance: below any threshold that can be learnt, and enough for the review
 _ALIKE, _SAME_WORDS = 0.7, 0.9
+_FREELY_DROPPED = 0.05  # a cost so low takes about two other products that lose the same words
+_STRAY_WORD = 30  # in log-odds, divided among the products that the two lists have in common
 
 
 @dataclass(frozen=True)
@@ -73,15 +75,31 @@ def score(pairing: Pairing, formula: Formula, refused: Flags | np.bool_ = np.Fal
     odds = total(field.competition_signals(strength), formula["competition"]) + _BOLDNESS
     odds -= _UNBACKED * _unbacked(signals, prices.known[rows])
     chance[rows], leads[rows] = chance_of(odds), field.theirs.margins(odds, odds) > 0
-    chance[(alone["other_mpn"] > 0) & (alone["covered_less"] < _SAME_WORDS)] *= _DESPITE_MPNS
+    unexplained = _unexplained(signals, pairs.column("stray_words")[rows] > 0)
+    in_common = len(np.unique(pairs.ours[rows][(odds >= 0) & leads[rows] & ~unexplained]))
+    # Shops with many products in common show their habits, and a look-alike there mostly loses to the real thing.
+    wary = chance_of(odds - unexplained * np.float32(_STRAY_WORD / (1 + in_common)))
+    other_mpn = (signals["other_mpn"] > 0) & (signals["covered_less"] < _SAME_WORDS)
+    in_doubt = chance[rows] * _IN_DOUBT
+    chance[rows] = np.where(other_mpn, in_doubt, np.maximum(wary, in_doubt))
     return Scores(closeness, chance, leads, differences, prices)
 
 
 def _unbacked(signals: Signals, priced: Flags) -> Flags:
     """Much of each title is its own, and neither a code nor a price speaks for the pair."""
-    coded = signals["same_code"] + signals["hinted_code"] >= _FIRM_CODE
-    unbacked: Flags = (signals["covered_more"] < _MOSTLY) & ~coded & ~priced
+    unbacked: Flags = (signals["covered_more"] < _MOSTLY) & ~_coded(signals) & ~priced
     return unbacked
+
+
+def _unexplained(signals: Signals, strays: Flags) -> Flags:
+    """It has a stray word, with no code to outweigh it and no other products that lose it too."""
+    unexplained: Flags = strays & ~_coded(signals) & (signals["cost_of_lost_more"] >= _FREELY_DROPPED)
+    return unexplained
+
+
+def _coded(signals: Signals) -> Flags:
+    coded: Flags = signals["same_code"] + signals["hinted_code"] >= _FIRM_CODE
+    return coded
 
 
 def settled_differences(pairs: Pairs, prices: Prices) -> NDArray[np.uint32]:

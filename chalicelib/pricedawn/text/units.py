@@ -18,37 +18,51 @@ class Dimension(StrEnum):
     STORAGE = "storage"  # GB
     LENGTH = "length"  # mm
     POWER = "power"
+    HEAT = "heat"  # BTU
+    LIGHT = "light"  # lumens
     VOLTAGE = "voltage"
     CHARGE = "charge"
     PIXELS = "pixels"
     FREQUENCY = "frequency"
     STRENGTH = "strength"  # per cent
+    DIOPTRES = "dioptres"
 
 
 ML_PER_OUNCE = 29.5735
 GRAMS_PER_OUNCE = 28.3495
 _SCALES: dict[Dimension, dict[str, float]] = {
-    Dimension.VOLUME: {"ml": 1, "cl": 10, "l": 1000, "floz": ML_PER_OUNCE, "gal": 3785.41},
+    Dimension.VOLUME: {
+        "ml": 1,
+        "cl": 10,
+        "l": 1000,
+        "floz": ML_PER_OUNCE,
+        "qt": 946.353,
+        "gal": 3785.41,
+        "cuft": 28316.8,
+    },
     Dimension.MASS: {"g": 1, "kg": 1000, "lb": 453.592},
     Dimension.OUNCES: {"oz": 1},
     Dimension.DOSE: {"mg": 1, "mcg": 0.001},
     Dimension.ACTIVITY: {"iu": 1},
     Dimension.STORAGE: {"mb": 0.001, "gb": 1, "tb": 1000},
     Dimension.LENGTH: {"mm": 1, "cm": 10, "m": 1000, "inch": 25.4, "ft": 304.8},
-    Dimension.POWER: {"w": 1},
+    Dimension.POWER: {"w": 1, "kw": 1000},
+    Dimension.HEAT: {"btu": 1},
+    Dimension.LIGHT: {"lm": 1},
     Dimension.VOLTAGE: {"v": 1},
-    Dimension.CHARGE: {"mah": 1},
+    Dimension.CHARGE: {"mah": 1, "ah": 1000},
     Dimension.PIXELS: {"mp": 1},
     Dimension.FREQUENCY: {"hz": 1},
     Dimension.STRENGTH: {"percent": 1},
 }
-_ROUNDED = frozenset({"floz", "gal", "lb", "oz", "inch", "ft", "mb", "tb"})  # they convert only roughly
-_SMALL = frozenset({"ml", "g", "mg", "mcg", "iu", "w", "mah", "mm"})  # "1.500 ml" is not one and a half
+_ROUNDED = frozenset({"floz", "qt", "gal", "cuft", "lb", "oz", "inch", "ft", "mb", "tb"})  # they convert only roughly
+_SMALL = frozenset({"ml", "g", "mg", "mcg", "iu", "w", "mah", "mm", "btu", "lm"})  # "1.500 ml" is not one and a half
 _NUMBER = r"[0-9]{1,2}[ -][1-7]/[2348]|[1-7]/[2348]|[0-9]{1,6}(?:[.,][0-9]{1,3})?|(?<=\s)\.[0-9]{1,2}"
 _DECIMAL = "[0-9]{1,4}(?:[.,][0-9]{1,2})?"
 # "160/12,5 mg" and "8+256GB" are two figures with one unit, and in "15 mg/5 ml" the spoonful is not the bottle.
 _TWO_FIGURES = re.compile(rf"(?<![\w.,/-])({_DECIMAL}) ?[/+] ?(?={_DECIMAL} ?(mg|mcg|gb)\b)")
 _FOR_A_SPOONFUL = re.compile(r"(?:(?<=mg)|(?<=mcg)) ?/ ?(?:[0-9]{1,2}(?:[.,][0-9])? ?)?ml\b")
+_DIOPTRES = re.compile(r"(?<= )[+-][0-9]{1,2}[.,](?:00|25|50|75)(?![\w.,])")
 _LEADING_COUNT = re.compile(r"([2-9]|[1-4][0-9]) ?x (?=[a-z]{3})")
 
 
@@ -78,6 +92,8 @@ def take_sizes(text: str) -> tuple[Sizes, str]:
     if leading := _LEADING_COUNT.match(text):
         text = _take_count(sizes, int(leading[1]), True) + text[leading.end() :]
     text = grammar.measure.sub(partial(_take_measure, sizes), text)
+    if " -" in text or " +" in text:
+        text = _DIOPTRES.sub(partial(_take_dioptres, sizes), text)
     return sizes, grammar.pack.sub(partial(_take_pack, sizes), text)
 
 
@@ -94,6 +110,13 @@ def _take_measure(sizes: Sizes, found: re.Match[str]) -> str:
         measure = Measure(round(_number(amount.strip(), unit) * scale, 4), unit in _ROUNDED)
         if measure.amount and measure not in sizes.measures.get(dimension, ()):
             sizes.measures.setdefault(dimension, []).append(measure)
+    return " "
+
+
+def _take_dioptres(sizes: Sizes, found: re.Match[str]) -> str:
+    """A lens of -2.50 is not one of +2.50."""
+    if amount := float(found[0].replace(",", ".")):
+        sizes.measures.setdefault(Dimension.DIOPTRES, []).append(Measure(amount))
     return " "
 
 
