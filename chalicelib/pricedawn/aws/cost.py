@@ -19,7 +19,7 @@ _USUAL_ANSWER_SECONDS = 0.2
 
 # Units, as benchmarks/aws_cost.py counts them for pages that are sent in full.
 _WRITES_A_PAGE, _WRITES_AN_OFFER, _WRITES_A_SITE = 1.1, 2, 8
-_READS_A_PAGE, _READS_AN_OFFER, _READS_A_SITE = 1.4, 6, 24
+_READS_A_PAGE, _READS_AN_OFFER, _READS_A_SITE = 1.4, 5, 24
 
 # Allowances, not measured on AWS.
 _DISPATCHER_GB_SECONDS = 0.25
