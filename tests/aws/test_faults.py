@@ -8,7 +8,9 @@ import pytest
 from botocore.exceptions import EndpointConnectionError
 
 from pricedawn.aws import memory
+from pricedawn.aws.clients import client
 from pricedawn.aws.queues import read_message
+from pricedawn.aws.secrets import StageSecrets
 from pricedawn.model.host import Lease
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS
@@ -208,3 +210,9 @@ def test_a_fetcher_short_of_memory_sheds_half_of_its_hosts(town, stage, monkeypa
     assert sorted(town.states()) == ["done", "unfinished"]
     stage.settle(["crawl"])
     assert len(town.price_points()) == 80
+
+
+def test_a_secret_that_awaits_deletion_is_not_set(stage):
+    stage.set_secret("GEMINI_API_KEY", "a-key-of-yesterday")
+    client("secretsmanager").delete_secret(SecretId=f"{stage.stack.secret_prefix}GEMINI_API_KEY")
+    assert StageSecrets(stage.stack.secret_prefix).get("GEMINI_API_KEY") is None

@@ -1,6 +1,7 @@
 """Secrets from Secrets Manager, and a way to keep them out of logs."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
@@ -9,6 +10,7 @@ from botocore.exceptions import ClientError
 from pricedawn.aws.clients import client, code_of, reaching
 
 _SHORTEST = 6  # hiding a shorter text would garble the log, and give it away by doing so
+_AWAITS_DELETION = re.compile(r"InvalidRequestException.*marked (for deletion|deleted)")  # for up to 30 days
 _told: set[str] = set()
 
 
@@ -29,7 +31,7 @@ class StageSecrets:
             try:
                 value: str = client("secretsmanager").get_secret_value(SecretId=secret_id).get("SecretString", "")
             except ClientError as error:
-                if code_of(error) == "ResourceNotFoundException":
+                if code_of(error) == "ResourceNotFoundException" or _AWAITS_DELETION.search(str(error)):
                     return None
                 raise
         value = value.strip()
