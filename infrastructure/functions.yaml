@@ -20,6 +20,9 @@ Resources:
       Role: !GetAtt DispatcherRole.Arn
       MemorySize: 512
       Timeout: 55
+      Events:
+        DispatcherEvent:
+          Properties: {Name: !Sub "pricedawn-${Stage}-dispatcher"}
 
   DispatcherRetries: # the next minute is the retry
     Type: AWS::Lambda::EventInvokeConfig

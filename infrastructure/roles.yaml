@@ -82,13 +82,20 @@ Resources:
                 - Effect: Allow
                   Action:
                     - ec2:CreateNetworkInterface
-                    - ec2:DescribeNetworkInterfaces
                     - ec2:DescribeSubnets
-                    - ec2:DeleteNetworkInterface
                     - ec2:AssignPrivateIpAddresses
                     - ec2:UnassignPrivateIpAddresses
                   Resource: "*" # Lambda accepts nothing narrower
                 - !Ref AWS::NoValue
+              - Effect: Allow # with no subnets too: Lambda removes its interfaces only after the fetchers have left them
+                Action: [ec2:DescribeNetworkInterfaces, ec2:DeleteNetworkInterface]
+                Resource: "*"
+              - Effect: Deny # those are for Lambda itself, and not for the code that reads strangers' pages
+                Action: ec2:*
+                Resource: "*"
+                Condition:
+                  ArnEquals:
+                    lambda:SourceFunctionArn: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:pricedawn-${Stage}-fetcher
 
   WorkerRole:
     Type: AWS::IAM::Role

@@ -29,6 +29,8 @@ def lay_out(project: Path) -> None:
 
 
 def chalice_package(project: Path, out: Path, python: str) -> None:
+    for path in filter(Path.is_file, project.rglob("*")):
+        path.chmod(0o644)  # the zip keeps the modes that the umask gave, and Lambda reads it as another user
     merged = project / "infrastructure.json"
     merged.write_text(json.dumps(infrastructure()), encoding="utf-8")
     # Chalice calls no service here, but wants a region, and would look for credentials.

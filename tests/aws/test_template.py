@@ -4,11 +4,12 @@ import json
 import re
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
 from infrastructure.release.package import LAMBDA_PYTHON
-from infrastructure.release.template import ROOT, TEMPLATE, chalice_package, functions, lay_out, read_template
+from infrastructure.release.template import ROOT, TEMPLATE, ZIP, chalice_package, functions, lay_out, read_template
 from tests.support.cloud.emulator import ACCOUNT, NAME, REGION
 from tests.support.cloud.roles import Need, allows, listed, statements
 from tests.support.command import environment
@@ -23,6 +24,7 @@ SECRETS = f"arn:aws:secretsmanager:{REGION}:{ACCOUNT}:secret:pricedawn/test"
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("package")
     lay_out(folder / "project")
+    (folder / "project/chalicelib/pricedawn/__init__.py").chmod(0o600)  # as under a strict umask
     chalice_package(folder / "project", folder / "out", LAMBDA_PYTHON)
     return folder / "out"
 
@@ -81,7 +83,8 @@ def test_the_dashboard_is_json(out):
 
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_no_role_has_a_wildcard_action_scans_or_changes_the_settings(function):
-    assert not any("*" in action for each in statements(function) for action in listed(each["Action"]))
+    granted = [each["Action"] for each in statements(function) if each["Effect"] == "Allow"]
+    assert not any("*" in action for each in granted for action in listed(each))
     assert not allows(function, Need("dynamodb:Scan", TABLE, "site#control"))
     assert not allows(function, Need("s3:PutObject", f"{BUCKET}/pricedawn.toml"))
     assert allows(function, Need("s3:GetObject", f"{BUCKET}/pricedawn.toml"))
@@ -99,6 +102,17 @@ def test_no_role_has_a_wildcard_action_scans_or_changes_the_settings(function):
 )
 def test_a_role_refuses_what_is_another_functions_business(function, need):
     assert not allows(function, need)
+
+
+def test_lambda_can_remove_its_network_interfaces_once_the_subnets_are_gone_but_the_fetchers_code_cannot():
+    fetcher = f"arn:aws:lambda:{REGION}:{ACCOUNT}:function:{NAME}-fetcher"
+    assert allows("fetcher", Need("ec2:DeleteNetworkInterface", "eni-1"))
+    assert not allows("fetcher", Need("ec2:DeleteNetworkInterface", "eni-1", code_of=fetcher))
+
+
+def test_lambdas_own_user_can_read_every_file_of_the_zip(out):
+    with zipfile.ZipFile(out / ZIP) as opened:
+        assert not [entry.filename for entry in opened.infolist() if not entry.external_attr >> 16 & 0o004]
 
 
 def test_a_plain_chalice_deploy_refuses_and_names_the_script(out):

@@ -24,6 +24,7 @@ class Need:
     action: str
     resource: str
     partition: str | None = None  # of the DynamoDB items
+    code_of: str | None = None  # the function whose code calls, when it is not Lambda itself
 
 
 def needs_of(service, operation, params):
@@ -70,8 +71,10 @@ def listed(value):
 def _applies(statement, need):
     assert statement.keys() <= {"Effect", "Action", "Resource", "Condition"}
     asked = [(need.action, statement["Action"]), (need.resource, statement["Resource"])]
-    if condition := statement.get("Condition"):
-        asked.append((need.partition or "", condition["ForAllValues:StringLike"]["dynamodb:LeadingKeys"]))
+    facts = {"dynamodb:LeadingKeys": need.partition or "", "lambda:SourceFunctionArn": need.code_of or ""}
+    for operator, tests in statement.get("Condition", {}).items():
+        assert operator in ("ForAllValues:StringLike", "ArnEquals")
+        asked += [(facts[key], patterns) for key, patterns in tests.items()]
     return all(any(fnmatchcase(value, pattern) for pattern in listed(patterns)) for value, patterns in asked)
 
 
