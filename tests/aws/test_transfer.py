@@ -1,9 +1,13 @@
 """`upload`, and `copy` between a laptop and a stack."""
 
+import os
+from datetime import timedelta
+
 import pytest
 
+from pricedawn.aws.clients import client
 from pricedawn.jobs.copying import copy_installation
-from pricedawn.jobs.status import all_paused
+from pricedawn.jobs.status import all_paused, site_statuses
 from pricedawn.local.night import LocalNight
 from pricedawn.local.workspace import open_workspace
 from pricedawn.model.errors import UserError
@@ -29,6 +33,17 @@ def laptop(folder, clock, cleanup):
     context = open_workspace(folder, clock)
     cleanup.callback(context.store.close)
     return context
+
+
+@pytest.fixture
+def price_list(town, folder, clock):
+    def write(text=None, price=4000, days_old=0):
+        (folder / "andes.csv").write_text(text or f"sku,title,gtin,price\nW3,Producto S3,{gtin(3)},{price}\n")
+        os.utime(folder / "andes.csv", ((clock.now() - timedelta(days=days_old)).timestamp(),) * 2)
+
+    supplier = 'andes = {price_list = "andes.csv", prices_include_vat = false}'
+    (folder / "pricedawn.toml").write_text(town.settings(sites=supplier))
+    return write
 
 
 def histories(store):
@@ -63,6 +78,46 @@ def test_upload_of_a_broken_file_changes_nothing(stage, folder, command, name, o
     with pytest.raises(UserError, match=cause):
         command("upload")
     assert {name: stage.bucket.read(name) for name in stage.bucket.names(".")} == before
+
+
+def test_upload_warns_of_a_price_list_that_is_not_there_and_refuses_a_broken_one(stage, price_list, command):
+    assert "andes.csv, which is not in the bucket" in command("upload")
+    price_list("<html>Please log in</html>")
+    with pytest.raises(UserError, match=r"andes\.csv.*Nothing was uploaded"):
+        command("upload")
+    assert stage.bucket.read("andes.csv") is None
+
+
+def test_a_price_list_is_read_before_the_crawl_ends_and_again_when_it_changes(town, stage, price_list, command):
+    price_list(days_old=1)
+    command("upload")
+    stage.settle(["work"])
+    assert town.states() == ["waiting", "done"]
+    price_list(price=3000)
+    command("upload", "catalog")
+    stage.settle(["work"])
+    assert [offer.price for offer in town.offers("andes")] == [3000]
+
+
+def test_an_upload_does_not_make_an_old_price_list_new(town, stage, price_list, command):
+    price_list(days_old=200)
+    command("upload")
+    stage.settle(["work"])
+    assert f"last changed on {stage.clock.now().date() - timedelta(days=200)}" in site_statuses(stage.context)[1].detail
+    assert not town.offers("andes")
+
+
+def test_upload_warns_of_a_reader_whom_the_sandbox_will_not_mail(stage, folder, command, monkeypatch):
+    def identity(**asked):
+        return {"VerifiedForSendingStatus": asked["EmailIdentity"] == "aurora.example"}
+
+    monkeypatch.setattr(client("sesv2"), "get_account", lambda: {"ProductionAccessEnabled": False})
+    monkeypatch.setattr(client("sesv2"), "get_email_identity", identity)
+    assert "Mail will fail" not in command("upload")
+    text = (folder / "pricedawn.toml").read_text()
+    more = text.replace('"prices@aurora.example"', '["prices@aurora.example", "boss@elsewhere.example"]')
+    (folder / "pricedawn.toml").write_text(more)
+    assert "won't mail boss@elsewhere.example" in " ".join(command("upload").split())
 
 
 def test_a_laptops_history_goes_on_in_the_cloud_and_comes_back(town, stage, laptop, command):

@@ -3,6 +3,7 @@
 import mimetypes
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -12,6 +13,7 @@ from botocore.exceptions import ClientError
 from pricedawn.aws.clients import client, code_of, reaching
 
 _LINK_SECONDS = 60
+_CHANGED_AT = "changed-at"
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,12 @@ class Bucket:
             found = self._ask("get_object", name)
             return bytes(found["Body"].read()) if found else None
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes, changed_at: datetime | None = None) -> None:
+        """With `changed_at`, a file that was old before its upload stays old."""
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        notes = {_CHANGED_AT: changed_at.isoformat()} if changed_at else {}
         with reaching(self.locate(name)):
-            client("s3").put_object(Bucket=self.name, Key=key_of(name), Body=content, ContentType=kind)
+            client("s3").put_object(Bucket=self.name, Key=key_of(name), Body=content, ContentType=kind, Metadata=notes)
 
     def delete(self, name: str) -> None:
         with reaching(self.locate(name)):
@@ -35,7 +39,12 @@ class Bucket:
     def modified_at(self, name: str) -> datetime | None:
         with reaching(self.locate(name)):
             found = self._ask("head_object", name)
-        return found["LastModified"].astimezone(UTC) if found else None
+        if not found:
+            return None
+        with suppress(KeyError, ValueError):
+            return datetime.fromisoformat(found["Metadata"][_CHANGED_AT]).astimezone(UTC)
+        written_at: datetime = found["LastModified"]
+        return written_at.astimezone(UTC)
 
     def size(self, name: str) -> int | None:
         with reaching(self.locate(name)):

@@ -13,7 +13,7 @@ from pricedawn.model.address import digest
 from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.site import Phase
 
-CATALOG, MORNING = "catalog", "morning"
+CATALOG, PRICE_LISTS, MORNING = "catalog", "price-lists", "morning"
 TAUGHT = "taught"  # the result of a match that changed what is known of the market, which the other sites must hear
 
 _WEB_UPLOAD = ".pricedawn/catalog/upload.msgpack"
@@ -59,7 +59,9 @@ def _steps(deployment: Deployment, times: Timetable, known: Mapping[str, Ticket]
     """What `pricedawn report` does before it writes, in the same order. Each step may count on the tickets before."""
     wanted, sites = deployment.context.settings, load_sites(deployment.context)
     settings = digest(deployment.settings_file.hex())
-    yield [Task(CATALOG, _catalog_stamp(deployment, settings, sites, times, known.get(CATALOG)))]
+    lists = _price_lists_stamp(deployment, settings, sites, times)
+    catalog = Task(CATALOG, _catalog_stamp(deployment, settings, sites, times, known.get(CATALOG)))
+    yield [catalog, *([Task(PRICE_LISTS, lists)] if lists else [])]
     if not (products := known[CATALOG].result):
         return
     shops = [site for site in sites if site.settings.role != "own" and not site.settings.price_list]
@@ -72,7 +74,7 @@ def _steps(deployment: Deployment, times: Timetable, known: Mapping[str, Ticket]
     last_inputs = digest(market, _is_last_call(times))
     yield [Task("demand", last_inputs), *([Task("rerank", market)] if wanted.matching.reranker else [])]
     if any(site.settings.role == "supplier" for site in sites):
-        yield [Task("suppliers", last_inputs)]
+        yield [Task("suppliers", digest(last_inputs, lists))]
 
 
 def _catalog_stamp(
@@ -85,6 +87,13 @@ def _catalog_stamp(
     own = [site.record.night.ended_at for site in sites if site.settings.role == "own" and site.record.night]
     retry = times.now.hour if last and last.problem else None
     return digest(settings, times.day, _is_last_call(times), retry, *changes, *own)
+
+
+def _price_lists_stamp(deployment: Deployment, settings: str, sites: list[Site], times: Timetable) -> str | None:
+    """They are read as the day begins, as a laptop's crawl does, and again when one in the bucket changes."""
+    names = [site.settings.price_list for site in sites if site.settings.price_list and not site.record.paused]
+    changes = [deployment.bucket.modified_at(name) for name in names if ":" not in name]
+    return digest(settings, times.day, *names, *changes) if names else None
 
 
 def _matching(sites: list[Site], inputs: str, times: Timetable) -> Iterator[Task]:

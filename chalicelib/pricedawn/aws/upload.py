@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.deployment import LAST_GOOD_SETTINGS, context_with, open_deployment
 from pricedawn.aws.stack import Stack
+from pricedawn.catalog.price_list import read_price_list
 from pricedawn.jobs.catalog import load_catalog
 from pricedawn.jobs.context import Context, Files
 from pricedawn.model.errors import UserError
@@ -18,7 +20,9 @@ _OWN_SECRETS = "PRICEDAWN_"
 
 @dataclass(frozen=True)
 class Uploaded:
+    settings: Settings
     places: list[str]
+    absent: list[str]  # files that the settings name, and that neither the folder nor the bucket has
     catalog: Catalog | None  # None while it has yet to be crawled from our own shop
 
 
@@ -28,6 +32,12 @@ class _Draft:
 
     context: Context
     changes: dict[str, bytes | None] = field(default_factory=dict)
+    ages: dict[str, datetime | None] = field(default_factory=dict)  # when each of the folder's files was changed
+
+    def take_from(self, folder: Files) -> None:
+        for name in _files_named(self.context.settings, folder):
+            if (content := folder.read(name)) is not None:
+                self.changes[name], self.ages[name] = content, folder.modified_at(name)
 
     def read(self, name: str) -> bytes | None:
         return self.changes[name] if name in self.changes else self.context.files.read(name)
@@ -39,7 +49,9 @@ class _Draft:
         self.changes[name] = None
 
     def modified_at(self, name: str) -> datetime | None:
-        return self.context.clock.now() if name in self.changes else self.context.files.modified_at(name)
+        if name in self.changes:
+            return self.ages.get(name) or self.context.clock.now()
+        return self.context.files.modified_at(name)
 
     def names(self, folder: str) -> list[str]:
         return self.context.files.names(folder)
@@ -47,12 +59,12 @@ class _Draft:
     def locate(self, name: str) -> str:
         return name
 
-    def publish(self) -> None:
+    def publish(self, bucket: Bucket) -> None:
         for name, content in self.changes.items():
             if content is None:
-                self.context.files.delete(name)
+                bucket.delete(name)
             else:
-                self.context.files.write(name, content)
+                bucket.write(name, content, self.ages.get(name))
 
 
 def read_settings(folder: Files) -> tuple[Settings, bytes]:
@@ -78,18 +90,29 @@ def upload(
     for problem in settings_problems(wanted):
         raise UserError(f"{problem} Nothing was uploaded.")
     draft = _Draft(context_with(stack, wanted))
-    for name in _files_named(wanted, folder) if catalog else ():
-        if (content := folder.read(name)) is not None:
-            draft.write(name, content)
+    if catalog:
+        draft.take_from(folder)
     if not settings and not draft.changes:
         raise UserError(f"{folder.locate(wanted.shop.catalog)}: no such file, so there is nothing to upload.")
     names = [*draft.changes, *([SETTINGS_FILE] if settings else [])]
-    checked = _check_catalog(replace(draft.context, files=draft), accept_shrink)
+    try:
+        checked = _check(draft, accept_shrink)
+    except UserError as error:
+        cause = str(error).replace("`pricedawn catalog --accept`", "this again with --accept")
+        raise UserError(f"{cause} Nothing was uploaded.") from error
     if text is not None:
         draft.write(SETTINGS_FILE, text)
         draft.write(LAST_GOOD_SETTINGS, text)
-    draft.publish()
-    return Uploaded([draft.context.files.locate(name) for name in names], checked)
+    absent = [name for name in _files_named(wanted, folder) if not draft.modified_at(name)]
+    draft.publish(bucket := Bucket(stack.bucket))
+    return Uploaded(wanted, [bucket.locate(name) for name in names], absent, checked)
+
+
+def check_folder(empty: Context, folder: Files) -> None:
+    """Raises what its upload to a new stack would, which `empty` stands in for."""
+    draft = _Draft(empty)
+    draft.take_from(folder)
+    _check(draft, accept_shrink=False)
 
 
 def sources_named(settings: Settings) -> list[str]:
@@ -102,14 +125,23 @@ def _files_named(settings: Settings, folder: Files) -> list[str]:
     return [*files, *folder.names(settings.demand.google_trends)]
 
 
-def _check_catalog(context: Context, accept_shrink: bool) -> Catalog | None:
-    if context.settings.shop.catalog.startswith("site:"):
+def _check(draft: _Draft, accept_shrink: bool) -> Catalog | None:
+    _check_price_lists(draft)
+    if draft.context.settings.shop.catalog.startswith("site:"):
         return None
-    try:
-        catalog = load_catalog(context, fresh=True, accept_shrink=accept_shrink)
-        if catalog.fallback:
-            raise UserError(catalog.fallback)
-    except UserError as error:
-        cause = str(error).replace("`pricedawn catalog --accept`", "this again with --accept")
-        raise UserError(f"{cause} Nothing was uploaded.") from error
+    catalog = load_catalog(replace(draft.context, files=draft), fresh=True, accept_shrink=accept_shrink)
+    if catalog.fallback:
+        raise UserError(catalog.fallback)
     return catalog
+
+
+def _check_price_lists(draft: _Draft) -> None:
+    settings = draft.context.settings
+    for site in settings.sites.values():
+        if (name := site.price_list) and (content := draft.changes.get(name)) is not None:
+            currency = site.currency or settings.shop.currency
+            found = read_price_list(
+                content, name, currency, columns=site.columns.mapped, decimal_separator=site.decimal_separator
+            )
+            if not any(item.price for item in found.listings):
+                raise UserError(f"{name}: no row has a price. {next(iter(found.problems), '')}".strip())

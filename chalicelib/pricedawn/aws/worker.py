@@ -8,13 +8,14 @@ from typing import Any
 import msgspec
 
 from pricedawn.aws.consumer import Turn, consume
-from pricedawn.aws.tasks import CATALOG, TAUGHT
+from pricedawn.aws.tasks import CATALOG, PRICE_LISTS, TAUGHT
 from pricedawn.aws.tickets import Outcome
 from pricedawn.jobs.catalog import load_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.demand import refresh_demand
 from pricedawn.jobs.match import match_site
 from pricedawn.jobs.match_site import market_knowledge, records_of
+from pricedawn.jobs.price_lists import read_price_lists
 from pricedawn.jobs.rerank import rerank
 from pricedawn.jobs.sites import load_sites
 from pricedawn.jobs.supplier_matching import match_suppliers
@@ -44,6 +45,10 @@ def _read_catalog(turn: Turn) -> Outcome:
         log.warning("%s The last good catalogue stays in use.", catalog.fallback)
     products = hashlib.sha256(msgspec.msgpack.encode(catalog.products, enc_hook=str)).hexdigest()[:16]
     return Outcome(result=products, problem=catalog.fallback)
+
+
+def _read_price_lists(turn: Turn) -> Outcome:
+    return Outcome(finished=read_price_lists(turn.deployment.context, turn.deadline))
 
 
 def _match(turn: Turn) -> Outcome:
@@ -79,6 +84,7 @@ def _refresh_demand(turn: Turn) -> Outcome:
 
 _JOBS: dict[str, Callable[[Turn], Outcome]] = {
     CATALOG: _read_catalog,
+    PRICE_LISTS: _read_price_lists,
     "match": _match,
     "rematch": _match,
     "rerank": _rerank,

@@ -1,5 +1,6 @@
 """`upload` and `copy`: between a folder and a stack on AWS."""
 
+from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated
 
@@ -29,6 +30,8 @@ def upload(
 ) -> None:
     """Check the folder's settings and catalogue, and put them to use on the stack."""
     stack = stack_of(call)
+    from pricedawn.aws.clients import AwsUnavailable
+    from pricedawn.aws.mail_checks import mail_problems
     from pricedawn.aws.upload import upload as upload_folder
     from pricedawn.local.files import Folder
 
@@ -42,6 +45,12 @@ def upload(
         say(f"Products in the catalogue: {len(done.catalog.products):,}.")
         if problems := done.catalog.problems:
             warn(f"Problems in it: {len(problems):,}. The first is in {problems[0]}")
+    for name in done.absent:
+        warn(f"The settings name {name}, which is not in the bucket.")
+    if only is not Part.CATALOG:
+        with suppress(AwsUnavailable):  # whoever uploads need not be allowed to ask SES
+            for problem in mail_problems(done.settings):
+                warn(f"Mail will fail. {problem}")
 
 
 @commands.command(rich_help_panel="On AWS")
