@@ -134,10 +134,12 @@ def _morning(stage: Stage, cloud: Merchant) -> None:
 
 
 def _rise_again(stage: Stage, cloud: Merchant, deploy_arguments: list[str], verdicts: list[str]) -> None:
+    cloud.run("fleet", "stop")
     client("cloudformation").delete_stack(StackName=stage.stack.name)
     wait_until("the stack is deleted", lambda: not cloudformation.describe(STAGE))
     deploy.main(deploy_arguments)
     _check("a new stack on the retained data has the same verdicts", cloud.export("comparison", *_VERDICT) == verdicts)
+    _check("it is still stopped", cloud.records("fleet", "status", "--json")[0]["stopped"])
 
 
 def _check_same(claim: str, found: list[str], wanted: list[str]) -> None:

@@ -17,6 +17,11 @@ from pricedawn.model.errors import UserError
 _POLL_SECONDS = 2
 _NOTHING_CHANGED = ("didn't contain changes", "No updates are to be performed")
 _NEVER_MADE = ("ROLLBACK_COMPLETE", "REVIEW_IN_PROGRESS")
+_WAY_OUT = {
+    "UPDATE_ROLLBACK_FAILED": "continue-update-rollback",
+    "ROLLBACK_FAILED": "delete-stack",
+    "DELETE_FAILED": "delete-stack",
+}
 
 
 def describe(stage: str) -> dict[str, Any] | None:
@@ -31,19 +36,33 @@ def describe(stage: str) -> dict[str, Any] | None:
 
 
 def parameters_of(stage: str) -> dict[str, str] | None:
-    """None until a deploy has succeeded."""
-    if not (found := describe(stage)) or found["StackStatus"] in _NEVER_MADE:
+    """None until a deploy has succeeded. Raises UserError while CloudFormation would take no change."""
+    if not (found := describe(stage)) or (status := found["StackStatus"]) in _NEVER_MADE:
         return None
+    name = stack_name(stage)
+    if status.endswith("_IN_PROGRESS"):
+        raise UserError(f"CloudFormation is still at work on {name} ({status}). Run this again when it is done.")
+    if command := _WAY_OUT.get(status):
+        raise UserError(
+            f"{name} is in {status}. Its events in the CloudFormation console say why. Fix that, "
+            f"and run `aws cloudformation {command} --stack-name {name}`."
+        )
     return {each["ParameterKey"]: each["ParameterValue"] for each in found.get("Parameters", ())}
 
 
 def retained(stage: str, account: str, region: str) -> dict[str, str]:
     """The parameters that put a new stack onto what an earlier one left behind."""
     name, secret = stack_name(stage), f"pricedawn/{stage}/PRICEDAWN_LINK_SECRET"
+    kept_secret = _found(lambda: client("secretsmanager").describe_secret(SecretId=secret))
+    if kept_secret.get("DeletedDate"):
+        raise UserError(
+            f"The secret {secret} awaits deletion, and until then can be neither read nor made anew. "
+            f"Run `aws secretsmanager restore-secret --secret-id {secret}`."
+        )
     left = {
-        "UseRetainedTable": _exists(lambda: client("dynamodb").describe_table(TableName=name)),
+        "UseRetainedTable": bool(_found(lambda: client("dynamodb").describe_table(TableName=name))),
         "UseRetainedBucket": bucket_exists(f"{name}-{account}-{region}", account),
-        "UseRetainedSecret": _exists(lambda: client("secretsmanager").describe_secret(SecretId=secret)),
+        "UseRetainedSecret": bool(kept_secret),
     }
     return {parameter: "yes" if is_left else "no" for parameter, is_left in left.items()}
 
@@ -70,7 +89,8 @@ def apply(stage: str, template: str, parameters: Mapping[str, str], *, is_new: b
                 raise UserError(f"CloudFormation refused the template: {plan.get('StatusReason')}")
             api.delete_change_set(ChangeSetName=change)
             return
-        api.execute_change_set(ChangeSetName=change)
+        # Or a first deploy that fails would leave a half-made table and bucket, for the next to take as retained.
+        api.execute_change_set(ChangeSetName=change, RetainExceptOnCreate=is_new)
         if (status := _settle(stage)) not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
             raise UserError(f"The deploy failed, and the stack is in {status}.\n{_causes(name)}")
 
@@ -95,12 +115,11 @@ def _causes(name: str) -> str:
     return "\n".join(reversed(causes))
 
 
-def _exists(ask: Callable[[], object]) -> bool:
+def _found(ask: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     with reaching("Looking for retained data"):
         try:
-            ask()
+            return ask()
         except ClientError as error:
             if code_of(error) == "ResourceNotFoundException":
-                return False
+                return {}
             raise
-    return True

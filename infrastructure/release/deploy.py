@@ -2,27 +2,29 @@
 
 import argparse
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from email.utils import parseaddr
 from pathlib import Path
 
 from infrastructure.release import cloudformation
 from infrastructure.release.package import package
-from infrastructure.release.preflight import find_account, mail_problems
+from infrastructure.release.preflight import find_account, folder_problems, option_problems
 from infrastructure.release.program import run, step
 from infrastructure.release.releases import Releases
 from infrastructure.release.template import TEMPLATE, ZIP
 from pricedawn.aws.bucket import Bucket
-from pricedawn.aws.deployment import NoSettings, open_deployment, open_store, settings_in
+from pricedawn.aws.deployment import NoSettings, open_deployment, settings_in
 from pricedawn.aws.fleet import Throttle
-from pricedawn.aws.stack import find_stack, stack_name
-from pricedawn.aws.upload import read_settings, settings_problems, sources_named, upload
+from pricedawn.aws.mail_checks import mail_problems
+from pricedawn.aws.stack import StageNames, find_stack, stack_name
+from pricedawn.aws.upload import read_settings, settings_problems, upload
 from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.embeddings import ensure_model
 from pricedawn.local.files import Folder
 from pricedawn.model.errors import UserError
 from pricedawn.settings.root import Settings
+from pricedawn.store.dynamodb import DynamoStore
 
 _OPTIONS = {
     "AlarmEmail": ("--alarm-email", "ADDRESS", "who gets the alarms; at first, the report's first recipient"),
@@ -50,10 +52,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parameters.setdefault("AlarmEmail", parseaddr(next(iter(settings.report.to), ""))[1])
     parameters |= {key: value.replace(" ", "") for key in _OPTIONS if (value := getattr(asked, key)) is not None}
     problems = [
-        *mail_problems(settings, region),
+        *mail_problems(settings, lambda note: step(f"Note: {note}")),
         *settings_problems(settings),
-        *_problems(parameters, settings, None if in_use else asked.folder),
+        *option_problems(parameters, {key: flag for key, (flag, *_) in _OPTIONS.items()}, settings),
+        *(() if in_use else folder_problems(StageNames(stage=asked.stage), settings, Folder(asked.folder))),
     ]
+    if not settings.bot.contact:
+        step("Note: [bot] has no `contact`, so the bot's page won't tell shops whom to write to.")
     if problems and asked.release:  # nothing may stand in the way of going back
         step("\n".join(f"Note: {problem}" for problem in problems))
     elif problems:
@@ -88,17 +93,6 @@ def _settings_in(bucket: Bucket) -> Settings | None:
         return None
 
 
-def _problems(parameters: dict[str, str], settings: Settings, folder: Path | None) -> Iterator[str]:
-    if bool(parameters.get("FetcherSubnets")) != bool(parameters.get("FetcherSecurityGroups")):
-        yield "--subnets and --security-groups go together."
-    catalog, allowed = settings.shop.catalog, f"s3://{parameters.get('CatalogBucket')}/"
-    if folder and "://" not in catalog and not catalog.startswith("site:") and Folder(folder).read(catalog) is None:
-        yield f"{Folder(folder).locate(catalog)}: no such file. The settings name it as the catalogue."
-    for name in sources_named(settings):
-        if name.startswith("s3://") and not name.startswith(allowed):
-            yield f"The functions may not read {name}. Add --catalog-bucket {name.split('/')[2]}."
-
-
 def _release(releases: Releases, built: Path | None) -> str:
     if built and not all((built / name).is_file() for name in (TEMPLATE, ZIP)):
         raise UserError(f"{built}: no {TEMPLATE} and {ZIP} are there. Run `scripts/package {built}`.")
@@ -111,16 +105,25 @@ def _release(releases: Releases, built: Path | None) -> str:
 
 def _deploy(stage: str, template: str, parameters: dict[str, str], *, is_new: bool) -> None:
     step(f"{'Creating' if is_new else 'Updating'} the stack. On AWS this takes a few minutes")
-    stack = None if is_new else find_stack(stage)
-    with Throttle(stack, open_store(stack), SystemClock()).kept_through_deploy() if stack else nullcontext():
+    with _throttle_kept(stage, parameters, is_new=is_new):
         cloudformation.apply(stage, template, parameters, is_new=is_new)
+
+
+def _throttle_kept(stage: str, parameters: dict[str, str], *, is_new: bool) -> AbstractContextManager[None]:
+    if is_new and parameters["UseRetainedTable"] == "no":
+        return nullcontext()
+    throttle = Throttle(StageNames(stage=stage), DynamoStore(stack_name(stage)), SystemClock())
+    return throttle.kept_for_new_stack() if is_new else throttle.kept_through_deploy()
 
 
 def _finish(stage: str, folder: Path, parameters: dict[str, str], *, has_settings: bool) -> None:
     stack = find_stack(stage)
     if not has_settings:
-        for place in upload(stack, Folder(folder)).places:
+        uploaded = upload(stack, Folder(folder))
+        for place in uploaded.places:
             step(f"Uploaded {place}")
+        for name in uploaded.absent:
+            step(f"Note: the settings name {name}, which is not in the folder.")
     else:
         step(f"The settings in the bucket were kept. `pricedawn --stage {stage} upload` replaces them.")
     context = open_deployment(stack).context

@@ -1,12 +1,21 @@
 """Say all that is missing before anything is built or made."""
 
-from collections.abc import Iterator
-from email.utils import parseaddr
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-from botocore.exceptions import ClientError
-
-from infrastructure.release.program import step
-from pricedawn.aws.clients import client, code_of, reaching
+from infrastructure.release.template import infrastructure
+from pricedawn.aws.clients import client, reaching
+from pricedawn.aws.secrets import StageSecrets
+from pricedawn.aws.stack import StageNames
+from pricedawn.aws.upload import check_folder, sources_named
+from pricedawn.local.files import Folder
+from pricedawn.local.workspace import open_workspace
+from pricedawn.model.errors import UserError
 from pricedawn.settings.root import Settings
 
 
@@ -16,44 +25,37 @@ def find_account() -> tuple[str, str]:
         return client("sts").get_caller_identity()["Account"], client("lambda").meta.region_name
 
 
-def mail_problems(settings: Settings, region: str) -> Iterator[str]:
-    readers = (*settings.report.to, *settings.opportunities.to)
-    if not readers:
-        step("Note: [report] names nobody under `to`, so the report is only written to the bucket.")
+def option_problems(parameters: Mapping[str, str], flags: Mapping[str, str], settings: Settings) -> Iterator[str]:
+    """By the template's own rules, which CloudFormation would apply only after the build."""
+    rules = infrastructure()["Parameters"]
+    for key, flag in flags.items():
+        if key in parameters and not _fits(parameters[key], rules[key]):
+            yield f'{flag} is "{parameters[key]}", and {rules[key]["ConstraintDescription"]}.'
+    if bool(parameters.get("FetcherSubnets")) != bool(parameters.get("FetcherSecurityGroups")):
+        yield "--subnets and --security-groups go together."
+    for name in sources_named(settings):
+        if name.startswith("s3://") and not name.startswith(f"s3://{parameters.get('CatalogBucket')}/"):
+            yield f"The functions may not read {name}. Add --catalog-bucket {name.split('/')[2]}."
+
+
+def folder_problems(stage: StageNames, settings: Settings, folder: Folder) -> Iterator[str]:
+    """What would have the first upload fail, once the stack is made."""
+    catalog = settings.shop.catalog
+    if "://" not in catalog and not catalog.startswith("site:") and folder.read(catalog) is None:
+        yield f"{folder.locate(catalog)}: no such file. The settings name it as the catalogue."
         return
-    with reaching("SES"):
-        account = client("sesv2").get_account()
-        sender = parseaddr(settings.report.from_address or readers[0])[1]
-        if not _is_verified(sender):
-            yield f"The sender {sender} is not verified in SES in {region}. {_how_to_verify(sender, region)}"
-        if not account.get("SendingEnabled", True):
-            yield f"SES has paused this account's sending in {region}. Its console says why."
-        if account.get("ProductionAccessEnabled"):
-            return
-        step(f"Note: SES is in its sandbox in {region}, and mails verified addresses only.")
-        recipients = (parseaddr(mailbox)[1] for mailbox in (*readers, *settings.web.editors))
-        for address in dict.fromkeys(recipients):
-            if address != sender and not _is_verified(address):
-                yield (
-                    f"SES is in its sandbox, where it won't mail {address}. Ask for production access in its console. "
-                    f"Or else: {_how_to_verify(address, region)}"
-                )
+    with tempfile.TemporaryDirectory() as scratch:
+        empty = open_workspace(Path(scratch), settings=settings)
+        with closing(empty.store):
+            try:
+                check_folder(replace(empty, secrets=StageSecrets(stage.secret_prefix)), folder)
+            except UserError as error:
+                yield str(error)
 
 
-def _is_verified(address: str) -> bool:
-    """By itself, or by its domain or one above that."""
-    labels = address.rpartition("@")[2].lower().split(".")
-    return any(map(_is_identity, (address, *(".".join(labels[start:]) for start in range(len(labels) - 1)))))
-
-
-def _is_identity(name: str) -> bool:
-    try:
-        return bool(client("sesv2").get_email_identity(EmailIdentity=name).get("VerifiedForSendingStatus"))
-    except ClientError as error:
-        if code_of(error) == "NotFoundException":
-            return False
-        raise
-
-
-def _how_to_verify(address: str, region: str) -> str:
-    return f"Run `aws sesv2 create-email-identity --region {region} --email-identity {address}`, and follow the link."
+def _fits(value: str, rule: Mapping[str, Any]) -> bool:
+    if "AllowedValues" in rule:
+        return value in map(str, rule["AllowedValues"])
+    if rule["Type"] == "Number":
+        return value.isdecimal() and rule["MinValue"] <= int(value) <= rule["MaxValue"]
+    return bool(re.fullmatch(rule["AllowedPattern"], value))

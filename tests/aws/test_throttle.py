@@ -1,5 +1,6 @@
 import json
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -64,6 +65,18 @@ def test_a_deploy_that_drops_the_reservation_does_not_start_the_fleet(town, stag
         client("lambda").delete_function_concurrency(FunctionName=stage.stack.fetcher)
         assert stage.dispatch()["ShardsInFlight"] == 0
     assert (reservation(stage), stage.dispatch()["ShardsInFlight"]) == (0, 0)
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_new_stack_on_a_retained_table_stays_stopped(town, stage, fails):
+    town.open_shops()
+    stage.throttle.stop()
+    client("lambda").delete_function_concurrency(FunctionName=stage.stack.fetcher)  # as a new function has none
+    with suppress(UserError), stage.throttle.kept_for_new_stack():
+        assert stage.dispatch()["ShardsInFlight"] == 0
+        if fails:
+            raise UserError("The deploy failed.")
+    assert (reservation(stage), stage.dispatch()["ShardsInFlight"]) == (None if fails else 0, 0)
 
 
 def test_the_commands_move_the_concurrency_and_start_goes_back_to_the_size_before(town, stage, command):

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from botocore.exceptions import ClientError
 
 from pricedawn.aws.clients import AwsUnavailable, client, code_of, reaching
-from pricedawn.aws.stack import Stack
+from pricedawn.aws.stack import StageNames
 from pricedawn.model.clock import Clock
 from pricedawn.model.fleet import Fleet
 from pricedawn.store.protocol import Store
@@ -42,7 +42,7 @@ def _switched(fleet: Fleet, stopped: bool, now: datetime) -> Fleet:
 
 @dataclass(frozen=True)
 class Throttle:
-    stack: Stack
+    stack: StageNames
     store: Store
     clock: Clock
 
@@ -92,6 +92,16 @@ class Throttle:
             if (reserved := self.stored().reserved) is not None and self._reservation() is None:
                 self._reserve(reserved)
             self._change(lambda fleet: replace(fleet, deploying_until=None))
+
+    @contextmanager
+    def kept_for_new_stack(self) -> Iterator[None]:
+        """On a retained table. The new fetcher has no reservation, which must not pass for a start in the console."""
+        before = self.stored().reserved
+        self._change(lambda fleet: replace(fleet, reserved=None))
+        yield
+        if before is not None:
+            reserved = self._reserve(before)
+            self._change(lambda fleet: replace(fleet, reserved=reserved))
 
     def _change(self, how: Callable[[Fleet], Fleet]) -> Fleet:
         return self.store.update(FLEET, CONTROL, "fleet", lambda fleet: how(fleet or Fleet(since=self.clock.now())))

@@ -12,15 +12,10 @@ from pricedawn.model.errors import UserError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stack:
+class StageNames:
+    """Those that are known before there is a stack."""
+
     stage: str
-    table: str
-    bucket: str
-    crawl_queue: str
-    work_queue: str
-    morning_queue: str
-    dead_letter_queue: str
-    web_url: str
 
     @property
     def name(self) -> str:
@@ -33,6 +28,17 @@ class Stack:
     @property
     def secret_prefix(self) -> str:
         return f"pricedawn/{self.stage}/"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stack(StageNames):
+    table: str
+    bucket: str
+    crawl_queue: str
+    work_queue: str
+    morning_queue: str
+    dead_letter_queue: str
+    web_url: str
 
     def queue(self, name: str) -> str:
         return {"crawl": self.crawl_queue, "work": self.work_queue, "morning": self.morning_queue}[name]
