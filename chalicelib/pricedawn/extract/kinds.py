@@ -15,7 +15,7 @@ from pricedawn.model.reading import PageKind
 _BARE_404 = re.compile(r"(?:404|not found|no encontrad[oa])\W*(?:$|[-|–—:])", re.IGNORECASE)
 _SEARCH_PATH = re.compile(r"/(?:search|buscar?|busqueda|catalogsearch|recherche|suche)(?:/|$)")
 _ARTICLE_PATH = re.compile(r"/(?:blogs?|news|noticias|cart|checkout|policies)(?:/|$)")
-_MANY_CARDS = 3
+MANY_CARDS = 3
 _FEW_LINES = 8
 
 
@@ -46,7 +46,7 @@ def looks_like_a_list(view: View) -> bool:
         return True
     pairs = zip(view.amounts, view.roles, strict=True)
     cards = [amount for amount, role in pairs if _is_listed(role) and amount.line < controls.end]
-    return len(cards) >= _MANY_CARDS and not view.shown and controls.availability != Availability.OUT_OF_STOCK
+    return len(cards) >= MANY_CARDS and not view.shown and controls.availability != Availability.OUT_OF_STOCK
 
 
 def _is_listed(role: Role) -> bool:
@@ -59,6 +59,8 @@ def looks_like_a_product(document: Document, view: View) -> bool:
     if _ARTICLE_PATH.search(path) or (path == "/" and "?" not in document.url):
         return False
     for_sale = view.controls.can_buy or view.controls.availability != Availability.UNKNOWN
+    if not for_sale and document.meta.get("og:type") == "article":
+        return False
     if view.heading is None:
         return for_sale and view.shown is not None
     if for_sale or view.is_clear or view.has_labelled_price or "product" in document.meta.get("og:type", ""):

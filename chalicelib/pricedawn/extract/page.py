@@ -2,15 +2,16 @@
 
 from urllib.parse import parse_qsl, urlsplit
 
+from pricedawn.extract.described import agree
 from pricedawn.extract.document import Document
 from pricedawn.extract.embedded.app_state import app_state_product
 from pricedawn.extract.embedded.platforms import platform_product
-from pricedawn.extract.kinds import announced_kind, empty_kind, looks_like_a_list, looks_like_a_product
+from pricedawn.extract.kinds import MANY_CARDS, announced_kind, empty_kind, looks_like_a_list, looks_like_a_product
 from pricedawn.extract.markup.open_graph import open_graph_currency
 from pricedawn.extract.markup.reader import Markup, read_markup
 from pricedawn.extract.merge import Claim, merge_markup, merge_state
 from pricedawn.extract.names import words_of
-from pricedawn.extract.settle import priced, settled, with_trusted
+from pricedawn.extract.settle import priced, settled, with_tax_doubt, with_trusted
 from pricedawn.extract.tidy import tidied
 from pricedawn.extract.visible.heading import Headings
 from pricedawn.extract.visible.labels import printed_codes
@@ -21,14 +22,19 @@ from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
 from pricedawn.model.reading import PageHints, PageKind, Reading
 from pricedawn.text.bot_check import is_bot_check
 
-EXTRACTOR_VERSION = 7
+EXTRACTOR_VERSION = 8
 """Raised whenever the same bytes may give another answer."""
 
 _SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
 
 
-def read_page(body: bytes, url: str, hints: PageHints, content_type: str | None = None) -> Reading:
-    """The offers on a page. The same arguments always give the same answer, and threads may call it at once."""
+def read_page(
+    body: bytes, url: str, hints: PageHints, content_type: str | None = None, *, net_expected: bool = False
+) -> Reading:
+    """The offers on a page. The same arguments always give the same answer, and threads may call it at once.
+
+    `net_expected` says that the site's prices are known to lack tax, so that "+ VAT" beside one is no doubt.
+    """
     if is_bot_check(body):
         return Reading(PageKind.BOT_CHECK)
     document = Document(body, url, content_type)
@@ -54,11 +60,11 @@ def read_page(body: bytes, url: str, hints: PageHints, content_type: str | None 
     thorough = not _has_price(claims) or hints.trust_visible_prices
     view = look(document, places, currency, SEARCH if thorough else GLANCE)
     described = bool(state or markup.products or markup.open_graph.priced)
-    if not state and _may_be_a_list(claims, markup) and looks_like_a_list(view):
+    if not state and _may_be_a_list(claims, markup, view) and looks_like_a_list(view):
         return Reading(PageKind.CATEGORY)
     if markup.is_list and not described and not (view.is_clear and view.controls.can_buy):
         return Reading(PageKind.CATEGORY)  # unless only the recommended products have markup
-    listings = _priced(claims, view, hints, document, currency)
+    listings = _priced(claims, view, hints, document, currency, net_expected)
     by_user = listings[0].price_source == PriceSource.SELECTOR
     if not described and not by_user and not looks_like_a_product(document, view):
         return Reading(empty_kind(document, view))
@@ -85,13 +91,18 @@ def _has_price(claims: list[Claim]) -> bool:
     return any(claim.listing.price for claim in claims)
 
 
-def _may_be_a_list(claims: list[Claim], markup: Markup) -> bool:
-    """For the sake of search engines, some categories pose as one product with a range of prices."""
-    return markup.is_list or not _has_price(claims) or Doubt.RANGE in claims[0].listing.doubts
+def _may_be_a_list(claims: list[Claim], markup: Markup, view: View) -> bool:
+    """For the sake of search engines, some categories pose as one product, with a range of prices or a card's."""
+    if markup.is_list or not _has_price(claims) or Doubt.RANGE in claims[0].listing.doubts:
+        return True
+    price = claims[0].listing.price
+    if claims[0].listing.gtin or not any(agree(amount.price.amount, price) for amount in view.amounts):
+        return False
+    return len(view.cards) >= MANY_CARDS and not view.places_of(price)
 
 
 def _priced(
-    claims: list[Claim], view: View, hints: PageHints, document: Document, currency: str | None
+    claims: list[Claim], view: View, hints: PageHints, document: Document, currency: str | None, net_expected: bool
 ) -> list[Listing]:
     if hints.price_selector and (selected := selected_price(document, hints.price_selector, currency)):
         return with_trusted(_main_first(settled(claims, None), document.url), selected, PriceSource.SELECTOR)
@@ -100,12 +111,13 @@ def _priced(
         listings = _main_first(settled(claims, None), document.url)
         listings = with_trusted(listings, replace(view.shown, doubts=doubts), PriceSource.VISIBLE)
     elif _has_price(claims):
-        listings = settled(claims, view)
+        listings = settled(claims, view, net_expected=net_expected)
     else:
         listings = [claim.listing for claim in claims]
         sold_out = Availability.OUT_OF_STOCK in (listings[0].availability, view.controls.availability)
         if view.shown and (view.is_clear or not sold_out):
             listings[0] = priced(listings[0], view.shown)
+            listings = listings if net_expected else with_tax_doubt(listings, view)
     if hints.price_selector:
         return [replace(listing, doubts=(*listing.doubts, Doubt.SELECTOR_MISSED)) for listing in listings]
     return listings

@@ -4,16 +4,18 @@ from decimal import Decimal
 
 from pricedawn.extract.described import agree
 from pricedawn.extract.merge import Claim
-from pricedawn.extract.visible.price import replaced_by
+from pricedawn.extract.visible.price import STRONG, replaced_by
 from pricedawn.extract.visible.view import Shown, View
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 
 # A separator read the other way, or an amount in cents.
 _SCALES = (Decimal(1000), Decimal("0.001"), Decimal("0.01"))
+_SIDE_BY_SIDE = 2  # lines
+_DEEPEST_CUT = Decimal("0.3")
 
 
-def settled(claims: list[Claim], view: View | None) -> list[Listing]:
+def settled(claims: list[Claim], view: View | None, *, net_expected: bool = False) -> list[Listing]:
     """The listings with their final prices and doubts, the one that the page shows first."""
     if view is None or view.heading is None:
         return [_among_rivals(claim, None) for claim in claims]
@@ -21,7 +23,42 @@ def settled(claims: list[Claim], view: View | None) -> list[Listing]:
     prices = {listing.price for listing in listings if listing.price}
     if not any(listing.doubts for listing in listings) and (plain := view.leads_with(prices)):
         return _confirmed(listings, plain)
-    listings = _rescaled(listings, view)
+    listings = _weighed(_rescaled(listings, view), view)
+    if len({listing.price for listing in listings}) == 1:  # or else each variant has its own
+        listings = [_with_strings(listing, view) for listing in listings]
+    return listings if net_expected else with_tax_doubt(listings, view)
+
+
+def with_tax_doubt(listings: list[Listing], view: View) -> list[Listing]:
+    """Where the page adds "+ VAT" to one variant's price, all of them lack it."""
+    if listings[0].doubts or not view.is_only_net(listings[0].price):
+        return listings
+    return [_doubted(listing, Doubt.CONDITIONAL) for listing in listings]
+
+
+def _with_strings(listing: Listing, view: View) -> Listing:
+    """Markup gives a bare number, and the page may say that it is an instalment, a lowest price or a former one."""
+    places = view.places_of(listing.price)
+    if listing.doubts or listing.price_source == PriceSource.VISIBLE:
+        return listing
+    if not places:
+        struck = any(other.struck and other.own and agree(other.amount, listing.price) for other in view.candidates)
+        return _doubted(listing) if struck else listing
+    best = places[0]
+    if Doubt.RANGE in best.doubts:
+        return _doubted(listing, Doubt.RANGE)
+    if all(Doubt.CONDITIONAL in place.doubts for place in places) and (
+        all(place.on_terms for place in places) or any(other.amount > best.amount for other in view.beside(best))
+    ):
+        return _doubted(listing, Doubt.CONDITIONAL)
+    # Only a style sheet may strike it through.
+    cheaper = (other for other in view.beside(best, _SIDE_BY_SIDE) if other.score >= STRONG and not other.net)
+    if len(places) == 1 and any(best.amount * _DEEPEST_CUT <= other.amount < best.amount for other in cheaper):
+        return _doubted(listing, Doubt.SEVERAL_PRICES)
+    return listing
+
+
+def _weighed(listings: list[Listing], view: View) -> list[Listing]:
     shown = view.shown
     if shown and any(agree(listing.price, shown.price) for listing in listings):
         if Doubt.CONDITIONAL in shown.doubts and any(other.amount > shown.price for other in view.current):

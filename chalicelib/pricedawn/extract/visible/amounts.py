@@ -10,10 +10,13 @@ from pricedawn.text.prices import NUMBER, Price, parse_number
 
 MAX_AMOUNTS = 20
 _BEFORE, _AFTER = 65, 140  # lines from the heading
-_NUMBER = re.compile(NUMBER)
+_MILLIONS = r"\d{1,3}['’´]\d{3}[.,]\d{3}(?!\d)"  # as Colombia and Mexico write them: 1'299.900
+_NUMBER = re.compile(rf"(?P<millions>{_MILLIONS})|{NUMBER}")
 _SIGN_BEFORE = re.compile(rf"(?:[A-Z]{{2,3}} ?\$|{SIGN})\s?\Z")
-_SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?\s?({SIGN})|[.,][-–]")
+_SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?\s?({SIGN})|[.,:][-–]")
 _CENTS = re.compile(rf"(\n?[.,€]\n?| ?€\n?|\n)(\d\d)(?=\n|\Z| ?(?:{SIGN})|\*)")
+_THOUSANDS = re.compile(rf"(?:\n?[.,]\n?\d{{3}})+(?:[.,]\d\d)?(?=\n|\Z| ?(?:{SIGN}))")
+_MULTIPLIED = re.compile(r"[万만]|k\b| ?(?:rb|jt|mil|millones|million|lakhs?|crores?)\b", re.IGNORECASE)
 _SIGNS_BY_END = {end: tuple(sign for sign in SIGNS if sign[-1] == end) for end in {sign[-1] for sign in SIGNS}}
 _LEADING_SIGNS = ("$", "£", "¥", "₹", "S/")
 
@@ -36,7 +39,10 @@ def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
         if start < taken or end - start > 18 or text.startswith(("%", " %"), end):
             continue
         line = screen.line_at(start)
-        digits, end = _with_cents(screen, number[0], end, line)
+        digits = re.sub(r"\D", "", number[0]) if number["millions"] else number[0]
+        digits, end = _with_cents(screen, *_with_thousands(screen, digits, end, line), line)
+        if _MULTIPLIED.match(text, end) or text.endswith(("万", "만"), 0, start):
+            continue
         before = _sign_before(text[max(taken, start - 7) : start])
         after = _SIGN_AFTER.match(text, end)
         if after and _belongs_to_next(text, after, signed=bool(before)):
@@ -66,13 +72,24 @@ def _sign_before(text: str) -> str:
     return sign[0] if sign else ""
 
 
+def _with_thousands(screen: Screen, digits: str, end: int, line: int) -> tuple[str, int]:
+    """Some themes give each group of digits an element of its own."""
+    groups = _THOUSANDS.match(screen.text, end)
+    if not groups or not _are_close(screen.element(line), screen.element(screen.line_at(groups.end() - 1))):
+        return digits, end
+    return digits + groups[0].replace("\n", ""), groups.end()
+
+
+def _are_close(one: Element, other: Element) -> bool:
+    return max(one.depth, other.depth) - one.meeting(other).depth <= 2
+
+
 def _with_cents(screen: Screen, digits: str, end: int, line: int) -> tuple[str, int]:
     cents = _CENTS.match(screen.text, end)
     if not cents or digits[-3:-2] in (".", ","):
         return digits, end
     whole, part = screen.element(line), screen.element(screen.line_at(cents.start(2)))
-    shared = whole.meeting(part)
-    if max(whole.depth, part.depth) - shared.depth > 2:
+    if not _are_close(whole, part):
         return digits, end
     if cents[1] == "\n" and part.node.tag not in ("sup", "small") and not marks_of(part.lineage(3)) & Mark.PRICE.value:
         return digits, end

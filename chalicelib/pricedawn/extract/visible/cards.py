@@ -8,6 +8,7 @@ from pricedawn.extract.visible.elements import Element
 from pricedawn.extract.visible.screen import Screen
 
 _AMOUNTS_IN_CARD = 6
+_LINKS_IN_CARD = 4
 _CARD_LINK = ":is(a:has(img, h2, h3, h4), :is(h2, h3, h4, [class*=title], [class*=name]) > a, a[class*=title])"
 
 
@@ -26,7 +27,17 @@ def find_cards(screen: Screen, amounts: list[Amount], page_url: str) -> set[Elem
             links = {_product_link(element, page_url) for element in group[:3]} if len(group) > 1 else set()
             if len(links - {None}) > 1:
                 cards.update(group)
-    return cards
+    close = (element for amount in amounts[:_AMOUNTS_IN_CARD] for element in screen.own_lineage(amount.element)[1:4])
+    return cards or {element for element in set(close) if _is_lone_card(element, page_url)}
+
+
+def _is_lone_card(element: Element, page_url: str) -> bool:
+    """With no like sibling, it must be plain: one picture and one name, which lead to the same other page."""
+    if len(names := element.node.css("h2, h3, h4")) != 1 or len(links := element.node.css("a[href]")) > _LINKS_IN_CARD:
+        return False
+    pictured = {link.attributes.get("href") for link in links if link.css_first("img")}
+    named = [link for link in links if link.css_first("h2, h3, h4")] or names[0].css("a[href]")
+    return any((href := link.attributes.get("href")) in pictured and _leads_away(href, page_url) for link in named)
 
 
 def _kind(element: Element) -> tuple[str, str]:

@@ -52,10 +52,15 @@ def _signposts(screen: Screen, cards: set[Element]) -> tuple[dict[Cue, list[int]
         for cue in _SIGNPOSTS.keys() & cues_in(line) if 1 < len(line) < 50 and number != screen.top else ():
             lineage = screen.own_lineage(screen.element(number))
             if not marks_of(lineage) & _SIGNPOSTS[cue] and cards.isdisjoint(lineage):
-                if cue == Cue.RELATED and number > (screen.top or 0) + _TABS:
+                if cue == Cue.RELATED and _opens_section(screen, number):
                     return lines, number
                 lines[cue].append(number)
     return lines, len(screen.lines)
+
+
+def _opens_section(screen: Screen, line: int) -> bool:
+    after_heading = line - (screen.top or 0)
+    return after_heading > _TABS or (after_heading > 0 and screen.element(line).node.tag in ("h2", "h3", "h4"))
 
 
 def _wordless_buttons(screen: Screen, cards: set[Element]) -> list[Element]:

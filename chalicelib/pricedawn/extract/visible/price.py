@@ -25,6 +25,7 @@ _NEAR_WEIGHTS = {
     Mark.CONDITIONAL: -3.0,
 }
 _FAR_WEIGHTS = {Mark.ELSEWHERE: -4.0, Mark.OPTION: -2.5, Mark.HIDDEN: -3.0}
+_NOT_OURS = (Mark.ELSEWHERE | Mark.HIDDEN).value
 _CUE_WEIGHTS = {
     Cue.PRICE: 1.0,
     Cue.CURRENT: 1.0,
@@ -45,6 +46,8 @@ class Candidate:
     struck: bool
     labelled: bool
     net: bool  # of tax
+    on_terms: bool
+    own: bool  # neither hidden nor another product's
     doubts: tuple[Doubt, ...]
 
 
@@ -66,10 +69,19 @@ def weigh(screen: Screen, amounts: list[Amount], roles: list[Role], controls: Co
         if any(other.price.amount == value and other.line != amount.line for other in live):
             score += 0.75
         former = struck or (named_former and undercut)
-        doubts, labelled = _doubts(role), struck or Cue.PRICE in role.cues
         candidates.append(
             Candidate(
-                value, amount.price.currency, score, amount.line, former, struck, labelled, Cue.NET in role.cues, doubts
+                amount=value,
+                currency=amount.price.currency,
+                score=score,
+                line=amount.line,
+                former=former,
+                struck=struck,
+                labelled=struck or Cue.PRICE in role.cues,
+                net=Cue.NET in role.cues,
+                on_terms=role.on_terms,
+                own=not role.in_card and not role.far & _NOT_OURS and amount.line <= controls.end,
+                doubts=_doubts(role),
             )
         )
     return sorted(candidates, key=lambda candidate: -candidate.score)
@@ -82,6 +94,11 @@ def replaced_by(best: Candidate, candidates: list[Candidate]) -> list[Candidate]
         for other in candidates
         if other.former and other.amount > best.amount and abs(other.line - best.line) <= NEIGHBOURS
     ]
+
+
+def is_qualified(role: Role) -> bool:
+    """Whether an amount's words or place say that it may not be this product's whole price for everyone."""
+    return bool(_doubts(role) or role.cues & {Cue.NET, Cue.OTHER_AMOUNT} or role.far & _NOT_OURS)
 
 
 def _adjoin(one: Amount, other: Amount) -> bool:

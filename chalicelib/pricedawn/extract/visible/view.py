@@ -19,10 +19,11 @@ from pricedawn.extract.visible.price import (
     PLAUSIBLE,
     STRONG,
     Candidate,
+    is_qualified,
     replaced_by,
     weigh,
 )
-from pricedawn.extract.visible.roles import Role, roles_of
+from pricedawn.extract.visible.roles import Role, role_of, roles_of
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.model.offer import Doubt
 
@@ -112,7 +113,7 @@ class View:
     def rivals_best(self, price: Decimal | None) -> bool:
         """Whether the amount is shown nearly as well as the best one."""
         best = self.current[0]
-        close = (other for other in self.current if other.score > best.score - 2 * CLEAR_LEAD)
+        close = (other for other in self.current if other.own and other.score > best.score - 2 * CLEAR_LEAD)
         return any(agree(other.amount, price) and other.currency == best.currency and not other.net for other in close)
 
     def shows(self, price: Decimal | None) -> bool:
@@ -122,7 +123,7 @@ class View:
         )
 
     def leads_with(self, prices: Collection[Decimal]) -> Shown | None:
-        """The first amount after the heading, if it is one of these and no rival to it is close by.
+        """The first amount after the heading, if it is one of these, with no strings and no rival close by.
 
         Most pages are so, and need no weighing.
         """
@@ -138,10 +139,34 @@ class View:
         )
         if any(other.price.amount < price or not marks_of(other.element.lineage(3)) & struck for other in others):
             return None
+        if is_qualified(role_of(self.screen, self.amounts, self.amounts.index(first), set(), self._url)):
+            return None
         former = (
             other for other in close if other.price.amount > price and marks_of(other.element.lineage(3)) & struck
         )
         return Shown(price, min((other.price.amount for other in former), default=None), first.price.currency, ())
+
+    def places_of(self, price: Decimal | None) -> list[Candidate]:
+        """Where the amount stands as this product's, and is not struck through."""
+        return [place for place in self.candidates if agree(place.amount, price) and place.own and not place.former]
+
+    def beside(self, place: Candidate, lines: int = NEIGHBOURS) -> list[Candidate]:
+        """The other prices for all that stand close to one."""
+        return [
+            other
+            for other in self.current
+            if abs(other.line - place.line) <= lines and other.currency == place.currency and not other.doubts
+            if not agree(other.amount, place.amount)
+        ]
+
+    def is_only_net(self, price: Decimal | None) -> bool:
+        """Whether the page says that tax comes on top of the amount. Between two amounts, it may mean either."""
+        places = self.places_of(price)
+        near = (other for place in places for other in self.candidates if abs(other.line - place.line) <= NEIGHBOURS)
+        return any(place.net for place in places) and not any(
+            places[0].amount / _MOST_TAX <= other.amount < places[0].amount and other.net and not other.former
+            for other in near
+        )
 
     def was_price(self, price: Decimal | None) -> Decimal | None:
         place = next((candidate for candidate in self.current if agree(candidate.amount, price)), None)

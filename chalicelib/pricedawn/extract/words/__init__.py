@@ -38,6 +38,7 @@ class Cue(StrEnum):
     OTHER_AMOUNT_AFTER = "other_amount_after"
     UPWARDS = "upwards"
     PER_MEASURE = "per_measure"
+    SPREAD = "spread"  # before the number of instalments in which the amount can be paid
     # On either side:
     CONDITIONAL = "conditional"  # members, cards, coupons, instalments and quantities
     NET = "net"

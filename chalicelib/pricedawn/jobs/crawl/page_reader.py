@@ -43,7 +43,8 @@ class PageReader:
             price_selector=settings.price_selector,
             trust_visible_prices=settings.trust_visible_prices,
         )
-        self._reader = digest(EXTRACTOR_VERSION, self._hints)
+        self._net = not settings.prices_include_vat
+        self._reader = digest(EXTRACTOR_VERSION, self._hints, self._net)
         self._witness = Witness(visit)
 
     def read(self, planned: PlannedPage) -> Attempt:
@@ -138,7 +139,8 @@ class PageReader:
 
     def _parse(self, response: Response) -> Reading:
         try:
-            return read_page(response.body, response.url, self._hints, response.headers.get("Content-Type"))
+            content_type = response.headers.get("Content-Type")
+            return read_page(response.body, response.url, self._hints, content_type, net_expected=self._net)
         except Exception as error:  # one page never stops the others
             log.warning("%s: skipped, since the parser failed on it: %r", response.url, error)
             raise FetchFailed("parser", repr(error)) from error

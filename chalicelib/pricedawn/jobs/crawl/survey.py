@@ -158,7 +158,8 @@ class Survey:
         if response.status != 200:
             self._kinds[f"HTTP {response.status}"] += 1
             return
-        reading = read_page(response.body, response.url, self._hints, response.headers.get("Content-Type"))
+        content_type, net = response.headers.get("Content-Type"), not self._door.site.prices_include_vat
+        reading = read_page(response.body, response.url, self._hints, content_type, net_expected=net)
         self._kinds[reading.kind] += 1
         self.listings += [each for each in reading.listings if each.identifiable and each.price]
         self._asked = self.listings
