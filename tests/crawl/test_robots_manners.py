@@ -1,7 +1,9 @@
 import pytest
 
 from pricedawn import __version__
+from pricedawn.model.page import GivenPage
 from pricedawn.model.status import SiteState
+from pricedawn.store.tables.pages import GIVEN_PAGES
 from tests.support.server import Reply
 from tests.support.shop import TEXT, product_page, products, redirect
 
@@ -27,6 +29,15 @@ def test_only_named_and_listed_addresses_of_the_site_are_asked_for(market, shop)
     assert set(shop.paths()) - {"/"} == {"/robots.txt", "/map.xml", "/p/0", "/p/1"}
     assert other.visits == []
     assert (market.status().state, market.status().forbidden) == (SiteState.DONE, 3)
+
+
+def test_no_address_that_fills_a_cart_is_asked_for(market, shop):
+    actions = ["/p/0?add-to-cart=7", "/cart/add?id=7", "/cart/7:1", "/checkout/cart/add/product/7", "/account/logout"]
+    pages = products(1) | {"/p/cart/address-book": product_page("B"), "/p/quick": redirect("/?add-to-cart=8", 302)}
+    shop.publish(pages | dict.fromkeys(actions, Reply()))
+    market.configure().store.put(GIVEN_PAGES, [GivenPage(market.key(), f"{shop.url}/p/1?add-to-cart=9")])
+    market.crawl()
+    assert set(shop.paths()) - {"/"} == {"/robots.txt", "/map.xml", *pages}
 
 
 @pytest.mark.parametrize("answer", [Reply(status=500), Reply(status=503), Reply(status=429), lambda _: None])

@@ -13,6 +13,17 @@ _NOT_PRODUCTS = re.compile(
     r"categor|[-_]cat\b|collection|\btags?\b|_tag|brand|marca|blog|\bposts?\b|news|\bpages?(?!=)\b|author|image|video"
 )
 _NO_PAGE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg|ico|pdf|zip|mp[34]|webm|css|js|kml|xml|txt|md)$", re.IGNORECASE)
+_ACTION = re.compile(
+    r"[?&](?:add[-_]?to[-_]?(?:cart|wishlist|compare)|remove_item|empty[-_]cart)=|[?&]action=(?:add|buy|logout)"
+    r"|/(?:cart|wishlist|product_compare)/(?:index/)?(?:add|clear|change|update)(?:\.js)?(?:[/?]|$)"
+    r"|/cart/\d+:\d|/(?:customer-)?logout(?:[/?]|$)",
+    re.IGNORECASE,
+)
+
+
+def is_action(url: str) -> bool:
+    """Merely asking for such an address fills a cart or changes something else at the shop."""
+    return bool(_ACTION.search(url))
 
 
 def sitemap_rank(url: str) -> int:
@@ -37,7 +48,7 @@ class PageFilter:
         return not self.include or _matches(url, self.include)
 
     def excludes(self, url: str) -> bool:
-        return _matches(url, self.exclude)
+        return is_action(url) or _matches(url, self.exclude)
 
 
 def _matches(url: str, patterns: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from pricedawn.discover import due
-from pricedawn.discover.choice import PageFilter
+from pricedawn.discover.choice import PageFilter, is_action
 from pricedawn.fetch.errors import SiteStopped
 from pricedawn.jobs.crawl.first_pages import most_promising_first
 from pricedawn.jobs.crawl.plan_store import store_plan
@@ -79,7 +79,8 @@ def _frontier(visit: Visit, listed: dict[str, Entry], complete: bool) -> due.Fro
     visit.check_lease()
     store.put(PAGES, changed)
     pages |= {page.key: page for page in changed}
-    given = {page_key(page.url): page.url for page in store.query(GIVEN_PAGES, site.key) if site.scope.holds(page.url)}
+    addresses = (page.url for page in store.query(GIVEN_PAGES, site.key))
+    given = {page_key(url): url for url in addresses if site.scope.holds(url) and not is_action(url)}
     return due.Frontier(
         listed=listed,
         pages={key: page for key, page in pages.items() if key in listed or key in given or wanted.wants(page.url)},
