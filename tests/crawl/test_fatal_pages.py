@@ -13,10 +13,10 @@ from tests.support.shop import products
 
 
 def crawl_and_die_at(folder, now, fatal):
-    def parse(body, url, *rest, sound=page_reader.read_page):
+    def parse(body, url, *rest, sound=page_reader.read_page, **more):
         if url.endswith(fatal):
             os._exit(139)
-        return sound(body, url, *rest)
+        return sound(body, url, *rest, **more)
 
     page_reader.read_page = parse
     context = open_workspace(folder, FakeClock(now))

@@ -87,10 +87,10 @@ def test_a_running_worker_obeys_a_pause_and_a_resume_goes_on_from_there(market, 
 
 
 def test_a_page_that_crashes_the_parser_is_recorded_and_skipped(market, shop, monkeypatch):
-    def fragile(body, url, *rest, sound=page_reader.read_page):
+    def fragile(body, url, *rest, sound=page_reader.read_page, **more):
         if url.endswith("/p/1"):
             raise RecursionError
-        return sound(body, url, *rest)
+        return sound(body, url, *rest, **more)
 
     monkeypatch.setattr(page_reader, "read_page", fragile)
     shop.publish(products(3))

@@ -45,7 +45,8 @@ def test_where_robots_forbids_the_search_the_pages_are_read(market, shop):
     [(1.0, 0.0, 1000, ()), (1.0, 190.0, 1190, ()), (2.5, 475.0, 1190, ("conditional_price",))],
 )
 def test_a_tax_kept_apart_is_added_and_a_price_by_measure_is_doubted(multiplier, tax, price, doubts):
-    item = {"itemId": "1", "unitMultiplier": multiplier, "sellers": [{"commertialOffer": {"Price": 1000, "Tax": tax}}]}
+    offer = {"Price": 1000, "ListPrice": 2000, "Tax": tax}
+    item = {"itemId": "1", "unitMultiplier": multiplier, "sellers": [{"commertialOffer": offer}]}
     step, body = vtex.first_step("https://x.example", "COP"), [{"productId": "1", "linkText": "a", "items": [item]}]
     (listing,) = vtex.read(step, Reply(step.url, {}, json.dumps(body).encode())).products[0].listings
-    assert (listing.price, listing.doubts) == (price, doubts)
+    assert (listing.price, listing.was_price, listing.doubts) == (price, 2 * price, doubts)

@@ -122,6 +122,10 @@ def shown(*amounts):
     return [span.format(amount) for amount in amounts]
 
 
+def with_suffix(note):
+    return f'{shown("12.990")[0]} <small class="woocommerce-price-suffix">{note}</small>'
+
+
 @pytest.mark.parametrize(
     ("html", "doubts"),
     [
@@ -130,12 +134,29 @@ def shown(*amounts):
         ("{} <small>{} sin IVA</small>".format(*shown("12.990", "10.916")), ()),
         ("Consultar al 600 300", ()),
         ("<del>{}</del><ins>{}</ins>".format(*shown("12.990", "9.990")), ("sources_disagree",)),
+        (with_suffix("+ IVA"), ("conditional_price",)),
+        (with_suffix("(excl. 19% VAT)"), ("conditional_price",)),
+        (with_suffix(f"{shown('15.458')[0]} con IVA"), ("conditional_price",)),
+        (with_suffix(f"sin IVA: {shown('10.916')[0]}"), ()),
+        (with_suffix("IVA incluido"), ()),
     ],
 )
 def test_a_price_that_visitors_do_not_see_is_doubted(html, doubts):
     prices = {"price": "12990", "currency_code": "CLP", "currency_minor_unit": 0}
     page = read("https://x.example/wp-json/", {"id": 1, "prices": prices, "price_html": html})
     assert page.products[0].listings[0].doubts == doubts
+
+
+@pytest.mark.parametrize(("with_vat", "doubts"), [("true", ("conditional_price",)), ("false", ())])
+def test_plus_vat_is_a_doubt_unless_the_site_is_known_to_be_net(market, shop, no_barcodes, with_vat, doubts):
+    def plus_vat(reply):
+        note = {"price_html": '<small class="woocommerce-price-suffix">+ IVA</small>'}
+        return replace(reply, body=json.dumps([record | note for record in json.loads(reply.body)]))
+
+    intercept(run_on(shop, WooCommerceFront, 6), "/wc/store/", plus_vat)
+    market.configure(f'lila = {{ url = "{shop.url}", prices_include_vat = {with_vat} }}')
+    market.crawl()
+    assert {offer.doubts for offer in market.offers()} == {doubts}
 
 
 def test_where_rest_leaves_out_the_tax_the_store_api_is_read(market, secure_shop):

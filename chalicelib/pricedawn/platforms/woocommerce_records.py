@@ -22,6 +22,13 @@ _STOCK = {
 _MAX_DECIMALS = 8
 _SHOWN_AMOUNT = re.compile(r"woocommerce-Price-amount[^<>]{0,100}>(.{1,400})", re.S)
 _TAG = re.compile(r"<[^<>]*>?")
+_SUFFIX = re.compile(r"woocommerce-price-suffix[^<>]{0,100}>(.{1,600})", re.S)
+_PLUS_TAX = re.compile(
+    r"[\s(]*(?:(?:\+|ex[ck]?l?|excluding|plus|sin|sem|m[aá]s|zzgl|hors)[\s.\d%]*(?:iva|igv|vat|gst|btw|mwst|ust|tax)"
+    r"|(?:nett?o|ht|iva no incluido|iva esclusa)\b)",
+    re.IGNORECASE,
+)
+_MOST_TAX = Decimal("1.28")
 _ROUNDING = Decimal("0.01")
 
 
@@ -42,8 +49,11 @@ def listing_of(record: dict[str, Any], currency: str | None) -> Listing:
         listing = _with_store_prices(listing, record)
     else:
         listing = _with_rest_prices(listing, record, currency)
-    if _is_shown_otherwise(listing, text_at(record, "price_html") or ""):
+    price_html = text_at(record, "price_html") or ""
+    if _is_shown_otherwise(listing, price_html):
         return replace(listing, doubts=(*listing.doubts, Doubt.SOURCES_DISAGREE))
+    if _lacks_tax(listing, price_html):
+        return replace(listing, doubts=(*listing.doubts, Doubt.CONDITIONAL))
     return listing
 
 
@@ -60,7 +70,7 @@ def as_variation(record: dict[str, Any], parent: Listing, currency: str | None) 
         brand=own.brand or parent.brand,
         description=_joined(own.description, parent.description),
         image_url=own.image_url or parent.image_url,
-        doubts=(*own.doubts, *(each for each in parent.doubts if each is Doubt.SOURCES_DISAGREE and not shown)),
+        doubts=(*own.doubts, *(each for each in parent.doubts if each is not Doubt.RANGE and not shown)),
     )
 
 
@@ -99,6 +109,18 @@ def _is_shown_otherwise(listing: Listing, price_html: str) -> bool:
     if not (shown := parse_price(text, listing.currency)) or shown.ambiguous:
         return False
     return abs(shown.amount - listing.price) > listing.price * _ROUNDING and shown.amount != round(listing.price)
+
+
+def _lacks_tax(listing: Listing, price_html: str) -> bool:
+    """The shop's note after each price is "+ VAT", or gives a higher amount with it."""
+    if not (suffix := _SUFFIX.search(price_html)):
+        return False
+    note = suffix[1].partition("</small")[0]
+    text = unescape(_TAG.sub("", note))
+    if "woocommerce-Price-amount" not in note:
+        return bool(_PLUS_TAX.match(text))
+    other = parse_price(text, listing.currency)
+    return bool(other and listing.price and listing.price < other.amount < listing.price * _MOST_TAX)
 
 
 def _joined(*texts: str | None) -> str | None:

@@ -11,11 +11,14 @@ from pricedawn.text.shop_json import amount_at, at, stocked
 def with_offer(listing: Listing, item: Any, offer: Any) -> Listing:
     """The listing with the price and stock of a seller's `commertialOffer`."""
     price, tax = amount_at(offer, "Price"), amount_at(offer, "Tax")
+    was_price = amount_at(offer, "ListPrice")
+    if price and tax:  # where a shop keeps the tax apart, its checkout adds it
+        gross = price + tax / _multiplier(item)
+        price, was_price = gross, was_price and was_price * gross / price
     return replace(
         listing,
-        # Where a shop keeps the tax apart, its checkout adds it.
-        price=price + tax / _multiplier(item) if price and tax else price,
-        was_price=amount_at(offer, "ListPrice"),
+        price=price,
+        was_price=was_price,
         availability=stocked(_available(offer)),
         doubts=(Doubt.CONDITIONAL,) if is_sold_by_measure(item) else (),
     )

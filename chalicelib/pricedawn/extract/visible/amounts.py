@@ -41,8 +41,6 @@ def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
         line = screen.line_at(start)
         digits = re.sub(r"\D", "", number[0]) if number["millions"] else number[0]
         digits, end = _with_cents(screen, *_with_thousands(screen, digits, end, line), line)
-        if _MULTIPLIED.match(text, end) or text.endswith(("万", "만"), 0, start):
-            continue
         before = _sign_before(text[max(taken, start - 7) : start])
         after = _SIGN_AFTER.match(text, end)
         if after and _belongs_to_next(text, after, signed=bool(before)):
@@ -52,7 +50,7 @@ def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
         elif before.endswith("\n") and after and not before.strip().endswith(_LEADING_SIGNS):
             before = ""
         signed = bool(before or after or "€" in text[start:end])
-        if not signed and not _is_bare_price(screen, line, number[0]):
+        if not (signed or _is_bare_price(screen, line, number[0])) or _is_multiplied(text, start, end):
             continue
         start, end = start - len(before), after.end() if after else end
         if price := parse_number(digits, currency_of(text[start:end], currency)):
@@ -94,6 +92,10 @@ def _with_cents(screen: Screen, digits: str, end: int, line: int) -> tuple[str, 
     if cents[1] == "\n" and part.node.tag not in ("sup", "small") and not marks_of(part.lineage(3)) & Mark.PRICE.value:
         return digits, end
     return f"{''.join(filter(str.isdigit, digits))}.{cents[2]}", cents.end()
+
+
+def _is_multiplied(text: str, start: int, end: int) -> bool:
+    return bool(_MULTIPLIED.match(text, end)) or text.endswith(("万", "만"), 0, start)
 
 
 def _belongs_to_next(text: str, after: re.Match[str], *, signed: bool) -> bool:

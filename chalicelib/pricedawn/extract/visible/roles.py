@@ -46,11 +46,12 @@ def role_of(screen: Screen, amounts: list[Amount], index: int, cards: set[Elemen
     in_card = not cards.isdisjoint(lineage)
     depth = max(floor + 1, amount.element.depth - 3)
     before, after = ("", "") if in_card else _beside(screen, amount, depth, previous, following)
-    cues = _cues(before, after)
+    label = _cues_before(before)
+    cues = label | _cues_after(after)
     return Role(
         cues=cues,
         on_terms=Cue.PER_MEASURE in cues
-        or (Cue.CONDITIONAL in cues and Cue.CONDITIONAL in _cues(before, after.partition("\n")[0])),
+        or (Cue.CONDITIONAL in cues and Cue.CONDITIONAL in label | _cues_after(after.partition("\n")[0])),
         near=marks_of(own) | marks_of(lineage[:4]) & Mark.PRICE.value,
         far=marks_of(lineage),
         in_range=_is_range(screen, previous, amount) or _is_range(screen, amount, following),
@@ -97,7 +98,7 @@ def _beside(
     return screen.text[start : amount.start], after
 
 
-def _cues(before: str, after: str) -> set[Cue]:
+def _cues_before(before: str) -> set[Cue]:
     cues = set()
     saving, _, before = before.rpartition("%")  # "Save 20%" is complete without the amount
     if not before.strip() and Cue.CONDITIONAL in cues_in(saving.rpartition("\n")[2], leading=True):
@@ -116,6 +117,11 @@ def _cues(before: str, after: str) -> set[Cue]:
             cues.add(Cue.CONDITIONAL)
         if label.strip(" (") in ("-", "−", "+") and not before.endswith("\n"):
             cues.add(Cue.OTHER_AMOUNT)
+    return cues
+
+
+def _cues_after(after: str) -> set[Cue]:
+    cues = set()
     if after.strip():
         leading, next_line = cues_in(after, leading=True), after.strip().partition("\n")[0]
         cues |= leading & _AFTER

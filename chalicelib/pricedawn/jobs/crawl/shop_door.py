@@ -15,7 +15,7 @@ from pricedawn.fetch.limits import LIST, MAX_REDIRECTS, PAGE, Limits
 from pricedawn.fetch.transport import Response
 from pricedawn.jobs.context import Context
 from pricedawn.model.address import Scope, host_of, origin_of
-from pricedawn.model.offer import Listing
+from pricedawn.model.offer import Doubt, Listing
 from pricedawn.model.platform import Api, ListedProduct, Platform, Recognition, Step
 from pricedawn.model.reading import PageHints
 from pricedawn.platforms import shopify
@@ -28,6 +28,7 @@ from pricedawn.text.urls import clean_url
 log = logging.getLogger(__name__)
 
 _JSON = {"Accept": "application/json"}
+_WOOCOMMERCE = (Api.WOOCOMMERCE_REST, Api.WOOCOMMERCE_STORE)
 _KNOWN_BY_NAME = (Platform.SITEMAP, Platform.JUMPSELLER, Platform.SHOPIFY)  # their home page has no more to tell
 
 
@@ -72,6 +73,8 @@ class ShopDoor:
             page = read_reply(step, Reply(response.url, response.headers, response.body, response.ok))
         except NotAList as error:
             raise FetchFailed("not_a_list", str(error)) from None
+        if step.api in _WOOCOMMERCE and not self.site.prices_include_vat:
+            page = replace(page, products=tuple(map(_net_as_expected, page.products)))
         steps = [(each, self._wanted(each.parents)) for each in page.steps]
         return replace(
             page,
@@ -141,6 +144,15 @@ class ShopDoor:
             return base64.b64encode(key.encode(errors="replace")).decode()
         log.warning("%s: read without its key, since %s.", self.site.url, cause)
         return None
+
+
+def _net_as_expected(product: ListedProduct) -> ListedProduct:
+    """WooCommerce's lists call a price conditional only when it lacks tax."""
+    listings = (
+        replace(each, doubts=tuple(doubt for doubt in each.doubts if doubt is not Doubt.CONDITIONAL))
+        for each in product.listings
+    )
+    return replace(product, listings=tuple(listings))
 
 
 def _failure(response: Response) -> FetchFailed:
