@@ -90,6 +90,19 @@ def test_a_backup_holds_the_files_that_the_settings_name_and_no_others(tmp_path)
         assert set(archive.namelist()) == {*named, "pricedawn.toml", "pricedawn.db"}
 
 
+def test_a_backup_can_be_sent_to_a_folder(live_shop, tmp_path):
+    (tmp_path / "disk").mkdir()
+    assert pricedawn_command("-C", tmp_path, "backup", tmp_path / "disk").returncode == 0
+    assert len(list(tmp_path.glob("disk/pricedawn-*.zip"))) == 1
+
+
+def test_a_restore_names_the_files_that_it_did_not_replace(live_shop, tmp_path):
+    back_up(tmp_path, tmp_path / "backup.zip")
+    pricedawn_command("-C", tmp_path / "new", "init")
+    warning = pricedawn_command("-C", tmp_path / "new", "restore", tmp_path / "backup.zip").stderr
+    assert ("pricedawn.toml" in warning, "catalog.csv" in warning) == (True, False)
+
+
 def test_a_damaged_backup_restores_nothing(live_shop, tmp_path):
     pricedawn_command("-C", tmp_path, "backup")
     (archive,) = tmp_path.glob("backups/*")

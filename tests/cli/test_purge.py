@@ -38,3 +38,4 @@ def test_a_removed_site_keeps_its_history_until_it_is_purged(market, shop, tmp_p
 
     assert "1 price point" in pricedawn("purge", "faro", "--yes").stdout
     assert (traces(context, gone), traces(context, kept)) == ([], before)
+    assert "Every stored site is still in the settings" in pricedawn("purge", "faro", "--yes").stderr

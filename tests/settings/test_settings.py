@@ -29,6 +29,11 @@ from tests.support.builders import settings_text
         (settings_text().replace("true", "false"), "crawl.delay: under 1 second is only for private addresses"),
         (settings_text().replace("AuroraBot", "Googlebot"), "bot.name"),
         (settings_text().replace("AuroraBot", "Aurora Bot\\r\\nX: y"), "bot.name"),
+        (settings_text().replace("AuroraBot", "DuckDuckBot"), "would pass us off as someone else"),
+        (settings_text('lila.cl = "https://lila.example"'), 'a name with a dot needs quotes: "lila.cl"'),
+        (settings_text('a = { ulr = "https://x.example" }'), 'Did you mean "url"?'),
+        (settings_text('a = { url = "https://x.example", exclude = [""] }'), "sites.a.exclude.0: empty"),
+        (settings_text('a = { url = "https://x.example", secret = "ck_1:cs_2" }'), "secret: this is the key itself"),
         ("", "bot: missing"),
     ],
 )

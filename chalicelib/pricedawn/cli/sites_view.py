@@ -56,7 +56,7 @@ def print_sites(statuses: Sequence[SiteStatus], timezone: str) -> None:
 
 
 def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
-    detail = status.detail or ""
+    detail, shut_out = status.detail or "", status.state is SiteState.FORBIDDEN
     failures = ", ".join(f"{count} {cause.replace('_', ' ')}" for cause, count in status.failures.items())
     notes = [
         f"it has moved to {detail}" if status.state is SiteState.MOVED else detail,
@@ -69,7 +69,7 @@ def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
         status.list_problem and f"could not read all of its platform's list ({status.list_problem})",
         failures and f"pages that failed: {failures}",
         status.forbidden and f"pages that robots.txt forbids: {status.forbidden}",
-        *(f"sitemap {note}" for note in status.failed_sitemaps[:3] if note not in detail),
+        *(f"sitemap {note}" for note in status.failed_sitemaps[:3] if note not in detail and not shut_out),
         status.state is SiteState.DONE and status.read and not status.offers and "no page read today showed an offer",
     ]
     return [note for note in notes if note and isinstance(note, str)]

@@ -24,8 +24,9 @@ def find_removed(context: Context, name: str) -> list[SiteRecord]:
         return found
     if name in context.settings.sites:
         raise UserError(f'"{name}" is still under [sites] in the settings. Remove its line first.')
-    names = ", ".join(record.name for record in removed) or "none"
-    raise UserError(f'No removed site is called "{name}". The removed sites are: {names}.')
+    names = ", ".join(record.name for record in removed)
+    hint = f"The removed sites are: {names}" if names else "Every stored site is still in the settings"
+    raise UserError(f'No removed site is called "{name}". {hint}.')
 
 
 def purge(context: Context, site: SiteRecord) -> int:

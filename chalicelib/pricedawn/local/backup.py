@@ -1,5 +1,6 @@
 """A working folder in one zip file, and back."""
 
+import filecmp
 import shutil
 import tempfile
 import zipfile
@@ -36,11 +37,15 @@ def back_up(folder: Path, archive: Path) -> None:
         draft.replace(archive)
 
 
-def restore(archive: Path, folder: Path) -> None:
-    """Only into a folder with no store, so that no history is ever overwritten."""
+def restore(archive: Path, folder: Path) -> list[Path]:
+    """Only into a folder with no store, so that no history is ever overwritten.
+
+    Returns the files that were there already, and differ from the backup's.
+    """
     if (folder / STORE_FILE).exists() or (folder / f"{STORE_FILE}-wal").exists():
         raise UserError(f"{folder / STORE_FILE}: a store is here already. Restore into a new folder, named with -C.")
     folder.mkdir(parents=True, exist_ok=True)
+    kept = []
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         _unpack(archive, Path(scratch))
         # The store goes last: a restore that was cut short can be run again.
@@ -49,6 +54,9 @@ def restore(archive: Path, folder: Path) -> None:
             if path.is_file() and not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(path, target)
+            elif path.is_file() and not filecmp.cmp(path, target, shallow=False):
+                kept.append(target)
+    return kept
 
 
 def _unpack(archive: Path, folder: Path) -> None:

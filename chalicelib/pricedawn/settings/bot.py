@@ -16,6 +16,18 @@ _OTHER_PEOPLES_NAMES = {
     "bingbot",
     "applebot",
     "amazonbot",
+    "google",
+    "adsbot",
+    "storebot",
+    "duckduckbot",
+    "yandexbot",
+    "baiduspider",
+    "slurp",
+    "facebookexternalhit",
+    "twitterbot",
+    "gptbot",
+    "claudebot",
+    "perplexitybot",
 }
 
 

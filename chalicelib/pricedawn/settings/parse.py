@@ -52,7 +52,11 @@ def _quote_line(text: str, message: str) -> str:
 
 def _explain(detail: ErrorDetails) -> str:
     path = [str(step) for step in detail["loc"] if step != "[key]"]
-    if detail["type"] == "extra_forbidden":
+    if detail["type"] == "extra_forbidden" and _is_dotted_name(path, detail["input"]):
+        cause = f'a name with a dot needs quotes: "{".".join(path[1:])}"'
+    elif detail["type"] == "string_too_short":
+        cause = "empty. Fill it in"
+    elif detail["type"] == "extra_forbidden":
         cause = f"unknown key. {_suggest(path)}"
     elif detail["type"] == "missing":
         cause = "missing. Add it"
@@ -64,6 +68,12 @@ def _explain(detail: ErrorDetails) -> str:
         cause = f"{detail['msg'].removeprefix('Input ')}, not {detail['input']!r}"
     sentence = cause if cause.endswith("?") else f"{cause}."
     return f"{'.'.join(path)}: {sentence}" if path else sentence
+
+
+def _is_dotted_name(path: list[str], value: object) -> bool:
+    """TOML reads `lila.cl = "https://..."` as a site "lila" with a key "cl"."""
+    is_address = isinstance(value, str) and value.startswith(("http://", "https://"))
+    return path[0] == "sites" and len(path) == 3 and is_address and not _suggest(path).startswith("Did")
 
 
 def _suggest(path: list[str]) -> str:

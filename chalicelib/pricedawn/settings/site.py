@@ -41,6 +41,13 @@ class SiteSettings(SupplierKeys):
             raise ValueError(f'{keys[0]} is for suppliers. Set role = "supplier", or remove it')
         return self
 
+    @field_validator("secret")
+    @classmethod
+    def _only_a_name(cls, name: str) -> str:
+        if name.startswith(("ck_", "cs_")):
+            raise ValueError("this is the key itself. Put it in an environment variable, and write that one's name")
+        return name
+
     @field_validator("price_selector")
     @classmethod
     def _valid_css(cls, selector: str) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pricedawn.cli.output import say
+from pricedawn.cli.output import say, warn
 from pricedawn.cli.target import folder_of
 
 commands = typer.Typer()
@@ -14,14 +14,15 @@ commands = typer.Typer()
 @commands.command(rich_help_panel="Control")
 def backup(
     call: typer.Context,
-    archive: Annotated[Path | None, typer.Argument(help="The zip file to write. Default: one in backups/.")] = None,
+    archive: Annotated[Path | None, typer.Argument(help="A zip file or a folder. Default: backups/.")] = None,
 ) -> None:
     """Copy the store, settings, catalogue and reports into one file. It is safe during a crawl."""
     from pricedawn.jobs.context import SystemClock
     from pricedawn.local.backup import back_up
 
     folder = folder_of(call)
-    archive = archive or folder / "backups" / f"pricedawn-{SystemClock().now():%Y%m%dT%H%M%SZ}.zip"
+    if archive is None or archive.is_dir():
+        archive = (archive or folder / "backups") / f"pricedawn-{SystemClock().now():%Y%m%dT%H%M%SZ}.zip"
     back_up(folder, archive)
     say(f"Backed up to {archive}")
 
@@ -31,5 +32,6 @@ def restore(call: typer.Context, archive: Annotated[Path, typer.Argument(help="A
     """Unpack a backup into a folder that has no store yet. Files that exist are kept."""
     from pricedawn.local import backup
 
-    backup.restore(archive, folder_of(call))
+    for path in backup.restore(archive, folder_of(call)):
+        warn(f"Kept {path}, which was there already. The backup holds another version of it.")
     say(f"Restored into {folder_of(call)}")
