@@ -37,6 +37,12 @@ def test_two_tables_are_matched_with_no_settings_and_no_model(tmp_path):
     assert "theirs.csv, row 3" in done.stderr
 
 
+def test_another_size_is_priced_at_ours(tmp_path):
+    (tmp_path / "ours.csv").write_text("sku,title\nA,Bruma 50 ml\n", encoding="utf-8")
+    (tmp_path / "theirs.csv").write_text("id,title,price\n1,Bruma 100 ml,30\n", encoding="utf-8")
+    assert "size: 15.00 at our size" in pricedawn_command("match", "ours.csv", "theirs.csv", cwd=tmp_path).stdout
+
+
 def test_a_review_shows_both_sides_and_takes_an_answer(tester, tmp_path):
     done = pricedawn_command("-C", tmp_path, "review", input="perhaps\nn\n")
     assert "they differ in: tester" in done.stdout

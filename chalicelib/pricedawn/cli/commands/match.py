@@ -35,12 +35,14 @@ def match(
     if as_json:
         print_records(match_record(found, None) | {"reasons": found.reasons} for found in matches)
         return
-    titles = {item.key: item.title for item in theirs}
-    rows = (
-        (ours[places[found.sku]].title, titles[found.offer_id], found.kind, f"{found.score:.2f}", why)
-        for found in matches
-        for why in [", ".join(found.reasons) or ("unsure" if found.kind == "similar" else found.method)]
-    )
+    by_key = {item.key: item for item in theirs}
+    rows = []
+    for found in matches:
+        offer = by_key[found.offer_id]
+        why = ", ".join(found.reasons) or ("unsure" if found.kind == "similar" else found.method)
+        if found.size_ratio and offer.price:
+            why += f": {offer.price / found.size_ratio:.2f} at our size"
+        rows.append((ours[places[found.sku]].title, offer.title, found.kind, f"{found.score:.2f}", why))
     print_table(["Ours", "Theirs", "Kind", "Score", "Why"], rows)
     matched = len({found.sku for found in matches if found.kind == "identical"})
     notices.print(f"{matched:,} of {len(ours):,} products have an identical offer.")
