@@ -155,10 +155,10 @@ if __name__ == "__main__":
     parser.add_argument("--model", type=Path)
     parser.add_argument("--products", type=int, default=50_000)
     arguments = parser.parse_args()
+    small, large = (nights(size, arguments.model) for size in (arguments.products // 10, arguments.products))
+    print(f"Ten times the data takes {large / small:.1f} times as long.", flush=True)
     embedder = arguments.model and load_model(Folder(arguments.model))
     for labelled in read_sets(arguments.data):
         plain = seconds(plain_method(labelled))
         ours = seconds(lambda labelled=labelled: match_items(labelled.ours, labelled.theirs, embedder=embedder))
         print(f"{labelled.name}: plain {plain:.1f} s, ours {ours:.1f} s, {plain / ours:.1f} times as fast", flush=True)
-    small, large = (nights(size, arguments.model) for size in (arguments.products // 10, arguments.products))
-    print(f"Ten times the data takes {large / small:.1f} times as long.")

@@ -16,7 +16,7 @@ NAMED_FACETS = {
     facet.value: facet for facet in (Difference.CONCENTRATION, Difference.COLOUR, Difference.FLAVOUR, Difference.GENDER)
 }
 _ASKED_OF_DESCRIPTIONS = ("concentration", "gender")
-_NEVER_AT_ODDS = ("dispenser", "suffix")
+_NEVER_AT_ODDS = ("dispenser", "suffix", "supply")
 _BESIDE_A_SCENTS_NAME = ("concentration", "gender", "dispenser", "fit")
 _FORMS_IN_DESCRIPTIONS = {"tester", "decant"}
 _OPENING = 80  # a description says what the thing is in its first words

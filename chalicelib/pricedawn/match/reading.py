@@ -21,6 +21,7 @@ _JOINED_INITIALS = re.compile(r"\b([a-z]) ?& ?([a-z])\b")
 _NAMED_NUMBER = re.compile(r"(?:no|nro|n|v|vol|spf|fps)(?=[0-9]+$)")
 _SHORT_MODEL = re.compile(r"[a-z]?[0-9]{1,5}(?:[a-z]|x[a-z])?")
 _GENERATIONS = frozenset("2345")
+_COMPATIBLE = stem("compatible")  # in Spanish too; "compatible with" is another phrase
 _SHORTEST_CODE = 4
 _REMEMBERED = 50_000
 
@@ -78,6 +79,8 @@ def read(item: Item) -> Reading:
         said.forms.add("set")
     if "(t)" in title and "concentration" in said.facets:
         said.forms.add("tester")
+    if "supply" in said.facets and _COMPATIBLE in said.words:
+        said.forms.add("copy")
     if item.second_hand:
         said.forms.add("used")
     brand = _brand_words(item.brand[:TITLE_LENGTH]) if item.brand else ()
