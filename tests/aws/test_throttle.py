@@ -115,6 +115,13 @@ def test_crawl_now_and_resend_recover_a_lost_night(town, stage, command):
     assert len(stage.mail) == 2
 
 
+def test_a_report_asked_for_by_hand_says_that_the_fleet_is_stopped(town, stage, command):
+    town.open_shops()
+    command("fleet", "stop")
+    command("report")
+    assert "Crawling has been stopped" in town.last_email()
+
+
 def test_redrive_sends_our_dead_letters_back_and_shows_the_rest(town, stage, command):
     town.open_shops()
     stage.dispatch()

@@ -1,12 +1,13 @@
 """`report`: match, compare, write the report and mail it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pricedawn.cli.output import say, warn
-from pricedawn.cli.target import open_context
+from pricedawn.cli.target import open_folder, open_stage
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
@@ -22,11 +23,22 @@ Resend = Annotated[bool, typer.Option("--resend", help="Mail today's report even
 @commands.command(rich_help_panel="Every night")
 def report(call: typer.Context, skip_rerank: SkipRerank = False, resend: Resend = False) -> None:
     """Match and compare, write today's report, and mail it if the settings say so."""
-    run_report(open_context(call), skip_rerank=skip_rerank, resend=resend)
+    if call.obj.stage is None:
+        run_report(open_folder(call), skip_rerank=skip_rerank, resend=resend)
+        return
+    deployment = open_stage(call)
+    from pricedawn.aws.notices import notices
+
+    run_report(deployment.context, skip_rerank=skip_rerank, resend=resend, notices=notices(deployment))
 
 
 def run_report(
-    context: "Context", catalog: "Catalog | None" = None, *, skip_rerank: bool = False, resend: bool = False
+    context: "Context",
+    catalog: "Catalog | None" = None,
+    *,
+    skip_rerank: bool = False,
+    resend: bool = False,
+    notices: Sequence[str] = (),
 ) -> "ReportSummary":
     """The whole command, with its closing summary."""
     from pricedawn.jobs.catalog import load_catalog
@@ -39,7 +51,7 @@ def run_report(
     match_all(context, catalog.products, skip_rerank=skip_rerank)
     with suppress(Exception):  # here it has no deadline; the morning tries again, and reports a failure
         match_suppliers(context, catalog.products)
-    summary = make_report(context, catalog, resend=resend, links=report_links(context))
+    summary = make_report(context, catalog, resend=resend, notices=notices, links=report_links(context))
     _close(context, summary)
     return summary
 
