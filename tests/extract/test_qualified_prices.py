@@ -78,7 +78,7 @@ def test_variants_with_their_own_prices_are_no_range():
 @pytest.mark.parametrize("head", [None, ""])
 def test_a_price_without_tax_is_no_doubt_where_it_is_expected(head):
     body = shown("€48.00 + VAT", head=head).encode()
-    doubts = [read_page(body, URL, PageHints(), net_expected=net).listings[0].doubts for net in (False, True)]
+    doubts = [read_page(body, URL, PageHints(net_expected=net)).listings[0].doubts for net in (False, True)]
     assert doubts == [("conditional_price",), ()]
 
 

@@ -70,3 +70,11 @@ def test_a_sign_names_the_amount_and_its_currency(text, amount, currency):
 @pytest.mark.parametrize("text", ["", "Ask us", "0,00 €", "-5", "- $5", "50%", "25.12.2026", "NaN", "1e99", "9" * 40])
 def test_what_is_no_price(text):
     assert parse_price(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "currency", "amount"),
+    [("$1'299.900", "COP", "1299900"), ("1’299,900.50", "MXN", "1299900.50"), ("CHF 1'299.90", None, "1299.90")],
+)
+def test_an_apostrophe_may_mark_the_millions(text, currency, amount):
+    assert parse_price(text, currency, machine=True).amount == Decimal(amount)

@@ -155,6 +155,7 @@ def test_the_editor_sees_why_a_page_gave_nothing(desk, path, reply, state):
         ("A", "{}@other.example/p", "not a web address"),
         ("A", "javascript:alert(1)", "not a web address"),
         ("A", "{}", "home page"),
+        ("A", "{}/p?add-to-cart=7", "would change a cart"),
         ("Z", "{}/p", "not the SKU"),
     ],
 )

@@ -28,13 +28,8 @@ EXTRACTOR_VERSION = 8
 _SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
 
 
-def read_page(
-    body: bytes, url: str, hints: PageHints, content_type: str | None = None, *, net_expected: bool = False
-) -> Reading:
-    """The offers on a page. The same arguments always give the same answer, and threads may call it at once.
-
-    `net_expected` says that the site's prices are known to lack tax, so that "+ VAT" beside one is no doubt.
-    """
+def read_page(body: bytes, url: str, hints: PageHints, content_type: str | None = None) -> Reading:
+    """The offers on a page. The same arguments always give the same answer, and threads may call it at once."""
     if is_bot_check(body):
         return Reading(PageKind.BOT_CHECK)
     document = Document(body, url, content_type)
@@ -64,7 +59,7 @@ def read_page(
         return Reading(PageKind.CATEGORY)
     if markup.is_list and not described and not (view.is_clear and view.controls.can_buy):
         return Reading(PageKind.CATEGORY)  # unless only the recommended products have markup
-    listings = _priced(claims, view, hints, document, currency, net_expected)
+    listings = _priced(claims, view, hints, document, currency)
     by_user = listings[0].price_source == PriceSource.SELECTOR
     if not described and not by_user and not looks_like_a_product(document, view):
         return Reading(empty_kind(document, view))
@@ -102,7 +97,7 @@ def _may_be_a_list(claims: list[Claim], markup: Markup, view: View) -> bool:
 
 
 def _priced(
-    claims: list[Claim], view: View, hints: PageHints, document: Document, currency: str | None, net_expected: bool
+    claims: list[Claim], view: View, hints: PageHints, document: Document, currency: str | None
 ) -> list[Listing]:
     if hints.price_selector and (selected := selected_price(document, hints.price_selector, currency)):
         return with_trusted(_main_first(settled(claims, None), document.url), selected, PriceSource.SELECTOR)
@@ -111,13 +106,13 @@ def _priced(
         listings = _main_first(settled(claims, None), document.url)
         listings = with_trusted(listings, replace(view.shown, doubts=doubts), PriceSource.VISIBLE)
     elif _has_price(claims):
-        listings = settled(claims, view, net_expected=net_expected)
+        listings = settled(claims, view, net_expected=hints.net_expected)
     else:
         listings = [claim.listing for claim in claims]
         sold_out = Availability.OUT_OF_STOCK in (listings[0].availability, view.controls.availability)
         if view.shown and (view.is_clear or not sold_out):
             listings[0] = priced(listings[0], view.shown)
-            listings = listings if net_expected else with_tax_doubt(listings, view)
+            listings = listings if hints.net_expected else with_tax_doubt(listings, view)
     if hints.price_selector:
         return [replace(listing, doubts=(*listing.doubts, Doubt.SELECTOR_MISSED)) for listing in listings]
     return listings

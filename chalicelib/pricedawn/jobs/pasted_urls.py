@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pricedawn.catalog.rows import Row, Table
 from pricedawn.catalog.table import read_table, without_note
 from pricedawn.catalog.vocabulary import column_names, fold, is_blank
+from pricedawn.discover.choice import is_action
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.given_pages import link_pasted
 from pricedawn.jobs.product_finder import ProductFinder
@@ -107,6 +108,8 @@ def _checked(context: Context, finder: ProductFinder, sites: list[Site], paste: 
         return Refused(Refusal.OTHER_SITE, url, paste.row)
     if Scope.of(url) == site.scope and "?" not in url:
         return Refused(Refusal.HOME_PAGE, url, paste.row)
+    if is_action(url):
+        return Refused(Refusal.ACTION, url, paste.row)
     url = _where_it_answers(url, paste.url, origin_of(site.settings.url))
     return PastedUrl(site=site.key, url=url, sku=product.sku, pasted_at=context.clock.now())
 

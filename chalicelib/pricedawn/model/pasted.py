@@ -36,6 +36,7 @@ class Refusal(StrEnum):
     NO_ADDRESS = "no_address"
     OTHER_SITE = "other_site"
     HOME_PAGE = "home_page"
+    ACTION = "action"
     NO_COLUMNS = "no_columns"
     TOO_MANY = "too_many"
     BROKEN_ROW = "broken_row"

@@ -13,6 +13,7 @@ class PageHints:
     currency: str | None = None
     price_selector: str | None = None
     trust_visible_prices: bool = False
+    net_expected: bool = False  # its prices are known to lack tax, so "+ VAT" beside one is no doubt
 
 
 class PageKind(StrEnum):

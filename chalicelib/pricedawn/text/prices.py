@@ -10,8 +10,9 @@ from pricedawn.text.currencies import SIGN, counts_in_thousands, currency_of
 MAX_AMOUNT = Decimal(10) ** 12
 MAX_TEXT = 300
 # Digits in groups of three, which a space or an apostrophe may part too; or else any run of digits, dots and commas.
-NUMBER = r"\d(?:\d{0,2}(?:[ '’]\d{3})+(?:[.,]\d{1,2})?(?!\d)|\d*(?:[.,]\d+)*)"
+NUMBER = r"\d(?:\d{0,2}(?:['’]\d{3}[.,]\d{3}|(?:[ '’]\d{3})+)(?:[.,]\d{1,2})?(?!\d)|\d*(?:[.,]\d+)*)"
 _NUMBER = re.compile(rf"(?<![\d.,])(?:[.,]\d\d(?![\d.,])|{NUMBER})(?![\d.,]* ?%)|(?<=[^\W\d][.,]){NUMBER}")
+_MILLIONS = re.compile(r"(\d{1,3})['’](\d{3})[.,](\d{3})(?:[.,](\d{1,2}))?")  # 1'299.900 in Colombia and Mexico
 _SIGNED_NUMBER = re.compile(rf"(?:{SIGN}) ?({NUMBER})(?![\d.,]* ?%)|(?<![\d.,])({NUMBER}) ?(?:{SIGN})")
 _EURO_AS_POINT = re.compile(r"(?<=\d) ?€ ?(?=\d\d(?![\d.,]| ?[%€]))")
 _LOOSE_CENTS = re.compile(r"(?<=\d)(?: ([.,]) ?|([.,]) )(?=\d\d(?![\d.,%]))")
@@ -64,6 +65,8 @@ def _stands_apart(text: str, first: re.Match[str], signed: re.Match[str]) -> boo
 
 def parse_number(digits: str, currency: str | None, *, machine: bool = False) -> Price | None:
     """Digits with separators, such as `12.990`: twelve thousand pesos in Chile, and thirteen euros in Spain."""
+    if millions := _MILLIONS.fullmatch(digits):
+        return _positive(Decimal(f"{millions[1]}{millions[2]}{millions[3]}.{millions[4] or 0}"), currency)
     digits = digits.replace(" ", "").replace("'", "").replace("’", "")
     groups = digits.replace(",", ".").split(".")
     if len(groups) == 1:

@@ -42,9 +42,9 @@ class PageReader:
             currency=settings.currency or visit.record.currency or visit.context.settings.shop.currency,
             price_selector=settings.price_selector,
             trust_visible_prices=settings.trust_visible_prices,
+            net_expected=not settings.prices_include_vat,
         )
-        self._net = not settings.prices_include_vat
-        self._reader = digest(EXTRACTOR_VERSION, self._hints, self._net)
+        self._reader = digest(EXTRACTOR_VERSION, self._hints)
         self._witness = Witness(visit)
 
     def read(self, planned: PlannedPage) -> Attempt:
@@ -140,7 +140,7 @@ class PageReader:
     def _parse(self, response: Response) -> Reading:
         try:
             content_type = response.headers.get("Content-Type")
-            return read_page(response.body, response.url, self._hints, content_type, net_expected=self._net)
+            return read_page(response.body, response.url, self._hints, content_type)
         except Exception as error:  # one page never stops the others
             log.warning("%s: skipped, since the parser failed on it: %r", response.url, error)
             raise FetchFailed("parser", repr(error)) from error

@@ -40,6 +40,7 @@ class Survey:
             currency=site.currency or door.context.settings.shop.currency,
             price_selector=site.price_selector,
             trust_visible_prices=site.trust_visible_prices,
+            net_expected=not site.prices_include_vat,
         )
         self._kinds: Counter[str] = Counter()
         self._asked: list[Listing] = []  # those whose barcodes we looked for
@@ -158,8 +159,8 @@ class Survey:
         if response.status != 200:
             self._kinds[f"HTTP {response.status}"] += 1
             return
-        content_type, net = response.headers.get("Content-Type"), not self._door.site.prices_include_vat
-        reading = read_page(response.body, response.url, self._hints, content_type, net_expected=net)
+        content_type = response.headers.get("Content-Type")
+        reading = read_page(response.body, response.url, self._hints, content_type)
         self._kinds[reading.kind] += 1
         self.listings += [each for each in reading.listings if each.identifiable and each.price]
         self._asked = self.listings
