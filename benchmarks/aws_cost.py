@@ -15,6 +15,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, redirect_stdout
 from datetime import timedelta
 
+from pricedawn.aws.cost import SHARD_SECONDS
 from pricedawn.aws.prices import Usage
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.jobs.sites import load_sites
@@ -29,7 +30,6 @@ from tests.support.platforms import run_on
 from tests.support.shop import Shop, product_page
 
 _SECONDS_A_TURN, _CALL_SECONDS = 2.2, 0.01
-_SHARD_SECONDS = 780  # a message for each
 _UNITS = ("requests", "seconds", "writes", "reads")
 _SIZES = (512, 256)  # MiB
 _SLUG = "perfume-mujer-bruma-de-medianoche-eau-de-parfum-100-ml"
@@ -135,7 +135,7 @@ def main() -> None:
 def _print_row(name: str, used: Counter[str], items: int) -> None:
     million = {unit: used[unit] * 1e6 / items for unit in _UNITS}
     seconds = million["seconds"]
-    fixed = {"writes": million["writes"], "reads": million["reads"], "messages": seconds / _SHARD_SECONDS}
+    fixed = {"writes": million["writes"], "reads": million["reads"], "messages": seconds / SHARD_SECONDS}
     dollars = (f"${Usage(gb_seconds=seconds * mib / 1024, **fixed).dollars:.2f} at {mib} MiB" for mib in _SIZES)
     each = (f"{used[unit] / items:.3f} {unit}" for unit in _UNITS)
     print(f"{name}, for each of {items}: {', '.join(each)}. A million: {', '.join(dollars)}", flush=True)

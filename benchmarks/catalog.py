@@ -3,10 +3,10 @@
 Usage: python benchmarks/catalog.py [PRODUCTS]
 """
 
+import argparse
 import csv
 import io
 import resource
-import sys
 import tempfile
 import time
 from contextlib import closing
@@ -61,4 +61,6 @@ def main(count):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 50_000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("products", type=int, nargs="?", default=50_000)
+    main(parser.parse_args().products)

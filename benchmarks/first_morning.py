@@ -8,9 +8,9 @@ more is an article with an offer's title, and no product. The real crawl runs on
 requests that the whole site takes.
 """
 
+import argparse
 import csv
 import re
-import sys
 import tempfile
 import threading
 from contextlib import closing
@@ -74,6 +74,8 @@ def _slug(title: str) -> str:
 
 
 if __name__ == "__main__":
-    all_sets = read_sets(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    all_sets = read_sets(parser.parse_args().folder)
     for each in all_sets:
         print(f"{each.name}: {measure(each, all_sets)}")

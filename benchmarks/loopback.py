@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from html import escape
 from pathlib import Path
 
 from pricedawn.demo.storefront import Answer
@@ -42,7 +43,7 @@ def listing(origin: str, path: str, pages: Iterable[str]) -> Answer:
     if path == "/robots.txt":
         return Answer(f"User-agent: *\nDisallow: /cart\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
     if path == "/sitemap.xml":
-        rows = "".join(f"<url><loc>{origin}{page}</loc><lastmod>2024-06-13</lastmod></url>" for page in pages)
+        rows = "".join(f"<url><loc>{origin}{escape(page)}</loc><lastmod>2024-06-13</lastmod></url>" for page in pages)
         return Answer(f"<urlset>{rows}</urlset>".encode(), "application/xml")
     return Answer(b"<html><title>Shop</title></html>", status=200 if path == "/" else 404)
 

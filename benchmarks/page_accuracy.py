@@ -7,10 +7,10 @@ amounts. docs/prices.md names the public sources.
 Usage: python benchmarks/page_accuracy.py DATA
 """
 
+import argparse
 import gzip
 import json
 import re
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -110,9 +110,9 @@ def time_reading(pages: list[Page]) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    data = Path(sys.argv[1])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
     labelled, recent = load(data / "pages/truth.json"), load(data / "recent/index.json")
     score_labelled(labelled)
     score_without_markup(recent)

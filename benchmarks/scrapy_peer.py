@@ -22,7 +22,7 @@ _SETTINGS = {
 
 
 def crawl(folder: Path, origins: list[str]) -> tuple[int, int, float]:
-    """Pages, offers and CPU-seconds."""
+    """Pages, those with a stored product, and CPU-seconds."""
     visited: list[str] = []
     with closing(sqlite3.connect(folder / "offers.db")) as database:
         database.execute("CREATE TABLE offers (url TEXT, product TEXT)")

@@ -16,6 +16,7 @@ from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS
 from pricedawn.store.tables.fleet import TICKETS
 from tests.support.cloud.stage import refusal
+from tests.support.hostile import turn_hostile
 from tests.support.server import Reply
 
 
@@ -216,3 +217,11 @@ def test_a_secret_that_awaits_deletion_is_not_set(stage):
     stage.set_secret("GEMINI_API_KEY", "a-key-of-yesterday")
     client("secretsmanager").delete_secret(SecretId=f"{stage.stack.secret_prefix}GEMINI_API_KEY")
     assert StageSecrets(stage.stack.secret_prefix).get("GEMINI_API_KEY") is None
+
+
+def test_hostile_shops_cost_no_other_page_and_no_dead_letter(town, stage):
+    town.open_shops(3)
+    turn_hostile(*town.shops)
+    assert stage.deliver("crawl", first_shard(stage))
+    stage.settle()
+    assert [len(town.offers(f"shop{number}")) for number in range(3)] == [3, 3, 3]

@@ -1,6 +1,5 @@
 """The real command under kills and hostile servers."""
 
-import gzip
 import random
 import resource
 import subprocess
@@ -13,11 +12,11 @@ import pytest
 
 from tests.support.builders import settings_text
 from tests.support.command import COMMAND, environment, pricedawn_command, records
-from tests.support.server import Reply
-from tests.support.shop import XML, Shop, product_page, products
+from tests.support.hostile import turn_hostile
+from tests.support.shop import Shop, product_page, products
 
 PAGES = 120
-MEMORY_CAP = 768 << 20
+MEMORY_CAP = 512 << 20
 
 
 @pytest.fixture
@@ -61,34 +60,13 @@ def test_kills_at_random_moments_lose_nothing_and_repeat_little(shops, tmp_path)
     assert len(records("-C", tmp_path, "export", "offers", "--format", "jsonl")) == 2 * PAGES
 
 
-def endless(start, piece):
-    def answer(request):
-        request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n" + start)
-        while True:  # until the crawler hangs up
-            request.wfile.write(piece * 1000)
-
-    return answer
-
-
 def cap_memory():
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
 
 
 def test_hostile_input_is_refused_under_a_memory_cap_and_costs_no_other_page(shops, tmp_path):
     pages, sitemap, packed = shops("pages", "sitemap", "packed")
-    gigabyte = gzip.compress(b" " * (16 << 20)) * 64
-    hostile = {
-        "/bomb": Reply(gigabyte, headers={"Content-Encoding": "gzip"}),
-        "/endless": endless(b"<html>", b"<p>Perfume $10.000</p>"),
-        "/deep-html": Reply("<div>" * 1_000_000),
-        "/deep-json": Reply(f'<script type="application/ld+json">{"[" * 1_000_000}</script>'),
-    }
-    pages.publish(hostile | products(3))
-    sitemap.publish(products(3))
-    listed = sitemap.replies["/map.xml"].body.removesuffix("</urlset>").encode()
-    sitemap.replies["/map.xml"] = endless(listed, f"<url><loc>{sitemap.url}/p/0</loc></url>".encode())
-    packed.publish(products(3))
-    packed.replies["/map.xml"] = Reply(gzip.compress(packed.replies["/map.xml"].body.encode()) + gigabyte, headers=XML)
+    hostile = turn_hostile(pages, sitemap, packed)
 
     # One thread of OpenBLAS: it reserves memory for each core.
     done = pricedawn_command(

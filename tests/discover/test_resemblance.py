@@ -1,13 +1,17 @@
 from pricedawn.discover.resemblance import Resemblance
 from pricedawn.jobs.resemblance import load_resemblance
+from pricedawn.model.page import Entry
 
 OURS = Resemblance(["Casa Lila Bruma EDP 50 ml", "Casa Lila Jardín Austral EDT 100 ml", "Nativa Champú 400 ml"])
 
 
 def test_the_same_words_score_one_however_they_are_spelt():
     assert OURS.of_title("JARDIN AUSTRAL edt 100ml - Casa Lila") == 1
-    assert OURS.of_url("https://x.example/perfumes/casa-lila-jard%C3%ADn-austral-edt-100-ml/p") == 1
-    assert OURS.of_url("https://x.example/nativa_champu_400ml.html?a=b") == 1
+
+
+def test_an_address_is_judged_by_its_wordiest_step():
+    paths = ["taladro", "perfumes/casa-lila-jard%C3%ADn-austral-edt-100-ml/p", "nativa_champu_400ml.html?a=b"]
+    assert OURS.order([Entry(f"https://x.example/{path}") for path in paths])[-1] == 0
 
 
 def test_rare_words_count_for_more_than_common_ones():
@@ -16,7 +20,7 @@ def test_rare_words_count_for_more_than_common_ones():
 
 def test_with_no_catalogue_nothing_resembles_it(workspace):
     nothing = load_resemblance(workspace())
-    assert (bool(nothing), nothing.of_title("Bruma"), nothing.of_url("https://x.example/")) == (False, 0, 0)
+    assert (bool(nothing), nothing.of_title("Bruma")) == (False, 0)
 
 
 def test_the_loader_can_leave_products_out(workspace, tmp_path):

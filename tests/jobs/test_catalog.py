@@ -1,15 +1,14 @@
 import os
 from dataclasses import replace
 from datetime import timedelta
-from decimal import Decimal
 
 import pytest
 
 from pricedawn.jobs import catalog as job
-from pricedawn.jobs.catalog import load_catalog, replace_catalog, use_own_listings
+from pricedawn.jobs.catalog import load_catalog, replace_catalog
 from pricedawn.jobs.sites import change_site, find_site
 from pricedawn.model.errors import UserError
-from pricedawn.model.offer import Doubt, Listing, Withdrawal
+from pricedawn.model.offer import Doubt, Withdrawal
 from pricedawn.report.causes import translate
 from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import make_offer
@@ -195,12 +194,6 @@ def test_our_own_shops_live_offers_are_the_catalogue(workspace, clock):
         catalog = load_catalog(context)
         assert prices_of(catalog) == {"A": price, "id:o2": None, "id:o4": None, "id:o5": None}
     assert (catalog.products[0].cost, len(catalog.problems)) == (6000, 3)
-
-
-def test_listings_can_be_handed_over(workspace):
-    context = workspace()
-    use_own_listings(context, [Listing(url="https://aurora.example/a", title="a", sku="A", price=Decimal(5000))])
-    assert prices_of(load_catalog(context)) == {"A": "5000"}
 
 
 def test_a_second_files_costs_with_vat_are_listed_and_not_used(workspace):

@@ -14,7 +14,7 @@ from pricedawn.store.tables.control import HOSTS
 
 _NIGHTS = 30
 _MINUTES = _NIGHTS * 24 * 60
-_SHARD_SECONDS = 780
+SHARD_SECONDS = 780
 _USUAL_ANSWER_SECONDS = 0.2
 
 # Units, as benchmarks/aws_cost.py counts them for pages that are sent in full.
@@ -75,7 +75,7 @@ def estimate_month(context: Context, assumed_pages: int, memory_mib: int) -> Mon
         file_reads=_MINUTES * 4,
     )
     parts = {
-        "Fetchers": Usage(gb_seconds=seconds * memory_mib / 1024, messages=seconds / _SHARD_SECONDS).dollars,
+        "Fetchers": Usage(gb_seconds=seconds * memory_mib / 1024, messages=seconds / SHARD_SECONDS).dollars,
         "Their reads and writes": store.dollars,
         "Keeping one more month of prices": Decimal(offers * _PRICE_POINT_GB) * prices.STORED_GB_MONTH,
         "Matching and the morning": Usage(gb_seconds=job_seconds * _JOB_GB, reads=offers * 1.5).dollars,

@@ -9,7 +9,7 @@ from pricedawn.aws.mail import send_with_ses
 from pricedawn.aws.secrets import StageSecrets
 from pricedawn.aws.stack import Stack
 from pricedawn.jobs.context import Context, SystemClock
-from pricedawn.jobs.links import ADDRESS_SECRET
+from pricedawn.model.access import ADDRESS_SECRET
 from pricedawn.model.clock import Clock
 from pricedawn.model.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings

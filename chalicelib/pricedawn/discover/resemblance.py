@@ -38,10 +38,6 @@ class Resemblance:
         """From 0, for no telling word in common, to 1 for the same words."""
         return self._closest(title)[0]
 
-    def of_url(self, url: str) -> float:
-        """The same for the wordiest step of an address's path."""
-        return self.of_title(_slug(url))
-
     def order(self, entries: Sequence[Entry]) -> list[int]:
         """Their places, the most promising first. Each product's best comes well before any product's tenth best."""
         if not self:

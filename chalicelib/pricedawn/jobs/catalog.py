@@ -1,6 +1,5 @@
 """The merchant's catalogue for today: theirs when it is sound, and otherwise the last one that was."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -10,12 +9,11 @@ from pricedawn.catalog.own_shop import catalog_of_listings
 from pricedawn.catalog.products import read_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept import Kept
-from pricedawn.jobs.own_shop import SITE_PREFIX, listings_in, read_own_shop, source_of_listings
+from pricedawn.jobs.own_shop import SITE_PREFIX, listings_in, read_own_shop
 from pricedawn.jobs.second_files import join_second_file, read_second_file
 from pricedawn.jobs.sources import Source, read_source
 from pricedawn.model.address import digest
 from pricedawn.model.errors import UserError
-from pricedawn.model.offer import Listing
 from pricedawn.model.product import Catalog
 
 _LEAST_LOSS = 4  # products: a list of three that becomes one was edited, not cut short
@@ -58,12 +56,6 @@ def replace_catalog(context: Context, file_name: str, content: bytes, *, accept_
     """Use an upload until the source in the settings changes. Raises UserError, having changed nothing."""
     name = file_name.replace("\\", "/").rpartition("/")[2].replace(":", "_")[:200]
     return _stand_in(context, Source(name or "upload", content, context.clock.now()), accept_shrink)
-
-
-def use_own_listings(context: Context, listings: Iterable[Listing], *, accept_shrink: bool = False) -> Catalog:
-    """As an upload, from listings of our own shop. With `catalog = "site:NAME"`, `load_catalog` needs no such call."""
-    source = source_of_listings(f"{SITE_PREFIX}{context.settings.shop.name}", listings, context.clock.now())
-    return _stand_in(context, source, accept_shrink)
 
 
 def _stand_in(context: Context, source: Source, accept_shrink: bool) -> Catalog:

@@ -8,13 +8,10 @@ from urllib.parse import quote
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.link_secret import link_secret
 from pricedawn.jobs.tokens import sign
-from pricedawn.model.access import Grant, Pair, Role
+from pricedawn.model.access import ADDRESS_SECRET, Grant, Pair, Role
 from pricedawn.model.errors import UserError
 from pricedawn.model.match import Match
 from pricedawn.report.links import Links
-
-ADDRESS_SECRET = "PRICEDAWN_WEB_URL"
-"""The name under which a runtime that knows its own address supplies it."""
 
 log = logging.getLogger(__name__)
 

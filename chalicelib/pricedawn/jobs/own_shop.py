@@ -42,11 +42,11 @@ def read_own_shop(context: Context, address: str) -> Source:
     oldest = newest - timedelta(days=context.settings.catalog.max_age_days)
     texts = {each.external_id: each.text[:_MAX_DESCRIPTION] for each in context.store.query(DESCRIPTIONS, site.key)}
     ours = (replace(_as_ours(offer, oldest), description=texts.get(offer.external_id)) for offer in offers)
-    source = source_of_listings(address, ours, newest)
+    source = _source_of(address, ours, newest)
     return kept.write(_Snapshot(progress, source)).source
 
 
-def source_of_listings(name: str, listings: Iterable[Listing], read_at: datetime) -> Source:
+def _source_of(name: str, listings: Iterable[Listing], read_at: datetime) -> Source:
     records = [{field: getattr(listing, field) for field in _FIELDS} for listing in listings]
     return Source(name, msgspec.json.encode(records), read_at)
 

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
 
+ADDRESS_SECRET = "PRICEDAWN_WEB_URL"
+"""The name under which a runtime that knows its own web address supplies it."""
+
 
 class Role(StrEnum):
     READER = "r"
