@@ -1,9 +1,11 @@
+from io import BytesIO
 from pathlib import Path
 
 import pytest
+from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from pricedawn.model.match import MatchMethod
+from pricedawn.model.match import MatchKind, MatchMethod
 from pricedawn.report import page as page_module
 from tests.support.builders import gtin
 from tests.support.market import make_product
@@ -91,6 +93,18 @@ def test_a_product_opens_with_its_chart_and_evidence(shop, visit):
     expect(evidence.get_by_role("link")).to_have_attribute("href", "https://lila.example/p/o-A")
     for fact in ("seen Mar 7 01:00", "JSON-LD", "same barcode"):
         expect(evidence).to_contain_text(fact)
+
+
+def test_a_similar_offer_of_another_size_is_priced_at_ours_on_the_page_and_in_the_workbook(market, visit):
+    shop = market(make_product())
+    shop.see("lila", "16000", match={"kind": MatchKind.SIMILAR, "method": MatchMethod.TEXT, "size_ratio": 2.0})
+    page = visit(shop)
+    names(page).click()
+    expect(page.locator("dialog .figure")).to_contain_text("$8,000 at our size")
+    offers = next(
+        sheet for sheet in load_workbook(BytesIO(shop.file("report.xlsx"))) if "offers" in sheet.title.lower()
+    )
+    assert [row[-1] for row in offers.values][-2:] == ["Price at our size", 8000]
 
 
 def test_a_long_list_comes_a_part_at_a_time_and_each_product_has_its_own_evidence(market, visit):

@@ -85,6 +85,12 @@ class Quote:
     spells: tuple[Spell, ...] = ()
     nights_off: timedelta = timedelta()  # the most in a row that its site's schedule leaves out
 
+    @property
+    def price_at_our_size(self) -> Decimal | None:
+        """What a similar offer of another size asks for as much as ours holds."""
+        ratio = self.match.size_ratio if self.standing is Standing.SIMILAR else None
+        return self.price / Decimal(str(ratio)) if self.price and ratio else None
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Advice:

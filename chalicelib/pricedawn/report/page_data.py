@@ -84,6 +84,7 @@ def _quote(quote: Quote, morning: Morning, words: Wording, links: Links) -> dict
         "url": web_link(offer.url),
         "price": _float(quote.price),
         "asked": sentences.asked_phrase(quote, words),
+        "ourSize": sentences.our_size_phrase(quote, words),
         "counts": quote.standing is Standing.COUNTS,
         "standing": sentences.standing_phrase(quote, words),
         "seen": words.moment(offer.seen_at),

@@ -83,6 +83,11 @@ def asked_phrase(quote: Quote, words: Wording) -> str:
     return words("evidence.asked", price=words.money(shown, quote.currency))
 
 
+def our_size_phrase(quote: Quote, words: Wording) -> str:
+    price = quote.price_at_our_size
+    return words("evidence.our_size", price=words.money(price)) if price else ""
+
+
 def change_sentence(change: Change, words: Wording) -> str:
     quote = change.quote
     if change.was is None:

@@ -15,7 +15,7 @@ MOST_ROWS = 10_000
 """For the sheets that detail the one of products, which is whole. Writing cells is most of a morning's work."""
 
 _KINDS = {
-    Cell.MONEY: ("ours", "best", "suggested", "stake", "cost", "floor", "price", "was"),
+    Cell.MONEY: ("ours", "best", "suggested", "stake", "cost", "floor", "price", "was", "our_size"),
     Cell.COUNT: ("rivals", "stock", "units_sold", "products", "row"),
     Cell.NUMBER: ("asked", "index", "trend"),
     Cell.SHARE: ("gap", "margin", "new_margin"),
@@ -41,7 +41,10 @@ def morning_sheets(morning: Morning, words: Wording) -> list[Sheet]:
             "units_sold page seen source match",
             _products,
         ),
-        "offers": ("sku product rival price standing listing seller asked currency page seen source match", _offers),
+        "offers": (
+            "sku product rival price standing listing seller asked currency page seen source match our_size",
+            _offers,
+        ),
         "index": ("group name products index trend", _indices),
         "sites": ("site state detail", _sites),
     }
@@ -135,6 +138,7 @@ def _offers(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
         yield (
             *(product.sku, product.title, quote.site, quote.price, sentences.standing_phrase(quote, words)),
             *(offer.title, offer.seller, offer.price, quote.currency, *_evidence(quote), *_grounds(quote, words)),
+            quote.price_at_our_size,
         )
 
 

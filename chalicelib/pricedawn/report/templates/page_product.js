@@ -34,7 +34,13 @@ function quoteItem(quote) {
         quote.wrong && link(say("evidence.wrong"), quote.wrong),
       )),
     ),
-    html("div", { class: "figure" }, html("b", {}, money(quote.price)), html("p", { class: "soft" }, quote.asked)),
+    html(
+      "div",
+      { class: "figure" },
+      html("b", {}, money(quote.price)),
+      html("p", { class: "soft" }, quote.asked),
+      html("p", { class: "soft" }, quote.ourSize),
+    ),
   );
 }
 
