@@ -12,7 +12,7 @@ from infrastructure.release.template import infrastructure
 from pricedawn.aws.clients import client, reaching
 from pricedawn.aws.secrets import StageSecrets
 from pricedawn.aws.stack import StageNames
-from pricedawn.aws.upload import check_folder, sources_named
+from pricedawn.aws.upload import check_folder
 from pricedawn.local.files import Folder
 from pricedawn.local.workspace import open_workspace
 from pricedawn.model.errors import UserError
@@ -33,7 +33,7 @@ def option_problems(parameters: Mapping[str, str], flags: Mapping[str, str], set
             yield f'{flag} is "{parameters[key]}", and {rules[key]["ConstraintDescription"]}.'
     if bool(parameters.get("FetcherSubnets")) != bool(parameters.get("FetcherSecurityGroups")):
         yield "--subnets and --security-groups go together."
-    for name in sources_named(settings):
+    for name in settings.sources:
         if name.startswith("s3://") and not name.startswith(f"s3://{parameters.get('CatalogBucket')}/"):
             yield f"The functions may not read {name}. Add --catalog-bucket {name.split('/')[2]}."
 

@@ -115,13 +115,8 @@ def check_folder(empty: Context, folder: Files) -> None:
     _check(draft, accept_shrink=False)
 
 
-def sources_named(settings: Settings) -> list[str]:
-    price_lists = (site.price_list for site in settings.sites.values())
-    return list(filter(None, (settings.shop.catalog, settings.catalog.costs, settings.catalog.sales, *price_lists)))
-
-
 def _files_named(settings: Settings, folder: Files) -> list[str]:
-    files = [name for name in sources_named(settings) if "://" not in name and not name.startswith("site:")]
+    files = [name for name in settings.sources if "://" not in name and not name.startswith("site:")]
     return [*files, *folder.names(settings.demand.google_trends)]
 
 

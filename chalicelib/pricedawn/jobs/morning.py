@@ -1,9 +1,7 @@
 """Compare the catalogue with the rivals, write the day's report, and mail it."""
 
-import gc
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache, partial
@@ -26,6 +24,7 @@ from pricedawn.jobs.status import site_statuses
 from pricedawn.jobs.supplier_matching import match_suppliers
 from pricedawn.jobs.trails import save_trails
 from pricedawn.jobs.weekly import mail_weekly
+from pricedawn.match.collecting import seldom_collecting
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.errors import UserError
 from pricedawn.model.mail import Delivery
@@ -65,18 +64,7 @@ def compare_catalog(context: Context, catalog: Catalog) -> list[Comparison]:
     return _compare(context, catalog, read_rivals(context, catalog.products))
 
 
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """A large morning holds millions of objects and drops no cycles, and looking for them took a sixth of its time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
-@_seldom_collecting()
+@seldom_collecting(200_000)  # looking for cycles took a sixth of a large morning
 def make_report(
     context: Context, catalog: Catalog, *, resend: bool = False, notices: Sequence[str] = (), links: Links | None = None
 ) -> ReportSummary:

@@ -72,9 +72,7 @@ def _unpack(archive: Path, folder: Path) -> None:
 
 def _files(folder: Path, settings: Settings) -> set[Path]:
     """Ours, and those in the folder that the settings name."""
-    named = [settings.shop.catalog, settings.catalog.costs, settings.catalog.sales, settings.demand.google_trends]
-    named += [site.price_list for site in settings.sites.values()]
-    names = (Path(name) for name in (SETTINGS_FILE, *_KEPT_FOLDERS, *named) if name)
+    names = map(Path, (SETTINGS_FILE, *_KEPT_FOLDERS, *settings.sources, settings.demand.google_trends))
     inside = [folder / name for name in names if name.parts and not name.is_absolute() and ".." not in name.parts]
     found = (path for root in inside for path in (root, *root.rglob("*")))
     return {path for path in found if path.is_file() and path.suffix not in _PASSING}

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def seldom_collecting() -> Iterator[None]:
+def seldom_collecting(threshold: int = 2_000_000) -> Iterator[None]:
     thresholds = gc.get_threshold()
-    gc.set_threshold(2_000_000)
+    gc.set_threshold(threshold)
     try:
         yield
     finally:

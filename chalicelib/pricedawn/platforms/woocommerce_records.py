@@ -10,7 +10,7 @@ from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
 from pricedawn.platforms.replies import count_of, records_at
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
-from pricedawn.text.prices import parse_price
+from pricedawn.text.prices import MOST_TAX, parse_price
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
@@ -28,7 +28,6 @@ _PLUS_TAX = re.compile(
     r"|(?:nett?o|ht|iva no incluido|iva esclusa)\b)",
     re.IGNORECASE,
 )
-_MOST_TAX = Decimal("1.28")
 _ROUNDING = Decimal("0.01")
 
 
@@ -120,7 +119,7 @@ def _lacks_tax(listing: Listing, price_html: str) -> bool:
     if "woocommerce-Price-amount" not in note:
         return bool(_PLUS_TAX.match(text))
     other = parse_price(text, listing.currency)
-    return bool(other and listing.price and listing.price < other.amount < listing.price * _MOST_TAX)
+    return bool(other and listing.price and listing.price < other.amount < listing.price * MOST_TAX)
 
 
 def _joined(*texts: str | None) -> str | None:

@@ -44,6 +44,12 @@ class Settings(Section):
     def calendar(self) -> Calendar:
         return Calendar(ZoneInfo(self.shop.timezone), self.crawl.start)
 
+    @property
+    def sources(self) -> list[str]:
+        """The catalogue, its second files and the price lists, as they are named."""
+        price_lists = (site.price_list for site in self.sites.values())
+        return list(filter(None, (self.shop.catalog, self.catalog.costs, self.catalog.sales, *price_lists)))
+
     @model_validator(mode="after")
     def _gentle_delays(self) -> Self:
         delays = {f"sites.{name}": site.delay for name, site in self.sites.items()}

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from pricedawn.model.reading import PageHints
 from pricedawn.model.schedule import Schedule
 from pricedawn.settings.fields import Currency, Text, Texts, WebAddress, listed
 from pricedawn.settings.supply import Nights, SupplierKeys
@@ -23,6 +24,14 @@ class SiteSettings(SupplierKeys):
     price_selector: Text | None = None
     trust_visible_prices: bool = False
     schedule: Nights = Schedule()
+
+    def page_hints(self, usual_currency: str | None) -> PageHints:
+        return PageHints(
+            currency=self.currency or usual_currency,
+            price_selector=self.price_selector,
+            trust_visible_prices=self.trust_visible_prices,
+            net_expected=not self.prices_include_vat,
+        )
 
     @model_validator(mode="before")
     @classmethod

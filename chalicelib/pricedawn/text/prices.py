@@ -9,6 +9,7 @@ from pricedawn.text.currencies import SIGN, counts_in_thousands, currency_of
 
 MAX_AMOUNT = Decimal(10) ** 12
 MAX_TEXT = 300
+MOST_TAX = Decimal("1.28")  # a price with tax over the same without
 # Digits in groups of three, which a space or an apostrophe may part too; or else any run of digits, dots and commas.
 NUMBER = r"\d(?:\d{0,2}(?:['’]\d{3}[.,]\d{3}|(?:[ '’]\d{3})+)(?:[.,]\d{1,2})?(?!\d)|\d*(?:[.,]\d+)*)"
 _NUMBER = re.compile(rf"(?<![\d.,])(?:[.,]\d\d(?![\d.,])|{NUMBER})(?![\d.,]* ?%)|(?<=[^\W\d][.,]){NUMBER}")

@@ -26,10 +26,10 @@ from pricedawn.extract.visible.price import (
 from pricedawn.extract.visible.roles import Role, role_of, roles_of
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.model.offer import Doubt
+from pricedawn.text.prices import MOST_TAX
 
 # Tags before and after the heading. A glance is enough to check a price that the markup has given.
 GLANCE, SEARCH = (30, 250), (500, 1000)
-_MOST_TAX = Decimal("1.28")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ class View:
         """The plausible prices of today, the best first. One without tax gives way to the same with tax."""
         found = [candidate for candidate in self.candidates if candidate.score > PLAUSIBLE and not candidate.former]
         for net in found[:1]:
-            gross = (other for other in found if not other.net and net.amount < other.amount <= net.amount * _MOST_TAX)
+            gross = (other for other in found if not other.net and net.amount < other.amount <= net.amount * MOST_TAX)
             found[:0] = [other for other in gross if net.net and abs(other.line - net.line) <= NEIGHBOURS][:1]
         return found
 
@@ -164,7 +164,7 @@ class View:
         places = self.places_of(price)
         near = (other for place in places for other in self.candidates if abs(other.line - place.line) <= NEIGHBOURS)
         return any(place.net for place in places) and not any(
-            places[0].amount / _MOST_TAX <= other.amount < places[0].amount and other.net and not other.former
+            places[0].amount / MOST_TAX <= other.amount < places[0].amount and other.net and not other.former
             for other in near
         )
 

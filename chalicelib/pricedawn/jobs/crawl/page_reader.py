@@ -15,7 +15,7 @@ from pricedawn.model.address import digest, origin_of
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Withdrawal
 from pricedawn.model.page import Page, PageState, PlannedPage, page_key
-from pricedawn.model.reading import PageHints, PageKind, Reading
+from pricedawn.model.reading import PageKind, Reading
 from pricedawn.store.tables.pages import PAGES
 
 log = logging.getLogger(__name__)
@@ -38,12 +38,7 @@ class PageReader:
     def __init__(self, visit: Visit) -> None:
         self._visit, self._offers, self._filter = visit, visit.offers, page_filter(visit)
         settings = visit.site.settings
-        self._hints = PageHints(
-            currency=settings.currency or visit.record.currency or visit.context.settings.shop.currency,
-            price_selector=settings.price_selector,
-            trust_visible_prices=settings.trust_visible_prices,
-            net_expected=not settings.prices_include_vat,
-        )
+        self._hints = settings.page_hints(visit.record.currency or visit.context.settings.shop.currency)
         self._reader = digest(EXTRACTOR_VERSION, self._hints)
         self._witness = Witness(visit)
 
@@ -139,8 +134,7 @@ class PageReader:
 
     def _parse(self, response: Response) -> Reading:
         try:
-            content_type = response.headers.get("Content-Type")
-            return read_page(response.body, response.url, self._hints, content_type)
+            return read_page(response.body, response.url, self._hints, response.headers.get("Content-Type"))
         except Exception as error:  # one page never stops the others
             log.warning("%s: skipped, since the parser failed on it: %r", response.url, error)
             raise FetchFailed("parser", repr(error)) from error

@@ -22,7 +22,7 @@ from pricedawn.model.offer import Listing
 from pricedawn.model.page import Entry
 from pricedawn.model.platform import Api, ListedProduct, Step
 from pricedawn.model.probe import Probe
-from pricedawn.model.reading import PageHints, PageKind
+from pricedawn.model.reading import PageKind
 from pricedawn.model.status import SiteState
 from pricedawn.platforms.lists import LACKING_BARCODES, PAGE_SIZES
 from pricedawn.settings.site import SiteSettings
@@ -36,12 +36,7 @@ class Survey:
 
     def __init__(self, door: ShopDoor, result: Probe) -> None:
         self._door, self._result, site = door, result, door.site
-        self._hints = PageHints(
-            currency=site.currency or door.context.settings.shop.currency,
-            price_selector=site.price_selector,
-            trust_visible_prices=site.trust_visible_prices,
-            net_expected=not site.prices_include_vat,
-        )
+        self._hints = site.page_hints(door.context.settings.shop.currency)
         self._kinds: Counter[str] = Counter()
         self._asked: list[Listing] = []  # those whose barcodes we looked for
         self.listings: list[Listing] = []
@@ -159,8 +154,7 @@ class Survey:
         if response.status != 200:
             self._kinds[f"HTTP {response.status}"] += 1
             return
-        content_type = response.headers.get("Content-Type")
-        reading = read_page(response.body, response.url, self._hints, content_type)
+        reading = read_page(response.body, response.url, self._hints, response.headers.get("Content-Type"))
         self._kinds[reading.kind] += 1
         self.listings += [each for each in reading.listings if each.identifiable and each.price]
         self._asked = self.listings
