@@ -15,7 +15,7 @@ from pathlib import Path
 from stdnum import ean
 from xlsxwriter import Workbook
 
-from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.local.workspace import open_workspace
 
 SETTINGS = """

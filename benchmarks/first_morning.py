@@ -20,7 +20,7 @@ from random import Random
 from benchmarks.labelled_sets import LabelledSet, read_sets
 from benchmarks.loopback import listing, write_settings
 from pricedawn.demo.server import serve
-from pricedawn.demo.storefront import Answer
+from pricedawn.demo.storefront import ShopAnswer
 from pricedawn.local.night import LocalNight
 from pricedawn.local.workspace import open_workspace
 from pricedawn.text.names import name_key
@@ -51,12 +51,12 @@ def measure(chosen: LabelledSet, sets: list[LabelledSet]) -> str:
 def _crawl(pages: list[str], catalogue: list[tuple[object, ...]], requests: int) -> list[str]:
     asked, enough = [], threading.Event()
 
-    def shop(origin: str, path: str) -> Answer:
+    def shop(origin: str, path: str) -> ShopAnswer:
         asked.append(path)
         if len(asked) >= requests:
             enough.set()
         if path.startswith(("/p/", "/blog/")):
-            return Answer((_PAGE.format(path[-6:]) if path.startswith("/p/") else "<p>An article</p>").encode())
+            return ShopAnswer((_PAGE.format(path[-6:]) if path.startswith("/p/") else "<p>An article</p>").encode())
         return listing(origin, path, pages)
 
     with tempfile.TemporaryDirectory() as name, serve(shop) as origin:

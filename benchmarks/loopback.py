@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from html import escape
 from pathlib import Path
 
-from pricedawn.demo.storefront import Answer
+from pricedawn.demo.storefront import ShopAnswer
 
 
 @contextmanager
-def serve_many(answer: Callable[[str, str], Answer], hosts: int) -> Iterator[list[str]]:
+def serve_many(answer: Callable[[str, str], ShopAnswer], hosts: int) -> Iterator[list[str]]:
     """The origins of that many shops, all served by one thread, so that the cores are left to the crawl."""
 
     async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -38,14 +38,14 @@ def serve_many(answer: Callable[[str, str], Answer], hosts: int) -> Iterator[lis
         loop.close()
 
 
-def listing(origin: str, path: str, pages: Iterable[str]) -> Answer:
+def listing(origin: str, path: str, pages: Iterable[str]) -> ShopAnswer:
     """robots.txt, a home page and a sitemap of the pages."""
     if path == "/robots.txt":
-        return Answer(f"User-agent: *\nDisallow: /cart\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
+        return ShopAnswer(f"User-agent: *\nDisallow: /cart\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
     if path == "/sitemap.xml":
         rows = "".join(f"<url><loc>{origin}{escape(page)}</loc><lastmod>2024-06-13</lastmod></url>" for page in pages)
-        return Answer(f"<urlset>{rows}</urlset>".encode(), "application/xml")
-    return Answer(b"<html><title>Shop</title></html>", status=200 if path == "/" else 404)
+        return ShopAnswer(f"<urlset>{rows}</urlset>".encode(), "application/xml")
+    return ShopAnswer(b"<html><title>Shop</title></html>", status=200 if path == "/" else 404)
 
 
 def write_settings(

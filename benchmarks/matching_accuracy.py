@@ -15,7 +15,7 @@ from pathlib import Path
 from fit_matching import fit, samples
 from labelled_sets import LabelledSet, read_sets
 
-from pricedawn.jobs.embeddings import load_model
+from pricedawn.jobs.matching.embeddings import load_model
 from pricedawn.local.files import Folder
 from pricedawn.match.embedding import Embedder
 from pricedawn.match.labels import Labels

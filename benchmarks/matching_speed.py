@@ -26,9 +26,10 @@ import numpy as np
 from invented_market import Market
 from labelled_sets import LabelledSet, read_sets
 
-from pricedawn.jobs.embeddings import MODEL_FILE, load_model
-from pricedawn.jobs.match import match_site
-from pricedawn.jobs.packed import read_packed, write_packed
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.kept_files import KeptFile
+from pricedawn.jobs.matching.all_sites import match_site
+from pricedawn.jobs.matching.embeddings import load_model
 from pricedawn.jobs.sites import load_sites
 from pricedawn.local.files import Folder
 from pricedawn.local.workspace import open_workspace
@@ -36,6 +37,7 @@ from pricedawn.match.item import Item
 from pricedawn.match.matcher import match_items
 from pricedawn.model.offer import Offer
 from pricedawn.model.product import Product
+from pricedawn.store.file_names import EMBEDDING_MODEL
 from pricedawn.store.tables.offers import OFFERS
 
 SETTINGS = """
@@ -96,7 +98,11 @@ def stock(folder: Path, size: int) -> None:
         site = load_sites(context)[0].key
         context.store.put(OFFERS, (_offer(site, item) for item in theirs))
         products = [Product(sku=item.key, title=item.title, price=_price(item)) for item in ours]
-        write_packed(context.files, "products", products)
+        _products_file(context).write(products)
+
+
+def _products_file(context: Context) -> KeptFile[list[Product]]:
+    return KeptFile(context.files, "products.json.gz", list[Product])
 
 
 def change(folder: Path) -> None:
@@ -105,15 +111,15 @@ def change(folder: Path) -> None:
     with closing(context.store):
         offers = context.store.query(OFFERS, load_sites(context)[0].key)
         context.store.put(OFFERS, [_retitled(offer) for offer in offers if rand.random() < CHANGED])
-        products = read_packed(context.files, "products", list[Product]) or []
-        write_packed(context.files, "products", [_retitled(p) if rand.random() < CHANGED else p for p in products])
+        products = _products_file(context).read() or []
+        _products_file(context).write([_retitled(p) if rand.random() < CHANGED else p for p in products])
 
 
 def night(folder: Path) -> tuple[float, float]:
     """CPU seconds, and peak memory in MiB."""
     context = open_workspace(folder)
     with closing(context.store):
-        products = read_packed(context.files, "products", list[Product]) or []
+        products = _products_file(context).read() or []
         spent = seconds(lambda: match_site(context, load_sites(context)[0], products))
     return spent, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -123,8 +129,8 @@ def nights(size: int, model: Path | None) -> float:
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
         folder = Path(scratch)
         if model:
-            (folder / MODEL_FILE).parent.mkdir(parents=True)
-            shutil.copy(model / MODEL_FILE, folder / MODEL_FILE)
+            (folder / EMBEDDING_MODEL).parent.mkdir(parents=True)
+            shutil.copy(model / EMBEDDING_MODEL, folder / EMBEDDING_MODEL)
         pool.submit(stock, folder, size).result()
         first, peak = pool.submit(night, folder).result()
         print(f"{size:,} products, {20 * size:,} offers: first night {first:.1f} s and {peak:,.0f} MiB", flush=True)

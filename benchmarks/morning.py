@@ -17,7 +17,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
-from pricedawn.jobs.morning import make_report
+from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.sites import load_sites
 from pricedawn.local.workspace import open_workspace
 from pricedawn.model.match import Match, MatchKind, MatchMethod

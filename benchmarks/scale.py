@@ -18,8 +18,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.loopback import listing, serve_many, write_settings
-from pricedawn.demo.storefront import Answer
-from pricedawn.jobs.status import site_statuses
+from pricedawn.demo.storefront import ShopAnswer
+from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.local.workspace import open_workspace
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.machine import CREW
@@ -31,9 +31,9 @@ _PAGE = (
 
 
 def first_night(hosts: int, urls: int, minutes: int = 1440) -> tuple[float, float]:
-    def shop(origin: str, path: str) -> Answer:
+    def shop(origin: str, path: str) -> ShopAnswer:
         if path.startswith("/p/"):
-            return Answer(_PAGE.format(path.rpartition("-")[2]).encode())
+            return ShopAnswer(_PAGE.format(path.rpartition("-")[2]).encode())
         return listing(
             origin, path, (f"/p/a-product-with-a-name-of-the-usual-length-{n}" for n in range(urls // hosts))
         )

@@ -22,13 +22,13 @@ from urllib.parse import unquote, urlsplit
 
 from benchmarks.loopback import listing, write_settings
 from pricedawn.demo.server import serve
-from pricedawn.demo.storefront import Answer
+from pricedawn.demo.storefront import ShopAnswer
 
 Outcome = tuple[int, int, float]  # pages, those with a stored product, CPU-seconds
 
 
 def with_pricedawn(folder: Path, origins: list[str]) -> Outcome:
-    from pricedawn.jobs.status import site_statuses
+    from pricedawn.jobs.admin.status import site_statuses
     from pricedawn.local.night import LocalNight
     from pricedawn.local.workspace import open_workspace
     from pricedawn.store.tables.offers import OFFERS
@@ -53,18 +53,18 @@ def measure(crawler: Callable[[Path, list[str]], Outcome], origins: list[str]) -
         return pool.submit(crawler, Path(folder), origins).result()
 
 
-def shop_of(pages: list[tuple[str, Answer]]) -> Callable[[str, str], Answer]:
+def shop_of(pages: list[tuple[str, ShopAnswer]]) -> Callable[[str, str], ShopAnswer]:
     answers, paths = {unquote(path): answer for path, answer in pages}, [path for path, _ in pages]
     return lambda origin, path: answers.get(unquote(path)) or listing(origin, path, paths)
 
 
-def pages_in(folder: Path) -> Iterator[tuple[str, Answer]]:
+def pages_in(folder: Path) -> Iterator[tuple[str, ShopAnswer]]:
     """Each under its real path, where truth.json gives it: an address often says which product a page is about."""
     truth = json.loads(file.read_text("utf-8")) if (file := folder / "truth.json").exists() else {}
     for page in sorted(folder.glob("*.html.gz")):
         name = page.name.removesuffix(".html.gz")
         url = urlsplit(truth.get(name, {}).get("url", f"/p/{name}"))
-        yield url.path + f"?{url.query}" * bool(url.query), Answer(gzip.decompress(page.read_bytes()), "text/html")
+        yield url.path + f"?{url.query}" * bool(url.query), ShopAnswer(gzip.decompress(page.read_bytes()), "text/html")
 
 
 def main() -> None:

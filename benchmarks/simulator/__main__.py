@@ -9,7 +9,7 @@ from benchmarks.simulator.run import simulate
 parser = argparse.ArgumentParser(description="Run the real jobs on a simulated market, and judge them by its truth.")
 for name, default in {"seed": 1, "nights": 90, "shops": 8, "pages": 500}.items():
     parser.add_argument(f"--{name}", type=int, default=default)
-logging.getLogger("pricedawn.jobs.match").setLevel(logging.ERROR)  # barcodes need no embedding model
+logging.getLogger("pricedawn.jobs.matching.all_sites").setLevel(logging.ERROR)  # barcodes need no embedding model
 options = parser.parse_args()
 with tempfile.TemporaryDirectory() as folder:
     results = simulate(Path(folder), **vars(options))

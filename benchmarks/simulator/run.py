@@ -12,16 +12,17 @@ from benchmarks.simulator import judge
 from benchmarks.simulator.website import Website
 from benchmarks.simulator.world import COMPARED_SHARE, FIRST_DAY, Item, Shop, barcode, usual_price
 from pricedawn.demo.server import serve
-from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.dispatch import Round, Shard, pending_hosts
 from pricedawn.jobs.crawl.shard import crawl_shard
 from pricedawn.jobs.crawl.worker import Worker
-from pricedawn.jobs.dispatch import Round, Shard, pending_hosts
-from pricedawn.jobs.exports import EXPORTS
-from pricedawn.jobs.match import match_all
-from pricedawn.jobs.morning import make_report
-from pricedawn.local.workspace import STORE_FILE, open_workspace
+from pricedawn.jobs.history.exports import EXPORTS
+from pricedawn.jobs.matching.all_sites import match_all
+from pricedawn.jobs.morning.report import make_report
+from pricedawn.local.workspace import open_workspace
 from pricedawn.model.host import Lease
+from pricedawn.store.file_names import SQLITE_STORE
 
 _WINDOW = timedelta(hours=7)
 _SHARD = timedelta(minutes=10)
@@ -82,7 +83,7 @@ def simulate(folder: Path, *, seed: int, nights: int, shops: int, pages: int) ->
             site.shop.stock_up(pages)
         for night in range(nights):
             _night(context, clock, sites, night, results)
-            results.nightly_store_bytes.append((folder / STORE_FILE).stat().st_size)
+            results.nightly_store_bytes.append((folder / SQLITE_STORE).stat().st_size)
         offers, prices = (list(EXPORTS[name].records(context)) for name in ("offers", "prices"))
     results.lost_price_points, results.duplicate_offers = judge.audit(sites, offers, prices)
     return results

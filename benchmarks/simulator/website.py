@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from benchmarks.simulator.world import Item, Shop, barcode
-from pricedawn.demo.storefront import Answer
+from pricedawn.demo.storefront import ShopAnswer
 
 STRICT_DELAY = 6
 _TOLERATED_GAP = timedelta(seconds=3)
@@ -31,31 +31,31 @@ class Website:
         self._pages = {item.path: item for item in self.shop.items.values()}
         self.ever_listed |= self._pages.keys()
 
-    def answer(self, origin: str, path: str) -> Answer:
+    def answer(self, origin: str, path: str) -> ShopAnswer:
         reply = self._answer(origin, path)
         self.log.append(Hit(self._now(), path, reply.status))
         return reply
 
-    def _answer(self, origin: str, path: str) -> Answer:
+    def _answer(self, origin: str, path: str) -> ShopAnswer:
         shop = self.shop
         if "down" in shop.events:
-            return Answer(b"", status=503)
+            return ShopAnswer(b"", status=503)
         if "rate_limit" in shop.events and self.log and self._now() - self.log[-1].at < _TOLERATED_GAP:
-            return Answer(b"", status=429)
+            return ShopAnswer(b"", status=429)
         if path == "/robots.txt":
             rules = f"Disallow: /outlet/\nCrawl-delay: {STRICT_DELAY}" if "stricter_robots" in shop.events else ""
-            return Answer(f"User-agent: *\n{rules}\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
+            return ShopAnswer(f"User-agent: *\n{rules}\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
         if path == "/sitemap.xml":
-            return Answer(self._sitemap(origin).encode(), "application/xml")
+            return ShopAnswer(self._sitemap(origin).encode(), "application/xml")
         if path == "/":
-            return Answer(b"<html><title>Tienda</title></html>")
+            return ShopAnswer(b"<html><title>Tienda</title></html>")
         if "pages_fail" in shop.events:
-            return Answer(b"", status=500)
+            return ShopAnswer(b"", status=500)
         if item := self._pages.get(path):
-            return Answer(self._page(item).encode())
+            return ShopAnswer(self._page(item).encode())
         if item := shop.items.get(shop.redirects.get(path, -1)):
-            return Answer(b"", status=301, headers={"Location": item.path})
-        return Answer(b"", status=404)
+            return ShopAnswer(b"", status=301, headers={"Location": item.path})
+        return ShopAnswer(b"", status=404)
 
     def _sitemap(self, origin: str) -> str:
         dated = ((path, self.shop.lastmod(item)) for path, item in self._pages.items())

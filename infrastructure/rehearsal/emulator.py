@@ -14,7 +14,7 @@ import requests
 
 from infrastructure.release.program import step
 from infrastructure.release.template import ROOT
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 T = TypeVar("T")
 

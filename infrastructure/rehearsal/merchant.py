@@ -10,7 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from pricedawn.demo.story import set_up
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 
 RECIPIENT, BUYER = "prices@aurora.example", "buying@aurora.example"

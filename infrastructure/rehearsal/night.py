@@ -22,8 +22,8 @@ from pricedawn.aws.clients import client
 from pricedawn.aws.deployment import open_deployment
 from pricedawn.aws.stack import find_stack
 from pricedawn.demo.story import DemoClock, open_market
-from pricedawn.jobs.match import matching_summary
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.matching.all_sites import matching_summary
+from pricedawn.language.errors import UserError
 from pricedawn.model.status import SiteState
 
 STAGE = "rehearsal"

@@ -13,8 +13,8 @@ from pricedawn.aws.clients import client
 from pricedawn.aws.deployment import open_deployment
 from pricedawn.aws.overview import Overview, overview
 from pricedawn.aws.stack import Stack
-from pricedawn.jobs.status import site_statuses
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.admin.status import site_statuses
+from pricedawn.language.errors import UserError
 from pricedawn.model.status import SiteStatus
 
 

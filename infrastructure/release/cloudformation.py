@@ -12,7 +12,7 @@ from infrastructure.release.program import step
 from infrastructure.release.releases import bucket_exists
 from pricedawn.aws.clients import client, code_of, reaching
 from pricedawn.aws.stack import stack_name
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 _POLL_SECONDS = 2
 _NOTHING_CHANGED = ("didn't contain changes", "No updates are to be performed")

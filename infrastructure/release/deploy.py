@@ -20,9 +20,9 @@ from pricedawn.aws.mail_checks import mail_problems
 from pricedawn.aws.stack import StageNames, find_stack, stack_name
 from pricedawn.aws.upload import read_settings, settings_problems, upload
 from pricedawn.jobs.context import SystemClock
-from pricedawn.jobs.embeddings import ensure_model
+from pricedawn.jobs.matching.embeddings import ensure_model
+from pricedawn.language.errors import UserError
 from pricedawn.local.files import Folder
-from pricedawn.model.errors import UserError
 from pricedawn.settings.root import Settings
 from pricedawn.store.dynamodb import DynamoStore
 

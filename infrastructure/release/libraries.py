@@ -13,7 +13,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from infrastructure.release.template import ROOT
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 _PLATFORMS = [f"manylinux_2_{glibc}_x86_64" for glibc in range(34, 16, -1)] + ["manylinux2014_x86_64"]
 _SERVICES = {"dynamodb", "lambda", "s3", "secretsmanager", "sesv2", "sqs", "sts"}

@@ -12,7 +12,7 @@ from pathlib import Path
 from infrastructure.release.libraries import install_libraries, missing_libraries
 from infrastructure.release.program import run, step
 from infrastructure.release.template import TEMPLATE, ZIP, chalice_package, lay_out
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 LAMBDA_PYTHON = "3.13"
 MAX_MIB = 200

@@ -13,9 +13,9 @@ from pricedawn.aws.clients import client, reaching
 from pricedawn.aws.secrets import StageSecrets
 from pricedawn.aws.stack import StageNames
 from pricedawn.aws.upload import check_folder
+from pricedawn.language.errors import UserError
 from pricedawn.local.files import Folder
 from pricedawn.local.workspace import open_workspace
-from pricedawn.model.errors import UserError
 from pricedawn.settings.root import Settings
 
 

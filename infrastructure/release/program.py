@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 
 def step(text: str) -> None:

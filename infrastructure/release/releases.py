@@ -11,7 +11,7 @@ from botocore.exceptions import ClientError
 from infrastructure.release.template import ZIP, functions, read_template
 from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.clients import client, code_of, reaching
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 from chalice.package import TemplateDeepMerger, YAMLTemplateSerializer
 
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 ROOT = Path(__file__).resolve().parents[2]
 TEMPLATE, ZIP = "sam.yaml", "deployment.zip"

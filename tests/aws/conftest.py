@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import pytest
 
 from pricedawn.aws import fetcher
+from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.sites import find_site
-from pricedawn.jobs.status import site_statuses
 from pricedawn.store.tables.offers import OFFERS, PRICES
 from tests.support.builders import gtin, settings_text
 from tests.support.cloud.stage import open_stage

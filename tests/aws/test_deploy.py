@@ -5,7 +5,7 @@ from botocore.client import BaseClient
 from botocore.exceptions import NoCredentialsError
 
 from infrastructure.release import cloudformation, deploy
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from tests.support.builders import settings_text
 from tests.support.cloud.stage import refusal
 

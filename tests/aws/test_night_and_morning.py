@@ -10,11 +10,11 @@ from pricedawn.aws.queues import read_message
 from pricedawn.aws.telemetry import _logger
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.fetch.signing import new_key
-from pricedawn.jobs import mercadolibre_grant
-from pricedawn.jobs.bot_keys import DIRECTORY_PATH
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.demand import load_demand
-from pricedawn.jobs.morning import compare_catalog
+from pricedawn.jobs.buying import mercadolibre_grant
+from pricedawn.jobs.buying.demand import load_demand
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
+from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.jobs.sites import find_site
 from pricedawn.model.pasted import PastedUrl
 from pricedawn.store.tables.web import PASTED_URLS

@@ -7,7 +7,7 @@ import pytest
 from pricedawn.aws import fetcher, shards
 from pricedawn.aws.clients import client
 from pricedawn.aws.queues import depth
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from tests.support.cloud.stage import refusal
 from tests.support.server import Reply
 

@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 
 from pricedawn.aws.clients import client
-from pricedawn.jobs.copying import copy_installation
-from pricedawn.jobs.status import all_paused, site_statuses
+from pricedawn.jobs.admin.copy_installation import copy_installation
+from pricedawn.jobs.admin.status import all_paused, site_statuses
+from pricedawn.language.errors import UserError
 from pricedawn.local.night import LocalNight
 from pricedawn.local.workspace import open_workspace
-from pricedawn.model.errors import UserError
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.tables.offers import OFFERS, PRICES
 from tests.aws.conftest import catalog_text

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 import pytest
 from lxml import html
 
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.morning import compare_catalog
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.model.access import Role
 from pricedawn.store.tables.web import PASTED_URLS
 from pricedawn.web.messages import Response

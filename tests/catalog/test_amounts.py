@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from tests.support.catalogs import places_of, prices_of, read, workbook
 
 

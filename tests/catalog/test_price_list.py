@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from pricedawn.catalog.price_list import read_price_list
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from tests.support.catalogs import places_of
 
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.model.product import Product
 from tests.support.builders import gtin
 from tests.support.catalogs import places_of, prices_of, read, workbook

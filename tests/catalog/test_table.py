@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pricedawn.catalog import table as table_module
-from pricedawn.catalog.table import read_table
-from pricedawn.model.errors import UserError
+from pricedawn.formats.table import reading as table_module
+from pricedawn.formats.table.reading import read_table
+from pricedawn.language.errors import UserError
 from tests.support.catalogs import workbook
 
 CLEAN = "sku,title\n007,Jabón de día\nB2,Ñandú\n"

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pricedawn.compare.advice import advise
 from pricedawn.compare.endings import ending_above, ending_below
 from pricedawn.compare.verdict import judge
+from pricedawn.language.errors import UserError
 from pricedawn.model.comparison import Quote, Standing
-from pricedawn.model.errors import UserError
 from pricedawn.model.policy import Policy
 from pricedawn.model.product import ShopRow
 from pricedawn.settings.parse import parse_settings

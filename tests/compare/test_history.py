@@ -5,9 +5,10 @@ from email.message import EmailMessage
 
 import pytest
 
-from pricedawn.jobs import morning as morning_job
-from pricedawn.jobs import overrides, rivals
-from pricedawn.jobs.morning import make_report
+from pricedawn.jobs.morning import report as morning_job
+from pricedawn.jobs.morning import rivals
+from pricedawn.jobs.morning.report import make_report
+from pricedawn.jobs.review import overrides
 from pricedawn.model.offer import Availability, Doubt
 from pricedawn.model.product import Catalog
 from tests.support.market import make_product

@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from pricedawn.jobs import overrides
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.review import overrides
+from pricedawn.language.errors import UserError
 from pricedawn.model.match import MatchKind, MatchMethod
 from pricedawn.model.offer import Availability, Condition, Doubt, Withdrawal
 from pricedawn.report.comparison_records import COMPARISON_COLUMNS, comparison_record

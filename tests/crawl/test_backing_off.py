@@ -1,5 +1,5 @@
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.morning import make_report
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.morning.report import make_report
 from pricedawn.model.status import SiteState
 from tests.support.server import Reply
 from tests.support.shop import product_page, products

@@ -1,4 +1,4 @@
-from pricedawn.jobs.dispatch import Round, pending_hosts
+from pricedawn.jobs.crawl.dispatch import Round, pending_hosts
 
 
 def test_the_host_that_waited_longest_is_next_so_that_shedding_starves_none(market):

@@ -1,8 +1,8 @@
 import pytest
 
 from pricedawn.discover.shapes import MIN_EMPTY_PAGES, shape_of
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.match import match_all
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.matching.all_sites import match_all
 from pricedawn.model.status import SiteState
 from tests.support.builders import gtin
 from tests.support.server import Reply

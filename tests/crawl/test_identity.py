@@ -1,6 +1,6 @@
 import json
 
-from pricedawn.jobs.exports import EXPORTS
+from pricedawn.jobs.history.exports import EXPORTS
 from pricedawn.jobs.sites import find_site
 from tests.support.builders import gtin
 from tests.support.server import Reply

@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
-from pricedawn.jobs.merging import current_id, merge_duplicates
-from pricedawn.jobs.pairs import find_pair
+from pricedawn.jobs.offers.merging import current_id, merge_duplicates
+from pricedawn.jobs.review.rejections import find_pair
 from pricedawn.jobs.sites import find_site
 from pricedawn.model.access import Pair
 from pricedawn.model.match import Match, MatchKind, MatchMethod

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.exports import EXPORTS
-from pricedawn.jobs.morning import compare_catalog, make_report
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.history.exports import EXPORTS
+from pricedawn.jobs.morning.report import compare_catalog, make_report
 from pricedawn.model.comparison import Standing
 from pricedawn.model.health import Alarm
 from tests.support.builders import gtin

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from pricedawn.jobs.match import match_all
+from pricedawn.jobs.matching.all_sites import match_all
 from pricedawn.model.offer import Withdrawal
 from pricedawn.model.page import GivenPage, page_key
 from pricedawn.model.product import Product

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
+from pricedawn.jobs.admin.status import set_paused
 from pricedawn.jobs.crawl import page_reader
+from pricedawn.jobs.crawl.dispatch import Round, Shard
 from pricedawn.jobs.crawl.shard import crawl_shard
 from pricedawn.jobs.crawl.worker import Worker
-from pricedawn.jobs.dispatch import Round, Shard
-from pricedawn.jobs.status import set_paused
 from pricedawn.model.address import host_of
 from pricedawn.model.host import HostRecord, Lease
 from pricedawn.model.status import SiteState

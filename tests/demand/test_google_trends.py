@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from pricedawn.catalog.table import read_rows
 from pricedawn.demand.google_trends import read_google_trends
-from pricedawn.model.errors import UserError
+from pricedawn.formats.table.reading import read_rows
+from pricedawn.language.errors import UserError
 
 SAVED = date(2030, 3, 4)
 WEEKS = "2030-01-27,100,1,0\n2030-02-03,<1,30,0\n2030-02-10,5,30,0\n2030-02-17,5,30,0\n2030-02-24,5,30,0\n"

@@ -1,6 +1,6 @@
 from pricedawn.discover.resemblance import Resemblance
-from pricedawn.jobs.resemblance import load_resemblance
-from pricedawn.model.page import Entry
+from pricedawn.jobs.crawl.resemblance import load_resemblance
+from pricedawn.model.page import SitemapEntry
 
 OURS = Resemblance(["Casa Lila Bruma EDP 50 ml", "Casa Lila Jardín Austral EDT 100 ml", "Nativa Champú 400 ml"])
 
@@ -11,7 +11,7 @@ def test_the_same_words_score_one_however_they_are_spelt():
 
 def test_an_address_is_judged_by_its_wordiest_step():
     paths = ["taladro", "perfumes/casa-lila-jard%C3%ADn-austral-edt-100-ml/p", "nativa_champu_400ml.html?a=b"]
-    assert OURS.order([Entry(f"https://x.example/{path}") for path in paths])[-1] == 0
+    assert OURS.order([SitemapEntry(f"https://x.example/{path}") for path in paths])[-1] == 0
 
 
 def test_rare_words_count_for_more_than_common_ones():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pricedawn.extract.described import MAX_LISTINGS
+from pricedawn.formats.html.described import MAX_LISTINGS
 from tests.support.pages import URL, offers, page, product, reading, script
 
 KEYS = "@type @id @graph name url sku gtin offers price priceSpecification priceCurrency hasVariant image lowPrice"

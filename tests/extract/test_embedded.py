@@ -4,8 +4,8 @@ from html import escape
 import pytest
 
 from pricedawn.model.reading import PageKind
-from pricedawn.platforms import vtex
 from pricedawn.platforms.replies import Reply
+from pricedawn.platforms.vtex import product_list as vtex
 from tests.support.pages import BARCODES, URL, offers, page, prices, product, reading, script, shop_window
 
 FIELDS = ("variant_id", "title", "price", "was_price", "availability", "doubts")

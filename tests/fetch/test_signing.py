@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from pricedawn.fetch.signing import Signer, new_key
-from pricedawn.jobs.bot_keys import key_directory
+from pricedawn.jobs.crawl.bot_keys import key_directory
 from pricedawn.local.workspace import open_workspace
 from tests.support.shop import products
 

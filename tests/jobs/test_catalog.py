@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from pricedawn.jobs import catalog as job
-from pricedawn.jobs.catalog import load_catalog, replace_catalog
+from pricedawn.jobs.catalog import loading as job
+from pricedawn.jobs.catalog.loading import load_catalog, replace_catalog
 from pricedawn.jobs.sites import change_site, find_site
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.model.offer import Doubt, Withdrawal
 from pricedawn.report.causes import translate
 from pricedawn.store.tables.offers import OFFERS

@@ -9,10 +9,10 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from pricedawn.jobs import mercadolibre_grant
-from pricedawn.jobs.demand import demand_history, load_demand, refresh_demand
-from pricedawn.jobs.mercadolibre_grant import access_token, ask_consent, connect
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.buying import mercadolibre_grant
+from pricedawn.jobs.buying.demand import demand_history, load_demand, refresh_demand
+from pricedawn.jobs.buying.mercadolibre_grant import access_token, ask_consent, connect
+from pricedawn.language.errors import UserError
 from tests.support.mercadolibre import SECRET, MercadoLibre
 from tests.support.server import Reply
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from pricedawn.jobs.rates import load_rates
+from pricedawn.jobs.pricing.exchange_rates import load_rates
 from pricedawn.model.rate import Rate
 from tests.support.server import Reply
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from pricedawn.jobs.match import match_all
+from pricedawn.jobs.matching.all_sites import match_all
 from pricedawn.jobs.sites import find_site
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from pricedawn.jobs.review import decisions
-from pricedawn.jobs.review_file import take_answers
+from pricedawn.jobs.review.decisions import decisions
+from pricedawn.jobs.review.spreadsheet import take_answers
 from tests.support.builders import gtin
 from tests.support.command import pricedawn_command
 from tests.support.market import make_product

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from pricedawn.jobs.match import match_site, matching_summary
-from pricedawn.jobs.review import decide, review_queue, undo
+from pricedawn.jobs.matching.all_sites import match_site, matching_summary
+from pricedawn.jobs.review.decisions import decide, review_queue, undo
 from pricedawn.match import pairing, shelf
 from tests.support.builders import gtin
 from tests.support.market import RIVALS, make_product

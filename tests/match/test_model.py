@@ -5,11 +5,12 @@ import json
 import numpy as np
 import pytest
 
-from pricedawn.jobs.embeddings import MODEL_FILE, ensure_model, load_model, prepare_model
-from pricedawn.jobs.match import matching_summary
+from pricedawn.jobs.matching.all_sites import matching_summary
+from pricedawn.jobs.matching.embeddings import ensure_model, load_model, prepare_model
+from pricedawn.language.errors import UserError
 from pricedawn.match.embedding import UNIT, unit_rows
 from pricedawn.match.neighbours import Neighbours, cosines
-from pricedawn.model.errors import UserError
+from pricedawn.store.file_names import EMBEDDING_MODEL
 from tests.support.market import make_product
 from tests.support.server import Reply
 
@@ -81,7 +82,7 @@ def test_a_failed_download_keeps_the_earlier_model(hub, counter):
 
 def test_a_damaged_model_is_told_and_left_out(counter, caplog):
     files = counter().context.files
-    files.write(MODEL_FILE, b"PK half a file")
+    files.write(EMBEDDING_MODEL, b"PK half a file")
     assert load_model(files) is None
     assert "pricedawn model" in caplog.text
 

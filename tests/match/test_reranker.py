@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from pricedawn.cli.commands.report import run_report
-from pricedawn.jobs.match import matching_summary
-from pricedawn.jobs.review import decide
+from pricedawn.jobs.matching.all_sites import matching_summary
+from pricedawn.jobs.review.decisions import decide
 from tests.support.builders import gtin
 from tests.support.market import make_product
 from tests.support.server import Reply

@@ -1,6 +1,6 @@
 import pytest
 
-from pricedawn.model.morning import read_in_full
+from pricedawn.jobs.admin.status import read_in_full
 from pricedawn.model.status import SiteState, SiteStatus
 
 

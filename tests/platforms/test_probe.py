@@ -5,9 +5,9 @@ import pytest
 
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.demo.woocommerce_front import WooCommerceFront
-from pricedawn.jobs.probe import probe
+from pricedawn.jobs.crawl.probe import probe
+from pricedawn.language.errors import UserError
 from pricedawn.model.address import host_of
-from pricedawn.model.errors import UserError
 from pricedawn.model.host import HostRecord, Lease
 from pricedawn.store.tables.control import HOSTS
 from pricedawn.store.tables.offers import OFFERS

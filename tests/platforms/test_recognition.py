@@ -7,9 +7,12 @@ from hypothesis import strategies as st
 from pricedawn.demo.jumpseller_front import JumpsellerFront
 from pricedawn.demo.woocommerce_front import WooCommerceFront
 from pricedawn.extract.tidy import tidied
-from pricedawn.platforms import replies, shopify, vtex, woocommerce
+from pricedawn.platforms import replies
 from pricedawn.platforms.lists import read_reply
 from pricedawn.platforms.recognition import recognise
+from pricedawn.platforms.shopify import product_list as shopify
+from pricedawn.platforms.vtex import product_list as vtex
+from pricedawn.platforms.woocommerce import product_list as woocommerce
 from tests.support.platforms import live, run_on, shelf
 from tests.support.server import Reply
 from tests.support.shop import product_page, products, redirect

@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from pricedawn.platforms import vtex
 from pricedawn.platforms.replies import Reply
+from pricedawn.platforms.vtex import product_list as vtex
 from tests.support.platforms import VtexFront, run_on
 
 

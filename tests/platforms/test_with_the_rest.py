@@ -6,10 +6,10 @@ import pytest
 
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.demo.woocommerce_front import WooCommerceFront
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.given_pages import link_given_pages
-from pricedawn.jobs.pasted_states import pasted_statuses
-from pricedawn.jobs.pasted_urls import Paste, paste_urls
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.review.pasted_matches import link_given_pages
+from pricedawn.jobs.review.pasted_states import pasted_statuses
+from pricedawn.jobs.review.pasted_urls import Paste, paste_urls
 from pricedawn.jobs.sites import find_site
 from pricedawn.model.product import Product
 from tests.support.platforms import VtexFront, intercept, repriced, run_on, shelf

@@ -7,8 +7,8 @@ import pytest
 import trustme
 
 from pricedawn.demo.woocommerce_front import WooCommerceFront
-from pricedawn.platforms import woocommerce
 from pricedawn.platforms.replies import Reply as Answer
+from pricedawn.platforms.woocommerce import product_list as woocommerce
 from pricedawn.store.tables.offers import DESCRIPTIONS
 from tests.support.platforms import KEY, WooCommerceWithRest, intercept, live, run_on, shelf
 from tests.support.server import Reply

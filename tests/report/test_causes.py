@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from pricedawn.jobs.morning import make_report
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.morning.report import make_report
+from pricedawn.language.errors import UserError
 from pricedawn.model.status import SiteState
 from pricedawn.report.causes import phrases_in, translate
 from tests.support.catalogs import read, workbook

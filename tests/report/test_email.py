@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from pricedawn.jobs.morning import make_report
-from pricedawn.jobs.status import set_paused
+from pricedawn.jobs.admin.status import set_paused
+from pricedawn.jobs.morning.report import make_report
 from pricedawn.model.product import Catalog, CatalogProblem
 from pricedawn.model.status import SiteState
 from pricedawn.report import email

@@ -8,8 +8,8 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from pricedawn.jobs.mailing import CLAIM_FOR, was_sent
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.morning.mailing import CLAIM_FOR, was_sent
+from pricedawn.language.errors import UserError
 from pricedawn.model.mail import MailRecord
 from pricedawn.settings.parse import parse_settings
 from pricedawn.store.tables.mail import MAIL

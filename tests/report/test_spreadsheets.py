@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 from openpyxl import load_workbook
 
-from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.report import sheets
 from pricedawn.report.csv_table import write_csv
 from tests.support.builders import gtin

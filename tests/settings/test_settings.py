@@ -3,7 +3,7 @@ from datetime import time
 
 import pytest
 
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.settings.parse import parse_settings
 from tests.support.builders import settings_text
 

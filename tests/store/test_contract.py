@@ -5,12 +5,12 @@ from decimal import Decimal
 
 import pytest
 
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.model.offer import Alias, Description, Doubt, PricePoint
 from pricedawn.model.site import SiteRecord
 from pricedawn.store.migrations import migrate
 from pricedawn.store.table import CONTROL, ItemTooLarge, Table
-from pricedawn.store.tables.control import FORMAT, SITES, Format
+from pricedawn.store.tables.control import FORMAT, SITES, StoreFormat
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES, history_of
 from tests.support.builders import gtin, make_offer
 from tests.support.clock import START
@@ -143,11 +143,11 @@ def test_an_older_format_takes_each_step_once_even_when_cut_short(store):
     for _ in range(2):
         migrate(store, "here", [lambda _: steps.append(2), lambda _: steps.append(3)])
     assert steps == [2, 3]
-    assert store.get(FORMAT, CONTROL, "format") == Format(3)
+    assert store.get(FORMAT, CONTROL, "format") == StoreFormat(3)
 
 
 def test_a_newer_format_is_refused_and_left_alone(store):
-    store.put(FORMAT, [Format(99)])
+    store.put(FORMAT, [StoreFormat(99)])
     with pytest.raises(UserError, match=r"here: the store has format 99.*Upgrade"):
         migrate(store, "here")
-    assert store.get(FORMAT, CONTROL, "format") == Format(99)
+    assert store.get(FORMAT, CONTROL, "format") == StoreFormat(99)

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from pricedawn.jobs.exports import EXPORTS
+from pricedawn.jobs.history.exports import EXPORTS
 from pricedawn.jobs.sites import find_site
 from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import gtin, make_offer

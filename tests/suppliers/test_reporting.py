@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from openpyxl import load_workbook
 
-from pricedawn.jobs import morning
-from pricedawn.jobs.supplier_matching import match_suppliers
+from pricedawn.jobs.matching.suppliers import match_suppliers
+from pricedawn.jobs.morning import report as morning
 from tests.support.builders import gtin
 
 READERS = '[report]\nto = "precios@aurora.example"\n[opportunities]\nto = "compras@aurora.example"\nday = "wednesday"'

@@ -1,7 +1,7 @@
 import pytest
 
-from pricedawn.jobs.exports import EXPORTS
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.history.exports import EXPORTS
+from pricedawn.language.errors import UserError
 from pricedawn.settings.parse import parse_settings
 from tests.support.builders import gtin, settings_text
 from tests.support.server import Reply

@@ -7,7 +7,7 @@ from email import message_from_bytes, policy
 
 import pytest
 
-from pricedawn.jobs.morning import compare_catalog, make_report
+from pricedawn.jobs.morning.report import compare_catalog, make_report
 from pricedawn.jobs.sites import change_site, find_site
 from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.offer import PricePoint

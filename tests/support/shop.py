@@ -2,8 +2,8 @@ import json
 from html import escape
 from itertools import pairwise
 
+from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.sites import find_site
-from pricedawn.jobs.status import site_statuses
 from pricedawn.local.night import LocalNight
 from pricedawn.store.tables.offers import OFFERS, PRICES, history_of
 from tests.support.server import Reply, Server

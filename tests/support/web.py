@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from lxml import html
 
-from pricedawn.jobs.links import entry_link
+from pricedawn.jobs.access.links import entry_link
 from pricedawn.web.messages import Request
 from pricedawn.web.routes import respond
 from pricedawn.web.server import WebServer

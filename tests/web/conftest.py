@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.catalog.loading import load_catalog
 from tests.support.builders import gtin
 from tests.support.market import RIVALS, Market
 from tests.support.web import WEB

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.links import entry_link, report_links
+from pricedawn.jobs.access.links import entry_link, report_links
+from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.model.access import Role
 from pricedawn.model.comparison import Verdict
 from tests.support.market import Market

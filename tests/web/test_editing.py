@@ -3,8 +3,8 @@ import io
 import pytest
 from openpyxl import Workbook
 
-from pricedawn.jobs import worklists
-from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.review import worklists
 from pricedawn.model.access import Role
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.offer import Doubt

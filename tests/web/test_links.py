@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 from lxml import html
 
-from pricedawn.jobs.bot_keys import DIRECTORY_PATH
-from pricedawn.jobs.link_secret import SECRET_FILE
-from pricedawn.jobs.links import report_links
+from pricedawn.jobs.access.links import report_links
+from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
 from pricedawn.model.access import Role
 from pricedawn.model.comparison import Verdict
+from pricedawn.store.file_names import LINK_SECRET
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.web.routes import ROUTES
 from tests.support.market import RIVALS
@@ -158,9 +158,9 @@ def test_links_need_a_public_address_from_the_settings_or_the_runtime(workspace)
 
 def test_a_folder_keeps_a_secret_that_only_its_owner_reads(context, tmp_path):
     link = address(context, Role.READER, "reports")
-    assert os.name != "posix" or (tmp_path / SECRET_FILE).stat().st_mode & 0o777 == 0o600
+    assert os.name != "posix" or (tmp_path / LINK_SECRET).stat().st_mode & 0o777 == 0o600
     assert Screen(context, link).status == 200
-    (tmp_path / SECRET_FILE).unlink()
+    (tmp_path / LINK_SECRET).unlink()
     assert Screen(context, link).status == 403
 
 

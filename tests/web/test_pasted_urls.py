@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.match import match_all
-from pricedawn.jobs.morning import compare_catalog
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.matching.all_sites import match_all
+from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.model.access import Role
 from pricedawn.store.tables.web import PASTED_URLS
 from tests.support.builders import gtin

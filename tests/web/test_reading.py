@@ -6,8 +6,8 @@ from urllib.parse import quote
 import pytest
 
 from pricedawn.fetch.signing import new_key
-from pricedawn.jobs.bot_keys import DIRECTORY_PATH
-from pricedawn.jobs.links import report_links
+from pricedawn.jobs.access.links import report_links
+from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
 from pricedawn.model.access import Role
 from pricedawn.model.pasted import PastedState, Refusal
 from pricedawn.report.wording import texts_in

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 import requests
 
-from pricedawn.jobs.links import entry_link
+from pricedawn.jobs.access.links import entry_link
 from pricedawn.model.access import Role
 from pricedawn.web import server as web_server
 from tests.support.command import COMMAND, environment, pricedawn_command

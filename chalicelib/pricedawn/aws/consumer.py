@@ -16,10 +16,10 @@ from pricedawn.aws.queues import QueueName, read_message
 from pricedawn.aws.secrets import hide_secrets
 from pricedawn.aws.stack import Stack, stack_in
 from pricedawn.aws.telemetry import count, start_logging
-from pricedawn.aws.tickets import Outcome, Tickets
+from pricedawn.aws.tickets import JobOutcome, Tickets
 from pricedawn.jobs.context import SystemClock
+from pricedawn.language.errors import UserError
 from pricedawn.model.clock import Clock
-from pricedawn.model.errors import UserError
 from pricedawn.model.fleet import Ticket
 from pricedawn.store.protocol import StoreUnavailable
 
@@ -31,14 +31,18 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Turn:
+class ClaimedJob:
     deployment: Deployment
     ticket: Ticket  # its `until` outlasts the function
     deadline: datetime  # start nothing after it
 
 
 def consume(
-    queue: QueueName, work: Callable[[Turn], Outcome], event: dict[str, Any], invocation: Any, clock: Clock | None
+    queue: QueueName,
+    work: Callable[[ClaimedJob], JobOutcome],
+    event: dict[str, Any],
+    invocation: Any,
+    clock: Clock | None,
 ) -> dict[str, Any]:
     start_logging(invocation)
     stack, clock = stack_in(), clock or SystemClock()
@@ -59,7 +63,7 @@ def consume(
 
 
 def _take_turn(
-    stack: Stack, clock: Clock, queue: QueueName, work: Callable[[Turn], Outcome], body: str, ends_at: datetime
+    stack: Stack, clock: Clock, queue: QueueName, work: Callable[[ClaimedJob], JobOutcome], body: str, ends_at: datetime
 ) -> None:
     message, tickets = read_message(body), Tickets(open_store(stack), clock)
     if message.queue != queue:
@@ -68,7 +72,7 @@ def _take_turn(
         log.info("%s: a doubled or late message was dropped.", message.ticket)
         return
     try:
-        outcome = work(Turn(open_deployment(stack, clock), ticket, ends_at - _TIME_TO_WIND_UP))
+        outcome = work(ClaimedJob(open_deployment(stack, clock), ticket, ends_at - _TIME_TO_WIND_UP))
     except Exception as error:
         with suppress(StoreUnavailable):
             tickets.fail(ticket, hide_secrets(str(error) if isinstance(error, UserError) else repr(error)))

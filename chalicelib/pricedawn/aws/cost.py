@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from pricedawn.aws import prices
 from pricedawn.aws.prices import Usage
+from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.dispatch import MAX_HOSTS_A_SHARD
+from pricedawn.jobs.crawl.dispatch import MAX_HOSTS_A_SHARD
 from pricedawn.jobs.sites import Site, load_sites
-from pricedawn.jobs.status import site_statuses
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS
 

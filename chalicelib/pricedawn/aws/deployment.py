@@ -9,14 +9,13 @@ from pricedawn.aws.mail import send_with_ses
 from pricedawn.aws.secrets import StageSecrets
 from pricedawn.aws.stack import Stack
 from pricedawn.jobs.context import Context, SystemClock
+from pricedawn.language.errors import UserError
 from pricedawn.model.access import ADDRESS_SECRET
 from pricedawn.model.clock import Clock
-from pricedawn.model.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 from pricedawn.settings.root import Settings
 from pricedawn.store.dynamodb import DynamoStore
-
-LAST_GOOD_SETTINGS = ".pricedawn/last-good-settings.toml"
+from pricedawn.store.file_names import LAST_GOOD_SETTINGS
 
 
 class NoSettings(UserError):

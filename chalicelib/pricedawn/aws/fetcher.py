@@ -7,15 +7,15 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
-from pricedawn.aws.consumer import Turn, consume
+from pricedawn.aws.consumer import ClaimedJob, consume
 from pricedawn.aws.fleet import Throttle
 from pricedawn.aws.memory import MemoryGauge
 from pricedawn.aws.telemetry import count
-from pricedawn.aws.tickets import Outcome
+from pricedawn.aws.tickets import JobOutcome
 from pricedawn.aws.timetable import timetable
+from pricedawn.jobs.crawl.dispatch import Round, Shard, pack
 from pricedawn.jobs.crawl.shard import crawl_shard
 from pricedawn.jobs.crawl.worker import Worker
-from pricedawn.jobs.dispatch import Round, Shard, pack
 from pricedawn.model.clock import Clock
 from pricedawn.model.host import Lease
 from pricedawn.store.protocol import StoreUnavailable
@@ -39,18 +39,18 @@ def handle(event: dict[str, Any], invocation: Any, clock: Clock | None = None) -
 class _Shift:
     """The shard runs as two halves, so that one can be shed while the other goes on."""
 
-    def __init__(self, turn: Turn, gauge: MemoryGauge) -> None:
+    def __init__(self, turn: ClaimedJob, gauge: MemoryGauge) -> None:
         self._turn, self._gauge, self._context = turn, gauge, turn.deployment.context
         self._throttle = Throttle(turn.deployment.stack, self._context.store, self._context.clock)
         self._throttles = turn.deployment.store.throttles
         self._running: dict[Future[None], Worker] = {}
         self._shed = self._strain_is_untold = False
 
-    def work(self) -> Outcome:
+    def work(self) -> JobOutcome:
         fleet, ticket = self._throttle.look(), self._turn.ticket
         times = timetable(self._context.settings, fleet, self._context.clock.now())
         if fleet.stopped or not times.is_open or not ticket.hosts:
-            return Outcome()
+            return JobOutcome()
         halves = pack(Round(times.day, times.retry_before), ticket.hosts, math.ceil(len(ticket.hosts) / 2))
         with ThreadPoolExecutor(len(halves)) as pool:
             for number, half in enumerate(halves):
@@ -66,7 +66,7 @@ class _Shift:
         self._tell_strain()
         for crawl in self._running:
             crawl.result()
-        return Outcome()
+        return JobOutcome()
 
     def _crawl(self, shard: Shard, worker: Worker) -> None:
         try:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from pricedawn.aws.deployment import Deployment
 from pricedawn.aws.tasks import CATALOG, MORNING
 from pricedawn.aws.timetable import Timetable
-from pricedawn.jobs.status import site_statuses
+from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.store.table import CONTROL

@@ -10,8 +10,8 @@ from pricedawn.aws.shards import shards_out
 from pricedawn.aws.tasks import MORNING
 from pricedawn.aws.tickets import Tickets
 from pricedawn.aws.timetable import timetable
+from pricedawn.jobs.admin.status import all_paused
 from pricedawn.jobs.sites import load_sites
-from pricedawn.jobs.status import all_paused
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,9 +13,9 @@ from pricedawn.aws.secrets import hide_secrets
 from pricedawn.aws.stack import Stack, stack_in
 from pricedawn.aws.telemetry import start_logging
 from pricedawn.jobs.context import SystemClock
-from pricedawn.jobs.probe import probe
+from pricedawn.jobs.crawl.probe import probe
+from pricedawn.language.errors import UserError
 from pricedawn.model.clock import Clock
-from pricedawn.model.errors import UserError
 
 log = logging.getLogger(__name__)
 

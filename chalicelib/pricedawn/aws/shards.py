@@ -10,7 +10,7 @@ from pricedawn.aws.queues import send
 from pricedawn.aws.tickets import Tickets
 from pricedawn.aws.timetable import Timetable
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.dispatch import MAX_HOSTS_A_SHARD, PendingHost, Round, Shard, pack, pending_hosts
+from pricedawn.jobs.crawl.dispatch import MAX_HOSTS_A_SHARD, PendingHost, Round, Shard, pack, pending_hosts
 from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.site import Phase
 from pricedawn.store.table import CONTROL

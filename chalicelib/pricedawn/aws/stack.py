@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from botocore.exceptions import ClientError
 
 from pricedawn.aws.clients import client, code_of, reaching
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 
 @dataclass(frozen=True, kw_only=True)

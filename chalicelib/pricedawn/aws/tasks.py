@@ -8,15 +8,16 @@ from pricedawn.aws.deployment import Deployment
 from pricedawn.aws.queues import QueueName, send
 from pricedawn.aws.tickets import Tickets
 from pricedawn.aws.timetable import Timetable
+from pricedawn.jobs.crawl.refusals import next_visit
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.model.address import digest
 from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.site import Phase
+from pricedawn.store import file_names
 
 CATALOG, PRICE_LISTS, MORNING = "catalog", "price-lists", "morning"
 TAUGHT = "taught"  # the result of a match that changed what is known of the market, which the other sites must hear
 
-_WEB_UPLOAD = ".pricedawn/catalog/upload.msgpack"
 _LAST_CALL = timedelta(minutes=30)  # before the morning, sites are matched as far as they have been read
 _MORNING_WAITS = timedelta(minutes=15)  # for matching, and then names the sites that are not done
 _STARTS_WITHIN = timedelta(minutes=30)
@@ -24,7 +25,7 @@ _MOST_OUT = 40
 
 
 @dataclass(frozen=True)
-class Task:
+class DueJob:
     name: str  # the job, then ":" and what it is for
     stamp: str
     queue: QueueName = "work"
@@ -41,27 +42,27 @@ def send_tasks(deployment: Deployment, fleet: Fleet, times: Timetable, known: Ma
             out.add(task.name)
 
 
-def due_tasks(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[str, Ticket]) -> list[Task]:
-    def undone(tasks: list[Task]) -> list[Task]:
+def due_tasks(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[str, Ticket]) -> list[DueJob]:
+    def undone(tasks: list[DueJob]) -> list[DueJob]:
         return [task for task in tasks if task.name not in known or known[task.name].done != task.stamp]
 
-    due: list[Task] = []
+    due: list[DueJob] = []
     for step in _steps(deployment, times, known):
         due += undone(step)
         if any(task.name not in known or not known[task.name].problem for task in due):
             break  # only a job that has failed lets the later ones go ahead without it
     if fleet.since <= times.morning <= times.now and not (due and _can_wait(times)):
-        due += undone([Task(MORNING, str(times.day), "morning")])
+        due += undone([DueJob(MORNING, str(times.day), "morning")])
     return due
 
 
-def _steps(deployment: Deployment, times: Timetable, known: Mapping[str, Ticket]) -> Iterator[list[Task]]:
+def _steps(deployment: Deployment, times: Timetable, known: Mapping[str, Ticket]) -> Iterator[list[DueJob]]:
     """What `pricedawn report` does before it writes, in the same order. Each step may count on the tickets before."""
     wanted, sites = deployment.context.settings, load_sites(deployment.context)
     settings = digest(deployment.settings_file.hex())
     lists = _price_lists_stamp(deployment, settings, sites, times)
-    catalog = Task(CATALOG, _catalog_stamp(deployment, settings, sites, times, known.get(CATALOG)))
-    yield [catalog, *([Task(PRICE_LISTS, lists)] if lists else [])]
+    catalog = DueJob(CATALOG, _catalog_stamp(deployment, settings, sites, times, known.get(CATALOG)))
+    yield [catalog, *([DueJob(PRICE_LISTS, lists)] if lists else [])]
     if not (products := known[CATALOG].result):
         return
     shops = [site for site in sites if site.settings.role != "own" and not site.settings.price_list]
@@ -70,11 +71,11 @@ def _steps(deployment: Deployment, times: Timetable, known: Mapping[str, Ticket]
         return
     market = digest(times.day, settings, products, *(task.stamp for task in matching))
     if len(shops) > 1 and any(known[task.name].result == TAUGHT for task in matching):
-        yield [Task(f"rematch:{site.key}", market) for site in shops]
+        yield [DueJob(f"rematch:{site.key}", market) for site in shops]
     last_inputs = digest(market, _is_last_call(times))
-    yield [Task("demand", last_inputs), *([Task("rerank", market)] if wanted.matching.reranker else [])]
+    yield [DueJob("demand", last_inputs), *([DueJob("rerank", market)] if wanted.matching.reranker else [])]
     if any(site.settings.role == "supplier" for site in sites):
-        yield [Task("suppliers", digest(last_inputs, lists))]
+        yield [DueJob("suppliers", digest(last_inputs, lists))]
 
 
 def _catalog_stamp(
@@ -82,7 +83,7 @@ def _catalog_stamp(
 ) -> str:
     """A catalogue at a URL gives no sign of a change, so it is read as the day begins and before the morning."""
     wanted = deployment.context.settings
-    names = filter(None, (wanted.shop.catalog, wanted.catalog.costs, wanted.catalog.sales, _WEB_UPLOAD))
+    names = filter(None, (wanted.shop.catalog, wanted.catalog.costs, wanted.catalog.sales, file_names.CATALOG_UPLOAD))
     changes = [deployment.bucket.modified_at(name) for name in names if ":" not in name]
     own = [site.record.night.ended_at for site in sites if site.settings.role == "own" and site.record.night]
     retry = times.now.hour if last and last.problem else None
@@ -96,17 +97,17 @@ def _price_lists_stamp(deployment: Deployment, settings: str, sites: list[Site],
     return digest(settings, times.day, *names, *changes) if names else None
 
 
-def _matching(sites: list[Site], inputs: str, times: Timetable) -> Iterator[Task]:
+def _matching(sites: list[Site], inputs: str, times: Timetable) -> Iterator[DueJob]:
     for site in sites:
         night = site.record.night if site.record.night and site.record.night.day == times.day else None
-        rests = site.rests_until(times.day) or times.day < (site.record.next_visit or times.day)
+        rests = site.rests_until(times.day) or times.day < (next_visit(site.record) or times.day)
         if not times.is_open or rests or (night and night.phase is Phase.OVER):
             progress = digest(night and night.read, night and night.offers)
         elif _is_last_call(times):
             progress = "still being read"
         else:
             continue
-        yield Task(f"match:{site.key}", digest(inputs, times.day, progress))
+        yield DueJob(f"match:{site.key}", digest(inputs, times.day, progress))
 
 
 def _is_last_call(times: Timetable) -> bool:

@@ -15,7 +15,7 @@ _LEFT_TO_THE_QUEUE = timedelta(minutes=15)  # SQS retries a failed message; afte
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobOutcome:
     finished: bool = True  # otherwise the dispatcher sends it again
     result: str | None = None
     problem: str | None = None  # one that trying again would not solve
@@ -55,7 +55,7 @@ class Tickets:
         """Void its message, unless a function has started on it."""
         self._if_waiting(ticket.name, ticket.token, lambda old: replace(old, token=None, hosts=()))
 
-    def hand_back(self, ticket: Ticket, outcome: Outcome) -> None:
+    def hand_back(self, ticket: Ticket, outcome: JobOutcome) -> None:
         back = replace(ticket, token=None, started=False, hosts=(), problem=outcome.problem and outcome.problem[:500])
         self._end(ticket, replace(back, done=ticket.stamp, result=outcome.result) if outcome.finished else back)
 

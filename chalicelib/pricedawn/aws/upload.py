@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from pricedawn.aws.bucket import Bucket
-from pricedawn.aws.deployment import LAST_GOOD_SETTINGS, context_with, open_deployment
+from pricedawn.aws.deployment import context_with, open_deployment
 from pricedawn.aws.stack import Stack
 from pricedawn.catalog.price_list import read_price_list
-from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context, Files
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.model.product import Catalog
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 from pricedawn.settings.root import Settings
+from pricedawn.store.file_names import LAST_GOOD_SETTINGS
 
 _OWN_SECRETS = "PRICEDAWN_"
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pricedawn.catalog.cells import Cells
-from pricedawn.catalog.columns import find_columns, missing_column, place_of, read_known_table
-from pricedawn.catalog.rows import Row
-from pricedawn.model.errors import UserError
+from pricedawn.formats.table.cells import Cells
+from pricedawn.formats.table.columns import find_columns, missing_column, place_of, read_known_table
+from pricedawn.formats.table.rows import Row
+from pricedawn.language.errors import UserError
 from pricedawn.model.product import Catalog, CatalogProblem, Product
 
 FIGURES = ("cost", "stock", "units_sold")

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from pricedawn.catalog.amounts import BadCell, split_amount
-from pricedawn.catalog.cells import Cells
-from pricedawn.catalog.columns import Columns, currency_in, find_columns, missing_column, read_known_table
-from pricedawn.catalog.rows import Row, Table
-from pricedawn.catalog.table import without_note
-from pricedawn.catalog.vocabulary import means
-from pricedawn.model.errors import UserError
+from pricedawn.formats.table.amounts import BadCell, split_amount
+from pricedawn.formats.table.cells import Cells
+from pricedawn.formats.table.columns import Columns, currency_in, find_columns, missing_column, read_known_table
+from pricedawn.formats.table.reading import without_note
+from pricedawn.formats.table.rows import FileTable, Row
+from pricedawn.formats.table.vocabulary import means
+from pricedawn.language.errors import UserError
 from pricedawn.model.offer import Availability, Listing
 from pricedawn.model.product import CatalogProblem
 from pricedawn.text.barcodes import parse_gtin
@@ -84,7 +84,7 @@ def read_price_list(
     return PriceList(tuple(items.values()), tuple(problems), frozenset(left_out), nameless)
 
 
-def _columns(table: Table, mapped: Mapping[str, str]) -> Columns:
+def _columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
     """A selling price is the supplier's own only when the list has no other amount."""
     if mapped.keys().isdisjoint(_AMOUNTS):
         header = tuple("" if _is_retail(name) else name for name in table.header)

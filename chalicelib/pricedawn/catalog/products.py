@@ -6,14 +6,14 @@ from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 
-from pricedawn.catalog.cells import Cells
-from pricedawn.catalog.columns import find_columns, missing_column, place_of, read_known_table
-from pricedawn.catalog.entry import Entry
-from pricedawn.catalog.exports import entries_of
-from pricedawn.catalog.rows import Row
 from pricedawn.catalog.sales import price_now, unread_sale_columns
-from pricedawn.catalog.vocabulary import means
+from pricedawn.formats.table.cells import Cells
+from pricedawn.formats.table.columns import find_columns, missing_column, place_of, read_known_table
+from pricedawn.formats.table.entry import ProductRow
+from pricedawn.formats.table.rows import Row
+from pricedawn.formats.table.vocabulary import means
 from pricedawn.model.product import Catalog, CatalogProblem, Product, ShopRow
+from pricedawn.platforms.exports import entries_of
 
 _NAME_IT = "Rename the column, or name it under [catalog.columns]."
 
@@ -76,7 +76,7 @@ def _is_on_sale(cells: Cells, row: Row) -> bool:
     return not any(means("unpublished", state) or means("no", state) for state in states if state)
 
 
-def _products(cells: Cells, entries: list[Entry], now: datetime) -> tuple[Product, ...]:
+def _products(cells: Cells, entries: list[ProductRow], now: datetime) -> tuple[Product, ...]:
     skus = [cells.code(entry.row, "sku") if "sku" in cells.columns else cells.gtin(entry.row) for entry in entries]
     uses = Counter(skus)
     products: dict[str, Product] = {}
@@ -108,7 +108,7 @@ def _explain_skipped(cells: Cells, row: Row, lacking: str) -> None:
         cells.complain(row, lacking, "the title is missing, so the row is left out.")
 
 
-def _product(cells: Cells, entry: Entry, key: str, now: datetime) -> Product:
+def _product(cells: Cells, entry: ProductRow, key: str, now: datetime) -> Product:
     row = entry.row
     price, regular_price = price_now(cells, row, now)
     stock = cells.count(row, "stock")
@@ -132,7 +132,9 @@ def _product(cells: Cells, entry: Entry, key: str, now: datetime) -> Product:
     )
 
 
-def _shop_row(cells: Cells, entry: Entry, key: str, price: Decimal | None, regular: Decimal | None) -> ShopRow | None:
+def _shop_row(
+    cells: Cells, entry: ProductRow, key: str, price: Decimal | None, regular: Decimal | None
+) -> ShopRow | None:
     """A plain list's product needs one only during a sale, so that a new price is not taken for its regular one."""
     on_sale = cells.raw(entry.row, "sale_price") and (regular or (price and not cells.raw(entry.row, "price")))
     field = "sale_price" if on_sale else "price"

@@ -6,9 +6,9 @@ from datetime import datetime, time
 from decimal import Decimal
 from itertools import islice
 
-from pricedawn.catalog.cells import Cells
-from pricedawn.catalog.rows import Row
-from pricedawn.catalog.vocabulary import means
+from pricedawn.formats.table.cells import Cells
+from pricedawn.formats.table.rows import Row
+from pricedawn.formats.table.vocabulary import means
 from pricedawn.model.product import CatalogProblem
 
 _SAMPLE = 200  # rows

@@ -12,7 +12,7 @@ import typer
 from pricedawn import __version__
 from pricedawn.cli.output import WarningsHandler, fail
 from pricedawn.cli.target import Target
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 _IN_ORDER_OF_HELP = """
     demo init probe crawl report review control backup purge signing_key

@@ -8,8 +8,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from pricedawn.cli.output import notices, plain
 from pricedawn.cli.sites_view import pages_handled, state_text
+from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.status import site_statuses
 from pricedawn.model.status import SiteState, SiteStatus
 
 _LINE_EVERY = timedelta(minutes=1)

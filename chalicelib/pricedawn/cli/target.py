@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 if TYPE_CHECKING:
     from pricedawn.aws.deployment import Deployment

@@ -8,8 +8,8 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from pricedawn.demand.vocabulary import phrases, words_of
+from pricedawn.language.errors import UserError
 from pricedawn.model.demand import TrendList, TrendSource
-from pricedawn.model.errors import UserError
 
 Rows = Sequence[tuple[int, Sequence[str]]]
 """Filled rows, each with its number."""

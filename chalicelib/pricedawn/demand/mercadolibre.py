@@ -9,8 +9,8 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import msgspec
 
-from pricedawn.model.demand import Grant, TrendList
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
+from pricedawn.model.demand import MercadoLibreGrant, TrendList
 
 CONNECT = "Run `pricedawn demand connect`."
 SITES = {"AR": "MLA", "BR": "MLB", "CL": "MLC", "CO": "MCO", "MX": "MLM", "PE": "MPE", "UY": "MLU"}
@@ -55,7 +55,7 @@ def code_in(address: str, state: str) -> str:
     return query["code"][0]
 
 
-def read_grant(status: int, body: bytes, client_id: str, now: datetime) -> Grant:
+def read_grant(status: int, body: bytes, client_id: str, now: datetime) -> MercadoLibreGrant:
     if status != 200:
         raise refusal(status, body)
     try:
@@ -65,7 +65,7 @@ def read_grant(status: int, body: bytes, client_id: str, now: datetime) -> Grant
     if not tokens.refresh_token:
         raise UserError(f"MercadoLibre gave no refresh token. Turn on offline_access in the application. {CONNECT}")
     expires_at = now + timedelta(seconds=tokens.expires_in)
-    return Grant(
+    return MercadoLibreGrant(
         client_id=client_id, access_token=tokens.access_token, refresh_token=tokens.refresh_token, expires_at=expires_at
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from urllib.parse import parse_qsl
 
 from pricedawn.demo.market import Shop
-from pricedawn.demo.storefront import Answer, render
+from pricedawn.demo.storefront import ShopAnswer, render
 from pricedawn.demo.wares import Ware
 
 
@@ -20,22 +20,22 @@ class PlatformFront:
         self.shop, self.wares = shop, wares
         self._indexed: tuple[Sequence[Ware], dict[str, Ware]] = ((), {})
 
-    def answer(self, origin: str, target: str) -> Answer:
+    def answer(self, origin: str, target: str) -> ShopAnswer:
         path, _, query = target.partition("?")
         if path == "/robots.txt":
-            return Answer(f"{self.robots}\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
+            return ShopAnswer(f"{self.robots}\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
         if path == "/sitemap.xml":
-            return Answer(render("sitemap.xml", origin=origin, paths=["/", *self.by_path()]), "application/xml")
+            return ShopAnswer(render("sitemap.xml", origin=origin, paths=["/", *self.by_path()]), "application/xml")
         if path == "/" or path in self.by_path():
             ware = self.by_path().get(path)
             links = {} if ware else dict(list(self.by_path().items())[:40])
             values = {"ware": ware, "links": links, "state": ware and self.state(ware), "url": origin + path}
-            return Answer(render(self.template, shop=self.shop, origin=origin, **values))
-        return self.api(origin, path, dict(parse_qsl(query))) or Answer(
+            return ShopAnswer(render(self.template, shop=self.shop, origin=origin, **values))
+        return self.api(origin, path, dict(parse_qsl(query))) or ShopAnswer(
             render("missing.html", shop=self.shop), status=404
         )
 
-    def api(self, origin: str, path: str, query: dict[str, str]) -> Answer | None:
+    def api(self, origin: str, path: str, query: dict[str, str]) -> ShopAnswer | None:
         return None
 
     def state(self, ware: Ware) -> object:
@@ -48,5 +48,5 @@ class PlatformFront:
         return self._indexed[1]
 
 
-def json_answer(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Answer:
-    return Answer(json.dumps(value).encode(), "application/json", status, headers or {})
+def json_answer(value: object, status: int = 200, headers: dict[str, str] | None = None) -> ShopAnswer:
+    return ShopAnswer(json.dumps(value).encode(), "application/json", status, headers or {})

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from pricedawn.demo.storefront import Answer
+from pricedawn.demo.storefront import ShopAnswer
 from pricedawn.model.address import digest
 
 
 @contextmanager
-def serve(answer: Callable[[str, str], Answer]) -> Iterator[str]:
+def serve(answer: Callable[[str, str], ShopAnswer]) -> Iterator[str]:
     """Gives the shop's address. `answer` takes that address and a path."""
 
     class Handler(BaseHTTPRequestHandler):

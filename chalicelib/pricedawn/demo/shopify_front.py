@@ -1,7 +1,7 @@
 """An invented shop that answers as Shopify does."""
 
 from pricedawn.demo.platform_front import PlatformFront, json_answer
-from pricedawn.demo.storefront import Answer
+from pricedawn.demo.storefront import ShopAnswer
 from pricedawn.demo.wares import Ware
 
 
@@ -11,7 +11,7 @@ class ShopifyFront(PlatformFront):
     robots = f"# we use Shopify as our ecommerce platform\n\n{PlatformFront.robots}"
     reach = 25_000
 
-    def api(self, origin: str, path: str, query: dict[str, str]) -> Answer | None:
+    def api(self, origin: str, path: str, query: dict[str, str]) -> ShopAnswer | None:
         if path == "/meta.json":
             return json_answer({"currency": "CLP", "published_products_count": len(self.wares())})
         if path == "/products.json":

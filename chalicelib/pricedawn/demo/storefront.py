@@ -13,7 +13,7 @@ _TEMPLATES.filters["pesos"] = lambda amount: f"${amount:,}".replace(",", ".")
 
 
 @dataclass(frozen=True)
-class Answer:
+class ShopAnswer:
     body: bytes
     content_type: str = "text/html; charset=utf-8"
     status: int = 200
@@ -27,19 +27,19 @@ class Storefront:
         self._images = {f"/img/{good.number}.svg": good for good in shop.goods()}
         self._pages_tonight = 0
 
-    def answer(self, origin: str, path: str) -> Answer:
+    def answer(self, origin: str, path: str) -> ShopAnswer:
         if good := self._goods.get(path):
             return self._product(origin, path, good)
         if good := self._images.get(path):
-            return Answer(self._render("photo.svg", origin, good=good), "image/svg+xml")
+            return ShopAnswer(self._render("photo.svg", origin, good=good), "image/svg+xml")
         if path == "/robots.txt":
             rules = "Disallow: /" if self._shop.forbids_bots else "Disallow: /cart\nDisallow: /search"
-            return Answer(f"User-agent: *\n{rules}\n\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
+            return ShopAnswer(f"User-agent: *\n{rules}\n\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
         if path == "/":
-            return Answer(self._render("home.html", origin, shelf=self._shelf(list(self._goods))))
-        return self._sitemap(origin, path) or Answer(self._render("missing.html", origin), status=404)
+            return ShopAnswer(self._render("home.html", origin, shelf=self._shelf(list(self._goods))))
+        return self._sitemap(origin, path) or ShopAnswer(self._render("missing.html", origin), status=404)
 
-    def _sitemap(self, origin: str, path: str) -> Answer | None:
+    def _sitemap(self, origin: str, path: str) -> ShopAnswer | None:
         listed = {
             "/sitemap.xml": ["/sitemap-pages.xml", "/sitemap-products.xml.gz"],
             "/sitemap-pages.xml": ["/"],
@@ -49,19 +49,21 @@ class Storefront:
             return None
         body = self._render("sitemap.xml", origin, paths=listed[path], is_index=path == "/sitemap.xml")
         if path.endswith(".gz"):
-            return Answer(gzip.compress(body, mtime=0), "application/gzip")
-        return Answer(body, "application/xml")
+            return ShopAnswer(gzip.compress(body, mtime=0), "application/gzip")
+        return ShopAnswer(body, "application/xml")
 
-    def _product(self, origin: str, path: str, good: Good) -> Answer:
+    def _product(self, origin: str, path: str, good: Good) -> ShopAnswer:
         nights_ago, limit = self._nights_ago(), self._shop.pages_before_429
         self._pages_tonight += nights_ago == 0
         if limit is not None and self._pages_tonight > limit:
-            return Answer(b"Too many requests", "text/plain", 429, {"Retry-After": "3600"})
+            return ShopAnswer(b"Too many requests", "text/plain", 429, {"Retry-After": "3600"})
         related = [other for other, each in self._goods.items() if each.category == good.category and each != good]
         tag = self._shop.tag(good, nights_ago)
         sku = f"{self._shop.key[:2].upper()}-{4100 + 7 * good.number}"
         shelf = self._shelf(related[:2])
-        return Answer(self._render("product.html", origin, url=origin + path, good=good, tag=tag, sku=sku, shelf=shelf))
+        return ShopAnswer(
+            self._render("product.html", origin, url=origin + path, good=good, tag=tag, sku=sku, shelf=shelf)
+        )
 
     def _shelf(self, paths: list[str]) -> list[object]:
         return [(path, self._goods[path], self._shop.tag(self._goods[path], self._nights_ago())) for path in paths]

@@ -18,13 +18,13 @@ from pricedawn.demo.storefront import Storefront
 from pricedawn.demo.suppliers import PRICE_LIST, TRENDS, WHOLESALER, price_list
 from pricedawn.demo.wares import wares_of
 from pricedawn.demo.woocommerce_front import WooCommerceFront
-from pricedawn.jobs.catalog import load_catalog
+from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context, SystemClock
-from pricedawn.jobs.match import match_all
-from pricedawn.jobs.morning import make_report
-from pricedawn.jobs.price_lists import read_price_lists
+from pricedawn.jobs.matching.all_sites import match_all
+from pricedawn.jobs.morning.report import make_report
+from pricedawn.jobs.offers.price_lists import read_price_lists
+from pricedawn.language.errors import UserError
 from pricedawn.local.night import LocalNight
-from pricedawn.model.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE
 
 NIGHTS = 14

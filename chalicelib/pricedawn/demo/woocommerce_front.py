@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from pricedawn.demo.platform_front import PlatformFront, json_answer
-from pricedawn.demo.storefront import Answer
+from pricedawn.demo.storefront import ShopAnswer
 from pricedawn.demo.wares import Variant, Ware
 
 T = TypeVar("T")
@@ -15,7 +15,7 @@ class WooCommerceFront(PlatformFront):
     template = "woocommerce.html"
     product_path = "/producto/{}/"
 
-    def api(self, origin: str, path: str, query: dict[str, str]) -> Answer | None:
+    def api(self, origin: str, path: str, query: dict[str, str]) -> ShopAnswer | None:
         if path != "/wp-json/wc/store/v1/products":
             return None
         if query.get("type") != "variation":
@@ -77,7 +77,7 @@ def is_variable(ware: Ware) -> bool:
     return ware.variants[0].option is not None
 
 
-def paged(items: Sequence[T], query: dict[str, str], record: Callable[[T], object]) -> Answer:
+def paged(items: Sequence[T], query: dict[str, str], record: Callable[[T], object]) -> ShopAnswer:
     size, page = int(query.get("per_page", 10)), int(query.get("page", 1))
     if size > 100:
         return json_answer({"code": "rest_invalid_param"}, 400)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import chain, zip_longest
 
-from pricedawn.model.page import Entry, Page, PageState, PlannedPage
+from pricedawn.model.page import Page, PageState, PlannedPage, SitemapEntry
 
 REREAD_DAYS = range(23, 38)  # about a month, spread so that one first night does not come back as one heavy night
 POSTPONED_DAYS = (1, 2, 4, 7)
@@ -16,7 +16,7 @@ MIN_MASS_MOVE = 5  # pages: on a tiny site, "most" proves nothing
 class Frontier:
     """All that is known of a site's pages, by page key."""
 
-    listed: Mapping[str, Entry]  # tonight, product sitemaps first
+    listed: Mapping[str, SitemapEntry]  # tonight, product sitemaps first
     pages: Mapping[str, Page]
     watched: Set[str]  # behind a comparison
     given: Mapping[str, str]  # by a user, with their addresses

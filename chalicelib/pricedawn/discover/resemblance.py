@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote, urlsplit
 
-from pricedawn.model.page import Entry
+from pricedawn.model.page import SitemapEntry
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _EXTENSION = re.compile(r"\.[a-z]{3,4}$")
@@ -38,7 +38,7 @@ class Resemblance:
         """From 0, for no telling word in common, to 1 for the same words."""
         return self._closest(title)[0]
 
-    def order(self, entries: Sequence[Entry]) -> list[int]:
+    def order(self, entries: Sequence[SitemapEntry]) -> list[int]:
         """Their places, the most promising first. Each product's best comes well before any product's tenth best."""
         if not self:
             return list(range(len(entries)))

@@ -11,7 +11,7 @@ from typing import IO
 
 from pricedawn.discover.sitemap_text import BrokeOff, text_chunks
 from pricedawn.discover.tags import Tag, tags, unescape
-from pricedawn.model.page import Entry
+from pricedawn.model.page import SitemapEntry
 from pricedawn.text.urls import MAX_URL_LENGTH, clean_url
 
 MAX_ENTRIES = 200_000  # the standard says 50,000, and some shops pay it no heed
@@ -33,7 +33,7 @@ class Sitemap:
         self._file, self._url = file, url
         self.whole = False
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[SitemapEntry]:
         with suppress(BrokeOff):
             chunks = text_chunks(self._file)
             start = next((chunk for chunk in chunks if chunk.strip()), "")
@@ -44,18 +44,18 @@ class Sitemap:
                     return
                 yield entry
 
-    def _from_lines(self, chunks: Iterable[str]) -> Iterator[Entry]:
+    def _from_lines(self, chunks: Iterable[str]) -> Iterator[SitemapEntry]:
         pending, found = "", False
         for chunk in chain(chunks, ["\n"]):
             *lines, pending = (pending[: MAX_URL_LENGTH + 1] + chunk).replace("\r", "\n").split("\n")
             for url in filter(None, (clean_url(line) for line in lines if "://" in line)):
                 found = True
-                yield Entry(url, is_sitemap=bool(_SITEMAP_NAME.search(url)))
+                yield SitemapEntry(url, is_sitemap=bool(_SITEMAP_NAME.search(url)))
         if not found:
             raise NotASitemap
         self.whole = True
 
-    def _from_xml(self, stream: Iterator[Tag]) -> Iterator[Entry]:
+    def _from_xml(self, stream: Iterator[Tag]) -> Iterator[SitemapEntry]:
         prefix, root = _root(stream)
         record = prefix + _RECORDS[root.rpartition(":")[2]]
         # Image and alternate-language links are under other prefixes, and are no pages.
@@ -77,11 +77,11 @@ class Sitemap:
             elif (local := name.rpartition(":")[2]) in _DATES or local == "title":
                 fields.setdefault(local, text)
 
-    def _entry(self, fields: dict[str, str], record: str) -> Entry | None:
+    def _entry(self, fields: dict[str, str], record: str) -> SitemapEntry | None:
         link = unescape(fields.get("link", fields[""])).strip()
         if not link.startswith(("/", "http", "HTTP")) or not (url := clean_url(link, self._url)):
             return None
-        return Entry(
+        return SitemapEntry(
             url,
             lastmod=next((_instant(fields[name].strip()[:60]) for name in _DATES if name in fields), None),
             title=" ".join(unescape(fields.get("title", "")).split())[:_MAX_TITLE_LENGTH] or None,

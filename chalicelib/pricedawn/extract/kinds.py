@@ -3,12 +3,12 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
-from pricedawn.extract.document import Document
 from pricedawn.extract.visible.elements import Mark
 from pricedawn.extract.visible.labels import code_in_address
-from pricedawn.extract.visible.roles import Role
+from pricedawn.extract.visible.roles import AmountRole
 from pricedawn.extract.visible.view import View
 from pricedawn.extract.words import Cue, cues_in
+from pricedawn.formats.html.document import Document
 from pricedawn.model.offer import Availability
 from pricedawn.model.reading import PageKind
 
@@ -49,7 +49,7 @@ def looks_like_a_list(view: View) -> bool:
     return len(cards) >= MANY_CARDS and not view.shown and controls.availability != Availability.OUT_OF_STOCK
 
 
-def _is_listed(role: Role) -> bool:
+def _is_listed(role: AmountRole) -> bool:
     return role.in_card and not role.far & Mark.ELSEWHERE.value
 
 

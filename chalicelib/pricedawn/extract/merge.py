@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pricedawn.extract.described import MAX_LISTINGS, Described, agree, filled
+from pricedawn.formats.html.described import MAX_LISTINGS, Described, agree, filled
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Doubt, Listing
 from pricedawn.text.variants import variant_title

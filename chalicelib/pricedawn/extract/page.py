@@ -2,10 +2,7 @@
 
 from urllib.parse import parse_qsl, urlsplit
 
-from pricedawn.extract.described import agree
-from pricedawn.extract.document import Document
-from pricedawn.extract.embedded.app_state import app_state_product
-from pricedawn.extract.embedded.platforms import platform_product
+from pricedawn.extract.app_state import app_state_product
 from pricedawn.extract.kinds import MANY_CARDS, announced_kind, empty_kind, looks_like_a_list, looks_like_a_product
 from pricedawn.extract.markup.open_graph import open_graph_currency
 from pricedawn.extract.markup.reader import Markup, read_markup
@@ -17,9 +14,12 @@ from pricedawn.extract.visible.heading import Headings
 from pricedawn.extract.visible.labels import printed_codes
 from pricedawn.extract.visible.selector import selected_price
 from pricedawn.extract.visible.view import GLANCE, SEARCH, View, look
+from pricedawn.formats.html.described import agree
+from pricedawn.formats.html.document import Document
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
 from pricedawn.model.reading import PageHints, PageKind, Reading
+from pricedawn.platforms.page_readers import platform_product
 from pricedawn.text.bot_check import is_bot_check
 
 EXTRACTOR_VERSION = 8

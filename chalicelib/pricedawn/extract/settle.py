@@ -2,10 +2,10 @@
 
 from decimal import Decimal
 
-from pricedawn.extract.described import agree
 from pricedawn.extract.merge import Claim
 from pricedawn.extract.visible.price import STRONG, replaced_by
 from pricedawn.extract.visible.view import Shown, View
+from pricedawn.formats.html.described import agree
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from decimal import Decimal
 from typing import Any
 
-from pricedawn.extract.document import unescaped
 from pricedawn.extract.names import same_page
+from pricedawn.formats.html.document import unescaped
 from pricedawn.model.address import host_of
 from pricedawn.model.frozen import replace
 from pricedawn.model.money import Money

@@ -20,7 +20,7 @@ from pricedawn.model.address import origin_of
 
 
 @dataclass
-class Call:
+class RequestBounds:
     """The request that this thread has in flight."""
 
     guard: AddressGuard
@@ -34,7 +34,7 @@ class Call:
         return left
 
 
-current_call: ContextVar[Call] = ContextVar("current_call")
+current_call: ContextVar[RequestBounds] = ContextVar("current_call")
 
 
 class _DeadlineReader(io.RawIOBase):

@@ -13,7 +13,7 @@ import requests
 import urllib3
 from requests.structures import CaseInsensitiveDict
 
-from pricedawn.fetch.connection import Call, current_call, guarded_adapter
+from pricedawn.fetch.connection import RequestBounds, current_call, guarded_adapter
 from pricedawn.fetch.errors import FetchFailed, StaleConnection
 from pricedawn.fetch.guard import AddressGuard, is_public
 from pricedawn.fetch.limits import CONNECT_SECONDS, HEAD_BYTES, MIB, Limits
@@ -80,7 +80,7 @@ class Transport:
         request.method, request.url = "GET", url
         request.headers = CaseInsensitiveDict({"Accept-Encoding": "gzip", **headers})
         started = time.monotonic()
-        call = Call(self._guard, started + limits.seconds)
+        call = RequestBounds(self._guard, started + limits.seconds)
         current_call.set(call)
         answer = None
         try:

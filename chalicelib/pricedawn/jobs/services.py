@@ -12,8 +12,8 @@ from pricedawn.fetch.errors import FetchFailed
 from pricedawn.fetch.guard import AddressGuard
 from pricedawn.fetch.limits import MAX_REDIRECTS, MIB
 from pricedawn.jobs.context import Context
+from pricedawn.language.errors import UserError
 from pricedawn.model.address import origin_of
-from pricedawn.model.errors import UserError
 
 
 class Unreachable(UserError):
@@ -21,7 +21,7 @@ class Unreachable(UserError):
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ServiceAnswer:
     status: int
     headers: Mapping[str, str] = field(repr=False)
     body: bytes = field(repr=False)
@@ -40,7 +40,7 @@ def ask(
     form: Mapping[str, str] | None = None,
     max_bytes: int = 5_000_000,
     max_seconds: float = 30,
-) -> Answer:
+) -> ServiceAnswer:
     """A GET, or a POST of `form`. A form holds secrets, so it follows no redirect.
 
     The merchant may name a server on their own network. Where it redirects to is held to the address guard.
@@ -48,7 +48,7 @@ def ask(
     import requests
     from urllib3.exceptions import HTTPError
 
-    from pricedawn.fetch.connection import Call, current_call, guarded_adapter
+    from pricedawn.fetch.connection import RequestBounds, current_call, guarded_adapter
 
     name, deadline = without_secrets(url), time.monotonic() + max_seconds
     identity = {"User-Agent": context.settings.bot.user_agent, "Accept-Encoding": "gzip"}
@@ -57,7 +57,9 @@ def ask(
         named = origin_of(url)
         for _ in range(MAX_REDIRECTS + 1):
             at_home = origin_of(url) == named
-            current_call.set(Call(AddressGuard(at_home or context.settings.crawl.allow_private_addresses), deadline))
+            current_call.set(
+                RequestBounds(AddressGuard(at_home or context.settings.crawl.allow_private_addresses), deadline)
+            )
             sent = {**identity, **(headers or {})} if at_home else identity
             request = requests.Request("POST" if form else "GET", url, sent, data=form).prepare()
             with closing(guarded_adapter()) as adapter, adapter.send(request, True, max_seconds, verify) as reply:
@@ -69,7 +71,7 @@ def ask(
                     body += chunk
                     if len(body) > max_bytes:
                         raise Unreachable(f"{name}: the answer is larger than {max_bytes // 10**6} MB.")
-                return Answer(reply.status_code, reply.headers, bytes(body))
+                return ServiceAnswer(reply.status_code, reply.headers, bytes(body))
     except FetchFailed as error:
         raise Unreachable(f"{name}: {error}.") from None
     except (OSError, ValueError, HTTPError) as error:

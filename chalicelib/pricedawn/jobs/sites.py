@@ -6,8 +6,9 @@ from datetime import date
 from functools import cached_property, partial
 
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.offers.health import hold_on
+from pricedawn.language.errors import UserError
 from pricedawn.model.address import Scope, digest, host_of
-from pricedawn.model.errors import UserError
 from pricedawn.model.site import Phase, SiteRecord
 from pricedawn.model.status import SiteState
 from pricedawn.settings.root import Settings
@@ -40,7 +41,12 @@ class Site:
     def rests_until(self, today: date) -> date | None:
         """Its next night, if its schedule leaves today out. One that is held in doubt is read nightly."""
         night = self.record.night
-        if not night or night.phase is not Phase.OVER or night.stop not in _FINAL_ANSWERS or self.record.hold_on(today):
+        if (
+            not night
+            or night.phase is not Phase.OVER
+            or night.stop not in _FINAL_ANSWERS
+            or hold_on(self.record, today)
+        ):
             return None
         following = self.settings.schedule.next_after(night.day)
         return following if night.day < today < following else None

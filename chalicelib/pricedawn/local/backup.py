@@ -8,13 +8,13 @@ import zlib
 from contextlib import closing, suppress
 from pathlib import Path
 
-from pricedawn.local.workspace import STORE_FILE, read_settings
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
+from pricedawn.local.workspace import read_settings
 from pricedawn.settings.parse import SETTINGS_FILE
 from pricedawn.settings.root import Settings
+from pricedawn.store.file_names import KEPT_FOLDERS, SQLITE_STORE
 from pricedawn.store.sqlite import SqliteStore
 
-_KEPT_FOLDERS = (".pricedawn", "history", "reports")
 _PASSING = (".lock", ".part")
 
 
@@ -25,11 +25,11 @@ def back_up(folder: Path, archive: Path) -> None:
         raise UserError(f"{archive}: the file exists. Choose another name.")
     archive.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=archive.parent, suffix=".part") as scratch:
-        copy, draft = Path(scratch, STORE_FILE), Path(scratch, "backup.zip")
-        with closing(SqliteStore(folder / STORE_FILE)) as store:
+        copy, draft = Path(scratch, SQLITE_STORE), Path(scratch, "backup.zip")
+        with closing(SqliteStore(folder / SQLITE_STORE)) as store:
             store.copy_to(copy)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
-            zipped.write(copy, STORE_FILE)
+            zipped.write(copy, SQLITE_STORE)
             for path in _files(folder, settings):
                 with suppress(FileNotFoundError):  # a running job may replace its files
                     zipped.write(path, path.relative_to(folder))
@@ -42,14 +42,14 @@ def restore(archive: Path, folder: Path) -> list[Path]:
 
     Returns the files that were there already, and differ from the backup's.
     """
-    if (folder / STORE_FILE).exists() or (folder / f"{STORE_FILE}-wal").exists():
-        raise UserError(f"{folder / STORE_FILE}: a store is here already. Restore into a new folder, named with -C.")
+    if (folder / SQLITE_STORE).exists() or (folder / f"{SQLITE_STORE}-wal").exists():
+        raise UserError(f"{folder / SQLITE_STORE}: a store is here already. Restore into a new folder, named with -C.")
     folder.mkdir(parents=True, exist_ok=True)
     kept = []
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         _unpack(archive, Path(scratch))
         # The store goes last: a restore that was cut short can be run again.
-        for path in sorted(Path(scratch).rglob("*"), key=lambda path: path.name == STORE_FILE):
+        for path in sorted(Path(scratch).rglob("*"), key=lambda path: path.name == SQLITE_STORE):
             target = folder / path.relative_to(scratch)
             if path.is_file() and not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -62,8 +62,8 @@ def restore(archive: Path, folder: Path) -> list[Path]:
 def _unpack(archive: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(archive) as zipped:
-            if STORE_FILE not in zipped.namelist():
-                raise UserError(f"{archive}: not a pricedawn backup, since it holds no {STORE_FILE}.")
+            if SQLITE_STORE not in zipped.namelist():
+                raise UserError(f"{archive}: not a pricedawn backup, since it holds no {SQLITE_STORE}.")
             for member in zipped.infolist():
                 Path(zipped.extract(member, folder)).chmod((member.external_attr >> 16) & 0o777 or 0o600)
     except (zipfile.BadZipFile, zlib.error) as error:
@@ -72,7 +72,7 @@ def _unpack(archive: Path, folder: Path) -> None:
 
 def _files(folder: Path, settings: Settings) -> set[Path]:
     """Ours, and those in the folder that the settings name."""
-    names = map(Path, (SETTINGS_FILE, *_KEPT_FOLDERS, *settings.sources, settings.demand.google_trends))
+    names = map(Path, (SETTINGS_FILE, *KEPT_FOLDERS, *settings.sources, settings.demand.google_trends))
     inside = [folder / name for name in names if name.parts and not name.is_absolute() and ".." not in name.parts]
     found = (path for root in inside for path in (root, *root.rglob("*")))
     return {path for path in found if path.is_file() and path.suffix not in _PASSING}

@@ -10,9 +10,9 @@ from typing import Protocol
 
 from pricedawn.fetch.guard import Resolver, system_resolver
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.dispatch import Shard
 from pricedawn.jobs.crawl.shard import crawl_shard
 from pricedawn.jobs.crawl.worker import Worker
-from pricedawn.jobs.dispatch import Shard
 from pricedawn.local.liveness import runs_of
 from pricedawn.model.host import Lease
 
@@ -21,7 +21,7 @@ _POLL_SECONDS = 2
 
 
 @dataclass(frozen=True)
-class Task:
+class ShardTask:
     number: int
     shard: Shard
     deadline: datetime
@@ -37,7 +37,7 @@ class Crew(Protocol):
     size: int  # how many ways work is worth splitting
     restarts: int
 
-    def start(self, task: Task, workers: int) -> None:
+    def start(self, task: ShardTask, workers: int) -> None:
         """Give it to one of the first `workers`."""
 
     def stop(self, number: int) -> None:
@@ -63,7 +63,7 @@ class ThreadCrew:
         self._name = self._stack.enter_context(self._runs.announce())
         self._running: dict[int, tuple[threading.Thread, threading.Event]] = {}
 
-    def start(self, task: Task, workers: int = 1) -> None:
+    def start(self, task: ShardTask, workers: int = 1) -> None:
         worker = Worker(
             lease=Lease(f"{self._name}/{task.number}", task.deadline + _LEASE_MARGIN),
             deadline=task.deadline,
@@ -93,7 +93,7 @@ class ThreadCrew:
             thread.join()
         self._stack.close()
 
-    def _work(self, task: Task, worker: Worker) -> None:
+    def _work(self, task: ShardTask, worker: Worker) -> None:
         try:
             crawl_shard(self._context, task.shard, worker)
         except Exception as error:

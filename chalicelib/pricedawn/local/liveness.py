@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pricedawn.jobs.context import Context
+from pricedawn.store import file_names
 
 
 @dataclass(frozen=True)
@@ -46,4 +47,4 @@ class Runs:
 
 
 def runs_of(context: Context) -> Runs:
-    return Runs(Path(context.files.locate(".pricedawn/runs")))
+    return Runs(Path(context.files.locate(file_names.RUN_LOCKS)))

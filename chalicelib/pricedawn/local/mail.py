@@ -9,7 +9,7 @@ from email.message import EmailMessage
 from functools import partial
 
 from pricedawn.jobs.context import Secrets
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.settings.report import SmtpSettings
 from pricedawn.settings.root import Settings
 

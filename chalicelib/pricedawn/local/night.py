@@ -11,8 +11,8 @@ from itertools import count
 from pathlib import Path
 
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.dispatch import MAX_HOSTS_A_SHARD, PendingHost, Round, pack, pending_hosts
-from pricedawn.local.crew import Crew, Task, ThreadCrew
+from pricedawn.jobs.crawl.dispatch import MAX_HOSTS_A_SHARD, PendingHost, Round, pack, pending_hosts
+from pricedawn.local.crew import Crew, ShardTask, ThreadCrew
 from pricedawn.local.liveness import runs_of
 from pricedawn.local.pressure import MAX_HOSTS, Readings, next_host_limit, read_machine
 from pricedawn.model.machine import CrewRecord
@@ -41,7 +41,7 @@ class LocalNight:
         started = self._weigh_at = context.clock.now()
         self._round = Round(context.today, retry_before=started)
         self._end = started + timedelta(minutes=context.settings.crawl.max_minutes)
-        self._tasks: dict[int, Task] = {}
+        self._tasks: dict[int, ShardTask] = {}
         self._given_at: dict[str, tuple[int, datetime]] = {}  # each host's latest task
         self._record = CrewRecord(run="", started_at=started, workers=self._crew.size, host_limit=MAX_HOSTS)
 
@@ -86,7 +86,7 @@ class LocalNight:
     def _start(self, hosts: list[str], now: datetime) -> None:
         size = min(math.ceil(len(hosts) / self._record.workers) or 1, MAX_HOSTS_A_SHARD)
         for shard in pack(self._round, hosts, size):
-            task = Task(next(self._numbers), shard, min(now + SHARD_TIME, self._end))
+            task = ShardTask(next(self._numbers), shard, min(now + SHARD_TIME, self._end))
             self._tasks[task.number] = task
             self._given_at |= dict.fromkeys(shard.hosts, (task.number, now))
             self._crew.start(task, self._record.workers)

@@ -7,10 +7,10 @@ from contextlib import suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 
-from pricedawn.local.crew import Ended, Task
+from pricedawn.language.errors import UserError
+from pricedawn.local.crew import Ended, ShardTask
 from pricedawn.local.pressure import MAX_WORKERS, cores
 from pricedawn.local.worker_process import serve
-from pricedawn.model.errors import UserError
 from pricedawn.settings.root import Settings
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ class _Process:
         theirs.close()
         self.hosts: dict[int, int] = {}  # by task
 
-    def send(self, order: Task | int | None) -> None:
+    def send(self, order: ShardTask | int | None) -> None:
         with suppress(OSError):  # its death shows when we next read from it
             self.pipe.send(order)
 
@@ -47,7 +47,7 @@ class ProcessCrew:
         self._processes: list[_Process] = []  # started when first needed
         self._ended: deque[Ended] = deque()
 
-    def start(self, task: Task, workers: int) -> None:
+    def start(self, task: ShardTask, workers: int) -> None:
         for spare in [each for each in self._processes[workers:] if not each.hosts]:
             self._processes.remove(spare)
             spare.end()

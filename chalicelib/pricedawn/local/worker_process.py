@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from pricedawn.local.crew import Ended, Task, ThreadCrew
+from pricedawn.language.errors import UserError
+from pricedawn.local.crew import Ended, ShardTask, ThreadCrew
 from pricedawn.local.workspace import open_workspace
-from pricedawn.model.errors import UserError
 from pricedawn.settings.root import Settings
 
 
@@ -45,7 +45,7 @@ def serve(connection: Connection, folder: Path, settings: Settings) -> None:
     with closing(context.store), closing(ThreadCrew(context, on_end=pipe.ended)) as crew:
         try:
             while (order := connection.recv()) is not None:
-                if isinstance(order, Task):
+                if isinstance(order, ShardTask):
                     crew.start(order)
                 else:
                     crew.stop(order)

@@ -4,15 +4,14 @@ import os
 from pathlib import Path
 
 from pricedawn.jobs.context import Context, SystemClock
+from pricedawn.language.errors import UserError
 from pricedawn.local.files import Folder
 from pricedawn.local.mail import mail_sender
 from pricedawn.model.clock import Clock
-from pricedawn.model.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 from pricedawn.settings.root import Settings
+from pricedawn.store.file_names import SQLITE_STORE
 from pricedawn.store.sqlite import SqliteStore
-
-STORE_FILE = "pricedawn.db"
 
 
 class EnvironmentSecrets:
@@ -34,7 +33,7 @@ def open_workspace(folder: Path, clock: Clock | None = None, settings: Settings 
     settings = settings or read_settings(folder)
     return Context(
         settings=settings,
-        store=SqliteStore(folder / STORE_FILE),
+        store=SqliteStore(folder / SQLITE_STORE),
         files=files,
         secrets=secrets,
         clock=clock or SystemClock(),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from pricedawn.match.reading import Reading
+from pricedawn.match.reading import TitleReading
 from pricedawn.match.wording import Weights
 
 _NOT_DIGITS = re.compile(r"\D+")
@@ -29,7 +29,9 @@ class CodeEvidence:
     other_mpn: bool = False
 
 
-def compare_codes(ours: Reading, theirs: Reading, our_weights: Weights, their_weights: Weights) -> CodeEvidence:
+def compare_codes(
+    ours: TitleReading, theirs: TitleReading, our_weights: Weights, their_weights: Weights
+) -> CodeEvidence:
     found = CodeEvidence()
     if not (ours.codes or theirs.codes):
         return found
@@ -50,7 +52,7 @@ def compare_codes(ours: Reading, theirs: Reading, our_weights: Weights, their_we
     return found
 
 
-def _look_for(reading: Reading, other: Reading, weights: Weights, found: CodeEvidence) -> list[str]:
+def _look_for(reading: TitleReading, other: TitleReading, weights: Weights, found: CodeEvidence) -> list[str]:
     """Note each code that the other item shows, and return the rest."""
     rest = []
     for code in reading.codes:
@@ -73,7 +75,7 @@ def _strength(code: str, weights: Weights) -> float:
     return weights.get(code, 0) * min(len(code) / _FULL_LENGTH, 1)
 
 
-def _within(code: str, other: Reading) -> bool:
+def _within(code: str, other: TitleReading) -> bool:
     return any(code in longer for longer in other.codes)
 
 

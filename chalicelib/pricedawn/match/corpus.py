@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pricedawn.match.embedding import Embedder, Vectors
 from pricedawn.match.item import Item
-from pricedawn.match.reading import TITLE_LENGTH, Reading
+from pricedawn.match.reading import TITLE_LENGTH, TitleReading
 
 Rows = NDArray[np.int64]
 TERMS = 1 << 22
@@ -29,7 +29,7 @@ class Corpus:
     searched: NDArray[np.bool_]  # its candidates have been found and compared
 
     @classmethod
-    def of(cls, items: Sequence[Item], readings: Sequence[Reading], embedder: Embedder | None) -> Self:
+    def of(cls, items: Sequence[Item], readings: Sequence[TitleReading], embedder: Embedder | None) -> Self:
         terms = [_terms(reading) for reading in readings]
         texts = [f"{item.brand or ''} {item.title}"[:TITLE_LENGTH] for item in items]
         return cls(
@@ -86,7 +86,7 @@ def spans(starts: Rows, lengths: Rows) -> Rows:
     return positions
 
 
-def _terms(reading: Reading) -> set[str]:
+def _terms(reading: TitleReading) -> set[str]:
     words = reading.said.words
     terms = {*words, *reading.codes}
     # Neighbours joined find "landdesigner" for "land designer", and stay rare when each word is common.
@@ -99,6 +99,6 @@ def _terms(reading: Reading) -> set[str]:
     return terms
 
 
-def _meaning(reading: Reading) -> int:
+def _meaning(reading: TitleReading) -> int:
     said = reading.said
     return crc32(f"{sorted({*said.words, *said.forms})}{reading.mpn}{sorted(reading.sizes.amounts())}".encode())

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 from rapidfuzz.distance import Hamming
 
 from pricedawn.match.codes import SURE_CODE, CodeEvidence
-from pricedawn.match.reading import Phrasing, Reading, read_phrasing
+from pricedawn.match.reading import Phrasing, TitleReading, read_phrasing
 from pricedawn.match.sizes import SizeEvidence
 from pricedawn.match.wording import Side
 from pricedawn.model.match import Difference
@@ -25,7 +25,7 @@ _LETTERS = frozenset(ascii_lowercase)
 _SHAPE = re.compile(r"[0-9.]+")
 
 
-def brand_agreement(ours: Reading, theirs: Reading, our_side: Side, their_side: Side) -> tuple[bool, int]:
+def brand_agreement(ours: TitleReading, theirs: TitleReading, our_side: Side, their_side: Side) -> tuple[bool, int]:
     """Whether either one's brand shows in the other, and how many of their brands do not."""
     if not (ours.brand or theirs.brand):
         return False, 0
@@ -37,13 +37,13 @@ def brand_agreement(ours: Reading, theirs: Reading, our_side: Side, their_side: 
     return any(shown), shown.count(False)
 
 
-def form_differences(ours: Reading, theirs: Reading) -> set[Difference]:
+def form_differences(ours: TitleReading, theirs: TitleReading) -> set[Difference]:
     """Testers, copies, sets and the like."""
     return set(map(Difference, _forms(ours) ^ _forms(theirs)))
 
 
 def differences(
-    ours: Reading, theirs: Reading, our_side: Side, their_side: Side, codes: CodeEvidence, sizes: SizeEvidence
+    ours: TitleReading, theirs: TitleReading, our_side: Side, their_side: Side, codes: CodeEvidence, sizes: SizeEvidence
 ) -> set[Difference]:
     first, second = ours.said, theirs.said
     found = form_differences(ours, theirs) | _facet_differences(ours, theirs)
@@ -74,7 +74,7 @@ def differences(
     return found
 
 
-def _other_variant(ours: Reading, theirs: Reading, our_side: Side, their_side: Side) -> bool:
+def _other_variant(ours: TitleReading, theirs: TitleReading, our_side: Side, their_side: Side) -> bool:
     first, second = ours.said, theirs.said
     if first.variants != second.variants and any(
         word in our_side.missing or word in their_side.missing for word in first.variants ^ second.variants
@@ -85,7 +85,7 @@ def _other_variant(ours: Reading, theirs: Reading, our_side: Side, their_side: S
     return _denies(first, second) or _denies(second, first) or _other_fragrance(ours, theirs, our_side, their_side)
 
 
-def _marks_a_drug(reading: Reading, side: Side) -> bool:
+def _marks_a_drug(reading: TitleReading, side: Side) -> bool:
     """A letter or two after a medicine's name stand for a second drug or a slow release: "Advil PM", "Claritin-D"."""
     if Dimension.DOSE not in reading.sizes.measures or len(reading.said.words) < 2:
         return False
@@ -93,14 +93,14 @@ def _marks_a_drug(reading: Reading, side: Side) -> bool:
     return len(mark) < 3 and mark.isalpha() and mark in side.missing and name not in side.missing
 
 
-def _forms(reading: Reading) -> set[str]:
+def _forms(reading: TitleReading) -> set[str]:
     opening = reading.description[:_OPENING]
     if "tester" in opening or "decant" in opening:
         return reading.said.forms | read_phrasing(opening).forms & _FORMS_IN_DESCRIPTIONS
     return reading.said.forms
 
 
-def _facet_differences(ours: Reading, theirs: Reading) -> set[Difference]:
+def _facet_differences(ours: TitleReading, theirs: TitleReading) -> set[Difference]:
     found, facets = set(), (ours.said.facets.keys(), theirs.said.facets.keys())
     for facet in facets[0] | facets[1] if ours.description or theirs.description else facets[0] & facets[1]:
         first, second = _facet(ours, facet), _facet(theirs, facet)
@@ -119,14 +119,14 @@ def _disagree(facet: str, first: set[str], second: set[str]) -> bool:
     return first != second if facet == "flavour" else not (first <= second or second <= first)
 
 
-def _facet(reading: Reading, facet: str) -> set[str] | None:
+def _facet(reading: TitleReading, facet: str) -> set[str] | None:
     values = reading.said.facets.get(facet)
     if values or facet not in _ASKED_OF_DESCRIPTIONS or not reading.description:
         return values
     return reading.description_says().facets.get(facet)
 
 
-def _is_accessory(said: Phrasing, other: Reading, other_side: Side) -> bool:
+def _is_accessory(said: Phrasing, other: TitleReading, other_side: Side) -> bool:
     """It is a thing for the other, and not the other."""
     if not said.accessories or other.said.accessories:
         return False
@@ -150,7 +150,7 @@ def _denies(said: Phrasing, other: Phrasing) -> bool:
     return bool(said.denied) and any(word in other.words and word not in other.denied for word in said.denied)
 
 
-def _other_fragrance(ours: Reading, theirs: Reading, our_side: Side, their_side: Side) -> bool:
+def _other_fragrance(ours: TitleReading, theirs: TitleReading, our_side: Side, their_side: Side) -> bool:
     """A perfume house names a new scent by adding a word to an old one."""
     if not (ours.fragrance or theirs.fragrance):
         return False
@@ -171,7 +171,7 @@ def _has_a_letter(side: Side) -> bool:
     return not _LETTERS.isdisjoint(side.missing)
 
 
-def _other_letter(ours: Reading, theirs: Reading) -> bool:
+def _other_letter(ours: TitleReading, theirs: TitleReading) -> bool:
     """ "A15" and "M15", "5600" and "5600X", "WH-1000" and "WF-1000". After a longer code, letters name a colour."""
     for first in ours.short_models:
         for second in theirs.short_models:

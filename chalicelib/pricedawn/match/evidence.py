@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pricedawn.match.codes import compare_codes
 from pricedawn.match.differences import NAMED_FACETS, brand_agreement, differences
-from pricedawn.match.reading import Reading
+from pricedawn.match.reading import TitleReading
 from pricedawn.match.sizes import compare_sizes
 from pricedawn.match.strays import stray_words
 from pricedawn.match.wording import Aliases, Side, Weights, compare_wording
@@ -54,13 +54,15 @@ class Evidence(NamedTuple):
     differences: float  # `BITS`
 
 
-class Comparison(NamedTuple):
+class PairEvidence(NamedTuple):
     evidence: Evidence
     our_lost: dict[str, float]  # the words that only our title has
     their_lost: dict[str, float]
 
 
-def weigh(ours: Reading, theirs: Reading, our_weights: Weights, their_weights: Weights, aliases: Aliases) -> Comparison:
+def weigh(
+    ours: TitleReading, theirs: TitleReading, our_weights: Weights, their_weights: Weights, aliases: Aliases
+) -> PairEvidence:
     first, second = compare_wording(ours, theirs, our_weights, their_weights, aliases)
     codes = compare_codes(ours, theirs, our_weights, their_weights)
     sizes = compare_sizes(ours, theirs)
@@ -104,14 +106,14 @@ def weigh(ours: Reading, theirs: Reading, our_weights: Weights, their_weights: W
         sizes.ratio or 0,
         bits_of(*found),
     )
-    return Comparison(evidence, first.missing, second.missing)
+    return PairEvidence(evidence, first.missing, second.missing)
 
 
-def _loses_a_number(reading: Reading, side: Side) -> bool:
+def _loses_a_number(reading: TitleReading, side: Side) -> bool:
     return reading.numbered and any(word[0].isdigit() and len(word) < 5 for word in side.missing)
 
 
-def _loses_a_facet(reading: Reading, side: Side) -> bool:
+def _loses_a_facet(reading: TitleReading, side: Side) -> bool:
     """Not counting the kinds, such as "liquid" or "can", which shops mention by whim."""
     for facet, values in reading.said.facets.items():
         if (
@@ -123,5 +125,5 @@ def _loses_a_facet(reading: Reading, side: Side) -> bool:
     return False
 
 
-def _loses_its_first_word(reading: Reading, side: Side) -> bool:
+def _loses_its_first_word(reading: TitleReading, side: Side) -> bool:
     return bool(reading.said.words) and reading.said.words[0] in side.missing

@@ -12,7 +12,7 @@ from typing import Any
 from pricedawn.text.tokens import stem
 
 
-class Role(Enum):
+class WordRole(Enum):
     STOP = auto()
     WITH = auto()
     FOR = auto()
@@ -26,7 +26,7 @@ class Role(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
-    role: Role
+    role: WordRole
     word: str  # the same in every language
     facets: tuple[str, ...] = ()  # "orange" is a colour and a flavour
 
@@ -49,7 +49,7 @@ def phrases() -> Phrases:
             for spelling in spellings:
                 stems = tuple(map(stem, spelling.split()))
                 known = meanings.setdefault(stems, meaning)
-                word = meaning.word if known.role is Role.FILLER and not known.facets else known.word
+                word = meaning.word if known.role is WordRole.FILLER and not known.facets else known.word
                 meanings[stems] = Meaning(known.role, word, tuple(dict.fromkeys(known.facets + meaning.facets)))
     table: Phrases = defaultdict(list)
     for (first, *rest), meaning in sorted(meanings.items(), key=lambda entry: -len(entry[0])):
@@ -63,14 +63,18 @@ def _languages() -> list[dict[str, Any]]:
 
 
 def _entries(lists: dict[str, Any]) -> Iterator[tuple[Sequence[str], Meaning]]:
-    for role in (Role.STOP, Role.WITH, Role.FOR, Role.WITHOUT, Role.FILLER):
+    for role in (WordRole.STOP, WordRole.WITH, WordRole.FOR, WordRole.WITHOUT, WordRole.FILLER):
         for spelling in lists[role.name.lower()]:
             yield [spelling], Meaning(role, spelling)
-    for section, role in (("forms", Role.FORM), ("accessories", Role.ACCESSORY), ("variants", Role.VARIANT)):
+    for section, role in (
+        ("forms", WordRole.FORM),
+        ("accessories", WordRole.ACCESSORY),
+        ("variants", WordRole.VARIANT),
+    ):
         for word, spellings in lists[section].items():
             yield spellings, Meaning(role, word)
     for facet, values in (lists["facets"] | lists["kinds"]).items():
         for word, spellings in values.items():
-            yield spellings, Meaning(Role.WORD, word, (facet,))
+            yield spellings, Meaning(WordRole.WORD, word, (facet,))
     for word, spellings in lists["synonyms"].items():
-        yield spellings, Meaning(Role.WORD, stem(word))
+        yield spellings, Meaning(WordRole.WORD, stem(word))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pricedawn.match.corpus import Rows, spans, term_ids
-from pricedawn.match.evidence import Comparison, Evidence
+from pricedawn.match.evidence import Evidence, PairEvidence
 
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
@@ -64,7 +64,7 @@ class Pairs:
     def column(self, name: str) -> Floats:
         return self.evidence[:, _COLUMNS.index(name)].astype(np.float32)
 
-    def record(self, rows: Rows, comparisons: Sequence[Comparison]) -> None:
+    def record(self, rows: Rows, comparisons: Sequence[PairEvidence]) -> None:
         table = np.fromiter(chain.from_iterable(found.evidence for found in comparisons), np.float32)
         table = table.reshape(len(rows), len(Evidence._fields))
         self.evidence[rows], self.size_ratio[rows], self.differences[rows] = table[:, :-2], table[:, -2], table[:, -1]

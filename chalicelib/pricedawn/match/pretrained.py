@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pricedawn.language.errors import UserError
 from pricedawn.match.embedding import WORD_START, Embedder
-from pricedawn.model.errors import UserError
 from pricedawn.text.tokens import fold
 
 DIMENSIONS = 64

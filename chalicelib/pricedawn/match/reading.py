@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 
 from pricedawn.match.item import DESCRIPTION_LENGTH, Item
-from pricedawn.match.lexicon import Meaning, Role, phrases
+from pricedawn.match.lexicon import Meaning, WordRole, phrases
 from pricedawn.text.tokens import atoms, fold, stem
 from pricedawn.text.units import Dimension, Sizes, take_sizes
 
@@ -43,7 +43,7 @@ class Phrasing:
 
 
 @dataclass(slots=True)
-class Reading:
+class TitleReading:
     said: Phrasing
     sizes: Sizes
     brand: tuple[str, ...]
@@ -69,7 +69,7 @@ class Reading:
         return self.described
 
 
-def read(item: Item) -> Reading:
+def read(item: Item) -> TitleReading:
     title = " ".join(fold(_without_markup(item.title[:TITLE_LENGTH])).split())
     sizes, rest = take_sizes(title)
     said = read_phrasing(rest)
@@ -96,7 +96,7 @@ def read(item: Item) -> Reading:
     if said.variants or "suffix" in said.facets:
         said.variants.update(_suffixes(said))
     numbered = [word for word in said.words if not word.isalpha()]
-    return Reading(
+    return TitleReading(
         said=said,
         sizes=sizes,
         brand=brand,
@@ -143,26 +143,26 @@ def read_phrasing(text: str) -> Phrasing:
                 break
         if meaning is None and previous is None and word != "+":
             said.words.append(word)
-        elif not meaning or meaning.role is not Role.STOP:
-            included = included or previous in (Role.WITH, "+")
-            previous = _note(said, meaning or Meaning(Role.WORD, word), previous, included)
+        elif not meaning or meaning.role is not WordRole.STOP:
+            included = included or previous in (WordRole.WITH, "+")
+            previous = _note(said, meaning or Meaning(WordRole.WORD, word), previous, included)
     return said
 
 
-def _note(said: Phrasing, meaning: Meaning, previous: Role | str | None, included: bool) -> Role | str | None:
+def _note(said: Phrasing, meaning: Meaning, previous: WordRole | str | None, included: bool) -> WordRole | str | None:
     """Add a phrase to what was said. Returns it if it bears on the next one."""
     role, word = meaning.role, meaning.word
     if word == "+":
         return word
-    if role is Role.FOR and said.target_from is None:
+    if role is WordRole.FOR and said.target_from is None:
         said.target_from = len(said.words)
-    if role in (Role.WITH, Role.FOR, Role.WITHOUT):
+    if role in (WordRole.WITH, WordRole.FOR, WordRole.WITHOUT):
         return role
-    if role is Role.FILLER:
-        if meaning.facets and previous is not Role.WITHOUT:
+    if role is WordRole.FILLER:
+        if meaning.facets and previous is not WordRole.WITHOUT:
             _classify(said, meaning, included)
         return None
-    if previous is Role.WITHOUT and not word.isdigit():
+    if previous is WordRole.WITHOUT and not word.isdigit():
         said.words.append(f"-{word}")
         said.denied.append(word)
     else:
@@ -174,11 +174,11 @@ def _note(said: Phrasing, meaning: Meaning, previous: Role | str | None, include
 
 
 def _classify(said: Phrasing, meaning: Meaning, included: bool) -> None:
-    if meaning.role is Role.FORM and not (included and meaning.word in ("set", "refill")):
+    if meaning.role is WordRole.FORM and not (included and meaning.word in ("set", "refill")):
         said.forms.add(meaning.word)
-    elif meaning.role is Role.ACCESSORY and not included:
+    elif meaning.role is WordRole.ACCESSORY and not included:
         said.accessories.add(meaning.word)
-    elif meaning.role is Role.VARIANT:
+    elif meaning.role is WordRole.VARIANT:
         said.variants.add(meaning.word)
     for facet in meaning.facets:
         said.facets.setdefault(facet, set()).add(meaning.word)

@@ -8,7 +8,7 @@ from pricedawn.match.corpus import Corpus, Rows, fingerprints
 from pricedawn.match.embedding import Embedder
 from pricedawn.match.item import Item
 from pricedawn.match.pairs import Flags
-from pricedawn.match.reading import Reading, read
+from pricedawn.match.reading import TitleReading, read
 from pricedawn.match.wording import Weights
 
 Describe = Callable[[Sequence[str]], Mapping[str, str]]
@@ -34,8 +34,8 @@ class Shelf:
         ]  # in the corpus's order
         self.live = np.array([item.live for item in self.items], bool)
         self._describe = describe
-        self._readings: dict[int, Reading] = {}
-        self._weighed: dict[int, tuple[Reading, Weights]] = {}
+        self._readings: dict[int, TitleReading] = {}
+        self._weighed: dict[int, tuple[TitleReading, Weights]] = {}
 
     def take_in(self, embedder: Embedder | None, out_of_time: Callable[[], bool]) -> bool:
         """Add the new items to the corpus. False if time ran out first."""
@@ -52,7 +52,7 @@ class Shelf:
             self.corpus = Corpus.joined(parts)
         return len(self.corpus) == len(self.items)
 
-    def weighed(self, rows: Rows, rarity: Callable[[Sequence[str]], list[float]]) -> list[tuple[Reading, Weights]]:
+    def weighed(self, rows: Rows, rarity: Callable[[Sequence[str]], list[float]]) -> list[tuple[TitleReading, Weights]]:
         """Each row's reading, with its description, and the weights of its words."""
         if len(self._weighed) > _REMEMBERED:
             self._weighed.clear()

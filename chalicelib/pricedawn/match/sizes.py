@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pricedawn.match.reading import Reading
+from pricedawn.match.reading import TitleReading
 from pricedawn.text.units import GRAMS_PER_OUNCE, ML_PER_OUNCE, Dimension, Measure, Sizes, take_sizes
 
 CONTENTS = (Dimension.VOLUME, Dimension.MASS, Dimension.OUNCES)
@@ -25,7 +25,7 @@ class SizeEvidence:
     ratio: float | None = None  # their quantity over ours
 
 
-def compare_sizes(ours: Reading, theirs: Reading) -> SizeEvidence:
+def compare_sizes(ours: TitleReading, theirs: TitleReading) -> SizeEvidence:
     first, second = ours.sizes, theirs.sizes
     found = SizeEvidence()
     if first.measures or second.measures:
@@ -115,7 +115,7 @@ def _share(ours: list[Measure], theirs: list[Measure]) -> bool:
     return False
 
 
-def _with_description(reading: Reading, other: Sizes) -> Sizes:
+def _with_description(reading: TitleReading, other: Sizes) -> Sizes:
     """Where the title is silent on contents or storage, the description speaks if it names just one size."""
     sizes = reading.sizes
     if not reading.description:

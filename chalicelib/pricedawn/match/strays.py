@@ -3,11 +3,11 @@
 "Johnnie Walker Double Black Label" is one word from "Johnnie Walker Black Label", and "Whisky" would be harmless.
 """
 
-from pricedawn.match.reading import Reading
+from pricedawn.match.reading import TitleReading
 from pricedawn.match.wording import Side
 
 
-def stray_words(reading: Reading, side: Side, other: Reading) -> list[str]:
+def stray_words(reading: TitleReading, side: Side, other: TitleReading) -> list[str]:
     """Before the first word that both have, a shop names its aisle or the brand, so there only a flavour counts."""
     if not side.missing:
         return []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import OSA, LCSseq
 
-from pricedawn.match.reading import Reading
+from pricedawn.match.reading import TitleReading
 
 _BARE_SIZE = re.compile("([0-9]{2,4})[a-z]{0,3}")
 _VOWELS = frozenset("aeiou")
@@ -32,7 +32,7 @@ class Side:
 
 
 def compare_wording(
-    ours: Reading, theirs: Reading, our_weights: Weights, their_weights: Weights, aliases: Aliases
+    ours: TitleReading, theirs: TitleReading, our_weights: Weights, their_weights: Weights, aliases: Aliases
 ) -> tuple[Side, Side]:
     our_rest = {word: our_weights[word] for word in ours.said.words if word not in their_weights}
     their_rest = {word: their_weights[word] for word in theirs.said.words if word not in our_weights}
@@ -50,7 +50,7 @@ def compare_wording(
     return _side(ours, our_weights, our_rest, theirs), _side(theirs, their_weights, their_rest, ours)
 
 
-def _side(reading: Reading, weights: Weights, rest: dict[str, float], other: Reading) -> Side:
+def _side(reading: TitleReading, weights: Weights, rest: dict[str, float], other: TitleReading) -> Side:
     if other.description:
         for word in rest:
             if len(word) > 2 and word in other.description:
@@ -61,7 +61,7 @@ def _side(reading: Reading, weights: Weights, rest: dict[str, float], other: Rea
     return Side(sum(map(weights.__getitem__, set(reading.said.words))), rest, sum(rest.values()))
 
 
-def _forgive_bare_size(rest: dict[str, float], reading: Reading, other: Reading) -> None:
+def _forgive_bare_size(rest: dict[str, float], reading: TitleReading, other: TitleReading) -> None:
     """Drop a number that is the other's size, with no unit or with one that we don't know."""
     if reading.numbered and (other.sizes.count or other.sizes.measures):
         for word in [word for word in rest if word[0].isdigit()]:
@@ -70,7 +70,7 @@ def _forgive_bare_size(rest: dict[str, float], reading: Reading, other: Reading)
                 del rest[word]
 
 
-def _forgive_spacing(rest: dict[str, float], other: Reading, other_rest: dict[str, float]) -> None:
+def _forgive_spacing(rest: dict[str, float], other: TitleReading, other_rest: dict[str, float]) -> None:
     """Drop the words that the other has with other spaces, or that are the initials of its words."""
     for word in list(rest):
         if len(word) < 2 or word.isdigit():

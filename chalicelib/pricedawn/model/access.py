@@ -23,7 +23,7 @@ class Pair:
 
 
 @dataclass(frozen=True, slots=True)
-class Grant:
+class LinkGrant:
     role: Role
     expires: datetime
     pair: Pair | None = None

@@ -53,7 +53,7 @@ class ItemDemand:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Grant:
+class MercadoLibreGrant:
     """What lets us call MercadoLibre in the merchant's name."""
 
     client_id: str

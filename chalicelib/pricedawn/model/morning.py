@@ -43,13 +43,6 @@ class Reach(StrEnum):
     STOPPED = "stopped"
 
 
-def read_in_full(site: SiteStatus) -> bool:
-    """Up to one page in ten may fail. "No such page" is an answer, unless it is most of what the shop said."""
-    whole = site.state is SiteState.DONE and not site.failed_sitemaps and not site.hold
-    gone = sum(site.failures.get(cause, 0) for cause in ("http_404", "http_410", "not_found"))
-    return whole and (sum(site.failures.values()) - gone) * 10 <= site.due and gone * 2 <= site.due
-
-
 class Weight(StrEnum):
     """What makes one product matter more than another."""
 
@@ -115,11 +108,11 @@ class Morning:
     def reach(self) -> Reach:
         if self.sites and all(site.state is SiteState.PAUSED for site in self.sites):
             return Reach.STOPPED
-        if all(map(read_in_full, self.rivals)):
+        if all(site.read_in_full for site in self.rivals):
             return Reach.FULL
         return (
             Reach.PARTIAL
-            if any(site.read or site.offers or read_in_full(site) for site in self.rivals)
+            if any(site.read or site.offers or site.read_in_full for site in self.rivals)
             else Reach.FAILED
         )
 

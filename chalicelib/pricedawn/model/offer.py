@@ -135,3 +135,14 @@ class PricePoint:
     currency: str | None = None
     availability: Availability = Availability.UNKNOWN
     doubted: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Merge:
+    """It is stored before anything moves, so that a merge that was cut short is finished. It then says where an
+    old id went."""
+
+    site: str
+    external_id: str
+    into: str
+    done: bool = False

@@ -59,7 +59,7 @@ class GivenPage:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SitemapEntry:
     """An address in a sitemap."""
 
     url: str
@@ -85,7 +85,7 @@ class SitemapChunk:
 
     site: str
     name: str
-    entries: tuple[Entry, ...]
+    entries: tuple[SitemapEntry, ...]
 
 
 @dataclass(frozen=True, slots=True)

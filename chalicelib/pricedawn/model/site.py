@@ -1,14 +1,12 @@
 """The control rows of sites."""
 
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from enum import StrEnum
 
-from pricedawn.model.health import Alarm, Hold, Sign, hold_after
+from pricedawn.model.health import Alarm, HealthCount, Hold
 from pricedawn.model.platform import ListCursor, Platform, Recognition
-from pricedawn.model.status import TURNED_AWAY, SiteState
-
-DAYS_TO_NEXT_VISIT = (1, 1, 2, 4, 8, 16, 30)  # after one refused night, two in a row, and so on
+from pricedawn.model.status import SiteState
 
 
 class Phase(StrEnum):
@@ -46,7 +44,7 @@ class Night:
     refusals: int = 0
     denials_in_a_row: int = 0
     refusals_in_a_row: int = 0
-    signs: dict[Alarm, Sign] = field(default_factory=dict)
+    signs: dict[Alarm, HealthCount] = field(default_factory=dict)
     deferred_shapes: tuple[str, ...] = ()  # of addresses that turned out tonight to hold no products
     parsing: str | None = None  # the page that a worker was parsing, when one had died before it
     deaths: int = 0  # of workers, at that page
@@ -78,25 +76,6 @@ class SiteRecord:
     merged_on: date | None = None  # the last search for duplicates; None once there may be new ones
     earlier_hold: Hold | None = None  # these two are as they stood when `night` began
     earlier_refused_nights: int = 0
-
-    def hold_on(self, day: date) -> Hold | None:
-        hold = self.night and hold_after(self.earlier_hold, self.night.signs, self.night.day)
-        return hold if hold and day < hold.until else None
-
-    @property
-    def refused_nights(self) -> int:
-        """In a row. A shop that served most of what was due before it stopped us has not refused the night."""
-        night = self.night
-        if night and night.stop in TURNED_AWAY and 2 * night.read <= night.due:
-            return self.earlier_refused_nights + 1
-        return 0 if night and (night.read or night.listed) else self.earlier_refused_nights
-
-    @property
-    def next_visit(self) -> date | None:
-        """A shop that refuses us night after night is left alone for longer and longer."""
-        if not self.night or self.refused_nights <= self.earlier_refused_nights:
-            return None
-        return self.night.day + timedelta(DAYS_TO_NEXT_VISIT[min(self.refused_nights, len(DAYS_TO_NEXT_VISIT)) - 1])
 
     @property
     def platform(self) -> Platform | None:

@@ -52,3 +52,4 @@ class SiteStatus:
     hold: Hold | None = None
     refused_nights: int = 0  # in a row
     next_visit: date | None = None  # while it is left alone for that
+    read_in_full: bool = False

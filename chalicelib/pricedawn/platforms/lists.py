@@ -2,8 +2,10 @@
 
 from pricedawn.model.address import Scope
 from pricedawn.model.platform import Api, Platform, Recognition, Step
-from pricedawn.platforms import shopify, vtex, woocommerce
 from pricedawn.platforms.replies import ListPage, Reply
+from pricedawn.platforms.shopify import product_list as shopify
+from pricedawn.platforms.vtex import product_list as vtex
+from pricedawn.platforms.woocommerce import product_list as woocommerce
 
 PAGE_SIZES = {
     Api.SHOPIFY: shopify.PAGE_SIZE,

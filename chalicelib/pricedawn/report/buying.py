@@ -21,14 +21,14 @@ _MOST_KEYWORDS = 3
 
 
 @dataclass(frozen=True)
-class Part:
+class OpportunitySection:
     key: str
     tone: str
     rows: list[Opportunity]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class OpportunityText:
     figure: str  # the one that the row is ranked by
     caption: str
     facts: list[tuple[str, str | None]]  # each with its link
@@ -36,12 +36,12 @@ class Entry:
     sums: list[str]
 
 
-def parts(found: Opportunities) -> list[Part]:
+def parts(found: Opportunities) -> list[OpportunitySection]:
     """The four kinds, even when empty, and last the rows that lack their figure."""
     rows: dict[str, list[Opportunity]] = {key: [] for key in _TONES}
     for row in found.rows:
         rows[_PARTS[row.kind] if row.settled else "open"].append(row)
-    return [Part(key, tone, rows[key]) for key, tone in _TONES.items()]
+    return [OpportunitySection(key, tone, rows[key]) for key, tone in _TONES.items()]
 
 
 def summary(found: Opportunities, words: Wording) -> str:
@@ -80,9 +80,9 @@ def basis(found: Opportunities, words: Wording) -> list[str]:
     return [words("buying.basis"), demand_line(found, words), *(rate_line(rate, words) for rate in found.rates)]
 
 
-def entry(row: Opportunity, vat: Decimal, words: Wording) -> Entry:
+def entry(row: Opportunity, vat: Decimal, words: Wording) -> OpportunityText:
     figure, caption = _figure(row, words)
-    return Entry(
+    return OpportunityText(
         figure=figure,
         caption=caption,
         facts=list(_facts(row, words)),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pricedawn.model.comparison import Standing, Verdict
-from pricedawn.model.morning import ChangeKind, Morning, Reach, read_in_full
+from pricedawn.model.morning import ChangeKind, Morning, Reach
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.report.wording import Wording
@@ -60,7 +60,7 @@ def notices(morning: Morning, words: Wording) -> list[str]:
 
 def _night_notices(morning: Morning, words: Wording) -> Iterator[str]:
     if morning.reach is Reach.PARTIAL:
-        unread = [f"{site.name} ({_state(site, words).lower()})" for site in morning.rivals if not read_in_full(site)]
+        unread = [f"{site.name} ({_state(site, words).lower()})" for site in morning.rivals if not site.read_in_full]
         yield words("notice.partial", len(unread), total=len(morning.rivals), sites=_some(unread, words))
     elif morning.reach is not Reach.FULL:
         yield words(f"notice.{morning.reach}")
@@ -114,15 +114,15 @@ def rate_line(rate: Rate, words: Wording) -> str:
 def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
     """Those in trouble first."""
     return [
-        SiteLine(site.name, site.url, read_in_full(site), _state(site, words), " · ".join(_facts(site, words)))
-        for site in sorted(morning.sites, key=read_in_full)
+        SiteLine(site.name, site.url, site.read_in_full, _state(site, words), " · ".join(_facts(site, words)))
+        for site in sorted(morning.sites, key=lambda site: site.read_in_full)
     ]
 
 
 def _state(site: SiteStatus, words: Wording) -> str:
     if site.hold:
         return words("site.held")
-    partly = site.state is SiteState.DONE and not read_in_full(site)
+    partly = site.state is SiteState.DONE and not site.read_in_full
     return words("site.partial") if partly else words.label("state", site.state)
 
 

@@ -14,6 +14,8 @@ from babel.core import get_global
 from babel.dates import format_date, format_skeleton
 from babel.numbers import format_currency, format_decimal, get_currency_symbol, get_decimal_symbol, get_group_symbol
 
+from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem, in_words
 from pricedawn.model.money import Money
 from pricedawn.report.causes import translate
 
@@ -48,6 +50,9 @@ class Wording:
 
     def cause(self, cause: object) -> str:
         """A problem of a file or a site."""
+        problem = cause.problem if isinstance(cause, UserError) else cause
+        if isinstance(problem, Problem):
+            return in_words(problem, self.language)
         return translate(str(cause), self.language)
 
     def number(self, value: float | Decimal, pattern: str = "#,##0.##") -> str:

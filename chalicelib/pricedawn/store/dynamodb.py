@@ -13,7 +13,7 @@ from botocore.exceptions import BotoCoreError
 from pynamodb.exceptions import DoesNotExist, PutError, PynamoDBException
 
 from pricedawn.model.gtin import Gtin
-from pricedawn.store.dynamodb_item import Row, fitted, partition_key, rows_of, to_row
+from pricedawn.store.dynamodb_item import DynamoItem, fitted, partition_key, rows_of, to_row
 from pricedawn.store.migrations import migrate
 from pricedawn.store.protocol import Store, StoreUnavailable
 from pricedawn.store.table import Table
@@ -49,7 +49,7 @@ class DynamoStore(Store):
         lowest, highest = max(prefix, start), prefix + _LAST_CHARACTER
         if lowest > highest:
             return
-        among = Row.sk.between(lowest, highest) if lowest else None
+        among = DynamoItem.sk.between(lowest, highest) if lowest else None
         with self._guarded():
             for row in self._rows.query(partition_key(table, partition), among, consistent_read=True):
                 yield table.decode(row.content)
@@ -98,24 +98,24 @@ class DynamoStore(Store):
     def close(self) -> None:
         """Its connections close with the process."""
 
-    def _row(self, table: Table[T], partition: str, sort: str) -> Row | None:
+    def _row(self, table: Table[T], partition: str, sort: str) -> DynamoItem | None:
         with self._guarded():
             try:
                 return self._rows.get(partition_key(table, partition), fitted(sort), consistent_read=True)
             except DoesNotExist:
                 return None
 
-    def _replace(self, old: Row | None, new: Row) -> bool:
+    def _replace(self, old: DynamoItem | None, new: DynamoItem) -> bool:
         with self._guarded():
             try:
-                new.save(condition=old.unchanged if old else Row.pk.does_not_exist())
+                new.save(condition=old.unchanged if old else DynamoItem.pk.does_not_exist())
             except PutError as error:
                 if error.cause_response_code == "ConditionalCheckFailedException":
                     return False
                 raise
         return True
 
-    def _write(self, rows: list[Row], delete: bool) -> None:
+    def _write(self, rows: list[DynamoItem], delete: bool) -> None:
         for start in range(0, len(rows), _BATCH):
             left = rows[start : start + _BATCH]
             for attempt in range(_ATTEMPTS):
@@ -126,7 +126,7 @@ class DynamoStore(Store):
             else:
                 raise StoreUnavailable(f"The DynamoDB table {self._name} is throttled, and left items unwritten.")
 
-    def _write_batch(self, rows: list[Row], delete: bool) -> list[Row]:
+    def _write_batch(self, rows: list[DynamoItem], delete: bool) -> list[DynamoItem]:
         """Gives the rows that DynamoDB left unprocessed. PynamoDB sends those again, but without a pause."""
         batch = self._rows.batch_write()
         for row in rows:

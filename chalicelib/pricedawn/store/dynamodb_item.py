@@ -18,7 +18,7 @@ _NAMES_AND_EXTRAS = 70
 _MAX_KEY_BYTES = 1000  # DynamoDB takes 1,024 in a sort key
 
 
-class ByGtin(GlobalSecondaryIndex["Row"]):  # type: ignore[no-untyped-call]
+class ByGtin(GlobalSecondaryIndex["DynamoItem"]):  # type: ignore[no-untyped-call]
     """Sparse and keys-only, so that a new price costs no write here."""
 
     class Meta:
@@ -28,7 +28,7 @@ class ByGtin(GlobalSecondaryIndex["Row"]):  # type: ignore[no-untyped-call]
     gtin = UnicodeAttribute(hash_key=True)
 
 
-class Row(Model):
+class DynamoItem(Model):
     pk = UnicodeAttribute(hash_key=True)  # "TABLE#PARTITION"
     sk = UnicodeAttribute(range_key=True)
     body = UnicodeAttribute(null=True)  # JSON, which an operator can read in the console
@@ -43,13 +43,13 @@ class Row(Model):
 
     @property
     def unchanged(self) -> Condition:
-        return Row.packed == self.packed if self.packed else Row.body == self.body
+        return DynamoItem.packed == self.packed if self.packed else DynamoItem.body == self.body
 
 
-def rows_of(name: str) -> tuple[type[Row], ByGtin]:
+def rows_of(name: str) -> tuple[type[DynamoItem], ByGtin]:
     """PynamoDB binds a model to one table, so each store has a subclass of its own."""
 
-    class BoundRow(Row):
+    class BoundRow(DynamoItem):
         class Meta:
             table_name = name
             connect_timeout_seconds = 5
@@ -61,7 +61,7 @@ def rows_of(name: str) -> tuple[type[Row], ByGtin]:
     return BoundRow, BoundRow.by_gtin
 
 
-def to_row(rows: type[Row], table: Table[T], item: T) -> Row:
+def to_row(rows: type[DynamoItem], table: Table[T], item: T) -> DynamoItem:
     (partition, sort), body, expires = table.key(item), table.encode(item), table.expires(item)
     row = rows(partition_key(table, partition), fitted(sort), gtin=table.gtin(item))
     if len(body) + len(row.pk.encode()) + len(row.sk.encode()) + _NAMES_AND_EXTRAS > _WRITE_UNIT:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
-from pricedawn.store.tables.control import FORMAT, Format
+from pricedawn.store.tables.control import FORMAT, StoreFormat
 
 Migration = Callable[[Store], None]
 
@@ -27,5 +27,5 @@ def migrate(store: Store, place: str, migrations: Sequence[Migration] = MIGRATIO
         _stamp(store, version + 1)
 
 
-def _stamp(store: Store, version: int) -> Format:
-    return store.update(FORMAT, CONTROL, "format", lambda old: Format(max(version, old.version if old else 0)))
+def _stamp(store: Store, version: int) -> StoreFormat:
+    return store.update(FORMAT, CONTROL, "format", lambda old: StoreFormat(max(version, old.version if old else 0)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import Protocol, TypeVar
 
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.model.gtin import Gtin
 from pricedawn.store.table import Table
 

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from urllib.parse import urlencode
 
 from pricedawn.jobs.context import Context
-from pricedawn.model.access import Grant, Pair, Role
+from pricedawn.model.access import LinkGrant, Pair, Role
 from pricedawn.report.wording import Wording
 from pricedawn.web.forms import Form, read_form
 from pricedawn.web.messages import Request, Response
@@ -28,10 +28,10 @@ class Slice(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Call:
+class PageCall:
     context: Context
     request: Request
-    grant: Grant | None = None
+    grant: LinkGrant | None = None
 
     @cached_property
     def words(self) -> Wording:

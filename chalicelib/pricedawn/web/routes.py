@@ -4,14 +4,14 @@ import importlib
 import logging
 from dataclasses import dataclass, replace
 
-from pricedawn.jobs.bot_keys import DIRECTORY_PATH
+from pricedawn.jobs.access.link_secret import link_secret
+from pricedawn.jobs.access.tokens import looks_like_token, verify
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.link_secret import link_secret
-from pricedawn.jobs.tokens import looks_like_token, verify
+from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
+from pricedawn.language.errors import UserError
 from pricedawn.model.access import Role
-from pricedawn.model.errors import UserError
 from pricedawn.store.protocol import StoreUnavailable
-from pricedawn.web.call import Call
+from pricedawn.web.call import PageCall
 from pricedawn.web.forms import SMALL_FORM_BYTES
 from pricedawn.web.messages import Request, Response
 from pricedawn.web.pages import access
@@ -50,7 +50,7 @@ ROUTES = {
 
 def respond(context: Context, request: Request) -> Response:
     """Only a POST changes anything. Every failure is a page, and no log line holds a token."""
-    call = Call(context, request)
+    call = PageCall(context, request)
     if not (route := ROUTES.get(request.path)):
         return call.notice(404, "no_link")
     try:
@@ -69,20 +69,20 @@ def largest_body(context: Context, request: Request) -> int:
     """How many bytes of this request are worth reading."""
     route = ROUTES.get(request.path)
     try:
-        uploading = route and route.takes_files and _with_grant(Call(context, request)).role is Role.EDITOR
+        uploading = route and route.takes_files and _with_grant(PageCall(context, request)).role is Role.EDITOR
     except UserError:
         uploading = False
     return request.body_limit if uploading else SMALL_FORM_BYTES
 
 
-def _with_grant(call: Call) -> Call:
+def _with_grant(call: PageCall) -> PageCall:
     if not looks_like_token(token := call.asked("t")):
         return call
     grant = verify(link_secret(call.context), token, call.pair, call.day, call.context.settings.web.editors)
     return replace(call, grant=grant)
 
 
-def _refusal(call: Call, route: _Route) -> Response | None:
+def _refusal(call: PageCall, route: _Route) -> Response | None:
     request = call.request
     if route.roles:
         if not call.grant:
@@ -101,7 +101,7 @@ def _refusal(call: Call, route: _Route) -> Response | None:
     return None
 
 
-def _answer(call: Call, route: _Route) -> Response:
+def _answer(call: PageCall, route: _Route) -> Response:
     module = importlib.import_module(f"pricedawn.web.pages.{route.module}")
     response: Response = getattr(module, route.post if route.post and call.request.method == "POST" else route.get)(
         call

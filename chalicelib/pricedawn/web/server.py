@@ -8,8 +8,8 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from pricedawn.jobs.access.links import public_address
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.links import public_address
 from pricedawn.web.messages import Request
 from pricedawn.web.routes import ROUTES, largest_body, respond
 

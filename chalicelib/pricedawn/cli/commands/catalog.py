@@ -8,7 +8,7 @@ import typer
 
 from pricedawn.cli.output import notices, plain, print_records, print_table, warn
 from pricedawn.cli.target import open_context
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.model.product import Catalog
 
 commands = typer.Typer()
@@ -77,7 +77,7 @@ def _of_file(file: Path, currency: str | None, columns: list[str], separator: st
 
 
 def _of_shop(call: typer.Context, accept: bool) -> tuple[Catalog, str]:
-    from pricedawn.jobs.catalog import load_catalog
+    from pricedawn.jobs.catalog.loading import load_catalog
 
     context = open_context(call)
     found = load_catalog(context, fresh=True, accept_shrink=accept)

@@ -19,8 +19,8 @@ def status(
 ) -> None:
     """Show how each site's night is going."""
     from pricedawn.cli.sites_view import print_sites
+    from pricedawn.jobs.admin.status import all_paused, site_statuses
     from pricedawn.jobs.sites import removed_sites
-    from pricedawn.jobs.status import all_paused, site_statuses
     from pricedawn.local.crew_status import crew_lines
 
     context = open_context(call)
@@ -39,7 +39,7 @@ def status(
 @commands.command(rich_help_panel="Control")
 def pause(call: typer.Context, site: SiteName = None) -> None:
     """Stop visiting a site, or all of them. A running crawl obeys too."""
-    from pricedawn.jobs.status import set_paused
+    from pricedawn.jobs.admin.status import set_paused
 
     set_paused(open_context(call), True, site)
     say(f"Paused {site or 'the whole crawl'}.")
@@ -48,8 +48,8 @@ def pause(call: typer.Context, site: SiteName = None) -> None:
 @commands.command(rich_help_panel="Control")
 def resume(call: typer.Context, site: SiteName = None) -> None:
     """Undo a pause. A rest that a shop asked for is never cut short."""
+    from pricedawn.jobs.admin.status import all_paused, set_paused
     from pricedawn.jobs.sites import load_sites
-    from pricedawn.jobs.status import all_paused, set_paused
 
     context = open_context(call)
     set_paused(context, False, site)

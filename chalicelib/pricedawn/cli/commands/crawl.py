@@ -24,7 +24,7 @@ _INTERRUPTED = 130
 @commands.command(rich_help_panel="Every night")
 def run(call: typer.Context, skip_rerank: SkipRerank = False) -> None:
     """Crawl, then report. A site that fails is named in the report, and is no error."""
-    from pricedawn.jobs.catalog import load_catalog
+    from pricedawn.jobs.catalog.loading import load_catalog
 
     context = open_context(call)
     if not context.settings.shop.catalog.startswith("site:"):
@@ -42,8 +42,8 @@ def crawl(call: typer.Context) -> None:
 def run_crawl(context: "Context") -> None:
     from pricedawn.cli.progress import crawl_progress
     from pricedawn.cli.sites_view import print_sites
-    from pricedawn.jobs.price_lists import read_price_lists
-    from pricedawn.jobs.status import all_paused, site_statuses
+    from pricedawn.jobs.admin.status import all_paused, site_statuses
+    from pricedawn.jobs.offers.price_lists import read_price_lists
     from pricedawn.local.night import LocalNight
     from pricedawn.local.process_crew import ProcessCrew
 

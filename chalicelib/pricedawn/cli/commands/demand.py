@@ -6,7 +6,7 @@ import typer
 
 from pricedawn.cli.output import notices, print_records, print_table, say
 from pricedawn.cli.target import open_context
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 commands = typer.Typer()
 demand = typer.Typer()
@@ -21,7 +21,7 @@ def keywords(call: typer.Context, as_json: AsJson = False) -> None:
     """Show what people search for, from MercadoLibre and Google Trends."""
     if call.invoked_subcommand:
         return
-    from pricedawn.jobs.demand import refresh_demand
+    from pricedawn.jobs.buying.demand import refresh_demand
 
     found = refresh_demand(open_context(call))
     if not found.keywords:
@@ -43,8 +43,8 @@ def keywords(call: typer.Context, as_json: AsJson = False) -> None:
 def products(call: typer.Context, as_json: AsJson = False) -> None:
     """Rank the catalogue by demand, with the keywords behind each rank."""
     from pricedawn.demand.coverage import cover
-    from pricedawn.jobs.catalog import load_catalog
-    from pricedawn.jobs.demand import refresh_demand
+    from pricedawn.jobs.buying.demand import refresh_demand
+    from pricedawn.jobs.catalog.loading import load_catalog
 
     context = open_context(call)
     titles = {product.sku: (product.title, product.brand) for product in load_catalog(context).products}
@@ -64,7 +64,7 @@ def products(call: typer.Context, as_json: AsJson = False) -> None:
 @demand.command()
 def history(call: typer.Context) -> None:
     """Print every day's keywords and scores, one JSON record a line."""
-    from pricedawn.jobs.demand import demand_history
+    from pricedawn.jobs.buying.demand import demand_history
 
     print_records(
         {"date": day.day, "keyword": keyword.text, "score": keyword.score}
@@ -76,8 +76,8 @@ def history(call: typer.Context) -> None:
 @demand.command()
 def connect(call: typer.Context) -> None:
     """Let pricedawn read MercadoLibre's trends. Needed once."""
-    from pricedawn.jobs import mercadolibre_grant
-    from pricedawn.jobs.demand import refresh_demand
+    from pricedawn.jobs.buying import mercadolibre_grant
+    from pricedawn.jobs.buying.demand import refresh_demand
 
     context = open_context(call)
     if not (app := context.settings.demand.mercadolibre):

@@ -21,7 +21,7 @@ class TableName(StrEnum):
     OPPORTUNITIES = "opportunities"
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     CSV = "csv"
     JSONL = "jsonl"
 
@@ -30,15 +30,17 @@ class Format(StrEnum):
 def export(
     call: typer.Context,
     table: Annotated[TableName, typer.Argument(help="The table to print.", show_default=False)],
-    form: Annotated[Format, typer.Option("--format", help="CSV in UTF-8, or one JSON record a line.")] = Format.CSV,
+    form: Annotated[
+        ExportFormat, typer.Option("--format", help="CSV in UTF-8, or one JSON record a line.")
+    ] = ExportFormat.CSV,
 ) -> None:
     """Print a whole table: every offer, its price history, the matches, the verdicts or what to buy."""
-    from pricedawn.jobs.exports import EXPORTS
+    from pricedawn.jobs.history.exports import EXPORTS
     from pricedawn.report.csv_table import write_csv
 
     chosen = EXPORTS[table]
     records = chosen.records(open_context(call))
-    if form is Format.JSONL:
+    if form is ExportFormat.JSONL:
         print_records(records)
         return
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pricedawn.cli.output import notices, print_records, print_table
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 from pricedawn.model.reading import PageHints, PageKind
 
 commands = typer.Typer()
@@ -84,7 +84,7 @@ def _selector(selector: str | None) -> str | None:
 
 
 def _saved_page(path: Path) -> bytes:
-    from pricedawn.extract.document import MAX_BYTES
+    from pricedawn.formats.html.document import MAX_BYTES
 
     with path.open("rb") as file:
         if not file.peek(2).startswith(b"\x1f\x8b"):

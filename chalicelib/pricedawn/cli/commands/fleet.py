@@ -130,7 +130,7 @@ def _start(call: typer.Context, size: int | None) -> None:
 
 
 def _warn_if_held(throttle: "Throttle", state: "Fleet") -> None:
-    from pricedawn.jobs.status import all_paused
+    from pricedawn.jobs.admin.status import all_paused
 
     if state.stopped:
         warn("The fleet is stopped. `fleet start` lets it go on.")

@@ -19,8 +19,8 @@ def match(
     as_json: Annotated[bool, typer.Option("--json", help="One match a line, with its components.")] = False,
 ) -> None:
     """Match two tables of products. Brand, MPN, barcode, description and price help where they are given."""
-    from pricedawn.jobs.embeddings import NO_MODEL, load_model
-    from pricedawn.jobs.match_tables import read_items
+    from pricedawn.jobs.matching.embeddings import NO_MODEL, load_model
+    from pricedawn.jobs.matching.two_lists import read_items
     from pricedawn.local.files import Folder
     from pricedawn.match.matcher import match_items
     from pricedawn.report.comparison_records import match_record
@@ -57,10 +57,11 @@ def model(
 ) -> None:
     """Fetch and prepare the embedding model that matching uses. Nothing else ever downloads it."""
     from pricedawn.jobs.context import Files
-    from pricedawn.jobs.embeddings import MODEL_FILE, prepare_model
+    from pricedawn.jobs.matching.embeddings import prepare_model
     from pricedawn.local.files import Folder
     from pricedawn.settings.matching import DEFAULT_MODEL
     from pricedawn.settings.parse import SETTINGS_FILE
+    from pricedawn.store.file_names import EMBEDDING_MODEL
 
     folder, configured = folder_of(call), DEFAULT_MODEL
     files: Files = Folder(folder)
@@ -69,4 +70,4 @@ def model(
         files, configured = context.files, context.settings.matching.model
     with notices.status(plain(f"Preparing {source or configured}")):
         embedder = prepare_model(files, source or configured, Path() if source else folder)
-    say(f"{embedder.name} is ready: {len(embedder.pieces):,} word pieces, in {files.locate(MODEL_FILE)}.")
+    say(f"{embedder.name} is ready: {len(embedder.pieces):,} word pieces, in {files.locate(EMBEDDING_MODEL)}.")

@@ -8,7 +8,8 @@ import typer
 
 from pricedawn.cli.output import notices, plain, print_records
 from pricedawn.cli.target import folder_of, open_folder, stack_of
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
+from pricedawn.store import file_names
 
 commands = typer.Typer()
 
@@ -41,7 +42,7 @@ def _from_a_fetcher(call: typer.Context, url: str) -> dict[str, Any]:
 
 
 def _from_here(call: typer.Context, url: str) -> dict[str, Any]:
-    from pricedawn.jobs import probe as job
+    from pricedawn.jobs.crawl import probe as job
     from pricedawn.local.liveness import Runs
     from pricedawn.settings.parse import SETTINGS_FILE
 
@@ -52,6 +53,6 @@ def _from_here(call: typer.Context, url: str) -> dict[str, Any]:
         )
     context = open_folder(call)
     notices.print(plain(f"Visiting as {context.settings.bot.user_agent} ..."), soft_wrap=True)
-    runs = Runs(Path(context.files.locate(".pricedawn/runs")))
+    runs = Runs(Path(context.files.locate(file_names.RUN_LOCKS)))
     with runs.announce() as name:
         return job.probe(context, url, replace(job.probe_worker(context, f"{name}/probe"), is_alive=runs.is_alive))

@@ -17,7 +17,7 @@ def purge(
     yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
 ) -> None:
     """Erase a removed site's offers, price history, matches and decisions, for good. Past reports stay."""
-    from pricedawn.jobs import purge
+    from pricedawn.jobs.admin import purge
 
     context = open_context(call)
     for record in purge.find_removed(context, site):

@@ -11,7 +11,7 @@ from pricedawn.cli.target import open_folder, open_stage
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
-    from pricedawn.jobs.morning import ReportSummary
+    from pricedawn.jobs.morning.report import ReportSummary
     from pricedawn.model.product import Catalog
 
 commands = typer.Typer()
@@ -41,11 +41,11 @@ def run_report(
     notices: Sequence[str] = (),
 ) -> "ReportSummary":
     """The whole command, with its closing summary."""
-    from pricedawn.jobs.catalog import load_catalog
-    from pricedawn.jobs.links import report_links
-    from pricedawn.jobs.match import match_all
-    from pricedawn.jobs.morning import make_report
-    from pricedawn.jobs.supplier_matching import match_suppliers
+    from pricedawn.jobs.access.links import report_links
+    from pricedawn.jobs.catalog.loading import load_catalog
+    from pricedawn.jobs.matching.all_sites import match_all
+    from pricedawn.jobs.matching.suppliers import match_suppliers
+    from pricedawn.jobs.morning.report import make_report
 
     catalog = catalog or load_catalog(context)
     match_all(context, catalog.products, skip_rerank=skip_rerank)

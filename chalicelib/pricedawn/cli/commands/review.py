@@ -8,7 +8,7 @@ import typer
 
 from pricedawn.cli.output import notices, print_records, print_table, say, warn
 from pricedawn.cli.target import open_context
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
@@ -37,10 +37,10 @@ def review(
     as_json: Annotated[bool, typer.Option("--json", help="List, one record a line, and ask nothing.")] = False,
 ) -> None:
     """Say yes or no to doubtful matches, the most valuable first. A decision beats every score."""
-    from pricedawn.jobs.catalog import load_catalog
-    from pricedawn.jobs.match import match_all
-    from pricedawn.jobs.review import review_queue
-    from pricedawn.jobs.review_file import review_record
+    from pricedawn.jobs.catalog.loading import load_catalog
+    from pricedawn.jobs.matching.all_sites import match_all
+    from pricedawn.jobs.review.decisions import review_queue
+    from pricedawn.jobs.review.spreadsheet import review_record
 
     if sum(map(bool, (export, answers, decided, undo))) > 1:
         raise UserError("Use one of --export, --from, --decided and --undo at a time.")
@@ -59,7 +59,7 @@ def review(
 
 
 def _ask(context: "Context", pairs: Sequence["DoubtfulPair"]) -> None:
-    from pricedawn.jobs.review import decide, undo
+    from pricedawn.jobs.review.decisions import decide, undo
     from pricedawn.jobs.sites import load_sites
 
     sites = {site.key: site for site in load_sites(context)}
@@ -121,7 +121,7 @@ def _show(pair: "DoubtfulPair", currency: str) -> None:
 
 
 def _export(records: Sequence[dict[str, object]], path: Path) -> None:
-    from pricedawn.jobs.review_file import REVIEW_COLUMNS
+    from pricedawn.jobs.review.spreadsheet import REVIEW_COLUMNS
     from pricedawn.report.csv_table import write_csv
 
     if path.exists():
@@ -132,7 +132,7 @@ def _export(records: Sequence[dict[str, object]], path: Path) -> None:
 
 
 def _take_answers(context: "Context", products: Sequence["Product"], path: Path) -> None:
-    from pricedawn.jobs.review_file import take_answers
+    from pricedawn.jobs.review.spreadsheet import take_answers
 
     outcome = take_answers(context, products, path.read_bytes(), str(path))
     say(f"Yes: {outcome.counts['yes']}. No: {outcome.counts['no']}. Undone: {outcome.counts['undo']}.")
@@ -143,7 +143,7 @@ def _take_answers(context: "Context", products: Sequence["Product"], path: Path)
 
 
 def _list_decisions(context: "Context", as_json: bool) -> None:
-    from pricedawn.jobs.review import decisions
+    from pricedawn.jobs.review.decisions import decisions
 
     columns = ("site", "offer_id", "sku", "answer", "decided_at")
     rows = [
@@ -157,7 +157,7 @@ def _list_decisions(context: "Context", as_json: bool) -> None:
 
 
 def _undo(context: "Context", site: str, offer_id: str, sku: str) -> None:
-    from pricedawn.jobs.review import undo
+    from pricedawn.jobs.review.decisions import undo
     from pricedawn.jobs.sites import find_site
 
     if not undo(context, find_site(context, site), offer_id, sku):

@@ -9,7 +9,7 @@ import typer
 
 from pricedawn.cli.output import notices, say, warn
 from pricedawn.cli.target import open_context
-from pricedawn.model.errors import UserError
+from pricedawn.language.errors import UserError
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
@@ -26,7 +26,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = PORT,
 ) -> None:
     """Serve the reports, the review queue and the bot's page, until Ctrl-C."""
-    from pricedawn.jobs.links import entry_link, public_address
+    from pricedawn.jobs.access.links import entry_link, public_address
     from pricedawn.model.access import Role
     from pricedawn.web.server import WebServer
 
@@ -59,7 +59,7 @@ def link(
     url: Annotated[str | None, typer.Option(help="Where the pages are, if not where the settings say.")] = None,
 ) -> None:
     """Print a signed link to the web pages."""
-    from pricedawn.jobs.links import entry_link, public_address
+    from pricedawn.jobs.access.links import entry_link, public_address
     from pricedawn.model.access import Role
     from pricedawn.text.urls import clean_url
 

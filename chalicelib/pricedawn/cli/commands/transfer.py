@@ -12,7 +12,7 @@ from pricedawn.cli.target import folder_of, open_folder, open_stage, stack_of
 commands = typer.Typer()
 
 
-class Part(StrEnum):
+class UploadPart(StrEnum):
     SETTINGS = "settings"
     CATALOG = "catalog"
 
@@ -25,7 +25,7 @@ class Direction(StrEnum):
 @commands.command(rich_help_panel="On AWS")
 def upload(
     call: typer.Context,
-    only: Annotated[Part | None, typer.Argument(help="Leave it out for both.", show_default=False)] = None,
+    only: Annotated[UploadPart | None, typer.Argument(help="Leave it out for both.", show_default=False)] = None,
     accept: Annotated[bool, typer.Option("--accept", help="Take a catalogue that has shrunk a lot.")] = False,
 ) -> None:
     """Check the folder's settings and catalogue, and put them to use on the stack."""
@@ -37,7 +37,11 @@ def upload(
 
     folder = Folder(folder_of(call))
     done = upload_folder(
-        stack, folder, settings=only is not Part.CATALOG, catalog=only is not Part.SETTINGS, accept_shrink=accept
+        stack,
+        folder,
+        settings=only is not UploadPart.CATALOG,
+        catalog=only is not UploadPart.SETTINGS,
+        accept_shrink=accept,
     )
     for place in done.places:
         say(f"Uploaded {place}")
@@ -47,7 +51,7 @@ def upload(
             warn(f"Problems in it: {len(problems):,}. The first is in {problems[0]}")
     for name in done.absent:
         warn(f"The settings name {name}, which is not in the bucket.")
-    if only is not Part.CATALOG:
+    if only is not UploadPart.CATALOG:
         with suppress(AwsUnavailable):  # whoever uploads need not be allowed to ask SES
             for problem in mail_problems(done.settings):
                 warn(f"Mail will fail. {problem}")
@@ -56,7 +60,7 @@ def upload(
 @commands.command(rich_help_panel="On AWS")
 def copy(call: typer.Context, direction: Annotated[Direction, typer.Argument(show_default=False)]) -> None:
     """Merge the folder's history and reports into the stack's, or the other way. It is safe to repeat."""
-    from pricedawn.jobs.copying import copy_installation
+    from pricedawn.jobs.admin.copy_installation import copy_installation
 
     there, here = open_stage(call).context, open_folder(call)
     source, destination = (here, there) if direction is Direction.TO_AWS else (there, here)

@@ -3,9 +3,9 @@
 from itertools import islice
 from typing import Any
 
-from pricedawn.extract.document import Document, unescaped
-from pricedawn.extract.lenient_json import parse_block
 from pricedawn.extract.markup.things import Graph, Thing
+from pricedawn.formats.html.document import Document, unescaped
+from pricedawn.formats.html.lenient_json import parse_block
 
 MAX_BLOCKS, MAX_ROOTS, MAX_NODES = 100, 1000, 20_000
 

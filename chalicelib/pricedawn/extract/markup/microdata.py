@@ -6,10 +6,10 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 from stringzilla import find
 
-from pricedawn.extract.document import Document
 from pricedawn.extract.markup.things import Graph, Thing
-from pricedawn.extract.tree import parse_html
 from pricedawn.extract.visible.selector import prices_in
+from pricedawn.formats.html.document import Document
+from pricedawn.formats.html.tree import parse_html
 
 MAX_PROPERTIES = 2000
 _MAX_DEPTH = 60

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pricedawn.extract.markup.things import Thing, term
+from pricedawn.extract.markup.things import Thing
+from pricedawn.formats.html.schema_values import term
 from pricedawn.model.offer import Doubt
 from pricedawn.text.currencies import currency_code
 from pricedawn.text.prices import Price, parse_price

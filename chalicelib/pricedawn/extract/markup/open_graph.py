@@ -1,8 +1,8 @@
 """Open Graph's product tags."""
 
-from pricedawn.extract.described import Described
-from pricedawn.extract.document import Document
-from pricedawn.extract.markup.vocabulary import availability_of, condition_of
+from pricedawn.formats.html.described import Described
+from pricedawn.formats.html.document import Document
+from pricedawn.formats.html.schema_values import availability_of, condition_of
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from pricedawn.extract.described import MAX_LISTINGS, Described, filled
 from pricedawn.extract.markup.offer_prices import offer_pricing
 from pricedawn.extract.markup.things import Thing
-from pricedawn.extract.markup.vocabulary import availability_of, condition_of
+from pricedawn.formats.html.described import MAX_LISTINGS, Described, filled
+from pricedawn.formats.html.schema_values import availability_of, condition_of
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from pricedawn.extract.described import Described
-from pricedawn.extract.document import Document
 from pricedawn.extract.markup.json_ld import json_ld_things
 from pricedawn.extract.markup.microdata import microdata_things
 from pricedawn.extract.markup.open_graph import open_graph_product
 from pricedawn.extract.markup.products import described_products
 from pricedawn.extract.names import alike, same_page, share_within, words_of
+from pricedawn.formats.html.described import Described
+from pricedawn.formats.html.document import Document
 from pricedawn.model.offer import PriceSource
 
 _LISTS = {"collectionpage", "searchresultspage", "offercatalog"}

@@ -2,17 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
+from pricedawn.formats.html.schema_values import term
+
 MAX_VALUES = 500
-
-
-@lru_cache(maxsize=256)
-def term(text: str) -> str:
-    """`https://schema.org/InStock`, `schema:InStock` and `In stock` are all `instock`."""
-    tail = text.strip().rstrip("/").rpartition("/")[2].rpartition("#")[2].rpartition(":")[2]
-    return tail.lower().replace(" ", "").replace("_", "").replace("-", "")
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from pricedawn.extract.tree import RENAMED
+from pricedawn.formats.html.tree import RENAMED
 
 MAX_DEPTH = 60
 

@@ -6,8 +6,8 @@ from itertools import islice
 
 from stringzilla import find
 
-from pricedawn.extract.document import Document, unescaped
 from pricedawn.extract.names import share_within, words_of
+from pricedawn.formats.html.document import Document, unescaped
 
 _H1 = re.compile(rb"<[hH]1(?=[\s>])[^>]{0,2000}+>(.{0,3000}?)</[hH]1", re.DOTALL)
 _LESSER = re.compile(rb"<[hH][2-4](?=[\s>])[^>]{0,2000}+>(.{0,1000}?)</[hH][2-4]", re.DOTALL)

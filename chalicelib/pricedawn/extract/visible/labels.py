@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from stringzilla import find
 
-from pricedawn.extract.document import Document
 from pricedawn.extract.visible.elements import Mark, marks_of
 from pricedawn.extract.visible.view import View
 from pricedawn.extract.words import Cue, is_only
+from pricedawn.formats.html.document import Document
 from pricedawn.model.gtin import Gtin
 from pricedawn.text.barcodes import parse_gtin
 

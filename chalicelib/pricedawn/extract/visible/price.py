@@ -6,7 +6,7 @@ from decimal import Decimal
 from pricedawn.extract.visible.amounts import Amount
 from pricedawn.extract.visible.controls import Controls
 from pricedawn.extract.visible.elements import Mark
-from pricedawn.extract.visible.roles import Role
+from pricedawn.extract.visible.roles import AmountRole
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.words import Cue
 from pricedawn.model.offer import Doubt
@@ -51,7 +51,7 @@ class Candidate:
     doubts: tuple[Doubt, ...]
 
 
-def weigh(screen: Screen, amounts: list[Amount], roles: list[Role], controls: Controls) -> list[Candidate]:
+def weigh(screen: Screen, amounts: list[Amount], roles: list[AmountRole], controls: Controls) -> list[Candidate]:
     """The best first."""
     scores = [_score(screen, amount, role, controls) for amount, role in zip(amounts, roles, strict=True)]
     live = [
@@ -96,7 +96,7 @@ def replaced_by(best: Candidate, candidates: list[Candidate]) -> list[Candidate]
     ]
 
 
-def is_qualified(role: Role) -> bool:
+def is_qualified(role: AmountRole) -> bool:
     """Whether an amount's words or place say that it may not be this product's whole price for everyone."""
     return bool(_doubts(role) or role.cues & {Cue.NET, Cue.OTHER_AMOUNT} or role.far & _NOT_OURS)
 
@@ -107,13 +107,13 @@ def _adjoin(one: Amount, other: Amount) -> bool:
     return min(one.element.depth, other.element.depth) - one.element.meeting(other.element).depth <= 4
 
 
-def _doubts(role: Role) -> tuple[Doubt, ...]:
+def _doubts(role: AmountRole) -> tuple[Doubt, ...]:
     if role.cues & {Cue.CONDITIONAL, Cue.PER_MEASURE} or role.near & Mark.CONDITIONAL.value:
         return (Doubt.CONDITIONAL,)
     return (Doubt.RANGE,) if role.in_range or role.cues & {Cue.FROM, Cue.UPWARDS} else ()
 
 
-def _score(screen: Screen, amount: Amount, role: Role, controls: Controls) -> float:
+def _score(screen: Screen, amount: Amount, role: AmountRole, controls: Controls) -> float:
     score = _closeness(screen, amount, controls)
     score += sum(weight for mark, weight in _NEAR_WEIGHTS.items() if role.near & mark.value)
     score += sum(weight for mark, weight in _FAR_WEIGHTS.items() if role.far & mark.value)

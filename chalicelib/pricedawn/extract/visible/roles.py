@@ -20,7 +20,7 @@ _BLOCKS = ("div", "p", "li", "a", "h2", "h3", "h4", "button")
 
 
 @dataclass(frozen=True, slots=True)
-class Role:
+class AmountRole:
     cues: set[Cue]
     on_terms: bool  # by its own label, and not by a badge that merely follows it
     near: int  # the marks of the elements that hold this amount and no other
@@ -31,11 +31,11 @@ class Role:
     in_card: bool
 
 
-def roles_of(screen: Screen, amounts: list[Amount], cards: set[Element], page_url: str) -> list[Role]:
+def roles_of(screen: Screen, amounts: list[Amount], cards: set[Element], page_url: str) -> list[AmountRole]:
     return [role_of(screen, amounts, index, cards, page_url) for index in range(len(amounts))]
 
 
-def role_of(screen: Screen, amounts: list[Amount], index: int, cards: set[Element], page_url: str) -> Role:
+def role_of(screen: Screen, amounts: list[Amount], index: int, cards: set[Element], page_url: str) -> AmountRole:
     amount = amounts[index]
     lineage = screen.own_lineage(amount.element)
     previous = amounts[index - 1] if index else None
@@ -48,7 +48,7 @@ def role_of(screen: Screen, amounts: list[Amount], index: int, cards: set[Elemen
     before, after = ("", "") if in_card else _beside(screen, amount, depth, previous, following)
     label = _cues_before(before)
     cues = label | _cues_after(after)
-    return Role(
+    return AmountRole(
         cues=cues,
         on_terms=Cue.PER_MEASURE in cues
         or (Cue.CONDITIONAL in cues and Cue.CONDITIONAL in label | _cues_after(after.partition("\n")[0])),

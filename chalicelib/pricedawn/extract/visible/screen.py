@@ -6,10 +6,10 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pricedawn.extract.document import Document
-from pricedawn.extract.tree import parse_html
 from pricedawn.extract.visible.elements import MAX_DEPTH, Element, marks_of
 from pricedawn.extract.visible.heading import Heading
+from pricedawn.formats.html.document import Document
+from pricedawn.formats.html.tree import parse_html
 
 MAX_LINE = 200
 _NO_TEXT = re.compile(rb"<[s!](?:vg\b(?:[^<]*+<(?!/?svg)){0,200}+[^<]*+</svg|--[^<>]*+)>")  # drawings and comments

@@ -2,14 +2,14 @@
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
-from pricedawn.extract.document import Document
-from pricedawn.extract.tree import parse_html
 from pricedawn.extract.visible.amounts import find_amounts
 from pricedawn.extract.visible.elements import Element, Mark
 from pricedawn.extract.visible.roles import roles_of
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.visible.view import Shown
 from pricedawn.extract.words import Cue
+from pricedawn.formats.html.document import Document
+from pricedawn.formats.html.tree import parse_html
 from pricedawn.model.offer import Doubt
 from pricedawn.text.prices import Price, parse_price
 

@@ -4,9 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pricedawn.extract.described import agree
-from pricedawn.extract.document import Document
-from pricedawn.extract.lazy import lazy
 from pricedawn.extract.visible.amounts import Amount, find_amounts
 from pricedawn.extract.visible.cards import find_cards
 from pricedawn.extract.visible.controls import Controls, find_controls
@@ -23,8 +20,11 @@ from pricedawn.extract.visible.price import (
     replaced_by,
     weigh,
 )
-from pricedawn.extract.visible.roles import Role, role_of, roles_of
+from pricedawn.extract.visible.roles import AmountRole, role_of, roles_of
 from pricedawn.extract.visible.screen import Screen
+from pricedawn.formats.html.described import agree
+from pricedawn.formats.html.document import Document
+from pricedawn.formats.html.lazy import lazy
 from pricedawn.model.offer import Doubt
 from pricedawn.text.prices import MOST_TAX
 
@@ -57,7 +57,7 @@ class View:
         return find_cards(self.screen, self.amounts, self._url)
 
     @lazy
-    def roles(self) -> list[Role]:
+    def roles(self) -> list[AmountRole]:
         return roles_of(self.screen, self.amounts, self.cards, self._url)
 
     @lazy

@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import date
 
 from pricedawn.jobs.crawl.given_in_list import settle_given_pages
+from pricedawn.jobs.crawl.nightly_pages import watched_pages
 from pricedawn.jobs.crawl.plan_store import store_plan
 from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.jobs.watched import watched_pages
 from pricedawn.model.offer import Offer, Withdrawal
 from pricedawn.model.page import Page, PlannedPage
 from pricedawn.model.platform import ListCursor

@@ -7,9 +7,9 @@ from pricedawn.jobs.crawl.listed_products import variants_digest
 from pricedawn.jobs.crawl.pages import MAX_FAILURES_IN_A_ROW
 from pricedawn.jobs.crawl.plan_store import planned_pages, store_plan
 from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
+from pricedawn.jobs.crawl.resemblance import load_resemblance
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.jobs.resemblance import load_resemblance
-from pricedawn.model.identity import with_codes
+from pricedawn.jobs.offers.identity import with_codes
 from pricedawn.model.page import Page, PlannedPage, page_key
 from pricedawn.model.platform import Api
 from pricedawn.model.reading import PageHints

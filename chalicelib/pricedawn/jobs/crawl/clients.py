@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pricedawn.fetch.client import Client
 from pricedawn.fetch.transport import Transport
 from pricedawn.fetch.turns import Tally, TurnTaker
-from pricedawn.jobs.bot_keys import load_signer
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.bot_keys import load_signer
+from pricedawn.jobs.crawl.host_turn import HostTurn
 from pricedawn.jobs.crawl.leases import Leases
 from pricedawn.jobs.crawl.robots_cache import StoredRobots
-from pricedawn.jobs.crawl.waiting import WaitingRoom
 from pricedawn.jobs.crawl.worker import Worker
 
 
@@ -28,9 +28,7 @@ def make_client(
         home=home,
         user_agent=bot.user_agent,
         transport=transport,
-        hosts=WaitingRoom(
-            home=home, leases=leases, clock=context.clock, deadline=worker.deadline, checkpoint=checkpoint
-        ),
+        hosts=HostTurn(home=home, leases=leases, clock=context.clock, deadline=worker.deadline, checkpoint=checkpoint),
         clock=context.clock,
         tally=tally,
         sign=signer.request_headers if signer else None,

@@ -14,7 +14,7 @@ _DEATHS = 2  # one may be a kill from outside
 _MAX_FATAL_PAGES = 2
 
 
-class Witness:
+class FatalPageWatch:
     """After a worker died at this site, each of the next pages is named in the store while it is parsed."""
 
     def __init__(self, visit: Visit) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pricedawn.discover.due import Frontier
 from pricedawn.discover.shapes import Shapes, shape_of
+from pricedawn.jobs.crawl.resemblance import load_resemblance
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.jobs.resemblance import load_resemblance
 from pricedawn.model.match import MatchKind
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS

@@ -8,7 +8,7 @@ from pricedawn.extract.page import EXTRACTOR_VERSION, read_page
 from pricedawn.fetch.errors import FetchFailed, Forbidden, SiteStopped
 from pricedawn.fetch.limits import MAX_REDIRECTS
 from pricedawn.fetch.transport import Response, conditional_headers
-from pricedawn.jobs.crawl.fatal_pages import Witness
+from pricedawn.jobs.crawl.fatal_pages import FatalPageWatch
 from pricedawn.jobs.crawl.planning import page_filter
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.address import digest, origin_of
@@ -40,7 +40,7 @@ class PageReader:
         settings = visit.site.settings
         self._hints = settings.page_hints(visit.record.currency or visit.context.settings.shop.currency)
         self._reader = digest(EXTRACTOR_VERSION, self._hints)
-        self._witness = Witness(visit)
+        self._witness = FatalPageWatch(visit)
 
     def read(self, planned: PlannedPage) -> Attempt:
         page, tried_today = self._page(planned.url)

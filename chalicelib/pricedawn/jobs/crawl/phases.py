@@ -9,7 +9,7 @@ from pricedawn.jobs.crawl.pages import PageRound
 from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME, plan_night
 from pricedawn.jobs.crawl.recognising import recognise_site
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.jobs.merging import merge_duplicates
+from pricedawn.jobs.offers.merging import merge_duplicates
 from pricedawn.model.site import Phase
 from pricedawn.platforms.lists import LACKING_BARCODES
 

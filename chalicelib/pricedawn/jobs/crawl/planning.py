@@ -8,12 +8,12 @@ from pricedawn.discover import due
 from pricedawn.discover.choice import PageFilter, is_action
 from pricedawn.fetch.errors import SiteStopped
 from pricedawn.jobs.crawl.first_pages import most_promising_first
+from pricedawn.jobs.crawl.nightly_pages import nightly_pages
 from pricedawn.jobs.crawl.plan_store import store_plan
 from pricedawn.jobs.crawl.sitemaps import SitemapWalk
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.jobs.watched import nightly_pages
 from pricedawn.model.address import host_of, origin_of
-from pricedawn.model.page import Entry, page_key
+from pricedawn.model.page import SitemapEntry, page_key
 from pricedawn.model.site import Phase
 from pricedawn.model.status import SiteState
 from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES
@@ -57,10 +57,10 @@ def plan_night(visit: Visit) -> None:
     )
 
 
-def _listing(visit: Visit, walk: SitemapWalk) -> tuple[dict[str, Entry], Counter[str]]:
+def _listing(visit: Visit, walk: SitemapWalk) -> tuple[dict[str, SitemapEntry], Counter[str]]:
     """The site's listed pages by key, and a count of those that are on other hosts, by origin."""
     wanted = page_filter(visit)
-    listed: dict[str, Entry] = {}
+    listed: dict[str, SitemapEntry] = {}
     elsewhere: Counter[str] = Counter()
     for entry in (entry for file in walk.files for entry in walk.entries(file) if not entry.is_sitemap):
         if len(listed) >= MAX_PAGES_A_SITE:
@@ -72,7 +72,7 @@ def _listing(visit: Visit, walk: SitemapWalk) -> tuple[dict[str, Entry], Counter
     return listed, elsewhere
 
 
-def _frontier(visit: Visit, listed: dict[str, Entry], complete: bool) -> due.Frontier:
+def _frontier(visit: Visit, listed: dict[str, SitemapEntry], complete: bool) -> due.Frontier:
     store, site, wanted = visit.context.store, visit.site, page_filter(visit)
     pages = {page.key: page for page in store.query(PAGES, site.key)}
     changed = due.relisted(pages.values(), listed.keys(), complete, visit.record.listed_on)
@@ -90,7 +90,7 @@ def _frontier(visit: Visit, listed: dict[str, Entry], complete: bool) -> due.Fro
     )
 
 
-def _trouble(visit: Visit, listed: dict[str, Entry], elsewhere: Counter[str]) -> SiteStopped | None:
+def _trouble(visit: Visit, listed: dict[str, SitemapEntry], elsewhere: Counter[str]) -> SiteStopped | None:
     """Why the sitemaps give us no page to read, if they give none."""
     if any(visit.client.allows(entry.url) for entry in listed.values()):
         return None

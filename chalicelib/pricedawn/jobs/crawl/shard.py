@@ -8,15 +8,15 @@ from dataclasses import replace
 from pricedawn.fetch.errors import Refused, SiteStopped
 from pricedawn.fetch.guard import AddressGuard
 from pricedawn.fetch.transport import Transport
+from pricedawn.jobs.admin.status import all_paused
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.dispatch import Round, Shard, night_to_work_on
 from pricedawn.jobs.crawl.leases import HostBusy, Leases
 from pricedawn.jobs.crawl.phases import go_through_phases
 from pricedawn.jobs.crawl.platform_pace import note_refusal
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.crawl.worker import Later, LeaseLost, Worker
-from pricedawn.jobs.dispatch import Round, Shard, night_to_work_on
 from pricedawn.jobs.sites import Site, load_sites
-from pricedawn.jobs.status import all_paused
 from pricedawn.model.site import Phase
 from pricedawn.model.status import TURNED_AWAY, SiteState
 from pricedawn.store.protocol import StoreUnavailable

@@ -13,7 +13,7 @@ from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import conditional_headers
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.address import digest, origin_of
-from pricedawn.model.page import Entry, SitemapChunk, SitemapFile, page_key
+from pricedawn.model.page import SitemapChunk, SitemapEntry, SitemapFile, page_key
 from pricedawn.store.tables.pages import SITEMAP_CHUNKS, SITEMAPS
 from pricedawn.text.urls import clean_url
 
@@ -56,7 +56,7 @@ class SitemapWalk:
                     heapq.heappush(queue, (sitemap_rank(child), next(order), child, depth + 1))
         self.files.sort(key=lambda file: ranks[file.url])
 
-    def entries(self, file: SitemapFile) -> Iterator[Entry]:
+    def entries(self, file: SitemapFile) -> Iterator[SitemapEntry]:
         for name in _chunk_names(file.url, 0, len(file.chunk_digests)):
             if chunk := self._store.get(SITEMAP_CHUNKS, self._visit.site.key, name):
                 yield from chunk.entries
@@ -108,7 +108,7 @@ class SitemapWalk:
         self._store.put(SITEMAPS, [file])
         return file
 
-    def _keep(self, url: str, entries: Iterable[Entry], old: SitemapFile | None) -> SitemapFile:
+    def _keep(self, url: str, entries: Iterable[SitemapEntry], old: SitemapFile | None) -> SitemapFile:
         """Write the chunks that changed."""
         self._visit.check_lease()
         site, before = self._visit.site.key, old.chunk_digests if old else ()
@@ -129,8 +129,8 @@ def _chunk_names(url: str, start: int, stop: int) -> list[str]:
     return [f"{page_key(url)}#{number:04}" for number in range(start, stop)]
 
 
-def _chunked(entries: Iterable[Entry]) -> Iterator[tuple[Entry, ...]]:
-    chunk: list[Entry] = []
+def _chunked(entries: Iterable[SitemapEntry]) -> Iterator[tuple[SitemapEntry, ...]]:
+    chunk: list[SitemapEntry] = []
     size = 0
     for entry in entries:
         chunk.append(entry)

@@ -14,12 +14,12 @@ from pricedawn.fetch.errors import FetchFailed, SiteStopped
 from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import Response
 from pricedawn.jobs.crawl.planning import MAX_PAGES_A_SITE
-from pricedawn.jobs.crawl.shop_door import ShopDoor
+from pricedawn.jobs.crawl.platform_client import PlatformClient
+from pricedawn.jobs.offers.identity import with_codes
 from pricedawn.model.address import host_of, origin_of
-from pricedawn.model.identity import with_codes
 from pricedawn.model.money import money_field
 from pricedawn.model.offer import Listing
-from pricedawn.model.page import Entry
+from pricedawn.model.page import SitemapEntry
 from pricedawn.model.platform import Api, ListedProduct, Step
 from pricedawn.model.probe import Probe
 from pricedawn.model.reading import PageKind
@@ -34,7 +34,7 @@ _LIST_STEPS, _SITEMAPS, _PAGES, _SAMPLES = 4, 8, 8, 5
 class Survey:
     """It fills the result as it goes, since time may run out at any request."""
 
-    def __init__(self, door: ShopDoor, result: Probe) -> None:
+    def __init__(self, door: PlatformClient, result: Probe) -> None:
         self._door, self._result, site = door, result, door.site
         self._hints = site.page_hints(door.context.settings.shop.currency)
         self._kinds: Counter[str] = Counter()
@@ -182,7 +182,7 @@ class Survey:
             self._result.pages, self._result.pages_exact = len(listed), not waiting
         return listed, problem
 
-    def _entries(self, url: str) -> Iterator[Entry]:
+    def _entries(self, url: str) -> Iterator[SitemapEntry]:
         response = self._door.client.get_anywhere(url, {}, SITEMAP)
         if not response.file:
             raise FetchFailed(f"http_{response.status}", f"HTTP {response.status}")

@@ -7,17 +7,17 @@ from datetime import timedelta
 from pricedawn.fetch.pace import after_clean_night
 from pricedawn.fetch.transport import Transport
 from pricedawn.fetch.turns import Tally
+from pricedawn.jobs.admin.status import all_paused
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.batch import Batch
 from pricedawn.jobs.crawl.clients import make_client
 from pricedawn.jobs.crawl.leases import HeldHost, Leases
 from pricedawn.jobs.crawl.new_night import carried_over, was_clean
-from pricedawn.jobs.crawl.offer_book import OfferBook
+from pricedawn.jobs.crawl.platform_client import PlatformClient
 from pricedawn.jobs.crawl.platform_pace import platform_delay
-from pricedawn.jobs.crawl.shop_door import ShopDoor
 from pricedawn.jobs.crawl.worker import Later, Worker
+from pricedawn.jobs.offers.writer import OfferWriter
 from pricedawn.jobs.sites import Site, change_site, host_delays
-from pricedawn.jobs.status import all_paused
 from pricedawn.model.frozen import replace
 from pricedawn.model.site import Night, SiteRecord
 from pricedawn.store.table import CONTROL
@@ -39,7 +39,7 @@ class Visit:
         self.context, self.site, self.night = context, site, night
         self.record = site.record  # what the crawl has learned; `save` stores it
         self.batch = Batch(context.store, site.key)
-        self.offers = OfferBook(context, self.batch, night.signs)
+        self.offers = OfferWriter(context, self.batch, night.signs)
         self._worker, self._host = worker, host
         self._poll = timedelta(seconds=worker.poll_seconds)
         self._polled_at = self._saved_at = context.clock.now()
@@ -48,7 +48,7 @@ class Visit:
         self.client = make_client(
             context, worker, home=home, leases=leases, transport=transport, checkpoint=self.checkpoint, tally=tally
         )
-        self.door = ShopDoor(context, site.settings, self.client)
+        self.door = PlatformClient(context, site.settings, self.client)
         self._delay = host_delays(context.settings)[home]
         self.heed_platform()
         self.follows_a_death = host.follows_a_death

@@ -8,11 +8,11 @@ from pricedawn.store.table import CONTROL, Table
 
 
 @dataclass(frozen=True, slots=True)
-class Format:
+class StoreFormat:
     version: int
 
 
-FORMAT = Table("format", Format, lambda _: (CONTROL, "format"))
+FORMAT = Table("format", StoreFormat, lambda _: (CONTROL, "format"))
 HOSTS = Table("host", HostRecord, lambda record: (CONTROL, record.host))
 SITES = Table("site", SiteRecord, lambda record: (CONTROL, record.key))
 SWITCHES = Table("switch", Switch, lambda switch: (CONTROL, switch.name))

@@ -1,7 +1,6 @@
 """Offers and their history. Nothing here expires."""
 
-from pricedawn.model.duplicates import Merge
-from pricedawn.model.offer import Alias, Description, Offer, PricePoint
+from pricedawn.model.offer import Alias, Description, Merge, Offer, PricePoint
 from pricedawn.store.table import Table
 
 

@@ -2,24 +2,24 @@
 
 from email.utils import parseaddr
 
+from pricedawn.jobs.access.links import entry_link, expiry, public_address
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.links import entry_link, expiry, public_address
-from pricedawn.jobs.mailing import send_once
-from pricedawn.model.access import Grant, Role
+from pricedawn.jobs.morning.mailing import send_once
+from pricedawn.model.access import LinkGrant, Role
 from pricedawn.model.address import digest
 from pricedawn.report.message import Letter, build_message
-from pricedawn.web.call import Call
+from pricedawn.web.call import PageCall
 from pricedawn.web.messages import Response
 from pricedawn.web.rendering import render
 
 _SECONDS_BETWEEN_EMAILS = 15 * 60
 
 
-def show(call: Call) -> Response:
+def show(call: PageCall) -> Response:
     return call.page("access.html", can_mail=_can_mail(call.context))
 
 
-def act(call: Call) -> Response:
+def act(call: PageCall) -> Response:
     """The answer is the same for any address, so that it tells nobody who the editors are."""
     if not _can_mail(call.context):
         return show(call)
@@ -30,7 +30,7 @@ def act(call: Call) -> Response:
     return call.redirect("access", done="mailed")
 
 
-def expired(call: Call, grant: Grant) -> Response:
+def expired(call: PageCall, grant: LinkGrant) -> Response:
     """An editor's old link opens nothing, but can have a new one sent to its owner."""
     renewable = grant.editor if _can_mail(call.context) else None
     if renewable and call.request.method == "POST" and call.here == "access":
@@ -44,7 +44,7 @@ def _can_mail(context: Context) -> bool:
     return bool(settings.web.editors and settings.report.to and context.send_mail and public_address(context))
 
 
-def _mail_link(call: Call, editor: str) -> None:
+def _mail_link(call: PageCall, editor: str) -> None:
     context, words, now = call.context, call.words, call.context.clock.now()
     link = entry_link(context, public_address(context) or "", Role.EDITOR, editor)
     subject = words("letter.subject", shop=context.settings.shop.name)

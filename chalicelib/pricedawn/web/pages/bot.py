@@ -2,9 +2,9 @@
 
 import re
 
-from pricedawn.jobs.bot_keys import key_directory
+from pricedawn.jobs.crawl.bot_keys import key_directory
 from pricedawn.report.links import web_link
-from pricedawn.web.call import Call
+from pricedawn.web.call import PageCall
 from pricedawn.web.messages import Response
 from pricedawn.web.rendering import page_headers, page_words, render
 
@@ -12,7 +12,7 @@ _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)+")
 _LANGUAGE = re.compile(r"(?:^|,)\s*(en|es)\b", re.IGNORECASE)
 
 
-def show(call: Call) -> Response:
+def show(call: PageCall) -> Response:
     """It never says which shops we watch."""
     settings = call.context.settings
     wanted = _LANGUAGE.search(f"{call.asked('lang')},{call.request.header('accept-language')}")
@@ -30,7 +30,7 @@ def show(call: Call) -> Response:
     return Response(headers={**page_headers(), **public}, body=html.encode())
 
 
-def show_keys(call: Call) -> Response:
+def show_keys(call: PageCall) -> Response:
     if not (directory := key_directory(call.context, call.request.header("host"))):
         return Response(status=404, headers={"Content-Type": "text/plain"}, body=b"This bot signs no requests.")
     body, headers = directory

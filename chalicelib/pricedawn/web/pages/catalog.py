@@ -1,13 +1,13 @@
 """The catalogue in use, and the upload of a new one."""
 
-from pricedawn.jobs.catalog import CatalogShrank, load_catalog, replace_catalog
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.catalog.loading import CatalogShrank, load_catalog, replace_catalog
+from pricedawn.language.errors import UserError
 from pricedawn.store.protocol import StoreUnavailable
-from pricedawn.web.call import Call
+from pricedawn.web.call import PageCall
 from pricedawn.web.messages import Response
 
 
-def show(call: Call, problem: str | None = None, detail: str | None = None, *, shrank: bool = False) -> Response:
+def show(call: PageCall, problem: str | None = None, detail: str | None = None, *, shrank: bool = False) -> Response:
     try:
         catalog = load_catalog(call.context)
     except UserError:  # there is none yet, which an upload puts right
@@ -17,7 +17,7 @@ def show(call: Call, problem: str | None = None, detail: str | None = None, *, s
     return call.page("catalog.html", status, problem=problem, details=details, catalog=catalog, shrank=shrank)
 
 
-def act(call: Call) -> Response:
+def act(call: PageCall) -> Response:
     if not (upload := call.form.upload):
         return show(call, call.words("upload.no_file"))
     try:

@@ -2,19 +2,19 @@
 
 from decimal import Decimal, InvalidOperation
 
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.overrides import clear_doubt, cleared_doubts, restore_doubt
-from pricedawn.jobs.worklists import doubted_prices
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.review.overrides import clear_doubt, cleared_doubts, restore_doubt
+from pricedawn.jobs.review.worklists import doubted_prices
+from pricedawn.language.errors import UserError
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.tables.offers import OFFERS
-from pricedawn.web.call import Call
+from pricedawn.web.call import PageCall
 from pricedawn.web.messages import Response
 
 _DOUBTS_A_PAGE = 20
 
 
-def show(call: Call, problem: str | None = None) -> Response:
+def show(call: PageCall, problem: str | None = None) -> Response:
     context, vouched = call.context, cleared_doubts(call.context)
     cleared = []
     for key, name in {item.site: name for name, item in vouched}.items():
@@ -25,7 +25,7 @@ def show(call: Call, problem: str | None = None) -> Response:
     return call.page("doubts.html", 409 if problem else 200, problem=problem, doubts=doubts, cleared=cleared)
 
 
-def act(call: Call) -> Response:
+def act(call: PageCall) -> Response:
     form = call.form
     try:
         if form["do"] == "undo":

@@ -1,17 +1,17 @@
 """Rivals that don't count for a product or a brand."""
 
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.overrides import ignore_rival, ignored_rivals, restore_rival
-from pricedawn.jobs.product_finder import ProductFinder
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.catalog.product_finder import ProductFinder
+from pricedawn.jobs.review.overrides import ignore_rival, ignored_rivals, restore_rival
 from pricedawn.report.rendering import clip
 from pricedawn.text.names import name_key
-from pricedawn.web.call import Call
+from pricedawn.web.call import PageCall
 from pricedawn.web.messages import Response
 
 _CHOICES_A_PAGE = 100
 
 
-def show(call: Call, problem: str | None = None) -> Response:
+def show(call: PageCall, problem: str | None = None) -> Response:
     products = load_catalog(call.context).products
     return call.page(
         "ignored.html",
@@ -24,7 +24,7 @@ def show(call: Call, problem: str | None = None) -> Response:
     )
 
 
-def act(call: Call) -> Response:
+def act(call: PageCall) -> Response:
     context, form = call.context, call.form
     site, brand = form["site"], form["brand"].strip()
     if site not in context.settings.sites or bool(brand) == bool(form["product"]):

@@ -1,20 +1,20 @@
 """The page behind "Not the same product"."""
 
-from pricedawn.jobs.catalog import load_catalog
-from pricedawn.jobs.pairs import find_pair, reject_by_link, take_back
-from pricedawn.model.errors import UserError
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.review.rejections import find_pair, reject_by_link, take_back
+from pricedawn.language.errors import UserError
 from pricedawn.model.product import Product
-from pricedawn.web.call import Call
+from pricedawn.web.call import PageCall
 from pricedawn.web.messages import Response
 
 
-def show(call: Call) -> Response:
+def show(call: PageCall) -> Response:
     if not (record := find_pair(call.context, call.pair)):
         return call.notice(404, "no_pair")
     return call.page("pair.html", record=record, product=_product(call, record.sku))
 
 
-def act(call: Call) -> Response:
+def act(call: PageCall) -> Response:
     if not (record := find_pair(call.context, call.pair)):
         return call.notice(404, "no_pair")
     if call.form["do"] == "reject":
@@ -25,7 +25,7 @@ def act(call: Call) -> Response:
     return call.redirect("pair")
 
 
-def _product(call: Call, sku: str) -> Product:
+def _product(call: PageCall, sku: str) -> Product:
     """It may have left the catalogue since the email."""
     try:
         products = load_catalog(call.context).products

@@ -5,11 +5,11 @@ from collections import defaultdict
 from datetime import date
 from html import escape
 
-from pricedawn.jobs.link_secret import link_secret
-from pricedawn.jobs.tokens import sign
-from pricedawn.model.access import Grant, Role
+from pricedawn.jobs.access.link_secret import link_secret
+from pricedawn.jobs.access.tokens import sign
+from pricedawn.model.access import LinkGrant, Role
 from pricedawn.report.message import XLSX
-from pricedawn.web.call import Call
+from pricedawn.web.call import PageCall
 from pricedawn.web.messages import Response
 from pricedawn.web.rendering import HTML, NOTHING_ELSE, PRIVATE
 
@@ -21,7 +21,7 @@ _STORED = re.compile(r"reports/([0-9]{4}-[0-9]{2}-[0-9]{2})/([^/]+)")
 _OWN_SCRIPT = re.compile(rb'http-equiv="Content-Security-Policy" content="[^"]*script-src (\'sha256-[\w+/=]+\')')
 
 
-def show(call: Call) -> Response:
+def show(call: PageCall) -> Response:
     days: dict[str, list[str]] = defaultdict(list)
     for stored in filter(None, map(_STORED.fullmatch, call.context.files.names("reports"))):
         days[stored[1]].append(stored[2])
@@ -35,7 +35,7 @@ def show(call: Call) -> Response:
     return call.page("reports.html", chosen=chosen, others=others, reader=_reader_token(call))
 
 
-def show_report(call: Call) -> Response:
+def show_report(call: PageCall) -> Response:
     name = f"reports/{call.day}/{PAGE}"
     if not call.day or (content := call.context.files.read(name)) is None:
         return call.notice(404, "no_report")
@@ -48,15 +48,15 @@ def show_report(call: Call) -> Response:
     return Response(headers=headers, file=name) if call.asked("listed") else call.redirect("reports", day=call.day)
 
 
-def download(call: Call) -> Response:
+def download(call: PageCall) -> Response:
     return _download(call, call.asked("name"))
 
 
-def download_workbook(call: Call) -> Response:
+def download_workbook(call: PageCall) -> Response:
     return _download(call, WORKBOOK)
 
 
-def _download(call: Call, name: str) -> Response:
+def _download(call: PageCall, name: str) -> Response:
     stored = f"reports/{call.day}/{name}"
     if not (call.day and _DOWNLOAD.fullmatch(name) and call.context.files.modified_at(stored)):
         return call.notice(404, "no_report")
@@ -67,7 +67,7 @@ def _download(call: Call, name: str) -> Response:
     return Response(headers=PRIVATE | headers, file=stored)
 
 
-def _with_our_links(call: Call, content: bytes) -> bytes:
+def _with_our_links(call: PageCall, content: bytes) -> bytes:
     """The file is made to be opened from a folder, and knows of no other page."""
     workbook = escape(call.href("file", day=call.day, name=WORKBOOK))
     way_on = f'<nav><a href="{escape(call.href("reports"))}">‹ {escape(call.words("tab.all_reports"))}</a>'
@@ -75,13 +75,13 @@ def _with_our_links(call: Call, content: bytes) -> bytes:
     return content.replace(b"<nav>", way_on.encode(), 1)
 
 
-def _reader_token(call: Call) -> str:
+def _reader_token(call: PageCall) -> str:
     """A report's address is what people pass on, so it never carries the right to edit."""
     assert call.grant
-    return sign(link_secret(call.context), Grant(Role.READER, call.grant.expires))
+    return sign(link_secret(call.context), LinkGrant(Role.READER, call.grant.expires))
 
 
-def _label(call: Call, name: str) -> str:
+def _label(call: PageCall, name: str) -> str:
     kind, _, time = name.partition(".")[0].partition("-before-")
     label = call.words(f"download.{kind.replace('-', '_')}")
     return f"{label} ({time[:2]}:{time[2:4]})" if time else label

@@ -1,0 +1,1 @@
+"""The two kinds of document that platforms and stages both read."""

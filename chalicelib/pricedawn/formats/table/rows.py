@@ -1,0 +1,30 @@
+"""What every kind of table file is read into."""
+
+from dataclasses import dataclass
+
+from pricedawn.model.product import CatalogProblem
+
+MAX_BYTES = 200_000_000
+MAX_ROWS = 500_000
+
+
+class Number(str):
+    """A cell that a workbook stores as a number, so that its point is surely a decimal point."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    number: int  # as a spreadsheet shows it
+    cells: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class FileTable:
+    """Every row has as many cells as the header. Cells are trimmed, and blank rows are left out."""
+
+    file: str
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]
+    problems: tuple[CatalogProblem, ...] = ()  # the rows that could not be split into these columns

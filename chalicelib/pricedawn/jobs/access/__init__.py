@@ -1,0 +1,1 @@
+"""Signed links, which open the web pages."""

@@ -1,0 +1,1 @@
+"""Look after an installation: status, pausing, copying and purging."""

@@ -1,0 +1,1 @@
+"""Suppliers, demand and the opportunities between them."""

@@ -1,0 +1,28 @@
+"""The buyers' email: the opportunities, once a week."""
+
+from datetime import timedelta
+
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.morning.mailing import address, send_once, shop_wording, was_sent
+from pricedawn.language.errors import UserError
+from pricedawn.model.mail import Delivery
+from pricedawn.model.opportunity import Opportunities
+from pricedawn.report.weekly_email import weekly_letter
+from pricedawn.store.file_names import report_file
+
+WEEKLY_EMAIL = "opportunities.eml"
+
+
+def mail_weekly(context: Context, found: Opportunities) -> Delivery:
+    """On its day of the week, or on the first morning after it. Until it has gone out, each morning writes it anew."""
+    settings = context.settings.opportunities
+    name = f"weekly:{found.day - timedelta(days=(found.day.weekday() - settings.day) % 7)}"
+    if was_sent(context, name):
+        return Delivery.ALREADY_SENT
+    message = address(context, weekly_letter(found, shop_wording(context.settings)), settings.to)
+    file = report_file(found.day, WEEKLY_EMAIL)
+    context.files.write(file, message.as_bytes())
+    try:
+        return send_once(context, name, message)
+    except UserError as error:
+        raise UserError(f"{context.files.locate(file)} was written, but not mailed. {error}") from error

@@ -1,0 +1,1 @@
+"""Load the merchant's catalogue, and keep the last good one."""

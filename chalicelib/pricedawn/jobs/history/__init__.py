@@ -1,0 +1,1 @@
+"""Past prices, and the tables that `export` prints."""

@@ -1,0 +1,90 @@
+"""The tables that `export` prints, streamed from the store."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from pricedawn.jobs.buying.opportunities import find_opportunities
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.matching.all_sites import match_all
+from pricedawn.jobs.matching.suppliers import match_suppliers
+from pricedawn.jobs.morning.mailing import shop_wording
+from pricedawn.jobs.morning.report import compare_catalog
+from pricedawn.jobs.offers.health import hold_on, with_site_doubt
+from pricedawn.jobs.sites import load_sites, removed_sites
+from pricedawn.model.product import Catalog
+from pricedawn.report.comparison_records import COMPARISON_COLUMNS, MATCH_COLUMNS, comparison_record, match_record
+from pricedawn.report.offer_records import OFFER_COLUMNS, PRICE_COLUMNS, offer_record, price_record
+from pricedawn.report.opportunity_records import OPPORTUNITY_COLUMNS, opportunity_record
+from pricedawn.store.tables.matches import MATCHES
+from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS, PRICES, history_of
+
+Record = dict[str, object]
+_BATCH = 500
+
+
+@dataclass(frozen=True)
+class Export:
+    columns: Sequence[str]
+    records: Callable[[Context], Iterator[Record]]
+
+
+def _offers(context: Context) -> Iterator[Record]:
+    holds = {site.key: hold_on(site.record, context.today) for site in load_sites(context)}
+    for key, name in _every_site(context).items():
+        offers = (with_site_doubt(offer, holds.get(key)) for offer in context.store.query(OFFERS, key))
+        while batch := list(islice(offers, _BATCH)):
+            described = (offer.external_id for offer in batch if offer.description_digest)
+            texts = {each: item.text for each, item in context.store.get_many(DESCRIPTIONS, key, described).items()}
+            yield from (offer_record(replace(offer, description=texts.get(offer.external_id)), name) for offer in batch)
+
+
+def _prices(context: Context) -> Iterator[Record]:
+    for key, name in _every_site(context).items():
+        for offer in context.store.query(OFFERS, key):
+            yield from (
+                price_record(point, name) for point in context.store.query(PRICES, history_of(key, offer.external_id))
+            )
+
+
+def _matches(context: Context) -> Iterator[Record]:
+    _matched_catalog(context)
+    for site in load_sites(context):
+        yield from (match_record(match, site.name) for match in context.store.query(MATCHES, site.key))
+
+
+def _comparison(context: Context) -> Iterator[Record]:
+    for comparison in compare_catalog(context, _matched_catalog(context)):
+        yield comparison_record(comparison, context.settings.shop.language)
+
+
+def _opportunities(context: Context) -> Iterator[Record]:
+    catalog, words = _matched_catalog(context), shop_wording(context.settings)
+    suppliers = match_suppliers(context, catalog.products)
+    if found := find_opportunities(context, compare_catalog(context, catalog), suppliers):
+        yield from (opportunity_record(row, found.vat, words) for row in found.rows)
+
+
+def _every_site(context: Context) -> dict[str, str]:
+    """Names by key. A site that was removed from the settings still has its history."""
+    names = {site.key: site.name for site in load_sites(context)}
+    return names | {
+        record.key: f"{record.name} ({record.url or record.key})" if record.name in names.values() else record.name
+        for record in removed_sites(context)
+    }
+
+
+def _matched_catalog(context: Context) -> Catalog:
+    catalog = load_catalog(context)
+    match_all(context, catalog.products, skip_rerank=True)
+    return catalog
+
+
+EXPORTS = {
+    "offers": Export(OFFER_COLUMNS, _offers),
+    "prices": Export(PRICE_COLUMNS, _prices),
+    "matches": Export(MATCH_COLUMNS, _matches),
+    "comparison": Export(COMPARISON_COLUMNS, _comparison),
+    "opportunities": Export(OPPORTUNITY_COLUMNS, _opportunities),
+}

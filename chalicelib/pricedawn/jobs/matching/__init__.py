@@ -1,0 +1,1 @@
+"""Match the catalogue, the rivals' offers and the suppliers' offers."""

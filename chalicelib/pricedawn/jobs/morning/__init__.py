@@ -1,0 +1,1 @@
+"""Compare, write the day's report, and mail it."""

@@ -1,0 +1,1 @@
+"""What the pricing rules need from outside: exchange rates."""

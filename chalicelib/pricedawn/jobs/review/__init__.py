@@ -1,0 +1,1 @@
+"""What editors decide: matches, pasted URLs, doubted prices and ignored rivals."""

@@ -1,0 +1,69 @@
+"""The name of every file that we keep in a working folder or a bucket. They are part of the stored format.
+
+`infrastructure/roles.yaml` says which function may touch which of them.
+"""
+
+from datetime import date
+
+SQLITE_STORE = "pricedawn.db"
+
+STATE = ".pricedawn"
+HISTORY = "history"
+REPORTS = "reports"
+KEPT_FOLDERS = (STATE, HISTORY, REPORTS)
+"""What a backup holds, beside the store, the settings and the catalogue."""
+
+LINK_SECRET = f"{STATE}/link-secret"
+LAST_GOOD_SETTINGS = f"{STATE}/last-good-settings.toml"
+RUN_LOCKS = f"{STATE}/runs"
+WORKLISTS = f"{STATE}/web"
+NOT_COPIED = (f"{RUN_LOCKS}/", f"{WORKLISTS}/", LAST_GOOD_SETTINGS, LINK_SECRET)
+"""These belong to one installation, and stay behind when it is copied into another."""
+
+EXCHANGE_RATES = f"{STATE}/rates.msgpack"
+CATALOG_PRODUCTS = f"{STATE}/catalog/products.msgpack"
+CATALOG_UPLOAD = f"{STATE}/catalog/upload.msgpack"
+OWN_SHOP = f"{STATE}/catalog/own-shop.msgpack"
+EMBEDDING_MODEL = f"{STATE}/matching/model.npz"
+MORNINGS = f"{HISTORY}/mornings.json.gz"
+
+REPORT_PAGE = "report.html"
+REPORT_EMAIL = "email.eml"
+REPORT_WORKBOOK = "report.xlsx"
+
+
+def last_good_catalog(currency: str) -> str:
+    return f"{STATE}/catalog/last-good-{currency}.msgpack"
+
+
+def last_good_figures(address_digest: str) -> str:
+    """Of a file of costs or of sales."""
+    return f"{STATE}/catalog/figures-{address_digest}.msgpack"
+
+
+def download(url_digest: str) -> str:
+    return f"{STATE}/downloads/{url_digest}.msgpack"
+
+
+def worklist(name: str) -> str:
+    return f"{WORKLISTS}/{name}.msgpack"
+
+
+def matching_memory(site_key: str) -> str:
+    return f"{STATE}/matching/{site_key}.npz"
+
+
+def supplier_matching_memory(supplier_key: str, other_key: str) -> str:
+    return f"{STATE}/suppliers/{supplier_key}-{other_key}.npz"
+
+
+def supplier_matches(supplier_key: str, other_key: str) -> str:
+    return f"{STATE}/suppliers/{supplier_key}-{other_key}.json.gz"
+
+
+def site_trails(site_key: str) -> str:
+    return f"{HISTORY}/sites/{site_key}.json.gz"
+
+
+def report_file(day: date, name: str) -> str:
+    return f"{REPORTS}/{day}/{name}"
