@@ -137,7 +137,9 @@ shares = st.decimals("0.01", "0.6", places=2)
     ),
 )
 def test_advice_never_breaks_the_margin_and_only_the_floor_breaks_the_step(ours, theirs, cost, policy):
-    quote = Quote(site="lila", offer=make_offer(), match=None, standing=Standing.COUNTS, price=theirs, currency="EUR")
+    quote = Quote(
+        site_name="lila", offer=make_offer(), match=None, standing=Standing.COUNTS, price=theirs, currency="EUR"
+    )
     comparison = judge(make_product(price=ours, cost=cost), [quote], "EUR", START.date())
     advice = advise(comparison, policy, Decimal("0.21"), START.date())
     price = (advice and advice.price) or ours

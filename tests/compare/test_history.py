@@ -34,7 +34,7 @@ def dawn(monkeypatch):
 
 
 def moves(morning):
-    return {(kind, change.quote.site, change.was) for kind, found in morning.changes.items() for change in found}
+    return {(kind, change.quote.site_name, change.was) for kind, found in morning.changes.items() for change in found}
 
 
 @pytest.mark.parametrize(

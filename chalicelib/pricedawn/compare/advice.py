@@ -22,7 +22,7 @@ def advise(comparison: Comparison, policy: Policy, vat: Decimal, today: date) ->
     """None when there is nothing to say."""
     product, currency, best = comparison.product, comparison.currency, comparison.best_price
     followed = set(map(name_key, policy.against))
-    rivals = [quote for quote in comparison.quotes if not followed or name_key(quote.site) in followed]
+    rivals = [quote for quote in comparison.quotes if not followed or name_key(quote.site_name) in followed]
     if comparison.verdict is Verdict.UNKNOWN or policy.strategy == "hold" or not (product.price and best and rivals):
         return None
     ours, against = product.price, rivals[0]

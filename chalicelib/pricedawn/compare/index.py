@@ -46,11 +46,11 @@ def price_indices(
             continue
         ours = _logarithms(own_prices.get(product.sku, ()), product.price, today)
         ratios, days = [], 1
-        for quote in reversed({quote.site: quote for quote in reversed(item.quotes)}.values()):  # each site's best
+        for quote in reversed({quote.site_name: quote for quote in reversed(item.quotes)}.values()):  # each site's best
             if quote.standing is Standing.COUNTS and quote.price:
                 known = (today - quote.spells[0].first).days + 1 if quote.spells else 1
                 ratios.append(ours - _logarithms(((s.first, s.price) for s in quote.spells), quote.price, today))
-                groups[Grouping.RIVAL][quote.site].add(quote.site, ratios[-1], known)
+                groups[Grouping.RIVAL][quote.site_name].add(quote.site_name, ratios[-1], known)
                 days = max(days, known)
         if item.verdict is not Verdict.UNKNOWN:
             against_best = np.maximum.reduce(ratios)

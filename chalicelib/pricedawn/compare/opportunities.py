@@ -112,7 +112,7 @@ def _row(
     offer, cost = chosen.offer, None if chosen.obstacle else chosen.cost
     listed = [quote for quote in quotes if quote.standing in _LISTED]
     counting = [quote for quote in listed if quote.standing is Standing.COUNTS]
-    best = min(counting, key=lambda quote: (quote.price, quote.site), default=None)
+    best = min(counting, key=lambda quote: (quote.price, quote.site_name), default=None)
     other = next((each for each in supplies if each.supplier != chosen.supplier and not each.obstacle), None)
     barcodes = (unit_barcode(offer.gtin) if chosen.units > 1 else offer.gtin, *(quote.offer.gtin for quote in listed))
     threat = kind in (OpportunityKind.PRICE_RISE, OpportunityKind.STOCK_OUT)
@@ -134,10 +134,10 @@ def _row(
         next_supplier=other.supplier if other else None,
         next_cost=other.cost.total if other and other.cost else None,
         market_price=best.price if best else None,
-        market_site=best.site if best else None,
+        market_site=best.site_name if best else None,
         market_url=best.offer.url if best else None,
-        rivals=len({quote.site for quote in listed}),
-        rivals_in_stock=len({quote.site for quote in listed if _in_stock(quote)}),
+        rivals=len({quote.site_name for quote in listed}),
+        rivals_in_stock=len({quote.site_name for quote in listed if _in_stock(quote)}),
         at_market=sale(best.price, cost.total, buyer.fees, buyer.market) if best and best.price and cost else None,
     )
 

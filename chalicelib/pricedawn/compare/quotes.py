@@ -58,7 +58,7 @@ def quote(product: Product, match: Match, offer: Offer, runs: Iterable[Run], riv
     doubts = () if cleared else doubts
     standing = _set_aside(product, match, offer, rival, market) or _standing(offer, price, doubts, rival, market)
     return Quote(
-        site=rival.name,
+        site_name=rival.name,
         offer=offer,
         match=match,
         standing=standing,

@@ -21,7 +21,7 @@ def position(ours: Decimal, theirs: Decimal) -> Verdict:
 
 
 def judge(product: Product, found: Iterable[Quote], currency: str, today: date) -> Comparison:
-    quotes = tuple(sorted(found, key=lambda quote: (_RANK[quote.standing], quote.price or 0, quote.site)))
+    quotes = tuple(sorted(found, key=lambda quote: (_RANK[quote.standing], quote.price or 0, quote.site_name)))
     best = quotes[0] if quotes and quotes[0].standing is Standing.COUNTS else None
     result = partial(Comparison, product=product, currency=currency, quotes=quotes, best=best)
     unknown = partial(result, verdict=Verdict.UNKNOWN)

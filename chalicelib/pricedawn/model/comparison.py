@@ -74,7 +74,7 @@ class Spell:
 class Quote:
     """A rival's offer, as it bears on one product."""
 
-    site: str  # its name
+    site_name: str
     offer: Offer
     match: Match
     standing: Standing
@@ -84,6 +84,11 @@ class Quote:
     cleared: bool = False  # a person vouched for this price
     spells: tuple[Spell, ...] = ()
     nights_off: timedelta = timedelta()  # the most in a row that its site's schedule leaves out
+
+    @property
+    def site(self) -> str:
+        """What release 0.1 called `site_name`. Everywhere else `site` is a site's key."""
+        return self.site_name
 
     @property
     def price_at_our_size(self) -> Decimal | None:
@@ -123,7 +128,7 @@ class Comparison:
     @property
     def rivals(self) -> int:
         """How many sites have a price that counts."""
-        return len({quote.site for quote in self.quotes if quote.standing is Standing.COUNTS})
+        return len({quote.site_name for quote in self.quotes if quote.standing is Standing.COUNTS})
 
     @property
     def gap(self) -> Decimal | None:

@@ -22,7 +22,7 @@ def comparison_record(comparison: Comparison, language: str | Wording = "en") ->
         "title": product.title,
         "our_price": money_field(product.price, currency),
         "best_price": money_field(comparison.best_price, currency),
-        "best_site": best and best.site,
+        "best_site": best and best.site_name,
         "rivals": comparison.rivals,
         "verdict": comparison.verdict,
         "reason": reason_sentence(comparison, words),

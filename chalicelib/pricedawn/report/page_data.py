@@ -27,11 +27,15 @@ def product_rows(morning: Morning) -> list[tuple[object, ...]]:
     return [
         (
             *((product := item.product).sku, clip(product.title, 300), product.gtin, item.verdict),
-            *(brands[name_key(product.brand)], categories[name_key(product.category)], item.best and item.best.site),
+            *(
+                brands[name_key(product.brand)],
+                categories[name_key(product.category)],
+                item.best and item.best.site_name,
+            ),
             *map(_float, (product.price, item.best_price, item.suggested_price, morning.stakes.get(product.sku))),
             topics.get(product.sku, ()),
             item.why_unknown,
-            sorted({quote.site for quote in item.quotes if quote.standing is not Standing.SIMILAR}),
+            sorted({quote.site_name for quote in item.quotes if quote.standing is not Standing.SIMILAR}),
         )
         for item in morning.comparisons
     ]
@@ -78,7 +82,7 @@ def _quote(quote: Quote, morning: Morning, words: Wording, links: Links) -> dict
     offer = quote.offer
     drawn = quote.standing not in (Standing.SECOND_HAND, Standing.IGNORED_SELLER, Standing.IGNORED_RIVAL)
     return {
-        "site": quote.site,
+        "site": quote.site_name,
         "title": clip(offer.title, 200),
         "seller": clip(offer.seller),
         "url": web_link(offer.url),

@@ -10,11 +10,11 @@ def reason_sentence(comparison: Comparison, words: Wording) -> str:
     why, witness = comparison.why_unknown, comparison.witness
     if why is None and comparison.best:
         price, gap = words.money(comparison.best_price), words.percent(comparison.gap or 0)
-        return words(f"reason.{comparison.verdict}", site=comparison.best.site, price=price, gap=gap)
+        return words(f"reason.{comparison.verdict}", site=comparison.best.site_name, price=price, gap=gap)
     if witness is None:
         return words(f"reason.{why}")
     key = "reason.rival_silent" if why is Gap.RIVAL_SILENT else "reason.nothing_counts"
-    return words(key, site=witness.site, standing=standing_phrase(witness, words))
+    return words(key, site=witness.site_name, standing=standing_phrase(witness, words))
 
 
 def standing_phrase(quote: Quote, words: Wording) -> str:
@@ -45,7 +45,7 @@ def limits_sentence(comparison: Comparison, words: Wording) -> str:
         return words("advice.left_alone") if comparison.verdict is Verdict.LOSE else ""
     notes = [words(f"limit.{limit}", floor=words.money(advice.floor)) for limit in advice.limits]
     if advice.against is not comparison.best:
-        notes.insert(0, words("advice.against", site=advice.against.site, price=words.money(advice.against.price)))
+        notes.insert(0, words("advice.against", site=advice.against.site_name, price=words.money(advice.against.price)))
     return " ".join(notes)
 
 
@@ -97,4 +97,4 @@ def change_sentence(change: Change, words: Wording) -> str:
     else:
         kind = "out" if quote.standing is Standing.OUT_OF_STOCK else "gone"
     was, ours = words.money(change.was or change.ours_was), words.money(change.comparison.product.price)
-    return words(f"moved.{kind}", site=quote.site, was=was, price=words.money(quote.price), ours=ours)
+    return words(f"moved.{kind}", site=quote.site_name, was=was, price=words.money(quote.price), ours=ours)

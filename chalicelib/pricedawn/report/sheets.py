@@ -95,7 +95,7 @@ def _todo(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
         product, suggested = item.product, item.suggested_price
         yield (
             *(product.sku, product.title, item.verdict, product.price, suggested, morning.stakes.get(product.sku)),
-            *(item.best_price, item.best and item.best.site, item.gap, sentences.advice_sentence(item, words)),
+            *(item.best_price, item.best and item.best.site_name, item.gap, sentences.advice_sentence(item, words)),
             *(
                 item.advice and item.advice.floor,
                 _margin(item, product.price, morning),
@@ -115,7 +115,7 @@ def _changes(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
         yield (
             *(item.product.sku, item.product.title, words(f"change.{change.kind}")),
             *(sentences.change_sentence(change, words), item.verdict, item.product.price),
-            *(quote.site, change.was, quote.price, *_evidence(quote)),
+            *(quote.site_name, change.was, quote.price, *_evidence(quote)),
         )
 
 
@@ -124,7 +124,7 @@ def _products(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
         product, shown = item.product, item.witness or item.best
         yield (
             *(product.sku, product.title, product.brand, product.category, product.gtin, item.verdict, product.price),
-            *(item.best_price, item.best and item.best.site, item.gap, item.rivals, item.suggested_price),
+            *(item.best_price, item.best and item.best.site_name, item.gap, item.rivals, item.suggested_price),
             *(sentences.reason_sentence(item, words), sentences.advice_sentence(item, words) or None),
             *(product.cost, product.stock, product.units_sold),
             *((*_evidence(shown), *_grounds(shown, words)) if shown else ()),
@@ -136,7 +136,7 @@ def _offers(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
     for product, quote in islice(pairs, MOST_ROWS):
         offer = quote.offer
         yield (
-            *(product.sku, product.title, quote.site, quote.price, sentences.standing_phrase(quote, words)),
+            *(product.sku, product.title, quote.site_name, quote.price, sentences.standing_phrase(quote, words)),
             *(offer.title, offer.seller, offer.price, quote.currency, *_evidence(quote), *_grounds(quote, words)),
             quote.price_at_our_size,
         )
