@@ -17,6 +17,8 @@ from pricedawn.model.offer import Listing, Offer, PricePoint, Withdrawal
 from pricedawn.model.site import Night, Phase
 from pricedawn.model.status import SiteState
 from pricedawn.model.supply import Packing
+from pricedawn.settings.root import Settings
+from pricedawn.settings.site import SiteSettings
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.tables.offers import OFFERS, PRICES
 from pricedawn.store.tables.supply import PACKINGS
@@ -50,6 +52,21 @@ def read_price_lists(context: Context, deadline: datetime | None = None) -> bool
     return True
 
 
+def check_price_list(settings: Settings, supplier: SiteSettings, file: UserFile) -> PriceList:
+    """Read a supplier's list as the night does, and store nothing. Raises UserError if it can't be used."""
+    price_list = read_price_list(
+        file.content,
+        file.name,
+        supplier.currency or settings.shop.currency,
+        columns=supplier.columns.mapped,
+        decimal_separator=supplier.decimal_separator,
+        includes_vat=supplier.prices_include_vat if settings.shop.vat else None,
+    )
+    if not any(item.price for item in price_list.listings):
+        raise UserError(f"{file.name}: no row has a price. {next(iter(price_list.problems), '')}".strip())
+    return price_list
+
+
 def _read(context: Context, site: Site, source: UserFile, deadline: datetime | None) -> bool:
     settings, now, last = site.settings, context.clock.now(), site.record.night
     currency = settings.currency or context.settings.shop.currency
@@ -59,16 +76,7 @@ def _read(context: Context, site: Site, source: UserFile, deadline: datetime | N
     inputs = digest(source.digest, currency, settings.columns.mapped, settings.decimal_separator, includes_vat)
     if last and (last.day, last.settings_digest) == (context.today, inputs):
         return True
-    found = read_price_list(
-        source.content,
-        source.name,
-        currency,
-        columns=settings.columns.mapped,
-        decimal_separator=settings.decimal_separator,
-        includes_vat=includes_vat,
-    )
-    if not any(item.price for item in found.listings):
-        raise UserError(f"{source.name}: no row has a price. {next(iter(found.problems), '')}".strip())
+    found = check_price_list(context.settings, settings, source)
     if not _store(context, site, found, deadline):
         return False
     for problem in found.problems[:_MOST_WARNINGS]:

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import Any
 
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.crawl.batch import Batch
+from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.health import SUSPICIOUS, health_counts_of, price_before
 from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING, Known, alias_names, identify
 from pricedawn.model.address import digest
