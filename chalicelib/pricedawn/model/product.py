@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.gtin import Gtin
 
 
@@ -37,16 +39,26 @@ class Product:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CatalogProblem:
-    """A cell, row or file that could not be used as it stands."""
+    """A cell, row or file that could not be used as it stands. Give it a `cause`: `message` follows from that."""
 
     file: str
     row: int | None = None
     column: str | None = None
-    message: str
+    message: str = ""  # the cause in English, which is all that release 0.1 stored
+    cause: StoredProblem = ""  # what is wrong, without its place
+
+    def __post_init__(self) -> None:
+        cause = self.cause or self.message
+        object.__setattr__(self, "cause", cause)
+        object.__setattr__(self, "message", str(cause))
+
+    @property
+    def problem(self) -> Problem:
+        """The cause, with its file, row and column."""
+        return in_file(self.file, self.cause, row=self.row, column=self.column)
 
     def __str__(self) -> str:
-        place = [self.file, self.row and f"row {self.row}", self.column and f'column "{self.column}"']
-        return f"{', '.join(part for part in place if part)}: {self.message}"
+        return str(self.problem)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,6 +66,6 @@ class Catalog:
     products: tuple[Product, ...]
     problems: tuple[CatalogProblem, ...] = ()
     updated_at: datetime | None = None
-    fallback: str | None = None  # why the last good catalogue stands in for today's, when it does
+    fallback: StoredProblem | None = None  # why the last good catalogue stands in for today's, when it does
     old: bool = False  # not updated within the days that the settings allow
     valid_until: datetime | None = None  # when the next sale starts or ends
