@@ -1,6 +1,7 @@
 """The state of each site, for a terminal."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from zoneinfo import ZoneInfo
 
 from rich.text import Text
@@ -30,6 +31,15 @@ def pages_handled(status: SiteStatus) -> int:
     return status.read + sum(status.failures.values())
 
 
+def status_record(status: SiteStatus) -> dict[str, object]:
+    """Give the status as `status --json` prints it, with its problems in English."""
+    record = asdict(status)
+    record["detail"] = status.detail and str(status.detail)
+    record["list_problem"] = status.list_problem and str(status.list_problem)
+    record["failed_sitemaps"] = [str(problem) for problem in status.failed_sitemaps]
+    return record
+
+
 def print_sites(statuses: Sequence[SiteStatus], timezone: str) -> None:
     if not statuses:
         say("No sites yet. Add one under [sites] in pricedawn.toml.")
@@ -56,7 +66,7 @@ def print_sites(statuses: Sequence[SiteStatus], timezone: str) -> None:
 
 
 def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
-    detail, shut_out = status.detail or "", status.state is SiteState.FORBIDDEN
+    detail, shut_out = str(status.detail or ""), status.state is SiteState.FORBIDDEN
     failures = ", ".join(f"{count} {cause.replace('_', ' ')}" for cause, count in status.failures.items())
     notes = [
         f"it has moved to {detail}" if status.state is SiteState.MOVED else detail,
@@ -69,7 +79,7 @@ def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
         status.list_problem and f"could not read all of its platform's list ({status.list_problem})",
         failures and f"pages that failed: {failures}",
         status.forbidden and f"pages that robots.txt forbids: {status.forbidden}",
-        *(f"sitemap {note}" for note in status.failed_sitemaps[:3] if note not in detail and not shut_out),
+        *(f"sitemap {note}" for note in status.failed_sitemaps[:3] if str(note) not in detail and not shut_out),
         status.state is SiteState.DONE and status.read and not status.offers and "no page read today showed an offer",
     ]
     return [note for note in notes if note and isinstance(note, str)]

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from pricedawn.fetch.errors import FetchFailed, Forbidden, SiteStopped
+from pricedawn.fetch.errors import CartAddress, FetchFailed, Forbidden, SiteStopped
 from pricedawn.fetch.limits import MAX_REDIRECTS, PAGE, ROBOTS, Limits
 from pricedawn.fetch.robots import Robots, robots_text
 from pricedawn.fetch.transport import Response
 from pricedawn.fetch.turns import TurnTaker
 from pricedawn.model.address import host_of, origin_of
 from pricedawn.model.status import SiteState
+from pricedawn.text.cart_addresses import is_cart_address
 
 
 class RobotsCache(Protocol):
@@ -30,6 +31,8 @@ class Client:
 
     def get(self, url: str, headers: Mapping[str, str] | None = None, limits: Limits = PAGE) -> Response:
         """One step. A redirect comes back as it is, since only the caller knows where it may lead."""
+        if is_cart_address(url):
+            raise CartAddress
         if not self.allows(url):
             raise Forbidden
         return self.turns.get(url, headers or {}, limits)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
 
+from pricedawn.language.problem import StoredProblem
 from pricedawn.model.health import Alarm, HealthCount, Hold
 from pricedawn.model.platform import ListCursor, Platform, Recognition
 from pricedawn.model.status import SiteState
@@ -26,12 +27,12 @@ class Night:
     settings_digest: str  # a change to the site's settings starts the night again
     phase: Phase = Phase.START
     stop: SiteState | None = None  # why it ended early
-    detail: str | None = None
+    detail: StoredProblem | None = None
     ended_at: datetime | None = None
     resume_at: datetime | None = None  # while it waits for a host
-    failed_sitemaps: tuple[str, ...] = ()
+    failed_sitemaps: tuple[StoredProblem, ...] = ()
     list_cursor: ListCursor | None = None
-    list_problem: str | None = None  # why a platform's list was closed to us, or broke off
+    list_problem: StoredProblem | None = None  # why a platform's list was closed to us, or broke off
     listed: int = 0
     forbidden: int = 0  # due, but closed to us by robots.txt
     due: int = 0

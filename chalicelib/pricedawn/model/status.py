@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 
+from pricedawn.language.problem import StoredProblem
 from pricedawn.model.health import Hold
 
 
@@ -26,22 +27,32 @@ class SiteState(StrEnum):
 TURNED_AWAY = (SiteState.BLOCKED, SiteState.BOT_CHECK, SiteState.RATE_LIMITED)
 
 
+def http_cause(status: int) -> str:
+    """Give the name under which pages that answered with this status are counted."""
+    return f"http_{status}"
+
+
+GONE_STATUSES = (404, 410)
+NOT_FOUND = "not_found"  # the cause for a page that answers 200, but says that there is no such page
+GONE_CAUSES = (*map(http_cause, GONE_STATUSES), NOT_FOUND)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteStatus:
     name: str
     url: str
     role: str
     state: SiteState
-    detail: str | None = None  # technical and in English, such as "robots.txt: HTTP 500"
+    detail: StoredProblem | None = None  # what lies behind the state
     day: date | None = None  # the night that the counts below are from
     platform: str | None = None
-    list_problem: str | None = None  # why its platform's list was closed to us, or broke off
+    list_problem: StoredProblem | None = None  # why its platform's list was closed to us, or broke off
     listed: int = 0  # pages
     forbidden: int = 0  # by robots.txt, and not counted as due
     due: int = 0
     read: int = 0  # unchanged pages included
     failures: dict[str, int] = field(default_factory=dict)  # pages, by cause
-    failed_sitemaps: tuple[str, ...] = ()
+    failed_sitemaps: tuple[StoredProblem, ...] = ()
     offers: int = 0  # seen that night
     requests: int = 0
     refusals: int = 0  # 429s

@@ -1,6 +1,5 @@
 """`status`, `pause` and `resume`: the control rows."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -18,14 +17,14 @@ def status(
     call: typer.Context, as_json: Annotated[bool, typer.Option("--json", help="One record a site.")] = False
 ) -> None:
     """Show how each site's night is going."""
-    from pricedawn.cli.sites_view import print_sites
+    from pricedawn.cli.sites_view import print_sites, status_record
     from pricedawn.jobs.admin.status import all_paused, site_statuses
     from pricedawn.jobs.sites import removed_sites
     from pricedawn.local.crew_status import crew_lines
 
     context = open_context(call)
     if as_json:
-        print_records(map(asdict, site_statuses(context)))
+        print_records(map(status_record, site_statuses(context)))
         return
     print_sites(site_statuses(context), context.settings.shop.timezone)
     if all_paused(context.store):

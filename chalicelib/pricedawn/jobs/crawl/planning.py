@@ -94,7 +94,7 @@ def _trouble(visit: Visit, listed: dict[str, SitemapEntry], elsewhere: Counter[s
     """Why the sitemaps give us no page to read, if they give none."""
     if any(visit.client.allows(entry.url) for entry in listed.values()):
         return None
-    failures = "; ".join(visit.night.failed_sitemaps[:3])
+    failures = "; ".join(map(str, visit.night.failed_sitemaps[:3]))
     if listed or not visit.client.allows(visit.site.settings.url):
         return SiteStopped(SiteState.FORBIDDEN, "robots.txt forbids its pages")
     if elsewhere:

@@ -17,6 +17,7 @@ from pricedawn.jobs.crawl.platform_pace import note_refusal
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.crawl.worker import Later, LeaseLost, Worker
 from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.language.problem import StoredProblem
 from pricedawn.model.site import Phase
 from pricedawn.model.status import TURNED_AWAY, SiteState
 from pricedawn.store.protocol import StoreUnavailable
@@ -84,6 +85,6 @@ def _work(visit: Visit) -> None:
         _end(visit, visit.night.stop, visit.night.detail)
 
 
-def _end(visit: Visit, stop: SiteState | None, detail: str | None) -> None:
+def _end(visit: Visit, stop: SiteState | None, detail: StoredProblem | None) -> None:
     ended_at = visit.context.clock.now()
-    visit.night = replace(visit.night, phase=Phase.OVER, stop=stop, detail=detail and detail[:500], ended_at=ended_at)
+    visit.night = replace(visit.night, phase=Phase.OVER, stop=stop, detail=detail, ended_at=ended_at)

@@ -80,7 +80,7 @@ class SitemapWalk:
         visit = self._visit
         file = self._store.get(SITEMAPS, visit.site.key, page_key(url))
         failed = visit.night.failed_sitemaps
-        tried = len(failed) >= MAX_FAILED_SITEMAPS or any(note.startswith(f"{url}: ") for note in failed)
+        tried = len(failed) >= MAX_FAILED_SITEMAPS or any(str(note).startswith(f"{url}: ") for note in failed)
         if not (tried or (file and file.read_on >= visit.night.day)):
             try:
                 file = self._fetch(url, file)
