@@ -62,6 +62,28 @@ def test_a_stray_ampersand_an_open_record_and_an_old_encoding_lose_nothing():
     assert paths(xml.encode("latin-1")) == ["/%C3%B1?a=1&copy=2", "/a"]
 
 
+@pytest.mark.parametrize("declaration", ["", '<?xml version="1.0"?>', '<?xml version="1.0" encoding="cp1252"?>'])
+def test_a_windows_1252_sitemap_keeps_its_letters_however_late_they_come(declaration):
+    xml = f"{declaration}<urlset>{' ' * 300_000}<url><loc>{SHOP}/piña</loc></url></urlset>"
+    assert paths(xml.encode("cp1252")) == ["/pi%C3%B1a"]
+
+
+@pytest.mark.parametrize(
+    ("content", "code"),
+    [
+        (f"<urlset>{A}".encode(), "sitemap.broke_off"),
+        (gzip.compress(f"<urlset>{A * 50}</urlset>".encode(), mtime=0)[:-20], "sitemap.broke_off"),
+        (f"<urlset>{A * 10_000}</urlset>".encode(), "sitemap.too_large"),
+    ],
+    ids=["cut XML", "cut gzip", "large"],
+)
+def test_a_sitemap_that_is_not_whole_says_why(content, code, monkeypatch):
+    monkeypatch.setattr(sitemap_text, "MAX_UNPACKED_BYTES", 200_000)
+    sitemap = Sitemap(io.BytesIO(content), f"{SHOP}/map.xml")
+    list(sitemap)
+    assert sitemap.problem.code == code
+
+
 @pytest.mark.parametrize(
     "text", ["2030-03-04T00:00:00Z", "2030-03-03T21:00-03:00", "2030-03-04", "Mon, 04 Mar 2030 00:00:00 GMT"]
 )

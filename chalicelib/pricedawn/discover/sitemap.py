@@ -11,104 +11,153 @@ from typing import IO
 
 from pricedawn.discover.sitemap_text import BrokeOff, text_chunks
 from pricedawn.discover.tags import Tag, tags, unescape
+from pricedawn.language.problem import Problem
 from pricedawn.model.page import SitemapEntry
 from pricedawn.text.urls import MAX_URL_LENGTH, clean_url
 
-MAX_ENTRIES = 200_000  # the standard says 50,000, and some shops pay it no heed
+MAX_ENTRIES = 200_000  # the standard says 50,000, and some shops ignore it
 _MAX_TITLE_LENGTH = 150
-_RECORDS = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rdf": "item", "feed": "entry"}
-_DATES = ("lastmod", "updated", "pubdate", "published")
-_ATTRIBUTE = re.compile(r"""\b(href|rel)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_RECORD_TAG_BY_ROOT = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rdf": "item", "feed": "entry"}
+_DATE_TAGS = ("lastmod", "updated", "pubdate", "published")
+_LINK_ATTRIBUTE = re.compile(r"""\b(href|rel)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _SITEMAP_NAME = re.compile(r"sitemap[^/]*\.xml(\.gz)?(\?|$)", re.IGNORECASE)
 
 
 class NotASitemap(Exception):
-    pass
+    """The file is something else, such as an error page."""
+
+    problem = Problem.of("sitemap.not_a_sitemap")
+
+    def __str__(self) -> str:
+        return str(self.problem)
 
 
 class Sitemap:
-    """Iterate once for the entries. After that, `whole` says whether they are all that the file was meant to hold."""
+    """Iterate once for the entries. After that, `problem` says why they are not all of them, or is None."""
 
     def __init__(self, file: IO[bytes], url: str) -> None:
-        self._file, self._url = file, url
-        self.whole = False
+        self._file = file
+        self._url = url
+        self.problem: Problem | None = Problem.of("sitemap.broke_off")  # until its end is seen
+
+    @property
+    def whole(self) -> bool:
+        """Whether the file was read to its end."""
+        return self.problem is None
 
     def __iter__(self) -> Iterator[SitemapEntry]:
-        with suppress(BrokeOff):
-            chunks = text_chunks(self._file)
-            start = next((chunk for chunk in chunks if chunk.strip()), "")
-            is_xml = "<" in start[:4096] and not start.lstrip().startswith("http")
-            rest = chain([start], chunks)
-            for count, entry in enumerate(self._from_xml(tags(rest)) if is_xml else self._from_lines(rest)):
+        try:
+            for count, entry in enumerate(self._entries()):
                 if count == MAX_ENTRIES:
+                    self.problem = Problem.of("sitemap.too_many_entries", entries=MAX_ENTRIES)
                     return
                 yield entry
+        except BrokeOff as error:
+            if not self.whole:  # damage after the closing tag loses nothing
+                self.problem = error.problem
 
-    def _from_lines(self, chunks: Iterable[str]) -> Iterator[SitemapEntry]:
-        pending, found = "", False
+    def _entries(self) -> Iterator[SitemapEntry]:
+        """Read the file as XML or as lines, by how it starts."""
+        chunks = text_chunks(self._file, self._url)
+        first_chunk = next((chunk for chunk in chunks if chunk.strip()), "")
+        all_chunks = chain([first_chunk], chunks)
+        if "<" in first_chunk[:4096] and not first_chunk.lstrip().startswith("http"):
+            return self._entries_in_xml(tags(all_chunks))
+        return self._entries_in_lines(all_chunks)
+
+    def _entries_in_lines(self, chunks: Iterable[str]) -> Iterator[SitemapEntry]:
+        unfinished_line = ""
+        found_any = False
         for chunk in chain(chunks, ["\n"]):
-            *lines, pending = (pending[: MAX_URL_LENGTH + 1] + chunk).replace("\r", "\n").split("\n")
-            for url in filter(None, (clean_url(line) for line in lines if "://" in line)):
-                found = True
-                yield SitemapEntry(url, is_sitemap=bool(_SITEMAP_NAME.search(url)))
-        if not found:
+            text = unfinished_line[: MAX_URL_LENGTH + 1] + chunk
+            lines = text.replace("\r", "\n").split("\n")
+            unfinished_line = lines.pop()
+            for line in lines:
+                if "://" not in line:
+                    continue
+                url = clean_url(line)
+                if url:
+                    found_any = True
+                    yield SitemapEntry(url, is_sitemap=bool(_SITEMAP_NAME.search(url)))
+        if not found_any:
             raise NotASitemap
-        self.whole = True
+        self.problem = None
 
-    def _from_xml(self, stream: Iterator[Tag]) -> Iterator[SitemapEntry]:
-        prefix, root = _root(stream)
-        record = prefix + _RECORDS[root.rpartition(":")[2]]
+    def _entries_in_xml(self, stream: Iterator[Tag]) -> Iterator[SitemapEntry]:
+        prefix, root_tag = _find_root(stream)
+        record_tag = prefix + _RECORD_TAG_BY_ROOT[root_tag.rpartition(":")[2]]
         # Image and alternate-language links are under other prefixes, and are no pages.
-        address = prefix + ("loc" if record.endswith(("url", "sitemap")) else "link")
-        closers, end = (record, f"/{record}"), f"/{root}"
-        fields: dict[str, str] | None = None
+        address_tag = prefix + ("loc" if record_tag.endswith(("url", "sitemap")) else "link")
+        last_tag = f"/{root_tag}"
+        tags_that_end_a_record = (record_tag, f"/{record_tag}", last_tag)  # a record may be left open
+        fields: dict[str, str] | None = None  # of the record that we are in
         for spelling, attributes, text in stream:
             name = spelling.lower()
-            if name in closers or name == end:
-                if fields and (entry := self._entry(fields, record)):
-                    yield entry
-                fields = {"": text} if name == record else None
-                self.whole = self.whole or name == end
+            if name in tags_that_end_a_record:
+                if fields:
+                    entry = self._entry(fields, record_tag)
+                    if entry:
+                        yield entry
+                fields = {"text": text} if name == record_tag else None
+                if name == last_tag:
+                    self.problem = None
             elif fields is None or name[0] == "/":
                 continue
-            elif name == address:
-                if link := _link(attributes, text):
+            elif name == address_tag:
+                link = _page_link(attributes, text)
+                if link:
                     fields.setdefault("link", link)
-            elif (local := name.rpartition(":")[2]) in _DATES or local == "title":
-                fields.setdefault(local, text)
+            else:
+                local_name = name.rpartition(":")[2]
+                if local_name in _DATE_TAGS or local_name == "title":
+                    fields.setdefault(local_name, text)
 
-    def _entry(self, fields: dict[str, str], record: str) -> SitemapEntry | None:
-        link = unescape(fields.get("link", fields[""])).strip()
-        if not link.startswith(("/", "http", "HTTP")) or not (url := clean_url(link, self._url)):
+    def _entry(self, fields: dict[str, str], record_tag: str) -> SitemapEntry | None:
+        """Make an entry from a record's fields, if it has a usable address."""
+        link = unescape(fields.get("link", fields["text"])).strip()
+        if not link.startswith(("/", "http", "HTTP")):
             return None
+        url = clean_url(link, self._url)
+        if not url:
+            return None
+        dates = (_parse_date(fields[name].strip()[:60]) for name in _DATE_TAGS if name in fields)
+        title = " ".join(unescape(fields.get("title", "")).split())
         return SitemapEntry(
             url,
-            lastmod=next((_instant(fields[name].strip()[:60]) for name in _DATES if name in fields), None),
-            title=" ".join(unescape(fields.get("title", "")).split())[:_MAX_TITLE_LENGTH] or None,
-            is_sitemap=record.endswith("sitemap") or bool(_SITEMAP_NAME.search(url)),
+            lastmod=next(dates, None),
+            title=title[:_MAX_TITLE_LENGTH] or None,
+            is_sitemap=record_tag.endswith("sitemap") or bool(_SITEMAP_NAME.search(url)),
         )
 
 
-def _root(stream: Iterator[Tag]) -> tuple[str, str]:
-    """The prefix of the records, and the root's name. A PHP warning may come before it."""
-    for name, _, _ in stream:
-        prefix, colon, local = name.lower().rpartition(":")
-        if local == "html":
+def _find_root(stream: Iterator[Tag]) -> tuple[str, str]:
+    """Skip to the root tag, and return the prefix of its records and its name. A PHP warning may come before it."""
+    for spelling, _, _ in stream:
+        name = spelling.lower()
+        prefix, colon, local_name = name.rpartition(":")
+        if local_name == "html":
             break
-        if local in _RECORDS and not name.startswith("/"):
-            return "" if local == "rdf" else prefix + colon, name.lower()
+        if local_name not in _RECORD_TAG_BY_ROOT or name.startswith("/"):
+            continue
+        if local_name == "rdf":  # in RSS 1.0, only the root has the prefix
+            return "", name
+        return prefix + colon, name
     raise NotASitemap
 
 
-def _link(attributes: str, text: str) -> str:
+def _page_link(attributes: str, text: str) -> str:
+    """Return the address in a `loc` or `link` tag, or "" for an Atom link to something other than the page."""
     if not attributes:
         return text.strip()
-    values = {name: double or single for name, double, single in _ATTRIBUTE.findall(attributes)}
-    return values.get("href", text.strip()) if values.get("rel", "alternate") == "alternate" else ""
+    values = {name: double or single for name, double, single in _LINK_ATTRIBUTE.findall(attributes)}
+    if values.get("rel", "alternate") != "alternate":
+        return ""
+    return values.get("href", text.strip())
 
 
 @lru_cache(maxsize=1024)
-def _instant(text: str) -> datetime | None:
+def _parse_date(text: str) -> datetime | None:
+    """Read an ISO or an email-style date. One without a zone is in UTC."""
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
             moment = parse(text)

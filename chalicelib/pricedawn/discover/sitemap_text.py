@@ -1,49 +1,52 @@
-"""A sitemap's bytes as a stream of text: unpacked, decoded and bounded."""
+"""A sitemap's bytes as text: unpacked, bounded and decoded."""
 
-import codecs
 import gzip
-import re
+import io
 import zlib
 from collections.abc import Iterator
 from typing import IO
 
-MAX_UNPACKED_BYTES = 50 * 1024 * 1024
-_CHUNK = 128 * 1024
-_GZIP = b"\x1f\x8b"
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](iso-8859-\d+|windows-125\d)["']""", re.IGNORECASE)
+from w3lib.encoding import html_to_unicode
+
+from pricedawn.language.problem import Problem
+
+_MEGABYTE = 1024 * 1024
+MAX_UNPACKED_BYTES = 50 * _MEGABYTE
+_CHUNK_SIZE = 128 * 1024
+_GZIP_SIGNATURE = b"\x1f\x8b"
 
 
 class BrokeOff(Exception):
-    """What came before is good, and the rest is unknown."""
+    """The sitemap can't be read to its end. What came before is good, and the rest is unknown."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.problem = problem
 
 
-def text_chunks(file: IO[bytes]) -> Iterator[str]:
-    decoder = None
-    for chunk in _byte_chunks(file):
-        decoder = decoder or codecs.getincrementaldecoder(_encoding(chunk))(errors="replace")
-        yield decoder.decode(chunk)
+def text_chunks(file: IO[bytes], url: str) -> Iterator[str]:
+    """Give the file's text in pieces. If it is damaged or too large, give what was read, then raise `BrokeOff`."""
+    content, problem = _unpack(file)
+    # It is decoded whole, because the one letter that shows its encoding may be in the last address.
+    _, text = html_to_unicode(None, content, url=url)
+    del content
+    for start in range(0, len(text), _CHUNK_SIZE):
+        yield text[start : start + _CHUNK_SIZE]
+    if problem:
+        raise BrokeOff(problem)
 
 
-def _byte_chunks(file: IO[bytes]) -> Iterator[bytes]:
-    packed = file.read(2) == _GZIP  # names and content types lie
+def _unpack(file: IO[bytes]) -> tuple[bytes, Problem | None]:
+    """Return the file's bytes up to the limit, and the reason if they are not all of them."""
+    is_gzipped = file.read(2) == _GZIP_SIGNATURE  # names and content types are often wrong
     file.seek(0)
-    stream = gzip.GzipFile(fileobj=file, mode="rb") if packed else file
-    read = stream.read1 if isinstance(stream, gzip.GzipFile) else stream.read
-    size = 0
+    read = gzip.GzipFile(fileobj=file, mode="rb").read1 if is_gzipped else file.read
+    content = io.BytesIO()
     try:
-        while chunk := read(_CHUNK):
-            if (size := size + len(chunk)) > MAX_UNPACKED_BYTES:
-                raise BrokeOff
-            yield chunk
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise BrokeOff from error
-
-
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    declared = _DECLARED_ENCODING.search(start, 0, 500)
-    try:
-        return codecs.lookup(declared[1].decode()).name if declared else "utf-8-sig"
-    except LookupError:
-        return "utf-8-sig"
+        while chunk := read(_CHUNK_SIZE):
+            if content.tell() + len(chunk) > MAX_UNPACKED_BYTES:
+                return content.getvalue(), Problem.of("sitemap.too_large", megabytes=MAX_UNPACKED_BYTES // _MEGABYTE)
+            content.write(chunk)
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        return content.getvalue(), Problem.of("sitemap.broke_off")
+    return content.getvalue(), None
