@@ -4,16 +4,17 @@ import json
 import re
 from urllib.parse import urlsplit
 
-from pricedawn.aws import worker
 from pricedawn.aws.clients import client
 from pricedawn.aws.queues import read_message
 from pricedawn.aws.telemetry import _logger
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.fetch.signing import new_key
+from pricedawn.jobs import pipeline
 from pricedawn.jobs.buying import mercadolibre_grant
 from pricedawn.jobs.buying.demand import load_demand
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
+from pricedawn.jobs.matching import all_sites
 from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.jobs.sites import find_site
 from pricedawn.model.pasted import PastedUrl
@@ -124,10 +125,10 @@ def test_a_morning_that_dies_after_mailing_does_not_mail_again(town, stage):
 
 
 def test_a_site_that_cannot_be_matched_holds_up_no_other_and_is_named(town, stage, monkeypatch):
-    def match_site(context, site, *rest, real=worker.match_site):
+    def match_site(context, site, *rest, real=all_sites.match_site):
         return 1 / 0 if site.name == "shop1" else real(context, site, *rest)
 
-    monkeypatch.setattr(worker, "match_site", match_site)
+    monkeypatch.setattr(all_sites, "match_site", match_site)
     town.open_shops(2)
     stage.settle(may_fail=True)
     town.go_to(7, 46)
@@ -139,7 +140,7 @@ def test_a_site_that_cannot_be_matched_holds_up_no_other_and_is_named(town, stag
 
 def test_when_one_site_teaches_something_all_are_matched_again(town, stage, monkeypatch):
     lessons, sent = iter(range(2)), []
-    monkeypatch.setattr(worker, "_known_of_market", lambda _: next(lessons, None))
+    monkeypatch.setattr(pipeline, "_known_of_market", lambda _: next(lessons, None))
     stage.after_call = lambda call: call.operation == "SendMessage" and sent.append(call.params["MessageBody"])
     town.open_shops(2)
     stage.settle()
@@ -217,12 +218,12 @@ def test_only_the_bots_page_opens_without_a_link_and_a_large_report_comes_from_s
 
 
 def test_a_secret_reaches_neither_the_log_nor_a_ticket(town, stage, monkeypatch):
-    def leak(context):
+    def leak(context, *_):
         raise RuntimeError(f"bad key {context.secrets.get('GEMINI_API_KEY')}")
 
     lines, handler = [], _logger().registered_handler
     monkeypatch.setattr(handler, "emit", lambda record: lines.append(handler.format(record)))
-    monkeypatch.setattr(worker, "refresh_demand", leak)
+    monkeypatch.setattr(all_sites, "match_site", leak)
     stage.set_secret("GEMINI_API_KEY", "hush/gemini+key")
     town.open_shops()
     stage.settle(may_fail=True)

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from pricedawn.cli.commands.report import run_report
 from pricedawn.jobs.matching.all_sites import matching_summary
 from pricedawn.jobs.review.decisions import decide
+from pricedawn.local.run import run_morning
 from tests.support.builders import gtin
 from tests.support.market import make_product
 from tests.support.server import Reply
@@ -61,7 +61,7 @@ def doubtful(counter, server, monkeypatch):
 
 def test_a_yes_counts_in_the_same_report_and_is_asked_once(doubtful, server):
     market = doubtful()
-    assert run_report(market.context, market.catalog).counts["lose"] == 1
+    assert run_morning(market.context, market.catalog).counts["lose"] == 1
     market.next_day()
     market.stock("o", THEIRS, "8900")
     market.match()
@@ -77,7 +77,7 @@ def test_a_yes_counts_in_the_same_report_and_is_asked_once(doubtful, server):
 
 def test_it_can_be_skipped_and_is_off_unless_configured(doubtful, counter, server):
     market = doubtful()
-    assert run_report(market.context, market.catalog, skip_rerank=True).counts["unknown"] == 1
+    assert run_morning(market.context, market.catalog, skip_rerank=True).counts["unknown"] == 1
     assert counter(make_product(title=OURS), more=STRICT).match()["A", "o"].kind == "similar"
     assert server.visits == []
 
@@ -143,7 +143,7 @@ def test_a_quota_by_the_minute_is_waited_out(doubtful, server):
 def test_a_failure_is_told_and_the_report_goes_out(doubtful, server, caplog, reply, requests, problem):
     server.fallback = reply
     market = doubtful()
-    assert run_report(market.context, market.catalog).counts["unknown"] == 1
+    assert run_morning(market.context, market.catalog).counts["unknown"] == 1
     told = matching_summary(market.context).reranker_problem
     assert problem in told
     assert KEY not in told + caplog.text

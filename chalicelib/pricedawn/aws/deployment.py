@@ -10,6 +10,7 @@ from pricedawn.aws.secrets import StageSecrets
 from pricedawn.aws.stack import Stack
 from pricedawn.jobs.context import Context, SystemClock
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.access import ADDRESS_SECRET
 from pricedawn.model.clock import Clock
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
@@ -29,7 +30,7 @@ class Deployment:
     store: DynamoStore
     bucket: Bucket
     settings_file: bytes = b""  # the one in use
-    settings_problem: str | None = None  # why that is the last good one, and not the latest
+    settings_problem: StoredProblem | None = None  # why that is the last good one, and not the latest
 
 
 def open_deployment(stack: Stack, clock: Clock | None = None) -> Deployment:
@@ -46,14 +47,14 @@ def open_deployment(stack: Stack, clock: Clock | None = None) -> Deployment:
     )
 
 
-def settings_in(bucket: Bucket) -> tuple[Settings, bytes, str | None]:
+def settings_in(bucket: Bucket) -> tuple[Settings, bytes, StoredProblem | None]:
     """The settings to use, their file, and why the latest can't be used if that is so."""
-    problem = f"{bucket.locate(SETTINGS_FILE)}: no such file."
+    problem: StoredProblem = Problem.of("stack.no_settings_file", file=bucket.locate(SETTINGS_FILE))
     if (content := bucket.read(SETTINGS_FILE)) is not None:
         try:
             return parse_settings(content, bucket.locate(SETTINGS_FILE)), content, None
         except UserError as error:
-            problem = str(error)
+            problem = error.problem
     if (content := bucket.read(LAST_GOOD_SETTINGS)) is not None:
         with suppress(UserError):  # an older release may not know all its keys
             return parse_settings(content), content, problem

@@ -11,13 +11,13 @@ from pricedawn.aws.consumer import ClaimedJob, consume
 from pricedawn.aws.fleet import Throttle
 from pricedawn.aws.memory import MemoryGauge
 from pricedawn.aws.telemetry import count
-from pricedawn.aws.tickets import JobOutcome
 from pricedawn.aws.timetable import timetable
-from pricedawn.jobs.crawl.dispatch import Round, Shard, pack
+from pricedawn.jobs.crawl.dispatch import Shard, pack
 from pricedawn.jobs.crawl.shard import crawl_shard
 from pricedawn.jobs.crawl.worker import Worker
 from pricedawn.model.clock import Clock
 from pricedawn.model.host import Lease
+from pricedawn.model.job import JobOutcome
 from pricedawn.store.protocol import StoreUnavailable
 
 TICK_SECONDS = 1.0
@@ -33,88 +33,110 @@ def handle(event: dict[str, Any], invocation: Any, clock: Clock | None = None) -
 
         return probing.handle(str(event["probe"]), invocation, clock)
     gauge = MemoryGauge(int(invocation.memory_limit_in_mb))
-    return consume("crawl", lambda turn: _Shift(turn, gauge).work(), event, invocation, clock)
 
-
-class _Shift:
-    """The shard runs as two halves, so that one can be shed while the other goes on."""
-
-    def __init__(self, turn: ClaimedJob, gauge: MemoryGauge) -> None:
-        self._turn, self._gauge, self._context = turn, gauge, turn.deployment.context
-        self._throttle = Throttle(turn.deployment.stack, self._context.store, self._context.clock)
-        self._throttles = turn.deployment.store.throttles
-        self._running: dict[Future[None], Worker] = {}
-        self._shed = self._strain_is_untold = False
-
-    def work(self) -> JobOutcome:
-        fleet, ticket = self._throttle.look(), self._turn.ticket
-        times = timetable(self._context.settings, fleet, self._context.clock.now())
-        if fleet.stopped or not times.is_open or not ticket.hosts:
-            return JobOutcome()
-        halves = pack(Round(times.day, times.retry_before), ticket.hosts, math.ceil(len(ticket.hosts) / 2))
-        with ThreadPoolExecutor(len(halves)) as pool:
-            for number, half in enumerate(halves):
-                lease = Lease(f"{ticket.token}/{number}", ticket.until)
-                deadline = min(self._turn.deadline, times.closes)
-                worker = Worker(lease=lease, deadline=deadline, poll_seconds=_SAVE_SECONDS)
-                self._running[pool.submit(self._crawl, half, worker)] = worker
-            try:
-                self._watch()
-            finally:
-                self._stop_all()
-        self._mind_the_store()
-        self._tell_strain()
-        for crawl in self._running:
-            crawl.result()
+    def crawl(claimed: ClaimedJob) -> JobOutcome:
+        _WatchedShard(claimed, gauge).crawl()
         return JobOutcome()
 
-    def _crawl(self, shard: Shard, worker: Worker) -> None:
+    return consume("crawl", crawl, event=event, invocation=invocation, clock=clock)
+
+
+class _WatchedShard:
+    """The shard runs as two halves, so that one can be stopped while the other goes on."""
+
+    def __init__(self, claimed: ClaimedJob, gauge: MemoryGauge) -> None:
+        self._ticket = claimed.ticket
+        self._deadline = claimed.deadline
+        self._deployment = claimed.deployment
+        self._context = claimed.deployment.context
+        self._gauge = gauge
+        self._throttle = Throttle(self._deployment.stack, self._context.store, self._context.clock)
+        self._table_throttles_before = self._deployment.store.throttles
+        self._halves: dict[Future[None], Worker] = {}
+        self._has_shed = False
+        self._must_record_strain = False
+
+    def crawl(self) -> None:
+        """Crawl the ticket's hosts, unless the fleet was stopped or the window closed while the message waited."""
+        hosts = self._ticket.hosts
+        fleet = self._throttle.look()
+        times = timetable(self._context.settings, fleet, self._context.clock.now())
+        if fleet.stopped or not times.is_open or not hosts:
+            return
+        halves = pack(times.round, hosts, math.ceil(len(hosts) / 2))
+        deadline = min(self._deadline, times.closes)
+        with ThreadPoolExecutor(len(halves)) as pool:
+            for number, half in enumerate(halves):
+                lease = Lease(f"{self._ticket.token}/{number}", self._ticket.until)
+                worker = Worker(lease=lease, deadline=deadline, poll_seconds=_SAVE_SECONDS)
+                self._halves[pool.submit(self._crawl_half, half, worker)] = worker
+            try:
+                self._watch_until_done()
+            finally:
+                self._stop_all()
+        self._check_table()
+        self._record_strain()
+        for future in self._halves:
+            future.result()  # raises what the half raised
+
+    def _crawl_half(self, shard: Shard, worker: Worker) -> None:
         try:
             crawl_shard(self._context, shard, worker)
         except StoreUnavailable as error:
-            if self._turn.deployment.store.throttles == self._throttles:
+            if not self._table_has_throttled():
                 raise
             log.warning("%s", error)  # a throttle is no failure: the next shard goes on from the last save
 
-    def _watch(self) -> None:
+    def _watch_until_done(self) -> None:
         looked_at = time.monotonic()
-        while wait(self._running, TICK_SECONDS).not_done:
-            self._mind_the_store()
-            self._mind_memory()
+        while wait(self._halves, TICK_SECONDS).not_done:
+            self._check_table()
+            self._check_memory()
             if time.monotonic() - looked_at >= LOOK_SECONDS:
                 looked_at = time.monotonic()
-                self._tell_strain()
-                with suppress(StoreUnavailable):
-                    if self._throttle.look().stopped:
-                        self._stop_all()
+                self._record_strain()
+                self._check_for_a_stop()
 
-    def _mind_the_store(self) -> None:
-        if self._turn.deployment.store.throttles > self._throttles:
+    def _table_has_throttled(self) -> bool:
+        return self._deployment.store.throttles > self._table_throttles_before
+
+    def _check_table(self) -> None:
+        if self._table_has_throttled():
             self._shed_half("DynamoDB is throttling")
 
-    def _mind_memory(self) -> None:
-        if len(self._turn.ticket.hosts) > 1:  # a lone host has nothing to make room for, and would never get on
-            if self._gauge.is_short():
-                self._shed_half("Memory is short")
-            if self._gauge.is_nearly_gone():
+    def _check_memory(self) -> None:
+        if len(self._ticket.hosts) == 1:  # a lone host that was stopped for memory would never get on
+            return
+        if self._gauge.is_short():
+            self._shed_half("Memory is short")
+        if self._gauge.is_nearly_gone():
+            self._stop_all()
+
+    def _check_for_a_stop(self) -> None:
+        with suppress(StoreUnavailable):
+            if self._throttle.look().stopped:
                 self._stop_all()
 
     def _shed_half(self, cause: str) -> None:
-        if self._shed:
+        """Stop all but one of the running halves, and have the dispatcher send less. It happens once a shard."""
+        if self._has_shed:
             return
-        self._shed = self._strain_is_untold = True
-        for worker in [worker for crawl, worker in self._running.items() if not crawl.done()][1:]:
+        self._has_shed = True
+        self._must_record_strain = True
+        running = [worker for future, worker in self._halves.items() if not future.done()]
+        for worker in running[1:]:
             worker.stop.set()
         log.warning("%s, so hosts are handed back and the dispatcher will send less.", cause)
-        count(self._turn.deployment.stack, {"Sheddings": 1})
-        self._tell_strain()
+        count(self._deployment.stack, {"Sheddings": 1})
+        self._record_strain()
 
-    def _tell_strain(self) -> None:
-        if self._strain_is_untold:
+    def _record_strain(self) -> None:
+        """Store that we shed. A throttled table may refuse that too, so it is tried until it works."""
+        if self._must_record_strain:
             with suppress(StoreUnavailable):
                 self._throttle.note_strain()
-                self._strain_is_untold = False
+                self._must_record_strain = False
 
     def _stop_all(self) -> None:
-        for worker in self._running.values():
+        for worker in self._halves.values():
             worker.stop.set()

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from pricedawn.aws.deployment import Deployment
-from pricedawn.aws.tasks import CATALOG, MORNING
+from pricedawn.aws.tasks import report_is_made
 from pricedawn.aws.timetable import Timetable
 from pricedawn.jobs.admin.status import site_statuses
+from pricedawn.jobs.pipeline import CATALOG
 from pricedawn.model.fleet import Fleet, Ticket
+from pricedawn.model.job import JobName
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.mail import MAIL
@@ -15,15 +17,17 @@ from pricedawn.store.tables.mail import MAIL
 _REPORT_IS_LATE_AFTER = timedelta(minutes=45)
 
 
-def health(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[str, Ticket]) -> dict[str, int]:
+def health(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[JobName, Ticket]) -> dict[str, int]:
+    """Give each metric's value, by the name that the alarms know it by."""
     sites = deployment.context.settings.sites
-    statuses = [status for status in site_statuses(deployment.context) if not sites[status.name].price_list]
+    crawled = [status for status in site_statuses(deployment.context) if not sites[status.name].price_list]
+    catalog = known.get(JobName(CATALOG))
     return {
-        "PagesToday": sum(status.read for status in statuses),
-        "RefusalsToday": sum(status.refusals for status in statuses),
-        "NightWithoutPages": _night_failed(statuses, fleet, times),
-        "ReportOverdue": _report_is_overdue(deployment, fleet, times, known.get(MORNING)),
-        "BrokenUpload": bool(deployment.settings_problem or (CATALOG in known and known[CATALOG].problem)),
+        "PagesToday": sum(status.read for status in crawled),
+        "RefusalsToday": sum(status.refusals for status in crawled),
+        "NightWithoutPages": _night_failed(crawled, fleet, times),
+        "ReportOverdue": not report_is_made(times, known) and _email_is_overdue(deployment, fleet, times),
+        "BrokenUpload": bool(deployment.settings_problem or (catalog and catalog.problem)),
     }
 
 
@@ -32,18 +36,23 @@ def was_stopped_today(fleet: Fleet, times: Timetable) -> bool:
 
 
 def _night_failed(statuses: Sequence[SiteStatus], fleet: Fleet, times: Timetable) -> bool:
-    """A stop or a pause is somebody's choice, and a night with nothing due is no fault."""
+    """Tell whether the window closed with work due and nothing read. A stop is somebody's choice, and no failure."""
     if times.is_open or fleet.since > times.opens or was_stopped_today(fleet, times):
         return False
     if any(status.read or status.offers for status in statuses):
         return False
-    return any(s.state is not SiteState.PAUSED and (s.state is not SiteState.DONE or s.due) for s in statuses)
+    return any(_had_work(status) for status in statuses)
 
 
-def _report_is_overdue(deployment: Deployment, fleet: Fleet, times: Timetable, morning: Ticket | None) -> bool:
+def _had_work(status: SiteStatus) -> bool:
+    if status.state is SiteState.DONE:
+        return bool(status.due)
+    return status.state is not SiteState.PAUSED
+
+
+def _email_is_overdue(deployment: Deployment, fleet: Fleet, times: Timetable) -> bool:
+    """Tell whether today's email is late. One that was sent by hand, with `report`, counts as sent."""
     if times.morning < fleet.since or times.now < times.morning + _REPORT_IS_LATE_AFTER:
         return False
-    if morning and morning.done == str(times.day):
-        return False
-    by_hand = deployment.store.get(MAIL, CONTROL, f"morning:{times.day}")
-    return not (by_hand and by_hand.sent_at)
+    mail = deployment.store.get(MAIL, CONTROL, f"morning:{times.day}")
+    return not (mail and mail.sent_at)

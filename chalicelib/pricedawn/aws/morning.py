@@ -1,24 +1,19 @@
-"""The morning function: write the report and mail it."""
+"""The morning function: run the pipeline's last step, the report."""
 
 from typing import Any
 
 from pricedawn.aws.consumer import ClaimedJob, consume
-from pricedawn.aws.notices import notices
-from pricedawn.aws.tickets import JobOutcome
-from pricedawn.jobs.access.links import report_links
-from pricedawn.jobs.catalog.loading import load_catalog
-from pricedawn.jobs.morning.report import make_report
+from pricedawn.aws.worker import run_step
 from pricedawn.model.clock import Clock
-from pricedawn.model.mail import Delivery
+from pricedawn.model.job import JobOutcome
 
 
 def handle(event: dict[str, Any], invocation: Any, clock: Clock | None = None) -> dict[str, Any]:
-    return consume("morning", _report, event, invocation, clock)
+    return consume("morning", _report_unless_late, event=event, invocation=invocation, clock=clock)
 
 
-def _report(turn: ClaimedJob) -> JobOutcome:
-    context = turn.deployment.context
-    if turn.ticket.stamp != str(context.today):  # so late that today's report would go out before its night
+def _report_unless_late(claimed: ClaimedJob) -> JobOutcome:
+    """Drop a message from an earlier day: it would send today's report before today's crawl."""
+    if claimed.ticket.stamp != str(claimed.deployment.context.today):
         return JobOutcome()
-    summary = make_report(context, load_catalog(context), notices=notices(turn.deployment), links=report_links(context))
-    return JobOutcome(finished=Delivery.BEING_SENT not in (summary.delivery, summary.weekly))
+    return run_step(claimed)

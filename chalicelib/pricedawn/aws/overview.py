@@ -1,5 +1,6 @@
 """What `fleet status` shows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -7,11 +8,14 @@ from pricedawn.aws.deployment import Deployment
 from pricedawn.aws.fleet import Throttle, strain_of
 from pricedawn.aws.queues import depth
 from pricedawn.aws.shards import shards_out
-from pricedawn.aws.tasks import MORNING
+from pricedawn.aws.tasks import report_is_made
 from pricedawn.aws.tickets import Tickets
 from pricedawn.aws.timetable import timetable
 from pricedawn.jobs.admin.status import all_paused
+from pricedawn.jobs.context import Context
 from pricedawn.jobs.sites import load_sites
+from pricedawn.model.fleet import Ticket
+from pricedawn.model.job import JobName
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,25 +27,28 @@ class Overview:
     strain: int
     shards: int
     hosts: int
-    tasks: int
+    tasks: int  # jobs in flight, other than shards
     window_open: bool
     window_closes: datetime
     report_due: datetime
     report_made: bool
-    messages: dict[str, int]
+    messages: dict[str, int]  # by queue
     problems: dict[str, str]  # by job
 
 
 def overview(deployment: Deployment) -> Overview:
-    context, stack, zone = deployment.context, deployment.stack, deployment.context.settings.calendar.zone
-    fleet, known = Throttle(stack, context.store, context.clock).look(), Tickets(context.store, context.clock).all()
+    """Gather the state of the fleet, of the work in flight and of the queues."""
+    context = deployment.context
+    stack = deployment.stack
+    zone = context.settings.calendar.zone
+    fleet = Throttle(stack, context.store, context.clock).look()
+    known = Tickets(context.store, context.clock).all()
     times = timetable(context.settings, fleet, context.clock.now())
-    shards, sites = shards_out(known.values(), times), load_sites(context)
-    names = {f"{job}:{site.key}": f"{job}:{site.name}" for job in ("match", "rematch") for site in sites}
-    queues = {name: stack.queue(name) for name in ("crawl", "work", "morning")}
-    due = times.morning
-    if due < fleet.since:  # the stack is younger than today's morning
-        due = timetable(context.settings, fleet, times.ends).morning
+    shards = shards_out(known.values(), times)
+    queue_urls = {**stack.queues, "dead_letters": stack.dead_letter_queue}
+    report_due = times.morning
+    if report_due < fleet.since:  # the stack is younger than today's morning
+        report_due = timetable(context.settings, fleet, times.ends).morning
     return Overview(
         stopped=fleet.stopped,
         paused=all_paused(context.store),
@@ -53,8 +60,19 @@ def overview(deployment: Deployment) -> Overview:
         tasks=sum(ticket.is_out(times.now) for ticket in known.values()) - len(shards),
         window_open=times.is_open,
         window_closes=times.closes.astimezone(zone),
-        report_due=due.astimezone(zone),
-        report_made=MORNING in known and known[MORNING].done == str(times.day),
-        messages={name: depth(url) for name, url in {**queues, "dead_letters": stack.dead_letter_queue}.items()},
-        problems={names.get(name, name): ticket.problem for name, ticket in known.items() if ticket.problem},
+        report_due=report_due.astimezone(zone),
+        report_made=report_is_made(times, known),
+        messages={name: depth(url) for name, url in queue_urls.items()},
+        problems=_problems(context, known),
     )
+
+
+def _problems(context: Context, known: Mapping[JobName, Ticket]) -> dict[str, str]:
+    """Give each failing job's problem. A site is shown by its name, and not by its key."""
+    site_names: dict[str | None, str] = {site.key: site.name for site in load_sites(context)}
+    problems = {}
+    for job, ticket in known.items():
+        if ticket.problem:
+            shown = JobName(job.step, site_names.get(job.part, job.part))
+            problems[str(shown)] = ticket.problem
+    return problems

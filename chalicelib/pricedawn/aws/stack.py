@@ -40,8 +40,13 @@ class Stack(StageNames):
     dead_letter_queue: str
     web_url: str
 
+    @property
+    def queues(self) -> dict[str, str]:
+        """The URL of each queue that a function reads, by its name."""
+        return {"crawl": self.crawl_queue, "work": self.work_queue, "morning": self.morning_queue}
+
     def queue(self, name: str) -> str:
-        return {"crawl": self.crawl_queue, "work": self.work_queue, "morning": self.morning_queue}[name]
+        return self.queues[name]
 
 
 def stack_name(stage: str) -> str:

@@ -1,4 +1,4 @@
-"""How much the machine can take."""
+"""How much crawling the machine can take."""
 
 import shutil
 from dataclasses import dataclass
@@ -13,7 +13,15 @@ MAX_WORKERS = 4  # more would only queue for the store's one writer
 MIN_FREE_DISK = 100 * 2**20
 MIN_FREE_MEMORY = 200 * 2**20
 MAX_LOAD_A_CORE = 4
-_FLOORS = {Shortage.LOAD: 25, Shortage.MEMORY: 5}
+_FEWEST_HOSTS = {Shortage.LOAD: 25, Shortage.MEMORY: 5}
+_HOSTS_REGAINED_A_STEP = 25
+
+# Only an operator sees these, in a run's log and in `status`.
+SHORTAGE_WARNINGS = {
+    Shortage.LOAD: "The machine was overloaded, so the crawl took fewer hosts at a time.",
+    Shortage.MEMORY: "Memory ran short, so the crawl took fewer hosts at a time.",
+    Shortage.DISK: "The disk was nearly full, so the crawl stopped. Free some room and run it again.",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,11 +32,14 @@ class Readings:
 
     @property
     def shortage(self) -> Shortage | None:
+        """The gravest shortage, if there is any."""
         if self.free_disk < MIN_FREE_DISK:
             return Shortage.DISK
         if self.free_memory < MIN_FREE_MEMORY:
             return Shortage.MEMORY
-        return Shortage.LOAD if self.load_a_core > MAX_LOAD_A_CORE else None
+        if self.load_a_core > MAX_LOAD_A_CORE:
+            return Shortage.LOAD
+        return None
 
 
 def cores() -> int:
@@ -36,6 +47,7 @@ def cores() -> int:
 
 
 def read_machine(folder: Path) -> Readings:
+    """Measure the load, the free memory, and the free room on the folder's disk."""
     return Readings(
         load_a_core=psutil.getloadavg()[0] / cores(),
         free_memory=psutil.virtual_memory().available,
@@ -44,9 +56,9 @@ def read_machine(folder: Path) -> Readings:
 
 
 def next_host_limit(limit: int, in_flight: int, shortage: Shortage | None) -> int:
-    """Shed by halves and recover by steps, so that the crawl does not swing."""
+    """Give the most hosts to crawl at once. It falls by halves and recovers by steps, so that it does not swing."""
     if shortage is Shortage.DISK:
         return 0  # what is left is for the last save, and for the report
     if shortage:
-        return max(min(limit, in_flight) // 2, _FLOORS[shortage])
-    return min(limit + 25, MAX_HOSTS)
+        return max(min(limit, in_flight) // 2, _FEWEST_HOSTS[shortage])
+    return min(limit + _HOSTS_REGAINED_A_STEP, MAX_HOSTS)

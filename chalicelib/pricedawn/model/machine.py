@@ -10,23 +10,15 @@ class Shortage(StrEnum):
     MEMORY = "memory"
     DISK = "disk"
 
-    @property
-    def story(self) -> str:
-        return {
-            Shortage.LOAD: "The machine was overloaded, so the crawl took fewer hosts at a time.",
-            Shortage.MEMORY: "Memory ran short, so the crawl took fewer hosts at a time.",
-            Shortage.DISK: "The disk was nearly full, so the crawl stopped. Free some room and run it again.",
-        }[self]
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CrewRecord:
     """The latest run's workers."""
 
-    run: str
+    run: str  # the name of its lock file
     started_at: datetime
     workers: int
     host_limit: int
-    shortage: Shortage | None = None  # now
+    shortage: Shortage | None = None  # at the last check
     shed_for: tuple[Shortage, ...] = ()  # at any time in the run
-    restarts: int = 0
+    restarts: int = 0  # workers that died and were replaced

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from pricedawn.cli.commands.report import SkipRerank, run_report
+from pricedawn.cli.commands.report import SkipRerank, print_summary
 from pricedawn.cli.output import warn
 from pricedawn.cli.target import open_context
 
@@ -18,36 +18,40 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_INTERRUPTED = 130
+_EXIT_AFTER_CTRL_C = 130
 
 
 @commands.command(rich_help_panel="Every night")
 def run(call: typer.Context, skip_rerank: SkipRerank = False) -> None:
     """Crawl, then report. A site that fails is named in the report, and is no error."""
-    from pricedawn.jobs.catalog.loading import load_catalog
-
-    context = open_context(call)
-    if not context.settings.shop.catalog.startswith("site:"):
-        load_catalog(context)  # with no catalogue at all, say so now and not after hours of crawling
-    run_crawl(context)
-    run_report(context, skip_rerank=skip_rerank)
+    run_and_print(open_context(call), skip_rerank=skip_rerank)
 
 
 @commands.command(rich_help_panel="Every night")
 def crawl(call: typer.Context) -> None:
     """Fetch what is due, until done or max_minutes. Ctrl-C loses nothing."""
-    run_crawl(open_context(call))
+    from pricedawn.local.run import run_crawl
+
+    context = open_context(call)
+    run_crawl(context, crawl=lambda: _crawl_with_progress(context))
 
 
-def run_crawl(context: "Context") -> None:
+def run_and_print(context: "Context", *, skip_rerank: bool = False) -> None:
+    """Run a whole night, showing the crawl's progress and the report's summary."""
+    from pricedawn.local.run import run_night
+
+    summary = run_night(context, skip_rerank=skip_rerank, crawl=lambda: _crawl_with_progress(context))
+    print_summary(context, summary)
+
+
+def _crawl_with_progress(context: "Context") -> None:
+    """Crawl in worker processes, and print each site's state. After Ctrl-C it ends the command."""
     from pricedawn.cli.progress import crawl_progress
     from pricedawn.cli.sites_view import print_sites
     from pricedawn.jobs.admin.status import all_paused, site_statuses
-    from pricedawn.jobs.offers.price_lists import read_price_lists
     from pricedawn.local.night import LocalNight
     from pricedawn.local.process_crew import ProcessCrew
 
-    read_price_lists(context)
     crew = ProcessCrew(Path(context.files.locate(".")), context.settings)
     with _stop_on_signal() as stop, crawl_progress(context) as refresh:
         LocalNight(context, stop, crew).run(refresh)
@@ -56,21 +60,23 @@ def run_crawl(context: "Context") -> None:
         warn("The crawl is paused. `pricedawn resume` lets it go on.")
     if stop.is_set():
         warn("Stopped. All that was read is saved, and the next run goes on from here.")
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(_EXIT_AFTER_CTRL_C)
 
 
 @contextmanager
 def _stop_on_signal() -> Iterator[threading.Event]:
-    """The first Ctrl-C lets requests in flight finish and saves. A second ends the process at once."""
+    """Give an event that the first Ctrl-C sets, so that the crawl can save. A second ends the process at once."""
     stop = threading.Event()
 
     def on_signal(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)
         stop.set()
 
-    before = {number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
+    earlier_handlers = {}
+    for number in (signal.SIGINT, signal.SIGTERM):
+        earlier_handlers[number] = signal.signal(number, on_signal)
     try:
         yield stop
     finally:
-        for number, handler in before.items():
+        for number, handler in earlier_handlers.items():
             signal.signal(number, handler)

@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pricedawn.cli.commands.crawl import run_crawl
-from pricedawn.cli.commands.report import run_report
+from pricedawn.cli.commands.crawl import run_and_print
 from pricedawn.cli.output import notices, say
 from pricedawn.cli.target import folder_of
 
@@ -32,15 +31,15 @@ def demo(
     from pricedawn.demo.story import NIGHTS, DemoClock, live_the_past, open_market, set_up
     from pricedawn.local.workspace import open_workspace
 
-    folder, clock = folder_of(call) / "pricedawn-demo", DemoClock()
+    folder = folder_of(call) / "pricedawn-demo"
+    clock = DemoClock()
     with open_market(clock) as addresses:
         set_up(folder, addresses, language)
         context = open_workspace(folder, clock)
         with closing(context.store):
             notices.print(f"Opened {len(addresses)} invented shops. Crawling them for {NIGHTS} nights ...")
             live_the_past(context, clock)
-            run_crawl(context)
-            run_report(context)
+            run_and_print(context)
         say(f"Look further with: pricedawn -C {folder} export comparison")
         if keep_open:
             notices.print("The shops stay open until Ctrl-C.")

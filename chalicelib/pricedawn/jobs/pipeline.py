@@ -1,0 +1,261 @@
+"""The steps of a night and a morning, which both runtimes run. To add a step, add an entry to `STEPS`.
+
+A step imports its work only when it runs, since the dispatcher on AWS loads this list and must start quickly.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+import msgspec
+
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.dispatch import Round
+from pricedawn.jobs.crawl.refusals import next_visit
+from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.steps import DayProgress, Job, PipelineStep, PlannedJob, TimeOfDay
+from pricedawn.language.errors import UserError
+from pricedawn.model.address import digest
+from pricedawn.model.file_address import FileAddress
+from pricedawn.model.job import JobName, JobOutcome
+from pricedawn.model.mail import Delivery
+from pricedawn.model.site import Phase
+from pricedawn.store import file_names
+from pricedawn.store.protocol import StoreUnavailable
+
+CATALOG = "catalog"
+CRAWL = "crawl"
+MATCH = "match"
+RERANK = "rerank"
+REPORT = "morning"
+
+_RETRY_FAILED_SITE_AFTER = timedelta(hours=1)
+_TAUGHT = "taught"  # the result of a match that changed what is known of the market
+
+
+# The catalogue and the price lists
+
+
+def _plan_catalog(progress: DayProgress) -> list[PlannedJob]:
+    """Read it when its files change. A URL gives no sign of that, so read it each day and at the last call."""
+    context = progress.context
+    settings = context.settings
+    files = (settings.shop.catalog, settings.catalog.costs, settings.catalog.sales, file_names.CATALOG_UPLOAD)
+    inputs: list[object] = [
+        progress.settings_stamp,
+        progress.day,
+        progress.is_last_call,
+        *_change_times(context, files),
+    ]
+    for site in progress.sites:
+        if site.settings.role == "own" and site.record.night:
+            inputs.append(site.record.night.ended_at)
+    if progress.outcome_of(JobName(CATALOG)).problem:
+        inputs.append(context.clock.now().hour)  # so that it is tried again every hour
+    return [PlannedJob(digest(*inputs))]
+
+
+def _read_catalog(job: Job) -> JobOutcome:
+    """Load the catalogue. The result is a digest of its products, so a change has every site matched again."""
+    from pricedawn.jobs.catalog.loading import load_catalog
+
+    try:
+        catalog = load_catalog(job.context)
+    except StoreUnavailable:
+        raise
+    except UserError as error:
+        if FileAddress.of(job.context.settings.shop.catalog).is_own_shop:
+            return JobOutcome()  # the crawl has yet to read it
+        return JobOutcome(problem=error.problem, is_fatal=True)
+    products = msgspec.msgpack.encode(catalog.products, enc_hook=str)
+    return JobOutcome(result=hashlib.sha256(products).hexdigest()[:16], problem=catalog.fallback)
+
+
+def _plan_price_lists(progress: DayProgress) -> list[PlannedJob]:
+    """Read them as the day begins, and again when one of the files changes."""
+    if not _price_list_addresses(progress):
+        return []
+    return [PlannedJob(_price_lists_stamp(progress))]
+
+
+def _read_price_lists(job: Job) -> JobOutcome:
+    from pricedawn.jobs.offers.price_lists import read_price_lists
+
+    return JobOutcome(finished=read_price_lists(job.context, job.deadline))
+
+
+def _price_list_addresses(progress: DayProgress) -> list[str]:
+    return [site.settings.price_list for site in progress.sites if site.settings.price_list and not site.record.paused]
+
+
+def _price_lists_stamp(progress: DayProgress) -> str:
+    addresses = _price_list_addresses(progress)
+    return digest(progress.settings_stamp, progress.day, *addresses, *_change_times(progress.context, addresses))
+
+
+def _change_times(context: Context, addresses: Iterable[str | None]) -> list[datetime | None]:
+    """Give the time of the last change to each address that is a file in the folder or the bucket."""
+    return [context.files.modified_at(address) for address in addresses if address and FileAddress.of(address).is_file]
+
+
+# The crawl
+
+
+def crawl_round(day: date, *, began_at: datetime, now: datetime) -> Round:
+    """Say which of the sites that failed today are tried again now.
+
+    Those that failed before this crawl began are tried at once, and the others an hour after each failure. No crawl
+    stays open only to wait for that hour.
+    """
+    return Round(day, retry_before=max(began_at, now - _RETRY_FAILED_SITE_AFTER))
+
+
+def _crawl(job: Job) -> JobOutcome:
+    job.crawl()
+    return JobOutcome()
+
+
+# Matching. The later steps know of it only through `_market_stamp`.
+
+
+def _plan_matching(progress: DayProgress) -> list[PlannedJob]:
+    """Plan a job for each site but our own."""
+    sites = [site for site in progress.sites if site.settings.role != "own"]
+    return [PlannedJob(_site_stamp(progress, site), site.key) for site in sites]
+
+
+def _plan_rematching(progress: DayProgress) -> list[PlannedJob]:
+    """Match the sites again if one of them taught the matcher something that the others had not heard."""
+    outcomes = {job.site_key: progress.outcome_of(JobName(MATCH, job.site_key)) for job in _plan_matching(progress)}
+    if len(outcomes) < 2 or not any(outcome.result == _TAUGHT for outcome in outcomes.values()):
+        return []
+    stamp = _market_stamp(progress)
+    return [PlannedJob(stamp, site_key) for site_key, outcome in outcomes.items() if not outcome.problem]
+
+
+def _match_site(job: Job) -> JobOutcome:
+    from pricedawn.jobs.matching.all_sites import match_site
+
+    site = next((site for site in load_sites(job.context) if site.key == job.site_key), None)
+    if site is None:  # it has been removed from the settings meanwhile
+        return JobOutcome()
+    known_before = _known_of_market(job.context)
+    finished = match_site(job.context, site, job.catalog().products, job.deadline)
+    if _known_of_market(job.context) != known_before:
+        return JobOutcome(finished=finished, result=_TAUGHT)
+    return JobOutcome(finished=finished)
+
+
+def _known_of_market(context: Context) -> object:
+    from pricedawn.jobs.matching.one_site import market_knowledge, records_of
+
+    knowledge = market_knowledge(context, records_of(context))
+    return knowledge.threshold, knowledge.aliases
+
+
+def _site_stamp(progress: DayProgress, site: Site) -> str | None:
+    """Digest what matching a site depends on. It waits for the site's night to end, but only until the last call."""
+    products = progress.outcome_of(JobName(CATALOG)).result
+    if not products:
+        return None
+    inputs = (progress.settings_stamp, progress.day, products)
+    night = site.record.night
+    if night and night.day != progress.day:
+        night = None
+    night_is_over = night is not None and night.phase is Phase.OVER
+    if night_is_over or not progress.crawl_is_open or _is_left_alone(site, progress.day):
+        return digest(*inputs, night and night.read, night and night.offers)
+    if progress.is_last_call:
+        return digest(*inputs, "still being read")
+    return None
+
+
+def _is_left_alone(site: Site, day: date) -> bool:
+    """Tell whether the site gets no visit that day, by its schedule or because it has refused us."""
+    visit_on = next_visit(site.record)
+    return bool(site.rests_until(day) or (visit_on and day < visit_on))
+
+
+def _market_stamp(progress: DayProgress, *more_inputs: object) -> str | None:
+    """Digest the catalogue and every site's offers. None until all of them are ready to be matched."""
+    products = progress.outcome_of(JobName(CATALOG)).result
+    site_stamps = [job.stamp for job in _plan_matching(progress)]
+    if not products or None in site_stamps:
+        return None
+    return digest(progress.settings_stamp, progress.day, products, *site_stamps, *more_inputs)
+
+
+# After matching
+
+
+def _plan_reranking(progress: DayProgress) -> list[PlannedJob]:
+    if not progress.context.settings.matching.reranker:
+        return []
+    return [PlannedJob(_market_stamp(progress))]
+
+
+def _rerank(job: Job) -> JobOutcome:
+    from pricedawn.jobs.matching.rerank import rerank
+
+    rerank(job.context, job.catalog().products, job.deadline)
+    return JobOutcome()
+
+
+def _plan_demand(progress: DayProgress) -> list[PlannedJob]:
+    return [PlannedJob(_market_stamp(progress, progress.is_last_call))]
+
+
+def _fetch_demand(job: Job) -> JobOutcome:
+    """Fetch MercadoLibre's trends, so that the report finds them stored. It names a source that failed."""
+    from pricedawn.jobs.buying.mercadolibre_trends import fetch_trends
+
+    app = job.context.settings.demand.mercadolibre
+    if app:
+        fetch_trends(job.context, app, fresh=False)
+    return JobOutcome()
+
+
+def _plan_suppliers(progress: DayProgress) -> list[PlannedJob]:
+    if not any(site.settings.role == "supplier" for site in progress.sites):
+        return []
+    return [PlannedJob(_market_stamp(progress, progress.is_last_call, _price_lists_stamp(progress)))]
+
+
+def _match_suppliers(job: Job) -> JobOutcome:
+    """Match suppliers' offers to rivals' offers. The report would do this itself, but has only a few minutes for it."""
+    from pricedawn.jobs.matching.suppliers import match_suppliers
+
+    matched = match_suppliers(job.context, job.catalog().products, job.deadline)
+    return JobOutcome(finished=not matched.unfinished)
+
+
+def _report(job: Job) -> JobOutcome:
+    """Write the report and mail it. It is not finished while another run is sending one of the emails."""
+    from pricedawn.jobs.access.links import report_links
+    from pricedawn.jobs.morning.report import make_report
+
+    context = job.context
+    summary = make_report(context, job.catalog(), resend=job.resend, notices=job.notices(), links=report_links(context))
+    job.on_report(summary)
+    return JobOutcome(finished=Delivery.BEING_SENT not in (summary.delivery, summary.weekly))
+
+
+def _once_a_day(progress: DayProgress) -> list[PlannedJob]:
+    return [PlannedJob(str(progress.day))]
+
+
+STEPS = (
+    PipelineStep(name=CATALOG, when=TimeOfDay.EVENING, plan=_plan_catalog, run=_read_catalog, is_essential=True),
+    PipelineStep(name="price-lists", when=TimeOfDay.NIGHT, plan=_plan_price_lists, run=_read_price_lists, waits=False),
+    PipelineStep(name=CRAWL, when=TimeOfDay.NIGHT, plan=_once_a_day, run=_crawl, waits=False, is_essential=True),
+    PipelineStep(name=MATCH, when=TimeOfDay.MORNING, plan=_plan_matching, run=_match_site),
+    PipelineStep(name="rematch", when=TimeOfDay.MORNING, plan=_plan_rematching, run=_match_site),
+    PipelineStep(name="demand", when=TimeOfDay.MORNING, plan=_plan_demand, run=_fetch_demand),
+    PipelineStep(name=RERANK, when=TimeOfDay.MORNING, plan=_plan_reranking, run=_rerank, waits=False),
+    PipelineStep(name="suppliers", when=TimeOfDay.MORNING, plan=_plan_suppliers, run=_match_suppliers),
+    PipelineStep(name=REPORT, when=TimeOfDay.MORNING, plan=_once_a_day, run=_report, is_essential=True),
+)
+
+
+def step_named(name: str) -> PipelineStep:
+    return {step.name: step for step in STEPS}[name]

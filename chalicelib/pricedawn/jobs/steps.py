@@ -1,0 +1,71 @@
+"""What a step of the pipeline is, and what a runtime hands to it. `pipeline.py` lists the steps."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.sites import Site
+from pricedawn.model.job import JobName, JobOutcome
+from pricedawn.model.product import Catalog
+
+if TYPE_CHECKING:
+    from pricedawn.jobs.morning.report import ReportSummary
+
+
+class TimeOfDay(Enum):
+    """`pricedawn run` does the steps of all three."""
+
+    EVENING = auto()  # checks that should fail before hours of crawling
+    NIGHT = auto()  # `pricedawn crawl`
+    MORNING = auto()  # `pricedawn report`
+
+
+@dataclass(frozen=True, kw_only=True)
+class DayProgress:
+    """How far the day has come. From it, each step says which jobs it has and what they depend on."""
+
+    context: Context
+    day: date
+    sites: Sequence[Site]
+    outcomes: Mapping[JobName, JobOutcome]  # of each job's last run
+    settings_stamp: str = ""  # changes when the settings do
+    crawl_is_open: bool = False
+    is_last_call: bool = True  # the report is so near that it can wait for no crawl
+
+    def outcome_of(self, name: JobName) -> JobOutcome:
+        return self.outcomes.get(name, JobOutcome(finished=False))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """All that one run of a step works with."""
+
+    context: Context
+    catalog: Callable[[], Catalog]  # gives today's
+    site_key: str | None = None  # for a step that has a job for each site
+    deadline: datetime | None = None
+    crawl: Callable[[], None] = lambda: None  # each runtime spreads the shards over its own workers
+    resend: bool = False
+    notices: Callable[[], Sequence[str]] = tuple  # what the report must say about the runtime itself
+    on_report: "Callable[[ReportSummary], None]" = lambda _: None
+
+
+@dataclass(frozen=True)
+class PlannedJob:
+    """One of a step's jobs. A runtime that is always on runs it once for each stamp, and a command runs it once."""
+
+    stamp: str | None  # a digest of its inputs; None while they are not ready, which holds the later steps back
+    site_key: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PipelineStep:
+    name: str  # stored, in the names of its jobs
+    when: TimeOfDay
+    plan: Callable[[DayProgress], list[PlannedJob]]  # none, when the step has nothing to do
+    run: Callable[[Job], JobOutcome]
+    waits: bool = True  # False if it may run beside the step before it
+    is_essential: bool = False  # a command ends at its failure; after any other step's it warns and goes on
