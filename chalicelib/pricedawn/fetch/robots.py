@@ -15,7 +15,7 @@ _NEEDLESS_ESCAPE = re.compile(r"%(3[0-9]|[46][1-9A-F]|[57][0-9A])", re.IGNORECAS
 
 
 def robots_text(body: bytes, whole: bool = True) -> str:
-    """Give the file's text, without the half line at which it was cut. It is UTF-8, or what its byte-order mark says."""
+    """Decode the file, as UTF-8 or by its byte-order mark. If it was cut, leave out its last half line."""
     _, text = html_to_unicode("charset=utf-8", body)
     text = text.lstrip("\ufeff\ufffd")  # a doubled or broken mark would hide the first line
     text = re.sub(r"\r\n?", "\n", text)
