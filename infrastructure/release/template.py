@@ -19,13 +19,14 @@ TEMPLATE, ZIP = "sam.yaml", "deployment.zip"
 
 
 def lay_out(project: Path) -> None:
-    """A Chalice project with only what Lambda runs. It has no requirements: its libraries go in vendor/."""
+    """Make a Chalice project with only what Lambda runs. It has no requirements: its libraries go in vendor/."""
     shutil.copytree(ROOT / ".chalice", project / ".chalice", ignore=shutil.ignore_patterns("deploy*"))
     shutil.copy(ROOT / "app.py", project)
     shutil.copytree(ROOT / "chalicelib", project / "chalicelib", ignore=shutil.ignore_patterns("__pycache__"))
     for unused in ("cli", "demo", "local"):
         shutil.rmtree(project / "chalicelib/pricedawn" / unused)
-    (project / "chalicelib/pricedawn/__main__.py").unlink()
+    for unused in ("__main__.py", "api.py"):
+        (project / "chalicelib/pricedawn" / unused).unlink()
 
 
 def chalice_package(project: Path, out: Path, python: str) -> None:
