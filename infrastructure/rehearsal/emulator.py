@@ -68,7 +68,8 @@ def _install(interpreter: str) -> Path:
         step(f"Installing the emulator into {venv}")
         make = [interpreter, "-m", "venv", "--clear", str(venv)]
         for command in (make, [str(python), "-Im", "pip", "install", "-r", str(_REQUIREMENTS)]):
-            if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
+            done = subprocess.run(command, capture_output=True, text=True)
+            if done.returncode:
                 raise UserError(f"The emulator could not be installed:\n{done.stderr}")
         stamp.write_text(wanted, encoding="utf-8")
     return python

@@ -56,6 +56,7 @@ class Merchant:
 
     def _edit(self, old: str, new: str) -> None:
         path = self.folder / SETTINGS_FILE
-        if old not in (text := path.read_text(encoding="utf-8")):
+        text = path.read_text(encoding="utf-8")
+        if old not in text:
             raise UserError(f"The demo's settings no longer say {old!r}.")
         path.write_text(text.replace(old, new, 1), encoding="utf-8")

@@ -42,7 +42,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         if not built:
-            package(built := scratch / "package", python)
+            built = scratch / "package"
+            package(built, python)
         try:
             with emulator(interpreter, scratch) as address, open_market(DemoClock()) as shops:
                 _rehearse(address, shops, built, scratch, asked.model or invent_model(scratch / "model"))
@@ -55,7 +56,8 @@ def main() -> None:
 def _python() -> tuple[str, str]:
     """The emulator runs functions under its own Python, so the zip must be built for that one."""
     for version in (LAMBDA_PYTHON, f"{sys.version_info.major}.{sys.version_info.minor}"):
-        if interpreter := lambda_interpreter(version):
+        interpreter = lambda_interpreter(version)
+        if interpreter:
             return version, interpreter
         step(f"No Python {version} for x86-64 Linux is here.")
     raise UserError("The rehearsal runs Lambda's own zip, so it needs Linux on x86-64.")

@@ -34,7 +34,8 @@ class Stage:
     def dispatch_until(self, what: str, check: Callable[[], object]) -> None:
         def step() -> object:
             self.dispatch()
-            if problems := self.fleet().problems:
+            problems = self.fleet().problems
+            if problems:
                 raise UserError(f"A job failed: {problems}")
             return check()
 

@@ -42,7 +42,8 @@ def parameters_of(stage: str) -> dict[str, str] | None:
     name = stack_name(stage)
     if status.endswith("_IN_PROGRESS"):
         raise UserError(f"CloudFormation is still at work on {name} ({status}). Run this again when it is done.")
-    if command := _WAY_OUT.get(status):
+    command = _WAY_OUT.get(status)
+    if command:
         raise UserError(
             f"{name} is in {status}. Its events in the CloudFormation console say why. Fix that, "
             f"and run `aws cloudformation {command} --stack-name {name}`."
@@ -91,7 +92,8 @@ def apply(stage: str, template: str, parameters: Mapping[str, str], *, is_new: b
             return
         # Or a first deploy that fails would leave a half-made table and bucket, for the next to take as retained.
         api.execute_change_set(ChangeSetName=change, RetainExceptOnCreate=is_new)
-        if (status := _settle(stage)) not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
+        status = _settle(stage)
+        if status not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
             raise UserError(f"The deploy failed, and the stack is in {status}.\n{_causes(name)}")
 
 

@@ -98,7 +98,8 @@ def _release(releases: Releases, built: Path | None) -> str:
         raise UserError(f"{built}: no {TEMPLATE} and {ZIP} are there. Run `scripts/package {built}`.")
     with tempfile.TemporaryDirectory() as scratch:
         if not built:
-            package(built := Path(scratch))
+            built = Path(scratch)
+            package(built)
         step(f"Uploading the package to {releases.bucket.name}")
         return releases.add(built)
 
@@ -127,11 +128,13 @@ def _finish(stage: str, folder: Path, parameters: dict[str, str], *, has_setting
     else:
         step(f"The settings in the bucket were kept. `pricedawn --stage {stage} upload` replaces them.")
     context = open_deployment(stack).context
-    if model := ensure_model(context, folder):
+    model = ensure_model(context, folder)
+    if model:
         step(f"Matching uses the model {model}, from the bucket.")
     if Throttle(stack, context.store, context.clock).look().stopped:
         step(f"The fleet is stopped, as it was. `pricedawn --stage {stage} fleet start` starts it.")
-    if address := parameters["AlarmEmail"]:
+    address = parameters["AlarmEmail"]
+    if address:
         step(f"Alarms go to {address}, once the link in the email from AWS Notifications has been followed.")
     else:
         step("Note: nobody gets the alarms. Deploy again with --alarm-email, or subscribe to their topic.")

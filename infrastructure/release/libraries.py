@@ -18,6 +18,7 @@ from pricedawn.language.errors import UserError
 _PLATFORMS = [f"manylinux_2_{glibc}_x86_64" for glibc in range(34, 16, -1)] + ["manylinux2014_x86_64"]
 _SERVICES = {"dynamodb", "lambda", "s3", "secretsmanager", "sesv2", "sqs", "sts"}
 _FOR_THE_TERMINAL = {"annotated-doc", "click", "markdown-it-py", "mdurl", "pygments", "rich", "shellingham", "typer"}
+_PLAIN_PYTHON_WITH_NO_WHEEL = ("jstyleson",)  # extruct imports it
 _NOT_IN_VENDOR = {"pricedawn", "chalice"}  # Chalice adds itself
 
 
@@ -25,9 +26,11 @@ def install_libraries(vendor: Path, python: str) -> None:
     wanted = vendor.with_name("wanted.txt")
     wanted.write_text("\n".join(_requirements(python)), encoding="utf-8")
     options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--no-compile", "--only-binary=:all:"]
+    options += [f"--no-binary={name}" for name in _PLAIN_PYTHON_WITH_NO_WHEEL]
     target = [f"--python-version={python}", "--implementation=cp", *(f"--platform={name}" for name in _PLATFORMS)]
     command = [sys.executable, "-m", "pip", "install", *options, *target, f"--target={vendor}", f"-r{wanted}"]
-    if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
         raise UserError(f"The libraries for Lambda could not be installed:\n{done.stderr}")
     unused = [path for path in (vendor / "botocore/data").iterdir() if path.is_dir() and path.name not in _SERVICES]
     for folder in (*unused, vendor / "bin", *vendor.glob("numpy/**/tests")):
@@ -35,7 +38,7 @@ def install_libraries(vendor: Path, python: str) -> None:
 
 
 def missing_libraries(project: Path) -> set[str]:
-    """What our code imports, inside functions too, and the zip would lack. This needs no second Python."""
+    """Find what our code imports, inside functions too, and the zip would lack. This needs no second Python."""
     present = {path.name.partition(".")[0] for path in (project / "vendor").iterdir()}
     imported = {name for path in (project / "chalicelib").rglob("*.py") for name in _imports(path)}
     return imported - present - sys.stdlib_module_names - _NOT_IN_VENDOR

@@ -31,25 +31,28 @@ def package(out: Path, python: str = LAMBDA_PYTHON) -> None:
         lay_out(project)
         step(f"Installing the libraries for Python {python} on Lambda")
         install_libraries(project / "vendor", python)
-        if missing := missing_libraries(project):
+        missing = missing_libraries(project)
+        if missing:
             raise UserError(
                 f"The zip would lack {', '.join(sorted(missing))}. Add to pyproject.toml, then scripts/lock."
             )
         step("Running chalice package")
         chalice_package(project, built, python)
-        if interpreter := lambda_interpreter(python):
+        interpreter = lambda_interpreter(python)
+        if interpreter:
             step("Importing every module from the zip")
             _prove_and_compile(built / ZIP, Path(scratch, "unzipped"), interpreter)
         else:
             step(f"No Python {python} for x86-64 Linux is here: the zip's imports were checked by name only")
-        if (mib := _unzipped_mib(built / ZIP)) >= MAX_MIB:
+        mib = _unzipped_mib(built / ZIP)
+        if mib >= MAX_MIB:
             raise UserError(f"The zip holds {mib:.0f} MiB, and must stay under {MAX_MIB}.")
         shutil.copytree(built, out, dirs_exist_ok=True)
     step(f"Wrote {out / TEMPLATE} and {out / ZIP} ({mib:.0f} MiB unzipped)")
 
 
 def lambda_interpreter(version: str) -> str | None:
-    """A Python of this machine that can run the zip."""
+    """Find a Python of this machine that can run the zip."""
     if (sys.platform, platform.machine()) != ("linux", "x86_64"):
         return None
     installed = [f".pyenv/versions/{version}.*/bin/python", f".local/share/uv/python/cpython-{version}.*/bin/python3"]
@@ -62,7 +65,10 @@ def lambda_interpreter(version: str) -> str | None:
 
 
 def _prove_and_compile(archive: Path, unzipped: Path, interpreter: str) -> None:
-    """Lambda can't write bytecode beside the code, so each cold start would compile all that it imports."""
+    """Import every module from the zip, and add the bytecode to it.
+
+    Lambda can't write bytecode beside the code, so each cold start would compile all that it imports.
+    """
     shutil.unpack_archive(archive, unzipped)
     done = subprocess.run([interpreter, "-ISc", _IMPORT_EVERYTHING], cwd=unzipped, capture_output=True, text=True)
     if done.returncode:

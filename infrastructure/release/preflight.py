@@ -16,17 +16,18 @@ from pricedawn.aws.upload import check_folder
 from pricedawn.language.errors import UserError
 from pricedawn.local.files import Folder
 from pricedawn.local.workspace import open_workspace
+from pricedawn.model.file_address import AddressKind, FileAddress
 from pricedawn.settings.root import Settings
 
 
 def find_account() -> tuple[str, str]:
-    """Its number, and the region."""
+    """Give the account's number, and the region."""
     with reaching("The AWS credentials don't work"):
         return client("sts").get_caller_identity()["Account"], client("lambda").meta.region_name
 
 
 def option_problems(parameters: Mapping[str, str], flags: Mapping[str, str], settings: Settings) -> Iterator[str]:
-    """By the template's own rules, which CloudFormation would apply only after the build."""
+    """Check the options by the template's own rules, which CloudFormation would apply only after the build."""
     rules = infrastructure()["Parameters"]
     for key, flag in flags.items():
         if key in parameters and not _fits(parameters[key], rules[key]):
@@ -34,14 +35,16 @@ def option_problems(parameters: Mapping[str, str], flags: Mapping[str, str], set
     if bool(parameters.get("FetcherSubnets")) != bool(parameters.get("FetcherSecurityGroups")):
         yield "--subnets and --security-groups go together."
     for name in settings.sources:
-        if name.startswith("s3://") and not name.startswith(f"s3://{parameters.get('CatalogBucket')}/"):
-            yield f"The functions may not read {name}. Add --catalog-bucket {name.split('/')[2]}."
+        address = FileAddress.of(name)
+        bucket = address.target.partition("/")[0]
+        if address.kind is AddressKind.S3 and bucket != parameters.get("CatalogBucket"):
+            yield f"The functions may not read {name}. Add --catalog-bucket {bucket}."
 
 
 def folder_problems(stage: StageNames, settings: Settings, folder: Folder) -> Iterator[str]:
-    """What would have the first upload fail, once the stack is made."""
+    """Say what would have the first upload fail, once the stack is made."""
     catalog = settings.shop.catalog
-    if "://" not in catalog and not catalog.startswith("site:") and folder.read(catalog) is None:
+    if FileAddress.of(catalog).is_file and folder.read(catalog) is None:
         yield f"{folder.locate(catalog)}: no such file. The settings name it as the catalogue."
         return
     with tempfile.TemporaryDirectory() as scratch:

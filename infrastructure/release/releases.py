@@ -37,7 +37,8 @@ class Releases:
         return [Path(name).stem for name in found]
 
     def template(self, name: str) -> str:
-        if name not in (known := self.names()):
+        known = self.names()
+        if name not in known:
             raise UserError(f'No release is called "{name}". The latest are: {", ".join(known[-5:]) or "none"}.')
         return (self.bucket.read(_template_of(name)) or b"").decode()
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -9,7 +10,9 @@ QUIET += ["--disable-background-networking", "--disable-component-update"]
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("no chromium on PATH: install it to run the browser tests")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("no chromium on PATH: install it to run the browser tests")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
 from urllib.parse import parse_qsl
 
 from pricedawn.demo.market import Shop
@@ -26,14 +28,14 @@ class PlatformFront:
             return ShopAnswer(f"{self.robots}\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
         if path == "/sitemap.xml":
             return ShopAnswer(render("sitemap.xml", origin=origin, paths=["/", *self.by_path()]), "application/xml")
-        if path == "/" or path in self.by_path():
-            ware = self.by_path().get(path)
-            links = {} if ware else dict(list(self.by_path().items())[:40])
-            values = {"ware": ware, "links": links, "state": ware and self.state(ware), "url": origin + path}
-            return ShopAnswer(render(self.template, shop=self.shop, origin=origin, **values))
-        return self.api(origin, path, dict(parse_qsl(query))) or ShopAnswer(
-            render("missing.html", shop=self.shop), status=404
-        )
+        page = partial(render, self.template, shop=self.shop, origin=origin, url=origin + path)
+        if path == "/":
+            return ShopAnswer(page(ware=None, state=None, links=dict(islice(self.by_path().items(), 40))))
+        if path in self.by_path():
+            ware = self.by_path()[path]
+            return ShopAnswer(page(ware=ware, state=self.state(ware), links={}))
+        reply = self.api(origin, path, dict(parse_qsl(query)))
+        return reply or ShopAnswer(render("missing.html", shop=self.shop), status=404)
 
     def api(self, origin: str, path: str, query: dict[str, str]) -> ShopAnswer | None:
         return None
@@ -43,7 +45,8 @@ class PlatformFront:
         raise NotImplementedError
 
     def by_path(self) -> dict[str, Ware]:
-        if (wares := self.wares()) is not self._indexed[0]:
+        wares = self.wares()
+        if wares is not self._indexed[0]:
             self._indexed = (wares, {self.product_path.format(ware.slug): ware for ware in wares})
         return self._indexed[1]
 

@@ -28,10 +28,10 @@ class Storefront:
         self._pages_tonight = 0
 
     def answer(self, origin: str, path: str) -> ShopAnswer:
-        if good := self._goods.get(path):
-            return self._product(origin, path, good)
-        if good := self._images.get(path):
-            return ShopAnswer(self._render("photo.svg", origin, good=good), "image/svg+xml")
+        if path in self._goods:
+            return self._product(origin, path, self._goods[path])
+        if path in self._images:
+            return ShopAnswer(self._render("photo.svg", origin, good=self._images[path]), "image/svg+xml")
         if path == "/robots.txt":
             rules = "Disallow: /" if self._shop.forbids_bots else "Disallow: /cart\nDisallow: /search"
             return ShopAnswer(f"User-agent: *\n{rules}\n\nSitemap: {origin}/sitemap.xml\n".encode(), "text/plain")
@@ -53,8 +53,10 @@ class Storefront:
         return ShopAnswer(body, "application/xml")
 
     def _product(self, origin: str, path: str, good: Good) -> ShopAnswer:
-        nights_ago, limit = self._nights_ago(), self._shop.pages_before_429
-        self._pages_tonight += nights_ago == 0
+        nights_ago = self._nights_ago()
+        if nights_ago == 0:
+            self._pages_tonight += 1
+        limit = self._shop.pages_before_429
         if limit is not None and self._pages_tonight > limit:
             return ShopAnswer(b"Too many requests", "text/plain", 429, {"Retry-After": "3600"})
         related = [other for other, each in self._goods.items() if each.category == good.category and each != good]

@@ -91,7 +91,7 @@ class DemoClock(SystemClock):
 
 @contextmanager
 def open_market(clock: DemoClock) -> Iterator[dict[str, str]]:
-    """Gives each shop's address, by its name in the settings."""
+    """Serve the shops, and give each one's address by its name in the settings."""
     with ExitStack() as stack:
         yield {shop.key: stack.enter_context(serve(_front(shop, clock).answer)) for shop in (*SHOPS, WHOLESALER)}
 
@@ -113,7 +113,10 @@ def set_up(folder: Path, addresses: Mapping[str, str], language: str = "en") -> 
 
 
 def live_the_past(context: Context, clock: DemoClock) -> None:
-    """Every night but tonight. The first report finds the pages to watch, and yesterday's gives today's its changes."""
+    """Run every night but tonight.
+
+    The first night's report finds the pages to watch, and yesterday's gives today's its changes.
+    """
     for clock.nights_ago in range(NIGHTS - 1, 0, -1):
         context.files.write(PRICE_LIST, price_list(clock.nights_ago))
         read_price_lists(context)

@@ -3,10 +3,11 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal, get_args
 
-LANGUAGES = ("en", "es")
+Language = Literal["en", "es"]
 """Those in which we write to business users. Shops' pages are read in many more."""
+LANGUAGES: tuple[str, ...] = get_args(Language)
 
 
 @cache

@@ -22,7 +22,8 @@ def currency_code(code: str) -> str:
 
 
 def _web_address(text: str) -> str:
-    if not (url := clean_url(text)):
+    url = clean_url(text)
+    if not url:
         raise ValueError('write a whole web address with no password in it, such as "https://shop.example"')
     return url
 
@@ -30,9 +31,10 @@ def _web_address(text: str) -> str:
 def _time_zone(name: str) -> str:
     if name == "UTC":  # the default, which is not worth reading the zone folder for
         return name
-    if not (known := {zone.lower(): zone for zone in available_timezones()}.get(name.lower())):
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in zones:
         raise ValueError(f'"{name}" is no time zone. Use a name such as "America/Santiago"')
-    return known
+    return zones[name.lower()]
 
 
 def _time_of_day(value: object) -> time:
@@ -51,7 +53,9 @@ def _share(value: object) -> object:
 
 def listed(value: object) -> object:
     """Let one value stand for a list of one."""
-    return [value] if isinstance(value, str) else value
+    if isinstance(value, list | tuple):
+        return value
+    return [value]
 
 
 Currency = Annotated[str, AfterValidator(currency_code)]

@@ -38,7 +38,9 @@ def _decode(content: bytes) -> str:
 
 
 def _quote_line(text: str, message: str) -> str:
-    if not (found := re.search(r"at line (\d+)", message)):
+    """Quote the line that TOML could not read, with a hint if the mistake is a common one."""
+    found = re.search(r"at line (\d+)", message)
+    if not found:
         return ""
     line = text.split("\n")[int(found[1]) - 1].strip()
     if re.search("[“”‘’]", line):
@@ -51,6 +53,7 @@ def _quote_line(text: str, message: str) -> str:
 
 
 def _explain(detail: ErrorDetails) -> str:
+    """Say which key is wrong, and why."""
     path = [str(step) for step in detail["loc"] if step != "[key]"]
     if detail["type"] == "extra_forbidden" and _is_dotted_name(path, detail["input"]):
         cause = f'a name with a dot needs quotes: "{".".join(path[1:])}"'
@@ -66,28 +69,42 @@ def _explain(detail: ErrorDetails) -> str:
         cause = f"should be a table of keys, not {detail['input']!r}"
     else:
         cause = f"{detail['msg'].removeprefix('Input ')}, not {detail['input']!r}"
-    sentence = cause if cause.endswith("?") else f"{cause}."
-    return f"{'.'.join(path)}: {sentence}" if path else sentence
+    if not cause.endswith("?"):
+        cause += "."
+    if not path:
+        return cause
+    return f"{'.'.join(path)}: {cause}"
 
 
 def _is_dotted_name(path: list[str], value: object) -> bool:
-    """TOML reads `lila.cl = "https://..."` as a site "lila" with a key "cl"."""
+    """Recognise `lila.cl = "https://..."`, which TOML reads as a site "lila" with a key "cl"."""
     is_address = isinstance(value, str) and value.startswith(("http://", "https://"))
-    return path[0] == "sites" and len(path) == 3 and is_address and not _suggest(path).startswith("Did")
+    return path[0] == "sites" and len(path) == 3 and is_address and not _nearest_key(path)
 
 
 def _suggest(path: list[str]) -> str:
+    """Say what an unknown key may have been meant to be."""
+    nearest = _nearest_key(path)
+    if nearest:
+        return f'Did you mean "{nearest}"?'
+    sections = {name: _section_in(field.annotation) for name, field in Settings.model_fields.items()}
+    homes = [f"[{name}]" for name, section in sections.items() if section and path[-1] in section.model_fields]
+    if homes:
+        return f"Does it belong under {' or '.join(sorted(homes))}?"
+    return f"The keys here are {', '.join(_keys_beside(path))}"
+
+
+def _nearest_key(path: list[str]) -> str | None:
+    return next(iter(get_close_matches(path[-1].lower(), _keys_beside(path), n=1)), None)
+
+
+def _keys_beside(path: list[str]) -> list[str]:
+    """List the keys of the section that holds the path's last step."""
     section: type[BaseModel] = Settings
     for step in path[:-1]:
-        if field := section.model_fields.get(step):  # other steps are a site's name or a place in a list
-            section = _section_in(field.annotation) or section
-    known = [field.alias or name for name, field in section.model_fields.items()]
-    if nearest := get_close_matches(path[-1].lower(), known, n=1):
-        return f'Did you mean "{nearest[0]}"?'
-    sections = {name: _section_in(field.annotation) for name, field in Settings.model_fields.items()}
-    if homes := [f"[{name}]" for name, other in sections.items() if other and path[-1] in other.model_fields]:
-        return f"Does it belong under {' or '.join(sorted(homes))}?"
-    return f"The keys here are {', '.join(known)}"
+        if step in section.model_fields:  # other steps are a site's name or a place in a list
+            section = _section_in(section.model_fields[step].annotation) or section
+    return [field.alias or name for name, field in section.model_fields.items()]
 
 
 def _section_in(annotation: object) -> type[BaseModel] | None:

@@ -9,15 +9,12 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from pricedawn.model.money import Money
 from pricedawn.model.policy import Policy, Strategy
-from pricedawn.settings.fields import Section, Share, Texts
+from pricedawn.settings.fields import Section, Share, Texts, listed
 from pricedawn.text.names import name_key
 
 
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _path(category: str) -> str:
+def _category_path(category: str) -> str:
+    """Write a category so that one is part of another exactly when its text is: "A > B" is "/a//b/"."""
     return "".join(f"/{name_key(part)}/" for part in re.split(r"[>/,|]", category))
 
 
@@ -31,7 +28,7 @@ class _Choices(Section):
     undercut_share: Annotated[Share, Field(gt=0)] | None = None
     undercut_amount: Amount | None = None
     against: Texts = ()
-    endings: Annotated[tuple[Amount, ...], BeforeValidator(_as_list)] = ()
+    endings: Annotated[tuple[Amount, ...], BeforeValidator(listed)] = ()
     max_step: Annotated[Share, Field(gt=0)] | None = None
     raise_prices: bool = True
     min_margin: Share = Decimal(0)
@@ -45,6 +42,7 @@ class _Choices(Section):
         return self
 
     def choices(self) -> dict[str, Any]:
+        """Give the fields of a `Policy` that were set here."""
         chosen = {key.name: getattr(self, key.name) for key in fields(Policy) if key.name in self.model_fields_set}
         chosen = {name: value for name, value in chosen.items() if value is not None}
         if self.undercut_share or self.undercut_amount:
@@ -63,19 +61,22 @@ class PricingRule(_Choices):
         return self
 
     def covers(self, brand: str | None, category: str | None) -> bool:
-        """A category is known by its whole text, or by any run of the parts of a path or a list."""
-        path = _path(category or "")
-        return (not self.brand or name_key(brand) in map(name_key, self.brand)) and (
-            not self.category or any(_path(name) in path for name in self.category)
-        )
+        """Tell whether the rule is for such a product. A rule's category may be any run of the parts of a path."""
+        if self.brand and name_key(brand) not in map(name_key, self.brand):
+            return False
+        path = _category_path(category or "")
+        return not self.category or any(_category_path(name) in path for name in self.category)
 
 
 class PricingSettings(_Choices):
     ignore_sellers: Texts = ()
-    rules: Annotated[tuple[PricingRule, ...], BeforeValidator(_as_list)] = ()
+    rules: Annotated[tuple[PricingRule, ...], BeforeValidator(listed)] = ()
 
     def policy_for(self, currency: str, brand: str | None, category: str | None) -> Policy:
-        """The narrower rule has the last word: shop, category, brand, both. Among equals, the later one."""
+        """Work out a product's policy.
+
+        The narrower rule has the last word: shop, category, brand, both. Among equals, the later one does.
+        """
         chosen = self.choices()
         for rule in sorted(self.rules, key=lambda rule: (bool(rule.brand), bool(rule.category))):
             if rule.covers(brand, category):

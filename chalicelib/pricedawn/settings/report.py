@@ -13,7 +13,7 @@ from pricedawn.settings.fields import Section, Text, TimeOfDay
 
 
 def _mailbox(text: str) -> str:
-    """An address, with or without a name, written as a header wants it."""
+    """Write an address, with or without a name, as a header wants it."""
     try:
         [(name, address)] = getaddresses([text])
         user, _, domain = address.rpartition("@")
@@ -24,22 +24,25 @@ def _mailbox(text: str) -> str:
     raise ValueError(f'{text!r} is no email address. Write one such as "prices@shop.example"')
 
 
-def _each(value: object) -> object:
-    """People paste a list from their mail program."""
+def _split_addresses(value: object) -> object:
+    """Split a list of addresses that was pasted from a mail program as one text."""
     if not isinstance(value, str):
         return value
-    parts = value.replace(";", ",").split(",") if value.count("@") > 1 else [value]
+    parts = [value]
+    if value.count("@") > 1:
+        parts = value.replace(";", ",").split(",")
     return [part for part in parts if part.strip()]
 
 
 def _locale(text: str) -> str:
-    if not (name := localedata.normalize_locale(text.replace("-", "_"))):
+    name = localedata.normalize_locale(text.replace("-", "_"))
+    if not name:
         raise ValueError(f'"{text}" is no locale. Write one such as "es_CL" or "en_GB"')
     return name
 
 
 Mailbox = Annotated[str, AfterValidator(_mailbox)]
-Mailboxes = Annotated[tuple[Mailbox, ...], BeforeValidator(_each), Field(max_length=50)]  # SES takes no more
+Mailboxes = Annotated[tuple[Mailbox, ...], BeforeValidator(_split_addresses), Field(max_length=50)]  # SES takes no more
 
 
 class SmtpSettings(Section):
@@ -55,7 +58,14 @@ class SmtpSettings(Section):
 
     @property
     def protection(self) -> str:
-        return self.security or ("tls" if self.port == 465 else "none" if self.on_this_machine else "starttls")
+        """The `security` that was set, or else the usual one for this port and host."""
+        if self.security:
+            return self.security
+        if self.port == 465:
+            return "tls"
+        if self.on_this_machine:
+            return "none"
+        return "starttls"
 
     @model_validator(mode="after")
     def _no_password_in_the_clear(self) -> Self:

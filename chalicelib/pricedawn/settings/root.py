@@ -62,13 +62,16 @@ class Settings(Section):
     def _each_site_once(self) -> Self:
         names: dict[Scope, str] = {}
         for name, site in self.sites.items():
-            if site.url and (first := names.setdefault(Scope.of(site.url), name)) != name:
+            if not site.url:
+                continue
+            first = names.setdefault(Scope.of(site.url), name)
+            if first != name:
                 raise ValueError(f"sites.{name}: the same shop as sites.{first}. Remove one of them")
         return self
 
     @model_validator(mode="after")
     def _lists_state_their_vat(self) -> Self:
-        """Shops show prices with VAT, but lists come both ways, and a guess would bend every margin."""
+        """Refuse a price list that doesn't say whether it has VAT. Lists come both ways, and a guess bends margins."""
         for name, site in self.sites.items():
             if site.price_list and self.shop.vat and "prices_include_vat" not in site.model_fields_set:
                 raise ValueError(f"sites.{name}: add prices_include_vat = false if the list's prices are net, or true")

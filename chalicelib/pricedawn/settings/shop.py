@@ -1,8 +1,8 @@
 """[shop]: the merchant."""
 
 from decimal import Decimal
-from typing import Literal
 
+from pricedawn.language.word_files import Language
 from pricedawn.settings.fields import Currency, Section, Share, Text, TimeZone
 
 
@@ -11,5 +11,5 @@ class ShopSettings(Section):
     catalog: Text
     currency: Currency
     timezone: TimeZone = "UTC"
-    language: Literal["en", "es"] = "en"
+    language: Language = "en"
     vat: Share = Decimal(0)

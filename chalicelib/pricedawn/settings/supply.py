@@ -10,7 +10,7 @@ from pricedawn.settings.catalog import ColumnSettings
 from pricedawn.settings.fields import Section, Share, Text, listed
 from pricedawn.settings.report import Mailboxes
 
-_EVERY = {"daily": 1, "nightly": 1, "weekly": 7}
+_DAYS_BETWEEN_READINGS = {"daily": 1, "nightly": 1, "weekly": 7}
 
 
 def _weekday(name: object) -> int:
@@ -21,7 +21,8 @@ def _weekday(name: object) -> int:
 
 
 def _schedule(value: object) -> Schedule:
-    if every := _EVERY.get(str(value).strip().lower()):
+    every = _DAYS_BETWEEN_READINGS.get(str(value).strip().lower())
+    if every:
         return Schedule(every)
     names = listed(value)
     try:
@@ -32,7 +33,7 @@ def _schedule(value: object) -> Schedule:
     raise ValueError(f'write "daily", "weekly" or days such as ["monday", "thursday"], not {value!r}')
 
 
-Amount = Annotated[Decimal, Field(ge=0, lt=10**12)]
+AmountOrZero = Annotated[Decimal, Field(ge=0, lt=10**12)]
 Nights = Annotated[Schedule, PlainValidator(_schedule), PlainSerializer(lambda it: [it.every, *sorted(it.weekdays)])]
 
 
@@ -49,7 +50,7 @@ class SupplierKeys(Section):
     columns: PriceListColumns = PriceListColumns()
     decimal_separator: Literal[".", ","] | None = None
     freight_share: Share = Decimal(0)
-    freight_amount: Amount = Decimal(0)
+    freight_amount: AmountOrZero = Decimal(0)
     duty_share: Share = Decimal(0)
 
 
@@ -58,5 +59,5 @@ class OpportunitySettings(Section):
     day: Annotated[int, BeforeValidator(_weekday)] = 0
     min_margin: Share | None = None  # that of [pricing] unless set
     fee_share: Share = Decimal(0)  # of the price with VAT, as marketplaces and card processors charge
-    fee_amount: Amount = Decimal(0)
+    fee_amount: AmountOrZero = Decimal(0)
     price_list_max_age_days: int = Field(default=90, ge=1, le=3650)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from pricedawn.fetch.client import Client
-from pricedawn.fetch.manners import PoliteRequester, Tally
 from pricedawn.fetch.transport import Transport
+from pricedawn.fetch.turns import Tally, TurnTaker
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.bot_keys import load_signer
 from pricedawn.jobs.crawl.host_turn import HostTurn
@@ -24,7 +24,7 @@ def make_client(
     tally: Tally,
 ) -> Client:
     bot, signer = context.settings.bot, load_signer(context)
-    requester = PoliteRequester(
+    turns = TurnTaker(
         home=home,
         user_agent=bot.user_agent,
         transport=transport,
@@ -33,4 +33,4 @@ def make_client(
         tally=tally,
         sign=signer.request_headers if signer else None,
     )
-    return Client(requester, bot.name, StoredRobots(context))
+    return Client(turns, bot.name, StoredRobots(context))

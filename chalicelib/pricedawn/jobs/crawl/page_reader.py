@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pricedawn.discover.due import after_failure, excused, moved
 from pricedawn.extract.page import EXTRACTOR_VERSION, read_page
-from pricedawn.fetch.errors import FetchFailed, SiteStopped
+from pricedawn.fetch.errors import FetchFailed, Forbidden, SiteStopped
 from pricedawn.fetch.limits import MAX_REDIRECTS
 from pricedawn.fetch.transport import Response, conditional_headers
 from pricedawn.jobs.crawl.fatal_pages import FatalPageWatch
@@ -104,7 +104,8 @@ class PageReader:
             raise FetchFailed("off_site", origin_of(url))
         if self._filter.excludes(url):
             raise FetchFailed("excluded")
-        self._visit.client.check(url)
+        if not self._visit.client.allows(url):
+            raise Forbidden
         return url
 
     def _answered(self, page: Page, response: Response, conditional: bool, came_from: list[Page]) -> Page:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from pricedawn.discover import due
-from pricedawn.discover.choice import PageFilter
+from pricedawn.discover.choice import PageFilter, is_action
 from pricedawn.fetch.errors import SiteStopped
 from pricedawn.jobs.crawl.first_pages import most_promising_first
 from pricedawn.jobs.crawl.nightly_pages import nightly_pages
@@ -80,7 +80,7 @@ def _frontier(visit: Visit, listed: dict[str, SitemapEntry], complete: bool) -> 
     store.put(PAGES, changed)
     pages |= {page.key: page for page in changed}
     addresses = (page.url for page in store.query(GIVEN_PAGES, site.key))
-    given = {page_key(url): url for url in addresses if site.scope.holds(url)}
+    given = {page_key(url): url for url in addresses if site.scope.holds(url) and not is_action(url)}
     return due.Frontier(
         listed=listed,
         pages={key: page for key, page in pages.items() if key in listed or key in given or wanted.wants(page.url)},
@@ -99,6 +99,6 @@ def _trouble(visit: Visit, listed: dict[str, SitemapEntry], elsewhere: Counter[s
         return SiteStopped(SiteState.FORBIDDEN, "robots.txt forbids its pages")
     if elsewhere:
         return SiteStopped(SiteState.MOVED, elsewhere.most_common(1)[0][0])
-    if visit.client.requester.tally.denials_in_a_row and failures:
+    if visit.client.turns.tally.denials_in_a_row and failures:
         return SiteStopped(SiteState.BLOCKED, failures)
     return SiteStopped(SiteState.NO_SITEMAP, failures or "its sitemaps list no page of this site")

@@ -8,14 +8,12 @@ from itertools import count
 
 from pricedawn.discover.choice import sitemap_rank
 from pricedawn.discover.sitemap import NotASitemap, Sitemap
-from pricedawn.fetch.client import Client
 from pricedawn.fetch.errors import FetchFailed
 from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import conditional_headers
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.address import digest, origin_of
 from pricedawn.model.page import SitemapChunk, SitemapEntry, SitemapFile, page_key
-from pricedawn.settings.site import SiteSettings
 from pricedawn.store.tables.pages import SITEMAP_CHUNKS, SITEMAPS
 from pricedawn.text.urls import clean_url
 
@@ -28,14 +26,6 @@ _ENTRY_OVERHEAD = 100
 _PARSING = threading.Lock()
 
 
-def first_sitemaps(settings: SiteSettings, client: Client) -> list[str]:
-    """Give the sitemaps that the settings and robots.txt name, or the usual address if they name none."""
-    origin = origin_of(settings.url)
-    in_robots = [clean_url(url, f"{origin}/") for url in client.robots(origin).sitemaps]
-    named = [*settings.sitemap, *filter(None, in_robots)]
-    return named or [f"{origin}/sitemap.xml"]
-
-
 class SitemapWalk:
     """It keeps no cursor: a sitemap that was read tonight is walked again from the store."""
 
@@ -46,10 +36,7 @@ class SitemapWalk:
 
     def run(self) -> None:
         order = count()
-        queue = [
-            (sitemap_rank(url), next(order), url, 1)
-            for url in first_sitemaps(self._visit.site.settings, self._visit.client)
-        ]
+        queue = [(sitemap_rank(url), next(order), url, 1) for url in self._roots()]
         heapq.heapify(queue)
         seen: set[str] = set()
         ranks: dict[str, int] = {}
@@ -81,6 +68,12 @@ class SitemapWalk:
             if page_key(file.url) not in current:
                 self._store.delete(SITEMAPS, site, [page_key(file.url)])
                 self._store.delete(SITEMAP_CHUNKS, site, _chunk_names(file.url, 0, len(file.chunk_digests)))
+
+    def _roots(self) -> list[str]:
+        settings = self._visit.site.settings
+        origin = origin_of(settings.url)
+        named = [clean_url(url, f"{origin}/") for url in self._visit.client.robots(origin).sitemaps]
+        return [*settings.sitemap, *filter(None, named)] or [f"{origin}/sitemap.xml"]
 
     def _file(self, url: str) -> SitemapFile | None:
         """Tonight's copy, or the last one that we have if the shop gives none."""

@@ -4,18 +4,18 @@ from collections import Counter
 from dataclasses import asdict
 from datetime import timedelta
 
-from pricedawn.fetch.manners import Tally
 from pricedawn.fetch.pace import after_clean_night
 from pricedawn.fetch.transport import Transport
+from pricedawn.fetch.turns import Tally
 from pricedawn.jobs.admin.status import all_paused
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.batch import Batch
 from pricedawn.jobs.crawl.clients import make_client
 from pricedawn.jobs.crawl.leases import HeldHost, Leases
 from pricedawn.jobs.crawl.new_night import carried_over, was_clean
 from pricedawn.jobs.crawl.platform_client import PlatformClient
 from pricedawn.jobs.crawl.platform_pace import platform_delay
 from pricedawn.jobs.crawl.worker import Later, Worker
-from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.writer import OfferWriter
 from pricedawn.jobs.sites import Site, change_site, host_delays
 from pricedawn.model.frozen import replace
@@ -43,12 +43,7 @@ class Visit:
         self._worker, self._host = worker, host
         self._poll = timedelta(seconds=worker.poll_seconds)
         self._polled_at = self._saved_at = context.clock.now()
-        tally = Tally(
-            requests=night.requests,
-            refusals=night.refusals,
-            denials_in_a_row=night.denials_in_a_row,
-            refusals_in_a_row=night.refusals_in_a_row,
-        )
+        tally = Tally(night.requests, night.refusals, night.denials_in_a_row, night.refusals_in_a_row)
         home = site.scope.host
         self.client = make_client(
             context, worker, home=home, leases=leases, transport=transport, checkpoint=self.checkpoint, tally=tally
@@ -95,7 +90,7 @@ class Visit:
         self.batch.save()
         seen, self.offers.seen = self.offers.seen, Counter()
         currencies = Counter(self.record.currencies) + Counter({code: n for code, n in seen.items() if code})
-        tally, signs = asdict(self.client.requester.tally), dict(self.offers.signs)
+        tally, signs = asdict(self.client.turns.tally), dict(self.offers.signs)
         self.night = replace(self.night, offers=self.night.offers + seen.total(), signs=signs, **tally)
         self.record = replace(self.record, night=self.night, currencies=dict(currencies))
         change_site(self.context.store, self.site, self._over)
