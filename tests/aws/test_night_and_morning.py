@@ -4,6 +4,8 @@ import json
 import re
 from urllib.parse import urlsplit
 
+from werkzeug.datastructures import Headers
+
 from pricedawn.aws.clients import client
 from pricedawn.aws.queues import read_message
 from pricedawn.aws.telemetry import _logger
@@ -214,7 +216,7 @@ def test_only_the_bots_page_opens_without_a_link_and_a_large_report_comes_from_s
     stage.bucket.write("reports/2030-03-04/report.html", b"<p>" * 2_500_000)
     answer = stage.request(link.path, f"{link.query}&listed=1")
     assert answer["statusCode"] == 303
-    assert "reports/2030-03-04/report.html?" in answer["headers"]["Location"]
+    assert "reports/2030-03-04/report.html?" in Headers(answer["headers"])["Location"]
 
 
 def test_a_secret_reaches_neither_the_log_nor_a_ticket(town, stage, monkeypatch):

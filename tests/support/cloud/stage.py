@@ -104,7 +104,9 @@ class Stage:
         raise AssertionError("The dispatcher never stops sending.")
 
     def request(self, path, query="", method="GET", **event):
-        event |= {"rawPath": path, "rawQueryString": query, "requestContext": {"http": {"method": method}}}
+        http = {"method": method, "sourceIp": "192.0.2.1", "protocol": "HTTP/1.1"}
+        event = {"version": "2.0", "headers": {}, **event}
+        event |= {"rawPath": path, "rawQueryString": query, "requestContext": {"http": http}}
         with self.running("web") as invocation:
             return web.handle(event, invocation, self.clock)
 
