@@ -3,4 +3,4 @@
 from pricedawn.model.platform import PlatformRefusals
 from pricedawn.store.table import CONTROL, Table
 
-PLATFORM_REFUSALS = Table("platform_refusals", PlatformRefusals, lambda item: (CONTROL, item.platform.value))
+PLATFORM_REFUSALS = Table("platform_refusals", PlatformRefusals, lambda item: (CONTROL, str(item.platform)))
