@@ -18,11 +18,12 @@ from pricedawn.aws.deployment import NoSettings, open_deployment, settings_in
 from pricedawn.aws.fleet import Throttle
 from pricedawn.aws.mail_checks import mail_problems
 from pricedawn.aws.stack import StageNames, find_stack, stack_name
-from pricedawn.aws.upload import read_settings, settings_problems, upload
+from pricedawn.aws.upload import settings_problems, upload
 from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.matching.embeddings import ensure_model
 from pricedawn.language.errors import UserError
 from pricedawn.local.files import Folder
+from pricedawn.local.workspace import read_settings
 from pricedawn.settings.root import Settings
 from pricedawn.store.dynamodb import DynamoStore
 
@@ -48,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parameters = dict(before or {"Stage": asked.stage, **cloudformation.retained(asked.stage, account, region)})
     has_bucket = before is not None or parameters["UseRetainedBucket"] == "yes"
     in_use = _settings_in(Bucket(f"{name}-{account}-{region}")) if has_bucket else None
-    settings = in_use or read_settings(Folder(asked.folder))[0]
+    settings = in_use or read_settings(asked.folder)
     parameters.setdefault("AlarmEmail", parseaddr(next(iter(settings.report.to), ""))[1])
     parameters |= {key: value.replace(" ", "") for key in _OPTIONS if (value := getattr(asked, key)) is not None}
     problems = [
@@ -88,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _settings_in(bucket: Bucket) -> Settings | None:
     try:
-        return settings_in(bucket)[0]
+        return settings_in(bucket).settings
     except NoSettings:
         return None
 

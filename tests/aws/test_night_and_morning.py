@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from werkzeug.datastructures import Headers
 
 from pricedawn.aws.clients import client
+from pricedawn.aws.deployment import open_deployment
+from pricedawn.aws.notices import notices
 from pricedawn.aws.queues import read_message
 from pricedawn.aws.telemetry import _logger
 from pricedawn.demo.shopify_front import ShopifyFront
@@ -19,6 +21,8 @@ from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
 from pricedawn.jobs.matching import all_sites
 from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.jobs.sites import find_site
+from pricedawn.jobs.steps import PipelineStep, PlannedJob, TimeOfDay
+from pricedawn.model.job import JobName, JobOutcome
 from pricedawn.model.pasted import PastedUrl
 from pricedawn.store.tables.web import PASTED_URLS
 from tests.aws.conftest import catalog_text
@@ -146,8 +150,32 @@ def test_when_one_site_teaches_something_all_are_matched_again(town, stage, monk
     stage.after_call = lambda call: call.operation == "SendMessage" and sent.append(call.params["MessageBody"])
     town.open_shops(2)
     stage.settle()
-    jobs = [read_message(body).ticket.partition(":")[0] for body in sent]
+    jobs = [JobName.of(read_message(body).ticket).step for body in sent]
     assert [job for job in jobs if "match" in job] == ["match", "match", "rematch", "rematch"]
+
+
+def test_a_new_step_is_one_entry_and_runs_once_for_its_stamp(town, stage, monkeypatch):
+    runs = []
+
+    def run(job):
+        runs.append(len(job.catalog().products))
+        return JobOutcome()
+
+    step = PipelineStep(name="new", when=TimeOfDay.MORNING, plan=lambda _: [PlannedJob("once")], run=run)
+    monkeypatch.setattr(pipeline, "STEPS", (*pipeline.STEPS[:-1], step, pipeline.STEPS[-1]))
+    town.open_shops()
+    stage.settle()
+    assert runs == [3]
+
+
+def test_the_stacks_notices_are_in_the_shops_language(town, stage):
+    town.open_shops(shop='language = "es"')
+    stage.dispatch()
+    stage.throttle.stop()
+    stage.bucket.delete("pricedawn.toml")
+    stopped, broken = notices(open_deployment(stage.stack, stage.clock))
+    assert "detuvo el rastreo" in stopped
+    assert broken.endswith("pricedawn.toml: el archivo no existe.")
 
 
 def test_a_pasted_url_is_linked_before_matching(town, stage):

@@ -3,6 +3,7 @@
 import mimetypes
 import posixpath
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,62 +14,78 @@ from botocore.exceptions import ClientError
 from pricedawn.aws.clients import client, code_of, reaching
 
 _LINK_SECONDS = 60
-_CHANGED_AT = "changed-at"
+_CHANGED_AT = "changed-at"  # a key in an object's metadata
+_OUTSIDE_THE_FOLDER = re.compile(r"^(?:/|\.\./|~/)+")
 
 
 @dataclass(frozen=True)
 class Bucket:
+    """The `Files` of a stack."""
+
     name: str
 
     def read(self, name: str) -> bytes | None:
         with reaching(self.locate(name)):
-            found = self._ask("get_object", name)
-            return bytes(found["Body"].read()) if found else None
+            found = self._ask_if_there(client("s3").get_object, name)
+            if found is None:
+                return None
+            return bytes(found["Body"].read())
 
     def write(self, name: str, content: bytes, changed_at: datetime | None = None) -> None:
-        """With `changed_at`, a file that was old before its upload stays old."""
-        kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        notes = {_CHANGED_AT: changed_at.isoformat()} if changed_at else {}
+        """Replace the file. With `changed_at`, a file that was old before its upload stays old."""
+        content_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        metadata = {}
+        if changed_at:
+            metadata[_CHANGED_AT] = changed_at.isoformat()
         with reaching(self.locate(name)):
-            client("s3").put_object(Bucket=self.name, Key=key_of(name), Body=content, ContentType=kind, Metadata=notes)
+            client("s3").put_object(
+                Bucket=self.name, Key=key_of(name), Body=content, ContentType=content_type, Metadata=metadata
+            )
 
     def delete(self, name: str) -> None:
         with reaching(self.locate(name)):
             client("s3").delete_object(Bucket=self.name, Key=key_of(name))
 
     def modified_at(self, name: str) -> datetime | None:
-        with reaching(self.locate(name)):
-            found = self._ask("head_object", name)
-        if not found:
+        """Give the `changed_at` that the file was written with, or else the time of its upload."""
+        head = self._head(name)
+        if head is None:
             return None
         with suppress(KeyError, ValueError):
-            return datetime.fromisoformat(found["Metadata"][_CHANGED_AT]).astimezone(UTC)
-        written_at: datetime = found["LastModified"]
+            return datetime.fromisoformat(head["Metadata"][_CHANGED_AT]).astimezone(UTC)
+        written_at: datetime = head["LastModified"]
         return written_at.astimezone(UTC)
 
     def size(self, name: str) -> int | None:
-        with reaching(self.locate(name)):
-            found = self._ask("head_object", name)
-        return found["ContentLength"] if found else None
+        head = self._head(name)
+        if head is None:
+            return None
+        return int(head["ContentLength"])
 
     def names(self, folder: str) -> list[str]:
         prefix = f"{key_of(folder)}/".removeprefix("./")
         with reaching(self.locate(folder)):
             pages = client("s3").get_paginator("list_objects_v2").paginate(Bucket=self.name, Prefix=prefix)
             keys = [entry["Key"] for page in pages for entry in page.get("Contents", ())]
-        return sorted(f"{folder.rstrip('/')}/{key.removeprefix(prefix)}" for key in keys if not key.endswith("/"))
+        file_keys = [key for key in keys if not key.endswith("/")]  # the console makes an empty object for a folder
+        return sorted(f"{folder.rstrip('/')}/{key.removeprefix(prefix)}" for key in file_keys)
 
     def locate(self, name: str) -> str:
         return f"s3://{self.name}/{key_of(name)}"
 
     def brief_link(self, name: str, **answer_with: str) -> str:
-        """For a redirect only: it dies with the role's session, so it is no link for an email."""
+        """Sign a link that lasts a minute. It is for a redirect, not an email: it dies with the role's session."""
         asked = {"Bucket": self.name, "Key": key_of(name), **answer_with}
         return str(client("s3").generate_presigned_url("get_object", asked, ExpiresIn=_LINK_SECONDS))
 
-    def _ask(self, operation: str, name: str) -> Any:
+    def _head(self, name: str) -> Any:
+        with reaching(self.locate(name)):
+            return self._ask_if_there(client("s3").head_object, name)
+
+    def _ask_if_there(self, operation: Callable[..., Any], name: str) -> Any:
+        """Give S3's answer about the file, or None when there is no such file."""
         try:
-            return getattr(client("s3"), operation)(Bucket=self.name, Key=key_of(name))
+            return operation(Bucket=self.name, Key=key_of(name))
         except ClientError as error:
             if code_of(error) in ("NoSuchKey", "404"):
                 return None
@@ -76,5 +93,6 @@ class Bucket:
 
 
 def key_of(name: str) -> str:
-    """Settings that were written for a laptop may say "./catalog.csv" or "../exports/catalog.csv"."""
-    return re.sub(r"^(?:/|\.\./|~/)+", "", posixpath.normpath(name.replace("\\", "/")))
+    """Turn a file's name into its key. A laptop's settings may say "./catalog.csv" or "../out/catalog.csv"."""
+    path = posixpath.normpath(name.replace("\\", "/"))
+    return _OUTSIDE_THE_FOLDER.sub("", path)

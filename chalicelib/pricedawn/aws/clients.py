@@ -12,14 +12,14 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, 
 
 from pricedawn.store.protocol import StoreUnavailable
 
-_USUAL = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard"}, max_pool_connections=30)
-_SPECIAL = {
+_USUAL_CONFIG = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard"}, max_pool_connections=30)
+_CONFIG_BY_SERVICE = {
     "cloudformation": Config(read_timeout=300),  # an emulator answers nothing while it replaces functions
     "s3": Config(signature_version="s3v4", s3={"us_east_1_regional_endpoint": "regional"}),
     "sesv2": Config(read_timeout=120),  # a retry after a slow answer would mail twice
 }
-_PATIENT = Config(read_timeout=240, retries={"total_max_attempts": 1})  # for a call that waits for a function
-_making = threading.Lock()  # a client is safe to share between threads, but not to make in two at once
+_PATIENT_CONFIG = Config(read_timeout=240, retries={"total_max_attempts": 1})
+_lock_for_making = threading.Lock()  # a client is safe to share between threads, but not to make in two at once
 
 
 class AwsUnavailable(StoreUnavailable):
@@ -27,14 +27,18 @@ class AwsUnavailable(StoreUnavailable):
 
 
 def client(service: str, *, patient: bool = False) -> Any:
-    with _making:
+    """Give the service's client. A `patient` one waits minutes and never retries, for invoking a function."""
+    with _lock_for_making:
         return _client(service, patient)
 
 
 @cache
 def _client(service: str, patient: bool) -> Any:
+    overrides = _CONFIG_BY_SERVICE.get(service, Config())
+    if patient:
+        overrides = _PATIENT_CONFIG
     session: Any = _session()
-    return session.client(service, config=_USUAL.merge(_PATIENT if patient else _SPECIAL.get(service, Config())))
+    return session.client(service, config=_USUAL_CONFIG.merge(overrides))
 
 
 @cache
@@ -43,6 +47,7 @@ def _session() -> boto3.Session:
 
 
 def code_of(error: ClientError) -> str:
+    """Give AWS's own name for the error, such as "NoSuchKey"."""
     return error.response.get("Error", {}).get("Code", "")
 
 

@@ -1,5 +1,6 @@
 """A month's bill, from each site's last night. It needs no AWS library, so that a folder can ask before it moves."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -9,42 +10,53 @@ from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.dispatch import MAX_HOSTS_A_SHARD
 from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.model.schedule import Schedule
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS
 
-_NIGHTS = 30
-_MINUTES = _NIGHTS * 24 * 60
-SHARD_SECONDS = 780
+SHARD_SECONDS = 780  # a fetcher's 15 minutes, less its time to wind up
+_NIGHTS_A_MONTH = 30
+_MINUTES_A_MONTH = _NIGHTS_A_MONTH * 24 * 60
 _USUAL_ANSWER_SECONDS = 0.2
 
-# Units, as benchmarks/aws_cost.py counts them for pages that are sent in full.
-_WRITES_A_PAGE, _WRITES_AN_OFFER, _WRITES_A_SITE = 1.1, 2, 8
-_READS_A_PAGE, _READS_AN_OFFER, _READS_A_SITE = 1.4, 5, 24
+# DynamoDB units, as benchmarks/aws_cost.py counts them for pages that are sent in full.
+_WRITES_A_PAGE = 1.1
+_WRITES_AN_OFFER = 2
+_WRITES_A_SITE = 8
+_READS_A_PAGE = 1.4
+_READS_AN_OFFER = 5
+_READS_A_SITE = 24
 
 # Allowances, not measured on AWS.
 _DISPATCHER_GB_SECONDS = 0.25
-_DISPATCHER_READS, _DISPATCHER_READS_A_SITE = 12, 2
-_JOB_GB, _MATCHING_SECONDS_A_SITE, _MORNING_SECONDS, _SECONDS_AN_OFFER = 3, 10, 60, 0.002
+_DISPATCHER_READS = 12
+_DISPATCHER_READS_A_SITE = 2
+_DISPATCHER_FILE_READS = 4
+_JOB_GB = 3
+_JOB_READS_AN_OFFER = 1.5
+_JOB_SECONDS_AN_OFFER = 0.002
+_MATCHING_SECONDS_A_SITE = 10
+_MORNING_SECONDS = 60
 _PRICE_POINT_GB = 300 / 2**30
-_IDLE_POLLS = 3 * 5 * 3 * _MINUTES  # three queues, each with five pollers that wait 20 seconds
+_IDLE_POLLS = 3 * 5 * 3 * _MINUTES_A_MONTH  # three queues, each with five pollers that ask three times a minute
 _MONITORING = 13 * prices.ALARM_MONTH + 8 * prices.METRIC_MONTH + prices.SECRET_MONTH
 
 
-@dataclass(frozen=True)
-class Month:
-    parts: dict[str, Decimal]
+@dataclass(frozen=True, kw_only=True)
+class MonthlyBill:
+    parts: dict[str, Decimal]  # in US dollars
     requests: float
     prices: float
-    assumed: list[str]  # the sites with no night to go by
+    assumed: list[str]  # the names of the sites with no night to go by
 
     @property
     def total(self) -> Decimal:
         return sum(self.parts.values(), Decimal(0))
 
 
-@dataclass(frozen=True)
-class _Load:
-    """A site's average night."""
+@dataclass(frozen=True, kw_only=True)
+class _SiteMonth:
+    """The crawling of one site in a month."""
 
     host: str
     requests: float
@@ -52,50 +64,91 @@ class _Load:
     seconds: float
 
 
-def estimate_month(context: Context, assumed_pages: int, memory_mib: int) -> Month:
+def estimate_month(context: Context, assumed_pages: int, memory_mib: int) -> MonthlyBill:
+    """Estimate the bill. A site that has had no night yet is taken to have `assumed_pages` a night."""
     sites = [site for site in load_sites(context) if not site.record.paused]
+    months = _site_months(context, sites, assumed_pages)
+    offers = sum(month.offers for month in months)
+    parts = {
+        "Fetchers": _fetchers(months, memory_mib).dollars,
+        "Their reads and writes": _fetchers_table_use(months).dollars,
+        "Keeping one more month of prices": Decimal(offers * _PRICE_POINT_GB) * prices.STORED_GB_MONTH,
+        "Matching and the morning": _matching_and_morning(len(sites), offers).dollars,
+        "The dispatcher and idle queues": _dispatcher(len(sites)).dollars + _IDLE_POLLS * prices.QUEUE_REQUEST,
+        "Alarms, metrics and a secret": _MONITORING,
+    }
+    return MonthlyBill(
+        parts=parts,
+        requests=sum(month.requests for month in months),
+        prices=offers,
+        assumed=[site.name for site in sites if not site.record.night],
+    )
+
+
+def _site_months(context: Context, sites: list[Site], assumed_pages: int) -> list[_SiteMonth]:
     delays = {status.name: status.delay for status in site_statuses(context)}
-    answers = {record.host: record.pace.response_time for record in context.store.query(HOSTS, CONTROL)}
-    window = context.settings.crawl.max_minutes * 60
-    loads = [
-        _load(site, assumed_pages, delays[site.name] + (answers.get(site.scope.host) or _USUAL_ANSWER_SECONDS), window)
-        for site in sites
-    ]
-    requests, offers = (_NIGHTS * sum(getattr(load, name) for load in loads) for name in ("requests", "offers"))
-    visits, seconds = _NIGHTS * len(sites), _NIGHTS * _fetcher_seconds(loads)
-    job_seconds = visits * _MATCHING_SECONDS_A_SITE + _NIGHTS * _MORNING_SECONDS + offers * _SECONDS_AN_OFFER
-    pages = _NIGHTS * sum(max(load.requests, load.offers) for load in loads)  # a list's products have a page's row each
-    store = Usage(
+    answer_seconds = {record.host: record.pace.response_time for record in context.store.query(HOSTS, CONTROL)}
+    window_seconds = context.settings.crawl.max_minutes * 60
+    months = []
+    for site in sites:
+        seconds_a_request = delays[site.name] + (answer_seconds.get(site.scope.host) or _USUAL_ANSWER_SECONDS)
+        guessed_pages = min(assumed_pages, window_seconds / seconds_a_request)
+        months.append(_site_month(site, guessed_pages, seconds_a_request))
+    return months
+
+
+def _site_month(site: Site, guessed_pages: float, seconds_a_request: float) -> _SiteMonth:
+    requests = guessed_pages
+    offers = guessed_pages
+    if site.record.night:
+        requests = site.record.night.requests
+        offers = site.record.night.offers
+    elif site.settings.price_list:
+        requests = 0
+    nights = _nights_a_month(site.settings.schedule)
+    return _SiteMonth(
+        host=site.scope.host,
+        requests=requests * nights,
+        offers=offers * nights,
+        seconds=requests * nights * seconds_a_request,
+    )
+
+
+def _nights_a_month(schedule: Schedule) -> float:
+    if schedule.weekdays:
+        return _NIGHTS_A_MONTH * len(schedule.weekdays) / 7
+    return _NIGHTS_A_MONTH / schedule.every
+
+
+def _fetchers(months: list[_SiteMonth], memory_mib: int) -> Usage:
+    """Add up the shards' time. Hosts with work left are dealt together, and a shard lasts as long as its slowest."""
+    seconds_by_host: defaultdict[str, float] = defaultdict(float)
+    for month in months:
+        seconds_by_host[month.host] += month.seconds
+    slowest_first = sorted(seconds_by_host.values(), reverse=True)
+    seconds = sum(slowest_first[::MAX_HOSTS_A_SHARD])
+    return Usage(gb_seconds=seconds * memory_mib / 1024, messages=seconds / SHARD_SECONDS)
+
+
+def _fetchers_table_use(months: list[_SiteMonth]) -> Usage:
+    pages = sum(max(month.requests, month.offers) for month in months)  # each product of a list has a page's row
+    offers = sum(month.offers for month in months)
+    visits = _NIGHTS_A_MONTH * len(months)
+    return Usage(
         writes=pages * _WRITES_A_PAGE + offers * _WRITES_AN_OFFER + visits * _WRITES_A_SITE,
         reads=pages * _READS_A_PAGE + offers * _READS_AN_OFFER + visits * _READS_A_SITE,
     )
-    dispatcher = Usage(
-        gb_seconds=_MINUTES * _DISPATCHER_GB_SECONDS,
-        reads=_MINUTES * (_DISPATCHER_READS + _DISPATCHER_READS_A_SITE * len(sites)),
-        file_reads=_MINUTES * 4,
+
+
+def _matching_and_morning(site_count: int, offers: float) -> Usage:
+    seconds_a_night = site_count * _MATCHING_SECONDS_A_SITE + _MORNING_SECONDS
+    seconds = _NIGHTS_A_MONTH * seconds_a_night + offers * _JOB_SECONDS_AN_OFFER
+    return Usage(gb_seconds=seconds * _JOB_GB, reads=offers * _JOB_READS_AN_OFFER)
+
+
+def _dispatcher(site_count: int) -> Usage:
+    return Usage(
+        gb_seconds=_MINUTES_A_MONTH * _DISPATCHER_GB_SECONDS,
+        reads=_MINUTES_A_MONTH * (_DISPATCHER_READS + _DISPATCHER_READS_A_SITE * site_count),
+        file_reads=_MINUTES_A_MONTH * _DISPATCHER_FILE_READS,
     )
-    parts = {
-        "Fetchers": Usage(gb_seconds=seconds * memory_mib / 1024, messages=seconds / SHARD_SECONDS).dollars,
-        "Their reads and writes": store.dollars,
-        "Keeping one more month of prices": Decimal(offers * _PRICE_POINT_GB) * prices.STORED_GB_MONTH,
-        "Matching and the morning": Usage(gb_seconds=job_seconds * _JOB_GB, reads=offers * 1.5).dollars,
-        "The dispatcher and idle queues": dispatcher.dollars + _IDLE_POLLS * prices.QUEUE_REQUEST,
-        "Alarms, metrics and a secret": _MONITORING,
-    }
-    return Month(parts, requests, offers, [site.name for site in sites if not site.record.night])
-
-
-def _load(site: Site, assumed_pages: int, seconds_a_request: float, window: float) -> _Load:
-    night, schedule = site.record.night, site.settings.schedule
-    share = len(schedule.weekdays) / 7 if schedule.weekdays else 1 / schedule.every
-    guess = min(assumed_pages, window / seconds_a_request)
-    requests, offers = (night.requests, night.offers) if night else (0 if site.settings.price_list else guess, guess)
-    return _Load(site.scope.host, requests * share, offers * share, requests * share * seconds_a_request)
-
-
-def _fetcher_seconds(loads: list[_Load]) -> float:
-    """A shard lasts as long as its slowest host, and hosts that have work left are dealt together again."""
-    by_host: dict[str, float] = {}
-    for load in loads:
-        by_host[load.host] = by_host.get(load.host, 0) + load.seconds
-    return sum(sorted(by_host.values(), reverse=True)[::MAX_HOSTS_A_SHARD])

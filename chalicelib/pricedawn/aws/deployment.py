@@ -17,10 +17,11 @@ from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 from pricedawn.settings.root import Settings
 from pricedawn.store.dynamodb import DynamoStore
 from pricedawn.store.file_names import LAST_GOOD_SETTINGS
+from pricedawn.store.protocol import StoreUnavailable
 
 
 class NoSettings(UserError):
-    """The bucket has none that can be used."""
+    """The bucket has no settings that can be used."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,35 +34,51 @@ class Deployment:
     settings_problem: StoredProblem | None = None  # why that is the last good one, and not the latest
 
 
+@dataclass(frozen=True)
+class SettingsInUse:
+    settings: Settings
+    content: bytes  # of their file
+    problem: StoredProblem | None = None  # why they are the last good ones, and not the latest
+
+
 def open_deployment(stack: Stack, clock: Clock | None = None) -> Deployment:
     bucket = Bucket(stack.bucket)
-    settings, content, problem = settings_in(bucket)
-    context = context_with(stack, settings, clock)
+    in_use = settings_in(bucket)
     return Deployment(
         stack=stack,
-        context=context,
+        context=context_with(stack, in_use.settings, clock),
         store=open_store(stack),
         bucket=bucket,
-        settings_file=content,
-        settings_problem=problem,
+        settings_file=in_use.content,
+        settings_problem=in_use.problem,
     )
 
 
-def settings_in(bucket: Bucket) -> tuple[Settings, bytes, StoredProblem | None]:
-    """The settings to use, their file, and why the latest can't be used if that is so."""
-    problem: StoredProblem = Problem.of("stack.no_settings_file", file=bucket.locate(SETTINGS_FILE))
-    if (content := bucket.read(SETTINGS_FILE)) is not None:
-        try:
-            return parse_settings(content, bucket.locate(SETTINGS_FILE)), content, None
-        except UserError as error:
-            problem = error.problem
-    if (content := bucket.read(LAST_GOOD_SETTINGS)) is not None:
+def settings_in(bucket: Bucket) -> SettingsInUse:
+    """Read the bucket's latest settings, or the last good ones if those are broken. Raises NoSettings."""
+    try:
+        return _latest_settings(bucket)
+    except StoreUnavailable:
+        raise
+    except UserError as error:
+        problem = error.problem
+    content = bucket.read(LAST_GOOD_SETTINGS)
+    if content is not None:
         with suppress(UserError):  # an older release may not know all its keys
-            return parse_settings(content), content, problem
+            return SettingsInUse(parse_settings(content), content, problem)
     raise NoSettings(f"{problem} Run `pricedawn --stage STAGE upload`.")
 
 
+def _latest_settings(bucket: Bucket) -> SettingsInUse:
+    place = bucket.locate(SETTINGS_FILE)
+    content = bucket.read(SETTINGS_FILE)
+    if content is None:
+        raise UserError(Problem.of("stack.no_settings_file", file=place))
+    return SettingsInUse(parse_settings(content, place), content)
+
+
 def context_with(stack: Stack, settings: Settings, clock: Clock | None = None) -> Context:
+    """Give the stack's context under these settings, which need not be those in its bucket."""
     return Context(
         settings=settings,
         store=open_store(stack),
@@ -78,5 +95,6 @@ def open_store(stack: Stack) -> DynamoStore:
 
 
 def keep_good_settings(deployment: Deployment) -> None:
+    """Save the settings in use as the last good ones, to fall back on after a broken upload."""
     if deployment.bucket.read(LAST_GOOD_SETTINGS) != deployment.settings_file:
         deployment.bucket.write(LAST_GOOD_SETTINGS, deployment.settings_file)

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def handle(invocation: Any, clock: Clock | None = None) -> dict[str, int]:
-    """Gives the figures that it publishes."""
+    """Send what is due, and publish and return the figures behind the alarms."""
     start_logging(invocation)
     figures = _dispatch(clock)
     count(stack_in(), figures)
@@ -37,7 +37,8 @@ def _dispatch(clock: Clock | None) -> dict[str, int]:
         keep_good_settings(deployment)
     context = deployment.context
     fleet = Throttle(deployment.stack, context.store, context.clock).look()
-    times, known = timetable(context.settings, fleet, context.clock.now()), Tickets(context.store, context.clock).all()
+    times = timetable(context.settings, fleet, context.clock.now())
+    known = Tickets(context.store, context.clock).all()
     in_flight = send_shards(deployment, fleet, times, known.values())
     send_tasks(deployment, fleet, times, known)
     return {"ShardsInFlight": in_flight, **health(deployment, fleet, times, known)}

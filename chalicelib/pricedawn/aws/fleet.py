@@ -17,27 +17,37 @@ from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.fleet import FLEET
 
 _MAX_STRAIN = 5
-_ONE_TROUBLE = timedelta(minutes=1)  # fetchers that meet the same throttle count once
-_EASES_AFTER = timedelta(minutes=30)
+_SAME_STRAIN_WITHIN = timedelta(minutes=1)  # fetchers that meet the same trouble count once
+_STRAIN_EASES_AFTER = timedelta(minutes=30)
 _LONGEST_DEPLOY = timedelta(hours=1)
 
 log = logging.getLogger(__name__)
 
 
-def observed(fleet: Fleet, reserved: int | None, now: datetime) -> Fleet:
-    """Follow a change made in the console. Taking a reservation of 0 away starts the fleet, unless a deploy did it."""
-    if reserved == fleet.reserved or (reserved is None and now < (fleet.deploying_until or now)):
+def following_reservation(fleet: Fleet, reserved: int | None, now: datetime) -> Fleet:
+    """Bring the fleet's row in line with the fetcher's reserved concurrency, which the console may have changed."""
+    if reserved == fleet.reserved:
         return fleet
-    stopped = reserved == 0 or (reserved is None and fleet.stopped and fleet.reserved != 0)
-    return replace(_switched(fleet, stopped, now), reserved=reserved, size=reserved or fleet.size)
+    if reserved is None:
+        if fleet.deploying_until and now < fleet.deploying_until:
+            return fleet  # CloudFormation took the reservation away, and no person
+        stopped = fleet.stopped and fleet.reserved != 0  # taking away a reservation of 0 starts the fleet
+    else:
+        stopped = reserved == 0
+    return replace(_switched(fleet, now, stopped=stopped), reserved=reserved, size=reserved or fleet.size)
 
 
 def strain_of(fleet: Fleet, now: datetime) -> int:
-    return max(fleet.strain - (now - (fleet.strained_at or now)) // _EASES_AFTER, 0)
+    """Give how many times the dispatcher halves what it sends. Each calm half hour takes one away."""
+    calm_for = now - (fleet.strained_at or now)
+    return max(fleet.strain - calm_for // _STRAIN_EASES_AFTER, 0)
 
 
-def _switched(fleet: Fleet, stopped: bool, now: datetime) -> Fleet:
-    return fleet if stopped == fleet.stopped else replace(fleet, stopped=stopped, last_stopped_at=now)
+def _switched(fleet: Fleet, now: datetime, *, stopped: bool) -> Fleet:
+    """Stop or start the fleet, and note the time if that is a change."""
+    if stopped == fleet.stopped:
+        return fleet
+    return replace(fleet, stopped=stopped, last_stopped_at=now)
 
 
 @dataclass(frozen=True)
@@ -47,35 +57,41 @@ class Throttle:
     clock: Clock
 
     def stored(self) -> Fleet:
+        """Give the fleet's row, without asking Lambda."""
         return self.store.get(FLEET, CONTROL, "fleet") or Fleet(since=self.clock.now())
 
     def look(self) -> Fleet:
-        """The fleet, with any change from the console taken in."""
+        """Give the fleet, with any change from the console taken in."""
         try:
             reserved = self._reservation()
         except AwsUnavailable as error:
             log.warning("%s The last known concurrency holds.", error)
             return self.stored()
-        return self._change(lambda fleet: observed(fleet, reserved, self.clock.now()))
+        return self._change(lambda fleet: following_reservation(fleet, reserved, self.clock.now()))
 
     def stop(self) -> Fleet:
         self.look()  # so that `start` goes back to a size that was set in the console
         reserved = self._reserve(0)
-        return self._change(lambda fleet: replace(_switched(fleet, True, self.clock.now()), reserved=reserved))
+        now = self.clock.now()
+        return self._change(lambda fleet: replace(_switched(fleet, now, stopped=True), reserved=reserved))
 
     def start(self, size: int | None = None) -> Fleet:
+        """Start the fleet at this size, or at the size that it had."""
         wanted = size or self.look().size
-        reserved, now = self._reserve(wanted), self.clock.now()
-        return self._change(lambda fleet: replace(_switched(fleet, False, now), size=wanted, reserved=reserved))
+        reserved = self._reserve(wanted)
+        now = self.clock.now()
+        return self._change(lambda fleet: replace(_switched(fleet, now, stopped=False), size=wanted, reserved=reserved))
 
     def crawl_now(self) -> Fleet:
+        """Open the crawl window again from this moment."""
         return self._change(lambda fleet: replace(fleet, asked_at=self.clock.now()))
 
     def note_strain(self) -> None:
+        """Record that a fetcher had to shed hosts, so that the dispatcher sends half as much."""
         now = self.clock.now()
 
         def strained(fleet: Fleet) -> Fleet:
-            if fleet.strained_at and now - fleet.strained_at < _ONE_TROUBLE:
+            if fleet.strained_at and now - fleet.strained_at < _SAME_STRAIN_WITHIN:
                 return fleet
             return replace(fleet, strain=min(strain_of(fleet, now) + 1, _MAX_STRAIN), strained_at=now)
 
@@ -83,19 +99,23 @@ class Throttle:
 
     @contextmanager
     def kept_through_deploy(self) -> Iterator[None]:
-        """The template sets no concurrency. Should CloudFormation still drop the reservation, it is put back."""
+        """Put the reservation back if CloudFormation drops it during the block. The template itself sets none."""
         self.look()
         self._change(lambda fleet: replace(fleet, deploying_until=self.clock.now() + _LONGEST_DEPLOY))
         try:
             yield
         finally:
-            if (reserved := self.stored().reserved) is not None and self._reservation() is None:
+            reserved = self.stored().reserved
+            if reserved is not None and self._reservation() is None:
                 self._reserve(reserved)
             self._change(lambda fleet: replace(fleet, deploying_until=None))
 
     @contextmanager
     def kept_for_new_stack(self) -> Iterator[None]:
-        """On a retained table. The new fetcher has no reservation, which must not pass for a start in the console."""
+        """Carry a retained table's reservation over to the stack that the block makes.
+
+        The new fetcher has none at first, which must not pass for a start in the console.
+        """
         before = self.stored().reserved
         self._change(lambda fleet: replace(fleet, reserved=None))
         yield
@@ -113,7 +133,7 @@ class Throttle:
         return reserved
 
     def _reserve(self, size: int) -> int | None:
-        """None when the account has too little concurrency to reserve any. The row alone is then the throttle."""
+        """Reserve the concurrency. None when the account has too little to reserve: the row alone then throttles."""
         name = self.stack.fetcher
         with reaching(f"The concurrency of {name}"):
             try:

@@ -7,7 +7,7 @@ from pricedawn.aws.stack import Stack
 
 
 def send_with_ses(stack: Stack, message: EmailMessage) -> None:
-    """SES takes the sender from the headers. The configuration set counts bounces."""
+    """Send the email. SES takes the sender from its headers, and the stack's configuration set counts bounces."""
     to = [address.addr_spec for address in message["To"].addresses]
     with reaching("SES did not take the email"):
         client("sesv2").send_email(

@@ -13,12 +13,14 @@ _TRIES = 10
 
 
 def mail_problems(settings: Settings, note: Callable[[str], None] = lambda _: None) -> Iterator[str]:
+    """Give a sentence for each thing that would make an email fail. `note` is told what is only worth knowing."""
     readers = (*settings.report.to, *settings.opportunities.to)
     if not readers:
         note("[report] names nobody under `to`, so the report is only written to the bucket.")
         return
     with reaching("SES"):
-        account, region = client("sesv2").get_account(), client("sesv2").meta.region_name
+        account = client("sesv2").get_account()
+        region = client("sesv2").meta.region_name
         sender = parseaddr(settings.report.from_address or readers[0])[1]
         if not _is_verified(sender):
             yield f"The sender {sender} is not verified in SES in {region}. {_how_to_verify(sender, region)}"
@@ -37,21 +39,23 @@ def mail_problems(settings: Settings, note: Callable[[str], None] = lambda _: No
 
 
 def _is_verified(address: str) -> bool:
-    """By itself, or by its domain or one above that."""
+    """Tell whether SES has verified the address, its domain, or a domain above that."""
     labels = address.rpartition("@")[2].lower().split(".")
-    return any(map(_is_identity, (address, *(".".join(labels[start:]) for start in range(len(labels) - 1)))))
+    domains = [".".join(labels[start:]) for start in range(len(labels) - 1)]
+    return any(_is_verified_identity(name) for name in (address, *domains))
 
 
-def _is_identity(name: str, tries: int = _TRIES) -> bool:
+def _is_verified_identity(name: str, tries_left: int = _TRIES) -> bool:
     try:
-        return bool(client("sesv2").get_email_identity(EmailIdentity=name).get("VerifiedForSendingStatus"))
+        identity = client("sesv2").get_email_identity(EmailIdentity=name)
     except ClientError as error:
         if code_of(error) == "NotFoundException":
             return False
-        if code_of(error) != "TooManyRequestsException" or tries == 1:
+        if code_of(error) != "TooManyRequestsException" or tries_left == 1:
             raise
-    time.sleep(1)  # SES allows one such question a second
-    return _is_identity(name, tries - 1)
+        time.sleep(1)  # SES allows one such question a second
+        return _is_verified_identity(name, tries_left - 1)
+    return bool(identity.get("VerifiedForSendingStatus"))
 
 
 def _how_to_verify(address: str, region: str) -> str:

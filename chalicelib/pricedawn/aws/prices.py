@@ -12,13 +12,15 @@ INVOCATION = Decimal("0.20") / _MILLION
 FILE_READ = Decimal("0.40") / _MILLION
 FILE_WRITE = Decimal(5) / _MILLION
 STORED_GB_MONTH = Decimal("0.25") + Decimal("0.20")  # DynamoDB's storage, and point-in-time recovery
-ALARM_MONTH, METRIC_MONTH, SECRET_MONTH = Decimal("0.10"), Decimal("0.30"), Decimal("0.40")
+ALARM_MONTH = Decimal("0.10")
+METRIC_MONTH = Decimal("0.30")
+SECRET_MONTH = Decimal("0.40")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Usage:
     gb_seconds: float = 0
-    writes: float = 0
+    writes: float = 0  # DynamoDB units, like `reads`
     reads: float = 0
     messages: float = 0  # each is sent, received and deleted, and invokes a function
     file_reads: float = 0

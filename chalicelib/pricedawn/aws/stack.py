@@ -13,7 +13,7 @@ from pricedawn.language.errors import UserError
 
 @dataclass(frozen=True, kw_only=True)
 class StageNames:
-    """Those that are known before there is a stack."""
+    """The names that follow from the stage alone, and so are known before there is a stack."""
 
     stage: str
 
@@ -50,20 +50,22 @@ class Stack(StageNames):
 
 
 def stack_name(stage: str) -> str:
+    """Give the stage's stack name. Raises UserError for a stage that AWS could not name things by."""
     if not re.fullmatch(r"[a-z][a-z0-9]{0,15}", stage):
         raise UserError(f'"{stage}" is no stage. Use up to 16 small letters and digits, such as "prod".')
     return f"pricedawn-{stage}"
 
 
 def stack_in(environment: Mapping[str, str] = os.environ) -> Stack:
+    """Read the stack from a function's variables: PRICEDAWN_TABLE, PRICEDAWN_BUCKET and so on."""
     return Stack(**{field.name: environment[f"PRICEDAWN_{field.name.upper()}"] for field in fields(Stack)})
 
 
 def find_stack(stage: str) -> Stack:
-    """From outside, ask a function what it was told."""
+    """Find the stack from a terminal, by reading its fetcher's variables."""
     with reaching(f"The stage {stage}"):
         try:
-            found = client("lambda").get_function_configuration(FunctionName=f"{stack_name(stage)}-fetcher")
+            found = client("lambda").get_function_configuration(FunctionName=StageNames(stage=stage).fetcher)
         except ClientError as error:
             if code_of(error) != "ResourceNotFoundException":
                 raise

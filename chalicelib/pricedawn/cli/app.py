@@ -14,11 +14,12 @@ from pricedawn.cli.output import WarningsHandler, fail
 from pricedawn.cli.target import Target
 from pricedawn.language.errors import UserError
 
-_IN_ORDER_OF_HELP = """
+# The modules in commands/, in the order of --help.
+_COMMAND_MODULES = """
     demo init probe crawl report review control backup purge signing_key
     export catalog extract match demand serve fleet transfer
 """
-_ONLY_HERE = {
+_LOCAL_COMMANDS = {  # with what to do on AWS instead
     "crawl": "On AWS, run `pricedawn --stage {stage} fleet crawl-now`.",
     "run": "On AWS, run `pricedawn --stage {stage} fleet crawl-now`, and later `report`.",
     "demo": "Leave out --stage.",
@@ -26,7 +27,7 @@ _ONLY_HERE = {
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for name in _IN_ORDER_OF_HELP.split():
+for name in _COMMAND_MODULES.split():
     app.add_typer(importlib.import_module(f"pricedawn.cli.commands.{name}").commands)
 
 
@@ -51,12 +52,15 @@ def options(
     ] = False,
 ) -> None:
     """Crawl your competitors every night, and see every morning where your prices win and lose."""
-    if stage is not None and (instead := _ONLY_HERE.get(call.invoked_subcommand or "")):
-        raise UserError(f"`{call.invoked_subcommand}` works on this machine only. {instead.format(stage=stage)}")
+    command = call.invoked_subcommand
+    if stage is not None and command in _LOCAL_COMMANDS:
+        advice = _LOCAL_COMMANDS[command].format(stage=stage)
+        raise UserError(f"`{command}` works on this machine only. {advice}")
     call.obj = Target(folder, stage)
 
 
 def main() -> None:
+    """Run the command. An error becomes one line and the exit status 1."""
     logging.getLogger("pricedawn").addHandler(WarningsHandler())
     try:
         app(prog_name="pricedawn")
@@ -71,5 +75,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, UserError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+        if error.filename:
+            return f"{error.filename}: {error.strerror}."
+        return f"{error.strerror}."
     return f"pricedawn has a fault: {error!r}. Set PRICEDAWN_DEBUG=1 to see where."

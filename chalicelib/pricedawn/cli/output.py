@@ -18,7 +18,10 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def plain(value: object) -> str:
-    return "" if value is None else _CONTROL_CHARACTERS.sub(" ", str(value))
+    """Give the value as text that can't steer a terminal. None gives nothing."""
+    if value is None:
+        return ""
+    return _CONTROL_CHARACTERS.sub(" ", str(value))
 
 
 def say(message: str) -> None:
@@ -34,12 +37,14 @@ def fail(message: str) -> None:
 
 
 def print_records(records: Iterable[Mapping[str, object]]) -> None:
-    """One JSON record a line, in ASCII so that no terminal or pipe can garble it."""
+    """Print one JSON record a line, in ASCII so that no terminal or pipe can garble it."""
     sys.stdout.writelines(f"{json.dumps(record, default=_as_json)}\n" for record in records)
 
 
 def _as_json(value: object) -> str:
-    return value.isoformat() if isinstance(value, date) else str(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    return str(value)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -47,8 +52,14 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for header in headers:
         table.add_column(header, overflow="fold")
     for row in rows:
-        table.add_row(*(cell if isinstance(cell, Text) else Text(plain(cell)) for cell in row))
+        table.add_row(*map(_as_cell, row))
     results.print(table)
+
+
+def _as_cell(value: object) -> Text:
+    if isinstance(value, Text):  # styled by us
+        return value
+    return Text(plain(value))
 
 
 class WarningsHandler(logging.Handler):

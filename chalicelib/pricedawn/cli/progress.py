@@ -17,38 +17,59 @@ _LINE_EVERY = timedelta(minutes=1)
 
 @contextmanager
 def crawl_progress(context: Context) -> Iterator[Callable[[], None]]:
-    """Gives the function to call whenever there may be news."""
+    """Give the function to call whenever there may be news."""
     if not notices.is_terminal:
-        yield _lines(context)
+        yield _ProgressLines(context).refresh
         return
-    name, doing = TextColumn("{task.description}", markup=False), TextColumn("{task.fields[doing]}", markup=False)
-    with Progress(name, BarColumn(), MofNCompleteColumn(), doing, console=notices, transient=True) as bars:
-        tasks = {site: bars.add_task(plain(site), total=None, doing="") for site in context.settings.sites}
+    name_column = TextColumn("{task.description}", markup=False)
+    doing_column = TextColumn("{task.fields[doing]}", markup=False)
+    columns = (name_column, BarColumn(), MofNCompleteColumn(), doing_column)
+    with Progress(*columns, console=notices, transient=True) as progress:
+        bars = {name: progress.add_task(plain(name), total=None, doing="") for name in context.settings.sites}
 
         def refresh() -> None:
             for status in site_statuses(context):
-                total = status.due or (None if status.state in (SiteState.WAITING, SiteState.UNFINISHED) else 0)
-                bars.update(tasks[status.name], total=total, completed=pages_handled(status), doing=_doing(status))
+                bar = bars[status.name]
+                progress.update(bar, total=_bar_length(status), completed=pages_handled(status), doing=_doing(status))
 
         yield refresh
 
 
-def _lines(context: Context) -> Callable[[], None]:
-    last: dict[str, tuple[str, datetime]] = {}
+class _ProgressLines:
+    """Prints a line when what a site is doing changes, and one a minute while it is being read."""
 
-    def refresh() -> None:
-        now = context.clock.now()
-        for status in site_statuses(context):
-            doing, (before, at) = _doing(status), last.get(status.name, ("waiting", now))
-            if doing != before or (status.state is SiteState.UNFINISHED and now - at >= _LINE_EVERY):
-                pages = f", {pages_handled(status)} of {status.due} pages" if status.due else ""
-                notices.print(plain(f"{status.name}: {doing}{pages}"), soft_wrap=True)
-                last[status.name] = doing, now
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._last_doing: dict[str, str] = {}  # by site name, like `_printed_at`
+        self._printed_at: dict[str, datetime] = {}
 
-    return refresh
+    def refresh(self) -> None:
+        now = self._context.clock.now()
+        for status in site_statuses(self._context):
+            has_changed = _doing(status) != self._last_doing.get(status.name, "waiting")
+            silent_for = now - self._printed_at.get(status.name, now)
+            if has_changed or (status.state is SiteState.UNFINISHED and silent_for >= _LINE_EVERY):
+                self._print(status, now)
+
+    def _print(self, status: SiteStatus, now: datetime) -> None:
+        line = f"{status.name}: {_doing(status)}"
+        if status.due:
+            line += f", {pages_handled(status)} of {status.due} pages"
+        notices.print(plain(line), soft_wrap=True)
+        self._last_doing[status.name] = _doing(status)
+        self._printed_at[status.name] = now
+
+
+def _bar_length(status: SiteStatus) -> int | None:
+    """Give the number of pages that are due, or None while that is not known yet."""
+    if not status.due and status.state in (SiteState.WAITING, SiteState.UNFINISHED):
+        return None
+    return status.due
 
 
 def _doing(status: SiteStatus) -> str:
     if status.state is SiteState.UNFINISHED:
         return "reading pages" if status.due else "finding pages"
-    return "resting, since it asked us to slow down" if status.paused_until else state_text(status).plain
+    if status.paused_until:
+        return "resting, since it asked us to slow down"
+    return state_text(status).plain

@@ -7,7 +7,9 @@ from datetime import UTC, date, datetime
 from email.message import EmailMessage
 from typing import Protocol
 
+from pricedawn.language.errors import UserError
 from pricedawn.model.clock import Clock
+from pricedawn.settings.parse import SETTINGS_FILE
 from pricedawn.settings.root import Settings
 from pricedawn.store.protocol import Store
 
@@ -25,10 +27,10 @@ class Files(Protocol):
     def modified_at(self, name: str) -> datetime | None: ...
 
     def names(self, folder: str) -> list[str]:
-        """Every file under the folder, at any depth, in order."""
+        """List every file under the folder, at any depth, in order."""
 
     def locate(self, name: str) -> str:
-        """Where a person finds the file."""
+        """Say where a person finds the file."""
 
 
 class Secrets(Protocol):
@@ -50,8 +52,18 @@ class Context:
     files: Files
     secrets: Secrets
     clock: Clock
-    send_mail: Callable[[EmailMessage], None] | None = None  # None when the runtime has no way to
+    send_mail: Callable[[EmailMessage], None] | None = None  # None when no mail server is set
 
     @property
     def today(self) -> date:
+        """The day whose report comes next or has just come. It begins when the crawl window opens."""
         return self.settings.calendar.day_of(self.clock.now())
+
+
+def read_settings_file(folder: Files) -> bytes:
+    """Read a working folder's settings file. Raises UserError if it has none."""
+    content = folder.read(SETTINGS_FILE)
+    if content is None:
+        place = folder.locate(SETTINGS_FILE)
+        raise UserError(f"{place}: no such file. Run `pricedawn init`, or name the folder with -C.")
+    return content

@@ -8,6 +8,8 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Folder:
+    """The `Files` of one machine."""
+
     root: Path
 
     def read(self, name: str) -> bytes | None:
@@ -17,6 +19,7 @@ class Folder:
             return None
 
     def write(self, name: str, content: bytes) -> None:
+        """Write a draft and rename it, so that a reader never sees half of the file."""
         path = self._path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f".{uuid.uuid4().hex}.part")

@@ -14,36 +14,38 @@ from pricedawn.store import file_names
 
 @dataclass(frozen=True)
 class Runs:
+    """The runs in one working folder. Each holds a lock file there while it lives."""
+
     folder: Path
 
     @contextmanager
     def announce(self) -> Iterator[str]:
-        """A name for this run, which counts as alive until the block or the process ends."""
+        """Give this run a name, which counts as alive until the block or the process ends."""
         self.folder.mkdir(parents=True, exist_ok=True)
         name = uuid.uuid4().hex
         try:
-            with FileLock(self._path(name)):
+            with FileLock(self._lock_file(name)):
                 yield name
         finally:
-            self._forget(name)
+            self._delete_lock_file(name)
 
     def is_alive(self, owner: str) -> bool:
-        """A lease's owner is its run's name, a slash and a number."""
+        """Tell whether a run still holds its lock. `owner` is its name, or a lease's owner: "NAME/NUMBER"."""
         name = owner.partition("/")[0]
         try:
-            with FileLock(self._path(name), blocking=False):
+            with FileLock(self._lock_file(name), blocking=False):
                 pass
         except Timeout:
             return True
-        self._forget(name)
+        self._delete_lock_file(name)
         return False
 
-    def _path(self, name: str) -> Path:
+    def _lock_file(self, name: str) -> Path:
         return self.folder / f"{name}.lock"
 
-    def _forget(self, name: str) -> None:
+    def _delete_lock_file(self, name: str) -> None:
         with suppress(OSError):
-            self._path(name).unlink()
+            self._lock_file(name).unlink()
 
 
 def runs_of(context: Context) -> Runs:

@@ -13,17 +13,19 @@ from pricedawn.language.errors import UserError
 from pricedawn.settings.report import SmtpSettings
 from pricedawn.settings.root import Settings
 
-TIMEOUT = 60
+_TIMEOUT_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
 def mail_sender(settings: Settings, secrets: Secrets) -> Callable[[EmailMessage], None] | None:
-    """None: the email is only written to the report's folder."""
-    return partial(_send, settings.report.smtp, secrets) if settings.report.smtp else None
+    """Give the function that sends an email. None with no server: emails are then only written beside the report."""
+    if settings.report.smtp is None:
+        return None
+    return partial(_send, settings.report.smtp, secrets)
 
 
 def _send(smtp: SmtpSettings, secrets: Secrets, message: EmailMessage) -> None:
-    password = secrets.get(smtp.secret) if smtp.user else None
+    password = secrets.get(smtp.secret)
     if smtp.user and not password:
         raise UserError(f"Put the password of {smtp.user} in the environment variable {smtp.secret}.")
     try:
@@ -45,5 +47,5 @@ def _send(smtp: SmtpSettings, secrets: Secrets, message: EmailMessage) -> None:
 
 def _connect(smtp: SmtpSettings) -> smtplib.SMTP:
     if smtp.protection == "tls":
-        return smtplib.SMTP_SSL(smtp.host, smtp.port, timeout=TIMEOUT, context=ssl.create_default_context())
-    return smtplib.SMTP(smtp.host, smtp.port, timeout=TIMEOUT)
+        return smtplib.SMTP_SSL(smtp.host, smtp.port, timeout=_TIMEOUT_SECONDS, context=ssl.create_default_context())
+    return smtplib.SMTP(smtp.host, smtp.port, timeout=_TIMEOUT_SECONDS)

@@ -5,49 +5,71 @@ import os
 import signal
 import threading
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from pricedawn.language.errors import UserError
-from pricedawn.local.crew import Ended, ShardTask, ThreadCrew
+from pricedawn.local.crew import ShardTask, TaskEnded, ThreadCrew
 from pricedawn.local.workspace import open_workspace
 from pricedawn.settings.root import Settings
 
 
-class _Pipe(logging.Handler):
-    """Warnings and results go to the parent, which owns the terminal."""
+@dataclass(frozen=True)
+class StopOrder:
+    task_number: int
+
+
+@dataclass(frozen=True)
+class ExitOrder:
+    """Stop every task, and end the process."""
+
+
+WorkerOrder = ShardTask | StopOrder | ExitOrder
+
+
+class _ToParent(logging.Handler):
+    """Sends warnings and results to the parent, which owns the terminal."""
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(logging.WARNING)
-        self._connection, self._sending = connection, threading.Lock()
+        self._connection = connection
+        self._sending = threading.Lock()
 
     def emit(self, record: logging.LogRecord) -> None:
         self._send(record.getMessage())
 
-    def ended(self, ended: Ended) -> None:
-        # Not every exception survives the trip between processes.
+    def task_ended(self, ended: TaskEnded) -> None:
         error = ended.error
-        portable = error if error is None or isinstance(error, UserError | OSError) else RuntimeError(repr(error))
-        self._send(Ended(ended.number, portable))
+        if error is not None and not isinstance(error, UserError | OSError):
+            error = RuntimeError(repr(error))  # not every exception can be pickled
+        self._send(TaskEnded(ended.number, error))
 
-    def _send(self, message: object) -> None:
+    def _send(self, message: TaskEnded | str) -> None:
         with self._sending, suppress(OSError):
             self._connection.send(message)
 
 
 def serve(connection: Connection, folder: Path, settings: Settings) -> None:
-    """A Task starts a shard, its number stops it, and None ends the process."""
+    """Open the folder, and obey the parent's orders until it says to exit."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)  # the parent gets these too, and says when to stop
-    pipe = _Pipe(connection)
-    logging.getLogger("pricedawn").addHandler(pipe)
+    to_parent = _ToParent(connection)
+    logging.getLogger("pricedawn").addHandler(to_parent)
     context = open_workspace(folder, settings=settings)
-    with closing(context.store), closing(ThreadCrew(context, on_end=pipe.ended)) as crew:
+    with closing(context.store), closing(ThreadCrew(context, on_end=to_parent.task_ended)) as crew:
         try:
-            while (order := connection.recv()) is not None:
-                if isinstance(order, ShardTask):
-                    crew.start(order)
-                else:
-                    crew.stop(order)
+            _obey(connection, crew)
         except (EOFError, OSError):
             os._exit(1)  # the parent was killed: free the hosts for the next run at once
+
+
+def _obey(connection: Connection, crew: ThreadCrew) -> None:
+    while True:
+        order: WorkerOrder = connection.recv()
+        if isinstance(order, ExitOrder):
+            return
+        if isinstance(order, StopOrder):
+            crew.stop(order.task_number)
+        else:
+            crew.start(order)

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from pricedawn.jobs.context import Context, SystemClock
-from pricedawn.language.errors import UserError
+from pricedawn.jobs.context import Context, SystemClock, read_settings_file
 from pricedawn.local.files import Folder
 from pricedawn.local.mail import mail_sender
 from pricedawn.model.clock import Clock
@@ -21,20 +20,17 @@ class EnvironmentSecrets:
 
 def read_settings(folder: Path) -> Settings:
     files = Folder(folder)
-    place = files.locate(SETTINGS_FILE)
-    if (content := files.read(SETTINGS_FILE)) is None:
-        raise UserError(f"{place}: no such file. Run `pricedawn init`, or name the folder with -C.")
-    return parse_settings(content, place)
+    return parse_settings(read_settings_file(files), files.locate(SETTINGS_FILE))
 
 
 def open_workspace(folder: Path, clock: Clock | None = None, settings: Settings | None = None) -> Context:
-    """The caller closes the context's store."""
-    files, secrets = Folder(folder), EnvironmentSecrets()
+    """Open the folder's settings, store and files. The caller closes the context's store."""
+    secrets = EnvironmentSecrets()
     settings = settings or read_settings(folder)
     return Context(
         settings=settings,
         store=SqliteStore(folder / SQLITE_STORE),
-        files=files,
+        files=Folder(folder),
         secrets=secrets,
         clock=clock or SystemClock(),
         send_mail=mail_sender(settings, secrets),

@@ -21,8 +21,11 @@ def backup(
     from pricedawn.local.backup import back_up
 
     folder = folder_of(call)
-    if archive is None or archive.is_dir():
-        archive = (archive or folder / "backups") / f"pricedawn-{SystemClock().now():%Y%m%dT%H%M%SZ}.zip"
+    dated_name = f"pricedawn-{SystemClock().now():%Y%m%dT%H%M%SZ}.zip"
+    if archive is None:
+        archive = folder / "backups" / dated_name
+    elif archive.is_dir():
+        archive = archive / dated_name
     back_up(folder, archive)
     say(f"Backed up to {archive}")
 

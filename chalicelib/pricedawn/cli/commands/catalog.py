@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,9 +11,12 @@ from pricedawn.cli.target import open_context
 from pricedawn.language.errors import UserError
 from pricedawn.model.product import Catalog
 
+if TYPE_CHECKING:
+    from pricedawn.jobs.context import Context
+
 commands = typer.Typer()
 
-_SHOWN = {"sku": "SKU", "title": "Title", "gtin": "Barcode", "price": "Price", "cost": "Cost", "stock": "Stock"}
+_HEADERS = {"sku": "SKU", "title": "Title", "gtin": "Barcode", "price": "Price", "cost": "Cost", "stock": "Stock"}
 _MAX_SHOWN = 50
 
 
@@ -36,56 +39,94 @@ def catalog(
     as_json: Annotated[bool, typer.Option("--json", help="Every product and problem, one product a line.")] = False,
 ) -> None:
     """Show the products in a catalogue, and the rows that could not be used."""
-    from pricedawn.catalog.records import product_record
-
     if file and accept:
         raise UserError("--accept is for the catalogue in the settings. Leave out the file.")
     if not file and (currency or column or decimal_separator):
         raise UserError("Those options describe a file. Name the file, or set them in the settings.")
-    found, currency = _of_file(file, currency, column or [], decimal_separator) if file else _of_shop(call, accept)
-    shown = None if as_json else _MAX_SHOWN
-    records = [product_record(product, currency) for product in found.products[:shown]]
+    if file:
+        currency = _checked_currency(currency)
+        found = _read_file(file, currency=currency, columns=column or [], decimal_separator=decimal_separator)
+    else:
+        context = open_context(call)
+        currency = context.settings.shop.currency
+        found = _load_configured(context, accept_shrink=accept)
     if as_json:
-        print_records(records)
-    elif records:
-        print_table(list(_SHOWN.values()), ([record[field] for field in _SHOWN] for record in records))
-    for problem in found.problems[:shown]:
-        warn(str(problem))
+        _print_all(found, currency)
+    else:
+        _print_first(found, currency)
     if not found.products:
         raise UserError(f"{file}: it has no usable, published product.")
     if not as_json:
         notices.print(plain(_summary(found)), soft_wrap=True)
 
 
-def _of_file(file: Path, currency: str | None, columns: list[str], separator: str | None) -> tuple[Catalog, str | None]:
-    from pricedawn.catalog.products import read_catalog
-    from pricedawn.settings.catalog import ColumnSettings
+def _checked_currency(option: str | None) -> str | None:
     from pricedawn.settings.fields import currency_code
 
+    if not option:
+        return None
     try:
-        currency = currency and currency_code(currency)
+        return currency_code(option)
     except ValueError as error:
         raise UserError(f"--currency: {error}.") from None
-    if separator not in (None, ".", ","):
+
+
+def _headers_by_field(options: list[str]) -> dict[str, str]:
+    """Read the --column options, each of which is FIELD=HEADER."""
+    from pricedawn.settings.catalog import ColumnSettings
+
+    headers = {}
+    for option in options:
+        field, _, header = option.partition("=")
+        if field not in ColumnSettings.model_fields or not header:
+            raise UserError(f"--column: write FIELD=HEADER. The fields are {', '.join(ColumnSettings.model_fields)}.")
+        headers[field] = header
+    return headers
+
+
+def _read_file(file: Path, *, currency: str | None, columns: list[str], decimal_separator: str | None) -> Catalog:
+    from pricedawn.catalog.products import read_catalog
+
+    if decimal_separator not in (None, ".", ","):
         raise UserError('--decimal-separator: use "." or ",".')
-    mapped = {field: header for field, _, header in (column.partition("=") for column in columns)}
-    if not (mapped.keys() <= ColumnSettings.model_fields.keys() and all(mapped.values())):
-        raise UserError(f"--column: write FIELD=HEADER. The fields are {', '.join(ColumnSettings.model_fields)}.")
+    headers = _headers_by_field(columns)
     now = datetime.now(UTC).astimezone()
-    found = read_catalog(file.read_bytes(), str(file), currency, now=now, columns=mapped, decimal_separator=separator)
-    return found, currency
+    return read_catalog(
+        file.read_bytes(), str(file), currency, now=now, columns=headers, decimal_separator=decimal_separator
+    )
 
 
-def _of_shop(call: typer.Context, accept: bool) -> tuple[Catalog, str]:
+def _load_configured(context: "Context", *, accept_shrink: bool) -> Catalog:
+    """Load the catalogue that the settings name, and warn if it is an earlier one or an old one."""
     from pricedawn.jobs.catalog.loading import load_catalog
 
-    context = open_context(call)
-    found = load_catalog(context, fresh=True, accept_shrink=accept)
+    found = load_catalog(context, fresh=True, accept_shrink=accept_shrink)
     if found.fallback:
         warn(f"This is the last good catalogue. {found.fallback}")
     if found.old:
         warn(f"The catalogue was last updated on {found.updated_at:%Y-%m-%d}.")
-    return found, context.settings.shop.currency
+    return found
+
+
+def _print_all(found: Catalog, currency: str | None) -> None:
+    from pricedawn.catalog.records import product_record
+
+    print_records(product_record(product, currency) for product in found.products)
+    for problem in found.problems:
+        warn(str(problem))
+
+
+def _print_first(found: Catalog, currency: str | None) -> None:
+    from pricedawn.catalog.records import product_record
+
+    rows = []
+    for product in found.products[:_MAX_SHOWN]:
+        record = product_record(product, currency)
+        rows.append([record[field] for field in _HEADERS])
+    if rows:
+        print_table(list(_HEADERS.values()), rows)
+    for problem in found.problems[:_MAX_SHOWN]:
+        warn(str(problem))
 
 
 def _summary(found: Catalog) -> str:
@@ -96,5 +137,7 @@ def _summary(found: Catalog) -> str:
         "With a cost": sum(product.cost is not None for product in found.products),
         "Problems": len(found.problems),
     }
-    more = f" Only the first {_MAX_SHOWN} are shown; --json gives all." if max(counts.values()) > _MAX_SHOWN else ""
-    return " ".join(f"{label}: {count:,}." for label, count in counts.items()) + more
+    sentences = [f"{label}: {count:,}." for label, count in counts.items()]
+    if max(counts.values()) > _MAX_SHOWN:
+        sentences.append(f"Only the first {_MAX_SHOWN} are shown; --json gives all.")
+    return " ".join(sentences)

@@ -30,7 +30,7 @@ class ExportFormat(StrEnum):
 def export(
     call: typer.Context,
     table: Annotated[TableName, typer.Argument(help="The table to print.", show_default=False)],
-    form: Annotated[
+    export_format: Annotated[
         ExportFormat, typer.Option("--format", help="CSV in UTF-8, or one JSON record a line.")
     ] = ExportFormat.CSV,
 ) -> None:
@@ -40,7 +40,7 @@ def export(
 
     chosen = EXPORTS[table]
     records = chosen.records(open_context(call))
-    if form is ExportFormat.JSONL:
+    if export_format is ExportFormat.JSONL:
         print_records(records)
         return
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,5 +1,6 @@
 """`fleet`: the fetchers on AWS."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,42 +10,33 @@ from pricedawn.cli.target import open_context, open_stage, stack_of
 
 if TYPE_CHECKING:
     from pricedawn.aws.fleet import Throttle
+    from pricedawn.aws.overview import Overview
     from pricedawn.model.fleet import Fleet
 
 commands = typer.Typer()
 fleet = typer.Typer(no_args_is_help=True)
 commands.add_typer(fleet, name="fleet", help="Watch, stop, start and scale the fetchers.", rich_help_panel="On AWS")
 
+_TIME_FORMAT = "%Y-%m-%d %H:%M %Z"
+
 
 @fleet.command()
 def status(call: typer.Context, as_json: Annotated[bool, typer.Option("--json", help="One record.")] = False) -> None:
     """Show the throttle, the work in flight and the queues."""
     deployment = open_stage(call)
-    from dataclasses import asdict
-
     from pricedawn.aws.overview import overview
 
     seen = overview(deployment)
     if as_json:
         print_records([asdict(seen)])
-        return
-    state = "stopped" if seen.stopped else "running, but the crawl is paused" if seen.paused else "running"
-    reserved = "none" if seen.reserved_concurrency is None else seen.reserved_concurrency
-    say(f"Fleet: {state}. Size: {seen.size}. Reserved concurrency: {reserved}.")
-    say(f"Shards in flight: {seen.shards}. Hosts in them: {seen.hosts}. Other jobs in flight: {seen.tasks}.")
-    say(f"Crawl window: {'open until' if seen.window_open else 'closed since'} {seen.window_closes:%Y-%m-%d %H:%M %Z}.")
-    say(f"Report: {'made' if seen.report_made else f'due at {seen.report_due:%Y-%m-%d %H:%M %Z}'}.")
-    say("Messages: " + ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in seen.messages.items()) + ".")
-    if seen.strain:
-        warn(f"A fetcher met a throttled table or ran short of memory. Shards are 1/{2**seen.strain} of their size.")
-    for name, problem in seen.problems.items():
-        warn(f"{name}: {problem}")
+    else:
+        _print_overview(seen)
 
 
 @fleet.command()
 def stop(call: typer.Context) -> None:
     """Stop all fetchers within two minutes. Nothing is lost, and the morning email still goes out."""
-    _throttle(call).stop()
+    _open_throttle(call).stop()
     say("Stopped. Running fetchers save and leave within two minutes.")
 
 
@@ -66,11 +58,11 @@ def scale(call: typer.Context, size: Annotated[int, typer.Argument(metavar="N", 
 @fleet.command("crawl-now")
 def crawl_now(call: typer.Context) -> None:
     """Open the crawl window now, and try again the sites that failed today."""
-    throttle = _throttle(call)
+    throttle = _open_throttle(call)
     throttle.look()
     asked = throttle.crawl_now()
     say("What is due today is crawled from the next minute on. `status` shows how far, and `report --resend` mails it.")
-    _warn_if_held(throttle, asked)
+    _warn_if_stopped_or_paused(throttle, asked)
 
 
 @fleet.command()
@@ -81,8 +73,8 @@ def redrive(call: typer.Context) -> None:
 
     sent = 0
     for letter in queues.redrive(stack):
-        if isinstance(letter, str):
-            warn(f"Dropped a message that is none of ours: {letter[:300]}")
+        if isinstance(letter, queues.ForeignMessage):
+            warn(f"Dropped a message that is none of ours: {letter.body[:300]}")
         else:
             sent += 1
     say(f"Messages sent back: {sent}.")
@@ -110,8 +102,33 @@ def cost(
         warn(f"Not crawled yet, so {pages:,} pages a night are assumed: {', '.join(month.assumed)}.")
 
 
-def _throttle(call: typer.Context) -> "Throttle":
-    """It needs no settings, so that the fleet can be stopped whatever state they are in."""
+def _print_overview(seen: "Overview") -> None:
+    state = "running"
+    if seen.stopped:
+        state = "stopped"
+    elif seen.paused:
+        state = "running, but the crawl is paused"
+    reserved = "none" if seen.reserved_concurrency is None else seen.reserved_concurrency
+    say(f"Fleet: {state}. Size: {seen.size}. Reserved concurrency: {reserved}.")
+    say(f"Shards in flight: {seen.shards}. Hosts in them: {seen.hosts}. Other jobs in flight: {seen.tasks}.")
+    if seen.window_open:
+        say(f"Crawl window: open until {seen.window_closes:{_TIME_FORMAT}}.")
+    else:
+        say(f"Crawl window: closed since {seen.window_closes:{_TIME_FORMAT}}.")
+    if seen.report_made:
+        say("Report: made.")
+    else:
+        say(f"Report: due at {seen.report_due:{_TIME_FORMAT}}.")
+    depths = [f"{count} {queue.replace('_', ' ')}" for queue, count in seen.messages.items()]
+    say(f"Messages: {', '.join(depths)}.")
+    if seen.strain:
+        warn(f"A fetcher met a throttled table or ran short of memory. Shards are 1/{2**seen.strain} of their size.")
+    for job, problem in seen.problems.items():
+        warn(f"{job}: {problem}")
+
+
+def _open_throttle(call: typer.Context) -> "Throttle":
+    """Open the throttle without the settings, so that the fleet can be stopped even when they are broken."""
     stack = stack_of(call)
     from pricedawn.aws.deployment import open_store
     from pricedawn.aws.fleet import Throttle
@@ -121,15 +138,15 @@ def _throttle(call: typer.Context) -> "Throttle":
 
 
 def _start(call: typer.Context, size: int | None) -> None:
-    throttle = _throttle(call)
+    throttle = _open_throttle(call)
     started = throttle.start(size)
     say(f"Running. The most shards in flight: {started.size}.")
     if started.reserved is None:
         say("This account refuses to reserve that concurrency, so the dispatcher alone keeps to the number.")
-    _warn_if_held(throttle, started)
+    _warn_if_stopped_or_paused(throttle, started)
 
 
-def _warn_if_held(throttle: "Throttle", state: "Fleet") -> None:
+def _warn_if_stopped_or_paused(throttle: "Throttle", state: "Fleet") -> None:
     from pricedawn.jobs.admin.status import all_paused
 
     if state.stopped:

@@ -23,4 +23,5 @@ def purge(
     for record in purge.find_removed(context, site):
         if not yes:
             typer.confirm(f"Erase all that is stored about {record.name} ({record.url})?", abort=True, err=True)
-        say(f"Purged {record.name}, with its {purge.purge(context, record):,} price points.")
+        price_points = purge.purge(context, record)
+        say(f"Purged {record.name}, with its {price_points:,} price points.")
