@@ -8,8 +8,8 @@ from pricedawn.jobs.catalog import loading as job
 from pricedawn.jobs.catalog.loading import load_catalog, replace_catalog
 from pricedawn.jobs.sites import change_site, find_site
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import in_words
 from pricedawn.model.offer import Doubt, Withdrawal
-from pricedawn.report.causes import translate
 from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import make_offer
 from tests.support.catalogs import listed, prices_of, workbook
@@ -46,7 +46,7 @@ def test_the_last_good_catalogue_stands_in_until_the_file_is_mended(shop, conten
     for _ in range(2):
         catalog = load_catalog(shop)
         assert set(prices_of(catalog).values()) == {"1000"}
-        assert (len(catalog.products), cause in catalog.fallback) == (20, True)
+        assert (len(catalog.products), cause in str(catalog.fallback)) == (20, True)
     shop.files.write("catalog.csv", listed(19))
     assert (len(load_catalog(shop).products), load_catalog(shop).fallback) == (19, None)
 
@@ -123,7 +123,7 @@ def test_a_failing_url_is_not_hammered_and_its_token_stays_out_of_messages(works
     load_catalog(context)
     server.fallback = Reply("down", 503)
     clock.advance(days=1)
-    assert {load_catalog(context).fallback for _ in range(3)} == {f"{server.url}/feed: the server answered 503."}
+    assert {str(load_catalog(context).fallback) for _ in range(3)} == {f"{server.url}/feed: the server answered 503."}
     assert len(server.visits) == 2
 
 
@@ -210,4 +210,4 @@ def test_why_a_shrunken_catalogue_was_refused_can_be_told_in_spanish(workspace):
     for count in (10, 1):
         context.files.write("catalog.csv", listed(count))
         catalog = load_catalog(context)
-    assert "bajaron de 10 a 1. Si es correcto, súbalo en la página web" in translate(catalog.fallback, "es")
+    assert "bajaron de 10 a 1. Si es correcto, súbalo en la página web" in in_words(catalog.fallback, "es")

@@ -3,12 +3,16 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
 
 from pricedawn.formats.table.cells import Cells
-from pricedawn.formats.table.columns import find_columns, missing_column, place_of, read_known_table
+from pricedawn.formats.table.columns import field_name, find_columns, missing_column, place_of, read_known_table
 from pricedawn.formats.table.rows import Row
 from pricedawn.language.errors import UserError
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem
 from pricedawn.model.product import Catalog, CatalogProblem, Product
+from pricedawn.text.names import sku_key
 
 FIGURES = ("cost", "stock", "units_sold")
 
@@ -22,58 +26,82 @@ def join_figures(
     columns: Mapping[str, str] | None = None,
     decimal_separator: str | None = None,
 ) -> Catalog:
-    """The file's figures win over the catalogue's own. Raises UserError when the whole file is unusable."""
-    table = read_known_table(content, file, columns or {})
-    mapped = {field: header for field, header in (columns or {}).items() if place_of(table, header) is not None}
-    cells = Cells(table, find_columns(table, mapped), currency, decimal_separator)
+    """Give the catalogue with the file's figures, which win over its own. Raises UserError if the file is unusable."""
+    columns = columns or {}
+    table = read_known_table(content, file, columns)
+    mapped = {field: header for field, header in columns.items() if place_of(table, header) is not None}
+    cells = Cells(table, find_columns(table, mapped), currency, decimal_separator=decimal_separator)
     if "sku" not in cells.columns:
-        raise missing_column(table, "sku", "Rename the column that holds the SKU.")
-    if not cells.columns.keys() & set(FIGURES):
-        raise missing_column(table, "cost", 'It needs that, "stock" or "units sold".')
+        raise missing_column(table, field_name("sku"), Problem.of("column.rename_sku"))
+    if cells.columns.keys().isdisjoint(FIGURES):
+        raise missing_column(table, field_name("cost"), Problem.of("column.needs_a_figure"))
     cells.note_gross_costs()
-    rows, strays = _rows_by_sku(cells, catalog.products)
-    if not rows:
-        raise UserError(f"{file}: none of its SKUs is in the catalogue.")
-    products = tuple(_with_figures(cells, product, rows.get(product.sku, [])) for product in catalog.products)
+    rows_by_sku, unknown_rows = _rows_by_sku(cells, catalog.products)
+    if not rows_by_sku:
+        raise UserError(in_file(file, Problem.of("catalog.no_sku_in_common")))
+    products = tuple(_with_figures(cells, product, rows_by_sku.get(product.sku, [])) for product in catalog.products)
     problems = catalog.problems + cells.all_problems()
-    if strays:
-        message = f'"{cells.raw(strays[0], "sku")}" is not in the catalogue.'
-        message += f" Rows like this one: {len(strays)}." if len(strays) > 1 else ""
-        problems += (CatalogProblem(file=file, row=strays[0].number, message=message),)
+    if unknown_rows:
+        problems += (_unknown_skus(cells, unknown_rows),)
     return replace(catalog, products=products, problems=problems)
 
 
 def _rows_by_sku(cells: Cells, products: tuple[Product, ...]) -> tuple[dict[str, list[Row]], list[Row]]:
-    exact = {product.sku for product in products}
-    alike = defaultdict(list)
-    for sku in exact:
-        alike[_loosely(sku)].append(sku)
-    rows: dict[str, list[Row]] = defaultdict(list)
-    strays: list[Row] = []
+    """Give the rows of each of our SKUs, and the rows that name no single product."""
+    our_skus = {product.sku for product in products}
+    skus_by_key = defaultdict(list)
+    for sku in our_skus:
+        skus_by_key[sku_key(sku)].append(sku)
+    rows_by_sku: dict[str, list[Row]] = defaultdict(list)
+    unknown_rows = []
     for row in cells.table.rows:
-        if code := cells.code(row, "sku"):
-            skus = [code] if code in exact else alike.get(_loosely(code), [])
-            (rows[skus[0]] if len(skus) == 1 else strays).append(row)
-    return rows, strays
+        written = cells.code(row, "sku")
+        if not written:
+            continue
+        alike = skus_by_key.get(sku_key(written), [])
+        if written in our_skus:
+            rows_by_sku[written].append(row)
+        elif len(alike) == 1:
+            rows_by_sku[alike[0]].append(row)
+        else:
+            unknown_rows.append(row)
+    return rows_by_sku, unknown_rows
 
 
-def _loosely(sku: str) -> str:
-    """One of the two files may have been through a spreadsheet, which drops leading zeros."""
-    return sku.removesuffix(".0").lstrip("0").casefold()
+def _unknown_skus(cells: Cells, rows: list[Row]) -> CatalogProblem:
+    """Make one problem for all the rows: a sales report names many products that are no longer sold."""
+    cause = Problem.of("row.unknown_sku", sku=cells.raw(rows[0], "sku"))
+    if len(rows) > 1:
+        cause = Problem.of("row.and_others", cause=cause, count=len(rows))
+    return CatalogProblem(file=cells.table.file, row=rows[0].number, cause=cause)
 
 
 def _with_figures(cells: Cells, product: Product, rows: list[Row]) -> Product:
-    """Stock and sales add up over rows, as in a report by warehouse or by month. Costs must agree."""
     if not rows:
         return product
-    costs = {cost for row in rows if (cost := cells.money(row, "cost"))}
-    if len(costs) > 1:
-        message = f'"{product.sku}" has another cost in row {rows[0].number}, so neither is used.'
-        cells.complain(rows[-1], "cost", message)
-    stock, sold = ([n for row in rows if (n := cells.count(row, name)) is not None] for name in ("stock", "units_sold"))
     return replace(
         product,
-        cost=None if len(costs) > 1 else next(iter(costs), product.cost),
-        stock=sum(stock) if stock else product.stock,
-        units_sold=sum(sold) if sold else product.units_sold,
+        cost=_agreed_cost(cells, product, rows),
+        stock=_total(cells, rows, "stock", default=product.stock),
+        units_sold=_total(cells, rows, "units_sold", default=product.units_sold),
     )
+
+
+def _agreed_cost(cells: Cells, product: Product, rows: list[Row]) -> Decimal | None:
+    """Give the rows' cost, or the product's own if they have none. Rows that disagree leave it unknown."""
+    costs = {cells.money(row, "cost") for row in rows} - {None}
+    if not costs:
+        return product.cost
+    if len(costs) > 1:
+        cells.complain(rows[-1], "cost", Problem.of("row.two_costs", sku=product.sku, row=rows[0].number))
+        return None
+    return costs.pop()
+
+
+def _total(cells: Cells, rows: list[Row], field: str, *, default: int | None) -> int | None:
+    """Add up a count over the rows, as a report by warehouse or by month needs."""
+    counts = [cells.count(row, field) for row in rows]
+    known = [count for count in counts if count is not None]
+    if not known:
+        return default
+    return sum(known)

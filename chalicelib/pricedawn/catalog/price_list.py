@@ -1,26 +1,21 @@
 """A supplier's price list, read as tolerantly as a catalogue."""
 
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
-from pricedawn.formats.table.amounts import BadCell, split_amount
+from pricedawn.catalog.price_list_columns import PriceColumn, find_list_columns, find_price_column, refuse_wrong_vat
+from pricedawn.formats.table.amounts import BadCell
 from pricedawn.formats.table.cells import Cells
-from pricedawn.formats.table.columns import Columns, currency_in, find_columns, missing_column, read_known_table
-from pricedawn.formats.table.reading import without_note
-from pricedawn.formats.table.rows import FileTable, Row
+from pricedawn.formats.table.columns import field_name, missing_column, read_known_table
+from pricedawn.formats.table.rows import Row
 from pricedawn.formats.table.vocabulary import means
-from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.model.offer import Availability, Listing
 from pricedawn.model.product import CatalogProblem
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.cases import case_in
-
-# What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
-_AMOUNTS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
-_WORD = re.compile(r"[^\W\d_]+|\d+")
-_PLUS_VAT = re.compile(r"\+\s*(iva|vat)\b", re.IGNORECASE)
+from pricedawn.text.tokens import atoms
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,6 +34,7 @@ class PriceList:
     nameless_rows: bool = False  # some of those have none, and could be any product
 
     def may_have_left_out(self, listing: Listing) -> bool:
+        """Tell whether a listing that this list lacks may be one of the rows that could not be read."""
         return self.nameless_rows or not self.left_out.isdisjoint((listing.sku, listing.gtin, listing.title))
 
 
@@ -51,108 +47,74 @@ def read_price_list(
     decimal_separator: str | None = None,
     includes_vat: bool | None = None,
 ) -> PriceList:
-    """`currency` is that of the amounts that name none. Raises UserError when the whole file is unusable."""
+    """Read a price list. `currency` is that of the amounts that name none. Raises UserError if the file is unusable."""
     mapped = columns or {}
     table = read_known_table(content, file, mapped)
-    cells = Cells(table, _columns(table, mapped), currency, decimal_separator)
+    found_columns = find_list_columns(table, mapped)
+    cells = Cells(table, found_columns, currency, decimal_separator=decimal_separator, is_price_list=True)
     if "title" not in cells.columns:
-        raise missing_column(table, "title", 'Name the products\' column: columns = { title = "..." }.')
-    amount = _amount(cells, mapped)
-    header = table.header[cells.columns[amount]]
-    if includes_vat is not None and amount not in mapped:
-        _check_vat(file, header, amount, includes_vat)
-    currency = _currency_sign(header) or currency
-    by_the_unit = cells.is_headed(amount, "per_unit") or (amount == "cost" and "cost" in mapped and _has_cases(cells))
+        raise missing_column(table, field_name("title"), Problem.of("price_list.name_title_column"))
+    price_column = find_price_column(cells, mapped, currency)
+    if includes_vat is not None and price_column.field not in mapped:
+        refuse_wrong_vat(cells, price_column.field, includes_vat=includes_vat)
+    return _read_rows(cells, price_column)
+
+
+def _read_rows(cells: Cells, price_column: PriceColumn) -> PriceList:
     items: dict[str | None, PriceListItem] = {}
     left_out: set[str] = set()
-    nameless = any(problem.row for problem in table.problems)
-    for row in table.rows:
+    nameless_rows = any(problem.row for problem in cells.table.problems)
+    for row in cells.table.rows:
         if cells.is_caption(row):
             continue
-        if not (item := _item(cells, row, amount, currency, by_the_unit=by_the_unit)):
-            names = set(filter(None, (cells.code(row, "sku"), _title(cells, row), parse_gtin(cells.raw(row, "gtin")))))
+        item = _item(cells, row, price_column)
+        if not item:
+            names = _names_in(cells, row)
             left_out |= names
-            nameless = nameless or (not names and bool(cells.raw(row, amount)))
+            if not names and cells.raw(row, price_column.field):
+                nameless_rows = True
             continue
         first = items.setdefault(item.variant_id, item)
-        if (first.price, first.currency) != (item.price, item.currency):
-            cells.complain(row, amount, f'"{item.title}" is listed with two prices, so neither is used.')
+        if first.price != item.price or first.currency != item.currency:
+            cells.complain(row, price_column.field, Problem.of("price_list.two_prices", title=item.title))
             items[item.variant_id] = replace(first, price=None)
-    problems = (
-        replace(it, message=it.message.replace("under [catalog]", "for this supplier")) for it in cells.all_problems()
+    return PriceList(
+        listings=tuple(items.values()),
+        problems=cells.all_problems(),
+        left_out=frozenset(left_out),
+        nameless_rows=nameless_rows,
     )
-    return PriceList(tuple(items.values()), tuple(problems), frozenset(left_out), nameless)
 
 
-def _columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
-    """A selling price is the supplier's own only when the list has no other amount."""
-    if mapped.keys().isdisjoint(_AMOUNTS):
-        header = tuple("" if _is_retail(name) else name for name in table.header)
-        if not (columns := find_columns(replace(table, header=header), mapped)).keys().isdisjoint(_AMOUNTS):
-            return columns
-    return find_columns(table, mapped)
+def _names_in(cells: Cells, row: Row) -> set[str]:
+    """Give the code, the title and the barcode that the row has."""
+    names = (cells.code(row, "sku"), _title(cells, row), parse_gtin(cells.raw(row, "gtin")))
+    return {name for name in names if name}
 
 
-def _is_retail(header: str) -> bool:
-    return means("retail_price", without_note(header).replace(currency_in(header) or "", ""))
-
-
-def _amount(cells: Cells, mapped: Mapping[str, str]) -> str:
-    amounts = [name for name in _AMOUNTS if name in mapped] or [name for name in _AMOUNTS if name in cells.columns]
-    if not amounts:
-        advice = 'Head the amounts "price" or "cost", or name their column: columns = { cost = "..." }.'
-        raise missing_column(cells.table, "price", advice)
-    if amounts[0] == "case_price" and not _has_cases(cells):
-        return next((name for name in amounts if cells.is_headed(name, "per_unit")), amounts[0])
-    return amounts[0]
-
-
-def _has_cases(cells: Cells) -> bool:
-    return "units_per_case" in cells.columns or "packaging" in cells.columns
-
-
-def _check_vat(file: str, header: str, amount: str, includes_vat: bool) -> None:
-    """VAT taken out of a net price, or left in a gross one, would make every margin wrong."""
-    words = _WORD.findall(header)
-    parts = [" ".join(words[start : start + length]) for start in range(len(words)) for length in (1, 2, 3)]
-    net = amount == "net_price" or _PLUS_VAT.search(header) or any(means("without_vat", part) for part in parts)
-    gross = any(means("with_vat", part) for part in parts)
-    if net if includes_vat else gross:
-        key = amount if amount == "case_price" else "cost"
-        raise UserError(
-            f'{file}: "{header}" is a price {"without" if includes_vat else "with"} VAT. Set prices_include_vat = '
-            f'{str(not includes_vat).lower()}, or name the column to use as it is: columns = {{ {key} = "..." }}.'
-        )
-
-
-def _currency_sign(header: str) -> str | None:
-    """As in "Price (€)"."""
-    for word in re.split(r"[\s()\[\]]+", header)[1:]:
-        with suppress(BadCell):
-            if not word.isalnum() and (named := split_amount(f"1 {word}")[1]):
-                return named
-    return None
-
-
-def _item(cells: Cells, row: Row, amount: str, currency: str, *, by_the_unit: bool) -> PriceListItem | None:
-    if not (title := _title(cells, row)):
-        if sum(map(bool, row.cells)) > 1:  # a lone cell is a note, such as "Valid until 31/12"
-            cells.complain(row, "title", "the title is missing, so the row is left out.")
+def _item(cells: Cells, row: Row, price_column: PriceColumn) -> PriceListItem | None:
+    """Read one row, or give None if it must be left out."""
+    title = _title(cells, row)
+    if not title:
+        is_a_note = sum(map(bool, row.cells)) == 1  # such as "Valid until 31/12"
+        if not is_a_note:
+            cells.complain(row, "title", Problem.of("row.no_title"))
         return None
-    sku, gtin = cells.code(row, "sku"), cells.gtin(row)
-    try:
-        currency = (cells.raw(row, amount) and cells.currency_of(row, amount)) or currency
-        price = cells.money(row, amount, currency)
-    except BadCell as error:  # such as "on request": it is still on the list
-        cells.complain(row, amount, str(error))
-        price = None
-    units = _units(cells, row)
-    unknown = cells.raw(row, "units_per_case") or (amount == "case_price" and not case_in(title))
-    if not units and not by_the_unit and unknown:
-        cells.complain(row, amount, "the units in its case are unknown, so the row is left out.")
+    sku = cells.code(row, "sku")
+    gtin = cells.gtin(row)
+    price, currency = _price_and_currency(cells, row, price_column)
+    units = _units_per_case(cells, row)
+    units_priced = units
+    if price_column.is_per_unit:
+        units_priced = 1
+    needs_units = cells.raw(row, "units_per_case") or (price_column.is_per_case and not case_in(title))
+    if needs_units and not units_priced:
+        cells.complain(row, price_column.field, Problem.of("price_list.unknown_case"))
         return None
     stock = cells.count(row, "stock")
-    key = sku or gtin or title.casefold()
+    variant_id = sku or gtin or title.casefold()
+    if units and units > 1:
+        variant_id += f" x{units}"
     return PriceListItem(
         url=cells.address(row, "url") or "",
         title=title,
@@ -160,42 +122,73 @@ def _item(cells: Cells, row: Row, amount: str, currency: str, *, by_the_unit: bo
         mpn=cells.code(row, "mpn"),
         sku=sku,
         gtin=gtin,
-        variant_id=f"{key} x{units}" if units and units > 1 else key,
+        variant_id=variant_id,
         description=cells.description(row),
         image_url=cells.address(row, "image_url"),
         price=price,
         currency=currency,
         availability=_availability(cells, row, stock),
         units_per_case=units,
-        units_priced=1 if by_the_unit else units,
-        case_price=amount == "case_price",
+        units_priced=units_priced,
+        case_price=price_column.is_per_case,
         stock=stock,
     )
 
 
+def _price_and_currency(cells: Cells, row: Row, price_column: PriceColumn) -> tuple[Decimal | None, str]:
+    if not cells.raw(row, price_column.field):
+        return None, price_column.currency
+    try:
+        currency = cells.currency_of(row, price_column.field) or price_column.currency
+    except BadCell as error:  # such as "on request": the product is still on the list
+        cells.complain(row, price_column.field, error.problem)
+        return None, price_column.currency
+    return cells.money(row, price_column.field, currency), currency
+
+
 def _title(cells: Cells, row: Row) -> str | None:
-    """With its size, which many lists keep in a column of its own."""
-    title, size = cells.text(row, "title"), cells.text(row, "size") or ""
+    """Give the title with its size, which many lists keep in a column of its own."""
+    title = cells.text(row, "title")
+    size = cells.text(row, "size") or ""
     if not title or not any(map(str.isdigit, size)):
         return title
-    stated = f" {' '.join(_WORD.findall(size.casefold()))} " in f" {' '.join(_WORD.findall(title.casefold()))} "
-    return title if stated else f"{title} {size}"
+    if _spaced_atoms(size) in _spaced_atoms(title):
+        return title
+    return f"{title} {size}"
 
 
-def _units(cells: Cells, row: Row) -> int | None:
-    name = "units_per_case" if "units_per_case" in cells.columns else "packaging"
-    cell = cells.raw(row, name)
-    if not cell.isdecimal() and cell and (case := case_in(f"item {cell}")):
-        return case.units
-    units = cells.count(row, name) if name == "units_per_case" or cell.isdecimal() else None
-    return units if units and units > 0 else None
+def _spaced_atoms(text: str) -> str:
+    """Give the words and numbers with a space around each, so that `in` finds only whole ones."""
+    return f" {' '.join(atoms(text.casefold()))} "
+
+
+def _units_per_case(cells: Cells, row: Row) -> int | None:
+    """Read the units in a case from a number, or from words such as "box of 12"."""
+    field = "packaging"
+    if "units_per_case" in cells.columns:
+        field = "units_per_case"
+    cell = cells.raw(row, field)
+    if cell and not cell.isdecimal():
+        case = case_in(f"item {cell}")  # it looks in titles, so it needs a word for the product
+        if case:
+            return case.units
+        if field == "packaging":  # "bottle" is no mistake there
+            return None
+    units = cells.count(row, field)
+    if units and units > 0:
+        return units
+    return None
 
 
 def _availability(cells: Cells, row: Row, stock: int | None) -> Availability:
-    word, status = cells.raw(row, "availability") or cells.raw(row, "stock"), cells.raw(row, "status")
-    if stock is None and word.isdecimal():
-        stock = int(word[:9])
-    said_out = any(means(kind, cell) for kind in ("out_of_stock", "discontinued") for cell in (word, status))
-    if said_out or (stock is not None and stock <= 0):
+    stated = cells.raw(row, "availability") or cells.raw(row, "stock")
+    for cell in (stated, cells.raw(row, "status")):
+        if means("out_of_stock", cell) or means("discontinued", cell):
+            return Availability.OUT_OF_STOCK
+    if stock is None and stated.isdecimal():
+        stock = int(stated[:9])
+    if stock is not None and stock <= 0:
         return Availability.OUT_OF_STOCK
-    return Availability.IN_STOCK if stock or means("in_stock", word) else Availability.UNKNOWN
+    if stock or means("in_stock", stated):
+        return Availability.IN_STOCK
+    return Availability.UNKNOWN

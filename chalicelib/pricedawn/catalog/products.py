@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
-from decimal import Decimal
 
-from pricedawn.catalog.sales import price_now, unread_sale_columns
+from pricedawn.catalog.sales import CurrentPrice, note_unread_sale_columns, price_now
 from pricedawn.formats.table.cells import Cells
-from pricedawn.formats.table.columns import find_columns, missing_column, place_of, read_known_table
+from pricedawn.formats.table.columns import field_name, find_columns, missing_column, place_of, read_known_table
 from pricedawn.formats.table.entry import ProductRow
-from pricedawn.formats.table.rows import Row
+from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.formats.table.vocabulary import means
-from pricedawn.model.product import Catalog, CatalogProblem, Product, ShopRow
+from pricedawn.language.problem import Problem
+from pricedawn.model.product import Catalog, Product, ShopRow
 from pricedawn.platforms.exports import entries_of
 
-_NAME_IT = "Rename the column, or name it under [catalog.columns]."
+_RENAME_OR_MAP = Problem.of("column.rename_or_map")
 
 
 def read_catalog(
@@ -29,91 +29,127 @@ def read_catalog(
     decimal_separator: str | None = None,
     elsewhere: Collection[str] = (),
 ) -> Catalog:
-    """Raises UserError when the whole file is unusable; a bad row or cell is listed in the result.
+    """Read a catalogue. A bad row or cell is listed in the result. Raises UserError if the whole file is unusable.
 
     `now`, in the shop's time zone, decides which sales are active. `key` is the header to prefer for `Product.sku`.
     With no currency, prices are optional. The fields in `elsewhere` may have their mapped column in another file.
     """
-    mapped = dict(columns or {})
-    table = read_known_table(content, file, mapped)
-    mapped = {name: to for name, to in mapped.items() if name not in elsewhere or place_of(table, to) is not None}
+    table = read_known_table(content, file, columns or {})
+    mapped = _mapped_here(table, columns or {}, elsewhere)
     if key != "sku" and place_of(table, key) is not None:
         mapped["sku"] = key
-    cells = Cells(table, find_columns(table, mapped), currency, decimal_separator)
+    cells = Cells(table, find_columns(table, mapped), currency, decimal_separator=decimal_separator)
     if "price" in mapped:
         cells.columns.pop("web_price", None)
-    _require_columns(cells)
-    entries = [entry for entry in entries_of(cells) if _is_on_sale(cells, entry.row)]
-    if entries and not entries[0].spare_key and not cells.columns.keys() & {"sku", "gtin"}:
-        raise missing_column(table, key, _NAME_IT)
+    _require_title_and_price(cells)
+    cells.note_gross_costs()
+
+    entries = [entry for entry in entries_of(cells) if _is_published(cells, entry.row)]
+    if entries and not entries[0].spare_key and cells.columns.keys().isdisjoint(("sku", "gtin")):
+        raise missing_column(table, key, _RENAME_OR_MAP)
     if any(entry.platform for entry in entries):  # its own columns say what it charges, and take the new prices
         cells.columns.pop("web_price", None)
     else:
-        cells.problems.extend(unread_sale_columns(cells))
+        note_unread_sale_columns(cells)
+
     products = _products(cells, entries, now)
-    if currency and products and not any(product.price for product in products) and not cells.problems:
-        message = "no product has a price. If the cells hold formulas, open the file and save it again."
-        cells.problems.append(CatalogProblem(file=file, column=table.header[cells.columns["price"]], message=message))
-    valid_until = min((instant for instant in cells.sale_dates if instant >= now), default=None)
-    return Catalog(products=products, problems=cells.all_problems(), valid_until=valid_until)
+    has_prices = any(product.price for product in products)
+    if currency and products and not has_prices and not cells.problems:
+        cells.complain_of_column(cells.header("price"), Problem.of("column.no_prices"))
+    next_sale_date = min((instant for instant in cells.sale_dates if instant >= now), default=None)
+    return Catalog(products=products, problems=cells.all_problems(), valid_until=next_sale_date)
 
 
-def _require_columns(cells: Cells) -> None:
-    table, columns = cells.table, cells.columns
+def _mapped_here(table: FileTable, columns: Mapping[str, str], elsewhere: Collection[str]) -> dict[str, str]:
+    """Give the mapped headers, but for those that this table lacks and another file may have."""
+    mapped = {}
+    for field, header in columns.items():
+        if field not in elsewhere or place_of(table, header) is not None:
+            mapped[field] = header
+    return mapped
+
+
+def _require_title_and_price(cells: Cells) -> None:
+    """Raise UserError if either has no column. Where there is no plain price, a web or sale price takes its place."""
+    columns = cells.columns
     if "title" not in columns:
-        raise missing_column(table, "title", _NAME_IT)
-    for other in ("web_price", "sale_price"):
-        if "price" not in columns and other in columns:
-            columns["price"] = columns.pop(other)
-    if "price" not in columns and cells.currency:
-        net = "net_price" in columns and f'"{table.header[columns["net_price"]]}" lacks VAT: add what shoppers pay.'
-        raise missing_column(table, "price", net or _NAME_IT)
-    cells.note_gross_costs()
+        raise missing_column(cells.table, field_name("title"), _RENAME_OR_MAP)
+    for substitute in ("web_price", "sale_price"):
+        if "price" not in columns and substitute in columns:
+            columns["price"] = columns.pop(substitute)
+    if "price" in columns or not cells.currency:
+        return
+    advice = _RENAME_OR_MAP
+    if "net_price" in columns:
+        advice = Problem.of("column.lacks_vat", header=cells.header("net_price"))
+    raise missing_column(cells.table, field_name("price"), advice)
 
 
-def _is_on_sale(cells: Cells, row: Row) -> bool:
-    states = cells.raw(row, "status"), cells.raw(row, "published")
-    return not any(means("unpublished", state) or means("no", state) for state in states if state)
+def _is_published(cells: Cells, row: Row) -> bool:
+    for field in ("status", "published"):
+        state = cells.raw(row, field)
+        if state and (means("unpublished", state) or means("no", state)):
+            return False
+    return True
 
 
 def _products(cells: Cells, entries: list[ProductRow], now: datetime) -> tuple[Product, ...]:
-    skus = [cells.code(entry.row, "sku") if "sku" in cells.columns else cells.gtin(entry.row) for entry in entries]
-    uses = Counter(skus)
+    """Make one product for each key. Of rows that share one the first counts, with no price if theirs differ."""
     products: dict[str, Product] = {}
     first_rows: dict[str, int] = {}
-    for entry, sku in zip(entries, skus, strict=True):
+    for entry, key in zip(entries, _product_keys(cells, entries), strict=True):
         row = entry.row
-        key = entry.spare_key if entry.spare_key and (not sku or uses[sku] > 1) else sku
-        if not key or not cells.raw(row, "title"):
-            _explain_skipped(cells, row, "title" if key else "sku")
+        if not key:
+            _note_missing_key(cells, row)
             continue
-        product = _product(cells, entry, key, now)
-        first_row = first_rows.setdefault(key, row.number)
-        if (first := products.setdefault(key, product)) != product:
-            outcome = "This row is left out"
-            if first.price != product.price:
-                products[key], outcome = replace(first, price=None), "Their prices differ, so neither is used"
-            cells.complain(row, "sku", f'"{key}" is also in row {first_row}. {outcome}. Give each its own SKU.')
+        if not cells.raw(row, "title"):
+            if not cells.is_caption(row):
+                cells.complain(row, "title", Problem.of("row.no_title"))
+            continue
+        product = _product(cells, entry, key, now=now)
+        if key not in products:
+            products[key] = product
+            first_rows[key] = row.number
+        elif product.price != products[key].price:
+            products[key] = replace(products[key], price=None)
+            cells.complain(row, "sku", Problem.of("row.same_sku_other_price", sku=key, row=first_rows[key]))
+        elif product != products[key]:
+            cells.complain(row, "sku", Problem.of("row.same_sku", sku=key, row=first_rows[key]))
     return tuple(products.values())
 
 
-def _explain_skipped(cells: Cells, row: Row, lacking: str) -> None:
-    if cells.is_caption(row) or cells.raw(row, lacking):
+def _product_keys(cells: Cells, entries: list[ProductRow]) -> list[str | None]:
+    """Give what each entry goes by: its SKU, or the platform's own name for it if the SKU is missing or shared."""
+    skus = [_sku_or_barcode(cells, entry.row) for entry in entries]
+    sku_counts = Counter(skus)
+    keys: list[str | None] = []
+    for entry, sku in zip(entries, skus, strict=True):
+        if entry.spare_key and (not sku or sku_counts[sku] > 1):
+            keys.append(entry.spare_key)
+        else:
+            keys.append(sku)
+    return keys
+
+
+def _sku_or_barcode(cells: Cells, row: Row) -> str | None:
+    if "sku" in cells.columns:
+        return cells.code(row, "sku")
+    return cells.gtin(row)
+
+
+def _note_missing_key(cells: Cells, row: Row) -> None:
+    if cells.is_caption(row):
         return
-    if lacking not in cells.columns:
-        cells.complain(row, "gtin", 'with no barcode and no column headed "SKU", the row is left out.')
-    elif lacking == "sku":
-        cells.complain(row, lacking, "the SKU is missing, so the row is left out.")
-    else:
-        cells.complain(row, lacking, "the title is missing, so the row is left out.")
+    if "sku" not in cells.columns:
+        cells.complain(row, "gtin", Problem.of("row.no_barcode_nor_sku"))
+    elif not cells.raw(row, "sku"):  # a SKU that is there but can't be read is listed already
+        cells.complain(row, "sku", Problem.of("row.no_sku"))
 
 
-def _product(cells: Cells, entry: ProductRow, key: str, now: datetime) -> Product:
+def _product(cells: Cells, entry: ProductRow, key: str, *, now: datetime) -> Product:
     row = entry.row
-    price, regular_price = price_now(cells, row, now)
-    stock = cells.count(row, "stock")
-    if stock is None and (state := cells.raw(row, "availability")) and (means("out_of_stock", state) or state == "0"):
-        stock = 0
+    current = price_now(cells, row, now)
+    stock = _stock(cells, row)
     return Product(
         sku=key,
         title=cells.text(row, "title") or "",
@@ -122,25 +158,45 @@ def _product(cells: Cells, entry: ProductRow, key: str, now: datetime) -> Produc
         gtin=cells.gtin(row),
         description=cells.description(row),
         category=cells.text(row, "category"),
-        price=price,
+        price=current.price,
         cost=cells.money(row, "cost"),
         stock=stock,
         units_sold=cells.count(row, "units_sold"),
         url=cells.address(row, "url"),
         image_url=cells.address(row, "image_url"),
-        shop_row=_shop_row(cells, entry, key, price, regular_price),
+        shop_row=_shop_row(cells, entry, key=key, current=current),
     )
 
 
-def _shop_row(
-    cells: Cells, entry: ProductRow, key: str, price: Decimal | None, regular: Decimal | None
-) -> ShopRow | None:
-    """A plain list's product needs one only during a sale, so that a new price is not taken for its regular one."""
-    on_sale = cells.raw(entry.row, "sale_price") and (regular or (price and not cells.raw(entry.row, "price")))
-    field = "sale_price" if on_sale else "price"
+def _stock(cells: Cells, row: Row) -> int | None:
+    stock = cells.count(row, "stock")
+    availability = cells.raw(row, "availability")
+    if stock is None and (availability == "0" or means("out_of_stock", availability)):
+        return 0
+    return stock
+
+
+def _shop_row(cells: Cells, entry: ProductRow, *, key: str, current: CurrentPrice) -> ShopRow | None:
+    """Say where a new price for the product belongs.
+
+    A plain list's product needs this only during a sale, so that a new price is not taken for its regular one.
+    """
+    field = _field_of_current_price(cells, entry.row, current)
+    regular_price = current.regular_price
     if entry.platform and "price" in cells.columns:
-        header = cells.table.header[cells.columns[field]]
-        return ShopRow(platform=entry.platform, identity=entry.identity, price_column=header, regular_price=regular)
-    if not regular:
+        return ShopRow(
+            platform=entry.platform,
+            identity=entry.identity,
+            price_column=cells.header(field),
+            regular_price=regular_price,
+        )
+    if not regular_price:
         return None
-    return ShopRow(platform="", identity=(("sku", key),), price_column=field, regular_price=regular)
+    return ShopRow(platform="", identity=(("sku", key),), price_column=field, regular_price=regular_price)
+
+
+def _field_of_current_price(cells: Cells, row: Row, current: CurrentPrice) -> str:
+    has_only_a_sale_price = current.price and not cells.raw(row, "price")
+    if cells.raw(row, "sale_price") and (current.regular_price or has_only_a_sale_price):
+        return "sale_price"
+    return "price"

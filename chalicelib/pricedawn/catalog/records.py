@@ -5,6 +5,7 @@ from pricedawn.model.product import Product
 
 
 def product_record(product: Product, currency: str | None) -> dict[str, object]:
+    """Give the fields that `pricedawn catalog --json` prints."""
     return {
         "sku": product.sku,
         "title": product.title,

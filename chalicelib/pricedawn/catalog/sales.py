@@ -1,79 +1,130 @@
 """Whether a sale price is the one that shoppers pay now."""
 
 import re
-from collections.abc import Iterator
-from datetime import datetime, time
+from dataclasses import replace
+from datetime import date, datetime, time, tzinfo
 from decimal import Decimal
 from itertools import islice
+from typing import NamedTuple
 
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.rows import Row
 from pricedawn.formats.table.vocabulary import means
-from pricedawn.model.product import CatalogProblem
+from pricedawn.language.problem import Problem
 
-_SAMPLE = 200  # rows
-_DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)(?: (\d\d?):(\d\d)(?::\d\d)?)?")
+_SAMPLE_ROWS = 200
+_DAY_AND_MONTH = re.compile(
+    r"(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>\d{4}|\d\d)(?: (?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?)?"
+)
 
 
-def price_now(cells: Cells, row: Row, now: datetime) -> tuple[Decimal | None, Decimal | None]:
-    """The price that shoppers pay, and the regular one while a sale is active."""
+class CurrentPrice(NamedTuple):
+    price: Decimal | None  # what shoppers pay now
+    regular_price: Decimal | None = None  # set while a sale is active
+
+
+def price_now(cells: Cells, row: Row, now: datetime) -> CurrentPrice:
+    """Give the row's price at this instant. It is unknown if a sale may be active and we can't tell its price."""
     regular = _regular_price(cells, row)
     if not cells.raw(row, "sale_price"):
-        before = cells.money(row, "compare_at")
-        return regular, before if regular and before and before > regular else None
-    starts, _, ends = cells.raw(row, "sale_period").partition("/")
-    starts, ends = starts or cells.raw(row, "sale_starts"), ends or cells.raw(row, "sale_ends")
-    try:
-        first, last = _readings(starts, now, time.min), _readings(ends, now, time.max)
-        cells.sale_dates.update(first, last)
-        begun = {start <= now for start in first} or {True}
-        running = {now <= end for end in last} or {True}
-    except ValueError:
-        begun = running = {True, False}
-    if {False} in (begun, running):
-        return regular, None
-    if False in begun | running:
-        message = f'the sale\'s dates ("{starts}" to "{ends}") are unclear. Write them as YYYY-MM-DD.'
-        cells.complain(row, "sale_price", message)
-        return None, None
-    listed = len(cells.problems)
+        price_before = cells.money(row, "compare_at")
+        if regular and price_before and price_before > regular:
+            return CurrentPrice(regular, price_before)
+        return CurrentPrice(regular)
+    is_active = _is_sale_active(cells, row, now)
+    if is_active is None:
+        return CurrentPrice(None)
+    if not is_active:
+        return CurrentPrice(regular)
+    problems_before = len(cells.problems)
     sale = cells.money(row, "sale_price")
-    if len(cells.problems) > listed:
-        return None, None
-    return (regular, None) if not sale or (regular and sale >= regular) else (sale, regular)
+    if len(cells.problems) > problems_before:
+        return CurrentPrice(None)
+    if not sale or (regular and sale >= regular):
+        return CurrentPrice(regular)
+    return CurrentPrice(sale, regular)
+
+
+def note_unread_sale_columns(cells: Cells) -> None:
+    """List the columns that we don't know, which are headed like a sale and hold amounts a little under the price."""
+    if "price" not in cells.columns:
+        return
+    for place, header in enumerate(cells.table.header):
+        if place in cells.columns.values():
+            continue
+        is_headed_like_a_sale = any(means("on_sale", word) for word in re.split(r"\W+", header))
+        if is_headed_like_a_sale and _holds_sale_prices(cells, place):
+            cells.complain_of_column(header, Problem.of("column.unread_sale_prices"))
+
+
+def _holds_sale_prices(cells: Cells, place: int) -> bool:
+    """Tell whether most of the column's amounts are between half the price and the price."""
+    trial = replace(cells, columns={**cells.columns, "sale_price": place}, problems=[])
+    filled_rows = (row for row in cells.table.rows if row.cells[place].strip("0"))
+    sample = list(islice(filled_rows, _SAMPLE_ROWS))
+    like_sales = 0
+    for row in sample:
+        sale = trial.money(row, "sale_price")
+        price = trial.money(row, "price")
+        if sale and price and price / 2 <= sale < price:
+            like_sales += 1
+    return like_sales > len(sample) / 2
 
 
 def _regular_price(cells: Cells, row: Row) -> Decimal | None:
-    """Rivals are read online, so a price for the web wins over the one beside it. A bad one leaves none."""
-    listed = len(cells.problems)
-    online = cells.money(row, "web_price")
-    return online if online or len(cells.problems) > listed else cells.money(row, "price")
+    """Give the price for the web, since rivals are read online, or else the plain one. A bad web price gives none."""
+    problems_before = len(cells.problems)
+    web_price = cells.money(row, "web_price")
+    if web_price or len(cells.problems) > problems_before:
+        return web_price
+    return cells.money(row, "price")
 
 
-def unread_sale_columns(cells: Cells) -> Iterator[CatalogProblem]:
-    """Columns that we don't know, which are headed like a sale and hold amounts a little under the price."""
-    table = cells.table
-    for place, header in enumerate(table.header if "price" in cells.columns else ()):
-        if place in cells.columns.values() or not any(means("on_sale", word) for word in re.split(r"\W+", header)):
-            continue
-        trial = Cells(table, {**cells.columns, "sale_price": place}, cells.currency, cells.decimal_separator)
-        filled = islice((row for row in table.rows if row.cells[place].strip("0")), _SAMPLE)
-        pairs = [(trial.money(row, "sale_price"), trial.money(row, "price")) for row in filled]
-        if 2 * sum(bool(sale and price and price / 2 <= sale < price) for sale, price in pairs) > len(pairs):
-            message = 'it may hold sale prices, but is not read. If shoppers pay these, head it "Sale price".'
-            yield CatalogProblem(file=table.file, column=header, message=message)
+def _is_sale_active(cells: Cells, row: Row, now: datetime) -> bool | None:
+    """Tell whether the sale's dates hold now. Give None, and list a problem, if that depends on how they are read."""
+    period_start, _, period_end = cells.raw(row, "sale_period").partition("/")
+    start_text = period_start or cells.raw(row, "sale_starts")
+    end_text = period_end or cells.raw(row, "sale_ends")
+    unclear = Problem.of("cell.unclear_sale_dates", start=start_text, end=end_text)
+    try:
+        starts = _possible_instants(start_text, now.tzinfo, default_time=time.min)
+        ends = _possible_instants(end_text, now.tzinfo, default_time=time.max)
+    except ValueError:
+        cells.complain(row, "sale_price", unclear)
+        return None
+    cells.sale_dates.update(starts, ends)
+    if starts and now < min(starts):
+        return False
+    if ends and now > max(ends):
+        return False
+    if all(start <= now for start in starts) and all(now <= end for end in ends):
+        return True
+    cells.complain(row, "sale_price", unclear)
+    return None
 
 
-def _readings(text: str, now: datetime, hour: time) -> list[datetime]:
-    """Every instant that the text can mean: 03/04/2030 is two."""
-    if not (text := text.strip()):
+def _possible_instants(text: str, zone: tzinfo | None, *, default_time: time) -> list[datetime]:
+    """Give every instant that the text can mean: 03/04/2030 is two. Raises ValueError if it is no date."""
+    text = text.strip()
+    if not text:
         return []
-    if found := _DAY_AND_MONTH.fullmatch(text):
-        first, second, year = int(found[1]), int(found[2]), int(found[3]) % 2000 + 2000
-        hour = time(int(found[4]), int(found[5])) if found[4] else hour
-        days = [(month, day) for month, day in ((first, second), (second, first)) if month <= 12] or [(first, second)]
-        return [datetime.combine(datetime(year, *day, tzinfo=now.tzinfo), hour, now.tzinfo) for day in days]
+    written = _DAY_AND_MONTH.fullmatch(text)
+    if written:
+        time_of_day = default_time
+        if written["hour"]:
+            time_of_day = time(int(written["hour"]), int(written["minute"]))
+        return [datetime.combine(day, time_of_day, zone) for day in _possible_days(written)]
     instant = datetime.fromisoformat(re.sub(r" (\d):", r" 0\1:", text))  # WooCommerce writes "0:00:00"
     if ":" not in text:
-        instant = datetime.combine(instant, hour)
-    return [instant if instant.tzinfo else instant.replace(tzinfo=now.tzinfo)]
+        instant = datetime.combine(instant, default_time)
+    return [instant.replace(tzinfo=instant.tzinfo or zone)]
+
+
+def _possible_days(written: re.Match[str]) -> list[date]:
+    first = int(written["first"])
+    second = int(written["second"])
+    year = 2000 + int(written["year"]) % 2000
+    days = [date(year, month, day) for month, day in ((first, second), (second, first)) if month <= 12]
+    if not days:
+        raise ValueError(f"{written[0]} has no month")
+    return days

@@ -1,4 +1,4 @@
-"""Names of brands, categories and sellers, as people retype them."""
+"""Names and SKUs, as people retype them."""
 
 import unicodedata
 from functools import lru_cache
@@ -6,6 +6,11 @@ from functools import lru_cache
 
 @lru_cache(maxsize=20_000)
 def name_key(name: str | None) -> str:
-    """The same for spellings that differ in case, accents, spaces or punctuation."""
+    """Give one key for spellings that differ in case, accents, spaces or punctuation. Such keys are stored."""
     folded = unicodedata.normalize("NFKD", name or "").casefold()
     return "".join(filter(str.isalnum, folded)) or folded.strip()
+
+
+def sku_key(sku: str) -> str:
+    """Give one key for the forms of a SKU: a spreadsheet turns 007 into 7 or 7.0, and a phone adds capitals."""
+    return sku.removeprefix("'").removesuffix(".0").lstrip("0").casefold()

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pricedawn.extract.visible.elements import Element, Mark, marks_of
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.text.currencies import SIGN, SIGNS, currency_of
-from pricedawn.text.prices import NUMBER, Price, parse_number
+from pricedawn.text.numerals import NUMERAL
+from pricedawn.text.prices import Price, parse_number
 
 MAX_AMOUNTS = 20
 _BEFORE, _AFTER = 65, 140  # lines from the heading
-_MILLIONS = r"\d{1,3}['’´]\d{3}[.,]\d{3}(?!\d)"  # as Colombia and Mexico write them: 1'299.900
-_NUMBER = re.compile(rf"(?P<millions>{_MILLIONS})|{NUMBER}")
+_NUMBER = re.compile(NUMERAL)
 _SIGN_BEFORE = re.compile(rf"(?:[A-Z]{{2,3}} ?\$|{SIGN})\s?\Z")
 _SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?\s?({SIGN})|[.,:][-–]")
 _CENTS = re.compile(rf"(\n?[.,€]\n?| ?€\n?|\n)(\d\d)(?=\n|\Z| ?(?:{SIGN})|\*)")
@@ -39,7 +39,7 @@ def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
         if start < taken or end - start > 18 or text.startswith(("%", " %"), end):
             continue
         line = screen.line_at(start)
-        digits = re.sub(r"\D", "", number[0]) if number["millions"] else number[0]
+        digits = number[0]
         digits, end = _with_cents(screen, *_with_thousands(screen, digits, end, line), line)
         before = _sign_before(text[max(taken, start - 7) : start])
         after = _SIGN_AFTER.match(text, end)

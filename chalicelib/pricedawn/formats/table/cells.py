@@ -1,4 +1,4 @@
-"""Typed values out of a table's cells. A cell that can't be read becomes unknown, and is listed."""
+"""Typed values out of a table's cells. A cell that can't be read becomes unknown, and is listed as a problem."""
 
 import html
 import re
@@ -7,163 +7,237 @@ from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 
-from pricedawn.formats.table.amounts import BadCell, Notation, read_amount, read_count, split_amount
+from pricedawn.formats.table.amounts import (
+    QUOTED_LENGTH,
+    AmbiguousAmount,
+    BadCell,
+    Notation,
+    currency_in_cell,
+    currency_of_label,
+    read_amount,
+    read_count,
+    read_preferring_thousands,
+)
 from pricedawn.formats.table.columns import Columns, currency_in
 from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.formats.table.vocabulary import is_blank, means
+from pricedawn.language.problem import Problem
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.money import currencies, decimals_of
 from pricedawn.model.product import CatalogProblem
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.numerals import MAX_AMOUNT
+from pricedawn.text.prices import may_have_lost_thousands
 
 _SHELF_PRICES = ("price", "web_price", "sale_price", "compare_at")
-_MONEY = (*_SHELF_PRICES, "cost", "gross_cost", "supplier_price", "net_price", "case_price")
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+|\dE\+\d+", re.IGNORECASE)
-_ROUNDED_ADVICE = "was rounded by a spreadsheet. Format the column as text and export again."
-_TAG = re.compile(r"<(script|style)\b.*?</\1>|</?[a-zA-Z][^<>]*>|\\n", re.DOTALL)
-_MAX_DESCRIPTION = 1000
+_MONEY_FIELDS = (*_SHELF_PRICES, "cost", "gross_cost", "supplier_price", "net_price", "case_price")
+_ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+|\dE\+\d+", re.IGNORECASE)
+_MARKUP = re.compile(r"<(script|style)\b.*?</\1>|</?[a-zA-Z][^<>]*>|\\n", re.DOTALL)
+_BETWEEN_ADDRESSES = re.compile(r",?\s|,(?=http)")
+_BETWEEN_BARCODES = re.compile(r"[,;|/\s]+")
+_MAX_DESCRIPTION = 1000  # characters
+_MAX_DESCRIPTION_WITH_MARKUP = 20 * _MAX_DESCRIPTION
 
 
 @dataclass
 class Cells:
+    """Reads the cells of one table by the name of their field, such as "price", and gathers their problems."""
+
     table: FileTable
     columns: Columns
     currency: str | None
     decimal_separator: str | None = None
+    is_price_list: bool = False  # its settings are a supplier's, and not the catalogue's
     problems: list[CatalogProblem] = field(default_factory=list)
-    sale_dates: set[datetime] = field(default_factory=set)
+    sale_dates: set[datetime] = field(default_factory=set)  # when the sales read so far start and end
+
+    def header(self, name: str) -> str:
+        """Give the header of a field that has a column."""
+        return self.table.header[self.columns[name]]
 
     def raw(self, row: Row, name: str) -> str:
+        """Give the cell as it stands, or "" if it is blank or the field has no column."""
         place = self.columns.get(name)
-        return "" if place is None or is_blank(cell := row.cells[place]) else cell
+        if place is None:
+            return ""
+        cell = row.cells[place]
+        if is_blank(cell):
+            return ""
+        return cell
 
     def text(self, row: Row, name: str) -> str | None:
+        """Give the cell on one line, with single spaces."""
         return " ".join(self.raw(row, name).split()) or None
 
     def description(self, row: Row) -> str | None:
-        text = html.unescape(_TAG.sub(" ", self.raw(row, "description")[: 20 * _MAX_DESCRIPTION]))
+        """Give the start of the description, without its HTML."""
+        markup = self.raw(row, "description")[:_MAX_DESCRIPTION_WITH_MARKUP]
+        text = html.unescape(_MARKUP.sub(" ", markup))
         return " ".join(text.split())[:_MAX_DESCRIPTION] or None
 
     def code(self, row: Row, name: str) -> str | None:
-        """A SKU or part number, without the apostrophe that keeps it text in a spreadsheet."""
+        """Give a SKU or a part number, without the apostrophe that keeps it text in a spreadsheet."""
         code = (self.text(row, name) or "").removeprefix("'")
-        if _ROUNDED.fullmatch(code):
-            self.complain(row, name, f"{code} {_ROUNDED_ADVICE}")
+        if _ROUNDED_BY_SPREADSHEET.fullmatch(code):
+            self.complain(row, name, Problem.of("cell.rounded", cell=code))
             return None
         return code or None
 
     def address(self, row: Row, name: str) -> str | None:
-        """The first web address in the cell."""
-        first = re.split(r",?\s|,(?=http)", self.raw(row, name), maxsplit=1)[0]
-        return first if first.lower().startswith(("http://", "https://")) else None
+        """Give the first web address in the cell."""
+        first = _BETWEEN_ADDRESSES.split(self.raw(row, name), maxsplit=1)[0]
+        if first.lower().startswith(("http://", "https://")):
+            return first
+        return None
 
     def gtin(self, row: Row) -> Gtin | None:
+        """Give the first valid barcode in the cell."""
         cell = self.raw(row, "gtin")
         if not cell.strip("0'"):
             return None
-        if _ROUNDED.fullmatch(cell.lstrip("'")):
-            self.complain(row, "gtin", f"{cell} {_ROUNDED_ADVICE}")
+        if _ROUNDED_BY_SPREADSHEET.fullmatch(cell.lstrip("'")):
+            self.complain(row, "gtin", Problem.of("cell.rounded", cell=cell))
             return None
-        if not (gtin := parse_gtin(cell) or next(filter(None, map(parse_gtin, re.split(r"[,;|/\s]+", cell))), None)):
-            self.complain(row, "gtin", f'"{cell[:40]}" is no valid barcode. Check its digits.')
-        return gtin
+        for candidate in (cell, *_BETWEEN_BARCODES.split(cell)):
+            gtin = parse_gtin(candidate)
+            if gtin:
+                return gtin
+        self.complain(row, "gtin", Problem.of("cell.bad_barcode", cell=cell[:QUOTED_LENGTH]))
+        return None
 
     def count(self, row: Row, name: str) -> int | None:
-        if not (cell := self.raw(row, name)):
+        """Give a number of units. For stock, "sold out" is 0, and "in stock" is unknown but no mistake."""
+        cell = self.raw(row, name)
+        if not cell:
             return None
         try:
             return read_count(cell)
         except BadCell as error:
             if name == "stock" and means("out_of_stock", cell):
                 return 0
-            if not (name == "stock" and means("in_stock", cell)):
-                self.complain(row, name, str(error))
+            if name == "stock" and means("in_stock", cell):
+                return None
+            self.complain(row, name, error.problem)
             return None
 
     def money(self, row: Row, name: str, currency: str | None = None) -> Decimal | None:
-        """An amount in `currency`, or else in ours. Zero is what shops write for "none yet"."""
-        if not (cell := self.raw(row, name)):
+        """Give an amount in `currency`, or else in the table's. Zero gives None: shops write it for "none yet"."""
+        if not self.raw(row, name):
             return None
-        currency = currency or self.currency
         try:
-            if currency and (named := self.currency_of(row, name)) not in (None, currency):
-                raise BadCell(f"{cell} is in {named}, not {currency}. Convert it.")
-            amount = read_amount(cell, self._notations[name], currency)
-            if currency and decimals_of(currency) == 0 and amount < 1000:
-                self._refuse_lost_thousands(name, cell, amount, currency)
+            return self._read_money(row, name, currency or self.currency) or None
+        except AmbiguousAmount as error:
+            self.complain(row, name, self._with_separator_advice(error.problem))
         except BadCell as error:
-            self.complain(row, name, str(error))
-            return None
-        return amount or None
+            self.complain(row, name, error.problem)
+        return None
 
     def currency_of(self, row: Row, name: str) -> str | None:
-        """The currency that the cell, its row or its header names. Raises BadCell."""
-        cell, label = self.raw(row, name), self.raw(row, "currency")
-        if not cell.replace(".", "").isdecimal() and (named := split_amount(cell)[1]):
-            return named
+        """Give the currency that the cell names, or else its row, or else its header. Raises BadCell."""
+        cell = self.raw(row, name)
+        if not cell.replace(".", "").isdecimal():
+            named = currency_in_cell(cell)
+            if named:
+                return named
+        label = self.raw(row, "currency")
         if not label:
             return self._header_currencies[name]
+        if label in currencies():
+            return label
         try:
-            return label if label in currencies() else split_amount(f"1 {label}")[1]
+            return currency_of_label(label)
         except BadCell:
-            raise BadCell(f'its currency, "{label[:20]}", is unknown. Use a code such as USD.') from None
+            raise BadCell(Problem.of("cell.unknown_currency", currency=label[:20])) from None
 
     def is_caption(self, row: Row) -> bool:
-        """A heading between products, or a line of totals: no product, and no mistake."""
+        """Tell whether the row is a heading between products, or a line of totals: no product, and no mistake."""
         filled = [cell for cell in row.cells if cell]
-        return (len(filled) == 1 and len(row.cells) > 2 and not any(map(str.isdigit, filled[0]))) or (
-            means("total", filled[0]) and not (self.raw(row, "sku") and self.raw(row, "title"))
-        )
+        stands_alone = len(filled) == 1 and len(row.cells) > 2
+        if stands_alone and not any(map(str.isdigit, filled[0])):
+            return True
+        is_product = self.raw(row, "sku") and self.raw(row, "title")
+        return not is_product and means("total", filled[0])
 
     def is_headed(self, name: str, kind: str) -> bool:
-        """Whether the field's header has one of the words listed under `kind`."""
-        return any(means(kind, word) for word in re.split(r"[\W_]+", self.table.header[self.columns[name]]))
+        """Tell whether the field's header has one of the words listed under `kind`."""
+        return any(means(kind, word) for word in re.split(r"[\W_]+", self.header(name)))
 
-    def complain(self, row: Row, name: str | None, message: str) -> None:
-        column = self.table.header[self.columns[name]] if name in self.columns else None
-        self.problems.append(CatalogProblem(file=self.table.file, row=row.number, column=column, message=message))
+    def complain(self, row: Row, name: str, cause: Problem) -> None:
+        """List a problem of a row, in the field's column if it has one."""
+        column = None
+        if name in self.columns:
+            column = self.header(name)
+        self.problems.append(CatalogProblem(file=self.table.file, row=row.number, column=column, cause=cause))
+
+    def complain_of_column(self, header: str, cause: Problem) -> None:
+        """List a problem of a whole column."""
+        self.problems.append(CatalogProblem(file=self.table.file, column=header, cause=cause))
 
     def note_gross_costs(self) -> None:
+        """List a problem if the table's only costs include VAT."""
         if "cost" not in self.columns and "gross_cost" in self.columns:
-            column = self.table.header[self.columns["gross_cost"]]
-            message = "costs must be without VAT, so these are not used."
-            self.problems.append(CatalogProblem(file=self.table.file, column=column, message=message))
+            self.complain_of_column(self.header("gross_cost"), Problem.of("column.costs_with_vat"))
 
     def all_problems(self) -> tuple[CatalogProblem, ...]:
-        return tuple(sorted(dict.fromkeys([*self.table.problems, *self.problems]), key=lambda found: found.row or 0))
+        """Give the problems of the table and of its cells, each once, in the order of their rows."""
+        distinct = dict.fromkeys([*self.table.problems, *self.problems])
+        return tuple(sorted(distinct, key=lambda problem: problem.row or 0))
 
-    def _refuse_lost_thousands(self, name: str, cell: str, amount: Decimal, currency: str) -> None:
-        """A spreadsheet set to English turns 54.990 pesos into 54.99, and 55.000 into 55."""
-        if amount and (name in self._shrunken or (amount % 1 and name in _SHELF_PRICES)):
-            raise BadCell(
-                f"{cell} is no likely amount in {currency}: a spreadsheet may have taken the thousands separator "
-                f"for a decimal point. Write {amount * 1000:.0f} if that is what it means."
-            )
+    def _read_money(self, row: Row, name: str, currency: str | None) -> Decimal:
+        cell = self.raw(row, name)
+        if not currency:
+            return read_amount(cell, self._notations[name], currency)
+        named = self.currency_of(row, name)
+        if named not in (None, currency):
+            raise BadCell(Problem.of("cell.other_currency", cell=cell, named=named, currency=currency))
+        amount = read_amount(cell, self._notations[name], currency)
+        if self._has_lost_thousands(name, amount, currency):
+            meant = f"{amount * 1000:.0f}"
+            raise BadCell(Problem.of("cell.lost_thousands", cell=cell, currency=currency, meant=meant))
+        return amount
+
+    def _with_separator_advice(self, cause: Problem) -> Problem:
+        if self.is_price_list:
+            return Problem.of("cell.set_supplier_separator", cause=cause)
+        return Problem.of("cell.set_catalog_separator", cause=cause)
+
+    def _has_lost_thousands(self, name: str, amount: Decimal, currency: str) -> bool:
+        """Tell whether a spreadsheet set to English seems to have turned 54.990 pesos into 54.99, or 55.000 into 55."""
+        if decimals_of(currency) != 0 or not 0 < amount < 1000:
+            return False
+        if name in _SHELF_PRICES and may_have_lost_thousands(amount, currency):
+            return True
+        return name in self._fields_of_small_fractions
 
     @cached_property
-    def _shrunken(self) -> set[str]:
-        """The columns whose amounts are all under a thousand, some with a fraction."""
-        found = set()
-        for name in self._notations:
+    def _fields_of_small_fractions(self) -> set[str]:
+        """The fields whose amounts are all under a thousand, some with a fraction."""
+        names = set()
+        for name, notation in self._notations.items():
             amounts = []
             for row in self.table.rows:
                 try:
-                    amounts.append(read_amount(self.raw(row, name), self._notations[name], "JPY"))
+                    amounts.append(read_preferring_thousands(self.raw(row, name), notation))
                 except BadCell:
                     continue
+            amounts = [amount for amount in amounts if 0 <= amount < MAX_AMOUNT]
             if max(amounts, default=0) < 1000 and any(amount % 1 for amount in amounts):
-                found.add(name)
-        return found
+                names.add(name)
+        return names
 
     @cached_property
     def _notations(self) -> dict[str, Notation]:
-        names = [name for name in _MONEY if name in self.columns]
+        """The notation of each field of money. A column that shows no decimal mark goes by the other columns."""
+        names = [name for name in _MONEY_FIELDS if name in self.columns]
         if self.decimal_separator:
             return dict.fromkeys(names, Notation.stated(self.decimal_separator))
-        own = {name: Notation.of(self.raw(row, name) for row in self.table.rows) for name in names}
-        whole_file = Notation(frozenset(mark for notation in own.values() for mark in notation.decimal_marks))
-        return {name: notation if notation.decimal_marks else whole_file for name, notation in own.items()}
+        notations = {name: Notation.of(self.raw(row, name) for row in self.table.rows) for name in names}
+        marks_of_the_file = frozenset(mark for notation in notations.values() for mark in notation.decimal_marks)
+        for name in names:
+            if not notations[name].decimal_marks:
+                notations[name] = Notation(marks_of_the_file)
+        return notations
 
     @cached_property
     def _header_currencies(self) -> dict[str, str | None]:
-        return {name: currency_in(self.table.header[place]) for name, place in self.columns.items()}
+        return {name: currency_in(self.header(name)) for name in self.columns}

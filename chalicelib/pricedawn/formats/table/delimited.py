@@ -1,4 +1,4 @@
-"""Rows out of CSV and TSV, whatever their encoding and separator."""
+"""Rows out of the text of CSV and TSV."""
 
 import csv
 import re
@@ -7,45 +7,61 @@ from collections.abc import Iterator
 from pricedawn.formats.table.rows import MAX_BYTES, Row
 
 SEPARATORS = ",;\t|"
-_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
-_CLEANLY_QUOTED = r'(?: *"(?:[^"]|"")*+" *|[^"{0}\n][^{0}\n]*+|)'
-_TEXT_FORMULA = re.compile(r'="([^"]*)"')
-_EDGES = " \t\n\xa0\u202f\u200b\u200e\u200f\ufeff\x1a"
+_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)  # a first line for Excel
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')  # ="007" is how exports stop a spreadsheet from dropping zeros
+_INVISIBLE = " \t\n\xa0\u202f\u200b\u200e\u200f\ufeff\x1a"
 
 csv.field_size_limit(MAX_BYTES)
 
 
 def split_lines(text: str) -> list[str]:
-    text = text.replace("\x00", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if hint := _SEPARATOR_HINT.match(text):
+    """Split the text at any system's line ends. Each line keeps a newline."""
+    text = text.replace("\x00", "")
+    for line_end in ("\r\r\n", "\r\n", "\r"):
+        text = text.replace(line_end, "\n")
+    hint = _SEPARATOR_HINT.match(text)
+    if hint:
         text = text[hint.end() :]
     return [f"{line}\n" for line in text.split("\n")]
 
 
 def split_rows(lines: list[str], separator: str) -> Iterator[Row]:
-    """A quote that never closes is taken as text, so that it swallows no other row."""
-    field = _CLEANLY_QUOTED.format(re.escape(separator))
-    well_formed = re.compile(f"{field}(?:{re.escape(separator)}{field})*+\n")
-    start = number = 0
-    while start < len(lines):
-        offset = start
-        reader = csv.reader(
-            map(lines.__getitem__, range(start, len(lines))), delimiter=separator, skipinitialspace=True
-        )
-        for cells in reader:
-            number, end = number + 1, offset + reader.line_num
-            spans_lines = end - start > 1
-            if spans_lines and not well_formed.fullmatch("".join(lines[start:end])):
-                yield Row(number, tuple(tidy(cell).strip('"') for cell in lines[start].split(separator)))
-                start += 1
-                break
-            yield Row(number, tuple(map(tidy, cells)))
-            start = end
+    """Split lines into rows. A quote that never closes is taken as text, so that it swallows no other row."""
+    for number, cells in enumerate(_split_records(lines, separator), start=1):
+        yield Row(number, cells)
 
 
 def tidy(cell: str) -> str:
-    cell = cell.strip(_EDGES)
-    # ="007" is how exports stop a spreadsheet from dropping zeros.
-    if cell.startswith('="') and (text := _TEXT_FORMULA.fullmatch(cell)):
-        return text[1]
+    """Trim a cell, and take a text formula for its text."""
+    cell = cell.strip(_INVISIBLE)
+    if cell.startswith('="'):
+        formula = _TEXT_FORMULA.fullmatch(cell)
+        if formula:
+            return formula[1]
     return cell
+
+
+def _split_records(lines: list[str], separator: str) -> Iterator[tuple[str, ...]]:
+    well_quoted = _well_quoted_record(separator)
+    start = 0  # the line at which the next record starts
+    while start < len(lines):
+        reader_start = start
+        remaining_lines = (lines[place] for place in range(reader_start, len(lines)))
+        reader = csv.reader(remaining_lines, delimiter=separator, skipinitialspace=True)
+        for cells in reader:
+            end = reader_start + reader.line_num
+            spans_lines = end - start > 1
+            if spans_lines and not well_quoted.fullmatch("".join(lines[start:end])):
+                yield tuple(tidy(cell).strip('"') for cell in lines[start].split(separator))
+                start += 1
+                break  # this reader has gone too far, so another starts at the next line
+            yield tuple(map(tidy, cells))
+            start = end
+
+
+def _well_quoted_record(separator: str) -> re.Pattern[str]:
+    separator = re.escape(separator)
+    quoted = r' *"(?:[^"]|"")*+" *'
+    unquoted = rf'[^"{separator}\n][^{separator}\n]*+'
+    cell = f"(?:{quoted}|{unquoted}|)"
+    return re.compile(f"{cell}(?:{separator}{cell})*+\n")

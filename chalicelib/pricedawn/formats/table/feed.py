@@ -10,46 +10,63 @@ from defusedxml.ElementTree import iterparse
 
 from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.language.errors import UserError
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem
 
-_GOOGLE = "{http://base.google.com/ns/1.0}"
-_STRAY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?|<(?=[\s\d=])", re.DOTALL)
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_GOOGLE_NAMESPACE = "{http://base.google.com/ns/1.0}"
+_CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
+_STRAY_AMPERSAND = r"&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?"  # alone, or in an entity of HTML
+_STRAY_LESS_THAN = r"<(?=[\s\d=])"
+_CDATA_OR_STRAY = re.compile(f"(?P<cdata>{_CDATA})|{_STRAY_AMPERSAND}|{_STRAY_LESS_THAN}", re.DOTALL)
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read_feed(text: str, file: str) -> FileTable:
-    items = []
-    try:
-        for _, element in iterparse(io.StringIO(_mend(text))):
-            if _name(element) in ("item", "entry"):
-                items.append(_attributes(element))
-                element.clear()
-    except (ParseError, DefusedXmlException) as error:
-        raise UserError(f"{file}: the XML can't be read ({error}). Export the feed again.") from None
+    """Read a feed. Its header has every attribute that any item has."""
+    items = _read_items(text, file)
     if not items:
-        raise UserError(f"{file}: the XML has no <item> or <entry>. Use a Google Merchant feed, CSV or xlsx.")
+        raise UserError(in_file(file, Problem.of("file.feed_without_items")))
     header = tuple(dict.fromkeys(name for item in items for name in item))
-    rows = (Row(number, tuple(item.get(name, "") for name in header)) for number, item in enumerate(items, start=1))
+    rows = []
+    for number, item in enumerate(items, start=1):
+        rows.append(Row(number, tuple(item.get(name, "") for name in header)))
     return FileTable(file, header, tuple(rows))
 
 
+def _read_items(text: str, file: str) -> list[dict[str, str]]:
+    items = []
+    try:
+        for _, element in iterparse(io.StringIO(_mend(text))):
+            if _local_name(element) in ("item", "entry"):
+                items.append(_attributes(element))
+                element.clear()
+    except ParseError as error:
+        line, column = error.position
+        raise UserError(in_file(file, Problem.of("file.broken_xml", line=line, column=column))) from None
+    except DefusedXmlException:
+        raise UserError(in_file(file, Problem.of("file.xml_with_entities"))) from None
+    return items
+
+
 def _mend(text: str) -> str:
-    """Feeds are often pasted together from templates, and one "Salt & Pepper" must not cost every item."""
-    escaped = _STRAY.sub(lambda found: _as_text(found[0]), text.lstrip())
-    return _CONTROLS.sub(" ", escaped)
+    """Escape what XML forbids. Feeds are pasted from templates, and one "Salt & Pepper" must not cost every item."""
+    escaped = _CDATA_OR_STRAY.sub(_escape_stray, text.lstrip())
+    return _CONTROL_CHARACTERS.sub(" ", escaped)
 
 
-def _as_text(stray: str) -> str:
-    return stray if stray.startswith("<![") else html.escape(html.unescape(stray))
+def _escape_stray(found: re.Match[str]) -> str:
+    return found["cdata"] or html.escape(html.unescape(found[0]))
 
 
 def _attributes(item: Element) -> dict[str, str]:
-    """Only the item's own children: a shipping or instalment block has a price too."""
-    found: dict[str, str] = {}
-    for child in sorted(item, key=lambda child: not child.tag.startswith(_GOOGLE)):
-        if value := (child.text or "").strip() or child.get("href"):
-            found.setdefault(_name(child), value)
-    return found
+    """Give the values of the item's own children, Google's first. A shipping block inside it has a price too."""
+    attributes: dict[str, str] = {}
+    for child in sorted(item, key=lambda child: not child.tag.startswith(_GOOGLE_NAMESPACE)):
+        value = (child.text or "").strip() or child.get("href")
+        if value:
+            attributes.setdefault(_local_name(child), value)
+    return attributes
 
 
-def _name(element: Element) -> str:
+def _local_name(element: Element) -> str:
     return element.tag.rpartition("}")[2]

@@ -6,115 +6,190 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 from pricedawn.formats.table.delimited import SEPARATORS, split_lines, split_rows
 from pricedawn.formats.table.encoding import decode
 from pricedawn.formats.table.feed import read_feed
 from pricedawn.formats.table.rows import MAX_BYTES, MAX_ROWS, FileTable, Row
-from pricedawn.formats.table.vocabulary import fold
+from pricedawn.formats.table.vocabulary import phrase_key
+from pricedawn.formats.table.vocabulary import without_note as without_note
 from pricedawn.formats.table.workbook import read_sheets
 from pricedawn.language.errors import UserError
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem
 from pricedawn.model.product import CatalogProblem
 
-_HEADER_WITHIN = 50  # rows
+_HEADER_WITHIN = 50  # filled rows
+_LONGEST_HEADER = 199  # characters
+_HEADERS_OF_A_PRODUCT_SHEET = 3  # a sheet with this many known headers is not passed over in silence
+_GZIP_START = b"\x1f\x8b"
+_XLSX_START = b"PK\x03\x04"
+_XLS_START = b"\xd0\xcf\x11\xe0"
 _WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|table)\b", re.IGNORECASE)
-_SPLIT_NUMBER = re.compile(r"\d,\d{2,3}\b")
 _XML = re.compile(r"\s*<(\?xml|rss|feed|!)")
+_NUMBER_WITH_COMMA = re.compile(r"\d,\d{2,3}\b")
 
-Readings = dict[str, Iterator[Row]]
-"""The ways to read a file: each of its sheets, or its text split by each separator."""
+
+@dataclass(frozen=True)
+class _RowSource:
+    """One way to get rows out of a file: one of its sheets, or its text split by one separator."""
+
+    rows: Iterator[Row]
+    sheet: str | None = None
+    separator: str | None = None
+
+    def filled_rows(self) -> Iterator[Row]:
+        return (row for row in self.rows if any(row.cells))
+
+
+class _HeaderScore(NamedTuple):
+    """How much a row looks like the header. The greater wins."""
+
+    known_names: int
+    text_cells: int  # counted only where no name is known
+
+
+@dataclass(frozen=True, kw_only=True)
+class _PossibleTable:
+    source: _RowSource
+    header: Row
+    score: _HeaderScore
+    rows_below: Iterator[Row]
 
 
 def read_table(content: bytes, file: str, headers: Iterable[str] = ()) -> FileTable:
-    """The kind of file is told from its bytes; `file` only names it in messages.
+    """Read a file of any kind that we know. Its bytes tell the kind, and `file` only names it in messages.
 
     `headers` are names that the header may hold. They tell it from title rows, and its sheet from other sheets.
     """
-    readings = _open(content, file)
-    return readings if isinstance(readings, FileTable) else _best_table(readings, file, set(map(fold, headers)))
+    opened = _open(content, file)
+    if isinstance(opened, FileTable):
+        return opened
+    return _likeliest_table(opened, file, {phrase_key(header) for header in headers})
 
 
 def read_rows(content: bytes, file: str) -> list[Row]:
-    """The filled rows of a small file that has no single header."""
-    if isinstance(readings := _open(content, file), FileTable):
-        raise UserError(f"{file}: this is XML. Use the CSV file.")
-    filled = ([row for row in islice(rows, MAX_ROWS) if any(row.cells)] for rows in readings.values())
-    return max(filled, key=lambda rows: sum(len(row.cells) > 1 for row in rows), default=[])
+    """Read the filled rows of a small file that has no single header."""
+    opened = _open(content, file)
+    if isinstance(opened, FileTable):
+        raise UserError(in_file(file, Problem.of("file.is_xml")))
+    choices = (list(islice(source.filled_rows(), MAX_ROWS)) for source in opened)
+    return max(choices, key=_count_split_rows, default=[])
 
 
-def _open(content: bytes, file: str) -> FileTable | Readings:
+def _count_split_rows(rows: list[Row]) -> int:
+    return sum(len(row.cells) > 1 for row in rows)
+
+
+def _open(content: bytes, file: str) -> FileTable | list[_RowSource]:
+    """Give a feed's table, or else every way to get rows out of the file."""
     content = _unpack(content, file)
-    if content.startswith(b"PK\x03\x04"):
-        return {f'sheet "{name}"': rows for name, rows in read_sheets(content, file).items()}
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise UserError(f"{file}: an old .xls workbook, or one with a password. Save it as xlsx or CSV.")
+    if content.startswith(_XLSX_START):
+        return [_RowSource(rows, sheet=name) for name, rows in read_sheets(content, file).items()]
+    if content.startswith(_XLS_START):
+        raise UserError(in_file(file, Problem.of("file.old_workbook")))
     text = decode(content)
     if _WEB_PAGE.match(text):
-        raise UserError(f"{file}: this is a web page, not a table. Use the CSV or xlsx file itself.")
+        raise UserError(in_file(file, Problem.of("file.is_web_page")))
     if _XML.match(text):
         return read_feed(text, file)
-    if text.startswith("%PDF") or text[:1000].rstrip("\x00").count("\x00") > 3:
-        raise UserError(f"{file}: this is not a table. Save it as CSV or xlsx.")
+    if _is_binary(text):
+        raise UserError(in_file(file, Problem.of("file.not_a_table")))
     lines = split_lines(text)
-    return {separator: split_rows(lines, separator) for separator in SEPARATORS}
+    return [_RowSource(split_rows(lines, separator), separator=separator) for separator in SEPARATORS]
+
+
+def _is_binary(text: str) -> bool:
+    """Tell a PDF or an image from a table, which may have a stray zero byte, or be padded with them."""
+    return text.startswith("%PDF") or text[:1000].rstrip("\x00").count("\x00") > 3
 
 
 def _unpack(content: bytes, file: str) -> bytes:
-    if content.startswith(b"\x1f\x8b"):
+    """Undo gzip, and refuse a file that is too large."""
+    if content.startswith(_GZIP_START):
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
         except (OSError, EOFError, zlib.error):
-            raise UserError(f"{file}: the compressed file is damaged or cut short. Export it again.") from None
+            raise UserError(in_file(file, Problem.of("file.damaged_gzip"))) from None
     if len(content) > MAX_BYTES:
-        raise UserError(f"{file}: larger than {MAX_BYTES // 10**6} MB. Leave out the columns that are not needed.")
+        raise UserError(in_file(file, Problem.of("file.too_large", megabytes=MAX_BYTES // 10**6)))
     return content
 
 
-def _best_table(readings: Readings, file: str, expected: set[str]) -> FileTable:
-    filled = {name: (row for row in rows if any(row.cells)) for name, rows in readings.items()}
-    tops = {name: list(islice(rows, _HEADER_WITHIN)) for name, rows in filled.items()}
-    likeness = partial(_header_likeness, expected)
-    headers = {name: max(top, key=likeness) for name, top in tops.items() if top}
-    if not headers:
-        raise UserError(f"{file}: the file is empty.")
-    best = max(headers, key=lambda name: likeness(headers[name]))
-    below = list(islice(chain(tops[best][tops[best].index(headers[best]) + 1 :], filled[best]), MAX_ROWS + 1))
-    if len(below) > MAX_ROWS:
-        raise UserError(f"{file}: more than {MAX_ROWS:,} rows. Leave out the products that you don't price.")
-    if best in SEPARATORS:
-        return _fit(file, headers[best].cells, below, best)
-    unread = [name for name, header in headers.items() if name != best and likeness(header)[0] > 2]
-    notes = (CatalogProblem(file=file, message=f"only {best} is read, not {name}. Use one sheet.") for name in unread)
-    return replace(_fit(file, headers[best].cells, below, None), problems=tuple(notes))
+def _likeliest_table(sources: list[_RowSource], file: str, known_keys: set[str]) -> FileTable:
+    """Read the sheet, or use the separator, that gives the best header."""
+    candidates = []
+    for source in sources:
+        candidate = _find_header(source, known_keys)
+        if candidate:
+            candidates.append(candidate)
+    if not candidates:
+        raise UserError(in_file(file, Problem.of("file.empty")))
+    best = max(candidates, key=lambda candidate: candidate.score)
+    rows = list(islice(best.rows_below, MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise UserError(in_file(file, Problem.of("file.too_many_rows", most=MAX_ROWS)))
+    table = _fit_to_header(file, best.header.cells, rows, separator=best.source.separator)
+    if best.source.separator:
+        return table
+    problems = []
+    for other in candidates:
+        if other is not best and other.score.known_names >= _HEADERS_OF_A_PRODUCT_SHEET:
+            cause = Problem.of("file.unread_sheet", read=best.source.sheet, unread=other.source.sheet)
+            problems.append(CatalogProblem(file=file, cause=cause))
+    return replace(table, problems=tuple(problems))
 
 
-def _header_likeness(expected: set[str], row: Row) -> tuple[int, int]:
-    """The names that we expect; failing those, the cells that are no numbers."""
-    names = [cell for cell in row.cells if cell and len(cell) < 200]
-    known = len(expected & {fold(form) for name in names for form in (name, without_note(name))})
-    return known, 0 if known else sum(not name[0].isdigit() for name in names)
+def _find_header(source: _RowSource, known_keys: set[str]) -> _PossibleTable | None:
+    rows = source.filled_rows()
+    top_rows = list(islice(rows, _HEADER_WITHIN))
+    if not top_rows:
+        return None
+    scores = [_score_as_header(row, known_keys) for row in top_rows]
+    place = scores.index(max(scores))
+    rows_below = chain(top_rows[place + 1 :], rows)
+    return _PossibleTable(source=source, header=top_rows[place], score=scores[place], rows_below=rows_below)
 
 
-def without_note(header: str) -> str:
-    """A header without what follows it in brackets, such as a currency."""
-    return re.sub(r"\s*[(\[].*[)\]]\W*$", "", header, flags=re.DOTALL)
+def _score_as_header(row: Row, known_keys: set[str]) -> _HeaderScore:
+    names = [cell for cell in row.cells if 0 < len(cell) <= _LONGEST_HEADER]
+    keys = {phrase_key(name) for name in names} | {phrase_key(without_note(name)) for name in names}
+    known_names = len(keys & known_keys)
+    if known_names:
+        return _HeaderScore(known_names, text_cells=0)
+    return _HeaderScore(known_names, text_cells=sum(not name[0].isdigit() for name in names))
 
 
-def _fit(file: str, header: tuple[str, ...], found: list[Row], separator: str | None) -> FileTable:
-    rows, problems = [], []
+def _fit_to_header(file: str, header: tuple[str, ...], rows: list[Row], *, separator: str | None) -> FileTable:
+    """Give each row as many cells as the header. A row that an unquoted separator has shifted is listed instead."""
     width = len(header)
-    named = max(place for place, name in enumerate(header, start=1) if name)
-    usual = max(width, *(length for length, _ in Counter(len(row.cells) for row in found).most_common(1)), 0)
-    for row in found:
-        if row.cells[:named] == header[:named]:  # repeated on each page of a printed list
+    named_width = max(place for place, name in enumerate(header, start=1) if name)
+    usual_width = max(width, _commonest_width(rows))
+    fitted = []
+    problems = []
+    for row in rows:
+        if row.cells[:named_width] == header[:named_width]:  # repeated on each page of a printed list
             continue
-        split_number = separator == "," and len(row.cells) > usual and _SPLIT_NUMBER.search(",".join(row.cells))
-        if separator and (any(row.cells[width:]) or split_number):
-            cause = f"{len(row.cells)} cells under {width} headers. Put quotes around a cell that holds {separator!r}."
-            problems.append(CatalogProblem(file=file, row=row.number, message=cause))
+        overflows = separator and any(row.cells[width:])
+        is_too_wide = separator == "," and len(row.cells) > usual_width
+        if overflows or (is_too_wide and _NUMBER_WITH_COMMA.search(",".join(row.cells))):
+            cause = Problem.of("row.too_many_cells", cells=len(row.cells), headers=width, separator=repr(separator))
+            problems.append(CatalogProblem(file=file, row=row.number, cause=cause))
         else:
-            rows.append(row if len(row.cells) == width else Row(row.number, (row.cells + ("",) * width)[:width]))
-    return FileTable(file, header, tuple(rows), tuple(problems))
+            fitted.append(_with_width(row, width))
+    return FileTable(file=file, header=header, rows=tuple(fitted), problems=tuple(problems))
+
+
+def _commonest_width(rows: list[Row]) -> int:
+    widths = Counter(len(row.cells) for row in rows)
+    return max(widths, key=lambda width: widths[width], default=0)
+
+
+def _with_width(row: Row, width: int) -> Row:
+    if len(row.cells) == width:
+        return row
+    padded = row.cells + ("",) * width
+    return Row(row.number, padded[:width])

@@ -1,46 +1,64 @@
 """The words that people put in headers and cells, in every language that we know."""
 
 import re
-import tomllib
-import unicodedata
 from functools import cache, lru_cache
-from importlib.resources import files
 
-_LINKING_WORDS = {"de", "del"}
+from pricedawn.language.word_files import words_of_every_language
+from pricedawn.text.tokens import without_accents
+
+_WORD_OR_MINUS = re.compile(r"[^\W_]+|^-(?=\d)")  # WooCommerce writes -1 for a draft, and 1 for a published product
+_NOTE = re.compile(r"\s*[(\[].*[)\]]\W*$", re.DOTALL)
+_LONGEST_BLANK = 9  # characters
 
 
 @lru_cache(maxsize=4096)
-def fold(text: str) -> str:
-    """Text without its case, accents, spacing and punctuation."""
-    letters = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return "".join(word for word in re.findall(r"[^\W_]+|^-(?=\d)", letters.lstrip("'")) if word not in _LINKING_WORDS)
+def phrase_key(text: str) -> str:
+    """Give what a header or a cell is compared by: its letters and digits, without case, accents or linking words."""
+    plain = without_accents(text.casefold()).lstrip("'")
+    linking_words = _word_lists("values")["linking"]
+    return "".join(word for word in _WORD_OR_MINUS.findall(plain) if word not in linking_words)
 
 
-@cache
-def _lists(section: str) -> dict[str, list[str]]:
-    """Every language's lists as one, with each word as far down as it is in its own."""
-    merged: dict[str, list[tuple[float, str]]] = {}
-    for file in sorted(files(__package__).joinpath("words").iterdir(), key=lambda file: file.name):
-        for name, words in tomllib.loads(file.read_text(encoding="utf-8"))[section].items():
-            merged.setdefault(name, []).extend((place / len(words), word) for place, word in enumerate(words))
-    return {name: [word for _, word in sorted(words, key=lambda pair: pair[0])] for name, words in merged.items()}
+fold = phrase_key
+
+
+def without_note(header: str) -> str:
+    """Give a header without what follows it in brackets, such as a currency."""
+    return _NOTE.sub("", header)
 
 
 def column_names() -> dict[str, list[str]]:
-    """The headers that stand for each field, the likeliest first."""
-    return _lists("columns")
-
-
-@cache
-def _folded(kind: str) -> frozenset[str]:
-    return frozenset(map(fold, _lists("values")[kind]))
+    """Give the headers that stand for each field, the likeliest first."""
+    return _word_lists("columns")
 
 
 def means(kind: str, cell: str) -> bool:
-    """Whether the cell is one of the words listed under `kind`."""
-    return fold(cell) in _folded(kind)
+    """Tell whether the cell is one of the words listed under `kind`."""
+    return phrase_key(cell) in _keys_of(kind)
 
 
 def is_blank(cell: str) -> bool:
-    """Empty, a dash, or a word such as N/A."""
-    return len(cell) < 10 and (not cell.strip("-–—?") or cell.lower() in _lists("values")["blank"])
+    """Tell whether the cell is empty, a dash, or a word such as N/A."""
+    if len(cell) > _LONGEST_BLANK:
+        return False
+    return not cell.strip("-–—?") or cell.lower() in _word_lists("values")["blank"]
+
+
+@cache
+def _keys_of(kind: str) -> frozenset[str]:
+    return frozenset(map(phrase_key, _word_lists("values")[kind]))
+
+
+@cache
+def _word_lists(section: str) -> dict[str, list[str]]:
+    """Merge every language's lists. A word comes as far down the merged list as it is in its own."""
+    ranked: dict[str, list[tuple[float, str]]] = {}
+    for word_file in words_of_every_language(__package__):
+        for name, words in word_file[section].items():
+            for place, word in enumerate(words):
+                ranked.setdefault(name, []).append((place / len(words), word))
+    merged = {}
+    for name, ranks_and_words in ranked.items():
+        ranks_and_words.sort(key=lambda rank_and_word: rank_and_word[0])
+        merged[name] = [word for _, word in ranks_and_words]
+    return merged

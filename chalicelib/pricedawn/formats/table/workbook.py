@@ -13,20 +13,22 @@ from typing import Any
 from pricedawn.formats.table.delimited import tidy
 from pricedawn.formats.table.rows import MAX_BYTES, Number, Row
 from pricedawn.language.errors import UserError
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem
 
 _MAX_UNPACKED_BYTES = 4 * MAX_BYTES
-_ZERO_PADDED = re.compile("00+")
+_ZERO_PADDED = re.compile("00+")  # the number format that shows 7 as 007
 
 
 def read_sheets(content: bytes, file: str) -> dict[str, Iterator[Row]]:
-    """The visible sheets, each read only as far as it is asked for."""
-    from openpyxl import load_workbook
+    """Give the rows of each visible sheet, by its name. A sheet is read only as far as it is asked for."""
+    from openpyxl import load_workbook  # slow to import
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist())
-        if unpacked > _MAX_UNPACKED_BYTES:
-            raise UserError(f"{file}: the workbook is too large once unpacked. Save the sheet as CSV.")
+            unpacked_bytes = sum(part.file_size for part in archive.infolist())
+        if unpacked_bytes > _MAX_UNPACKED_BYTES:
+            raise UserError(in_file(file, Problem.of("file.workbook_too_large")))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we don't read
             book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     except UserError:
@@ -40,25 +42,34 @@ def _rows(sheet: Any, file: str) -> Iterator[Row]:
     try:
         sheet.reset_dimensions()  # some programs state a wrong size, which would cut the sheet short
         for number, cells in enumerate(sheet.iter_rows(), start=1):
-            yield Row(number, tuple(map(_text, cells)))
+            yield Row(number, tuple(map(_cell_text, cells)))
     except Exception as error:
         raise _damaged(file) from error
 
 
-def _text(cell: Any) -> str:
-    match value := cell.value:
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    match value:
         case None:
             return ""
         case bool():
             return str(value).lower()
         case int() | float():
-            digits = f"{Decimal(f'{value:.15g}'):f}"  # a spreadsheet's own precision
-            padded = _ZERO_PADDED.fullmatch(cell.number_format or "")
-            return Number(digits.zfill(len(padded[0])) if padded else digits)
+            return _number_text(value, cell.number_format or "")
+        case datetime() if value.time() == time.min:
+            return value.date().isoformat()
         case datetime():
-            return value.date().isoformat() if value.time() == time() else value.isoformat()
+            return value.isoformat()
     return tidy(unicodedata.normalize("NFC", str(value)))
 
 
+def _number_text(value: float, number_format: str) -> Number:
+    rounded = Decimal(f"{value:.15g}")  # a spreadsheet's own precision
+    digits = f"{rounded:f}"
+    if _ZERO_PADDED.fullmatch(number_format):
+        digits = digits.zfill(len(number_format))
+    return Number(digits)
+
+
 def _damaged(file: str) -> UserError:
-    return UserError(f"{file}: this is no xlsx workbook, or a damaged one. Save it again as xlsx or CSV.")
+    return UserError(in_file(file, Problem.of("file.damaged_workbook")))

@@ -1,163 +1,217 @@
 """The merchant's catalogue for today: theirs when it is sound, and otherwise the last one that was."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pricedawn import __version__
 from pricedawn.catalog.figures import FIGURES
 from pricedawn.catalog.own_shop import catalog_of_listings
 from pricedawn.catalog.products import read_catalog
-from pricedawn.jobs.catalog.cost_and_sales_files import join_second_file, read_second_file
-from pricedawn.jobs.catalog.own_shop import SITE_PREFIX, listings_in, read_own_shop
+from pricedawn.jobs.catalog.cost_and_sales_files import FiguresFile, join_figures_file, read_figures_files
+from pricedawn.jobs.catalog.own_shop import listings_in, read_own_shop
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.jobs.user_files import UserFile, read_user_file
 from pricedawn.language.errors import UserError
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest
+from pricedawn.model.file_address import FileAddress
 from pricedawn.model.product import Catalog
 from pricedawn.store import file_names
 
 _LEAST_LOSS = 4  # products: a list of three that becomes one was edited, not cut short
+_MAX_UPLOAD_NAME = 200  # characters
+_READER_REVISION = 2  # raise it when the same file would be read differently, so that kept products are made again
 
 
 class CatalogShrank(UserError):
-    """It can be read, but has far fewer products than the last good one."""
+    """The catalogue can be read, but has far fewer products than the last good one."""
+
+    def __init__(self, problem: Problem, finding: Problem) -> None:
+        super().__init__(problem)
+        self.finding = finding  # the problem without the advice on how to accept it
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """The last good catalogue, with all that went into it."""
+class _KeptCatalog:
+    """The products of the last good catalogue, kept so that an unchanged file is not read again."""
 
     origin: str  # a digest of where the catalogue is and of its currency
-    inputs: str
+    inputs: str  # a digest of all that went into it
     catalog: Catalog
+
+    def still_holds(self, inputs: str, now: datetime) -> bool:
+        """Tell whether the inputs are the same, and no sale has started or ended since."""
+        return self.inputs == inputs and now <= (self.catalog.valid_until or now)
 
 
 @dataclass(frozen=True)
-class _Upload:
+class _UploadedCatalog:
     source: UserFile
     origin: str
     replaces: str | None  # the digest of what the settings' source held at the time
 
 
-def load_catalog(context: Context, *, fresh: bool = False, accept_shrink: bool = False) -> Catalog:
-    """Raises UserError only when today's can't be used and there is no earlier one. `fresh` asks URLs again."""
+def load_catalog(
+    context: Context, *, fresh: bool = False, accept_shrink: bool = False, fall_back: bool = True
+) -> Catalog:
+    """Give today's catalogue, or else the last good one with the reason in `fallback`. `fresh` asks URLs again.
+
+    Raises UserError only when today's can't be used and there is no earlier one, or `fall_back` is off.
+    """
     try:
-        return _adopt(context, _todays_source(context, fresh), fresh=fresh, accept_shrink=accept_shrink)
+        source = _todays_source(context, fresh=fresh)
+        return _catalog_of(context, source, fresh=fresh, accept_shrink=accept_shrink)
     except UserError as error:
-        if not (last_good := _last_good(context).read()):
+        if not fall_back:
+            raise
+        last_good = _last_good_file(context).read()
+        if not last_good:
             raise
         try:
-            return replace(_adopt(context, last_good, accept_shrink=True, keep=False), fallback=str(error))
+            catalog = _catalog_of(context, last_good, accept_shrink=True, is_fallback=True)
         except UserError:  # the settings have changed, and it doesn't fit them either
             raise error from None
+        return replace(catalog, fallback=error.problem)
 
 
 def replace_catalog(context: Context, file_name: str, content: bytes, *, accept_shrink: bool = False) -> Catalog:
     """Use an upload until the source in the settings changes. Raises UserError, having changed nothing."""
-    name = file_name.replace("\\", "/").rpartition("/")[2].replace(":", "_")[:200]
-    return _stand_in(context, UserFile(name or "upload", content, context.clock.now()), accept_shrink)
-
-
-def _stand_in(context: Context, source: UserFile, accept_shrink: bool) -> Catalog:
+    source = UserFile(_upload_name(file_name), content, context.clock.now())
     try:
         replaces = _configured_source(context, fresh=False).digest
     except UserError:
         replaces = None
-    catalog = _adopt(context, source, accept_shrink=accept_shrink)
-    _upload(context).write(_Upload(source, _origin(context), replaces))
+    catalog = _catalog_of(context, source, accept_shrink=accept_shrink)
+    _upload_file(context).write(_UploadedCatalog(source, _origin(context), replaces))
     return catalog
 
 
-def _todays_source(context: Context, fresh: bool) -> UserFile:
-    upload = _upload(context).read()
-    upload = upload if upload and upload.origin == _origin(context) else None
+def _upload_name(file_name: str) -> str:
+    """Give the name without its folders, and without a colon, so that it can't pass for "site:NAME"."""
+    name = file_name.replace("\\", "/").rpartition("/")[2]
+    return name.replace(":", "_")[:_MAX_UPLOAD_NAME] or "upload"
+
+
+def _todays_source(context: Context, *, fresh: bool) -> UserFile:
+    """Give the upload while the source that it replaced is unchanged or can't be had, and otherwise that source."""
+    upload = _upload_file(context).read()
+    if not upload or upload.origin != _origin(context):
+        return _configured_source(context, fresh=fresh)
     try:
-        source = _configured_source(context, fresh)
+        source = _configured_source(context, fresh=fresh)
     except UserError:
-        if upload:
-            return upload.source
-        raise
-    if upload and upload.replaces == source.digest:
         return upload.source
-    if upload:
-        _upload(context).delete()
+    if source.digest == upload.replaces:
+        return upload.source
+    _upload_file(context).delete()
     return source
 
 
-def _configured_source(context: Context, fresh: bool) -> UserFile:
+def _configured_source(context: Context, *, fresh: bool) -> UserFile:
     address = context.settings.shop.catalog
-    if address.startswith(SITE_PREFIX):
+    if FileAddress.of(address).is_own_shop:
         return read_own_shop(context, address)
     return read_user_file(context, address, fresh=fresh)
 
 
-def _adopt(
-    context: Context, source: UserFile, *, accept_shrink: bool, fresh: bool = False, keep: bool = True
+def _catalog_of(
+    context: Context, source: UserFile, *, accept_shrink: bool, fresh: bool = False, is_fallback: bool = False
 ) -> Catalog:
-    """Read the source unless it was the last one read, and make it the last good one if it is sound."""
-    settings, now = context.settings, context.clock.now()
-    addresses = dict.fromkeys(filter(None, (settings.catalog.costs, settings.catalog.sales)))
-    seconds = {address: read_second_file(context, address, fresh) for address in addresses}
-    parts = (part if isinstance(part, str) else part.digest for part in seconds.values())
-    how = repr((__version__, settings.shop, settings.catalog, source.name, source.updated_at))
-    inputs = digest(how, source.digest, *parts)
-    readings = KeptFile(context.files, file_names.CATALOG_PRODUCTS, _Reading)
-    last = readings.read()
-    if last and last.inputs == inputs and now <= (last.catalog.valid_until or now):
-        catalog = last.catalog
-    else:
-        catalog = _read(context, source)
-        if last and last.origin == _origin(context) and not accept_shrink:
-            _refuse_shrink(context, source, catalog, last.catalog)
-        for address, second in seconds.items():
-            catalog = join_second_file(context, catalog, address, second)
-        if keep:
-            _last_good(context).write(source)
-        readings.write(_Reading(_origin(context) if keep or not last else last.origin, inputs, catalog))
-    old = now - (source.updated_at or now) > timedelta(days=settings.catalog.max_age_days)
-    return replace(catalog, updated_at=source.updated_at, old=old)
+    """Read the source unless it was the last one read, and keep it as the last good one. Raises UserError."""
+    figures_files = read_figures_files(context, fresh=fresh)
+    inputs = _digest_of_inputs(context, source, figures_files)
+    kept_file = KeptFile(context.files, file_names.CATALOG_PRODUCTS, _KeptCatalog)
+    previous = kept_file.read()
+    if previous and previous.still_holds(inputs, context.clock.now()):
+        return _with_age(context, previous.catalog, source)
+
+    catalog = _read_products(context, source)
+    origin = _origin(context)
+    if previous and previous.origin == origin and not accept_shrink:
+        _refuse_shrink(context, source, catalog=catalog, previous=previous.catalog)
+    for figures_file in figures_files:
+        catalog = join_figures_file(context, catalog, figures_file)
+    if not is_fallback:
+        _last_good_file(context).write(source)
+    elif previous:
+        origin = previous.origin  # a new source that failed must not later be held to the old one's size
+    kept_file.write(_KeptCatalog(origin, inputs, catalog))
+    return _with_age(context, catalog, source)
 
 
-def _read(context: Context, source: UserFile) -> Catalog:
-    settings, currency = context.settings.catalog, context.settings.shop.currency
-    if source.name.startswith(SITE_PREFIX):
-        catalog = catalog_of_listings(listings_in(source), source.name, currency)
+def _digest_of_inputs(context: Context, source: UserFile, figures_files: list[FiguresFile]) -> str:
+    settings = context.settings
+    circumstances = (__version__, _READER_REVISION, settings.shop, settings.catalog, source.name, source.updated_at)
+    return digest(repr(circumstances), source.digest, *(file.fingerprint for file in figures_files))
+
+
+def _with_age(context: Context, catalog: Catalog, source: UserFile) -> Catalog:
+    now = context.clock.now()
+    age = now - (source.updated_at or now)
+    is_old = age > timedelta(days=context.settings.catalog.max_age_days)
+    return replace(catalog, updated_at=source.updated_at, old=is_old)
+
+
+def _read_products(context: Context, source: UserFile) -> Catalog:
+    if FileAddress.of(source.name).is_own_shop:
+        catalog = catalog_of_listings(listings_in(source), source.name, context.settings.shop.currency)
     else:
-        catalog = read_catalog(
-            source.content,
-            source.name,
-            currency,
-            now=context.clock.now().astimezone(context.settings.calendar.zone),
-            columns=settings.columns.mapped,
-            decimal_separator=settings.decimal_separator,
-            elsewhere=FIGURES if settings.costs or settings.sales else (),
-        )
+        catalog = _read_file(context, source)
     if not catalog.products:
-        raise UserError(f"{source.name}: it has no usable, published product.{_first_problem(catalog)}")
+        raise UserError(in_file(source.name, _with_first_problem(Problem.of("catalog.no_products"), catalog)))
     return catalog
 
 
-def _refuse_shrink(context: Context, source: UserFile, catalog: Catalog, last: Catalog) -> None:
-    priced, before = (sum(bool(product.price) for product in each.products) for each in (catalog, last))
-    if priced < before * context.settings.catalog.min_share and (before - priced >= _LEAST_LOSS or not priced):
+def _read_file(context: Context, source: UserFile) -> Catalog:
+    settings = context.settings.catalog
+    fields_elsewhere: tuple[str, ...] = ()
+    if settings.costs or settings.sales:
+        fields_elsewhere = FIGURES
+    return read_catalog(
+        source.content,
+        source.name,
+        context.settings.shop.currency,
+        now=context.clock.now().astimezone(context.settings.calendar.zone),
+        columns=settings.columns.mapped,
+        decimal_separator=settings.decimal_separator,
+        elsewhere=fields_elsewhere,
+    )
+
+
+def _refuse_shrink(context: Context, source: UserFile, *, catalog: Catalog, previous: Catalog) -> None:
+    """Raise CatalogShrank if so many priced products are gone that the file was likely cut short."""
+    before = _count_priced(previous)
+    after = _count_priced(catalog)
+    if after >= before * context.settings.catalog.min_share:
+        return
+    if after == 0 or before - after >= _LEAST_LOSS:
+        cause = Problem.of("catalog.shrank", before=before, after=after)
+        with_advice = Problem.of("catalog.accept_if_right", cause=cause)
         raise CatalogShrank(
-            f"{source.name}: the products with a price fell from {before:,} to {priced:,}. If that is right, "
-            f"upload it on the web page or run `pricedawn catalog --accept`.{_first_problem(catalog)}"
+            in_file(source.name, _with_first_problem(with_advice, catalog)),
+            finding=in_file(source.name, _with_first_problem(cause, catalog)),
         )
 
 
-def _first_problem(catalog: Catalog) -> str:
-    return f" The first problem is in {catalog.problems[0]}" if catalog.problems else ""
+def _count_priced(catalog: Catalog) -> int:
+    return sum(1 for product in catalog.products if product.price)
+
+
+def _with_first_problem(cause: Problem, catalog: Catalog) -> Problem:
+    if not catalog.problems:
+        return cause
+    return Problem.of("catalog.with_first_problem", cause=cause, first=catalog.problems[0].problem)
 
 
 def _origin(context: Context) -> str:
     return digest(context.settings.shop.catalog, context.settings.shop.currency)
 
 
-def _last_good(context: Context) -> KeptFile[UserFile]:
+def _last_good_file(context: Context) -> KeptFile[UserFile]:
     return KeptFile(context.files, file_names.last_good_catalog(context.settings.shop.currency), UserFile)
 
 
-def _upload(context: Context) -> KeptFile[_Upload]:
-    return KeptFile(context.files, file_names.CATALOG_UPLOAD, _Upload)
+def _upload_file(context: Context) -> KeptFile[_UploadedCatalog]:
+    return KeptFile(context.files, file_names.CATALOG_UPLOAD, _UploadedCatalog)

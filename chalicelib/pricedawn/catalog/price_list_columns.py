@@ -1,0 +1,114 @@
+"""Which column of a supplier's price list holds what we would pay, and for how much of the product."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from pricedawn.formats.table.amounts import BadCell, currency_of_label
+from pricedawn.formats.table.cells import Cells
+from pricedawn.formats.table.columns import Columns, bare_header, field_name, find_columns, missing_column
+from pricedawn.formats.table.rows import FileTable
+from pricedawn.formats.table.vocabulary import means
+from pricedawn.language.errors import UserError
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem
+from pricedawn.text.tokens import atoms
+
+# What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
+_PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
+_PLUS_VAT = re.compile(r"\+\s*(iva|vat)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class PriceColumn:
+    field: str
+    currency: str  # of the amounts that name none
+    is_per_unit: bool  # even in a row that says how many units a case holds
+
+    @property
+    def is_per_case(self) -> bool:
+        return self.field == "case_price"
+
+
+def find_list_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
+    """Find the column of each field. A retail price counts only when the list has no other amount."""
+    if mapped.keys().isdisjoint(_PRICE_FIELDS):
+        columns = find_columns(_without_retail_headers(table), mapped)
+        if not columns.keys().isdisjoint(_PRICE_FIELDS):
+            return columns
+    return find_columns(table, mapped)
+
+
+def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) -> PriceColumn:
+    """Choose the column of what we would pay. Raises UserError if there is none."""
+    field = _price_field(cells, mapped)
+    is_mapped_unit_cost = field == "cost" and "cost" in mapped and _has_case_sizes(cells)
+    return PriceColumn(
+        field=field,
+        currency=_currency_by_sign(cells.header(field)) or currency,
+        is_per_unit=is_mapped_unit_cost or cells.is_headed(field, "per_unit"),
+    )
+
+
+def refuse_wrong_vat(cells: Cells, field: str, *, includes_vat: bool) -> None:
+    """Raise UserError if the header contradicts the setting, which would make every margin wrong."""
+    header = cells.header(field)
+    setting = "cost"
+    if field == "case_price":
+        setting = field
+    is_net = field == "net_price" or _PLUS_VAT.search(header) or _has_phrase(header, "without_vat")
+    if includes_vat and is_net:
+        cause = Problem.of("price_list.is_without_vat", header=header, setting=setting)
+        raise UserError(in_file(cells.table.file, cause))
+    if not includes_vat and _has_phrase(header, "with_vat"):
+        cause = Problem.of("price_list.is_with_vat", header=header, setting=setting)
+        raise UserError(in_file(cells.table.file, cause))
+
+
+def _without_retail_headers(table: FileTable) -> FileTable:
+    header = list(table.header)
+    for place, name in enumerate(table.header):
+        if means("retail_price", bare_header(name)):
+            header[place] = ""
+    return replace(table, header=tuple(header))
+
+
+def _price_field(cells: Cells, mapped: Mapping[str, str]) -> str:
+    fields = [field for field in _PRICE_FIELDS if field in mapped]
+    if not fields:
+        fields = [field for field in _PRICE_FIELDS if field in cells.columns]
+    if not fields:
+        raise missing_column(cells.table, field_name("price"), Problem.of("price_list.name_price_column"))
+    if fields[0] == "case_price" and not _has_case_sizes(cells):
+        for field in fields:
+            if cells.is_headed(field, "per_unit"):
+                return field
+    return fields[0]
+
+
+def _has_case_sizes(cells: Cells) -> bool:
+    return "units_per_case" in cells.columns or "packaging" in cells.columns
+
+
+def _has_phrase(header: str, kind: str) -> bool:
+    """Tell whether up to three words in a row of the header are a phrase listed under `kind`."""
+    words = atoms(header)
+    for start in range(len(words)):
+        for length in (1, 2, 3):
+            if means(kind, " ".join(words[start : start + length])):
+                return True
+    return False
+
+
+def _currency_by_sign(header: str) -> str | None:
+    """Give the currency of a header such as "Price (€)"."""
+    for word in re.split(r"[\s()\[\]]+", header)[1:]:
+        if word.isalnum():
+            continue
+        try:
+            currency = currency_of_label(word)
+        except BadCell:
+            continue
+        if currency:
+            return currency
+    return None
