@@ -5,7 +5,8 @@ from decimal import Decimal
 import pytest
 
 from pricedawn.jobs.matching.all_sites import match_site, matching_summary
-from pricedawn.jobs.review.decisions import decide, review_queue, undo
+from pricedawn.jobs.review.decisions import decide, undo
+from pricedawn.jobs.review.queue import review_queue
 from pricedawn.match import pairing, shelf
 from tests.support.builders import gtin
 from tests.support.market import RIVALS, make_product

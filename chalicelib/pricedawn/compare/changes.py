@@ -1,4 +1,4 @@
-"""What moved since the last report. A rival that falls silent, or is heard again unchanged, has not moved."""
+"""Find what moved since the last report. A rival that falls silent, or returns unchanged, has not moved."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,18 +6,21 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from pricedawn.compare.verdict import REMEMBERED_FOR, TIE, position
-from pricedawn.model.comparison import OFF_SALE, SILENT, Comparison, Quote, Standing, Verdict
+from pricedawn.compare.verdict import REMEMBERED_FOR
+from pricedawn.model.comparison import OFF_SALE, SILENT, TIE, Comparison, Quote, Standing, Verdict
 from pricedawn.model.morning import Change, ChangeKind, OwnPrices
 from pricedawn.model.trail import WINDOW
 
+_PriceSteps = tuple[tuple[date, Decimal], ...]  # each price of ours, with the day on which it began
+_STILL_FOLLOWED = SILENT | OFF_SALE | {Standing.COUNTS}  # not ignored, and not merely similar
 
-class Heard(NamedTuple):
+
+class ReportedPrice(NamedTuple):
     """The last that a report knew of an offer."""
 
     day: date
     price: Decimal | None  # in our money; None while it was off sale
-    asked: Decimal | None  # in its own
+    asked: Decimal | None  # in the offer's own currency
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Snapshot:
     """What one report leaves for the next."""
 
     day: date
-    offers: dict[str, dict[str, Heard]] = field(default_factory=dict)  # by SKU, then by site and offer
+    offers: dict[str, dict[str, ReportedPrice]] = field(default_factory=dict)  # by SKU, then by `_offer_key`
     own_prices: OwnPrices = field(default_factory=dict)
     read_sites: frozenset[str] = frozenset()  # keys of those read in full, whose new offers are new to the market
 
@@ -33,93 +36,145 @@ class Snapshot:
 def take_snapshot(
     comparisons: Sequence[Comparison], before: Snapshot | None, today: date, read_sites: frozenset[str]
 ) -> Snapshot:
-    offers, own_prices = {}, {}
+    """Note today's prices, ours and theirs, for the next report to compare with."""
     before = before or Snapshot(today)
-    for item in comparisons:
-        sku = item.product.sku
-        if heard := dict(_heard(item, before.offers.get(sku, {}), today)):
-            offers[sku] = heard
-        if prices := _own_prices(before.own_prices.get(sku, ()), item.product.price, today):
-            own_prices[sku] = prices
-    return Snapshot(today, offers, own_prices, read_sites)
+    offers = {}
+    own_prices = {}
+    for comparison in comparisons:
+        sku = comparison.product.sku
+        reported = _prices_to_remember(comparison, before.offers.get(sku, {}), today)
+        if reported:
+            offers[sku] = reported
+        steps = _with_todays_price(before.own_prices.get(sku, ()), comparison.product.price, today)
+        if steps:
+            own_prices[sku] = steps
+    return Snapshot(day=today, offers=offers, own_prices=own_prices, read_sites=read_sites)
 
 
 def find_changes(comparisons: Sequence[Comparison], before: Snapshot | None) -> dict[ChangeKind, list[Change]]:
+    """List new losses, new wins, rivals' cuts and rivals that ran out."""
     changes: dict[ChangeKind, list[Change]] = {kind: [] for kind in ChangeKind}
-    for item in comparisons:
-        if before and (prices := before.own_prices.get(item.product.sku)):
-            heard = before.offers.get(item.product.sku, {})
-            for change in (*_turn(item, prices[-1][1], heard, before), *_moves(item, heard)):
-                changes[change.kind].append(change)
+    if before is None:
+        return changes
+    for comparison in comparisons:
+        sku = comparison.product.sku
+        if not before.own_prices.get(sku):
+            continue
+        new_verdict = _change_of_verdict(comparison, before)
+        if new_verdict:
+            changes[new_verdict.kind].append(new_verdict)
+        for move in _moves_of_rivals(comparison, before.offers.get(sku, {})):
+            changes[move.kind].append(move)
     return changes
 
 
-def _heard(item: Comparison, before: Mapping[str, Heard], today: date) -> Iterator[tuple[str, Heard]]:
-    for quote in item.quotes:
-        key = _key(quote)
+def _prices_to_remember(
+    comparison: Comparison, before: Mapping[str, ReportedPrice], today: date
+) -> dict[str, ReportedPrice]:
+    """Return each offer's price of today. A silent offer keeps its last one for a while."""
+    prices = {}
+    for quote in comparison.quotes:
+        key = _offer_key(quote)
         if quote.standing is Standing.COUNTS:
-            yield key, Heard(today, quote.price, quote.offer.price)
+            prices[key] = ReportedPrice(today, quote.price, quote.offer.price)
         elif quote.standing in OFF_SALE:
-            yield key, Heard(today, None, None)
+            prices[key] = ReportedPrice(today, None, None)
         elif quote.standing in SILENT and key in before and today - before[key].day <= REMEMBERED_FOR:
-            yield key, before[key]
+            prices[key] = before[key]
+    return prices
 
 
-def _own_prices(
-    known: tuple[tuple[date, Decimal], ...], price: Decimal | None, today: date
-) -> tuple[tuple[date, Decimal], ...]:
-    if price and (not known or known[-1][1] != price):
-        known = (*known, (today, price))
-    while len(known) > 1 and known[1][0] <= today - WINDOW:
-        known = known[1:]
-    return known
+def _with_todays_price(steps: _PriceSteps, price: Decimal | None, today: date) -> _PriceSteps:
+    """Add our price if it changed, and drop those that ended before the days that trends show."""
+    last_price = steps[-1][1] if steps else None
+    if price and price != last_price:
+        steps = (*steps, (today, price))
+    while len(steps) > 1:
+        oldest_ended, _ = steps[1]
+        if oldest_ended > today - WINDOW:
+            break
+        steps = steps[1:]
+    return steps
 
 
-def _turn(item: Comparison, ours_then: Decimal, heard: Mapping[str, Heard], before: Snapshot) -> Iterator[Change]:
-    """Then and now are compared on the offers that both reports know."""
-    best, ours = item.best, item.product.price
-    if item.verdict not in (Verdict.WIN, Verdict.LOSE) or not (best and best.price and ours):
-        return
-    ours_was = ours_then if ours_then != ours else None
-    then = [(then.price, quote) for quote in item.quotes if (then := heard.get(_key(quote))) and then.price]
-    then = [pair for pair in then if pair[1].standing in (Standing.COUNTS, *OFF_SALE, *SILENT)]
-    lowest, leader = min(then, key=lambda pair: pair[0]) if then else (None, None)
-    if lowest and position(ours_then, lowest) is item.verdict:
-        return
-    if item.verdict is Verdict.LOSE:
-        for quote in item.quotes:
-            beats_us = quote.standing is Standing.COUNTS and position(ours, quote.price or ours) is Verdict.LOSE
-            listed_since = quote.offer.first_seen > before.day and quote.offer.site in before.read_sites
-            if beats_us and (_key(quote) in heard or listed_since):
-                yield Change(ChangeKind.NEW_LOSS, item, quote, _was(quote, heard), ours_was)
-                return
-    elif lowest and leader and (leader.standing not in SILENT or position(ours, lowest) is Verdict.WIN):
-        moved = _was(leader, heard)
-        yield Change(ChangeKind.NEW_WIN, item, leader if moved else best, moved, ours_was)
+def _change_of_verdict(comparison: Comparison, before: Snapshot) -> Change | None:
+    """Return a new win or a new loss. Then and now are compared on the offers that both reports know."""
+    ours = comparison.product.price
+    if comparison.verdict not in (Verdict.WIN, Verdict.LOSE) or not (comparison.best and ours):
+        return None
+    reported = before.offers.get(comparison.product.sku, {})
+    _, ours_then = before.own_prices[comparison.product.sku][-1]
+    our_old_price = ours_then if ours_then != ours else None
+    lowest_then, cheapest_then = _cheapest_then(comparison, reported)
+    if lowest_then and Verdict.of(ours_then, lowest_then) is comparison.verdict:
+        return None
+
+    if comparison.verdict is Verdict.LOSE:
+        winner = _known_offer_that_beats(ours, comparison, before)
+        if not winner:
+            return None
+        return Change(ChangeKind.NEW_LOSS, comparison, winner, _price_before_move(winner, reported), our_old_price)
+
+    if not (lowest_then and cheapest_then):
+        return None
+    if cheapest_then.standing in SILENT and Verdict.of(ours, lowest_then) is not Verdict.WIN:
+        return None  # we win only because it fell silent
+    their_old_price = _price_before_move(cheapest_then, reported)
+    shown = cheapest_then if their_old_price else comparison.best
+    return Change(ChangeKind.NEW_WIN, comparison, shown, their_old_price, our_old_price)
 
 
-def _moves(item: Comparison, heard: Mapping[str, Heard]) -> Iterator[Change]:
-    for quote in item.quotes:
-        if not (was := _was(quote, heard)):
+def _cheapest_then(
+    comparison: Comparison, reported: Mapping[str, ReportedPrice]
+) -> tuple[Decimal | None, Quote | None]:
+    """Return the lowest price in the last report among today's offers, and the offer that had it."""
+    earlier = []
+    for quote in comparison.quotes:
+        then = reported.get(_offer_key(quote))
+        if then and then.price and quote.standing in _STILL_FOLLOWED:
+            earlier.append((then.price, quote))
+    if not earlier:
+        return None, None
+    return min(earlier, key=lambda pair: pair[0])
+
+
+def _known_offer_that_beats(ours: Decimal, comparison: Comparison, before: Snapshot) -> Quote | None:
+    """Return the cheapest offer that beats us, leaving out those that are new only to us and not to the market."""
+    reported = before.offers.get(comparison.product.sku, {})
+    for quote in comparison.quotes:
+        beats_us = quote.standing is Standing.COUNTS and Verdict.of(ours, quote.price or ours) is Verdict.LOSE
+        newly_listed = quote.offer.first_seen > before.day and quote.offer.site in before.read_sites
+        if beats_us and (_offer_key(quote) in reported or newly_listed):
+            return quote
+    return None
+
+
+def _moves_of_rivals(comparison: Comparison, reported: Mapping[str, ReportedPrice]) -> Iterator[Change]:
+    """Yield the offers that ran out of stock, and those that cut their price."""
+    for quote in comparison.quotes:
+        old_price = _price_before_move(quote, reported)
+        if not old_price:
             continue
         if quote.standing is Standing.OUT_OF_STOCK:
-            yield Change(ChangeKind.RIVAL_OUT, item, quote, was)
-        elif quote.standing is Standing.COUNTS and quote.price and quote.price <= was * (1 - TIE):
-            yield Change(ChangeKind.RIVAL_CUT, item, quote, was)
+            yield Change(ChangeKind.RIVAL_OUT, comparison, quote, old_price)
+        elif quote.standing is Standing.COUNTS and quote.price and quote.price <= old_price * (1 - TIE):
+            yield Change(ChangeKind.RIVAL_CUT, comparison, quote, old_price)
 
 
-def _was(quote: Quote, heard: Mapping[str, Heard]) -> Decimal | None:
-    """Its earlier price at today's exchange rate, if the shop itself has changed something."""
-    then = heard.get(_key(quote))
+def _price_before_move(quote: Quote, reported: Mapping[str, ReportedPrice]) -> Decimal | None:
+    """Return the offer's earlier price at today's exchange rate, if the shop itself has changed something."""
+    then = reported.get(_offer_key(quote))
     if not then or not then.price or not then.asked:
         return None
     if quote.standing in OFF_SALE:
         return then.price
     if quote.standing is not Standing.COUNTS or not (quote.price and quote.offer.price):
         return None
-    return None if then.asked == quote.offer.price else then.asked * quote.price / quote.offer.price
+    if then.asked == quote.offer.price:
+        return None
+    return then.asked * quote.price / quote.offer.price
 
 
-def _key(quote: Quote) -> str:
-    """With its currency, so that a change of currency is no cut."""
+def _offer_key(quote: Quote) -> str:
+    """Name an offer together with its currency, so that a change of currency is no cut."""
     return f"{quote.offer.site}#{quote.offer.external_id}#{quote.currency}"

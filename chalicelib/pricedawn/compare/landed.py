@@ -1,21 +1,20 @@
-"""From a supplier's price to our cost, and from a shelf price to what is left of it."""
+"""Turn a supplier's offer into a supply: what one unit costs in our warehouse, and whether to trust that cost."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
 
-from pricedawn.compare.quotes import FAR, FRESH_FOR, Market
-from pricedawn.model.money import Money
+from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
+from pricedawn.compare.still_holds import doubt_is_cleared
 from pricedawn.model.offer import Availability, Offer, Withdrawal
-from pricedawn.model.opportunity import Sale
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.supply import LandedCost, Obstacle, Packing, Supply, Terms
 from pricedawn.model.trail import Run
 from pricedawn.text.cases import case_in
 
 NEWS_FOR = timedelta(days=14)
-"""So that a weekly email tells of every change, even if one week's is missed."""
+"""How long a supplier's change is reported, so that a weekly email tells of it even if one week's is missed."""
 
 _WIDEST_MARKUP = 20  # wholesale is far under retail, but a slip of the decimal point is further
 _WIDEST_MARKUP_OF_A_CASE = 10
@@ -28,59 +27,61 @@ class Supplier:
     mixes_currencies: bool = False  # a price list says each row's; on a site, another one is a misreading
     terms: Terms = field(default_factory=Terms)
     nights_off: timedelta = timedelta()
-    packings: Mapping[str, Packing] = field(default_factory=dict)
-    cleared: Mapping[str, ClearedDoubt] = field(default_factory=dict)
+    packings: Mapping[str, Packing] = field(default_factory=dict)  # by offer id
+    cleared: Mapping[str, ClearedDoubt] = field(default_factory=dict)  # by offer id
+
+    def currency_of(self, offer: Offer) -> str:
+        return offer.currency or self.currency
 
 
-@dataclass(frozen=True, slots=True)
-class Fees:
-    share: Decimal = Decimal(0)  # of the price with VAT
-    amount: Decimal = Decimal(0)
-
-
-def landed_cost(price: Decimal | None, currency: str, units: int, terms: Terms, market: Market) -> LandedCost | None:
-    """Each step is rounded, so that the arithmetic shown adds up."""
-    rate = Decimal(1) if currency == market.currency else market.rates.get(currency)
-    if not price or not rate:
+def landed_cost(
+    price: Decimal | None, currency: str, *, units: int | None, terms: Terms, market: Market
+) -> LandedCost | None:
+    """Work out one unit's cost from the price of `units`. Each step is rounded, so the arithmetic shown adds up."""
+    rate = market.rate_of(currency)
+    converted = market.convert(price, currency)
+    if not (price and rate and converted and units):
         return None
     vat = market.vat if terms.prices_include_vat else Decimal(0)
-    goods = Money(price * rate / units / (1 + vat), market.currency).rounded()
-    freight = Money(goods * terms.freight_share + terms.freight_amount, market.currency).rounded()
-    duty = Money((goods + freight) * terms.duty_share, market.currency).rounded()
-    cost = LandedCost(
+    goods = market.rounded(converted / units / (1 + vat))
+    if not goods:
+        return None
+    freight = market.rounded(goods * terms.freight_share + terms.freight_amount)
+    duty = market.rounded((goods + freight) * terms.duty_share)
+    return LandedCost(
         price=price, currency=currency, units=units, rate=rate, vat=vat, goods=goods, freight=freight, duty=duty
     )
-    return cost if goods else None
 
 
-def sale(price: Decimal, cost: Decimal, fees: Fees, market: Market) -> Sale:
-    charged = Money(price * fees.share + fees.amount, market.currency).rounded()
-    return Sale(price=price, net=price / (1 + market.vat), cost=cost, fees=charged)
-
-
-def supply(
+def make_supply(
     supplier: Supplier,
     offer: Offer,
+    *,
     units: int | None,
     market: Market,
-    *,
     shelf_price: Decimal | None,
     our_cost: Decimal | None = None,
     runs: Sequence[Run] = (),
 ) -> Supply:
-    """`units` is None when the case is unclear. The cost is held against `shelf_price` and `our_cost`."""
-    currency = offer.currency or supplier.currency
-    cost = landed_cost(offer.price, currency, units, supplier.terms, market) if units else None
-    obstacle = _obstacle(supplier, offer, currency, market)
+    """Judge one offer as a source of a product.
+
+    `units` is how many the price buys, or None if that is unclear. The cost must be plausible beside `shelf_price`
+    and `our_cost`. `runs` are the offer's recent prices.
+    """
+    currency = supplier.currency_of(offer)
+    cost = landed_cost(offer.price, currency, units=units, terms=supplier.terms, market=market)
+    vouched = doubt_is_cleared(supplier.cleared.get(offer.external_id), offer.price, offer.currency)
+    obstacle = _obstacle_of_offer(supplier, offer, market, vouched=vouched)
     if not obstacle and not cost:
         obstacle = Obstacle.NO_PRICE if units else Obstacle.UNCLEAR_CASE
-    if cost and obstacle in (None, Obstacle.STALE) and not _vouched(supplier, offer):
+    if cost and obstacle in (None, Obstacle.STALE) and not vouched:
+        net_price = market.without_vat(shelf_price) if shelf_price else None
         packing = supplier.packings.get(offer.external_id)
-        inferred = cost.units > 1 and not (packing and packing.case_price)
-        net = shelf_price and shelf_price / (1 + market.vat)
-        obstacle = _part_of_a_pack(offer, packing, cost, net) or _implausible(cost, inferred, net, our_cost) or obstacle
-    before, since = _last_change(offer, runs, market.now.date() - NEWS_FOR)
-    was = landed_cost(before, currency, units, supplier.terms, market) if units else None
+        if net_price and _case_looks_misread(offer, cost, packing=packing, net_price=net_price):
+            obstacle = Obstacle.UNCLEAR_CASE
+        elif not _is_plausible(cost, net_price, our_cost):
+            obstacle = Obstacle.IMPLAUSIBLE
+    price_before, since = _last_change(offer, runs, not_before=market.now.date() - NEWS_FOR)
     return Supply(
         supplier=supplier.name,
         offer=offer,
@@ -88,56 +89,75 @@ def supply(
         units=units or 1,
         cost=cost,
         obstacle=obstacle,
-        was=was,
+        was=landed_cost(price_before, currency, units=units, terms=supplier.terms, market=market),
         since=since,
     )
 
 
-def _obstacle(supplier: Supplier, offer: Offer, currency: str, market: Market) -> Obstacle | None:
+def _obstacle_of_offer(supplier: Supplier, offer: Offer, market: Market, *, vouched: bool) -> Obstacle | None:
+    """Give the reason why the offer can't be bought at a known price, if there is one."""
     if offer.withdrawn is Withdrawal.GONE:
         return Obstacle.OUT_OF_STOCK
-    if offer.withdrawn or market.now - offer.seen_at > FRESH_FOR + supplier.nights_off:
+    if offer.withdrawn or market.is_stale(offer, supplier.nights_off):
         return Obstacle.STALE
     if offer.availability is Availability.OUT_OF_STOCK:
         return Obstacle.OUT_OF_STOCK
-    unusual = currency != supplier.currency and not supplier.mixes_currencies
-    if (offer.doubts or unusual) and not _vouched(supplier, offer):
+    currency = supplier.currency_of(offer)
+    unusual_currency = currency != supplier.currency and not supplier.mixes_currencies
+    if (offer.doubts or unusual_currency) and not vouched:
         return Obstacle.DOUBTED
-    return None if currency == market.currency or currency in market.rates else Obstacle.NO_RATE
+    if market.rate_of(currency) is None:
+        return Obstacle.NO_RATE
+    return None
 
 
-def _vouched(supplier: Supplier, offer: Offer) -> bool:
-    cleared = supplier.cleared.get(offer.external_id)
-    return cleared is not None and (cleared.price, cleared.currency) == (offer.price, offer.currency)
-
-
-def _part_of_a_pack(offer: Offer, packing: Packing | None, cost: LandedCost, net: Decimal | None) -> Obstacle | None:
-    """The "unit price" of a six-pack may be one can's, and is suspect when six of it are under the shelf price."""
-    case = case_in(offer.title or "") if packing and packing.units_priced == 1 else None
-    return Obstacle.UNCLEAR_CASE if case and net and cost.goods * case.units <= net else None
-
-
-def _implausible(cost: LandedCost, inferred: bool, net: Decimal | None, our_cost: Decimal | None) -> Obstacle | None:
+def _case_looks_misread(offer: Offer, cost: LandedCost, *, packing: Packing | None, net_price: Decimal) -> bool:
+    """Tell whether the price probably buys another number of units than we took it to."""
+    if packing and packing.units_priced == 1:
+        # The "unit price" of a six-pack may be one can's. It is suspect when six of it are under the shelf price.
+        case = case_in(offer.title or "")
+        if case and cost.goods * case.units <= net_price:
+            return True
+    if cost.units == 1 or (packing and packing.case_price):
+        return False
     # A whole case for less than one unit in a shop is a price by the unit, or a shop that sells the whole case.
-    if inferred and net and (cost.goods * cost.units <= net or cost.goods * _WIDEST_MARKUP_OF_A_CASE < net):
-        return Obstacle.UNCLEAR_CASE
+    return cost.goods * cost.units <= net_price or cost.goods * _WIDEST_MARKUP_OF_A_CASE < net_price
+
+
+def _is_plausible(cost: LandedCost, net_price: Decimal | None, our_cost: Decimal | None) -> bool:
+    """Hold the cost against what we pay today, or else against the shelf price without VAT."""
     if our_cost:
-        return None if our_cost / FAR <= cost.total <= our_cost * FAR else Obstacle.IMPLAUSIBLE
-    return None if not net or net / _WIDEST_MARKUP <= cost.total <= net * FAR else Obstacle.IMPLAUSIBLE
+        return our_cost / IMPLAUSIBLE_FACTOR <= cost.total <= our_cost * IMPLAUSIBLE_FACTOR
+    if net_price:
+        return net_price / _WIDEST_MARKUP <= cost.total <= net_price * IMPLAUSIBLE_FACTOR
+    return True
 
 
-def _last_change(offer: Offer, runs: Sequence[Run], not_before: date) -> tuple[Decimal | None, date | None]:
-    """The price before a recent change and the day of that change, or for what ran out the day that it did."""
-    if offer.withdrawn:
-        return None, runs[-1].last + timedelta(days=1) if runs else None
-    out, since = offer.availability is Availability.OUT_OF_STOCK, None
+def _last_change(offer: Offer, runs: Sequence[Run], *, not_before: date) -> tuple[Decimal | None, date | None]:
+    """Return the price before a recent change, and the day of the change. For what ran out, only the day it did."""
+    if offer.withdrawn or offer.availability is Availability.OUT_OF_STOCK:
+        return None, _day_it_ran_out(offer, runs)
+    since = None
     for run in reversed(runs):
-        if out and not run.out_of_stock:
-            return None, since
-        if not out and (run.doubted or not run.price):
+        if run.doubted or not run.price:
             continue
-        if not out and (run.price, run.currency) != (offer.price, offer.currency):
-            recent = since and since >= not_before and run.currency == offer.currency
-            return (run.price, since) if recent else (None, None)
+        if run.currency != offer.currency:
+            break
+        if run.price != offer.price:
+            if since and since >= not_before:
+                return run.price, since
+            break
         since = run.first
     return None, None
+
+
+def _day_it_ran_out(offer: Offer, runs: Sequence[Run]) -> date | None:
+    """Return the first day on which the offer was gone or out of stock, if its recent history shows that."""
+    if offer.withdrawn and runs:
+        return runs[-1].last + timedelta(days=1)
+    since = None
+    for run in reversed(runs):
+        if not run.out_of_stock:
+            return since
+        since = run.first
+    return None

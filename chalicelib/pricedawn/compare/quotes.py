@@ -1,62 +1,54 @@
-"""Whether a rival's offer counts, and what it asks in our money."""
+"""Turn a rival's matched offer into a quote: its price in our money, and whether that price counts."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from decimal import Decimal
+from functools import cached_property
 
+from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
+from pricedawn.compare.still_holds import doubt_is_cleared
 from pricedawn.model.comparison import Quote, Spell, Standing
-from pricedawn.model.gtin import is_global
-from pricedawn.model.match import Match, MatchKind, MatchMethod
-from pricedawn.model.money import Money
+from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Availability, Doubt, Offer, Withdrawal
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.product import Product
 from pricedawn.model.trail import Run
 from pricedawn.text.names import name_key
 
-FRESH_FOR = timedelta(hours=48)
-FAR = 5
-
-
-@dataclass(frozen=True, kw_only=True)
-class Market:
-    """What holds for every rival."""
-
-    now: datetime
-    currency: str
-    vat: Decimal = Decimal(0)
-    rates: Mapping[str, Decimal] = field(default_factory=dict)
-    ignored_sellers: frozenset[str] = frozenset()  # name keys
-
 
 @dataclass(frozen=True, kw_only=True)
 class Rival:
+    """One competitor in today's market, with all that bears on how its prices are read."""
+
     name: str
+    market: Market
     currency: str  # its usual one
     prices_include_vat: bool = True
     nights_off: timedelta = timedelta()  # that its schedule leaves out, for which its prices stay fresh
-    last_rates: Mapping[str, Decimal] = field(default_factory=dict)  # for its past prices, when today has no rate
+    last_rates: Mapping[str, Decimal] = field(default_factory=dict)  # the exchange rates of earlier mornings
     ignored_skus: frozenset[str] = frozenset()
-    ignored_brands: frozenset[str] = frozenset()  # name keys
-    cleared: Mapping[str, ClearedDoubt] = field(default_factory=dict)
+    ignored_brands: frozenset[str] = frozenset()  # as `name_key` writes them
+    cleared: Mapping[str, ClearedDoubt] = field(default_factory=dict)  # by offer id
+
+    @cached_property
+    def market_for_past_prices(self) -> Market:
+        """Today's market, with the last known rate of each currency that has none today."""
+        return replace(self.market, rates={**self.last_rates, **self.market.rates})
 
 
-def still_holds(match: Match, product: Product, offer: Offer) -> bool:
-    """A barcode that changed on either side voids a match, even before matching has run again."""
-    if match.offer_gtin and offer.gtin and match.offer_gtin != offer.gtin:
-        return False
-    barcodes = {gtin for gtin in (product.gtin, offer.gtin) if gtin and is_global(gtin)}
-    return len(barcodes) < 2 or match.kind is not MatchKind.IDENTICAL or match.method is MatchMethod.PERSON
-
-
-def quote(product: Product, match: Match, offer: Offer, runs: Iterable[Run], rival: Rival, market: Market) -> Quote:
+def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, runs: Iterable[Run] = ()) -> Quote:
+    """Judge one offer as a price for our product. `runs` are the offer's recent prices."""
     currency = offer.currency or rival.currency
-    price = _in_our_money(offer.price, currency, market.rates.get(currency), rival, market)
-    doubts = tuple(dict.fromkeys((*offer.doubts, *_doubts(product, price, currency, rival))))
-    cleared = bool(doubts) and _vouched(rival, offer.external_id, offer.price, offer.currency)
-    doubts = () if cleared else doubts
-    standing = _set_aside(product, match, offer, rival, market) or _standing(offer, price, doubts, rival, market)
+    price = _shelf_price(offer.price, currency, rival=rival, market=rival.market)
+    found = [*offer.doubts, *_doubts_about(price, currency, product=product, rival=rival)]
+    doubts = tuple(dict.fromkeys(found))
+    cleared = bool(doubts) and doubt_is_cleared(rival.cleared.get(offer.external_id), offer.price, offer.currency)
+    if cleared:
+        doubts = ()
+    standing = _why_not_a_rival_offer(product, match, offer, rival=rival)
+    if standing is None:
+        standing = _standing_of_price(offer, price, doubted=bool(doubts), rival=rival)
     return Quote(
         site_name=rival.name,
         offer=offer,
@@ -67,64 +59,69 @@ def quote(product: Product, match: Match, offer: Offer, runs: Iterable[Run], riv
         doubts=doubts,
         cleared=cleared,
         nights_off=rival.nights_off,
-        spells=tuple(_spells(product, offer, runs, rival, market)),
+        spells=tuple(_trusted_spells(product, offer, runs, rival=rival)),
     )
 
 
-def _set_aside(product: Product, match: Match, offer: Offer, rival: Rival, market: Market) -> Standing | None:
+def _why_not_a_rival_offer(product: Product, match: Match, offer: Offer, *, rival: Rival) -> Standing | None:
+    """Give the reason to leave the offer out whatever its price, if there is one."""
     if match.kind is not MatchKind.IDENTICAL:
         return Standing.SIMILAR
     if product.sku in rival.ignored_skus or name_key(product.brand) in rival.ignored_brands:
         return Standing.IGNORED_RIVAL
-    if name_key(offer.seller) in market.ignored_sellers:
+    if name_key(offer.seller) in rival.market.ignored_sellers:
         return Standing.IGNORED_SELLER
     if offer.withdrawn is Withdrawal.GONE:
         return Standing.GONE
-    return Standing.SECOND_HAND if offer.condition.second_hand else None
+    if offer.condition.second_hand:
+        return Standing.SECOND_HAND
+    return None
 
 
-def _standing(offer: Offer, price: Decimal | None, doubts: tuple[Doubt, ...], rival: Rival, market: Market) -> Standing:
+def _standing_of_price(offer: Offer, price: Decimal | None, *, doubted: bool, rival: Rival) -> Standing:
+    """Say that the price counts, or why it doesn't. `price` is in our money."""
     if offer.withdrawn:
         return Standing.VANISHED
-    if market.now - offer.seen_at > FRESH_FOR + rival.nights_off:
+    if rival.market.is_stale(offer, rival.nights_off):
         return Standing.STALE
     if offer.availability is Availability.OUT_OF_STOCK:
         return Standing.OUT_OF_STOCK
-    if doubts:
+    if doubted:
         return Standing.DOUBTED
     if not offer.price or price == 0:
         return Standing.NO_PRICE
-    return Standing.NO_RATE if price is None else Standing.COUNTS
+    if price is None:
+        return Standing.NO_RATE
+    return Standing.COUNTS
 
 
-def _doubts(product: Product, price: Decimal | None, currency: str, rival: Rival) -> Iterator[Doubt]:
+def _doubts_about(price: Decimal | None, currency: str, *, product: Product, rival: Rival) -> Iterator[Doubt]:
+    """Yield the doubts that show only beside our own price and the rival's usual currency."""
     if currency != rival.currency:
         yield Doubt.UNUSUAL_CURRENCY
-    if price and product.price and (price > product.price * FAR or price * FAR < product.price):
+    ours = product.price
+    if price and ours and (price > ours * IMPLAUSIBLE_FACTOR or price * IMPLAUSIBLE_FACTOR < ours):
         yield Doubt.FAR_FROM_OURS
 
 
-def _vouched(rival: Rival, external_id: str, price: Decimal | None, currency: str | None) -> bool:
-    cleared = rival.cleared.get(external_id)
-    return cleared is not None and (cleared.price, cleared.currency) == (price, currency)
-
-
-def _in_our_money(
-    amount: Decimal | None, currency: str, rate: Decimal | None, rival: Rival, market: Market
-) -> Decimal | None:
-    rate = Decimal(1) if currency == market.currency else rate
-    if not amount or rate is None:
+def _shelf_price(amount: Decimal | None, currency: str, *, rival: Rival, market: Market) -> Decimal | None:
+    """Return what a shopper pays, in our currency and with VAT."""
+    price = market.convert(amount, currency)
+    if price is None:
         return None
-    tax = 1 if rival.prices_include_vat else 1 + market.vat
-    return Money(amount * rate * tax, market.currency).rounded()
+    if not rival.prices_include_vat:
+        price *= 1 + market.vat
+    return market.rounded(price)
 
 
-def _spells(product: Product, offer: Offer, runs: Iterable[Run], rival: Rival, market: Market) -> Iterator[Spell]:
+def _trusted_spells(product: Product, offer: Offer, runs: Iterable[Run], *, rival: Rival) -> Iterator[Spell]:
+    """Yield the offer's past prices in our money, without those that were doubted or out of stock."""
+    cleared = rival.cleared.get(offer.external_id)
     for run in runs:
         currency = run.currency or rival.currency
-        rate = market.rates.get(currency) or rival.last_rates.get(currency)
-        if run.out_of_stock or not (price := _in_our_money(run.price, currency, rate, rival, market)):
+        price = _shelf_price(run.price, currency, rival=rival, market=rival.market_for_past_prices)
+        if run.out_of_stock or not price:
             continue
-        doubted = run.doubted or any(_doubts(product, price, currency, rival))
-        if not doubted or _vouched(rival, offer.external_id, run.price, run.currency):
+        doubted = run.doubted or any(_doubts_about(price, currency, product=product, rival=rival))
+        if not doubted or doubt_is_cleared(cleared, run.price, run.currency):
             yield Spell(run.first, run.last, price)

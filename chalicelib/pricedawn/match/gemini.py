@@ -8,6 +8,7 @@ from typing import Any
 
 import requests
 
+from pricedawn.language.problem import Problem
 from pricedawn.match.item import Item
 from pricedawn.match.reranker import Question, RerankerFailed
 
@@ -25,6 +26,7 @@ _SCHEMA = {
         "required": ["id", "answer"],
     },
 }
+_NAME = "Gemini"
 _LONGEST_FIELD = 300
 _PATIENCE = (5, 60)  # seconds to connect, and to answer
 _USUAL_WAIT = 5.0
@@ -50,13 +52,13 @@ class Gemini:
             headers = {"x-goog-api-key": self.key}
             reply = requests.post(address, json=body, headers=headers, timeout=_PATIENCE, allow_redirects=False)
         except (requests.RequestException, UnicodeError) as error:  # its message may quote the key
-            raise RerankerFailed(f"Gemini did not answer ({type(error).__name__})") from None
+            raise RerankerFailed(Problem.of("reranker.no_answer", provider=_NAME, error=type(error).__name__)) from None
         if reply.status_code != 200:
             raise self._refusal(reply)
         try:
             return _answers(reply.json(), len(questions))
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise RerankerFailed("Gemini's answer was not in the form that we asked for", 0) from None
+            raise RerankerFailed(Problem.of("reranker.wrong_form", provider=_NAME), 0) from None
 
     def _refusal(self, reply: requests.Response) -> RerankerFailed:
         status = reply.status_code
@@ -66,11 +68,12 @@ class Gemini:
             message = " ".join(str(error["message"]).replace(self.key, "…").split())[:200]
             details = error.get("details", [])
             if any("PerDay" in quota.get("quotaId", "") for some in details for quota in some.get("violations", [])):
-                return RerankerFailed("Gemini's quota for the day is used up")
+                return RerankerFailed(Problem.of("reranker.quota_used_up", provider=_NAME))
             delays = [float(some["retryDelay"].removesuffix("s")) for some in details if "retryDelay" in some]
         except (ValueError, LookupError, TypeError, AttributeError):
-            return RerankerFailed(f"Gemini answered HTTP {status}", wait)
-        return RerankerFailed(f"Gemini answered HTTP {status}: {message}", wait and max([*delays, wait]))
+            return RerankerFailed(Problem.of("reranker.refused", provider=_NAME, status=status), wait)
+        problem = Problem.of("reranker.refused_with_message", provider=_NAME, status=status, message=message)
+        return RerankerFailed(problem, wait and max([*delays, wait]))
 
 
 def _listing(item: Item) -> dict[str, str]:
@@ -82,7 +85,7 @@ def _answers(reply: dict[str, Any], count: int) -> dict[int, bool | None]:
     candidate = (reply.get("candidates") or [{}])[0]
     ending = reply.get("promptFeedback", {}).get("blockReason") or candidate["finishReason"]
     if ending != "STOP":
-        raise RerankerFailed(f"Gemini gave no whole answer ({str(ending)[:40]})", 0)
+        raise RerankerFailed(Problem.of("reranker.cut_short", provider=_NAME, ending=str(ending)[:40]), 0)
     text = "".join(part.get("text", "") for part in candidate["content"]["parts"] if not part.get("thought"))
     answers = [(entry["id"], _ANSWERS[entry["answer"]]) for entry in json.loads(text)]
     times = Counter(place for place, _ in answers)

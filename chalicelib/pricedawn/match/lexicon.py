@@ -1,14 +1,13 @@
 """The word lists in words/, as one table from a phrase to its meaning."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
+from pricedawn.language.word_files import words_of_every_language
 from pricedawn.text.tokens import stem
 
 
@@ -37,14 +36,19 @@ Phrases = dict[str, list[tuple[list[str], Meaning]]]
 @cache
 def answers() -> dict[str, str]:
     """From what a person wrote to "yes", "no" or "undo"."""
-    return {word: answer for lists in _languages() for answer, words in lists["answers"].items() for word in words}
+    return {
+        word: answer
+        for lists in words_of_every_language(__package__)
+        for answer, words in lists["answers"].items()
+        for word in words
+    }
 
 
 @cache
 def phrases() -> Phrases:
     """By first stem: the stems that must follow it and their meaning, the longest phrase first."""
     meanings: dict[tuple[str, ...], Meaning] = {}
-    for lists in _languages():
+    for lists in words_of_every_language(__package__):
         for spellings, meaning in _entries(lists):
             for spelling in spellings:
                 stems = tuple(map(stem, spelling.split()))
@@ -55,11 +59,6 @@ def phrases() -> Phrases:
     for (first, *rest), meaning in sorted(meanings.items(), key=lambda entry: -len(entry[0])):
         table[first].append((rest, meaning))
     return dict(table)
-
-
-def _languages() -> list[dict[str, Any]]:
-    found = sorted((files(__package__) / "words").iterdir(), key=str)
-    return [tomllib.loads(file.read_text("utf-8")) for file in found if file.name.endswith(".toml")]
 
 
 def _entries(lists: dict[str, Any]) -> Iterator[tuple[Sequence[str], Meaning]]:

@@ -7,6 +7,7 @@ import zipfile
 from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 import numpy as np
 
@@ -60,12 +61,17 @@ def version_of(embedder: Embedder | None) -> str:
 
 @cache
 def _rules_digest() -> str:
-    """Of the matcher's code, words and weights, so that no upgrade can leave stale evidence in use."""
-    match, text = files("pricedawn.match"), files("pricedawn.text")
-    sources = [text / "tokens.py", text / "units.py"]
-    sources += [file for folder in (match, match / "words", text / "unit_words") for file in folder.iterdir()]
+    """Hash the matcher's code, words and weights, so that no upgrade can leave stale evidence in use."""
+    return digest_of_sources(files("pricedawn.match"), files("pricedawn.text"))
+
+
+def digest_of_sources(*folders: Traversable) -> str:
+    """Hash the code and data files in these folders, at any depth."""
     digest = hashlib.sha256()
-    for source in sorted(sources, key=str):
-        if source.name.endswith((".py", ".toml", ".json")):
-            digest.update(source.read_bytes())
+    for folder in folders:
+        for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+            if entry.is_dir() and entry.name != "__pycache__":
+                digest.update(digest_of_sources(entry).encode())
+            elif entry.name.endswith((".py", ".toml", ".json")):
+                digest.update(entry.read_bytes())
     return digest.hexdigest()[:16]

@@ -1,10 +1,11 @@
-"""A second opinion on similar pairs, from any provider."""
+"""A second opinion on similar pairs, from a language model."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from pricedawn.language.problem import StoredProblem
 from pricedawn.match.item import Item
 from pricedawn.model.address import digest
 from pricedawn.model.match import Match, MatchKind, MatchMethod
@@ -13,10 +14,11 @@ Question = tuple[Item, Item]
 
 
 class RerankerFailed(Exception):
-    """The message is for the morning report."""
+    """The reranker gave no usable answer. Its `problem` is shown in the morning report."""
 
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, message: StoredProblem, retry_after: float | None = None) -> None:
         super().__init__(message)
+        self.problem = message
         self.retry_after = retry_after  # seconds; None when asking again tonight is of no use
 
 

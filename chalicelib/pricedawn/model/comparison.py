@@ -9,12 +9,22 @@ from pricedawn.model.match import Match
 from pricedawn.model.offer import Doubt, Offer
 from pricedawn.model.product import Product
 
+TIE = Decimal("0.01")
+"""Two prices tie when ours is within this share of theirs."""
+
 
 class Verdict(StrEnum):
     WIN = "win"
     TIE = "tie"
     LOSE = "lose"
     UNKNOWN = "unknown"
+
+    @staticmethod
+    def of(ours: Decimal, theirs: Decimal) -> "Verdict":
+        """Say how our price stands against one other price."""
+        if abs(ours - theirs) <= theirs * TIE:
+            return Verdict.TIE
+        return Verdict.WIN if ours < theirs else Verdict.LOSE
 
 
 class Standing(StrEnum):

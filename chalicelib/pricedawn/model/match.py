@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
+from pricedawn.language.problem import StoredProblem
 from pricedawn.model.gtin import Gtin
 
 
@@ -67,7 +68,7 @@ class MatchingSummary:
     model: str | None = None  # None when matching ran without embeddings
     text_precision: float | None = None  # measured on the merchant's own labelled pairs
     labelled_pairs: int = 0
-    reranker_problem: str | None = None
+    reranker_problem: StoredProblem | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

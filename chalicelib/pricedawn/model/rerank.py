@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
+from pricedawn.language.problem import StoredProblem
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Opinion:
@@ -15,6 +17,8 @@ class Opinion:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RerankerDay:
+    """How many requests the reranker was sent on one day, and why it stopped if it failed."""
+
     day: date
     requests: int = 0
-    problem: str | None = None
+    problem: StoredProblem | None = None

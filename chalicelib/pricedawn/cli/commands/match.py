@@ -19,7 +19,7 @@ def match(
     as_json: Annotated[bool, typer.Option("--json", help="One match a line, with its components.")] = False,
 ) -> None:
     """Match two tables of products. Brand, MPN, barcode, description and price help where they are given."""
-    from pricedawn.jobs.matching.embeddings import NO_MODEL, load_model
+    from pricedawn.jobs.matching.embeddings import load_model
     from pricedawn.jobs.matching.two_lists import read_items
     from pricedawn.local.files import Folder
     from pricedawn.match.matcher import match_items
@@ -28,7 +28,7 @@ def match(
     ours = read_items(catalog.read_bytes(), str(catalog), "sku")
     theirs = read_items(offers.read_bytes(), str(offers), "id")
     if not (embedder := load_model(Folder(folder_of(call)))):
-        warn(NO_MODEL)
+        warn("Matching goes on without embeddings, as there is no model yet. `pricedawn model` fetches it.")
     matches = match_items(ours, theirs, embedder=embedder)
     places = {item.key: place for place, item in enumerate(ours)}
     matches.sort(key=lambda found: (places[found.sku], found.kind, -found.score))

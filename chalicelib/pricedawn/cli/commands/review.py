@@ -39,7 +39,7 @@ def review(
     """Say yes or no to doubtful matches, the most valuable first. A decision beats every score."""
     from pricedawn.jobs.catalog.loading import load_catalog
     from pricedawn.jobs.matching.all_sites import match_all
-    from pricedawn.jobs.review.decisions import review_queue
+    from pricedawn.jobs.review.queue import review_queue
     from pricedawn.jobs.review.spreadsheet import review_record
 
     if sum(map(bool, (export, answers, decided, undo))) > 1:

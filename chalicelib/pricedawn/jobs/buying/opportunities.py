@@ -4,127 +4,161 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pricedawn.compare.landed import Fees
-from pricedawn.compare.opportunities import Buyer, best_first, for_our_product, new_product
+from pricedawn.compare.market import Market
+from pricedawn.compare.opportunities import SellingTerms, best_first, for_new_product, for_our_product
 from pricedawn.demand.coverage import Coverage, cover
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.buying.demand import refresh_demand
-from pricedawn.jobs.buying.product_suppliers import Sourcing
-from pricedawn.jobs.buying.supplier_offers import SupplierOffers
+from pricedawn.jobs.buying.product_suppliers import OfferKey, ProductSuppliers, key_of
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.nightly_pages import watch_for_opportunities
 from pricedawn.jobs.matching.suppliers import MatchedSuppliers
-from pricedawn.jobs.morning.rivals import market_of
 from pricedawn.jobs.pricing.exchange_rates import load_rates
+from pricedawn.jobs.pricing.market import market_of
 from pricedawn.jobs.sites import load_sites
 from pricedawn.model.comparison import Comparison, Quote
 from pricedawn.model.demand import Demand
 from pricedawn.model.opportunity import Opportunities, Opportunity, OpportunityKind
 from pricedawn.model.supply import Supply
 
-_Key = str | tuple[str, str]  # our SKU, or a supplier's key and an external id
+_ItemKey = str | OfferKey  # our SKU, or a supplier's offer
 
 
 def find_opportunities(
     context: Context, comparisons: Sequence[Comparison], suppliers: MatchedSuppliers
 ) -> Opportunities | None:
-    """None for a shop with neither suppliers nor sources of demand. It also notes which pages to read nightly."""
+    """Find what to buy, and have the pages behind it read nightly.
+
+    Return None for a shop with neither suppliers nor sources of demand.
+    """
     demand = refresh_demand(context)
     if not suppliers.stocks and not demand.sources:
-        _watch(context, {})
+        _read_nightly(context, {})
         return None
-    return _Finder(context, comparisons, suppliers, demand).find()
+    return _OpportunityFinder(context, comparisons=comparisons, suppliers=suppliers, demand=demand).find()
 
 
-class _Finder:
+class _OpportunityFinder:
     def __init__(
-        self, context: Context, comparisons: Sequence[Comparison], suppliers: MatchedSuppliers, demand: Demand
+        self, context: Context, *, comparisons: Sequence[Comparison], suppliers: MatchedSuppliers, demand: Demand
     ) -> None:
-        self._context, self._suppliers, self._demand, self._rates = context, suppliers, demand, load_rates(context)
-        market, wanted = market_of(context, self._rates), context.settings.opportunities
-        least = context.settings.pricing.min_margin if wanted.min_margin is None else wanted.min_margin
-        sourcing = Sourcing(context, comparisons, suppliers.stocks, market)
-        self._ours, self._others = list(sourcing.ours()), list(sourcing.others())
-        self._buyer = Buyer(market, Fees(wanted.fee_share, wanted.fee_amount), least)
-        self._coverage = _coverage(demand, comparisons, suppliers.stocks, dict(self._same_products()))
-        self._pages: dict[str, set[str]] = defaultdict(set)
-        self._currencies: set[str] = set()
+        self._context = context
+        self._suppliers = suppliers
+        self._demand = demand
+        self._rates = load_rates(context)
+        market = market_of(context, self._rates)
+        self._terms = _selling_terms(context, market)
+        product_suppliers = ProductSuppliers(
+            context=context,
+            comparisons=comparisons,
+            suppliers={supplier.site.key: supplier for supplier in suppliers.stocks},
+            market=market,
+        )
+        self._our_products = list(product_suppliers.of_our_products())
+        self._new_products = list(product_suppliers.of_new_products())
+        self._coverage = self._match_keywords(comparisons)
+        self._pages_used: dict[str, set[str]] = defaultdict(set)  # by site key
+        self._currencies_used: set[str] = set()
 
     def find(self) -> Opportunities:
-        context, shop, rates = self._context, self._context.settings.shop, self._rates
-        rows = best_first([*self._for_our_products(), *self._new_products(), *self._keywords()])
-        _watch(context, self._pages)
-        foreign = sorted(self._currencies - {shop.currency})
+        context = self._context
+        shop = context.settings.shop
+        rows = best_first([*self._rows_for_our_products(), *self._rows_for_new_products(), *self._rows_for_keywords()])
+        _read_nightly(context, self._pages_used)
+        foreign_currencies = sorted(self._currencies_used - {shop.currency})
+        unread = [status for status in site_statuses(context) if status.role == "supplier" and not status.read_in_full]
         return Opportunities(
             shop=shop.name,
             day=context.today,
             currency=shop.currency,
             vat=shop.vat,
             rows=tuple(rows),
-            rates=tuple(rates[code] for code in foreign if code in rates),
-            missing_rates=tuple(code for code in foreign if code not in rates),
+            rates=tuple(self._rates[currency] for currency in foreign_currencies if currency in self._rates),
+            missing_rates=tuple(currency for currency in foreign_currencies if currency not in self._rates),
             demand_sources=self._demand.sources,
-            unread_suppliers=tuple(
-                it for it in site_statuses(context) if it.role == "supplier" and not it.read_in_full
-            ),
+            unread_suppliers=tuple(unread),
             unmatched_sites=(*self._suppliers.unfinished, *self._suppliers.failed),
         )
 
-    def _same_products(self) -> Iterator[tuple[_Key, _Key]]:
-        for supplies, _ in self._others:
-            yield from ((_key(each), _key(supplies[0])) for each in supplies)
-        for comparison, supplies in self._ours:
-            yield from ((_key(each), comparison.product.sku) for each in supplies)
+    def _match_keywords(self, comparisons: Sequence[Comparison]) -> Coverage[_ItemKey]:
+        """Find which products, ours or a supplier's, answer each keyword that people search for."""
+        titles_and_brands: dict[_ItemKey, tuple[str | None, str | None]] = {}
+        if self._demand.keywords:
+            for comparison in comparisons:
+                product = comparison.product
+                titles_and_brands[product.sku] = (product.title, product.brand)
+            for supplier in self._suppliers.stocks:
+                for offer in supplier.offers.values():
+                    if not offer.withdrawn:
+                        titles_and_brands[key_of(offer)] = (offer.title, offer.brand)
+        return cover(self._demand.keywords, titles_and_brands, self._product_of_each_offer())
 
-    def _for_our_products(self) -> Iterator[Opportunity]:
+    def _product_of_each_offer(self) -> dict[_ItemKey, _ItemKey]:
+        """Map each supplier's offer to what stands for its product: our SKU, or else the product's first offer."""
+        products: dict[_ItemKey, _ItemKey] = {}
+        for supplies, _ in self._new_products:
+            for supply in supplies:
+                products[key_of(supply.offer)] = key_of(supplies[0].offer)
+        for comparison, supplies in self._our_products:
+            for supply in supplies:
+                products[key_of(supply.offer)] = comparison.product.sku
+        return products
+
+    def _rows_for_our_products(self) -> Iterator[Opportunity]:
         settings = self._context.settings
-        for comparison, supplies in self._ours:
+        for comparison, supplies in self._our_products:
             product = comparison.product
             policy = settings.pricing.policy_for(settings.shop.currency, product.brand, product.category)
-            self._rests_on(supplies, [comparison.best] if comparison.best else [])
-            for row in for_our_product(comparison, supplies, policy.min_margin, self._buyer):
+            self._note_used(supplies)
+            if comparison.best:
+                self._note_used([comparison.best])
+            for row in for_our_product(comparison, supplies, min_margin=policy.min_margin, terms=self._terms):
                 yield self._with_demand(row, [product.sku])
 
-    def _new_products(self) -> Iterator[Opportunity]:
-        for supplies, quotes in self._others:
-            keys = list(map(_key, supplies))
-            if row := new_product(supplies, quotes, any(key in self._coverage.items for key in keys), self._buyer):
-                self._rests_on(supplies, quotes)
+    def _rows_for_new_products(self) -> Iterator[Opportunity]:
+        for supplies, quotes in self._new_products:
+            keys = [key_of(supply.offer) for supply in supplies]
+            searched_for = any(key in self._coverage.items for key in keys)
+            row = for_new_product(supplies, quotes, searched_for=searched_for, terms=self._terms)
+            if row:
+                self._note_used(supplies)
+                self._note_used(quotes)
                 yield self._with_demand(row, keys)
 
-    def _keywords(self) -> Iterator[Opportunity]:
-        for it in self._coverage.uncovered:
-            yield Opportunity(kind=OpportunityKind.UNCOVERED_KEYWORD, title=it.text, demand=it.score, keywords=(it,))
+    def _rows_for_keywords(self) -> Iterator[Opportunity]:
+        """Yield the searches that neither we nor any supplier can answer."""
+        kind = OpportunityKind.UNCOVERED_KEYWORD
+        for keyword in self._coverage.uncovered:
+            yield Opportunity(kind=kind, title=keyword.text, demand=keyword.score, keywords=(keyword,))
 
-    def _with_demand(self, row: Opportunity, keys: Iterable[_Key]) -> Opportunity:
-        lifts = (lift for key in keys if (lift := self._coverage.items.get(key)))
-        if best := max(lifts, key=lambda lift: lift.score, default=None):
-            return replace(row, demand=best.score, keywords=best.keywords)
-        return replace(row, demand=0.0 if self._demand.keywords else None)
+    def _with_demand(self, row: Opportunity, keys: Iterable[_ItemKey]) -> Opportunity:
+        """Give a row the highest demand among its items. It stays unknown if there are no keywords at all."""
+        demands = [self._coverage.items[key] for key in keys if key in self._coverage.items]
+        if demands:
+            highest = max(demands, key=lambda demand: demand.score)
+            return replace(row, demand=highest.score, keywords=highest.keywords)
+        if self._demand.keywords:
+            return replace(row, demand=0.0)
+        return row
 
-    def _rests_on(self, supplies: Sequence[Supply], quotes: Sequence[Quote]) -> None:
-        sources: list[Supply | Quote] = [*supplies, *quotes]
-        for each in sources:
-            self._pages[each.offer.site].add(each.offer.page)
-            self._currencies.add(each.currency)
-
-
-def _key(supply: Supply) -> _Key:
-    return supply.offer.site, supply.offer.external_id
-
-
-def _coverage(
-    demand: Demand, comparisons: Sequence[Comparison], stocks: Sequence[SupplierOffers], same_as: Mapping[_Key, _Key]
-) -> Coverage[_Key]:
-    titles: dict[_Key, tuple[str | None, str | None]] = {}
-    if demand.keywords:
-        offers = (offer for stock in stocks for offer in stock.offers.values() if not offer.withdrawn)
-        titles.update((it.product.sku, (it.product.title, it.product.brand)) for it in comparisons)
-        titles.update(((offer.site, offer.external_id), (offer.title, offer.brand)) for offer in offers)
-    return cover(demand.keywords, titles, same_as)
+    def _note_used(self, prices: Iterable[Supply | Quote]) -> None:
+        """Note the pages and the currencies of the prices that the rows rest on."""
+        for price in prices:
+            self._pages_used[price.offer.site].add(price.offer.page)
+            self._currencies_used.add(price.currency)
 
 
-def _watch(context: Context, pages: Mapping[str, set[str]]) -> None:
+def _selling_terms(context: Context, market: Market) -> SellingTerms:
+    settings = context.settings.opportunities
+    min_margin = settings.min_margin
+    if min_margin is None:
+        min_margin = context.settings.pricing.min_margin
+    return SellingTerms(
+        market=market, fee_share=settings.fee_share, fee_amount=settings.fee_amount, min_margin=min_margin
+    )
+
+
+def _read_nightly(context: Context, pages_by_site: Mapping[str, set[str]]) -> None:
     for site in load_sites(context):
         if not site.settings.price_list:
-            watch_for_opportunities(context.store, site.key, pages.get(site.key, set()))
+            watch_for_opportunities(context.store, site.key, pages_by_site.get(site.key, set()))

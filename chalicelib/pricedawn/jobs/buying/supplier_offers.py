@@ -1,11 +1,11 @@
-"""A supplier with all of its offers."""
+"""Load each supplier with its terms and all of its offers."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from pricedawn.compare.landed import Supplier
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.health import hold_on, with_site_doubt
+from pricedawn.jobs.pricing.market import usual_currency
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.model.offer import Offer
 from pricedawn.model.supply import Terms
@@ -22,22 +22,23 @@ class SupplierOffers:
 
 
 def load_supplier_offers(context: Context) -> list[SupplierOffers]:
-    return [_stock(context, site) for site in load_sites(context) if site.settings.role == "supplier"]
+    """Load every site whose role is "supplier". Second-hand offers are left out."""
+    return [_load_supplier(context, site) for site in load_sites(context) if site.settings.role == "supplier"]
 
 
-def _stock(context: Context, site: Site) -> SupplierOffers:
-    store, settings = context.store, site.settings
+def _load_supplier(context: Context, site: Site) -> SupplierOffers:
+    store = context.store
+    settings = site.settings
     hold = hold_on(site.record, context.today)
     offers = {
-        it.external_id: with_site_doubt(it, hold)
-        for it in store.query(OFFERS, site.key)
-        if not it.condition.second_hand
+        offer.external_id: with_site_doubt(offer, hold)
+        for offer in store.query(OFFERS, site.key)
+        if not offer.condition.second_hand
     }
-    listed_in = Counter(offer.currency for offer in offers.values() if not offer.withdrawn).most_common(1)
-    usual = settings.currency or site.record.currency or next((code for code, _ in listed_in), None)
+    currencies_listed = (offer.currency for offer in offers.values() if not offer.withdrawn)
     supplier = Supplier(
         name=site.name,
-        currency=usual or context.settings.shop.currency,
+        currency=usual_currency(context, site, currencies_listed),
         mixes_currencies=bool(settings.price_list),
         terms=Terms(
             prices_include_vat=settings.prices_include_vat,

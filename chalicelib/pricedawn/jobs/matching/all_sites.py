@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.matching.embeddings import NO_MODEL
 from pricedawn.jobs.matching.one_site import SiteMatching, market_knowledge, records_of
 from pricedawn.jobs.matching.rerank import rerank
 from pricedawn.jobs.review.pasted_matches import link_given_pages
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.model.match import MatchingSummary
 from pricedawn.model.product import Product
-from pricedawn.store.file_names import EMBEDDING_MODEL
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.matches import RERANKER
@@ -31,14 +29,6 @@ def match_site(context: Context, site: Site, products: Sequence[Product], deadli
 def match_all(context: Context, products: Sequence[Product], *, skip_rerank: bool = False) -> None:
     """Every site, then the reranker. A failure is a warning, and shows in `matching_summary`."""
     sites, before = _matched_sites(context), records_of(context)
-    first_today = not any(record.day == context.today for record in before.values())
-    if (
-        sites
-        and first_today
-        and context.settings.matching.embeddings
-        and not context.files.modified_at(EMBEDDING_MODEL)
-    ):
-        log.warning(NO_MODEL)
     sites = [site for site in sites if _try_site(context, site, products)]
     known, learnt = (market_knowledge(context, records) for records in (before, records_of(context)))
     if (known.threshold, known.aliases) != (learnt.threshold, learnt.aliases):

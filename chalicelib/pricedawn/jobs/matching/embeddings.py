@@ -10,7 +10,6 @@ from pricedawn.match.embedding import Embedder
 from pricedawn.match.pretrained import make_embedder
 from pricedawn.store.file_names import EMBEDDING_MODEL
 
-NO_MODEL = "Matching goes on without embeddings, as there is no model yet. `pricedawn model` fetches it."
 log = logging.getLogger(__name__)
 
 

@@ -8,17 +8,16 @@ from operator import attrgetter
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.matching.embeddings import load_model
+from pricedawn.jobs.matching.memory_file import load_memory, save_memory
 from pricedawn.jobs.matching.site_inputs import SiteInputs
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.match.collecting import seldom_collecting
-from pricedawn.match.embedding import Embedder
-from pricedawn.match.labels import Decisions, Labels
-from pricedawn.match.learning import Knowledge, learn, sum_up
-from pricedawn.match.links import link
-from pricedawn.match.memory import Memory, version_of
+from pricedawn.match.labels import Decisions
+from pricedawn.match.learning import Knowledge, sum_up
+from pricedawn.match.matcher import run_matcher
+from pricedawn.match.memory import version_of
 from pricedawn.match.pairing import Pairing
 from pricedawn.match.reranker import with_opinions
-from pricedawn.match.scoring import score, shipped_formula
 from pricedawn.model.address import digest
 from pricedawn.model.match import Lessons, Match, MatchingRecord
 from pricedawn.model.product import Product
@@ -81,26 +80,28 @@ class SiteMatching:
     ) -> MatchingRecord | None:
         context, inputs, key = self.context, self._inputs, self.site.key
         embedder = load_model(context.files) if context.settings.matching.embeddings else None
-        pairing = Pairing(inputs.ours, inputs.theirs, embedder, self._recall(embedder), inputs.descriptions)
-        for _ in range(2):  # the second time with the aliases that the first one taught
-            aliases = self._knowledge.aliases
-            if not (finished := pairing.work(aliases, decisions, self._out_of_time)):
-                break
-            labels = Labels.of(pairing.pairs, pairing.ours.items, pairing.theirs.items, decisions)
-            scores = score(pairing, shipped_formula())
-            record = self._learnt(record, learn(pairing, scores, labels, record.lessons))
-            if self._knowledge.aliases == aliases:
-                break
-        if pairing.changed:
-            context.files.write(self._memory_file, pairing.memory.to_bytes(embedder))
-        if not finished:
+        memory_file = file_names.matching_memory(key)
+        pairing = Pairing(
+            inputs.ours,
+            inputs.theirs,
+            embedder=embedder,
+            memory=load_memory(context.files, memory_file, embedder),
+            describe=inputs.descriptions,
+        )
+        result = run_matcher(
+            pairing,
+            site=key,
+            decisions=decisions,
+            lessons=record.lessons,
+            lessons_of_other_sites=[other.lessons for other in self._records.values() if other.site != key],
+            threshold=context.settings.matching.threshold,
+            out_of_time=self._out_of_time,
+        )
+        record = self._learnt(record, result.lessons)
+        save_memory(context.files, memory_file, pairing)
+        if result.matches is None or not self._write(with_opinions(result.matches, opinions), decisions):
             return None
-        if labels.refused.any():
-            scores = score(pairing, shipped_formula(), labels.refused)
-        matches = with_opinions(link(pairing, scores, labels, self._knowledge.threshold, key), opinions)
-        if not self._write(matches, decisions):
-            return None
-        used = self._digest(decisions, opinions) if self._knowledge.aliases == aliases else ""
+        used = self._digest(decisions, opinions) if result.used_all_aliases else ""
         return replace(record, day=date.min, inputs=used, model=embedder.name if embedder else None)
 
     def _write(self, matches: Sequence[Match], decisions: Decisions) -> bool:
@@ -128,10 +129,6 @@ class SiteMatching:
         aliases = sorted((word, sorted(others)) for word, others in knowledge.aliases.items())
         return digest(self._items_digest, version_of(None), model, knowledge.threshold, aliases, decisions, opinions)
 
-    def _recall(self, embedder: Embedder | None) -> Memory | None:
-        content = self.context.files.read(self._memory_file)
-        return Memory.from_bytes(content, embedder) if content else None
-
     def _learnt(self, record: MatchingRecord, lessons: Lessons) -> MatchingRecord:
         if lessons != record.lessons:
             record = replace(record, day=date.min, inputs="", lessons=lessons)
@@ -143,10 +140,6 @@ class SiteMatching:
 
     def _out_of_time(self) -> bool:
         return self.deadline is not None and self.context.clock.now() >= self.deadline
-
-    @property
-    def _memory_file(self) -> str:
-        return file_names.matching_memory(self.site.key)
 
 
 def _as_good(stored: Match, match: Match) -> bool:

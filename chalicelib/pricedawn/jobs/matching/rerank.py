@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.review.decisions import valued_pairs
+from pricedawn.jobs.review.queue import most_valuable_pairs
+from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.match.item import listing_item, product_item
 from pricedawn.match.reranker import Question, Reranker, RerankerFailed, is_open, question_digest, with_opinions
 from pricedawn.model.product import Product
@@ -33,17 +34,17 @@ def rerank(
     """Does nothing unless a reranker is configured. It never raises: a failure shows in `matching_summary`."""
     if not (settings := context.settings.matching.reranker):
         return
-    problem = None
+    problem: StoredProblem | None = None
     try:
         _Reranking(context, settings, reranker or _provider(context, settings), deadline).run(products)
     except _CapReached:
         pass
     except RerankerFailed as error:
-        problem = str(error)
+        problem = error.problem
     except Exception as error:  # the report goes out whatever happens here
-        problem = f"a fault of ours ({type(error).__name__})"
+        problem = Problem.of("reranker.our_fault", error=type(error).__name__)
     if problem:
-        log.warning("The reranker stopped: %s. Similar pairs stay as they are.", problem.rstrip("."))
+        log.warning("The reranker stopped: %s. Similar pairs stay as they are.", str(problem).rstrip("."))
         _change_day(context, lambda day: replace(day, problem=problem))
 
 
@@ -51,7 +52,7 @@ def _provider(context: Context, settings: RerankerSettings) -> Reranker:
     from pricedawn.match.gemini import Gemini
 
     if not (key := (context.secrets.get(settings.secret) or "").strip()):
-        raise RerankerFailed(f"the secret {settings.secret} is not set")
+        raise RerankerFailed(Problem.of("reranker.no_secret", secret=settings.secret))
     return Gemini(settings.url, settings.model, key)
 
 
@@ -63,7 +64,7 @@ class _Reranking:
     deadline: datetime | None
 
     def run(self, products: Sequence[Product]) -> None:
-        waiting, size = self._unasked(valued_pairs(self.context, products, is_open)), self.settings.batch_size
+        waiting, size = self._unasked(most_valuable_pairs(self.context, products, is_open)), self.settings.batch_size
         given: list[Opinion] = []
         failures = 0
         try:
@@ -74,7 +75,7 @@ class _Reranking:
                     failures, wait = failures + 1, error.retry_after
                     if wait is None or wait > _LONGEST_WAIT or failures == _MOST_FAILURES or not self._has_time(wait):
                         raise
-                    _change_day(self.context, partial(replace, problem=str(error)))
+                    _change_day(self.context, partial(replace, problem=error.problem))
                     if wait:
                         self.context.clock.sleep(wait)
                         continue

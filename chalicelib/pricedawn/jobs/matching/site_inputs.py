@@ -1,15 +1,18 @@
 """What the matching of one site reads from the store."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from decimal import Decimal
 from operator import attrgetter
 from urllib.parse import urlsplit
 
 import msgspec
 
+from pricedawn.compare.market import Market
+from pricedawn.compare.still_holds import decision_in_force
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.pricing.exchange_rates import load_rates
+from pricedawn.jobs.pricing.market import load_market, usual_currency
 from pricedawn.jobs.sites import Site
 from pricedawn.match.item import Item, product_item, with_model, without_shop_brand
 from pricedawn.match.labels import Decisions
@@ -56,11 +59,10 @@ class SiteInputs:
     @classmethod
     def load(cls, context: Context, site: Site, products: Sequence[Product]) -> "SiteInputs":
         shop = context.settings.shop
-        rates: dict[str | None, float] = {code: float(rate.value) for code, rate in load_rates(context).items()}
-        rates[shop.currency] = 1
-        rates[None] = rates.get(site.settings.currency or shop.currency, 0)
+        market = load_market(context)
+        currency = usual_currency(context, site)
         ours = list({product.sku: product_item(product) for product in products}.values())
-        theirs = [_item(offer, rates) for offer in context.store.query(_OFFER_TEXTS, site.key)]
+        theirs = [_item(offer, market, currency) for offer in context.store.query(_OFFER_TEXTS, site.key)]
         host = (urlsplit(site.settings.url).hostname or "").removeprefix("www.")
         their_names = site.name, host, host.partition(".")[0]
         return cls(context, site, without_shop_brand(ours, [shop.name]), without_shop_brand(theirs, their_names))
@@ -69,14 +71,13 @@ class SiteInputs:
         return {key: item.text for key, item in self.context.store.get_many(DESCRIPTIONS, self.site.key, keys).items()}
 
     def decisions(self) -> Decisions:
-        """Those that stand: under another barcode an offer is no longer what the person saw."""
+        """Read people's decisions that are still in force."""
         made = list(self.context.store.query(DECISIONS, self.site.key))
         offers = _named(self.theirs, {decision.offer_id for decision in made})
         return {
             (decision.sku, decision.offer_id): decision.same
             for decision in made
-            if (offer := offers.get(decision.offer_id))
-            and (not decision.offer_gtin or offer.gtin in (None, decision.offer_gtin))
+            if decision.offer_id in offers and decision_in_force(decision, offers[decision.offer_id].gtin)
         }
 
     def opinions(self) -> dict[tuple[str, str], bool | None]:
@@ -102,9 +103,11 @@ class SiteInputs:
         return digest.hexdigest()
 
 
-def _item(offer: _OfferText, rates: Mapping[str | None, float]) -> Item:
-    """Its price is in our currency, and unknown where it is doubted or has no rate."""
-    price = float(offer.price) * rates.get(offer.currency, 0) if offer.price and not offer.doubts else 0
+def _item(offer: _OfferText, market: Market, site_currency: str) -> Item:
+    """Describe an offer for the matcher. Its price is in our currency, and unknown if it is doubted or has no rate."""
+    price = None
+    if offer.price and not offer.doubts:
+        price = market.convert(Decimal(offer.price), offer.currency or site_currency)
     return Item(
         key=offer.external_id,
         title=with_model(offer.title, offer.model) if offer.model else offer.title,
@@ -112,7 +115,7 @@ def _item(offer: _OfferText, rates: Mapping[str | None, float]) -> Item:
         mpn=offer.mpn,
         description_digest=offer.description_digest,
         gtin=offer.gtin,
-        price=price or None,
+        price=float(price) if price else None,
         second_hand=offer.condition in _SECOND_HAND,
         live=not offer.withdrawn,
     )

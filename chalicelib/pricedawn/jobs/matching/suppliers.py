@@ -9,27 +9,24 @@ from typing import NamedTuple
 
 from pricedawn.compare.cases import unit_barcode
 from pricedawn.compare.landed import landed_cost
-from pricedawn.compare.quotes import Market
+from pricedawn.compare.market import Market
 from pricedawn.jobs.buying.supplier_offers import SupplierOffers, load_supplier_offers
 from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.jobs.matching.all_sites import match_site
 from pricedawn.jobs.matching.embeddings import load_model
+from pricedawn.jobs.matching.memory_file import load_memory, save_memory
 from pricedawn.jobs.matching.site_inputs import SiteInputs
-from pricedawn.jobs.morning.rivals import market_of
 from pricedawn.jobs.offers.price_lists import read_price_lists
-from pricedawn.jobs.pricing.exchange_rates import load_rates
+from pricedawn.jobs.pricing.market import load_market
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.match.item import Item, listing_item, product_item, without_shop_brand
-from pricedawn.match.labels import Labels
-from pricedawn.match.learning import learn, sum_up
-from pricedawn.match.links import link
-from pricedawn.match.memory import Memory, version_of
+from pricedawn.match.matcher import run_matcher
+from pricedawn.match.memory import version_of
 from pricedawn.match.pairing import Pairing
-from pricedawn.match.scoring import score, shipped_formula
 from pricedawn.model.address import digest
 from pricedawn.model.gtin import Gtin
-from pricedawn.model.match import Lessons, MatchKind, MatchMethod
+from pricedawn.model.match import MatchKind, MatchMethod
 from pricedawn.model.product import Product
 from pricedawn.store import file_names
 from pricedawn.store.file_names import EMBEDDING_MODEL
@@ -90,7 +87,7 @@ def match_suppliers(
         lists = [site for site in lists if not match_site(context, site, products, deadline)]
     if not (stocks := load_supplier_offers(context)):
         return MatchedSuppliers()
-    matching = _Matching(context, stocks, market_of(context, load_rates(context)), deadline)
+    matching = _Matching(context, stocks, load_market(context), deadline)
     matching.run(products)
     return MatchedSuppliers(stocks, (*(site.name for site in lists), *matching.unfinished), tuple(matching.failed))
 
@@ -178,21 +175,16 @@ class _Matching:
         if not ours.items or not theirs.items:
             return ()
         files, embedder = self._context.files, self._embedder()
-        remembered = files.read(memory_file)
-        pairing = Pairing(
-            ours.items, theirs.items, embedder, Memory.from_bytes(remembered, embedder) if remembered else None
-        )
-        finished = pairing.work({}, {}, self._out_of_time)
-        if pairing.changed:
-            files.write(memory_file, pairing.memory.to_bytes(embedder))
-        if not finished:
+        pairing = Pairing(ours.items, theirs.items, embedder=embedder, memory=load_memory(files, memory_file, embedder))
+        threshold = self._context.settings.matching.threshold
+        # One round: no lessons are kept for these lists, so aliases would be learnt and applied anew each night.
+        result = run_matcher(pairing, threshold=threshold, rounds=1, out_of_time=self._out_of_time)
+        save_memory(files, memory_file, pairing)
+        if result.matches is None:
             return None
-        labels = Labels.of(pairing.pairs, pairing.ours.items, pairing.theirs.items, {})
-        scores = score(pairing, shipped_formula())
-        knowledge = sum_up([learn(pairing, scores, labels, Lessons())], self._context.settings.matching.threshold)
         twins = (
             SupplierMatch(match.sku.removesuffix(_BY_THE_UNIT), match.offer_id, match.method, match.offer_gtin)
-            for match in link(pairing, scores, labels, knowledge.threshold, "")
+            for match in result.matches
             if match.kind is MatchKind.IDENTICAL
         )
         return tuple({twin[:2]: twin for twin in twins}.values())
@@ -217,7 +209,7 @@ def _forms(stock: SupplierOffers, key: str, market: Market) -> Iterator[Item]:
     declared = packing.units_priced if packing else None
 
     def price(units: int) -> float | None:
-        cost = landed_cost(offer.price, offer.currency or supplier.currency, units, supplier.terms, market)
+        cost = landed_cost(offer.price, supplier.currency_of(offer), units=units, terms=supplier.terms, market=market)
         return float(cost.total * (1 + market.vat)) * _USUAL_MARKUP if cost and not offer.doubts else None
 
     # With the price of a unit, the case would outbid the unit for the very offers that only the unit can match.

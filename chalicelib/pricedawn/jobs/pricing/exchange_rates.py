@@ -12,6 +12,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.jobs.services import ask
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.model.money import currencies
 from pricedawn.model.rate import Rate
 from pricedawn.store import file_names
@@ -84,11 +85,11 @@ def _fetch(context: Context) -> list[_Quote]:
     url = f"{context.settings.rates_service.url.rstrip('/')}/v2/rates"
     answer = ask(context, f"{url}?base={_BASE}")
     if answer.status != 200:
-        raise UserError(f"{url}: the service answered {answer.status}.")
+        raise UserError(Problem.of("rates.refused", url=url, status=answer.status))
     try:
         quotes = msgspec.json.decode(answer.body, type=list[_Quote])
     except msgspec.DecodeError:
         quotes = []
     if not quotes:
-        raise UserError(f"{url}: the answer is no list of rates.")
+        raise UserError(Problem.of("rates.no_list", url=url))
     return quotes

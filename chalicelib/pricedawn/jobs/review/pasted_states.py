@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from pricedawn.compare.still_holds import decision_in_force
 from pricedawn.fetch.robots import Robots
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.review.pasted_matches import Landing, landings
-from pricedawn.jobs.review.rejections import stands
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.model.address import origin_of
 from pricedawn.model.offer import Offer
@@ -49,7 +49,10 @@ def _statuses(context: Context, site: Site, products: Mapping[str, Product]) -> 
     found, allowed = landings(context, site, [item.url for item in pasted]), _robots_check(context)
     for item in pasted:
         own = [offers[offer_id] for offer_id in item.linked or item.candidates if offer_id in offers]
-        answers = [(offer, stands(decisions.get(pair_key(offer.external_id, item.sku)), offer)) for offer in own]
+        answers = [
+            (offer, decision_in_force(decisions.get(pair_key(offer.external_id, item.sku)), offer.gtin))
+            for offer in own
+        ]
         confirmed = [offer for offer, decision in answers if decision and decision.same]
         undecided = [offer for offer, decision in answers if not decision and not offer.withdrawn]
         if item.sku not in products:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
+from pricedawn.compare.still_holds import decision_in_force
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.jobs.morning.rivals import read_rivals
-from pricedawn.jobs.review.decisions import review_queue
 from pricedawn.jobs.review.overrides import cleared_doubts
 from pricedawn.jobs.review.pasted_states import pasted_statuses
-from pricedawn.jobs.review.rejections import stands
+from pricedawn.jobs.review.queue import review_queue
 from pricedawn.model.comparison import Quote, Standing
 from pricedawn.model.match import Match
 from pricedawn.model.offer import Offer
@@ -55,7 +55,7 @@ def open_questions(context: Context, products: Sequence[Product], decided: Seque
     for question in (*pasted, *asked):
         offer = question.offer
         key = (offer.site, offer.external_id, question.product.sku)
-        if not stands(answered.get(key), offer):
+        if not decision_in_force(answered.get(key), offer.gtin):
             questions.setdefault(key, question)
     return list(questions.values())
 

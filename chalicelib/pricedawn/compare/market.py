@@ -1,0 +1,47 @@
+"""What holds for every rival and supplier today: our currency, its exchange rates, our VAT and the time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from pricedawn.model.money import Money
+from pricedawn.model.offer import Offer
+
+FRESH_FOR = timedelta(hours=48)
+
+IMPLAUSIBLE_FACTOR = 5
+"""A price this many times ours, or ours divided by it, is more likely a misreading than a price."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Market:
+    now: datetime
+    currency: str  # ours
+    vat: Decimal = Decimal(0)
+    rates: Mapping[str, Decimal] = field(default_factory=dict)  # our currency for one of theirs
+    ignored_sellers: frozenset[str] = frozenset()  # as `name_key` writes them
+
+    def rate_of(self, currency: str) -> Decimal | None:
+        """Return what one unit of a currency is worth in ours, or None if that is unknown."""
+        if currency == self.currency:
+            return Decimal(1)
+        return self.rates.get(currency)
+
+    def convert(self, amount: Decimal | None, currency: str) -> Decimal | None:
+        """Return an amount in our currency, not rounded. None if there is no amount or no rate."""
+        rate = self.rate_of(currency)
+        if not amount or not rate:
+            return None
+        return amount * rate
+
+    def rounded(self, amount: Decimal) -> Decimal:
+        """Round an amount to the decimals of our currency."""
+        return Money(amount, self.currency).rounded()
+
+    def without_vat(self, price: Decimal) -> Decimal:
+        return price / (1 + self.vat)
+
+    def is_stale(self, offer: Offer, nights_off: timedelta) -> bool:
+        """Tell whether an offer was seen too long ago. The nights that its site's schedule skips don't count."""
+        return self.now - offer.seen_at > FRESH_FOR + nights_off

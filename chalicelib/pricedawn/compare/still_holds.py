@@ -1,0 +1,50 @@
+"""Whether a stored match, or something that a person decided, still holds for an offer as it is today.
+
+Every reader of matches and decisions asks here, so a corrected barcode takes effect before matching has run again.
+"""
+
+from decimal import Decimal
+
+from pricedawn.compare.cases import unit_barcode
+from pricedawn.model.gtin import Gtin, is_global
+from pricedawn.model.match import Match, MatchKind, MatchMethod
+from pricedawn.model.override import ClearedDoubt
+from pricedawn.model.review import Decision
+
+
+def barcode_changed(then: Gtin | None, now: Gtin | None) -> bool:
+    """Tell whether an offer now has another barcode, and so is another product. Gaining or losing one is no change."""
+    return bool(then and now and then != now)
+
+
+def barcodes_conflict(ours: Gtin | None, theirs: Gtin | None, *, by_the_unit: bool = False) -> bool:
+    """Tell whether two barcodes name different products. A shop's own in-store codes say nothing.
+
+    `by_the_unit` is for suppliers, where a case's barcode stands for that of the unit inside.
+    """
+    if not (ours and theirs and is_global(ours) and is_global(theirs)):
+        return False
+    if by_the_unit:
+        return unit_barcode(ours) != unit_barcode(theirs)
+    return ours != theirs
+
+
+def match_holds(match: Match, *, our_gtin: Gtin | None, offer_gtin: Gtin | None, by_the_unit: bool = False) -> bool:
+    """Tell whether a match holds under today's barcodes. Only a person can call two different barcodes identical."""
+    if barcode_changed(match.offer_gtin, offer_gtin):
+        return False
+    if match.kind is not MatchKind.IDENTICAL or match.method is MatchMethod.PERSON:
+        return True
+    return not barcodes_conflict(our_gtin, offer_gtin, by_the_unit=by_the_unit)
+
+
+def decision_in_force(decision: Decision | None, offer_gtin: Gtin | None) -> Decision | None:
+    """Return a person's yes or no, or None if the offer's barcode has changed since the person saw it."""
+    if decision is None or barcode_changed(decision.offer_gtin, offer_gtin):
+        return None
+    return decision
+
+
+def doubt_is_cleared(cleared: ClearedDoubt | None, price: Decimal | None, currency: str | None) -> bool:
+    """Tell whether a person vouched for this very price."""
+    return cleared is not None and cleared.price == price and cleared.currency == currency
