@@ -1,13 +1,17 @@
 """The nightly job: people's decisions, and work that survives from night to night."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
 from pricedawn.jobs.matching.all_sites import match_site, matching_summary
+from pricedawn.jobs.matching.site_inputs import SiteInputs
+from pricedawn.jobs.pricing.market import currencies_without_rate
 from pricedawn.jobs.review.decisions import decide, undo
 from pricedawn.jobs.review.queue import review_queue
 from pricedawn.match import pairing, shelf
+from pricedawn.match.memory import digest_of_sources
 from tests.support.builders import gtin
 from tests.support.market import RIVALS, make_product
 
@@ -163,3 +167,24 @@ def test_a_site_that_fails_stops_no_other(counter):
     market.match()
     assert list(market.identical("faro")) == [("A", "o")]
     assert matching_summary(market.context).unfinished_sites == ("lila",)
+
+
+def test_a_change_of_rules_in_any_folder_voids_the_memory(tmp_path):
+    words = tmp_path / "titles" / "words" / "es.toml"
+    words.parent.mkdir(parents=True)
+    words.write_text("stop = []")
+    before = digest_of_sources(tmp_path)
+    (tmp_path / "__pycache__").mkdir()
+    assert digest_of_sources(tmp_path) == before
+    words.write_text('stop = ["de"]')
+    assert digest_of_sources(tmp_path) != before
+
+
+def test_an_offer_with_no_currency_is_in_its_sites_usual_one(counter):
+    market = counter(make_product(title=BRUMA), more="[rates]\nUSD = 900")
+    market.stock("o", BRUMA, price="10", currency=None)
+    site = market.site()
+    site = replace(site, record=replace(site.record, currencies={"USD": 1}))
+    [item] = SiteInputs.load(market.context, site, ()).theirs
+    assert item.price == 9000
+    assert currencies_without_rate(market.context, ["USD", "EUR", "CLP"]) == ["EUR"]

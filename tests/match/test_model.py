@@ -51,12 +51,12 @@ def test_a_folder_and_a_hub_give_the_same_model(hub, counter, tmp_path):
     assert synonyms > 0.95 > 0.5 > strangers
 
 
-def test_with_no_model_matching_says_so_and_asks_no_hub(hub, counter, caplog):
+def test_with_no_model_matching_goes_on_quietly_and_asks_no_hub(hub, counter, caplog):
     market = counter(make_product(title="Red sofa Brisa"), more='[matching]\nmodel = "tiny/model"')
     market.stock("o", "Brisa red sofa")
     market.match()
     assert market.identical()
-    assert "without embeddings" in caplog.text
+    assert not caplog.text
     assert (matching_summary(market.context).model, hub.visits) == (None, [])
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from pricedawn.jobs.matching.all_sites import matching_summary
 from pricedawn.jobs.review.decisions import decide
+from pricedawn.language.problem import in_words
 from pricedawn.local.run import run_morning
 from tests.support.builders import gtin
 from tests.support.market import make_product
@@ -145,6 +146,7 @@ def test_a_failure_is_told_and_the_report_goes_out(doubtful, server, caplog, rep
     market = doubtful()
     assert run_morning(market.context, market.catalog).counts["unknown"] == 1
     told = matching_summary(market.context).reranker_problem
-    assert problem in told
-    assert KEY not in told + caplog.text
+    assert problem in str(told)
+    assert in_words(told, "es") != str(told)
+    assert KEY not in repr(told) + caplog.text
     assert len(server.visits) == requests

@@ -1,5 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
+from pricedawn.jobs.review.decisions import decide
+from pricedawn.jobs.sites import find_site
+from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import gtin
 from tests.support.market import make_product
 
@@ -15,6 +20,21 @@ def test_a_supplier_is_never_a_rival(buyer):
     shop.send_list(f"{BRUMA},25000")
     assert shop.opportunities("kind", "saving", "market_price") == [("cheaper_supply", "5000", None)]
     assert shop.compare().why_unknown == "no_match"
+
+
+def test_a_no_hides_a_supply_only_until_the_offers_barcode_is_corrected(buyer):
+    shop = buyer(bruma())
+    header = "sku,title,ean,price"
+    shop.send_list(f"S1,Bruma EDP 50 ml,{gtin(7)},25000", header=header)
+    assert shop.opportunities() == []
+    andes = find_site(shop.context, "andes")
+    [offer] = shop.context.store.query(OFFERS, andes.key)
+    decide(shop.context, andes, offer.external_id, "A", same=False)
+    shop.context.store.put(OFFERS, [replace(offer, gtin=gtin(1))])
+    assert shop.opportunities("sku", "saving") == [("A", "5000")]
+
+    decide(shop.context, andes, offer.external_id, "A", same=False)
+    assert shop.opportunities() == []
 
 
 def test_a_saving_that_turns_a_loss_into_a_win_comes_before_a_larger_one(buyer):

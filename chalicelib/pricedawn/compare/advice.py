@@ -1,4 +1,4 @@
-"""Advise a price. The steps are: the strategy, the ceilings, the largest step, the ending, and the margin floor last."""
+"""Advise a price. In order: the strategy, the ceilings, the largest step, the ending, and the margin floor last."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -63,7 +63,7 @@ def for_new_product(
 def for_our_product(
     comparison: Comparison, supplies: Sequence[Supply], *, min_margin: Decimal, terms: SellingTerms
 ) -> Iterator[Opportunity]:
-    """Yield the threats to a product that we sell, and a cheaper supply. `min_margin` is the one that sets its floor."""
+    """Yield the threats to a product that we sell, and a cheaper supply. `min_margin` sets its floor."""
     our_cost = comparison.product.cost
     supplies = _cheapest_first(supply for supply in supplies if not _is_long_gone(supply, terms.market))
     threatened = False

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import urlsplit
 
-from pricedawn.discover.choice import is_action
 from pricedawn.formats.table.reading import read_table, without_note
 from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.formats.table.vocabulary import column_names, fold, is_blank
@@ -20,10 +21,11 @@ from pricedawn.model.product import Product
 from pricedawn.store.tables.matches import DECISIONS, pair_key
 from pricedawn.store.tables.pages import GIVEN_PAGES
 from pricedawn.store.tables.web import PASTED_URLS
+from pricedawn.text.cart_addresses import is_cart_address
 from pricedawn.text.urls import clean_url
 
 MAX_URLS = 5000
-"""In one spreadsheet."""
+"""The most that one spreadsheet may hold."""
 
 _LINKED_AT_ONCE = 20  # more would keep the editor waiting, and the next report links them anyway
 _TRACKING = re.compile(r"(utm_\w+|gclid|gbraid|wbraid|gad_\w+|fbclid|msclkid|srsltid|_pos|_sid|_ss|_psq)=", re.I)
@@ -33,7 +35,9 @@ _PRODUCT_FIELDS = ("sku", "gtin", "title")
 
 @dataclass(frozen=True)
 class Paste:
-    product: str
+    """A URL and its product, as the editor wrote them."""
+
+    product: str  # a SKU, a barcode or a title
     url: str
     row: int | None = None
 
@@ -52,80 +56,113 @@ class PasteOutcome:
 
 
 def paste_urls(context: Context, products: Sequence[Product], pastes: Iterable[Paste]) -> PasteOutcome:
-    """A bad one costs no other. Nothing is fetched here: the crawl reads the pages, under its manners."""
-    finder, sites, store = ProductFinder(products), load_sites(context), context.store
-    checked = [_checked(context, finder, sites, paste) for paste in pastes]
-    taken = {PASTED_URLS.key(item): item for item in checked if isinstance(item, PastedUrl)}
+    """Store the good URLs, and say why the others are refused.
+
+    Nothing is fetched here: the crawl reads the pages, under its manners.
+    """
+    store = context.store
+    finder = ProductFinder(products)
+    sites = load_sites(context)
+    taken = {}
+    refused = []
+    for paste in pastes:
+        checked = _check_paste(paste, finder=finder, sites=sites, now=context.clock.now())
+        if isinstance(checked, RefusedPaste):
+            refused.append(checked)
+        else:
+            taken[PASTED_URLS.key(checked)] = checked
     for site in sites:
-        ours = {sort: item for (key, sort), item in taken.items() if key == site.key}
-        known = store.get_many(PASTED_URLS, site.key, ours)  # last week's sheet again must not overrule a review
-        fresh = [item for sort, item in ours.items() if sort not in known]
-        store.put(GIVEN_PAGES, [GivenPage(site.key, item.url) for item in fresh])
-        store.put(PASTED_URLS, fresh)
+        of_site = {key: pasted for (site_key, key), pasted in taken.items() if site_key == site.key}
+        known = store.get_many(PASTED_URLS, site.key, of_site)  # last week's sheet again must not overrule a review
+        new = [pasted for key, pasted in of_site.items() if key not in known]
+        store.put(GIVEN_PAGES, [GivenPage(site.key, pasted.url) for pasted in new])
+        store.put(PASTED_URLS, new)
         if len(taken) <= _LINKED_AT_ONCE:
-            link_pasted(context, site, fresh, finder.by_sku)
-    return PasteOutcome(len(taken), [item for item in checked if isinstance(item, RefusedPaste)])
+            link_pasted(context, site, new, products=finder.by_sku)
+    return PasteOutcome(len(taken), refused)
 
 
 def paste_sheet(context: Context, products: Sequence[Product], file_name: str, content: bytes) -> PasteOutcome:
-    """A column that names our product, and any number of columns of URLs. Raises UserError if it is no table."""
-    names = [name for field in (*_PRODUCT_FIELDS, "url") for name in column_names()[field]]
-    table = read_table(content, file_name, names)
+    """Take a table with a column that names our product, and any number of columns of URLs.
+
+    Raises UserError if the file is no table.
+    """
+    headers = [name for field in (*_PRODUCT_FIELDS, "url") for name in column_names()[field]]
+    table = read_table(content, file_name, headers)
     pastes = list(_pastes_in(table))
-    if not pastes or len(pastes) > MAX_URLS:
-        return PasteOutcome(0, [RefusedPaste(Refusal.TOO_MANY if pastes else Refusal.NO_COLUMNS)])
+    if not pastes:
+        return PasteOutcome(0, [RefusedPaste(Refusal.NO_COLUMNS)])
+    if len(pastes) > MAX_URLS:
+        return PasteOutcome(0, [RefusedPaste(Refusal.TOO_MANY)])
     outcome = paste_urls(context, products, pastes)
-    broken = [RefusedPaste(Refusal.BROKEN_ROW, row=problem.row) for problem in table.problems if problem.row]
-    return PasteOutcome(outcome.taken, sorted([*outcome.refused, *broken], key=lambda refused: refused.row or 0))
+    broken_rows = [RefusedPaste(Refusal.BROKEN_ROW, row=problem.row) for problem in table.problems if problem.row]
+    refused = sorted([*outcome.refused, *broken_rows], key=lambda paste: paste.row or 0)
+    return PasteOutcome(outcome.taken, refused)
 
 
 def remove_url(context: Context, site_key: str, url: str, sku: str) -> None:
     """Stop reading the page for this product, and take back the match that it made."""
-    store, site = context.store, next((site for site in load_sites(context) if site.key == site_key), None)
-    if not site or not (address := clean_url(url)):
+    store = context.store
+    sites = {site.key: site for site in load_sites(context)}
+    site = sites.get(site_key)
+    address = clean_url(url)
+    if not site or not address:
         return
     page = page_key(address)
-    if not (pasted := store.get(PASTED_URLS, site.key, pair_key(page, sku))):
+    pasted = store.get(PASTED_URLS, site.key, pair_key(page, sku))
+    if not pasted:
         return
-    others = [item for item in store.query(PASTED_URLS, site.key) if item != pasted]
-    shared = {offer_id for item in others if item.sku == sku for offer_id in item.linked}
-    keys = [pair_key(offer_id, sku) for offer_id in {*pasted.linked, *pasted.candidates} - shared]
-    for decision in store.get_many(DECISIONS, site.key, keys).values():
+    others = [other for other in store.query(PASTED_URLS, site.key) if other != pasted]
+    linked_by_others = {offer_id for other in others if other.sku == sku for offer_id in other.linked}
+    offer_ids = {*pasted.linked, *pasted.candidates} - linked_by_others
+    decisions = store.get_many(DECISIONS, site.key, [pair_key(offer_id, sku) for offer_id in offer_ids])
+    for decision in decisions.values():
         if decision.same and decision.decided_at >= pasted.pasted_at:
             undo(context, site, decision.offer_id, sku)
-    if all(page_key(item.url) != page for item in others):
+    if all(page_key(other.url) != page for other in others):
         store.delete(GIVEN_PAGES, site.key, [page])
     store.delete(PASTED_URLS, site.key, [pair_key(page, sku)])
 
 
-def _checked(context: Context, finder: ProductFinder, sites: list[Site], paste: Paste) -> PastedUrl | RefusedPaste:
-    if not (product := finder.find(paste.product)):
+def _check_paste(paste: Paste, *, finder: ProductFinder, sites: list[Site], now: datetime) -> PastedUrl | RefusedPaste:
+    """Find a paste's product and site, or say why it is refused."""
+    product = finder.find(paste.product)
+    if not product:
         return RefusedPaste(Refusal.NO_PRODUCT, paste.product, paste.row)
-    if not (url := _page_address(paste.url)):
+    url = _address_without_tracking(paste.url)
+    if not url:
         return RefusedPaste(Refusal.NO_ADDRESS, paste.url, paste.row)
-    holders = (site for site in sites if site.scope.holds(url))
-    if not (site := max(holders, key=lambda site: len(site.scope.prefix), default=None)):
+    sites_that_hold_it = [site for site in sites if site.scope.holds(url)]
+    if not sites_that_hold_it:
         return RefusedPaste(Refusal.OTHER_SITE, url, paste.row)
+    site = max(sites_that_hold_it, key=lambda site: len(site.scope.prefix))
     if Scope.of(url) == site.scope and "?" not in url:
         return RefusedPaste(Refusal.HOME_PAGE, url, paste.row)
-    if is_action(url):
+    if is_cart_address(url):
         return RefusedPaste(Refusal.ACTION, url, paste.row)
-    url = _where_it_answers(url, paste.url, origin_of(site.settings.url))
-    return PastedUrl(site=site.key, url=url, sku=product.sku, pasted_at=context.clock.now())
+    url = _on_working_origin(url, typed=paste.url, origin=origin_of(site.settings.url))
+    return PastedUrl(site=site.key, url=url, sku=product.sku, pasted_at=now)
 
 
-def _where_it_answers(url: str, typed: str, origin: str) -> str:
-    """An address typed with no scheme, or an old plain one, may name a door that the shop has closed."""
-    scheme = typed.strip().lower().partition("://")[0]
-    if scheme == "https" or scheme == origin.partition("://")[0]:
+def _on_working_origin(url: str, *, typed: str, origin: str) -> str:
+    """Move an address to the site's own origin if it was typed with no scheme, or with an outdated `http`."""
+    typed_scheme, _, _ = typed.strip().lower().partition("://")
+    if typed_scheme in ("https", urlsplit(origin).scheme):
         return url
-    return f"{origin}/{url.partition('://')[2].partition('/')[2]}"
+    _, _, host_and_path = url.partition("://")
+    _, _, path = host_and_path.partition("/")
+    return f"{origin}/{path}"
 
 
-def _page_address(text: str) -> str | None:
-    """Without the marks of an advertisement, which our nightly visit would count as a click on it."""
+def _address_without_tracking(text: str) -> str | None:
+    """Read an address, and drop an advertisement's marks, by which our nightly visit would count as a click."""
     text = text.strip()
-    if not _ADDRESS.fullmatch(text) or not (url := clean_url(text if "://" in text[:8] else f"https://{text}")):
+    if not _ADDRESS.fullmatch(text):
+        return None
+    if not text.lower().startswith(("http://", "https://")):
+        text = f"https://{text}"
+    url = clean_url(text)
+    if not url:
         return None
     page, _, query = url.partition("?")
     kept = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
@@ -133,15 +170,34 @@ def _page_address(text: str) -> str | None:
 
 
 def _pastes_in(table: FileTable) -> Iterator[Paste]:
-    headless = any(map(_ADDRESS.fullmatch, table.header))
-    rows = (Row(table.rows[0].number - 1 if table.rows else 1, table.header), *table.rows) if headless else table.rows
-    places = range(len(table.header))
-    of_urls = [place for place in places if any(_ADDRESS.fullmatch(row.cells[place]) for row in rows)]
-    others = [place for place in places if place not in of_urls and any(row.cells[place] for row in rows)]
-    headed = {fold(without_note(table.header[place])): place for place in reversed(others)}
-    named = (headed.get(fold(name)) for field in _PRODUCT_FIELDS for name in column_names()[field])
-    if (of_product := next((place for place in (*named, *others) if place is not None), None)) is None:
+    """Yield each cell of the columns that hold URLs, with the product of its row."""
+    rows = list(table.rows)
+    if any(_ADDRESS.fullmatch(cell) for cell in table.header):  # there is no header: that is the first row
+        number = rows[0].number - 1 if rows else 1
+        rows.insert(0, Row(number, table.header))
+    url_columns = []
+    other_columns = []
+    for column in range(len(table.header)):
+        if any(_ADDRESS.fullmatch(row.cells[column]) for row in rows):
+            url_columns.append(column)
+        elif any(row.cells[column] for row in rows):
+            other_columns.append(column)
+    if not other_columns:
         return
+    product_column = _product_column(table, other_columns)
     for row in rows:
-        cells = (row.cells[place] for place in of_urls)
-        yield from (Paste(row.cells[of_product], cell, row.number) for cell in cells if not is_blank(cell))
+        for column in url_columns:
+            if not is_blank(row.cells[column]):
+                yield Paste(row.cells[product_column], row.cells[column], row.number)
+
+
+def _product_column(table: FileTable, columns: Sequence[int]) -> int:
+    """Choose the column headed as a SKU, else as a barcode, else as a title, else the first."""
+    by_header: dict[str, int] = {}
+    for column in columns:
+        by_header.setdefault(fold(without_note(table.header[column])), column)
+    for field in _PRODUCT_FIELDS:
+        for name in column_names()[field]:
+            if fold(name) in by_header:
+                return by_header[fold(name)]
+    return columns[0]
