@@ -2,16 +2,15 @@
 
 import base64
 import re
-from urllib.parse import urlencode
 
 import pytest
 from lxml import html
+from werkzeug import Response
 
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.model.access import Role
 from pricedawn.store.tables.web import PASTED_URLS
-from pricedawn.web.messages import Response
 from pricedawn.web.routes import ROUTES
 from tests.aws.conftest import catalog_text
 from tests.support import web
@@ -24,11 +23,11 @@ EDITOR = "precios@aurora.example"
 def morning(town, stage, monkeypatch):
     """A night has passed, and from now on every screen comes from the web function."""
 
-    def through_the_function(_, request):
-        body = {"body": base64.b64encode(request.body).decode(), "isBase64Encoded": True}
-        headers = {name.lower(): value for name, value in request.headers.items()}
-        answer = stage.request(request.path, urlencode(request.query), request.method, headers=headers, **body)
-        return Response(status=answer["statusCode"], headers=answer["headers"], body=base64.b64decode(answer["body"]))
+    def through_the_function(_, method, path, query, *, headers=None, body=b""):
+        headers = {"Content-Type": "application/x-www-form-urlencoded", **(headers or {})}
+        content = {"body": base64.b64encode(body).decode(), "isBase64Encoded": True}
+        answer = stage.request(path, query, method, headers=headers, **content)
+        return Response(base64.b64decode(answer["body"]), answer["statusCode"], answer["headers"])
 
     monkeypatch.setattr(web, "respond", through_the_function)
     town.open_shops(more=f'[web]\nurl = "{BASE}"\neditors = ["{EDITOR}"]\n')
@@ -43,7 +42,7 @@ def test_an_editor_is_mailed_a_link_and_opens_pages_that_a_reader_cannot(town, s
     screen(stage.context, Role.READER, "access").press("Email me my link", email=EDITOR)
     assert stage.mail[-1]["To"] == EDITOR
     query = re.search(r"http\S+/review(\?\S+)", town.last_email())[1]
-    for path in [path for path, route in ROUTES.items() if route.roles == (Role.EDITOR,)]:
+    for path in [route.path for route in ROUTES if route.roles == (Role.EDITOR,)]:
         assert Screen(stage.context, f"{BASE}{path}{query}").status == 200
         assert screen(stage.context, Role.READER, path[1:]).status == 403
 

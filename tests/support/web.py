@@ -2,14 +2,16 @@
 
 import threading
 from contextlib import contextmanager
-from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+from urllib.parse import quote, urlencode, urljoin, urlsplit
 
 from lxml import html
+from waitress import wasyncore
+from werkzeug.test import Client
 
 from pricedawn.jobs.access.links import entry_link
-from pricedawn.web.messages import Request
-from pricedawn.web.routes import respond
-from pricedawn.web.server import WebServer
+from pricedawn.local.web_server import WebServer
+from pricedawn.web.application import WebApplication
+from pricedawn.web.call import Hosting
 
 BASE = "https://prices.aurora.example/stage"
 WEB = f'[web]\nurl = "{BASE}"\neditors = ["Precios <precios@aurora.example>"]\n[report]\nto = "all@aurora.example"'
@@ -22,19 +24,23 @@ def multipart(fields, name, content):
     return {"headers": {"Content-Type": "multipart/form-data; boundary=edge"}, "body": body}
 
 
+def respond(context, method, path, query, *, headers=None, body=b"", body_limit=4_000_000):
+    client = Client(WebApplication(lambda: context, Hosting(body_limit=body_limit)))
+    headers = {"Content-Type": "application/x-www-form-urlencoded", **(headers or {})}
+    return client.open(path, method=method, query_string=query, headers=headers, data=body)
+
+
 class Screen:
     def __init__(self, context, url, method="GET", **options):
         parts = urlsplit(url)
         assert url.startswith(f"{BASE}/"), f"{url} leaves the base address"
         path = parts.path.removeprefix(urlsplit(BASE).path)
         self.context, self.url = context, url
-        self.response = respond(
-            context, Request(method=method, path=path, query=dict(parse_qsl(parts.query)), **options)
-        )
-        if self.response.status == 303:
+        self.response = respond(context, method, path, quote(parts.query, safe="%&=+"), **options)
+        if self.response.status_code == 303:
             self.__init__(context, urljoin(url, self.response.headers["Location"]))
-        self.status = self.response.status
-        self.tree = html.fromstring(self.response.body.decode() or "<p>")
+        self.status = self.response.status_code
+        self.tree = html.fromstring(self.response.text if self.response.mimetype == "text/html" else "<p>")
         self.text = " ".join(" ".join(self.tree.xpath("//body//text()[not(ancestor::datalist)]")).split())
 
     def address_of(self, label):
@@ -65,9 +71,12 @@ def screen(context, role, page, **options):
 
 @contextmanager
 def serving(context):
-    with WebServer("127.0.0.1", 0, lambda: context) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield server.url
-        finally:
-            server.shutdown()
+    server = WebServer("127.0.0.1", 0, lambda: context)
+    thread = threading.Thread(target=server.serve_until_interrupted, daemon=True)
+    thread.start()
+    try:
+        yield server.url
+    finally:
+        server.waitress.task_dispatcher.shutdown()
+        server.waitress.trigger.pull_trigger(lambda: wasyncore.close_all(server.waitress._map))
+        thread.join()

@@ -15,7 +15,7 @@ from pricedawn.web.routes import ROUTES
 from tests.support.market import RIVALS
 from tests.support.web import BASE, Screen, address, screen
 
-GUARDED = [path[1:] for path, route in ROUTES.items() if route.roles]
+GUARDED = [route.path[1:] for route in ROUTES if route.roles]
 FOR_EDITORS = ["review", "decisions", "doubts", "urls", "ignored", "catalog"]
 
 
@@ -40,7 +40,7 @@ def wrong(market):
 
 
 def test_only_the_bots_pages_are_open():
-    assert {path for path, route in ROUTES.items() if not route.roles} == {"/bot", DIRECTORY_PATH}
+    assert {route.path for route in ROUTES if not route.roles} == {"/bot", DIRECTORY_PATH}
 
 
 @pytest.mark.parametrize("page", GUARDED)
@@ -125,7 +125,7 @@ def test_a_later_report_does_not_renew_an_old_link(market, clock):
     market.report(links=report_links(market.context))
     report = Screen(market.context, old).follow("Open the report")
     clock.advance(days=2)
-    tokens = set(re.findall(r"t=(\w\.[0-9a-f]+\.[\w-]{21})", report.response.body.decode()))
+    tokens = set(re.findall(r"t=(\w\.[0-9a-f]+\.[\w-]{21})", report.response.text))
     assert {token[0] for token in tokens} == {"r", "p", "w"}
     assert all(Screen(market.context, f"{BASE}/reports?t={token}").status in (403, 410) for token in tokens)
 

@@ -8,10 +8,9 @@ import pytest
 from pricedawn.fetch.signing import new_key
 from pricedawn.jobs.access.links import report_links
 from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
+from pricedawn.language.word_files import LANGUAGES, texts_in
 from pricedawn.model.access import Role
 from pricedawn.model.pasted import PastedState, Refusal
-from pricedawn.report.wording import texts_in
-from pricedawn.web.rendering import page_texts
 from tests.support.market import RIVALS
 from tests.support.web import BASE, Screen, screen
 
@@ -32,7 +31,7 @@ def test_a_reader_finds_todays_and_past_reports(market, reported):
     assert "Today's report Tuesday, March 5" in listing.text
     past = listing.follow("Monday, March 4")
     assert "Monday, March 4" in past.text
-    assert past.follow("Workbook").response.file == f"reports/{DAY}/report.xlsx"
+    assert past.follow("Workbook").response.data == reported.files.read(f"reports/{DAY}/report.xlsx")
     assert past.follow("All reports").text == listing.text
     prices = listing.follow("Prices to import").response
     assert prices.headers["Content-Disposition"] == 'attachment; filename="suggested-prices-2030-03-05.csv"'
@@ -44,16 +43,16 @@ def test_the_address_of_a_report_cannot_edit_even_for_an_editor(reported):
     assert Screen(reported, link.replace("/report?", "/review?")).status == 403
 
 
-def test_a_report_too_large_for_a_reply_is_left_to_the_runtime(reported):
+def test_a_report_too_large_for_a_reply_is_sent_as_it_is(reported):
     listing = screen(reported, Role.READER, f"report?day={DAY}", body_limit=1000)
     opened = Screen(reported, listing.address_of("Open the report"), body_limit=1000).response
-    assert (opened.file, opened.body) == (f"reports/{DAY}/report.html", b"")
+    assert opened.data == reported.files.read(f"reports/{DAY}/report.html")
     assert "script-src 'sha256-" in opened.headers["Content-Security-Policy"]
 
 
 def test_a_workbooks_link_opens_that_workbook_alone(reported):
     link = report_links(reported).workbook(reported.today)
-    assert Screen(reported, f"{link}&name=email.eml").response.file == f"reports/{DAY}/report.xlsx"
+    assert Screen(reported, f"{link}&name=email.eml").response.data == reported.files.read(f"reports/{DAY}/report.xlsx")
     assert Screen(reported, link.replace(DAY, "2030-03-03")).status == 403
 
 
@@ -70,7 +69,7 @@ def test_a_workbooks_link_opens_that_workbook_alone(reported):
 )
 def test_no_other_file_can_be_had(reported, day, name):
     seen = screen(reported, Role.EDITOR, f"file?day={day}&name={quote(name)}")
-    assert (seen.status, seen.response.file) == (404, None)
+    assert (seen.status, seen.response.mimetype) == (404, "text/html")
 
 
 @pytest.mark.parametrize(
@@ -100,8 +99,8 @@ def test_the_key_directory_is_served_only_while_the_bot_signs(context):
     key, bot = new_key(), context.settings.bot.model_copy(update={"signing_secret": "KEY"})
     signing = replace(context, settings=context.settings.model_copy(update={"bot": bot}), secrets={"KEY": key})
     response = Screen(signing, BASE + DIRECTORY_PATH, headers={"Host": "prices.aurora.example"}).response
-    assert json.loads(response.body)["keys"][0]["kid"] in response.headers["Signature-Input"]
-    assert key.encode() not in response.body
+    assert json.loads(response.data)["keys"][0]["kid"] in response.headers["Signature-Input"]
+    assert key.encode() not in response.data
     assert "Web Bot Auth" in Screen(signing, f"{BASE}/bot").text
 
 
@@ -111,12 +110,19 @@ def test_every_page_speaks_spanish(workspace, catalog, page):
     assert (seen.status, seen.tree.get("lang"), "Catálogo" in seen.text) == (200, "es", True)
 
 
-def test_both_languages_have_every_text_with_the_same_blanks():
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_language_has_every_text_with_the_same_blanks(language):
     def blanks(language):
-        texts = page_texts(language).items()
+        texts = texts_in("pricedawn.web", language).items()
         return {key: {part[1] for part in Formatter().parse("".join(text))} - {None} for key, text in texts}
 
-    assert blanks("es") == blanks("en")
-    assert not page_texts("en").keys() & texts_in("en").keys()
+    assert blanks(language) == blanks("en")
+    assert not texts_in("pricedawn.web", "en").keys() & texts_in("pricedawn.report", "en").keys()
     needed = {f"pasted.{state}" for state in PastedState} | {f"refused.{why}" for why in Refusal}
-    assert needed <= page_texts("en").keys()
+    assert needed <= texts_in("pricedawn.web", "en").keys()
+
+
+def test_a_method_that_a_page_lacks_is_refused_and_so_is_a_large_form(context):
+    refused = screen(context, Role.READER, "reports", method="POST")
+    assert (refused.status, refused.response.headers["Allow"]) == (405, "GET, HEAD")
+    assert screen(context, Role.EDITOR, "ignored", method="POST", body=b"site=" + b"x" * 20_000).status == 413

@@ -5,8 +5,8 @@ import pytest
 import requests
 
 from pricedawn.jobs.access.links import entry_link
+from pricedawn.local import web_server
 from pricedawn.model.access import Role
-from pricedawn.web import server as web_server
 from tests.support.command import COMMAND, environment, pricedawn_command
 from tests.support.web import serving
 

@@ -1,24 +1,30 @@
-"""The web function: every request of the HTTP API goes to the routes that `pricedawn serve` uses too."""
+"""The web function: API Gateway's requests go to the same WSGI application that `pricedawn serve` runs."""
 
-import base64
 import logging
-from dataclasses import replace
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
-from urllib.parse import parse_qsl
+from wsgiref.types import WSGIApplication
+
+from apig_wsgi import make_lambda_handler
+from werkzeug import Response
 
 from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.deployment import open_deployment
 from pricedawn.aws.stack import stack_in
 from pricedawn.aws.telemetry import count, start_logging
 from pricedawn.model.clock import Clock
-from pricedawn.web.messages import LAMBDA_BODY_BYTES, Request, Response
-from pricedawn.web.routes import respond
+from pricedawn.web.application import WebApplication
+from pricedawn.web.call import Hosting
+from pricedawn.web.headers import PRIVATE_HEADERS
 
-_PLAIN = {"Content-Type": "text/plain; charset=utf-8", "Cache-Control": "no-store"}
-_S3_CAN_SEND = {
-    "content-type": "ResponseContentType",
-    "content-disposition": "ResponseContentDisposition",
-    "cache-control": "ResponseCacheControl",
+LAMBDA_BODY_BYTES = 4_000_000
+"""Lambda carries 6 MB either way, and base64 adds a third."""
+
+_S3_PARAMETER_OF_HEADER = {
+    "Content-Type": "ResponseContentType",
+    "Content-Disposition": "ResponseContentDisposition",
+    "Cache-Control": "ResponseCacheControl",
 }
 
 log = logging.getLogger(__name__)
@@ -28,40 +34,29 @@ def handle(event: dict[str, Any], invocation: Any, clock: Clock | None = None) -
     start_logging(invocation)
     try:
         deployment = open_deployment(stack_in(), clock)
-        response = respond(deployment.context, _request(event))
-        response = _with_file(deployment.bucket, response.file, response) if response.file else response
-    except Exception:
+        hosting = Hosting(
+            body_limit=LAMBDA_BODY_BYTES, link_if_too_large=partial(_link_if_too_large, deployment.bucket)
+        )
+        answer = _run(WebApplication(lambda: deployment.context, hosting), event, invocation)
+    except Exception:  # with no settings there is no language, and no page of ours to show
         log.exception("A request failed.")
-        response = Response(status=503, headers=_PLAIN, body=b"This page can't be shown now. Try again in a minute.")
-    if response.status >= 500:
+        unavailable = Response("This page can't be shown now. Try again in a minute.", 503, PRIVATE_HEADERS)
+        answer = _run(unavailable, event, invocation)
+    if answer["statusCode"] >= 500:
         count(stack_in(), {"Failures": 1})
-    return {
-        "statusCode": response.status,
-        "headers": dict(response.headers),
-        "body": base64.b64encode(response.body).decode(),
-        "isBase64Encoded": True,
-    }
+    return answer
 
 
-def _request(event: dict[str, Any]) -> Request:
-    """From version 2.0 of API Gateway's payload."""
-    body, headers = event.get("body") or "", dict(event.get("headers") or {})
-    if cookies := event.get("cookies"):
-        headers["cookie"] = "; ".join(cookies)
-    return Request(
-        method=event["requestContext"]["http"]["method"],
-        path=event["rawPath"],
-        query=dict(parse_qsl(event.get("rawQueryString") or "", keep_blank_values=True)),
-        headers=headers,
-        body=base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(),
-    )
+def _run(application: WSGIApplication, event: dict[str, Any], invocation: Any) -> dict[str, Any]:
+    """Answer the event. Text too goes as base64, whose size we know: escaped for JSON, it could pass Lambda's limit."""
+    handler = make_lambda_handler(application, non_binary_content_type_prefixes=())
+    return handler(event, invocation)
 
 
-def _with_file(bucket: Bucket, name: str, response: Response) -> Response:
-    if (size := bucket.size(name)) is None:
-        return Response(status=404, headers=_PLAIN, body=b"Not found")
-    if size <= LAMBDA_BODY_BYTES:
-        return replace(response, body=bucket.read(name) or b"")
-    kept = {_S3_CAN_SEND[key.lower()]: value for key, value in response.headers.items() if key.lower() in _S3_CAN_SEND}
-    link = bucket.brief_link(name, **kept)
-    return Response(status=303, headers={**_PLAIN, "Referrer-Policy": "no-referrer", "Location": link})
+def _link_if_too_large(bucket: Bucket, name: str, headers: Mapping[str, str]) -> str | None:
+    """Give a short-lived link to a file that Lambda can't carry. S3 will send it with the headers that it can set."""
+    size = bucket.size(name)
+    if size is None or size <= LAMBDA_BODY_BYTES:
+        return None
+    parameters = {parameter: headers[key] for key, parameter in _S3_PARAMETER_OF_HEADER.items() if key in headers}
+    return bucket.brief_link(name, **parameters)

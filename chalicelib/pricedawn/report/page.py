@@ -15,7 +15,7 @@ from pricedawn.model.morning import Morning
 from pricedawn.report.links import Links, web_link
 from pricedawn.report.page_data import BLOCK, evidence_blocks, product_rows
 from pricedawn.report.price_files import NAMES
-from pricedawn.report.rendering import clip, render, source_of
+from pricedawn.report.rendering import clip, render, template_source
 from pricedawn.report.sheet import Cell, Sheet
 from pricedawn.report.wording import Wording
 
@@ -24,6 +24,10 @@ PACK_OVER = 3000
 
 ANNEX_ROWS = 200
 _SCRIPT_TEXTS = ("page.", "verdict.", "unknown.", "column.", "evidence.")
+
+
+def source_of(name: str) -> str:
+    return template_source(__package__, name)
 
 
 def render_page(

@@ -1,6 +1,8 @@
 """Templates, with what each of them may call."""
 
-from functools import cache
+import base64
+import hashlib
+from functools import cache, partial
 from importlib.resources import files
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, select_autoescape
@@ -11,30 +13,44 @@ from pricedawn.report.wording import Wording
 
 
 def render(template: str, words: Wording, **values: object) -> str:
-    """A template is in `templates/`. Whatever an .html one prints is escaped."""
+    """Fill in one of the report's templates."""
     return _environment(words).get_template(template).render(values)
 
 
-@cache
-def source_of(name: str) -> str:
-    return files(__package__).joinpath(f"templates/{name}").read_text(encoding="utf-8")
-
-
-def clip(text: object, most: int = 110) -> str:
-    """On one line, and no longer than a reader wants."""
-    line = " ".join(str(text or "").replace("\0", "").split())
-    return line if len(line) <= most else f"{line[: most - 1]}…"
-
-
-@cache
-def _environment(words: Wording) -> Environment:
+def template_environment(package: str) -> Environment:
+    """Set Jinja up for a package's `templates/`. Whatever an .html template prints is escaped."""
     environment = Environment(
-        loader=FunctionLoader(source_of),
+        loader=FunctionLoader(partial(template_source, package)),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters.update(clip=clip, web_link=web_link)
+    return environment
+
+
+@cache
+def template_source(package: str, name: str) -> str:
+    return files(package).joinpath(f"templates/{name}").read_text(encoding="utf-8")
+
+
+def policy_hash(source: str) -> str:
+    """Give the hash by which a Content-Security-Policy allows this inline script or style."""
+    return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def clip(text: object, most: int = 110) -> str:
+    """Put the text on one line, and cut it with an ellipsis if it has more than `most` characters."""
+    line = " ".join(str(text or "").replace("\0", "").split())
+    if len(line) <= most:
+        return line
+    return f"{line[: most - 1]}…"
+
+
+@cache
+def _environment(words: Wording) -> Environment:
+    environment = template_environment(__package__)
     environment.globals.update(words=words, buying=buying, overview=overview, sentences=sentences)
-    environment.filters.update(clip=clip, web_link=web_link, money=words.money, number=words.number)
+    environment.filters.update(money=words.money, number=words.number)
     return environment

@@ -1,1 +1,1 @@
-"""The pages, the same behind Chalice and behind `pricedawn serve`."""
+"""One WSGI application, the same on AWS Lambda and behind `pricedawn serve`."""

@@ -4,15 +4,24 @@ import re
 
 from pricedawn.text.names import name_key
 
-_WORD = re.compile(r"(\d+(?:[.,]\d+)?|[^\W\d_]+)")
+_WORD_OR_NUMBER = re.compile(r"(\d+(?:[.,]\d+)?|[^\W\d_]+)")
 
 
-def words_against(title: str, other: str) -> list[tuple[str, bool]]:
-    """The title in pieces, each with whether the other title lacks it."""
-    known = set(map(_key, _WORD.findall(other)))
-    pieces = _WORD.split(title)  # words at the odd places
-    return [(piece, bool(known and place % 2 and _key(piece) not in known)) for place, piece in enumerate(pieces)]
+def title_pieces(title: str, other_title: str) -> list[tuple[str, bool]]:
+    """Split the title into words and what lies between them. Each piece comes with whether to mark it.
+
+    A word is marked if the other title lacks it. Against an empty title, nothing is marked.
+    """
+    other_words = {_word_key(word) for word in _WORD_OR_NUMBER.findall(other_title)}
+    pieces = []
+    for piece in _WORD_OR_NUMBER.split(title):
+        is_word = bool(_WORD_OR_NUMBER.fullmatch(piece))
+        differs = is_word and bool(other_words) and _word_key(piece) not in other_words
+        pieces.append((piece, differs))
+    return pieces
 
 
-def _key(word: str) -> str:
-    return word.replace(",", ".") if word[0].isdigit() else name_key(word)
+def _word_key(word: str) -> str:
+    if word[0].isdigit():
+        return word.replace(",", ".")
+    return name_key(word)

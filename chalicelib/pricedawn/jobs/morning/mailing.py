@@ -29,7 +29,7 @@ def shop_wording(settings: Settings) -> Wording:
 
 def address(context: Context, letter: Letter, to: Sequence[str]) -> EmailMessage:
     sender = context.settings.report.from_address or next(iter(to), None)
-    return build_message(letter, sender, to, context.clock.now())
+    return build_message(letter, sender=sender, to=to, now=context.clock.now())
 
 
 def was_sent(context: Context, name: str) -> bool:

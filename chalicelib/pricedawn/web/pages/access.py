@@ -2,6 +2,8 @@
 
 from email.utils import parseaddr
 
+from werkzeug import Response
+
 from pricedawn.jobs.access.links import entry_link, expiry, public_address
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import send_once
@@ -9,7 +11,6 @@ from pricedawn.model.access import LinkGrant, Role
 from pricedawn.model.address import digest
 from pricedawn.report.message import Letter, build_message
 from pricedawn.web.call import PageCall
-from pricedawn.web.messages import Response
 from pricedawn.web.rendering import render
 
 _SECONDS_BETWEEN_EMAILS = 15 * 60
@@ -20,23 +21,25 @@ def show(call: PageCall) -> Response:
 
 
 def act(call: PageCall) -> Response:
-    """The answer is the same for any address, so that it tells nobody who the editors are."""
+    """Mail a link if the typed address is an editor's. The answer is always the same, so it tells nobody who is."""
     if not _can_mail(call.context):
         return show(call)
-    asked = call.form["email"].strip().casefold()
+    typed = call.field("email").strip().casefold()
     for editor in call.context.settings.web.editors:
-        if parseaddr(editor)[1].casefold() == asked:
+        _, mailbox = parseaddr(editor)
+        if mailbox.casefold() == typed:
             _mail_link(call, editor)
     return call.redirect("access", done="mailed")
 
 
 def expired(call: PageCall, grant: LinkGrant) -> Response:
-    """An editor's old link opens nothing, but can have a new one sent to its owner."""
-    renewable = grant.editor if _can_mail(call.context) else None
-    if renewable and call.request.method == "POST" and call.here == "access":
-        _mail_link(call, renewable)
+    """Say that the link has expired. An editor's old link opens nothing, but can have a new one sent to its owner."""
+    if not grant.editor or not _can_mail(call.context):
+        return call.page("expired.html", 410, grant=grant, renewable=False)
+    if call.request.method == "POST" and call.here == "access":
+        _mail_link(call, grant.editor)
         return call.notice(200, "renewed")
-    return call.page("expired.html", 410, grant=grant, renewable=bool(renewable))
+    return call.page("expired.html", 410, grant=grant, renewable=True)
 
 
 def _can_mail(context: Context) -> bool:
@@ -45,14 +48,23 @@ def _can_mail(context: Context) -> bool:
 
 
 def _mail_link(call: PageCall, editor: str) -> None:
-    context, words, now = call.context, call.words, call.context.clock.now()
-    link = entry_link(context, public_address(context) or "", Role.EDITOR, editor)
+    """Send the editor a new link, unless one went out in this quarter of an hour."""
+    context = call.context
+    now = context.clock.now()
+    sender = context.settings.report.from_address
+    message = build_message(_letter(call, editor), sender=sender, to=[editor], now=now)
+    period = int(now.timestamp()) // _SECONDS_BETWEEN_EMAILS
+    send_once(context, f"editor-link:{digest(editor)}:{period}", message)
+
+
+def _letter(call: PageCall, editor: str) -> Letter:
+    context = call.context
+    words = call.words
+    link = entry_link(context, public_address(context) or "", Role.EDITOR, editor=editor)
     subject = words("letter.subject", shop=context.settings.shop.name)
     caution = words("frame.editor_until", moment=words.moment(expiry(context, Role.EDITOR)))
-    letter = Letter(
+    return Letter(
         subject=subject,
         text="\n\n".join((words("letter.text"), link, caution, words("letter.unasked"))),
         html=render("letter.html", words, subject=subject, link=link, caution=caution),
     )
-    name = f"editor-link:{digest(editor)}:{int(now.timestamp()) // _SECONDS_BETWEEN_EMAILS}"
-    send_once(context, name, build_message(letter, context.settings.report.from_address, [editor], now))

@@ -2,36 +2,60 @@
 
 import re
 
-from pricedawn.jobs.crawl.bot_keys import key_directory
-from pricedawn.report.links import web_link
-from pricedawn.web.call import PageCall
-from pricedawn.web.messages import Response
-from pricedawn.web.rendering import page_headers, page_words, render
+from werkzeug import Response
 
-_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)+")
-_LANGUAGE = re.compile(r"(?:^|,)\s*(en|es)\b", re.IGNORECASE)
+from pricedawn.jobs.crawl.bot_keys import key_directory
+from pricedawn.language.word_files import LANGUAGES
+from pricedawn.report.links import web_link
+from pricedawn.settings.root import Settings
+from pricedawn.web.call import PageCall
+from pricedawn.web.headers import page_headers
+from pricedawn.web.rendering import page_words, render
+
+_EMAIL_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(\.[\w-]+)+")
+_PUBLIC_HEADERS = {"Cache-Control": "public, max-age=3600", "Vary": "Accept-Language", "X-Robots-Tag": "all"}
 
 
 def show(call: PageCall) -> Response:
-    """It never says which shops we watch."""
+    """Say who we are, and how to slow or block us. It never says which shops we watch."""
     settings = call.context.settings
-    wanted = _LANGUAGE.search(f"{call.asked('lang')},{call.request.header('accept-language')}")
-    contact = settings.bot.contact or ""
-    mailbox = _EMAIL.search(contact)
-    delays = (settings.crawl.delay, *(site.delay for site in settings.sites.values() if site.delay is not None))
     html = render(
         "bot.html",
-        page_words(settings, wanted[1].lower() if wanted else None),
+        page_words(settings, _visitors_language(call)),
         settings=settings,
-        delay=max(min(delays), 1),
-        contact_link=web_link(contact) or (mailbox and f"mailto:{mailbox[0]}"),
+        delay=_shortest_delay(settings),
+        contact_link=_contact_link(settings.bot.contact or ""),
     )
-    public = {"Cache-Control": "public, max-age=3600", "Vary": "Accept-Language", "X-Robots-Tag": "all"}
-    return Response(headers={**page_headers(), **public}, body=html.encode())
+    return Response(html, headers=page_headers() | _PUBLIC_HEADERS)
 
 
 def show_keys(call: PageCall) -> Response:
-    if not (directory := key_directory(call.context, call.request.header("host"))):
-        return Response(status=404, headers={"Content-Type": "text/plain"}, body=b"This bot signs no requests.")
+    directory = key_directory(call.context, call.request.headers.get("Host", ""))
+    if not directory:
+        return Response("This bot signs no requests.", status=404)
     body, headers = directory
-    return Response(headers={**headers, "X-Content-Type-Options": "nosniff"}, body=body)
+    return Response(body, headers={**headers, "X-Content-Type-Options": "nosniff"})
+
+
+def _visitors_language(call: PageCall) -> str | None:
+    """Give the first of our languages that the address or the browser asks for."""
+    for tag in (call.query("lang"), *call.request.accept_languages.values()):
+        language = tag.partition("-")[0].lower()
+        if language in LANGUAGES:
+            return language
+    return None
+
+
+def _shortest_delay(settings: Settings) -> float:
+    own_delays = [site.delay for site in settings.sites.values() if site.delay is not None]
+    shortest = min([settings.crawl.delay, *own_delays])
+    return max(shortest, 1)
+
+
+def _contact_link(contact: str) -> str | None:
+    if web_link(contact):
+        return contact
+    mailbox = _EMAIL_ADDRESS.search(contact)
+    if mailbox:
+        return f"mailto:{mailbox[0]}"
+    return None

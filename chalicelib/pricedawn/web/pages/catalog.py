@@ -1,31 +1,35 @@
 """The catalogue in use, and the upload of a new one."""
 
+from collections.abc import Sequence
+
+from werkzeug import Response
+
 from pricedawn.jobs.catalog.loading import CatalogShrank, load_catalog, replace_catalog
 from pricedawn.language.errors import UserError
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.web.call import PageCall
-from pricedawn.web.messages import Response
 
 
-def show(call: PageCall, problem: str | None = None, detail: str | None = None, *, shrank: bool = False) -> Response:
+def show(call: PageCall, problem: str | None = None, *, details: Sequence[str] = (), shrank: bool = False) -> Response:
+    """Show the catalogue's figures and the form. With `shrank`, the form has a box to accept a much smaller file."""
     try:
         catalog = load_catalog(call.context)
     except UserError:  # there is none yet, which an upload puts right
         catalog = None
-    details = [detail] if detail else []
     status = 400 if problem else 200
     return call.page("catalog.html", status, problem=problem, details=details, catalog=catalog, shrank=shrank)
 
 
 def act(call: PageCall) -> Response:
-    if not (upload := call.form.upload):
+    file = call.uploaded_file()
+    if not file:
         return show(call, call.words("upload.no_file"))
     try:
-        replace_catalog(call.context, upload.name, upload.content, accept_shrink=bool(call.form["smaller"]))
+        replace_catalog(call.context, file.name, file.content, accept_shrink=bool(call.field("smaller")))
     except CatalogShrank:
         return show(call, call.words("catalog.shrank"), shrank=True)
-    except StoreUnavailable:
+    except StoreUnavailable:  # no fault of the file
         raise
     except UserError as error:
-        return show(call, call.words("upload.unreadable"), call.words.cause(error))
+        return show(call, call.words("upload.unreadable"), details=[call.words.cause(error.problem)])
     return call.redirect("catalog", done="uploaded")

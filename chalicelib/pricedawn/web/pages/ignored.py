@@ -1,43 +1,58 @@
 """Rivals that don't count for a product or a brand."""
 
+from werkzeug import Response
+
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.catalog.product_finder import ProductFinder
 from pricedawn.jobs.review.overrides import ignore_rival, ignored_rivals, restore_rival
 from pricedawn.report.rendering import clip
 from pricedawn.text.names import name_key
 from pricedawn.web.call import PageCall
-from pricedawn.web.messages import Response
 
-_CHOICES_A_PAGE = 100
+_CHOICES_PER_PAGE = 100
 
 
 def show(call: PageCall, problem: str | None = None) -> Response:
     products = load_catalog(call.context).products
+    brand_by_key = {name_key(product.brand): product.brand for product in products if product.brand}
     return call.page(
         "ignored.html",
         400 if problem else 200,
         problem=problem,
         rivals=[name for name, site in call.context.settings.sites.items() if site.role == "competitor"],
         products={product.sku: product for product in products},
-        brands=sorted({name_key(product.brand): product.brand for product in products if product.brand}.items()),
-        choices=call.slice(ignored_rivals(call.context), _CHOICES_A_PAGE),
+        brands=sorted(brand_by_key.items()),
+        choices=call.paginate(ignored_rivals(call.context), _CHOICES_PER_PAGE),
     )
 
 
 def act(call: PageCall) -> Response:
-    context, form = call.context, call.form
-    site, brand = form["site"], form["brand"].strip()
-    if site not in context.settings.sites or bool(brand) == bool(form["product"]):
+    """Ignore a rival for either a product or a brand, or count it again."""
+    site_name = call.field("site")
+    brand = call.field("brand").strip()
+    product = call.field("product")
+    names_exactly_one = bool(brand) != bool(product)
+    if site_name not in call.context.settings.sites or not names_exactly_one:
         return show(call, call.words("ignored.incomplete"))
-    if form["do"] == "undo":
-        restore_rival(context, site, sku=form["product"], brand=brand)
+    if call.field("do") == "undo":
+        restore_rival(call.context, site_name, sku=product, brand=brand)
         return call.redirect("ignored", done="counted")
-    products = load_catalog(context).products
-    if brand and any(name_key(product.brand) == name_key(brand) for product in products):
-        ignore_rival(context, site, brand=brand)
-    elif not brand and (product := ProductFinder(products).find(form["product"])):
-        ignore_rival(context, site, sku=product.sku)
-    else:
-        why = "ignored.no_brand" if brand else "refused.no_product"
-        return show(call, call.words(why, text=clip(brand or form["product"])))
+    if brand:
+        return _ignore_for_brand(call, site_name, brand)
+    return _ignore_for_product(call, site_name, product)
+
+
+def _ignore_for_brand(call: PageCall, site_name: str, brand: str) -> Response:
+    our_brands = {name_key(product.brand) for product in load_catalog(call.context).products}
+    if name_key(brand) not in our_brands:
+        return show(call, call.words("ignored.no_brand", text=clip(brand)))
+    ignore_rival(call.context, site_name, brand=brand)
+    return call.redirect("ignored", done="ignored")
+
+
+def _ignore_for_product(call: PageCall, site_name: str, typed: str) -> Response:
+    product = ProductFinder(load_catalog(call.context).products).find(typed)
+    if not product:
+        return show(call, call.words("refused.no_product", text=clip(typed)))
+    ignore_rival(call.context, site_name, sku=product.sku)
     return call.redirect("ignored", done="ignored")

@@ -2,97 +2,117 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date
 from html import escape
+
+from werkzeug import Response
 
 from pricedawn.jobs.access.link_secret import link_secret
 from pricedawn.jobs.access.tokens import sign
 from pricedawn.model.access import LinkGrant, Role
-from pricedawn.report.message import XLSX
+from pricedawn.report.message import XLSX, dated_name
+from pricedawn.store.file_names import REPORT_PAGE, REPORT_WORKBOOK, REPORTS, report_file
 from pricedawn.web.call import PageCall
-from pricedawn.web.messages import Response
-from pricedawn.web.rendering import HTML, NOTHING_ELSE, PRIVATE
+from pricedawn.web.headers import PRIVATE_HEADERS, report_headers
 
-PAGE, WORKBOOK = "report.html", "report.xlsx"
-_DAYS_A_PAGE = 30
-# Never email.eml: its links are newer than those of whoever is asking.
-_DOWNLOAD = re.compile(r"report\.xlsx|(suggested|undo)(-sale)?-prices(-before-[0-9]{6})?\.csv")
-_STORED = re.compile(r"reports/([0-9]{4}-[0-9]{2}-[0-9]{2})/([^/]+)")
-_OWN_SCRIPT = re.compile(rb'http-equiv="Content-Security-Policy" content="[^"]*script-src (\'sha256-[\w+/=]+\')')
+_DAYS_PER_PAGE = 30
+_PRICE_FILE = re.compile(r"(suggested|undo)(-sale)?-prices(-before-[0-9]{6})?\.csv")
+
+
+@dataclass(frozen=True)
+class ListedReport:
+    day: date
+    downloads: list[tuple[str, str]]  # each file's name and label
 
 
 def show(call: PageCall) -> Response:
-    days: dict[str, list[str]] = defaultdict(list)
-    for stored in filter(None, map(_STORED.fullmatch, call.context.files.names("reports"))):
-        days[stored[1]].append(stored[2])
-    reports = [
-        (day, [(name, _label(call, name)) for name in sorted(names, key=_order) if _DOWNLOAD.fullmatch(name)])
-        for text, names in sorted(days.items(), reverse=True)
-        if PAGE in names and (day := _date(text))
-    ]
-    chosen = next((report for report in reports if report[0] == call.day), reports[0] if reports else None)
-    others = call.slice([report for report in reports if report is not chosen], _DAYS_A_PAGE)
+    """List the reports. The one of the day in the address stands at the top, or else the latest."""
+    reports = _reports_newest_first(call)
+    candidates = [report for report in reports if report.day == call.day] or reports
+    chosen = next(iter(candidates), None)
+    others = call.paginate([report for report in reports if report is not chosen], _DAYS_PER_PAGE)
     return call.page("reports.html", chosen=chosen, others=others, reader=_reader_token(call))
 
 
 def show_report(call: PageCall) -> Response:
-    name = f"reports/{call.day}/{PAGE}"
-    if not call.day or (content := call.context.files.read(name)) is None:
+    if not call.day:
         return call.notice(404, "no_report")
-    script = found[1].decode() if (found := _OWN_SCRIPT.search(content[:2000])) else "'none'"
-    policy = f"{NOTHING_ELSE}; form-action 'none'; style-src 'unsafe-inline'; img-src data:; script-src {script}"
-    headers = {**PRIVATE, "Content-Type": HTML, "Content-Security-Policy": policy}
-    if len(content) <= call.request.body_limit:
-        return Response(headers=headers, body=_with_our_links(call, content))
-    # It goes out as it is, with no way on to the other pages, so someone who comes from the email sees those first.
-    return Response(headers=headers, file=name) if call.asked("listed") else call.redirect("reports", day=call.day)
+    name = report_file(call.day, REPORT_PAGE)
+    content = call.context.files.read(name)
+    if content is None:
+        return call.notice(404, "no_report")
+    headers = report_headers(content)
+    if len(content) <= call.hosting.body_limit:
+        return Response(_with_our_links(call, content), headers=headers)
+    # A larger one goes out as it is, with no link to the other pages. So whoever comes from the email sees those first.
+    if call.query("listed"):
+        return call.send_file(name, headers)
+    return call.redirect("reports", day=call.day)
 
 
 def download(call: PageCall) -> Response:
-    return _download(call, call.asked("name"))
+    return _download(call, call.query("name"))
 
 
 def download_workbook(call: PageCall) -> Response:
-    return _download(call, WORKBOOK)
+    return _download(call, REPORT_WORKBOOK)
+
+
+def _can_be_downloaded(name: str) -> bool:
+    """Allow the workbook and the price files. The email's links may be newer than those of whoever is asking."""
+    return name == REPORT_WORKBOOK or bool(_PRICE_FILE.fullmatch(name))
 
 
 def _download(call: PageCall, name: str) -> Response:
-    stored = f"reports/{call.day}/{name}"
-    if not (call.day and _DOWNLOAD.fullmatch(name) and call.context.files.modified_at(stored)):
+    if not call.day or not _can_be_downloaded(name):
         return call.notice(404, "no_report")
     headers = {
-        "Content-Type": XLSX if name == WORKBOOK else "text/csv; charset=utf-8",
-        "Content-Disposition": f'attachment; filename="{name.replace(".", f"-{call.day}.")}"',
+        "Content-Type": XLSX if name == REPORT_WORKBOOK else "text/csv; charset=utf-8",
+        "Content-Disposition": f'attachment; filename="{dated_name(name, call.day)}"',
     }
-    return Response(headers=PRIVATE | headers, file=stored)
+    return call.send_file(report_file(call.day, name), PRIVATE_HEADERS | headers)
 
 
-def _with_our_links(call: PageCall, content: bytes) -> bytes:
-    """The file is made to be opened from a folder, and knows of no other page."""
-    workbook = escape(call.href("file", day=call.day, name=WORKBOOK))
-    way_on = f'<nav><a href="{escape(call.href("reports"))}">‹ {escape(call.words("tab.all_reports"))}</a>'
-    content = content.replace(f'<a href="{WORKBOOK}"'.encode(), f'<a href="{workbook}"'.encode(), 1)
-    return content.replace(b"<nav>", way_on.encode(), 1)
+def _reports_newest_first(call: PageCall) -> list[ListedReport]:
+    names_by_day: dict[date, list[str]] = defaultdict(list)
+    for path in call.context.files.names(REPORTS):
+        folder, _, name = path.removeprefix(f"{REPORTS}/").partition("/")
+        with suppress(ValueError):  # a folder that is not named for a day is not ours
+            names_by_day[date.fromisoformat(folder)].append(name)
+    reports = []
+    for day, names in sorted(names_by_day.items(), reverse=True):
+        if REPORT_PAGE in names:
+            downloads = sorted(filter(_can_be_downloaded, names), key=_download_order)
+            reports.append(ListedReport(day, [(name, _download_label(call, name)) for name in downloads]))
+    return reports
 
 
-def _reader_token(call: PageCall) -> str:
-    """A report's address is what people pass on, so it never carries the right to edit."""
-    assert call.grant
-    return sign(link_secret(call.context), LinkGrant(Role.READER, call.grant.expires))
-
-
-def _label(call: PageCall, name: str) -> str:
-    kind, _, time = name.partition(".")[0].partition("-before-")
-    label = call.words(f"download.{kind.replace('-', '_')}")
-    return f"{label} ({time[:2]}:{time[2:4]})" if time else label
-
-
-def _order(name: str) -> tuple[bool, bool, str]:
+def _download_order(name: str) -> tuple[bool, bool, str]:
+    """Put the files of sale prices after the regular ones, and those kept from an earlier report last."""
     return "before" in name, "sale" in name, name
 
 
-def _date(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        return None
+def _download_label(call: PageCall, name: str) -> str:
+    """Name a file for the reader. One kept from an earlier report of the day gets the time in its name."""
+    stem = name.partition(".")[0]
+    kind, _, time = stem.partition("-before-")
+    label = call.words(f"download.{kind.replace('-', '_')}")
+    if time:
+        return f"{label} ({time[:2]}:{time[2:4]})"
+    return label
+
+
+def _with_our_links(call: PageCall, content: bytes) -> bytes:
+    """Link the report to its workbook here, and to the list of reports. The file is made to be opened from a folder."""
+    workbook = escape(call.href("file", day=call.day, name=REPORT_WORKBOOK))
+    content = content.replace(f'<a href="{REPORT_WORKBOOK}"'.encode(), f'<a href="{workbook}"'.encode(), 1)
+    all_reports = f'<a href="{escape(call.href("reports"))}">‹ {escape(call.words("tab.all_reports"))}</a>'
+    return content.replace(b"<nav>", f"<nav>{all_reports}".encode(), 1)
+
+
+def _reader_token(call: PageCall) -> str:
+    """Sign a reader's token that ends with this link. People pass a report's address on, so it must never edit."""
+    assert call.grant
+    return sign(link_secret(call.context), LinkGrant(Role.READER, call.grant.expires))

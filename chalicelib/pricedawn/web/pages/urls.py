@@ -1,7 +1,11 @@
 """Rivals' URLs that an editor gives for our products."""
 
+from collections.abc import Sequence
+
+from werkzeug import Response
+
 from pricedawn.jobs.catalog.loading import load_catalog
-from pricedawn.jobs.review.pasted_states import pasted_statuses
+from pricedawn.jobs.review.pasted_states import PastedStatus, pasted_statuses
 from pricedawn.jobs.review.pasted_urls import (
     MAX_URLS,
     Paste,
@@ -16,58 +20,86 @@ from pricedawn.report.rendering import clip
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.text.names import name_key
 from pricedawn.web.call import PageCall
-from pricedawn.web.messages import Response
 
-_URLS_A_PAGE = 50
-_MOST_REFUSALS = 200
+_URLS_PER_PAGE = 50
+_MOST_REFUSALS_SHOWN = 200
+_MOST_URLS_WITHOUT_SEARCH = 10
 
 
-def show(call: PageCall, problem: str | None = None, details: list[str] | None = None, taken: int = 0) -> Response:
+def show(call: PageCall, problem: str | None = None, *, details: Sequence[str] = (), taken: int = 0) -> Response:
+    """Show the forms and the URLs given so far. `taken` is how many a spreadsheet has just added."""
     products = load_catalog(call.context).products
-    statuses, wanted = pasted_statuses(call.context, products), list(map(name_key, call.asked("q").split()))
-    texts = (f"{each.pasted.sku} {each.pasted.url} {each.product and each.product.title}" for each in statuses)
-    found = [each for each, text in zip(statuses, texts, strict=True) if all(w in name_key(text) for w in wanted)]
+    statuses = pasted_statuses(call.context, products)
     return call.page(
         "urls.html",
         400 if problem and not taken else 200,
         problem=problem,
-        details=details or [],
+        details=details,
         taken=taken,
         products={product.sku: product for product in products},
-        listed=call.slice(found, _URLS_A_PAGE),
-        searchable=len(statuses) > 10,
+        listed=call.paginate(_search(statuses, call.query("q")), _URLS_PER_PAGE),
+        searchable=len(statuses) > _MOST_URLS_WITHOUT_SEARCH,
     )
 
 
 def act(call: PageCall) -> Response:
-    context, form = call.context, call.form
-    if form["do"] == "remove":
-        remove_url(context, form["site"], form["url"], form["sku"])
-        return call.redirect("urls", page=call.asked("page"), q=call.asked("q"), done="removed")
-    products = load_catalog(context).products
-    if form["do"] == "add":
-        outcome = paste_urls(context, products, [Paste(form["product"], form["url"])])
-        return (
-            show(call, _sentence(call, outcome.refused[0])) if outcome.refused else call.redirect("urls", done="pasted")
-        )
-    if not form.upload:
+    action = call.field("do")
+    if action == "remove":
+        remove_url(call.context, call.field("site"), call.field("url"), call.field("sku"))
+        return call.redirect("urls", page=call.query("page"), q=call.query("q"), done="removed")
+    if action == "add":
+        return _add_one(call)
+    return _add_spreadsheet(call)
+
+
+def _search(statuses: Sequence[PastedStatus], query: str) -> list[PastedStatus]:
+    """Keep those whose SKU, URL and title hold every word of the query."""
+    wanted = [name_key(word) for word in query.split()]
+    found = []
+    for status in statuses:
+        title = status.product.title if status.product else ""
+        text = name_key(f"{status.pasted.sku} {status.pasted.url} {title}")
+        if all(word in text for word in wanted):
+            found.append(status)
+    return found
+
+
+def _add_one(call: PageCall) -> Response:
+    products = load_catalog(call.context).products
+    outcome = paste_urls(call.context, products, [Paste(call.field("product"), call.field("url"))])
+    if outcome.refused:
+        return show(call, _refusal_sentence(call, outcome.refused[0]))
+    return call.redirect("urls", done="pasted")
+
+
+def _add_spreadsheet(call: PageCall) -> Response:
+    products = load_catalog(call.context).products
+    file = call.uploaded_file()
+    if not file:
         return show(call, call.words("upload.no_file"))
     try:
-        return _sheet_page(call, paste_sheet(context, products, clip(form.upload.name), form.upload.content))
-    except StoreUnavailable:
+        outcome = paste_sheet(call.context, products, clip(file.name), file.content)
+    except StoreUnavailable:  # no fault of the file
         raise
     except UserError as error:
-        return show(call, call.words("upload.unreadable"), [call.words.cause(error)])
+        return show(call, call.words("upload.unreadable"), details=[call.words.cause(error.problem)])
+    return _show_outcome(call, outcome)
 
 
-def _sheet_page(call: PageCall, outcome: PasteOutcome) -> Response:
-    problem = call.words("urls.left_out", len(outcome.refused)) if outcome.refused else None
-    if outcome.refused and not outcome.refused[0].row:
-        return show(call, _sentence(call, outcome.refused[0]))
-    return show(call, problem, [_sentence(call, each) for each in outcome.refused[:_MOST_REFUSALS]], outcome.taken)
+def _show_outcome(call: PageCall, outcome: PasteOutcome) -> Response:
+    refused = outcome.refused
+    if not refused:
+        return show(call, taken=outcome.taken)
+    if not refused[0].row:  # the whole file was refused
+        return show(call, _refusal_sentence(call, refused[0]))
+    details = [_refusal_sentence(call, refusal) for refusal in refused[:_MOST_REFUSALS_SHOWN]]
+    return show(call, call.words("urls.left_out", len(refused)), details=details, taken=outcome.taken)
 
 
-def _sentence(call: PageCall, refused: RefusedPaste) -> str:
-    words, sites = call.words, clip(", ".join(call.context.settings.sites), 150)
+def _refusal_sentence(call: PageCall, refused: RefusedPaste) -> str:
+    words = call.words
+    sites = clip(", ".join(call.context.settings.sites), 150)
     sentence = words(f"refused.{refused.why}", text=clip(refused.text, 80), sites=sites, most=words.number(MAX_URLS))
-    return words("upload.row", row=refused.row, problem=sentence) if refused.row else sentence
+    if refused.row:
+        return words("upload.row", row=refused.row, problem=sentence)
+    return sentence

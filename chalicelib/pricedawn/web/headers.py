@@ -1,0 +1,38 @@
+"""The security headers of our answers."""
+
+import re
+from functools import cache
+
+from pricedawn.report.rendering import policy_hash
+from pricedawn.web.rendering import style_sheet
+
+_HTML = "text/html; charset=utf-8"
+_ALLOW_NOTHING = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+_SCRIPT_HASH = re.compile(rb'http-equiv="Content-Security-Policy" content="[^"]*script-src (\'sha256-[\w+/=]+\')')
+_HEAD_BYTES = 2000  # a report states its policy before any text from a shop
+
+PRIVATE_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": _ALLOW_NOTHING,
+    "Referrer-Policy": "no-referrer",  # the address holds the token, and the pages lead to rivals
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex, nofollow",
+}
+
+
+@cache
+def page_headers() -> dict[str, str]:
+    """Give the headers of our own pages. No script runs, and the browser may load photos from the shops."""
+    style = policy_hash(style_sheet())
+    return _html_headers(f"style-src 'sha256-{style}'; img-src data: https: http:; form-action 'self'")
+
+
+def report_headers(report: bytes) -> dict[str, str]:
+    """Give the headers of a stored report. Only the script whose hash it states may run."""
+    stated = _SCRIPT_HASH.search(report[:_HEAD_BYTES])
+    script = stated[1].decode() if stated else "'none'"
+    return _html_headers(f"form-action 'none'; style-src 'unsafe-inline'; img-src data:; script-src {script}")
+
+
+def _html_headers(allowed: str) -> dict[str, str]:
+    return {**PRIVATE_HEADERS, "Content-Type": _HTML, "Content-Security-Policy": f"{_ALLOW_NOTHING}; {allowed}"}
