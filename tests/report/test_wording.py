@@ -3,13 +3,15 @@ from string import Formatter
 
 import pytest
 
+from pricedawn import report
+from pricedawn.language.word_files import LANGUAGES, texts_in
 from pricedawn.model.comparison import Gap, Limit, Standing, Verdict
 from pricedawn.model.match import Difference, MatchMethod
 from pricedawn.model.morning import ChangeKind, Grouping
 from pricedawn.model.offer import Doubt, PriceSource
 from pricedawn.model.status import SiteState
 from pricedawn.model.supply import Obstacle
-from pricedawn.report.wording import texts_in, wording_for
+from pricedawn.report.wording import wording_for
 
 SECTIONS = {
     "verdict": Verdict,
@@ -29,20 +31,22 @@ SECTIONS = {
 }
 
 
-@pytest.mark.parametrize("language", ["en", "es"])
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_every_value_has_a_text(language):
     wanted = {f"{section}.{value}" for section, values in SECTIONS.items() for value in values}
-    assert wanted - texts_in(language).keys() == set()
+    assert wanted - texts_in(report.__name__, language).keys() == set()
 
 
-def test_both_languages_have_the_same_texts_with_the_same_blanks():
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_language_has_the_same_texts_with_the_same_blanks(language):
     def blanks(language):
-        forms = {key: [text] if isinstance(text, str) else text for key, text in texts_in(language).items()}
+        texts = texts_in(report.__name__, language)
+        forms = {key: [text] if isinstance(text, str) else text for key, text in texts.items()}
         return {
             key: [{part[1] for part in Formatter().parse(t)} - {None} for t in texts] for key, texts in forms.items()
         }
 
-    assert blanks("en") == blanks("es")
+    assert blanks("en") == blanks(language)
 
 
 @pytest.mark.parametrize(

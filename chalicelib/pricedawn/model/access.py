@@ -12,7 +12,7 @@ class Role(StrEnum):
     READER = "r"
     EDITOR = "e"
     PAIR = "p"  # may reject one match, and take that back
-    WORKBOOK = "w"  # may download one day's
+    WORKBOOK = "w"  # may download one day's workbook
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,4 +39,4 @@ class Rejection:
     offer_id: str
     sku: str
     decided_at: datetime  # the decision's
-    was_confirmed: bool = False  # it overruled a person, whose word an undo restores
+    was_confirmed: bool = False  # a person had confirmed the match, and an undo restores that

@@ -1,18 +1,16 @@
 """Everything that a morning's report says."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
-from functools import cached_property
 
-from pricedawn.model.comparison import Comparison, Gap, Limit, Quote, Standing, Verdict
+from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
 from pricedawn.model.match import MatchingSummary
 from pricedawn.model.opportunity import Opportunities
 from pricedawn.model.product import Catalog
 from pricedawn.model.rate import Rate
-from pricedawn.model.status import SiteState, SiteStatus
+from pricedawn.model.status import SiteStatus
 
 OwnPrices = dict[str, tuple[tuple[date, Decimal], ...]]
 """By SKU, each of our recent prices with the first morning that had it."""
@@ -37,10 +35,10 @@ class Change:
 class Reach(StrEnum):
     """How much of the market the night saw."""
 
-    FULL = "full"
+    FULL = "full"  # every rival was read in full
     PARTIAL = "partial"
-    FAILED = "failed"
-    STOPPED = "stopped"
+    FAILED = "failed"  # nothing was read of any rival
+    STOPPED = "stopped"  # every site is paused
 
 
 class Weight(StrEnum):
@@ -80,6 +78,16 @@ class PriceIndex:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PriceActions:
+    """The day's work, by what is to be done. A product may be in several of these lists."""
+
+    to_lower: list[Comparison]
+    to_raise: list[Comparison]
+    to_defend: list[Comparison]  # prices to lower, and losses with no suggestion
+    stuck: list[Comparison]  # they can't win above the margin floor
+
+
+@dataclass(frozen=True, kw_only=True)
 class Morning:
     shop: str
     day: date
@@ -87,6 +95,10 @@ class Morning:
     vat: Decimal
     catalog: Catalog
     comparisons: list[Comparison]  # the most pressing first
+    counts: dict[Verdict, int]  # in the order in which a report shows them
+    unknowns: list[tuple[Gap | Standing, int]]  # why verdicts are unknown, the commonest reason first
+    todo: list[Comparison]  # every price to change, and every loss
+    actions: PriceActions
     weight: Weight
     stakes: dict[str, Decimal]  # by SKU
     since: date | None  # the last report's day
@@ -95,54 +107,9 @@ class Morning:
     overall: PriceIndex | None
     indices: dict[Grouping, list[PriceIndex]]
     sites: list[SiteStatus]
+    rivals: list[SiteStatus]  # the sites that are competitors
+    reach: Reach
     matching: MatchingSummary
     rates: list[Rate] = field(default_factory=list)
-    notices: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()  # in the reader's language
     opportunities: Opportunities | None = None
-
-    @property
-    def rivals(self) -> list[SiteStatus]:
-        return [site for site in self.sites if site.role == "competitor"]
-
-    @property
-    def reach(self) -> Reach:
-        if self.sites and all(site.state is SiteState.PAUSED for site in self.sites):
-            return Reach.STOPPED
-        if all(site.read_in_full for site in self.rivals):
-            return Reach.FULL
-        return (
-            Reach.PARTIAL
-            if any(site.read or site.offers or site.read_in_full for site in self.rivals)
-            else Reach.FAILED
-        )
-
-    @cached_property
-    def counts(self) -> dict[Verdict, int]:
-        found = Counter(comparison.verdict for comparison in self.comparisons)
-        return {verdict: found[verdict] for verdict in (Verdict.LOSE, Verdict.TIE, Verdict.WIN, Verdict.UNKNOWN)}
-
-    @cached_property
-    def unknowns(self) -> list[tuple[Gap | Standing, int]]:
-        return Counter(item.why_unknown for item in self.comparisons if item.why_unknown).most_common()
-
-    @cached_property
-    def todo(self) -> list[Comparison]:
-        """Every price to change, and every loss."""
-        return [item for item in self.comparisons if item.suggested_price or item.verdict is Verdict.LOSE]
-
-    @cached_property
-    def to_lower(self) -> list[Comparison]:
-        return [item for item in self.todo if item.suggested_price and item.suggested_price < (item.product.price or 0)]
-
-    @cached_property
-    def to_raise(self) -> list[Comparison]:
-        return [item for item in self.todo if item.suggested_price and item.suggested_price > (item.product.price or 0)]
-
-    @cached_property
-    def to_defend(self) -> list[Comparison]:
-        """Prices to lower, and losses that we can do nothing about."""
-        return [item for item in self.todo if (item.suggested_price or 0) <= (item.product.price or 0)]
-
-    @cached_property
-    def stuck(self) -> list[Comparison]:
-        return [item for item in self.todo if item.advice and Limit.CANNOT_WIN in item.advice.limits]

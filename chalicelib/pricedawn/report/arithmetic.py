@@ -7,44 +7,53 @@ from pricedawn.model.opportunity import Opportunity, Sale
 from pricedawn.model.supply import LandedCost
 from pricedawn.report.wording import Wording
 
-_EXACT = "#,##0.######"
 
-
-def arithmetic(row: Opportunity, vat: Decimal, words: Wording) -> Iterator[str]:
+def worked_sums(row: Opportunity, vat: Decimal, words: Wording) -> Iterator[str]:
+    """Write out the sums behind the landed cost, the saving and the margins, a line for each."""
     if row.cost:
-        yield _cost(row.cost, words)
+        yield words("sum.cost", sum=_cost_sum(row.cost, words))
     if row.saving and row.cost:
-        ours, cost, saving = map(words.money, (row.our_cost, row.cost.total, row.saving))
-        yield words("sum.saving", sum=f"{ours} − {cost} = {saving}")
+        saving = f"{words.money(row.our_cost)} − {words.money(row.cost.total)} = {words.money(row.saving)}"
+        yield words("sum.saving", sum=saving)
     if row.at_market:
-        yield _margin("sum.at_market", row.at_market, vat, words)
+        yield words("sum.at_market", sum=_margin_sum(row.at_market, vat, words)) + _after_fees(row.at_market, words)
     if row.at_our_price and row.at_our_price != row.at_market:
-        yield _margin("sum.at_our_price", row.at_our_price, vat, words)
+        sale = row.at_our_price
+        yield words("sum.at_our_price", sum=_margin_sum(sale, vat, words)) + _after_fees(sale, words)
 
 
-def share(value: Decimal, words: Wording) -> str:
-    """With its sign when it is a loss."""
-    return words.percent(value, signed=value < 0)
+def margin_text(margin: Decimal, words: Wording) -> str:
+    """Write a margin as a percentage, with a sign only if it is a loss."""
+    return words.percent(margin, signed=margin < 0)
 
 
-def _cost(cost: LandedCost, words: Wording) -> str:
+def _cost_sum(cost: LandedCost, words: Wording) -> str:
     steps = [words.money(cost.price, cost.currency)]
     if cost.currency != words.currency:
-        steps.append(f"× {words.number(cost.rate, _EXACT)}")
+        steps.append(f"× {words.factor(cost.rate)}")
     if cost.units > 1:
         steps.append(f"÷ {words('sum.case', cost.units)}")
     if cost.vat:
-        steps.append(f"÷ {words('sum.vat', factor=words.number(1 + cost.vat, _EXACT))}")
-    extras = {"freight": cost.freight, "duty": cost.duty}
-    steps += [f"+ {words(f'sum.{name}', amount=words.money(amount))}" for name, amount in extras.items() if amount]
+        steps.append(f"÷ {words('sum.vat', factor=words.factor(1 + cost.vat))}")
+    if cost.freight:
+        steps.append(f"+ {words('sum.freight', amount=words.money(cost.freight))}")
+    if cost.duty:
+        steps.append(f"+ {words('sum.duty', amount=words.money(cost.duty))}")
     if len(steps) > 1:
         steps.append(f"= {words.money(cost.total)}")
-    return words("sum.cost", sum=" ".join(steps))
+    return " ".join(steps)
 
 
-def _margin(key: str, sale: Sale, vat: Decimal, words: Wording) -> str:
-    net = f"({words.money(sale.price)} ÷ {words.number(1 + vat, _EXACT)})" if vat else words.money(sale.price)
-    line = words(key, sum=f"1 − {words.money(sale.cost)} ÷ {net} = {share(sale.margin, words)}")
+def _margin_sum(sale: Sale, vat: Decimal, words: Wording) -> str:
+    net_price = words.money(sale.price)
+    if vat:
+        net_price = f"({net_price} ÷ {words.factor(1 + vat)})"
+    return f"1 − {words.money(sale.cost)} ÷ {net_price} = {margin_text(sale.margin, words)}"
+
+
+def _after_fees(sale: Sale, words: Wording) -> str:
+    """Give the end of a margin's line: what the fees leave of it, if there are any."""
     if not sale.fees:
-        return line
-    return f"{line}; {words('sum.fees', amount=words.money(sale.fees), margin=share(sale.margin_after_fees, words))}"
+        return ""
+    margin = margin_text(sale.margin_after_fees, words)
+    return f"; {words('sum.fees', amount=words.money(sale.fees), margin=margin)}"

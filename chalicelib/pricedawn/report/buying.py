@@ -5,25 +5,26 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pricedawn.model.opportunity import Opportunities, Opportunity, OpportunityKind
-from pricedawn.report.arithmetic import arithmetic, share
+from pricedawn.report.arithmetic import margin_text, worked_sums
 from pricedawn.report.overview import rate_line
 from pricedawn.report.wording import Wording
 
-_PARTS = {
+_UNSETTLED = "open"  # the section of the rows that lack their figure
+_SECTION_OF_KIND = {
     OpportunityKind.NEW_PRODUCT: "add",
     OpportunityKind.CHEAPER_SUPPLY: "save",
     OpportunityKind.PRICE_RISE: "threat",
     OpportunityKind.STOCK_OUT: "threat",
     OpportunityKind.UNCOVERED_KEYWORD: "gap",
 }
-_TONES = {"add": "win", "save": "tie", "threat": "lose", "gap": "warn", "open": "unknown"}
+_TONE_OF_SECTION = {"add": "win", "save": "tie", "threat": "lose", "gap": "warn", _UNSETTLED: "unknown"}
 _MOST_KEYWORDS = 3
 
 
 @dataclass(frozen=True)
 class OpportunitySection:
-    key: str
-    tone: str
+    key: str  # in the word files
+    tone: str  # its colour in the templates
     rows: list[Opportunity]
 
 
@@ -36,108 +37,143 @@ class OpportunityText:
     sums: list[str]
 
 
-def parts(found: Opportunities) -> list[OpportunitySection]:
-    """The four kinds, even when empty, and last the rows that lack their figure."""
-    rows: dict[str, list[Opportunity]] = {key: [] for key in _TONES}
-    for row in found.rows:
-        rows[_PARTS[row.kind] if row.settled else "open"].append(row)
-    return [OpportunitySection(key, tone, rows[key]) for key, tone in _TONES.items()]
+def sections(opportunities: Opportunities) -> list[OpportunitySection]:
+    """Group the rows as they are shown. Every section is there, even if it is empty."""
+    rows: dict[str, list[Opportunity]] = {key: [] for key in _TONE_OF_SECTION}
+    for row in opportunities.rows:
+        key = _SECTION_OF_KIND[row.kind] if row.settled else _UNSETTLED
+        rows[key].append(row)
+    return [OpportunitySection(key, tone, rows[key]) for key, tone in _TONE_OF_SECTION.items()]
 
 
-def summary(found: Opportunities, words: Wording) -> str:
-    counts = [words(f"buying_count.{part.key}", len(part.rows)) for part in parts(found)[:-1] if part.rows]
+def summary(opportunities: Opportunities, words: Wording) -> str:
+    """Say how many there are of each kind, for the email's subject."""
+    counts = [words(f"buying_count.{section.key}", len(section.rows)) for section in _settled_sections(opportunities)]
     return ", ".join(counts) or words("buying.nothing")
 
 
-def headline(found: Opportunities, words: Wording) -> str:
-    if turned := sum(bool(row.winning_price) for row in found.rows):
-        return words("buying.headline_wins", turned)
-    first = next((part for part in parts(found)[:-1] if part.rows), None)
-    return words(f"buying_headline.{first.key}", len(first.rows)) if first else words("buying.headline_none")
+def headline(opportunities: Opportunities, words: Wording) -> str:
+    """Give the best news: losses that a cheaper supplier turns into wins, or else the first section that has rows."""
+    new_wins = sum(1 for row in opportunities.rows if row.winning_price)
+    if new_wins:
+        return words("buying.headline_wins", new_wins)
+    settled = _settled_sections(opportunities)
+    if not settled:
+        return words("buying.headline_none")
+    return words(f"buying_headline.{settled[0].key}", len(settled[0].rows))
 
 
-def notices(found: Opportunities, words: Wording) -> Iterator[str]:
-    for site in found.unread_suppliers:
-        yield words("buying.unread", site=site.name, cause=site.detail or words.label("state", site.state))
-    if found.unmatched_sites:
-        yield words("buying.unmatched", sites=", ".join(found.unmatched_sites))
-    if found.missing_rates:
-        yield words("buying.no_rate", currencies=", ".join(found.missing_rates))
-    for source in found.demand_sources:
+def notices(opportunities: Opportunities, words: Wording) -> Iterator[str]:
+    """Say which suppliers, exchange rates and sources of demand are missing."""
+    for site in opportunities.unread_suppliers:
+        cause = words.cause(site.detail) if site.detail else words.label("state", site.state)
+        yield words("buying.unread", site=site.name, cause=cause)
+    if opportunities.unmatched_sites:
+        yield words("buying.unmatched", sites=", ".join(opportunities.unmatched_sites))
+    if opportunities.missing_rates:
+        yield words("buying.no_rate", currencies=", ".join(opportunities.missing_rates))
+    for source in opportunities.demand_sources:
+        name = words.cause(source.name)
         if source.state == "failed":
-            cause = (source.detail or "").removeprefix(f"{source.name}: ")
-            yield words("buying.source_failed", source=source.name, cause=cause)
+            yield words("buying.source_failed", source=name, cause=words.cause(source.detail or ""))
         elif source.state == "stale":
-            yield words("buying.source_stale", source=source.name, day=source.day)
+            yield words("buying.source_stale", source=name, day=source.day)
 
 
-def demand_line(found: Opportunities, words: Wording) -> str:
-    used = [f"{it.name} ({words.day(it.day)})" for it in found.demand_sources if it.used and it.day]
-    return words("buying.demand_from", sources=", ".join(used)) if used else words("buying.no_demand")
+def demand_line(opportunities: Opportunities, words: Wording) -> str:
+    """Name the sources of demand that count, each with its day."""
+    used = []
+    for source in opportunities.demand_sources:
+        if source.used and source.day:
+            used.append(f"{words.cause(source.name)} ({words.day(source.day)})")
+    if not used:
+        return words("buying.no_demand")
+    return words("buying.demand_from", sources=", ".join(used))
 
 
-def basis(found: Opportunities, words: Wording) -> list[str]:
-    return [words("buying.basis"), demand_line(found, words), *(rate_line(rate, words) for rate in found.rates)]
+def basis(opportunities: Opportunities, words: Wording) -> list[str]:
+    """Say what the figures rest on."""
+    rates = [rate_line(rate, words) for rate in opportunities.rates]
+    return [words("buying.basis"), demand_line(opportunities, words), *rates]
 
 
 def entry(row: Opportunity, vat: Decimal, words: Wording) -> OpportunityText:
-    figure, caption = _figure(row, words)
+    """Put one row into words, for the page and the email."""
+    figure, caption = _figure_and_caption(row, words)
     return OpportunityText(
         figure=figure,
         caption=caption,
         facts=list(_facts(row, words)),
         remarks=list(remarks(row, words)),
-        sums=list(arithmetic(row, vat, words)),
+        sums=list(worked_sums(row, vat, words)),
     )
 
 
 def remarks(row: Opportunity, words: Wording) -> Iterator[str]:
-    """What a buyer should know besides the figures."""
+    """Say what a buyer should know besides the figures."""
     if row.winning_price:
         yield words("buying.turns", price=words.money(row.winning_price))
-    if _PARTS[row.kind] == "threat":
-        yield _threat(row, words)
+    if _SECTION_OF_KIND[row.kind] == "threat":
+        yield f"{_bad_news(row, words)} {_other_supplier(row, words)}"
     elif row.obstacle:
         yield words(f"obstacle.{row.obstacle}", currency=row.supplier_currency)
 
 
 def demand_phrase(row: Opportunity, words: Wording) -> str:
-    """The keywords behind a product's rank, or the lists behind a keyword's."""
+    """Name the keywords behind a product's rank, or the lists behind a keyword's."""
     if row.kind is OpportunityKind.UNCOVERED_KEYWORD:
-        ranks = [rank for keyword in row.keywords for rank in keyword.ranks][:_MOST_KEYWORDS]
-        return " · ".join(words("buying.place", place=place, source=name) for name, place in ranks)
-    texts = ", ".join(words("buying.quoted", text=keyword.text) for keyword in row.keywords[:_MOST_KEYWORDS])
-    return texts and words("buying.searched", keywords=texts)
+        ranks = [rank for keyword in row.keywords for rank in keyword.ranks]
+        places = [words("buying.place", place=place, source=words.cause(name)) for name, place in ranks]
+        return " · ".join(places[:_MOST_KEYWORDS])
+    if not row.keywords:
+        return ""
+    quoted = [words("buying.quoted", text=keyword.text) for keyword in row.keywords[:_MOST_KEYWORDS]]
+    return words("buying.searched", keywords=", ".join(quoted))
 
 
-def _figure(row: Opportunity, words: Wording) -> tuple[str, str]:
-    if row.kind is OpportunityKind.NEW_PRODUCT and (sale := row.at_market):
-        return share(sale.margin_after_fees, words), words("buying.after_fees" if sale.fees else "buying.margin")
+def _settled_sections(opportunities: Opportunities) -> list[OpportunitySection]:
+    return [section for section in sections(opportunities) if section.rows and section.key != _UNSETTLED]
+
+
+def _figure_and_caption(row: Opportunity, words: Wording) -> tuple[str, str]:
+    if row.kind is OpportunityKind.NEW_PRODUCT and row.at_market:
+        caption = "buying.after_fees" if row.at_market.fees else "buying.margin"
+        return margin_text(row.at_market.margin_after_fees, words), words(caption)
     if row.saving:
         return words.money(row.saving), words("buying.saved")
     if row.kind is OpportunityKind.PRICE_RISE and row.cost and row.was:
-        return words.percent(row.cost.total / row.was.total - 1, signed=True), words("buying.dearer")
-    return (words("buying.out") if row.kind is OpportunityKind.STOCK_OUT else ""), ""
+        rise = row.cost.total / row.was.total - 1
+        return words.percent(rise, signed=True), words("buying.dearer")
+    if row.kind is OpportunityKind.STOCK_OUT:
+        return words("buying.out"), ""
+    return "", ""
 
 
 def _facts(row: Opportunity, words: Wording) -> Iterator[tuple[str, str | None]]:
-    if row.supplier:
-        cost = words.money(row.cost.total) if row.cost else None
-        yield (words("buying.buy", site=row.supplier, price=cost) if cost else row.supplier), row.supplier_url
+    if row.supplier and row.cost:
+        yield words("buying.buy", site=row.supplier, price=words.money(row.cost.total)), row.supplier_url
+    elif row.supplier:
+        yield row.supplier, row.supplier_url
     if row.market_price:
         yield words("buying.sell", site=row.market_site, price=words.money(row.market_price)), row.market_url
     if row.rivals:
         yield words("buying.rivals", row.rivals, in_stock=words.number(row.rivals_in_stock)), None
-    if phrase := demand_phrase(row, words):
-        yield phrase, None
+    demand = demand_phrase(row, words)
+    if demand:
+        yield demand, None
 
 
-def _threat(row: Opportunity, words: Wording) -> str:
+def _bad_news(row: Opportunity, words: Wording) -> str:
+    """Say that the supplier raised its price, or ran out."""
     day = words.day(row.since) if row.since else None
     if row.was and row.cost:
-        was, cost = words.money(row.was.total), words.money(row.cost.total)
-        news = words("buying.rose", was=was, price=cost, day=day)
-    else:
-        news = words("buying.ran_out" if day else "buying.is_out", day=day)
-    other = "buying.other" if row.next_supplier else "buying.no_other"
-    return f"{news} {words(other, site=row.next_supplier, price=words.money(row.next_cost))}"
+        return words("buying.rose", was=words.money(row.was.total), price=words.money(row.cost.total), day=day)
+    if day:
+        return words("buying.ran_out", day=day)
+    return words("buying.is_out")
+
+
+def _other_supplier(row: Opportunity, words: Wording) -> str:
+    if not row.next_supplier:
+        return words("buying.no_other")
+    return words("buying.other", site=row.next_supplier, price=words.money(row.next_cost))

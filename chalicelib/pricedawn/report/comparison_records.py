@@ -7,15 +7,32 @@ from pricedawn.report.sentences import advice_sentence, reason_sentence
 from pricedawn.report.wording import Wording, wording_for
 
 COMPARISON_COLUMNS = (
-    *("sku", "title", "our_price", "best_price", "best_site", "rivals", "verdict", "reason", "suggested_price"),
-    *("advice", "reason_code", "currency", "gtin", "brand", "category", "best_url", "best_seen_at"),
+    "sku",
+    "title",
+    "our_price",
+    "best_price",
+    "best_site",
+    "rivals",
+    "verdict",
+    "reason",
+    "suggested_price",
+    "advice",
+    "reason_code",
+    "currency",
+    "gtin",
+    "brand",
+    "category",
+    "best_url",
+    "best_seen_at",
 )
 MATCH_COLUMNS = ("sku", "site", "offer_id", "kind", "method", "score", "components", "review", "size_ratio")
 
 
 def comparison_record(comparison: Comparison, language: str | Wording = "en") -> dict[str, object]:
-    """The sentences are in `language`: a code, or the report's own wording."""
-    product, best, currency = comparison.product, comparison.best, comparison.currency
+    """Give a comparison's output fields. Its sentences are in `language`: a code, or the report's own wording."""
+    product = comparison.product
+    best = comparison.best
+    currency = comparison.currency
     words = wording_for(language, currency) if isinstance(language, str) else language
     return {
         "sku": product.sku,

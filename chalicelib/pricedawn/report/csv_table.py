@@ -8,6 +8,7 @@ from typing import TextIO
 
 # Spreadsheets skip leading blanks, and in some locales read the full-width signs as the plain ones.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_CARRIAGE_RETURN = re.compile(r"\r\n?")
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 # A spreadsheet that splits on semicolons or tabs starts a new cell in the middle of ours.
 _INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])')
@@ -16,13 +17,17 @@ _INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])')
 def write_csv(file: TextIO, columns: Sequence[str], records: Iterable[Mapping[str, object]]) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(as_text, columns))
-    writer.writerows([_cell(record.get(column)) for column in columns] for record in records)
+    for record in records:
+        writer.writerow([_cell(record.get(column)) for column in columns])
 
 
 def as_text(text: str) -> str:
-    """An apostrophe goes before whatever a spreadsheet would compute."""
-    text = _INNER_FORMULA.sub("'", re.sub(r"\r\n?", "\n", text).replace("\0", ""))
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    """Put an apostrophe before whatever a spreadsheet would compute."""
+    text = _CARRIAGE_RETURN.sub("\n", text).replace("\0", "")
+    text = _INNER_FORMULA.sub("'", text)
+    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
+        return f"'{text}"
+    return text
 
 
 def _cell(value: object) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pricedawn.model.morning import Morning
+from pricedawn.report import overview
 from pricedawn.report.links import Links, web_link
 from pricedawn.report.message import Attachment, Letter
-from pricedawn.report.overview import subject
 from pricedawn.report.rendering import render
 from pricedawn.report.wording import Wording
 
@@ -18,34 +18,57 @@ MAX_ATTACHED_BYTES = 7_000_000
 """Encoded, this stays under the 10 MB at which many servers refuse a message."""
 
 
+_ROWS_TO_TRY = (10, 6, 4, 2, 0)
+
+
 def compose(template: str, subject: str, words: Wording, **values: object) -> Letter:
-    """From TEMPLATE.html and TEMPLATE.txt. Both get `most`, the rows of a list, which shrinks until the HTML fits."""
-    for most in (10, 6, 4, 2, 0):
-        html = render(f"{template}.html", words, subject=subject, most=most, **values)
-        html = "\n".join(line.strip() for line in html.splitlines() if line.strip())
-        if len(quopri.encodestring(html.encode()).replace(b"\n", b"\r\n")) <= MAX_HTML_BYTES:
+    """Make a letter from TEMPLATE.html and TEMPLATE.txt, with lists that are short enough for the HTML to fit.
+
+    Both templates get `most`, the number of rows that a list may have.
+    """
+    for most in _ROWS_TO_TRY:
+        html = _without_indentation(render(f"{template}.html", words, subject=subject, most=most, **values))
+        if _size_as_sent(html) <= MAX_HTML_BYTES:
             break
-    return Letter(subject=subject, html=html, text=render(f"{template}.txt", words, most=most, **values))
+    text = render(f"{template}.txt", words, most=most, **values)
+    return Letter(subject=subject, html=html, text=text)
 
 
 def morning_letter(
-    morning: Morning, words: Wording, links: Links, workbook: Attachment, price_files: Sequence[Attachment], place: str
+    morning: Morning,
+    words: Wording,
+    links: Links,
+    *,
+    workbook: Attachment,
+    price_files: Sequence[Attachment],
+    workbook_place: str,
 ) -> Letter:
-    """`place` says where the workbook is kept, for when it can be neither attached nor linked."""
+    """Write the email, with the files that fit. It names `workbook_place` if it can't attach or link the workbook."""
     attached: list[Attachment] = []
     for group in ([workbook], price_files):  # prices never travel without the file that undoes them
-        if sum(len(item.content) for item in (*attached, *group)) <= MAX_ATTACHED_BYTES:
+        size = sum(len(attachment.content) for attachment in (*attached, *group))
+        if size <= MAX_ATTACHED_BYTES:
             attached += group
     letter = compose(
         "morning_email",
-        subject(morning, words),
+        overview.subject(morning, words),
         words,
         morning=morning,
         links=links,
         report_url=web_link(links.report(morning.day)),
         workbook_url=web_link(links.workbook(morning.day)),
-        workbook_place=place,
+        workbook_place=workbook_place,
         workbook_attached=workbook in attached,
-        prices_attached=any(item in attached for item in price_files),
+        prices_attached=any(file in attached for file in price_files),
     )
     return replace(letter, attachments=tuple(attached))
+
+
+def _without_indentation(html: str) -> str:
+    lines = (line.strip() for line in html.splitlines())
+    return "\n".join(line for line in lines if line)
+
+
+def _size_as_sent(html: str) -> int:
+    encoded = quopri.encodestring(html.encode())
+    return len(encoded.replace(b"\n", b"\r\n"))

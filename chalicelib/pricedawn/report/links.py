@@ -6,7 +6,7 @@ from typing import Protocol
 
 from pricedawn.model.match import Match
 
-_WEB = re.compile(r"https?://[^\x00-\x1f\x7f]{1,2000}", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(r"https?://[^\x00-\x1f\x7f]{1,2000}", re.IGNORECASE)
 
 
 class Links(Protocol):
@@ -17,10 +17,12 @@ class Links(Protocol):
     def workbook(self, day: date) -> str | None: ...
 
     def not_the_same(self, match: Match) -> str | None:
-        """The page on which a person rejects this match. Whoever can read the email or the report gets it."""
+        """Link to the page on which a person rejects this match. Every reader of the report gets this link."""
 
 
 class NoLinks:
+    """For a report of a shop that has no web pages."""
+
     def report(self, day: date) -> None:
         return None
 
@@ -32,5 +34,7 @@ class NoLinks:
 
 
 def web_link(url: str | None) -> str | None:
-    """Nothing but http and https ever becomes a link."""
-    return url if url and _WEB.fullmatch(url) else None
+    """Give the URL back if it is safe to link to, or else None. Nothing but http and https ever becomes a link."""
+    if url and _WEB_ADDRESS.fullmatch(url):
+        return url
+    return None

@@ -6,11 +6,11 @@ from pricedawn.model.money import money_field
 from pricedawn.model.offer import Listing, Offer, PricePoint
 
 
-def offer_record(listing: Listing, site: str | None = None) -> dict[str, object]:
-    """A listing that was never stored has the same fields as an offer, with no identity."""
+def offer_record(listing: Listing, site_name: str | None = None) -> dict[str, object]:
+    """Give an offer's output fields. A listing that was never stored has the same ones, with no id and no time."""
     offer = listing if isinstance(listing, Offer) else None
     return {
-        "site": site,
+        "site": site_name,
         "external_id": offer and offer.external_id,
         "url": listing.url,
         "title": listing.title,
@@ -34,9 +34,9 @@ def offer_record(listing: Listing, site: str | None = None) -> dict[str, object]
     }
 
 
-def price_record(point: PricePoint, site: str) -> dict[str, object]:
+def price_record(point: PricePoint, site_name: str) -> dict[str, object]:
     return {
-        "site": site,
+        "site": site_name,
         "external_id": point.external_id,
         "date": point.day.isoformat(),
         "price": money_field(point.price, point.currency),

@@ -4,46 +4,75 @@ from decimal import Decimal
 
 from pricedawn.model.money import money_field
 from pricedawn.model.opportunity import Opportunity
-from pricedawn.report.arithmetic import arithmetic
+from pricedawn.report.arithmetic import worked_sums
 from pricedawn.report.buying import remarks
 from pricedawn.report.wording import Wording
 
 OPPORTUNITY_COLUMNS = (
-    *("gtin", "title", "supplier", "cost", "market_price", "margin", "demand", "kind", "sku", "currency"),
-    *("margin_after_fees", "rivals", "rivals_in_stock", "our_cost", "saving", "winning_price", "was_cost", "since"),
-    *("units_per_case", "keywords", "reason_code", "note", "arithmetic", "supplier_sku", "supplier_url"),
-    *("market_site", "market_url"),
+    "gtin",
+    "title",
+    "supplier",
+    "cost",
+    "market_price",
+    "margin",
+    "demand",
+    "kind",
+    "sku",
+    "currency",
+    "margin_after_fees",
+    "rivals",
+    "rivals_in_stock",
+    "our_cost",
+    "saving",
+    "winning_price",
+    "was_cost",
+    "since",
+    "units_per_case",
+    "keywords",
+    "reason_code",
+    "note",
+    "arithmetic",
+    "supplier_sku",
+    "supplier_url",
+    "market_site",
+    "market_url",
 )
 
 
 def opportunity_record(row: Opportunity, vat: Decimal, words: Wording) -> dict[str, object]:
-    currency, sale = words.currency, row.at_market
+    """Give an opportunity's output fields. Its amounts are in our currency."""
+    currency = words.currency
+    sale = row.at_market
     return {
         "gtin": row.gtin,
         "title": row.title,
         "supplier": row.supplier,
-        "cost": money_field(row.cost.total if row.cost else None, currency),
+        "cost": money_field(row.cost and row.cost.total, currency),
         "market_price": money_field(row.market_price, currency),
-        "margin": round(float(sale.margin), 4) if sale else None,
+        "margin": sale and _share_field(sale.margin),
         "demand": row.demand,
         "kind": row.kind,
         "sku": row.sku,
         "currency": currency,
-        "margin_after_fees": round(float(sale.margin_after_fees), 4) if sale else None,
+        "margin_after_fees": sale and _share_field(sale.margin_after_fees),
         "rivals": row.rivals if row.supplier else None,
         "rivals_in_stock": row.rivals_in_stock if row.supplier else None,
         "our_cost": money_field(row.our_cost, currency),
         "saving": money_field(row.saving, currency),
         "winning_price": money_field(row.winning_price, currency),
-        "was_cost": money_field(row.was.total if row.was else None, currency),
+        "was_cost": money_field(row.was and row.was.total, currency),
         "since": row.since and row.since.isoformat(),
         "units_per_case": row.cost and row.cost.units,
         "keywords": ", ".join(keyword.text for keyword in row.keywords) or None,
         "reason_code": row.obstacle,
         "note": " ".join(remarks(row, words)) or None,
-        "arithmetic": ". ".join(arithmetic(row, vat, words)) or None,
+        "arithmetic": ". ".join(worked_sums(row, vat, words)) or None,
         "supplier_sku": row.supplier_sku,
         "supplier_url": row.supplier_url,
         "market_site": row.market_site,
         "market_url": row.market_url,
     }
+
+
+def _share_field(share: Decimal) -> float:
+    return round(float(share), 4)

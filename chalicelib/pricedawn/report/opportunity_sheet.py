@@ -1,56 +1,77 @@
 """The sheet of opportunities."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
+from decimal import Decimal
 
-from pricedawn.model.opportunity import Opportunities
-from pricedawn.report.arithmetic import arithmetic
-from pricedawn.report.buying import demand_phrase, parts, remarks
-from pricedawn.report.sheet import Cell, Column, Sheet
+from pricedawn.model.opportunity import Opportunities, Opportunity
+from pricedawn.report.arithmetic import worked_sums
+from pricedawn.report.buying import demand_phrase, remarks, sections
+from pricedawn.report.sheet import CellKind, ReportSheet, SheetColumn, SheetRow
 from pricedawn.report.wording import Wording
 
-MOST_OF_A_KIND = 2500
+_MOST_ROWS_PER_SECTION = 2500
 
 _COLUMNS = (
-    ("product", Cell.TEXT, 44),
-    ("opportunity", Cell.TEXT, 24),
-    ("supplier", Cell.TEXT, 18),
-    ("landed_cost", Cell.MONEY, 14),
-    ("best", Cell.MONEY, 14),
-    ("market_margin", Cell.SHARE, 14),
-    ("after_fees", Cell.SHARE, 14),
-    ("rivals", Cell.COUNT, 10),
-    ("in_stock", Cell.COUNT, 10),
-    ("our_cost", Cell.MONEY, 14),
-    ("saving", Cell.MONEY, 14),
-    ("demand", Cell.NUMBER, 12),
-    ("searches", Cell.TEXT, 36),
-    ("detail", Cell.TEXT, 60),
-    ("arithmetic", Cell.TEXT, 100),
-    ("sku", Cell.TEXT, 16),
-    ("gtin", Cell.TEXT, 17),
-    ("supplier_sku", Cell.TEXT, 16),
-    ("supplier_page", Cell.LINK, 40),
-    ("page", Cell.LINK, 40),
-    ("seen", Cell.MOMENT, 17),
+    SheetColumn("product", CellKind.TEXT, 44),
+    SheetColumn("opportunity", CellKind.TEXT, 24),
+    SheetColumn("supplier", CellKind.TEXT, 18),
+    SheetColumn("landed_cost", CellKind.MONEY, 14),
+    SheetColumn("best", CellKind.MONEY, 14),
+    SheetColumn("market_margin", CellKind.SHARE, 14),
+    SheetColumn("after_fees", CellKind.SHARE, 14),
+    SheetColumn("rivals", CellKind.COUNT, 10),
+    SheetColumn("in_stock", CellKind.COUNT, 10),
+    SheetColumn("our_cost", CellKind.MONEY, 14),
+    SheetColumn("saving", CellKind.MONEY, 14),
+    SheetColumn("demand", CellKind.NUMBER, 12),
+    SheetColumn("searches", CellKind.TEXT, 36),
+    SheetColumn("detail", CellKind.TEXT, 60),
+    SheetColumn("arithmetic", CellKind.TEXT, 100),
+    SheetColumn("sku", CellKind.TEXT, 16),
+    SheetColumn("gtin", CellKind.TEXT, 17),
+    SheetColumn("supplier_sku", CellKind.TEXT, 16),
+    SheetColumn("supplier_page", CellKind.LINK, 40),
+    SheetColumn("page", CellKind.LINK, 40),
+    SheetColumn("seen", CellKind.MOMENT, 17),
 )
 
 
-def opportunity_sheet(found: Opportunities, words: Wording) -> Sheet:
-    columns = [Column(words(f"column.{name}"), kind, width) for name, kind, width in _COLUMNS]
-    return Sheet(name=words("buying.title"), columns=columns, rows=partial(_rows, found, words), frozen_columns=1)
+def opportunity_sheet(opportunities: Opportunities, words: Wording) -> ReportSheet:
+    return ReportSheet(name=words("buying.title"), columns=_COLUMNS, rows=_rows(opportunities, words), frozen_columns=1)
 
 
-def _rows(found: Opportunities, words: Wording) -> Iterator[Sequence[object]]:
-    for part in parts(found):
-        for row in part.rows[:MOST_OF_A_KIND]:
-            sale, rivals = row.at_market, (row.rivals, row.rivals_in_stock) if row.supplier else (None, None)
-            yield (
-                *(row.title, words(f"buying_part.{part.key}"), row.supplier, row.cost and row.cost.total),
-                *(row.market_price, sale and sale.margin, sale and sale.margin_after_fees, *rivals),
-                *(row.our_cost, row.saving, row.demand and row.demand * 100, demand_phrase(row, words) or None),
-                *(" ".join(remarks(row, words)) or None, ". ".join(arithmetic(row, found.vat, words)) or None),
-                *(row.sku, row.gtin, row.supplier_sku, row.supplier_url, row.market_url, row.seen_at),
-            )
-        if len(part.rows) > MOST_OF_A_KIND:
-            yield words("buying.more_exported", len(part.rows) - MOST_OF_A_KIND), words(f"buying_part.{part.key}")
+def _rows(opportunities: Opportunities, words: Wording) -> Iterator[SheetRow]:
+    """Give each section's rows. One that is cut short ends with a row that says so."""
+    for section in sections(opportunities):
+        title = words(f"buying_part.{section.key}")
+        for row in section.rows[:_MOST_ROWS_PER_SECTION]:
+            yield {"opportunity": title, **_cells(row, opportunities.vat, words)}
+        left_out = len(section.rows) - _MOST_ROWS_PER_SECTION
+        if left_out > 0:
+            yield {"opportunity": title, "product": words("buying.more_exported", left_out)}
+
+
+def _cells(row: Opportunity, vat: Decimal, words: Wording) -> SheetRow:
+    sale = row.at_market
+    return {
+        "product": row.title,
+        "supplier": row.supplier,
+        "landed_cost": row.cost and row.cost.total,
+        "best": row.market_price,
+        "market_margin": sale and sale.margin,
+        "after_fees": sale and sale.margin_after_fees,
+        "rivals": row.rivals if row.supplier else None,
+        "in_stock": row.rivals_in_stock if row.supplier else None,
+        "our_cost": row.our_cost,
+        "saving": row.saving,
+        "demand": row.demand and row.demand * 100,
+        "searches": demand_phrase(row, words) or None,
+        "detail": " ".join(remarks(row, words)) or None,
+        "arithmetic": ". ".join(worked_sums(row, vat, words)) or None,
+        "sku": row.sku,
+        "gtin": row.gtin,
+        "supplier_sku": row.supplier_sku,
+        "supplier_page": row.supplier_url,
+        "page": row.market_url,
+        "seen": row.seen_at,
+    }

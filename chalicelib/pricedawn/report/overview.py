@@ -1,6 +1,6 @@
 """The lines that open a report, and those about sites and the catalogue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pricedawn.model.comparison import Standing, Verdict
@@ -9,70 +9,129 @@ from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.report.wording import Wording
 
+_MOST_NAMES = 5
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class SiteLine:
     name: str
     url: str
-    fine: bool
+    read_in_full: bool
     state: str
     detail: str
 
 
 def subject(morning: Morning, words: Wording) -> str:
-    counts = {verdict.value: words.number(count) for verdict, count in morning.counts.items()}
-    answer = words("subject.answer", None, **counts) if known(morning) else words("subject.nothing")
-    if losses := len(morning.changes[ChangeKind.NEW_LOSS]):
-        answer += f" ({words('subject.new_losses', losses)})"
-    if morning.reach is not Reach.FULL:
-        night = words(f"subject.{morning.reach}")
-        answer = f"{answer}; {night}" if morning.reach is Reach.PARTIAL else f"{night}; {answer}"
+    """Write the email's subject: the counts of verdicts, and whether the night fell short."""
+    if _count_known(morning):
+        counts = {verdict.value: words.number(count) for verdict, count in morning.counts.items()}
+        answer = words("subject.answer", None, **counts)
+    else:
+        answer = words("subject.nothing")
+    new_losses = morning.changes[ChangeKind.NEW_LOSS]
+    if new_losses:
+        answer += f" ({words('subject.new_losses', len(new_losses))})"
+    if morning.reach is Reach.PARTIAL:
+        answer = f"{answer}; {words('subject.partial')}"
+    elif morning.reach is not Reach.FULL:
+        answer = f"{words(f'subject.{morning.reach}')}; {answer}"
     return words("subject.line", shop=morning.shop, day=words.day(morning.day), answer=answer)
 
 
-def known(morning: Morning) -> int:
-    return len(morning.comparisons) - morning.counts[Verdict.UNKNOWN]
-
-
 def headline(morning: Morning, words: Wording) -> str:
-    if losses := morning.counts[Verdict.LOSE]:
+    losses = morning.counts[Verdict.LOSE]
+    if losses:
         return words("headline.lose", losses)
-    return words("headline.none" if known(morning) else "headline.nothing")
+    if _count_known(morning):
+        return words("headline.none")
+    return words("headline.nothing")
 
 
 def workload(morning: Morning, words: Wording) -> str:
-    lists = {"lower": morning.to_lower, "raise": morning.to_raise, "stuck": morning.stuck}
-    return " · ".join(words(f"headline.{key}", len(items)) for key, items in lists.items() if items) or words(
-        "headline.idle"
-    )
+    """Say how many prices there are to lower and to raise, and how many can't win."""
+    actions = morning.actions
+    counts = {"lower": len(actions.to_lower), "raise": len(actions.to_raise), "stuck": len(actions.stuck)}
+    phrases = [words(f"headline.{key}", count) for key, count in counts.items() if count]
+    return " · ".join(phrases) or words("headline.idle")
 
 
 def coverage(morning: Morning, words: Wording) -> str:
+    """Say how much of the catalogue has a verdict."""
     total = len(morning.comparisons)
-    share = words.percent(known(morning) / (total or 1))
-    return words("section.covered", known=words.number(known(morning)), total=words.number(total), share=share)
+    known = _count_known(morning)
+    share = words.percent(known / max(total, 1))
+    return words("section.covered", known=words.number(known), total=words.number(total), share=share)
 
 
 def notices(morning: Morning, words: Wording) -> list[str]:
-    """What the reader must know before trusting a figure."""
+    """List what the reader must know before trusting a figure."""
     return [*_night_notices(morning, words), *morning.notices, *_catalog_notices(morning, words)]
+
+
+def basis(morning: Morning, words: Wording) -> list[str]:
+    """Say what the figures rest on: the catalogue's age, exchange rates and the precision of matching."""
+    size = len(morning.catalog.products)
+    if morning.catalog.updated_at:
+        catalog = words("section.catalog_age", size, moment=words.moment(morning.catalog.updated_at))
+    else:
+        catalog = words("section.catalog_size", size)
+    lines = [f"{words('section.catalog')}: {catalog}"]
+
+    rates = list(morning.rates)
+    if morning.opportunities:
+        rates += morning.opportunities.rates
+    lines += [rate_line(rate, words) for rate in dict.fromkeys(rates)]
+
+    matching = morning.matching
+    if matching.text_precision is not None:
+        lines.append(words("section.precision", matching.labelled_pairs, share=words.percent(matching.text_precision)))
+    return lines
+
+
+def rate_line(rate: Rate, words: Wording) -> str:
+    """Write an exchange rate, with where it came from."""
+    line = words("section.rate", currency=rate.currency, value=words.factor(rate.value), ours=words.currency)
+    if rate.day:
+        return f"{line} ({rate.source.capitalize()}, {words.day(rate.day)})"
+    return f"{line} ({words('section.own_rate')})"
+
+
+def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
+    """Describe each site's night, those in trouble first."""
+    return [
+        SiteLine(
+            name=site.name,
+            url=site.url,
+            read_in_full=site.read_in_full,
+            state=_site_state(site, words),
+            detail=" · ".join(_site_facts(site, words)),
+        )
+        for site in sorted(morning.sites, key=lambda site: site.read_in_full)
+    ]
+
+
+def _count_known(morning: Morning) -> int:
+    return len(morning.comparisons) - morning.counts[Verdict.UNKNOWN]
 
 
 def _night_notices(morning: Morning, words: Wording) -> Iterator[str]:
     if morning.reach is Reach.PARTIAL:
-        unread = [f"{site.name} ({_state(site, words).lower()})" for site in morning.rivals if not site.read_in_full]
-        yield words("notice.partial", len(unread), total=len(morning.rivals), sites=_some(unread, words))
+        unread = [site for site in morning.rivals if not site.read_in_full]
+        names = [f"{site.name} ({_site_state(site, words).lower()})" for site in unread]
+        yield words("notice.partial", len(unread), total=len(morning.rivals), sites=_first_few(names, words))
     elif morning.reach is not Reach.FULL:
         yield words(f"notice.{morning.reach}")
     if not morning.rivals:
         yield words("notice.no_rivals")
-    if unfinished := morning.matching.unfinished_sites:
-        yield words("notice.matching", sites=_some(list(unfinished), words))
-    if problem := morning.matching.reranker_problem:
-        yield words("notice.reranker", problem=problem)
-    quotes = (quote for item in morning.comparisons for quote in item.quotes)
-    if unconverted := sorted({quote.currency for quote in quotes if quote.standing is Standing.NO_RATE}):
-        yield words("notice.no_rate", currencies=_some(unconverted, words))
+    matching = morning.matching
+    if matching.unfinished_sites:
+        yield words("notice.matching", sites=_first_few(matching.unfinished_sites, words))
+    if matching.reranker_problem:
+        yield words("notice.reranker", problem=words.cause(matching.reranker_problem))
+    quotes = (quote for comparison in morning.comparisons for quote in comparison.quotes)
+    without_rate = {quote.currency for quote in quotes if quote.standing is Standing.NO_RATE}
+    if without_rate:
+        yield words("notice.no_rate", currencies=_first_few(sorted(without_rate), words))
 
 
 def _catalog_notices(morning: Morning, words: Wording) -> Iterator[str]:
@@ -87,49 +146,27 @@ def _catalog_notices(morning: Morning, words: Wording) -> Iterator[str]:
         yield words("notice.problems", len(catalog.problems))
 
 
-def _some(names: list[str], words: Wording, most: int = 5) -> str:
-    rest = f" {words('section.more', len(names) - most)}" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+def _first_few(names: Sequence[str], words: Wording) -> str:
+    """List the first names, and say how many more there are."""
+    text = ", ".join(names[:_MOST_NAMES])
+    if len(names) > _MOST_NAMES:
+        text += f" {words('section.more', len(names) - _MOST_NAMES)}"
+    return text
 
 
-def basis(morning: Morning, words: Wording) -> list[str]:
-    """What the figures rest on: the catalogue's age, exchange rates and the precision of matching."""
-    size, updated, matching = len(morning.catalog.products), morning.catalog.updated_at, morning.matching
-    age = words("section.catalog_age", size, moment=words.moment(updated)) if updated else None
-    lines = [f"{words('section.catalog')}: {age or words('section.catalog_size', size)}"]
-    rates = (*morning.rates, *(morning.opportunities.rates if morning.opportunities else ()))
-    lines += [rate_line(rate, words) for rate in dict.fromkeys(rates)]
-    if matching.text_precision is not None:
-        lines.append(words("section.precision", matching.labelled_pairs, share=words.percent(matching.text_precision)))
-    return lines
-
-
-def rate_line(rate: Rate, words: Wording) -> str:
-    value = words.number(rate.value, "#,##0.######")
-    line = words("section.rate", currency=rate.currency, value=value, ours=words.currency)
-    origin = f"{rate.source.capitalize()}, {words.day(rate.day)}" if rate.day else words("section.own_rate")
-    return f"{line} ({origin})"
-
-
-def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
-    """Those in trouble first."""
-    return [
-        SiteLine(site.name, site.url, site.read_in_full, _state(site, words), " · ".join(_facts(site, words)))
-        for site in sorted(morning.sites, key=lambda site: site.read_in_full)
-    ]
-
-
-def _state(site: SiteStatus, words: Wording) -> str:
+def _site_state(site: SiteStatus, words: Wording) -> str:
     if site.hold:
         return words("site.held")
-    partly = site.state is SiteState.DONE and not site.read_in_full
-    return words("site.partial") if partly else words.label("state", site.state)
+    if site.state is SiteState.DONE and not site.read_in_full:
+        return words("site.partial")
+    return words.label("state", site.state)
 
 
-def _facts(site: SiteStatus, words: Wording) -> Iterator[str]:
+def _site_facts(site: SiteStatus, words: Wording) -> Iterator[str]:
     if site.role == "supplier":
         yield words("site.supplier")
-    if hold := site.hold:
+    hold = site.hold
+    if hold:
         yield words(f"site.{hold.alarm}", struck=words.number(hold.struck), checked=words.number(hold.checked))
         yield words("site.held_until", day=words.day(hold.until))
     if site.next_visit and site.refused_nights > 1:
@@ -138,8 +175,13 @@ def _facts(site: SiteStatus, words: Wording) -> Iterator[str]:
         yield words.cause(site.detail)
     if site.due:
         yield words("site.pages", read=words.number(site.read), due=words.number(site.due))
-    counts = {"offers": site.offers, "failed": sum(site.failures.values()), "sitemaps": len(site.failed_sitemaps)}
-    yield from (words(f"site.{key}", count) for key, count in counts.items() if count)
+    if site.offers:
+        yield words("site.offers", site.offers)
+    failed_pages = sum(site.failures.values())
+    if failed_pages:
+        yield words("site.failed", failed_pages)
+    if site.failed_sitemaps:
+        yield words("site.sitemaps", len(site.failed_sitemaps))
     if site.paused_until:
         yield words("site.waits", moment=words.moment(site.paused_until))
     if site.last_read_at:

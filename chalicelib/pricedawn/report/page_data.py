@@ -6,105 +6,152 @@ from datetime import date
 from decimal import Decimal
 
 from pricedawn.model.comparison import Comparison, Quote, Standing
+from pricedawn.model.money import decimals_of
 from pricedawn.model.morning import Morning
 from pricedawn.report import sentences
-from pricedawn.report.links import Links, NoLinks, web_link
+from pricedawn.report.links import Links, web_link
 from pricedawn.report.rendering import clip
 from pricedawn.report.wording import Wording
 from pricedawn.text.names import name_key
 
-BLOCK = 500
-MOST_QUOTES = 40
-ALL_LINKS_UP_TO = 5000
+_PRODUCTS_PER_BLOCK = 500
+_MOST_QUOTES = 40
+_ALL_LINKS_UP_TO = 5000
 """Products. A signed link takes time and room, so past this only the offer behind the verdict has one."""
+
+_SCRIPT_TEXT_SECTIONS = ("page", "verdict", "unknown", "column", "evidence")
+_NOT_CHARTED = (Standing.SECOND_HAND, Standing.IGNORED_SELLER, Standing.IGNORED_RIVAL)
+
+
+def script_settings(morning: Morning, words: Wording) -> dict[str, object]:
+    """Give what the script needs to write texts, amounts and days as the rest of the page does."""
+    return {
+        "locale": str(words.locale).replace("_", "-"),
+        "aroundMoney": (words.before_money, words.after_money),
+        "decimals": decimals_of(words.currency),
+        "day": morning.day,
+        "block": _PRODUCTS_PER_BLOCK,
+        "texts": {key: text for key, text in words.texts.items() if key.partition(".")[0] in _SCRIPT_TEXT_SECTIONS},
+    }
 
 
 def product_rows(morning: Morning) -> list[tuple[object, ...]]:
-    """In the order of FIELDS in page.js."""
-    topics = _topics(morning)
-    brands = _one_spelling(item.product.brand for item in morning.comparisons)
-    categories = _one_spelling(item.product.category for item in morning.comparisons)
-    return [
-        (
-            *((product := item.product).sku, clip(product.title, 300), product.gtin, item.verdict),
-            *(
-                brands[name_key(product.brand)],
-                categories[name_key(product.category)],
-                item.best and item.best.site_name,
-            ),
-            *map(_float, (product.price, item.best_price, item.suggested_price, morning.stakes.get(product.sku))),
+    """Give the table's rows, with their values in the order of FIELDS in page.js. They have no names, to save room."""
+    topics = _topics_by_sku(morning)
+    brands = _first_spellings(comparison.product.brand for comparison in morning.comparisons)
+    categories = _first_spellings(comparison.product.category for comparison in morning.comparisons)
+    rows: list[tuple[object, ...]] = []
+    for comparison in morning.comparisons:
+        product = comparison.product
+        rivals = {quote.site_name for quote in comparison.quotes if quote.standing is not Standing.SIMILAR}
+        row = (
+            product.sku,
+            clip(product.title, 300),
+            product.gtin,
+            comparison.verdict,
+            brands[name_key(product.brand)],
+            categories[name_key(product.category)],
+            comparison.best and comparison.best.site_name,
+            _json_number(product.price),
+            _json_number(comparison.best_price),
+            _json_number(comparison.suggested_price),
+            _json_number(morning.stakes.get(product.sku)),
             topics.get(product.sku, ()),
-            item.why_unknown,
-            sorted({quote.site_name for quote in item.quotes if quote.standing is not Standing.SIMILAR}),
+            comparison.why_unknown,
+            sorted(rivals),
         )
-        for item in morning.comparisons
-    ]
+        rows.append(row)
+    return rows
 
 
 def evidence_blocks(morning: Morning, words: Wording, links: Links) -> Iterator[list[dict[str, object]]]:
-    for start in range(0, len(morning.comparisons), BLOCK):
-        yield [_evidence(item, morning, words, links) for item in morning.comparisons[start : start + BLOCK]]
+    """Give what each product's dialog shows, in the order of the rows."""
+    evidence = _EvidenceWriter(morning, words, links)
+    for start in range(0, len(morning.comparisons), _PRODUCTS_PER_BLOCK):
+        block = morning.comparisons[start : start + _PRODUCTS_PER_BLOCK]
+        yield [evidence.of_product(comparison) for comparison in block]
 
 
-def _topics(morning: Morning) -> dict[str, list[str]]:
-    lists = {"defend": morning.to_defend, "lower": morning.to_lower, "raise": morning.to_raise, "stuck": morning.stuck}
-    lists |= {kind: [change.comparison for change in changes] for kind, changes in morning.changes.items()}
+def _topics_by_sku(morning: Morning) -> dict[str, list[str]]:
+    """Say which to-do lists and which kinds of change each product is in, for the page's filter."""
+    actions = morning.actions
+    lists = {"defend": actions.to_defend, "lower": actions.to_lower, "raise": actions.to_raise, "stuck": actions.stuck}
+    for kind, changes in morning.changes.items():
+        lists[kind] = [change.comparison for change in changes]
     topics = defaultdict(list)
-    for topic, items in lists.items():
-        for item in items:
-            topics[item.product.sku].append(topic)
+    for topic, comparisons in lists.items():
+        for comparison in comparisons:
+            topics[comparison.product.sku].append(topic)
     return topics
 
 
-def _one_spelling(names: Iterable[str | None]) -> dict[str, str]:
+def _first_spellings(names: Iterable[str | None]) -> dict[str, str]:
+    """Map each name's key to its first spelling, so that "Nivea" and "NIVEA" are one choice in a filter."""
     spellings: dict[str, str] = {}
     for name in names:
         spellings.setdefault(name_key(name), name or "")
     return spellings
 
 
-def _evidence(item: Comparison, morning: Morning, words: Wording, links: Links) -> dict[str, object]:
-    small = len(morning.comparisons) <= ALL_LINKS_UP_TO
-    ours = morning.own_prices.get(item.product.sku, ())
-    return {
-        "reason": sentences.reason_sentence(item, words),
-        "advice": sentences.advice_sentence(item, words),
-        "url": web_link(item.product.url),
-        "ours": [(_offset(day, morning), float(price)) for day, price in ours],
-        "quotes": [
-            _quote(quote, morning, words, links if small or quote is (item.witness or item.best) else NoLinks())
-            for quote in item.quotes[:MOST_QUOTES]
-        ],
-    }
+class _EvidenceWriter:
+    def __init__(self, morning: Morning, words: Wording, links: Links) -> None:
+        self._morning = morning
+        self._words = words
+        self._links = links
+
+    def of_product(self, comparison: Comparison) -> dict[str, object]:
+        own_prices = self._morning.own_prices.get(comparison.product.sku, ())
+        return {
+            "reason": sentences.reason_sentence(comparison, self._words),
+            "advice": sentences.advice_sentence(comparison, self._words),
+            "url": web_link(comparison.product.url),
+            "ours": [(self._days_from_today(day), float(price)) for day, price in own_prices],
+            "quotes": [self._of_quote(quote, comparison) for quote in comparison.quotes[:_MOST_QUOTES]],
+        }
+
+    def _of_quote(self, quote: Quote, comparison: Comparison) -> dict[str, object]:
+        offer = quote.offer
+        words = self._words
+        return {
+            "site": quote.site_name,
+            "title": clip(offer.title, 200),
+            "seller": clip(offer.seller),
+            "url": web_link(offer.url),
+            "price": _json_number(quote.price),
+            "asked": sentences.asked_phrase(quote, words),
+            "ourSize": sentences.our_size_phrase(quote, words),
+            "counts": quote.standing is Standing.COUNTS,
+            "standing": sentences.standing_phrase(quote, words),
+            "seen": words.moment(offer.seen_at),
+            "source": sentences.source_phrase(quote, words),
+            "match": sentences.match_phrase(quote, words),
+            "parts": sentences.parts_phrase(quote, words),
+            "wrong": self._not_the_same_link(quote, comparison),
+            "spells": self._chart_line(quote),
+        }
+
+    def _not_the_same_link(self, quote: Quote, comparison: Comparison) -> str | None:
+        if quote.standing is Standing.SIMILAR:
+            return None
+        decides_verdict = quote is (comparison.witness or comparison.best)
+        if len(self._morning.comparisons) > _ALL_LINKS_UP_TO and not decides_verdict:
+            return None
+        return web_link(self._links.not_the_same(quote.match))
+
+    def _chart_line(self, quote: Quote) -> list[tuple[int, int, float]]:
+        """Give each price that the offer has had, after its first and last day."""
+        if quote.standing in _NOT_CHARTED:
+            return []
+        return [
+            (self._days_from_today(spell.first), self._days_from_today(spell.last), float(spell.price))
+            for spell in quote.spells
+        ]
+
+    def _days_from_today(self, day: date) -> int:
+        return (day - self._morning.day).days
 
 
-def _quote(quote: Quote, morning: Morning, words: Wording, links: Links) -> dict[str, object]:
-    offer = quote.offer
-    drawn = quote.standing not in (Standing.SECOND_HAND, Standing.IGNORED_SELLER, Standing.IGNORED_RIVAL)
-    return {
-        "site": quote.site_name,
-        "title": clip(offer.title, 200),
-        "seller": clip(offer.seller),
-        "url": web_link(offer.url),
-        "price": _float(quote.price),
-        "asked": sentences.asked_phrase(quote, words),
-        "ourSize": sentences.our_size_phrase(quote, words),
-        "counts": quote.standing is Standing.COUNTS,
-        "standing": sentences.standing_phrase(quote, words),
-        "seen": words.moment(offer.seen_at),
-        "source": sentences.source_phrase(quote, words),
-        "match": sentences.match_phrase(quote, words),
-        "parts": sentences.parts_phrase(quote, words),
-        "wrong": None if quote.standing is Standing.SIMILAR else web_link(links.not_the_same(quote.match)),
-        "spells": [
-            (_offset(s.first, morning), _offset(s.last, morning), float(s.price)) for s in quote.spells if drawn
-        ],
-    }
-
-
-def _offset(day: date, morning: Morning) -> int:
-    return (day - morning.day).days
-
-
-def _float(amount: Decimal | None) -> float | None:
-    return None if amount is None else float(amount)
+def _json_number(amount: Decimal | None) -> float | None:
+    if amount is None:
+        return None
+    return float(amount)

@@ -7,17 +7,24 @@ from pricedawn.report.wording import Wording
 
 
 def reason_sentence(comparison: Comparison, words: Wording) -> str:
-    why, witness = comparison.why_unknown, comparison.witness
-    if why is None and comparison.best:
-        price, gap = words.money(comparison.best_price), words.percent(comparison.gap or 0)
-        return words(f"reason.{comparison.verdict}", site=comparison.best.site_name, price=price, gap=gap)
-    if witness is None:
-        return words(f"reason.{why}")
-    key = "reason.rival_silent" if why is Gap.RIVAL_SILENT else "reason.nothing_counts"
-    return words(key, site=witness.site_name, standing=standing_phrase(witness, words))
+    """Say why the product has its verdict, naming the rival that decides it or that leaves it unknown."""
+    why_unknown = comparison.why_unknown
+    if why_unknown is None and comparison.best:
+        return words(
+            f"reason.{comparison.verdict}",
+            site=comparison.best.site_name,
+            price=words.money(comparison.best_price),
+            gap=words.percent(comparison.gap or 0),
+        )
+    quote = comparison.witness
+    if quote is None:
+        return words(f"reason.{why_unknown}")
+    key = "reason.rival_silent" if why_unknown is Gap.RIVAL_SILENT else "reason.nothing_counts"
+    return words(key, site=quote.site_name, standing=standing_phrase(quote, words))
 
 
 def standing_phrase(quote: Quote, words: Wording) -> str:
+    """Say whether a rival's price counts, and if not, why."""
     if quote.standing is Standing.COUNTS:
         return words("standing.cleared" if quote.cleared else "standing.counts")
     return words(
@@ -30,71 +37,98 @@ def standing_phrase(quote: Quote, words: Wording) -> str:
 
 
 def advice_sentence(comparison: Comparison, words: Wording) -> str:
-    if not (advice := comparison.advice):
-        return limits_sentence(comparison, words)
-    if advice.price is None or comparison.product.price is None:
+    """Say what to do with our price, and what limited that advice."""
+    advice = comparison.advice
+    limits = limits_sentence(comparison, words)
+    if not advice:
+        return limits
+    ours = comparison.product.price
+    if advice.price is None or ours is None:
         action = words("advice.stay")
     else:
-        direction = "lower" if advice.price < comparison.product.price else "raise"
+        direction = "lower" if advice.price < ours else "raise"
         action = words(f"advice.{direction}_{advice.outcome}", price=words.money(advice.price))
-    return " ".join(filter(None, (action, limits_sentence(comparison, words))))
+    if not limits:
+        return action
+    return f"{action} {limits}"
 
 
 def limits_sentence(comparison: Comparison, words: Wording) -> str:
-    if not (advice := comparison.advice):
+    """Say what held the advice back, or why a loss has none. It is empty if nothing did."""
+    advice = comparison.advice
+    if not advice:
         return words("advice.left_alone") if comparison.verdict is Verdict.LOSE else ""
-    notes = [words(f"limit.{limit}", floor=words.money(advice.floor)) for limit in advice.limits]
+    notes = []
     if advice.against is not comparison.best:
-        notes.insert(0, words("advice.against", site=advice.against.site_name, price=words.money(advice.against.price)))
+        notes.append(words("advice.against", site=advice.against.site_name, price=words.money(advice.against.price)))
+    notes += [words(f"limit.{limit}", floor=words.money(advice.floor)) for limit in advice.limits]
     return " ".join(notes)
 
 
 def match_phrase(quote: Quote, words: Wording) -> str:
+    """Say how the offer was matched, or how a merely similar one differs."""
     match = quote.match
     if quote.standing is Standing.SIMILAR:
-        return ", ".join(words.label("difference", reason) for reason in match.reasons) or words("standing.similar")
+        differences = [words.label("difference", reason) for reason in match.reasons]
+        return ", ".join(differences) or words("standing.similar")
     return words(f"method.{match.method}", score=f"{match.score:.0%}")
 
 
 def parts_phrase(quote: Quote, words: Wording) -> str:
-    """What the matcher compared. A conflict is left out, since `match_phrase` names it."""
-    scores = quote.match.components
+    """Say what the matcher compared. A conflict is left out, since `match_phrase` names it."""
     if quote.match.method in (MatchMethod.GTIN, MatchMethod.PERSON) and quote.standing is not Standing.SIMILAR:
         return ""
-    found = [
-        words(f"part.{name}_{'same' if scores[name] == 1 else 'unsure'}")
-        for name in ("brand", "model", "size")
-        if scores.get(name)
-    ]
+    scores = quote.match.components
+    phrases = []
+    for part in ("brand", "model", "size"):
+        if scores.get(part) == 1:
+            phrases.append(words(f"part.{part}_same"))
+        elif scores.get(part):
+            phrases.append(words(f"part.{part}_unsure"))
     if "similarity" in scores:
-        found.append(words("part.similarity", share=words.percent(max(scores["similarity"], 0))))
-    return ", ".join(found)
+        phrases.append(words("part.similarity", share=words.percent(max(scores["similarity"], 0))))
+    return ", ".join(phrases)
 
 
 def source_phrase(quote: Quote, words: Wording) -> str:
+    """Say where on the rival's site the price was read."""
     return words.label("source", quote.offer.price_source or "none")
 
 
 def asked_phrase(quote: Quote, words: Wording) -> str:
-    """What the page itself shows, where we converted it or added VAT."""
+    """Give the price that the rival's page shows, if we converted it or added VAT."""
     shown = quote.offer.price
-    if not shown or (quote.currency == words.currency and words.money(shown) == words.money(quote.price)):
+    if not shown:
+        return ""
+    if quote.currency == words.currency and words.money(shown) == words.money(quote.price):
         return ""
     return words("evidence.asked", price=words.money(shown, quote.currency))
 
 
 def our_size_phrase(quote: Quote, words: Wording) -> str:
-    price = quote.price_at_our_size
-    return words("evidence.our_size", price=words.money(price)) if price else ""
+    """Say what an offer of another size would cost at our size."""
+    if not quote.price_at_our_size:
+        return ""
+    return words("evidence.our_size", price=words.money(quote.price_at_our_size))
 
 
 def change_sentence(change: Change, words: Wording) -> str:
+    """Say who moved since the last report, and from which price to which."""
+    return words(
+        _change_key(change),
+        site=change.quote.site_name,
+        was=words.money(change.was or change.ours_was),
+        price=words.money(change.quote.price),
+        ours=words.money(change.comparison.product.price),
+    )
+
+
+def _change_key(change: Change) -> str:
     quote = change.quote
     if change.was is None:
-        kind = "ours" if change.ours_was else "now"
-    elif quote.standing is Standing.COUNTS and quote.price:
-        kind = "cut" if quote.price < change.was else "rose"
-    else:
-        kind = "out" if quote.standing is Standing.OUT_OF_STOCK else "gone"
-    was, ours = words.money(change.was or change.ours_was), words.money(change.comparison.product.price)
-    return words(f"moved.{kind}", site=quote.site_name, was=was, price=words.money(quote.price), ours=ours)
+        return "moved.ours" if change.ours_was else "moved.now"
+    if quote.standing is Standing.COUNTS and quote.price:
+        return "moved.cut" if quote.price < change.was else "moved.rose"
+    if quote.standing is Standing.OUT_OF_STOCK:
+        return "moved.out"
+    return "moved.gone"

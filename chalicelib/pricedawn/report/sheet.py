@@ -1,11 +1,14 @@
-"""A table that can be a sheet of the workbook or a part of the page."""
+"""What a workbook is made of: a summary, and sheets of columns and rows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+SheetRow = Mapping[str, object]
+"""Values by their columns' names. A value that is missing or None is an empty cell."""
 
-class Cell(Enum):
+
+class CellKind(Enum):
     TEXT = auto()
     MONEY = auto()  # in our currency
     COUNT = auto()
@@ -17,16 +20,21 @@ class Cell(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
-    header: str
-    kind: Cell = Cell.TEXT
+class SheetColumn:
+    name: str  # its header is under this key in the word files' [column]
+    kind: CellKind = CellKind.TEXT
     width: int = 14  # in characters
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sheet:
+class ReportSheet:
     name: str  # at most 31 characters
-    columns: Sequence[Column]
-    rows: Callable[[], Iterable[Sequence[object]]]  # None is an empty cell
-    note: str = ""  # above the table on the page
+    columns: Sequence[SheetColumn]
+    rows: Iterable[SheetRow]  # read once, while the sheet is written
     frozen_columns: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class SummaryLine:
+    text: str
+    count: int | None = None

@@ -1,161 +1,254 @@
-"""The morning's tables."""
+"""The sheets of the morning's workbook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
-from functools import partial
 from itertools import chain, islice
 
-from pricedawn.model.comparison import Comparison, Quote
-from pricedawn.model.morning import Morning
+from pricedawn.model.comparison import Quote
+from pricedawn.model.morning import Morning, PriceIndex
+from pricedawn.model.product import Product
 from pricedawn.report import overview, sentences
-from pricedawn.report.sheet import Cell, Column, Sheet
+from pricedawn.report.opportunity_sheet import opportunity_sheet
+from pricedawn.report.sheet import CellKind, ReportSheet, SheetColumn, SheetRow, SummaryLine
 from pricedawn.report.wording import Wording
 
 MOST_ROWS = 10_000
-"""For the sheets that detail the one of products, which is whole. Writing cells is most of a morning's work."""
+"""Of the sheets of to-dos, changes and offers, since writing cells is most of a morning's work. Products has all."""
 
-_KINDS = {
-    Cell.MONEY: ("ours", "best", "suggested", "stake", "cost", "floor", "price", "was", "our_size"),
-    Cell.COUNT: ("rivals", "stock", "units_sold", "products", "row"),
-    Cell.NUMBER: ("asked", "index", "trend"),
-    Cell.SHARE: ("gap", "margin", "new_margin"),
-    Cell.MOMENT: ("seen",),
-    Cell.LINK: ("page",),
-    Cell.VERDICT: ("verdict",),
+_COLUMN_NAMES_OF_SHEET = {
+    "todo": "sku product verdict ours suggested stake best rival gap advice floor margin new_margin page seen",
+    "changes": "sku product change detail verdict ours rival was price page seen",
+    "products": (
+        "sku product brand category gtin verdict ours best rival gap rivals suggested reason advice cost stock "
+        "units_sold page seen source match"
+    ),
+    "offers": "sku product rival price standing listing seller asked currency page seen source match our_size",
+    "index": "group name products index trend",
+    "sites": "site state detail",
+    "problems": "file row column problem",
 }
-_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names}
-_WIDTHS = {"product": 44, "listing": 44, "advice": 60, "reason": 60, "detail": 70, "problem": 90, "page": 40}
-_WIDTHS |= {"source": 36, "match": 30, "standing": 34, "name": 30, "state": 28, "change": 20, "category": 22}
-_WIDTHS |= {"gtin": 17, "seen": 17, "sku": 16, "file": 24}
+
+# Any other column holds text, and has the usual width.
+_SPECIAL_COLUMNS = (
+    SheetColumn("advice", width=60),
+    SheetColumn("asked", CellKind.NUMBER),
+    SheetColumn("best", CellKind.MONEY),
+    SheetColumn("category", width=22),
+    SheetColumn("change", width=20),
+    SheetColumn("cost", CellKind.MONEY),
+    SheetColumn("detail", width=70),
+    SheetColumn("file", width=24),
+    SheetColumn("floor", CellKind.MONEY),
+    SheetColumn("gap", CellKind.SHARE),
+    SheetColumn("gtin", width=17),
+    SheetColumn("index", CellKind.NUMBER),
+    SheetColumn("listing", width=44),
+    SheetColumn("margin", CellKind.SHARE),
+    SheetColumn("match", width=30),
+    SheetColumn("name", width=30),
+    SheetColumn("new_margin", CellKind.SHARE),
+    SheetColumn("our_size", CellKind.MONEY),
+    SheetColumn("ours", CellKind.MONEY),
+    SheetColumn("page", CellKind.LINK, width=40),
+    SheetColumn("price", CellKind.MONEY),
+    SheetColumn("problem", width=90),
+    SheetColumn("product", width=44),
+    SheetColumn("products", CellKind.COUNT),
+    SheetColumn("reason", width=60),
+    SheetColumn("rivals", CellKind.COUNT),
+    SheetColumn("row", CellKind.COUNT),
+    SheetColumn("seen", CellKind.MOMENT, width=17),
+    SheetColumn("sku", width=16),
+    SheetColumn("source", width=36),
+    SheetColumn("stake", CellKind.MONEY),
+    SheetColumn("standing", width=34),
+    SheetColumn("state", width=28),
+    SheetColumn("stock", CellKind.COUNT),
+    SheetColumn("suggested", CellKind.MONEY),
+    SheetColumn("trend", CellKind.NUMBER),
+    SheetColumn("units_sold", CellKind.COUNT),
+    SheetColumn("verdict", CellKind.VERDICT),
+    SheetColumn("was", CellKind.MONEY),
+)
 
 
-def morning_sheets(morning: Morning, words: Wording) -> list[Sheet]:
-    tables = {
-        "todo": (
-            "sku product verdict ours suggested stake best rival gap advice floor margin new_margin page seen",
-            _todo,
-        ),
-        "changes": ("sku product change detail verdict ours rival was price page seen", _changes),
-        "products": (
-            "sku product brand category gtin verdict ours best rival gap rivals suggested reason advice cost stock "
-            "units_sold page seen source match",
-            _products,
-        ),
-        "offers": (
-            "sku product rival price standing listing seller asked currency page seen source match our_size",
-            _offers,
-        ),
-        "index": ("group name products index trend", _indices),
-        "sites": ("site state detail", _sites),
-    }
-    return [
-        Sheet(
-            name=words(f"sheet.{key}"),
-            columns=_columns(names, words),
-            rows=partial(rows, morning, words),
-            frozen_columns=1 if names.startswith("sku") else 0,
-        )
-        for key, (names, rows) in tables.items()
+def morning_sheets(morning: Morning, words: Wording) -> list[ReportSheet]:
+    sheets = [
+        _sheet("todo", _todo_rows(morning, words), words),
+        _sheet("changes", _change_rows(morning, words), words),
+        _sheet("products", _product_rows(morning, words), words),
+        _sheet("offers", _offer_rows(morning, words), words),
+        _sheet("index", _index_rows(morning, words), words),
+        _sheet("sites", _site_rows(morning, words), words),
     ]
+    if morning.opportunities:
+        sheets.append(opportunity_sheet(morning.opportunities, words))
+    if morning.catalog.problems:
+        sheets.append(_sheet("problems", _problem_rows(morning, words), words))
+    return sheets
 
 
-def problems_sheet(morning: Morning, words: Wording) -> Sheet:
-    problems = morning.catalog.problems
-    return Sheet(
-        name=words("sheet.problems"),
-        columns=_columns("file row column problem", words),
-        rows=lambda: ((item.file, item.row, item.column, words.cause(item.message)) for item in problems),
+def summary_lines(morning: Morning, words: Wording) -> list[SummaryLine]:
+    """Write the first sheet: the answer, the notices, the counts, and notes on the other sheets."""
+    blank = SummaryLine("")
+    lines = [SummaryLine(overview.subject(morning, words)), blank]
+    lines += [SummaryLine(notice) for notice in overview.notices(morning, words)]
+    lines += [SummaryLine(words(f"tally.{verdict}"), count) for verdict, count in morning.counts.items()]
+    lines += [SummaryLine(f"    {words(f'unknown.{why}')}", count) for why, count in morning.unknowns]
+    lines.append(blank)
+    lines.append(SummaryLine(overview.workload(morning, words)))
+    lines.append(SummaryLine(words(f"section.by_{morning.weight}")))
+    lines += [SummaryLine(note) for note in overview.basis(morning, words)]
+    for key in _sheets_cut_short(morning):
+        lines.append(SummaryLine(words("section.cut_short", MOST_ROWS, sheet=words(f"sheet.{key}"))))
+    return lines
+
+
+def _sheets_cut_short(morning: Morning) -> list[str]:
+    lengths = {
+        "todo": len(morning.todo),
+        "changes": sum(len(changes) for changes in morning.changes.values()),
+        "offers": sum(len(comparison.quotes) for comparison in morning.comparisons),
+    }
+    return [key for key, length in lengths.items() if length > MOST_ROWS]
+
+
+def _sheet(key: str, rows: Iterator[SheetRow], words: Wording) -> ReportSheet:
+    special = {column.name: column for column in _SPECIAL_COLUMNS}
+    names = _COLUMN_NAMES_OF_SHEET[key].split()
+    return ReportSheet(
+        name=words(f"sheet.{key}"),
+        columns=[special.get(name, SheetColumn(name)) for name in names],
+        rows=rows,
+        frozen_columns=1 if names[0] == "sku" else 0,
     )
 
 
-def summary_lines(morning: Morning, words: Wording) -> list[tuple[str, int | None]]:
-    lines: list[tuple[str, int | None]] = [(overview.subject(morning, words), None), ("", None)]
-    lines += [(notice, None) for notice in overview.notices(morning, words)]
-    lines += [(words(f"tally.{verdict}"), count) for verdict, count in morning.counts.items()]
-    lines += [(f"    {words(f'unknown.{why}')}", count) for why, count in morning.unknowns]
-    notes = [overview.workload(morning, words), words(f"section.by_{morning.weight}"), *overview.basis(morning, words)]
-    lengths = {
-        "todo": len(morning.todo),
-        "changes": sum(map(len, morning.changes.values())),
-        "offers": sum(len(item.quotes) for item in morning.comparisons),
-    }
-    cut = [words(f"sheet.{key}") for key, length in lengths.items() if length > MOST_ROWS]
-    notes += [words("section.cut_short", MOST_ROWS, sheet=name) for name in cut]
-    return lines + [(note, None) for note in ("", *notes)]
+def _todo_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
+    for comparison in morning.todo[:MOST_ROWS]:
+        product = comparison.product
+        yield {
+            "sku": product.sku,
+            "product": product.title,
+            "verdict": comparison.verdict,
+            "ours": product.price,
+            "suggested": comparison.suggested_price,
+            "stake": morning.stakes.get(product.sku),
+            "best": comparison.best_price,
+            "rival": comparison.best and comparison.best.site_name,
+            "gap": comparison.gap,
+            "advice": sentences.advice_sentence(comparison, words),
+            "floor": comparison.advice and comparison.advice.floor,
+            "margin": _margin(product, product.price, morning.vat),
+            "new_margin": _margin(product, comparison.suggested_price, morning.vat),
+            **_where_seen(comparison.best),
+        }
 
 
-def _columns(names: str, words: Wording) -> list[Column]:
-    return [
-        Column(words(f"column.{name}"), _KIND_OF.get(name, Cell.TEXT), _WIDTHS.get(name, 14)) for name in names.split()
-    ]
+def _margin(product: Product, price: Decimal | None, vat: Decimal) -> Decimal | None:
+    if not price or not product.cost:
+        return None
+    return 1 - product.cost * (1 + vat) / price
 
 
-def _todo(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
-    for item in morning.todo[:MOST_ROWS]:
-        product, suggested = item.product, item.suggested_price
-        yield (
-            *(product.sku, product.title, item.verdict, product.price, suggested, morning.stakes.get(product.sku)),
-            *(item.best_price, item.best and item.best.site_name, item.gap, sentences.advice_sentence(item, words)),
-            *(
-                item.advice and item.advice.floor,
-                _margin(item, product.price, morning),
-                _margin(item, suggested, morning),
-            ),
-            *_evidence(item.best),
-        )
+def _change_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
+    changes = chain.from_iterable(morning.changes.values())
+    for change in islice(changes, MOST_ROWS):
+        product = change.comparison.product
+        yield {
+            "sku": product.sku,
+            "product": product.title,
+            "change": words(f"change.{change.kind}"),
+            "detail": sentences.change_sentence(change, words),
+            "verdict": change.comparison.verdict,
+            "ours": product.price,
+            "rival": change.quote.site_name,
+            "was": change.was,
+            "price": change.quote.price,
+            **_where_seen(change.quote),
+        }
 
 
-def _margin(item: Comparison, price: Decimal | None, morning: Morning) -> Decimal | None:
-    return 1 - item.product.cost * (1 + morning.vat) / price if price and item.product.cost else None
+def _product_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
+    for comparison in morning.comparisons:
+        product = comparison.product
+        deciding_quote = comparison.witness or comparison.best
+        yield {
+            "sku": product.sku,
+            "product": product.title,
+            "brand": product.brand,
+            "category": product.category,
+            "gtin": product.gtin,
+            "verdict": comparison.verdict,
+            "ours": product.price,
+            "best": comparison.best_price,
+            "rival": comparison.best and comparison.best.site_name,
+            "gap": comparison.gap,
+            "rivals": comparison.rivals,
+            "suggested": comparison.suggested_price,
+            "reason": sentences.reason_sentence(comparison, words),
+            "advice": sentences.advice_sentence(comparison, words) or None,
+            "cost": product.cost,
+            "stock": product.stock,
+            "units_sold": product.units_sold,
+            **_where_seen(deciding_quote),
+            **_how_read_and_matched(deciding_quote, words),
+        }
 
 
-def _changes(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
-    for change in islice(chain.from_iterable(morning.changes.values()), MOST_ROWS):
-        item, quote = change.comparison, change.quote
-        yield (
-            *(item.product.sku, item.product.title, words(f"change.{change.kind}")),
-            *(sentences.change_sentence(change, words), item.verdict, item.product.price),
-            *(quote.site_name, change.was, quote.price, *_evidence(quote)),
-        )
-
-
-def _products(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
-    for item in morning.comparisons:
-        product, shown = item.product, item.witness or item.best
-        yield (
-            *(product.sku, product.title, product.brand, product.category, product.gtin, item.verdict, product.price),
-            *(item.best_price, item.best and item.best.site_name, item.gap, item.rivals, item.suggested_price),
-            *(sentences.reason_sentence(item, words), sentences.advice_sentence(item, words) or None),
-            *(product.cost, product.stock, product.units_sold),
-            *((*_evidence(shown), *_grounds(shown, words)) if shown else ()),
-        )
-
-
-def _offers(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
-    pairs = ((item.product, quote) for item in morning.comparisons for quote in item.quotes)
+def _offer_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
+    pairs = ((comparison.product, quote) for comparison in morning.comparisons for quote in comparison.quotes)
     for product, quote in islice(pairs, MOST_ROWS):
-        offer = quote.offer
-        yield (
-            *(product.sku, product.title, quote.site_name, quote.price, sentences.standing_phrase(quote, words)),
-            *(offer.title, offer.seller, offer.price, quote.currency, *_evidence(quote), *_grounds(quote, words)),
-            quote.price_at_our_size,
-        )
+        yield {
+            "sku": product.sku,
+            "product": product.title,
+            "rival": quote.site_name,
+            "price": quote.price,
+            "standing": sentences.standing_phrase(quote, words),
+            "listing": quote.offer.title,
+            "seller": quote.offer.seller,
+            "asked": quote.offer.price,
+            "currency": quote.currency,
+            **_where_seen(quote),
+            **_how_read_and_matched(quote, words),
+            "our_size": quote.price_at_our_size,
+        }
 
 
-def _evidence(quote: Quote | None) -> tuple[object, ...]:
-    return (quote.offer.url, quote.offer.seen_at) if quote else ()
+def _where_seen(quote: Quote | None) -> SheetRow:
+    if not quote:
+        return {}
+    return {"page": quote.offer.url, "seen": quote.offer.seen_at}
 
 
-def _grounds(quote: Quote, words: Wording) -> tuple[str, str]:
-    return sentences.source_phrase(quote, words), sentences.match_phrase(quote, words)
+def _how_read_and_matched(quote: Quote | None, words: Wording) -> SheetRow:
+    if not quote:
+        return {}
+    return {"source": sentences.source_phrase(quote, words), "match": sentences.match_phrase(quote, words)}
 
 
-def _indices(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
-    if whole := morning.overall:
-        yield (words("section.all_products"), morning.shop, whole.products, whole.value, whole.trend)
-    for grouping, rows in morning.indices.items():
-        yield from ((words(f"group.{grouping}"), row.name, row.products, row.value, row.trend) for row in rows)
+def _index_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
+    if morning.overall:
+        yield _index_row(words("section.all_products"), morning.shop, morning.overall)
+    for grouping, indices in morning.indices.items():
+        for index in indices:
+            yield _index_row(words(f"group.{grouping}"), index.name, index)
 
 
-def _sites(morning: Morning, words: Wording) -> Iterator[Sequence[object]]:
-    return ((line.name, line.state, line.detail) for line in overview.site_lines(morning, words))
+def _index_row(group: str, name: str, index: PriceIndex) -> SheetRow:
+    return {"group": group, "name": name, "products": index.products, "index": index.value, "trend": index.trend}
+
+
+def _site_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
+    for line in overview.site_lines(morning, words):
+        yield {"site": line.name, "state": line.state, "detail": line.detail}
+
+
+def _problem_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
+    for problem in morning.catalog.problems:
+        yield {
+            "file": problem.file,
+            "row": problem.row,
+            "column": problem.column,
+            "problem": words.cause(problem.cause),
+        }

@@ -5,19 +5,26 @@ from dataclasses import replace
 from pricedawn.model.opportunity import Opportunities
 from pricedawn.report import buying
 from pricedawn.report.email import compose
-from pricedawn.report.message import XLSX, Attachment, Letter
+from pricedawn.report.message import XLSX, Attachment, Letter, dated_name
 from pricedawn.report.opportunity_sheet import opportunity_sheet
+from pricedawn.report.sheet import SummaryLine
 from pricedawn.report.wording import Wording
 from pricedawn.report.workbook import render_workbook
 
 
-def weekly_letter(found: Opportunities, words: Wording) -> Letter:
-    subject = words("buying.subject", shop=found.shop, day=words.day(found.day), answer=buying.summary(found, words))
-    summary = [
-        (f"{found.shop} · {words('buying.title')} · {words.long_day(found.day)}", None),
-        *((words(f"buying_part.{part.key}"), len(part.rows)) for part in buying.parts(found)),
-        *((line, None) for line in (*buying.notices(found, words), *buying.basis(found, words))),
-    ]
-    workbook = render_workbook(summary, [opportunity_sheet(found, words)], words)
-    letter = compose("weekly_email", subject, words, found=found)
-    return replace(letter, attachments=(Attachment(f"opportunities-{found.day}.xlsx", XLSX, workbook),))
+def weekly_letter(opportunities: Opportunities, words: Wording) -> Letter:
+    answer = buying.summary(opportunities, words)
+    subject = words("buying.subject", shop=opportunities.shop, day=words.day(opportunities.day), answer=answer)
+    letter = compose("weekly_email", subject, words, found=opportunities)
+    workbook = render_workbook(_summary_lines(opportunities, words), [opportunity_sheet(opportunities, words)], words)
+    attachment = Attachment(dated_name("opportunities.xlsx", opportunities.day), XLSX, workbook)
+    return replace(letter, attachments=(attachment,))
+
+
+def _summary_lines(opportunities: Opportunities, words: Wording) -> list[SummaryLine]:
+    lines = [SummaryLine(f"{opportunities.shop} · {words('buying.title')} · {words.long_day(opportunities.day)}")]
+    for section in buying.sections(opportunities):
+        lines.append(SummaryLine(words(f"buying_part.{section.key}"), len(section.rows)))
+    lines += [SummaryLine(notice) for notice in buying.notices(opportunities, words)]
+    lines += [SummaryLine(note) for note in buying.basis(opportunities, words)]
+    return lines

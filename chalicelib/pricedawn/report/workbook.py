@@ -2,95 +2,147 @@
 
 import io
 from collections.abc import Callable, Sequence
+from datetime import datetime
+from decimal import Decimal
 from itertools import islice
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
 
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.money import decimals_of
 from pricedawn.report.links import web_link
-from pricedawn.report.sheet import Cell, Sheet
+from pricedawn.report.sheet import CellKind, ReportSheet, SummaryLine
 from pricedawn.report.wording import Wording
 
-_MOST_ROWS, _MOST_LINKS = 1_048_575, 65_000
-_HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F2A44", "text_wrap": True, "valign": "vcenter"}
-_VERDICTS = {
+# These keep within Excel's limits.
+_MOST_ROWS = 1_048_575
+_MOST_LINKS = 65_000
+_LONGEST_LINK = 600
+_LONGEST_TEXT = 32_000
+_LONGEST_IN_TEXT_FORMAT = 254  # Excel shows a longer one as ###
+
+_HEADER_STYLE = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F2A44", "text_wrap": True, "valign": "vcenter"}
+_VERDICT_STYLES = {
     Verdict.LOSE: {"font_color": "#A8261B", "bg_color": "#FDE9E6", "bold": True},
     Verdict.TIE: {"font_color": "#26549C", "bg_color": "#E7EEFA"},
     Verdict.WIN: {"font_color": "#0E6B4A", "bg_color": "#E1F4EB"},
     Verdict.UNKNOWN: {"font_color": "#5F6675"},
 }
-_Writer = Callable[[int, int, Any], object]
+
+_WriteCell = Callable[[int, int, Any], None]
+"""It takes the row, the column and the value."""
 
 
-def render_workbook(summary: Sequence[tuple[str, int | None]], sheets: Sequence[Sheet], words: Wording) -> bytes:
-    """`summary` is the first sheet: lines of text, some with a count."""
+def render_workbook(summary: Sequence[SummaryLine], sheets: Sequence[ReportSheet], words: Wording) -> bytes:
     file = io.BytesIO()
     with TemporaryDirectory() as scratch, Workbook(file, {"tmpdir": scratch}) as book:
-        first = book.add_worksheet(words("sheet.summary"))
-        first.hide_gridlines(2)
-        first.set_column(0, 0, 100, book.add_format({"text_wrap": True, "valign": "top"}))
-        first.set_column(1, 1, 12, book.add_format({"num_format": "#,##0"}))
-        for row, (line, count) in enumerate(summary):
-            first.write_string(row, 0, _literal(line), None if row else book.add_format({"bold": True, "size": 14}))
-            if count is not None:
-                first.write_number(row, 1, count)
+        _add_summary(book, summary, words)
         for sheet in sheets:
-            _add(book, sheet, words)
+            _add_sheet(book, sheet, words)
     return file.getvalue()
 
 
-def _add(book: Workbook, sheet: Sheet, words: Wording) -> None:
-    page, header = book.add_worksheet(sheet.name), book.add_format(_HEADER)
-    page.set_row(0, 32)
-    for number, column in enumerate(sheet.columns):
-        page.set_column(number, number, column.width)
-        page.write_string(0, number, column.header, header)
-    writers = _writers(book, page, words)
-    by_column, row = [writers[column.kind] for column in sheet.columns], 0
-    for row, values in enumerate(islice(sheet.rows(), _MOST_ROWS), start=1):
-        for number, value in enumerate(values):
+def _add_summary(book: Workbook, lines: Sequence[SummaryLine], words: Wording) -> None:
+    worksheet = book.add_worksheet(words("sheet.summary"))
+    worksheet.hide_gridlines(2)
+    worksheet.set_column("A:A", 100, book.add_format({"text_wrap": True, "valign": "top"}))
+    worksheet.set_column("B:B", 12, book.add_format({"num_format": "#,##0"}))
+    title_style = book.add_format({"bold": True, "size": 14})
+    for row, line in enumerate(lines):
+        style = title_style if row == 0 else None
+        worksheet.write_string(row, 0, _safe_text(line.text), style)
+        if line.count is not None:
+            worksheet.write_number(row, 1, line.count)
+
+
+def _add_sheet(book: Workbook, sheet: ReportSheet, words: Wording) -> None:
+    worksheet = book.add_worksheet(sheet.name)
+    header_style = book.add_format(_HEADER_STYLE)
+    worksheet.set_row(0, 32)
+    for position, column in enumerate(sheet.columns):
+        worksheet.set_column(position, position, column.width)
+        worksheet.write_string(0, position, words(f"column.{column.name}"), header_style)
+
+    cells = _CellWriter(book, worksheet, words)
+    positions = {column.name: position for position, column in enumerate(sheet.columns)}
+    writers = {column.name: cells.writer_for(column.kind) for column in sheet.columns}
+    row = 0
+    for values in islice(sheet.rows, _MOST_ROWS):
+        row += 1
+        for name, value in values.items():
             if value is not None:
-                by_column[number](row, number, value)
-    page.freeze_panes(1, sheet.frozen_columns)
-    page.autofilter(0, 0, row, len(sheet.columns) - 1)
-    page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+                writers[name](row, positions[name], value)
+
+    worksheet.freeze_panes(1, sheet.frozen_columns)
+    worksheet.autofilter(0, 0, row, len(sheet.columns) - 1)
+    worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
 
-def _writers(book: Workbook, page: Any, words: Wording) -> dict[Cell, _Writer]:
-    as_text, as_moment = book.add_format({"num_format": "@"}), book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
-    verdicts = {verdict: (words(f"verdict.{verdict}"), book.add_format(look)) for verdict, look in _VERDICTS.items()}
+class _CellWriter:
+    """Writes each kind of value into one worksheet, in that kind's format."""
 
-    def number(pattern: str) -> _Writer:
-        look = book.add_format({"num_format": pattern})
-        return lambda row, column, value: page.write_number(row, column, float(value), look)
+    def __init__(self, book: Workbook, worksheet: Worksheet, words: Wording) -> None:
+        self._book = book
+        self._worksheet = worksheet
+        self._words = words
+        self._text_style = book.add_format({"num_format": "@"})
+        self._moment_style = book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
+        self._verdict_styles = {verdict: book.add_format(style) for verdict, style in _VERDICT_STYLES.items()}
 
-    def text(row: int, column: int, value: object) -> None:
-        line = _literal(str(value))
-        page.write_string(row, column, line, as_text if len(line) < 255 else None)  # Excel shows longer ones as ###
+    def writer_for(self, kind: CellKind) -> _WriteCell:
+        match kind:
+            case CellKind.TEXT:
+                return self._write_text
+            case CellKind.LINK:
+                return self._write_link
+            case CellKind.VERDICT:
+                return self._write_verdict
+            case CellKind.MOMENT:
+                return self._write_moment
+            case CellKind.MONEY:
+                decimals = "0" * decimals_of(self._words.currency)
+                return self._number_writer(f"#,##0.{decimals}".rstrip("."))
+            case CellKind.COUNT:
+                return self._number_writer("#,##0")
+            case CellKind.NUMBER:
+                return self._number_writer("#,##0.00")
+            case CellKind.SHARE:
+                return self._number_writer("0.0%")
 
-    def link(row: int, column: int, value: str) -> None:
-        if row <= _MOST_LINKS and len(value) <= 600 and web_link(value) and value.startswith("http"):
-            page.write_url(row, column, value)
+    def _number_writer(self, pattern: str) -> _WriteCell:
+        style = self._book.add_format({"num_format": pattern})
+
+        def write(row: int, column: int, value: float | Decimal) -> None:
+            self._worksheet.write_number(row, column, float(value), style)
+
+        return write
+
+    def _write_text(self, row: int, column: int, value: object) -> None:
+        text = _safe_text(str(value))
+        style = self._text_style if len(text) <= _LONGEST_IN_TEXT_FORMAT else None
+        self._worksheet.write_string(row, column, text, style)
+
+    def _write_link(self, row: int, column: int, url: str) -> None:
+        fits = row <= _MOST_LINKS and len(url) <= _LONGEST_LINK
+        if fits and web_link(url) and url.startswith("http"):  # XlsxWriter knows no scheme in capitals
+            self._worksheet.write_url(row, column, url)
         else:
-            text(row, column, value)
+            self._write_text(row, column, url)
 
-    return {
-        Cell.TEXT: text,
-        Cell.LINK: link,
-        Cell.MONEY: number(f"#,##0.{'0' * decimals_of(words.currency)}".rstrip(".")),
-        Cell.COUNT: number("#,##0"),
-        Cell.NUMBER: number("#,##0.00"),
-        Cell.SHARE: number("0.0%"),
-        Cell.VERDICT: lambda row, column, value: page.write_string(row, column, *verdicts[value]),
-        Cell.MOMENT: lambda row, column, value: page.write_datetime(
-            row, column, value.astimezone(words.zone).replace(tzinfo=None), as_moment
-        ),
-    }
+    def _write_verdict(self, row: int, column: int, verdict: Verdict) -> None:
+        self._worksheet.write_string(row, column, self._words(f"verdict.{verdict}"), self._verdict_styles[verdict])
+
+    def _write_moment(self, row: int, column: int, moment: datetime) -> None:
+        local = moment.astimezone(self._words.zone).replace(tzinfo=None)
+        self._worksheet.write_datetime(row, column, local, self._moment_style)
 
 
-def _literal(text: str) -> str:
-    """XlsxWriter copies a string between <r> and </r> into the file as markup."""
-    return f" {text[:32_000]}" if text.startswith("<r>") else text[:32_000]
+def _safe_text(text: str) -> str:
+    """Cut the text to a cell's size, and keep XlsxWriter from copying it into the file as markup, as it does <r>."""
+    text = text[:_LONGEST_TEXT]
+    if text.startswith("<r>"):
+        return f" {text}"
+    return text

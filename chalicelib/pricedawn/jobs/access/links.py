@@ -18,35 +18,39 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, repr=False)
 class _ReportLinks:
-    """None of them can edit: the email goes to everyone, and gets forwarded."""
+    """The links in a report and its email. None of them can edit: the email goes to everyone, and gets forwarded."""
 
     base: str
     secret: bytes
     expires: datetime
 
     def report(self, day: date) -> str:
-        return f"{self.base}/report?day={day}&t={sign(self.secret, LinkGrant(Role.READER, self.expires))}"
+        token = sign(self.secret, LinkGrant(Role.READER, self.expires))
+        return f"{self.base}/report?day={day}&t={token}"
 
     def workbook(self, day: date) -> str:
-        """It opens nothing else. It is in report.html, where a reader's token would renew an old link for ever."""
-        return f"{self.base}/workbook?day={day}&t={sign(self.secret, LinkGrant(Role.WORKBOOK, self.expires, day=day))}"
+        """Link to that workbook alone. The link is in report.html, where a reader's token would renew an old one."""
+        token = sign(self.secret, LinkGrant(Role.WORKBOOK, self.expires, day=day))
+        return f"{self.base}/workbook?day={day}&t={token}"
 
     def not_the_same(self, match: Match) -> str:
-        token = sign(self.secret, LinkGrant(Role.PAIR, self.expires, Pair(match.site, match.offer_id, match.sku)))
-        return (
-            f"{self.base}/pair?site={quote(match.site)}&offer={quote(match.offer_id)}&sku={quote(match.sku)}&t={token}"
-        )
+        pair = Pair(match.site, match.offer_id, match.sku)
+        token = sign(self.secret, LinkGrant(Role.PAIR, self.expires, pair=pair))
+        return f"{self.base}/pair?site={quote(pair.site)}&offer={quote(pair.offer_id)}&sku={quote(pair.sku)}&t={token}"
 
 
 def public_address(context: Context) -> str | None:
-    """Without a closing slash."""
+    """Give the address of the web pages, with no closing slash: the one in the settings, or else the runtime's."""
     url = context.settings.web.url or context.secrets.get(ADDRESS_SECRET)
-    return url.rstrip("/") if url else None
+    if not url:
+        return None
+    return url.rstrip("/")
 
 
 def report_links(context: Context) -> Links | None:
-    """None when no public address is set. A missing secret costs the links, not the report."""
-    if not (base := public_address(context)):
+    """Give the maker of a report's links. Without a public address or a secret there is none, and no link is shown."""
+    base = public_address(context)
+    if not base:
         return None
     try:
         return _ReportLinks(base, link_secret(context), expiry(context, Role.READER))
@@ -56,11 +60,14 @@ def report_links(context: Context) -> Links | None:
 
 
 def entry_link(context: Context, base: str, role: Role, editor: str | None = None) -> str:
-    """A reader's or an editor's way in."""
+    """Make a link to a reader's or an editor's first page. `editor` is the address that it will be mailed to."""
     token = sign(link_secret(context), LinkGrant(role, expiry(context, role), editor=editor))
-    return f"{base}/{'review' if role is Role.EDITOR else 'reports'}?t={token}"
+    first_page = "review" if role is Role.EDITOR else "reports"
+    return f"{base}/{first_page}?t={token}"
 
 
 def expiry(context: Context, role: Role) -> datetime:
+    """Say when a link that is made now will end."""
     web = context.settings.web
-    return context.clock.now() + timedelta(days=web.editor_link_days if role is Role.EDITOR else web.link_days)
+    days = web.editor_link_days if role is Role.EDITOR else web.link_days
+    return context.clock.now() + timedelta(days=days)

@@ -9,28 +9,44 @@ from datetime import UTC, date, datetime
 
 from pricedawn.model.access import LinkGrant, Pair, Role
 
-_TOKEN = re.compile(r"([repw])\.([0-9a-f]{1,9})\.[\w-]{21}", re.ASCII)
+_TOKEN = re.compile(r"(?P<role>[repw])\.(?P<expiry>[0-9a-f]{1,9})\.[\w-]{21}", re.ASCII)
 _SIGNATURE_LENGTH = 21  # 126 bits: a report holds one for every match
 
 
 def sign(secret: bytes, grant: LinkGrant) -> str:
+    """Make the token for a grant. Links that are already out depend on the exact text that is signed."""
     head = f"{grant.role}.{int(grant.expires.timestamp()):x}"
     pair = grant.pair and (grant.pair.site, grant.pair.offer_id, grant.pair.sku)
-    signed = json.dumps([head, pair, grant.day and str(grant.day), grant.editor])
-    signature = hmac.digest(secret, signed.encode(), "sha256")
-    return f"{head}.{urlsafe_b64encode(signature).decode()[:_SIGNATURE_LENGTH]}"
+    day = grant.day and str(grant.day)
+    signed_text = json.dumps([head, pair, day, grant.editor])
+    digest = hmac.digest(secret, signed_text.encode(), "sha256")
+    signature = urlsafe_b64encode(digest).decode()[:_SIGNATURE_LENGTH]
+    return f"{head}.{signature}"
 
 
 def looks_like_token(text: str) -> bool:
     return bool(_TOKEN.fullmatch(text))
 
 
-def verify(secret: bytes, token: str, pair: Pair, day: date | None, editors: Iterable[str]) -> LinkGrant | None:
-    """What we granted, expired or not. The link of someone who is no longer among the editors grants nothing."""
-    if not (parts := _TOKEN.fullmatch(token)):
+def verify(secret: bytes, token: str, *, pair: Pair, day: date | None, editors: Iterable[str]) -> LinkGrant | None:
+    """Give what the token grants, expired or not, or None if we never signed it.
+
+    `pair` and `day` are those in the link's address. The link of someone who has left `editors` grants nothing.
+    """
+    parts = _TOKEN.fullmatch(token)
+    if not parts:
         return None
-    role, expires = Role(parts[1]), datetime.fromtimestamp(int(parts[2], 16), UTC)
-    holders = (None, *editors) if role is Role.EDITOR else (None,)
-    subject = (pair if role is Role.PAIR else None, day if role is Role.WORKBOOK else None)
-    grants = (LinkGrant(role, expires, *subject, holder) for holder in holders)
-    return next((grant for grant in grants if hmac.compare_digest(sign(secret, grant), token)), None)
+    role = Role(parts["role"])
+    expires = datetime.fromtimestamp(int(parts["expiry"], 16), UTC)
+    if role is Role.PAIR:
+        candidates = [LinkGrant(role, expires, pair=pair)]
+    elif role is Role.WORKBOOK:
+        candidates = [LinkGrant(role, expires, day=day)]
+    elif role is Role.EDITOR:  # a link that was printed names no editor
+        candidates = [LinkGrant(role, expires, editor=editor) for editor in (None, *editors)]
+    else:
+        candidates = [LinkGrant(role, expires)]
+    for grant in candidates:
+        if hmac.compare_digest(sign(secret, grant), token):
+            return grant
+    return None

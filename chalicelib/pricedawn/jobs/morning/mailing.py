@@ -1,7 +1,7 @@
 """Address an email from the settings, and send it once."""
 
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from email.message import EmailMessage
@@ -18,16 +18,21 @@ CLAIM_FOR = timedelta(minutes=10)
 """A run that claimed an email and said nothing for this long has died."""
 
 
-class _NotOurs(Exception):
+class _ClaimRefused(Exception):
+    """The email is not this run's to send. `delivery` says why."""
+
     def __init__(self, delivery: Delivery) -> None:
         self.delivery = delivery
 
 
 def shop_wording(settings: Settings) -> Wording:
-    return wording_for(settings.shop.language, settings.shop.currency, settings.shop.timezone, settings.report.locale)
+    """Give the language, currency, time zone and locale in which this shop's people read."""
+    shop = settings.shop
+    return wording_for(shop.language, shop.currency, timezone=shop.timezone, locale=settings.report.locale)
 
 
 def address(context: Context, letter: Letter, to: Sequence[str]) -> EmailMessage:
+    """Make the letter into a message. With no sender in the settings, it comes from its first recipient."""
     sender = context.settings.report.from_address or next(iter(to), None)
     return build_message(letter, sender=sender, to=to, now=context.clock.now())
 
@@ -38,31 +43,52 @@ def was_sent(context: Context, name: str) -> bool:
 
 
 def send_once(context: Context, name: str, message: EmailMessage, *, resend: bool = False) -> Delivery:
-    """`name` says which email this is, such as "morning:2030-03-04". A failure raises, and leaves it to be retried."""
+    """Send the message unless it has gone out, or another run is sending it.
+
+    `name` says which email this is, such as "morning:2030-03-04". A failure raises, and leaves it to be retried.
+    """
     if "To" not in message:
         return Delivery.NO_RECIPIENTS
     if not context.send_mail:
         return Delivery.NO_SERVER
-    now, token = context.clock.now(), uuid.uuid4().hex
-
-    def claim(record: MailRecord | None) -> MailRecord:
-        if record and record.claim not in (None, token) and now - record.claimed_at < CLAIM_FOR:
-            raise _NotOurs(Delivery.BEING_SENT)
-        if record and record.sent_at and not resend:
-            raise _NotOurs(Delivery.ALREADY_SENT)
-        return MailRecord(name=name, claimed_at=now, claim=token, sent_at=record.sent_at if record else None)
-
-    def change(how: Callable[[MailRecord | None], MailRecord]) -> MailRecord:
-        return context.store.update(MAIL, CONTROL, name, how)
-
     try:
-        ours = change(claim)
-    except _NotOurs as refusal:
+        claimed = _claim(context, name, resend=resend)
+    except _ClaimRefused as refusal:
         return refusal.delivery
     try:
         context.send_mail(message)
     except BaseException:
-        change(lambda record: record if record and record.claim != token else replace(ours, claim=None))
+        _release(context, claimed)
         raise
-    change(lambda _: replace(ours, claim=None, sent_at=context.clock.now()))
+    sent = replace(claimed, claim=None, sent_at=context.clock.now())
+    context.store.update(MAIL, CONTROL, name, lambda _: sent)
     return Delivery.SENT
+
+
+def _claim(context: Context, name: str, *, resend: bool) -> MailRecord:
+    """Record that this run is sending the email, or raise _ClaimRefused."""
+    now = context.clock.now()
+    token = uuid.uuid4().hex
+
+    def claimed(record: MailRecord | None) -> MailRecord:
+        if record is None:
+            return MailRecord(name=name, claimed_at=now, claim=token)
+        claimed_by_another = record.claim not in (None, token)
+        if claimed_by_another and now - record.claimed_at < CLAIM_FOR:
+            raise _ClaimRefused(Delivery.BEING_SENT)
+        if record.sent_at and not resend:
+            raise _ClaimRefused(Delivery.ALREADY_SENT)
+        return replace(record, claimed_at=now, claim=token)
+
+    return context.store.update(MAIL, CONTROL, name, claimed)
+
+
+def _release(context: Context, ours: MailRecord) -> None:
+    """Give up our claim, unless another run has taken the email over meanwhile."""
+
+    def released(record: MailRecord | None) -> MailRecord:
+        if record and record.claim != ours.claim:
+            return record
+        return replace(ours, claim=None)
+
+    context.store.update(MAIL, CONTROL, ours.name, released)

@@ -1,15 +1,17 @@
 """Compare the catalogue with the rivals, write the day's report, and mail it."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from email.message import EmailMessage
 from functools import cache, partial
-from typing import TypeVar
 
 from pricedawn.compare.advice import advise
 from pricedawn.compare.changes import Snapshot, find_changes, take_snapshot
 from pricedawn.compare.index import price_indices
+from pricedawn.compare.morning_summary import count_unknowns, count_verdicts, needs_attention, price_actions, reach_of
 from pricedawn.compare.priority import most_pressing_first, stakes_of, weight_of
 from pricedawn.compare.verdict import judge
 from pricedawn.jobs.admin.status import site_statuses
@@ -19,27 +21,28 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.trails import save_trails
 from pricedawn.jobs.matching.all_sites import matching_summary
 from pricedawn.jobs.matching.suppliers import match_suppliers
+from pricedawn.jobs.morning.idle_rules import idle_rule_notices
 from pricedawn.jobs.morning.mailing import send_once, shop_wording
 from pricedawn.jobs.morning.report_files import keep_undo_files, write_report
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.morning.snapshots import load_snapshots, save_snapshot
 from pricedawn.jobs.sites import load_sites
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import StoredProblem
 from pricedawn.match.collecting import seldom_collecting
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.mail import Delivery
 from pricedawn.model.morning import Morning
 from pricedawn.model.product import Catalog
+from pricedawn.report import overview
 from pricedawn.report.links import Links
-from pricedawn.report.overview import notices as notices_of
 from pricedawn.report.price_files import price_files
-from pricedawn.settings.pricing import can_be_charged
-from pricedawn.text.names import name_key
+from pricedawn.report.wording import Wording
+from pricedawn.store.file_names import REPORT_PAGE, report_file
 
 MATCH_SUPPLIERS_FOR = timedelta(minutes=4)
 """Of a Lambda's fifteen. What is left goes on the next morning, unless `match_suppliers` is called earlier."""
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -60,116 +63,154 @@ class ReportSummary:
 
 
 def compare_catalog(context: Context, catalog: Catalog) -> list[Comparison]:
-    """One for every product, in the catalogue's order."""
+    """Give every product its verdict and its advice, in the catalogue's order."""
     return _compare(context, catalog, read_rivals(context, catalog.products))
 
 
 @seldom_collecting(200_000)  # looking for cycles took a sixth of a large morning
 def make_report(
-    context: Context, catalog: Catalog, *, resend: bool = False, notices: Sequence[str] = (), links: Links | None = None
+    context: Context,
+    catalog: Catalog,
+    *,
+    resend: bool = False,
+    notices: Sequence[StoredProblem] = (),
+    links: Links | None = None,
 ) -> ReportSummary:
-    """It matches no rival to the catalogue. Each email goes out once, and a failed one raises when all is written."""
-    failures: list[str] = []
-    deadline = context.clock.now() + MATCH_SUPPLIERS_FOR
-    suppliers = _aside(context, failures, lambda: match_suppliers(context, catalog.products, deadline))
-    day, rivals, snapshots = context.today, read_rivals(context, catalog.products), load_snapshots(context)
+    """Write today's report from the stored offers and matches, and mail it. `notices` go at its top.
+
+    Each email goes out once, unless `resend` is set. If one fails, the error is raised after all files are written.
+    """
+    words = shop_wording(context.settings)
+    supplier_failures: list[str] = []
+    suppliers = None
+    with _noting_supplier_failure(supplier_failures, words):
+        suppliers = match_suppliers(context, catalog.products, context.clock.now() + MATCH_SUPPLIERS_FOR)
+
+    day = context.today
+    rivals = read_rivals(context, catalog.products)
     comparisons = _compare(context, catalog, rivals)
-    morning, snapshot = _morning(context, day, catalog, comparisons, rivals, snapshots.before(day))
-    prices, words = price_files(comparisons, context.settings.shop.currency), shop_wording(context.settings)
-    by_hand = [words("notice.not_importable", prices.left_out)] if prices.left_out else []
-    found = None
+    snapshots = load_snapshots(context)
+    morning, snapshot = _summarise(
+        context, day=day, catalog=catalog, comparisons=comparisons, rivals=rivals, previous=snapshots.before(day)
+    )
+
+    opportunities = None
     if suppliers:
-        found = _aside(context, failures, partial(find_opportunities, context, comparisons, suppliers))
+        with _noting_supplier_failure(supplier_failures, words):
+            opportunities = find_opportunities(context, comparisons, suppliers)
     del suppliers  # all of their offers, which the rendering has no room for
-    notices = (*notices, *_idle_rules(context, catalog), *by_hand, *failures)
-    morning = replace(morning, notices=notices, opportunities=found)
-    if (earlier := snapshots.on(day)) and earlier.own_prices != snapshot.own_prices:
+
+    prices = price_files(comparisons, context.settings.shop.currency)
+    lines = [words.cause(notice) for notice in notices]
+    lines += idle_rule_notices(context.settings, catalog, words)
+    if prices.left_out:
+        lines.append(words("notice.not_importable", prices.left_out))
+    lines += supplier_failures
+    morning = replace(morning, notices=tuple(lines), opportunities=opportunities)
+
+    earlier_today = snapshots.on(day)
+    if earlier_today and earlier_today.own_prices != snapshot.own_prices:
         keep_undo_files(context, day)
     files, message = write_report(context, morning, prices, links)
-    for site, trails in rivals.trails.items():
-        if trails.trails:  # an empty catalogue, or matches not made yet, must not erase them
-            save_trails(context.files, site, trails)
+    _save_trails(context, rivals)
     if catalog.products:
         save_snapshot(context, snapshots, snapshot)
-    try:
-        delivery = send_once(context, f"morning:{day}", message, resend=resend)
-    except UserError as error:
-        raise UserError(f"{context.files.locate(files[0])} was written, but not mailed. {error}") from error
-    return ReportSummary(
+
+    summary = ReportSummary(
         day=day,
         counts=morning.counts,
         files=files,
-        suggested=len(morning.to_lower) + len(morning.to_raise),
-        notices=tuple(notices_of(morning, words)),
-        delivery=delivery,
-        weekly=mail_weekly(context, found) if found else None,
-        opportunities=sum(row.settled for row in found.rows) if found else 0,
+        delivery=_mail(context, day, message, resend=resend),
+        suggested=len(morning.actions.to_lower) + len(morning.actions.to_raise),
+        notices=tuple(overview.notices(morning, words)),
     )
+    if not opportunities:
+        return summary
+    settled = sum(row.settled for row in opportunities.rows)
+    return replace(summary, weekly=mail_weekly(context, opportunities), opportunities=settled)
 
 
-def _aside(context: Context, failures: list[str], work: Callable[[], T]) -> T | None:
-    """No trouble with suppliers may cost the day's prices. The report says what is missing."""
+@contextmanager
+def _noting_supplier_failure(notices: list[str], words: Wording) -> Iterator[None]:
+    """Turn any error into a notice, since no trouble with suppliers may cost the day's prices."""
     try:
-        return work()
+        yield
     except Exception as error:
         log.debug("The opportunities could not be worked out.", exc_info=True)
-        failures.append(shop_wording(context.settings)("notice.no_opportunities", problem=repr(error)))
-        return None
+        cause = error.problem if isinstance(error, UserError) else repr(error)
+        notices.append(words("notice.no_opportunities", problem=words.cause(cause)))
 
 
 def _compare(context: Context, catalog: Catalog, rivals: Rivals) -> list[Comparison]:
-    shop, today = context.settings.shop, context.today
+    shop = context.settings.shop
+    today = context.today
     policy_for = cache(partial(context.settings.pricing.policy_for, shop.currency))
-    judged = (judge(product, rivals.quotes.get(product.sku, ()), shop.currency, today) for product in catalog.products)
-    return [
-        replace(item, advice=advise(item, policy_for(item.product.brand, item.product.category), shop.vat, today))
-        for item in judged
-    ]
+    comparisons = []
+    for product in catalog.products:
+        comparison = judge(product, rivals.quotes.get(product.sku, ()), shop.currency, today)
+        advice = advise(comparison, policy_for(product.brand, product.category), shop.vat, today)
+        comparisons.append(replace(comparison, advice=advice))
+    return comparisons
 
 
-def _morning(
-    context: Context, day: date, catalog: Catalog, found: list[Comparison], rivals: Rivals, before: Snapshot | None
+def _summarise(
+    context: Context,
+    *,
+    day: date,
+    catalog: Catalog,
+    comparisons: list[Comparison],
+    rivals: Rivals,
+    previous: Snapshot | None,
 ) -> tuple[Morning, Snapshot]:
-    weight, statuses = weight_of(catalog.products), site_statuses(context)
-    stakes = stakes_of(found, weight)
-    comparisons = most_pressing_first(found, stakes)
-    read = {status.name for status in statuses if status.read_in_full}
-    snapshot = take_snapshot(
-        found, before, day, frozenset(site.key for site in load_sites(context) if site.name in read)
-    )
-    overall, indices = price_indices(comparisons, snapshot.own_prices, day)
-    currencies = {quote.currency for item in found for quote in item.quotes}
-    return Morning(
+    """Work out what the report says, and the snapshot that the next morning will compare itself with."""
+    statuses = site_statuses(context)
+    rival_statuses = [status for status in statuses if status.role == "competitor"]
+    names_read = {status.name for status in statuses if status.read_in_full}
+    sites_read = frozenset(site.key for site in load_sites(context) if site.name in names_read)
+    snapshot = take_snapshot(comparisons, previous, day, sites_read)
+
+    weight = weight_of(catalog.products)
+    stakes = stakes_of(comparisons, weight)
+    ranked = most_pressing_first(comparisons, stakes)
+    todo = [comparison for comparison in ranked if needs_attention(comparison)]
+    overall, indices = price_indices(ranked, snapshot.own_prices, day)
+    currencies = {quote.currency for comparison in comparisons for quote in comparison.quotes}
+    morning = Morning(
         shop=context.settings.shop.name,
         day=day,
         made_at=context.clock.now(),
         vat=context.settings.shop.vat,
         catalog=catalog,
-        comparisons=comparisons,
+        comparisons=ranked,
+        counts=count_verdicts(ranked),
+        unknowns=count_unknowns(ranked),
+        todo=todo,
+        actions=price_actions(todo),
         weight=weight,
         stakes=stakes,
-        since=before.day if before else None,
-        changes=find_changes(comparisons, before),
+        since=previous.day if previous else None,
+        changes=find_changes(ranked, previous),
         own_prices=snapshot.own_prices,
         overall=overall,
         indices=indices,
         sites=statuses,
+        rivals=rival_statuses,
+        reach=reach_of(statuses, rival_statuses),
         matching=matching_summary(context),
         rates=[rate for currency, rate in sorted(rivals.rates.items()) if currency in currencies],
-    ), snapshot
+    )
+    return morning, snapshot
 
 
-def _idle_rules(context: Context, catalog: Catalog) -> Iterator[str]:
-    """A misspelt name would otherwise switch a rule off without a word."""
-    settings, words = context.settings, shop_wording(context.settings)
-    rivals = {name_key(name) for name, site in settings.sites.items() if site.role == "competitor"}
-    for name in dict.fromkeys(name for rule in (settings.pricing, *settings.pricing.rules) for name in rule.against):
-        if name_key(name) not in rivals:
-            yield words("notice.unknown_site", name=name)
-    for ending in dict.fromkeys(end for rule in (settings.pricing, *settings.pricing.rules) for end in rule.endings):
-        if not can_be_charged(ending, settings.shop.currency):
-            yield words("notice.odd_ending", ending=ending, currency=settings.shop.currency)
-    kinds = {(product.brand, product.category) for product in catalog.products}
-    for rule in settings.pricing.rules:
-        if kinds and not any(rule.covers(*kind) for kind in kinds):
-            yield words("notice.unused_rule", name=", ".join((*rule.brand, *rule.category)))
+def _save_trails(context: Context, rivals: Rivals) -> None:
+    for site, trails in rivals.trails.items():
+        if trails.trails:  # an empty catalogue, or matches not made yet, must not erase them
+            save_trails(context.files, site, trails)
+
+
+def _mail(context: Context, day: date, message: EmailMessage, *, resend: bool) -> Delivery:
+    try:
+        return send_once(context, f"morning:{day}", message, resend=resend)
+    except UserError as error:
+        page = context.files.locate(report_file(day, REPORT_PAGE))
+        raise UserError(f"{page} was written, but not mailed. {error}") from error

@@ -1,6 +1,6 @@
 """Render a morning into its folder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from datetime import date
 from email.message import EmailMessage
 
@@ -9,56 +9,59 @@ from pricedawn.jobs.morning.mailing import address, shop_wording
 from pricedawn.model.morning import Morning
 from pricedawn.report.email import morning_letter
 from pricedawn.report.links import Links, NoLinks, web_link
-from pricedawn.report.message import XLSX, Attachment
-from pricedawn.report.opportunity_sheet import opportunity_sheet
+from pricedawn.report.message import XLSX, Attachment, dated_name
 from pricedawn.report.page import render_page
 from pricedawn.report.price_files import NAMES, PriceFiles
-from pricedawn.report.sheet import Sheet
-from pricedawn.report.sheets import morning_sheets, problems_sheet, summary_lines
+from pricedawn.report.sheets import morning_sheets, summary_lines
 from pricedawn.report.workbook import render_workbook
 from pricedawn.store.file_names import REPORT_EMAIL, REPORT_PAGE, REPORT_WORKBOOK, report_file
 
 
 def write_report(
-    context: Context, morning: Morning, prices: PriceFiles, links: Links | None, annexes: Sequence[Sheet] = ()
+    context: Context, morning: Morning, prices: PriceFiles, links: Links | None
 ) -> tuple[tuple[str, ...], EmailMessage]:
-    """The names of the files, and the email. Each annex becomes a sheet of the workbook and a part of the page."""
-    words, day = shop_wording(context.settings), morning.day
-    annexes = [*annexes, *([problems_sheet(morning, words)] if morning.catalog.problems else [])]
-    offered = prices.contents if prices.changed else {}
-    buying = [opportunity_sheet(morning.opportunities, words)] if morning.opportunities else []
-    workbook = render_workbook(
-        summary_lines(morning, words), [*morning_sheets(morning, words), *buying, *annexes], words
-    )
+    """Write the page, the email, the workbook and the price files. Give their names, the page first, and the email."""
+    words = shop_wording(context.settings)
+    day = morning.day
+    offered_prices = prices.contents if prices.changed else {}
     workbook_url = web_link(links.workbook(day)) if links else REPORT_WORKBOOK
     links = links or NoLinks()
+
+    workbook = render_workbook(summary_lines(morning, words), morning_sheets(morning, words), words)
     letter = morning_letter(
         morning,
         words,
         links,
-        Attachment(f"report-{day}.xlsx", XLSX, workbook),
-        [Attachment(NAMES[key].replace(".", f"-{day}."), "text/csv", content) for key, content in offered.items()],
-        context.files.locate(report_file(day, REPORT_WORKBOOK)),
+        workbook=Attachment(dated_name(REPORT_WORKBOOK, day), XLSX, workbook),
+        price_files=[Attachment(dated_name(NAMES[key], day), "text/csv", csv) for key, csv in offered_prices.items()],
+        workbook_place=context.files.locate(report_file(day, REPORT_WORKBOOK)),
     )
     message = address(context, letter, context.settings.report.to)
-    contents = {
-        REPORT_PAGE: render_page(
-            morning, words, links, workbook_url=workbook_url, price_files=offered, annexes=annexes
-        ),
-        REPORT_EMAIL: message.as_bytes(),
-        REPORT_WORKBOOK: workbook,
-        **{NAMES[key]: content for key, content in prices.contents.items()},
-    }
-    for name, content in reversed(contents.items()):  # whoever finds the page finds the rest
-        context.files.write(report_file(day, name), content)
-    for name in set(NAMES.values()) - contents.keys():
-        context.files.delete(report_file(day, name))
-    return tuple(report_file(day, name) for name in contents), message
+    page = render_page(morning, words, links, workbook_url=workbook_url, price_files=offered_prices)
+
+    contents = {REPORT_PAGE: page, REPORT_EMAIL: message.as_bytes(), REPORT_WORKBOOK: workbook}
+    contents |= {NAMES[key]: csv for key, csv in prices.contents.items()}
+    _replace_files(context, day, contents)
+    names = tuple(report_file(day, name) for name in contents)
+    return names, message
 
 
 def keep_undo_files(context: Context, day: date) -> None:
-    """Our prices changed since today's earlier report, perhaps by its advice. Its undo files must outlive it."""
+    """Copy today's undo files to names with the time in them, before a new report overwrites them.
+
+    They are the only way back if the earlier report's advice has been applied.
+    """
     stamp = context.clock.now().astimezone(context.settings.calendar.zone).strftime("%H%M%S")
     for name in (NAMES["undo"], NAMES["undo_sale"]):
-        if content := context.files.read(report_file(day, name)):
+        content = context.files.read(report_file(day, name))
+        if content:
             context.files.write(report_file(day, name.replace(".", f"-before-{stamp}.")), content)
+
+
+def _replace_files(context: Context, day: date, contents: Mapping[str, bytes]) -> None:
+    """Write the day's files, and delete the price files that only an earlier report of the day had."""
+    for name in reversed(list(contents)):  # the page last, so that whoever finds it finds the rest
+        context.files.write(report_file(day, name), contents[name])
+    for name in NAMES.values():
+        if name not in contents:
+            context.files.delete(report_file(day, name))

@@ -17,6 +17,7 @@ class Snapshots:
     days: tuple[Snapshot, ...] = ()
 
     def before(self, day: date) -> Snapshot | None:
+        """Give the latest snapshot from before that day."""
         return next((snapshot for snapshot in reversed(self.days) if snapshot.day < day), None)
 
     def on(self, day: date) -> Snapshot | None:
@@ -24,10 +25,20 @@ class Snapshots:
 
 
 def load_snapshots(context: Context) -> Snapshots:
-    stored, currency = KeptFile(context.files, file_names.MORNINGS, Snapshots).read(), context.settings.shop.currency
-    return stored if stored and stored.currency == currency else Snapshots(currency)
+    """Load the kept snapshots. Those from before a change of the shop's currency don't count."""
+    currency = context.settings.shop.currency
+    stored = _snapshots_file(context).read()
+    if stored and stored.currency == currency:
+        return stored
+    return Snapshots(currency)
 
 
 def save_snapshot(context: Context, known: Snapshots, snapshot: Snapshot) -> None:
-    days = tuple(filter(None, (known.before(snapshot.day), snapshot)))
-    KeptFile(context.files, file_names.MORNINGS, Snapshots).write(Snapshots(known.currency, days))
+    """Keep this snapshot, and the one before it."""
+    previous = known.before(snapshot.day)
+    days = (previous, snapshot) if previous else (snapshot,)
+    _snapshots_file(context).write(Snapshots(known.currency, days))
+
+
+def _snapshots_file(context: Context) -> KeptFile[Snapshots]:
+    return KeptFile(context.files, file_names.MORNINGS, Snapshots)

@@ -1,0 +1,58 @@
+"""What a morning's comparisons add up to: the counts, the day's work, and how much of the market was seen."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pricedawn.model.comparison import Comparison, Gap, Limit, Standing, Verdict
+from pricedawn.model.morning import PriceActions, PriceIndex, Reach
+from pricedawn.model.status import SiteState, SiteStatus
+
+_VERDICTS_IN_ORDER = (Verdict.LOSE, Verdict.TIE, Verdict.WIN, Verdict.UNKNOWN)
+
+
+def count_verdicts(comparisons: Sequence[Comparison]) -> dict[Verdict, int]:
+    counts = Counter(comparison.verdict for comparison in comparisons)
+    return {verdict: counts[verdict] for verdict in _VERDICTS_IN_ORDER}
+
+
+def count_unknowns(comparisons: Sequence[Comparison]) -> list[tuple[Gap | Standing, int]]:
+    """Count the reasons for unknown verdicts, the commonest first."""
+    return Counter(comparison.why_unknown for comparison in comparisons if comparison.why_unknown).most_common()
+
+
+def needs_attention(comparison: Comparison) -> bool:
+    """Tell whether the product belongs on the to-do list: it has a price to change, or it loses."""
+    return bool(comparison.suggested_price) or comparison.verdict is Verdict.LOSE
+
+
+def price_actions(todo: Sequence[Comparison]) -> PriceActions:
+    """Sort the to-do list by what is to be done, keeping its order."""
+    actions = PriceActions(to_lower=[], to_raise=[], to_defend=[], stuck=[])
+    for comparison in todo:
+        ours = comparison.product.price or 0
+        suggested = comparison.suggested_price
+        if suggested and suggested > ours:
+            actions.to_raise.append(comparison)
+        else:
+            actions.to_defend.append(comparison)
+        if suggested and suggested < ours:
+            actions.to_lower.append(comparison)
+        if comparison.advice and Limit.CANNOT_WIN in comparison.advice.limits:
+            actions.stuck.append(comparison)
+    return actions
+
+
+def reach_of(sites: Sequence[SiteStatus], rivals: Sequence[SiteStatus]) -> Reach:
+    """Say how much of the market the night saw. `rivals` are those of the sites that are competitors."""
+    if sites and all(site.state is SiteState.PAUSED for site in sites):
+        return Reach.STOPPED
+    if all(rival.read_in_full for rival in rivals):
+        return Reach.FULL
+    if any(rival.read or rival.offers or rival.read_in_full for rival in rivals):
+        return Reach.PARTIAL
+    return Reach.FAILED
+
+
+def index_of_series(name: str, products: int, series: tuple[float, ...]) -> PriceIndex:
+    """Make an index from its value on each day, today's last."""
+    return PriceIndex(name, products, series)

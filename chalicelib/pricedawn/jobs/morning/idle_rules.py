@@ -1,0 +1,32 @@
+"""Pricing rules that do nothing. A misspelt name would otherwise switch a rule off without a word."""
+
+from collections.abc import Iterator
+
+from pricedawn.model.product import Catalog
+from pricedawn.report.wording import Wording
+from pricedawn.settings.pricing import can_be_charged
+from pricedawn.settings.root import Settings
+from pricedawn.text.names import name_key
+
+
+def idle_rule_notices(settings: Settings, catalog: Catalog, words: Wording) -> Iterator[str]:
+    """Give a notice for each unknown rival, each ending that can't be charged, and each rule that covers no product."""
+    pricing = settings.pricing
+    currency = settings.shop.currency
+    all_rules = (pricing, *pricing.rules)
+
+    rivals = {name_key(name) for name, site in settings.sites.items() if site.role == "competitor"}
+    named_rivals = dict.fromkeys(name for rule in all_rules for name in rule.against)
+    for name in named_rivals:
+        if name_key(name) not in rivals:
+            yield words("notice.unknown_site", name=name)
+
+    endings = dict.fromkeys(ending for rule in all_rules for ending in rule.endings)
+    for ending in endings:
+        if not can_be_charged(ending, currency):
+            yield words("notice.odd_ending", ending=ending, currency=currency)
+
+    groups = {(product.brand, product.category) for product in catalog.products}
+    for rule in pricing.rules:
+        if groups and not any(rule.covers(brand, category) for brand, category in groups):
+            yield words("notice.unused_rule", name=", ".join((*rule.brand, *rule.category)))
