@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pricedawn.model.comparison import Standing, Verdict
+from pricedawn.model.health import Hold
 from pricedawn.model.morning import ChangeKind, Morning, Reach
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
@@ -110,6 +111,13 @@ def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
     ]
 
 
+def hold_phrase(hold: Hold, words: Wording) -> str:
+    """Say why a site's prices are held in doubt, and until when."""
+    why = words(f"site.{hold.alarm}", struck=words.number(hold.struck), checked=words.number(hold.checked))
+    until = words("site.held_until", day=words.day(hold.until))
+    return f"{why} · {until}"
+
+
 def _count_known(morning: Morning) -> int:
     return len(morning.comparisons) - morning.counts[Verdict.UNKNOWN]
 
@@ -165,14 +173,17 @@ def _site_state(site: SiteStatus, words: Wording) -> str:
 def _site_facts(site: SiteStatus, words: Wording) -> Iterator[str]:
     if site.role == "supplier":
         yield words("site.supplier")
-    hold = site.hold
-    if hold:
-        yield words(f"site.{hold.alarm}", struck=words.number(hold.struck), checked=words.number(hold.checked))
-        yield words("site.held_until", day=words.day(hold.until))
+    if site.hold:
+        yield hold_phrase(site.hold, words)
     if site.next_visit and site.refused_nights > 1:
         yield words("site.left_alone", site.refused_nights, day=words.day(site.next_visit))
     if site.detail:
         yield words.cause(site.detail)
+    yield from _site_counts(site, words)
+    yield from _site_dates(site, words)
+
+
+def _site_counts(site: SiteStatus, words: Wording) -> Iterator[str]:
     if site.due:
         yield words("site.pages", read=words.number(site.read), due=words.number(site.due))
     if site.offers:
@@ -182,6 +193,9 @@ def _site_facts(site: SiteStatus, words: Wording) -> Iterator[str]:
         yield words("site.failed", failed_pages)
     if site.failed_sitemaps:
         yield words("site.sitemaps", len(site.failed_sitemaps))
+
+
+def _site_dates(site: SiteStatus, words: Wording) -> Iterator[str]:
     if site.paused_until:
         yield words("site.waits", moment=words.moment(site.paused_until))
     if site.last_read_at:
