@@ -62,7 +62,7 @@ def test_a_missing_list_and_a_broken_trends_file_are_named_and_the_rest_goes_on(
     sent = shop.catch_mail()
     shop.report()
     text = sent[1].get_body(["plain"]).get_content()
-    for said in ("costa.csv: no such file", "trends/notes.csv failed", "1 product is worth adding"):
+    for said in ("costa.csv: no such file", "could not be read. trends/notes.csv", "1 product is worth adding"):
         assert said in text
 
 

@@ -40,7 +40,7 @@ class Screen:
         if self.response.status_code == 303:
             self.__init__(context, urljoin(url, self.response.headers["Location"]))
         self.status = self.response.status_code
-        self.tree = html.fromstring(self.response.text if self.response.mimetype == "text/html" else "<p>")
+        self.tree = html.fromstring(self.response.data.decode() if self.response.mimetype == "text/html" else "<p>")
         self.text = " ".join(" ".join(self.tree.xpath("//body//text()[not(ancestor::datalist)]")).split())
 
     def address_of(self, label):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pricedawn.model.opportunity import Opportunities, Opportunity, OpportunityKind
+from pricedawn.model.status import SiteStatus
 from pricedawn.report.arithmetic import margin_text, worked_sums
-from pricedawn.report.overview import rate_line
+from pricedawn.report.overview import hold_phrase, rate_line
 from pricedawn.report.wording import Wording
 
 _UNSETTLED = "open"  # the section of the rows that lack their figure
@@ -66,18 +67,17 @@ def headline(opportunities: Opportunities, words: Wording) -> str:
 def notices(opportunities: Opportunities, words: Wording) -> Iterator[str]:
     """Say which suppliers, exchange rates and sources of demand are missing."""
     for site in opportunities.unread_suppliers:
-        cause = words.cause(site.detail) if site.detail else words.label("state", site.state)
+        cause = _why_unread(site, words).removesuffix(".")  # the notice has its own full stop
         yield words("buying.unread", site=site.name, cause=cause)
     if opportunities.unmatched_sites:
         yield words("buying.unmatched", sites=", ".join(opportunities.unmatched_sites))
     if opportunities.missing_rates:
         yield words("buying.no_rate", currencies=", ".join(opportunities.missing_rates))
     for source in opportunities.demand_sources:
-        name = words.cause(source.name)
         if source.state == "failed":
-            yield words("buying.source_failed", source=name, cause=words.cause(source.detail or ""))
+            yield words("buying.source_failed", cause=words.cause(source.detail or ""))
         elif source.state == "stale":
-            yield words("buying.source_stale", source=name, day=source.day)
+            yield words("buying.source_stale", source=words.cause(source.name), day=source.day)
 
 
 def demand_line(opportunities: Opportunities, words: Wording) -> str:
@@ -129,6 +129,14 @@ def demand_phrase(row: Opportunity, words: Wording) -> str:
         return ""
     quoted = [words("buying.quoted", text=keyword.text) for keyword in row.keywords[:_MOST_KEYWORDS]]
     return words("buying.searched", keywords=", ".join(quoted))
+
+
+def _why_unread(site: SiteStatus, words: Wording) -> str:
+    if site.hold:
+        return hold_phrase(site.hold, words)
+    if site.detail:
+        return words.cause(site.detail)
+    return words.label("state", site.state)
 
 
 def _settled_sections(opportunities: Opportunities) -> list[OpportunitySection]:
