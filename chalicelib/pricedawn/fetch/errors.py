@@ -1,5 +1,6 @@
 """The ways in which a request gives nothing to read."""
 
+from pricedawn.fetch.limits import MIB
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.status import SiteState, http_cause
 
@@ -37,6 +38,11 @@ class BadStatus(FetchFailed):
 class TooManyRedirects(FetchFailed):
     def __init__(self) -> None:
         super().__init__("too_many_redirects", Problem.of("fetch.too_many_redirects"))
+
+
+class TooLarge(FetchFailed):
+    def __init__(self, max_bytes: int) -> None:
+        super().__init__("too_large", Problem.of("fetch.too_large", size=f"{max_bytes / MIB:g}"))
 
 
 class Forbidden(FetchFailed):

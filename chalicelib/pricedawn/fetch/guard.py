@@ -19,14 +19,22 @@ def system_resolver(host: str, port: int) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def is_public(address: str) -> bool:
+    """Tell whether an IP address is on the open internet."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
-        carried = IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
+        carried = _carried_ipv4(ip)
         if carried:
             return is_public(str(carried))
         if ip.is_site_local:
             return False
     return ip.is_global and not ip.is_multicast and not ip.is_reserved
+
+
+def _carried_ipv4(ip: IPv6Address) -> IPv4Address | None:
+    """Give the IPv4 address that this one stands for, if it is of a kind that wraps one."""
+    if ip in _NAT64:
+        return IPv4Address(ip.packed[-4:])
+    return ip.ipv4_mapped or ip.sixtofour
 
 
 @dataclass(frozen=True)
@@ -35,9 +43,9 @@ class AddressGuard:
     resolve: Resolver = system_resolver
 
     def addresses(self, host: str, port: int) -> Sequence[str]:
-        """Where we may connect. Use these very addresses: a second look-up could answer otherwise."""
+        """Give the host's IP addresses, if we may connect to them. Use these very ones: a new look-up could differ."""
         addresses = self.resolve(host, port)
-        private = next((address for address in addresses if not is_public(address)), None)
-        if private and not self.allow_private:
-            raise PrivateAddress(host, private)
+        for address in addresses:
+            if not self.allow_private and not is_public(address):
+                raise PrivateAddress(host, address)
         return addresses

@@ -1,5 +1,6 @@
-"""When a host may be asked next. Pure rules."""
+"""When a host may be asked next. These are pure rules, and `setting` is the delay that the settings ask for."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -16,46 +17,65 @@ MAX_PAUSE = timedelta(days=365)  # keeps an absurd Retry-After within the calend
 
 
 def gap(pace: Pace, setting: float) -> float:
-    """Seconds between an answer and the next request."""
-    return max(
+    """Give the seconds to leave between an answer and the next request."""
+    seconds = max(
         setting,
-        MIN_PUBLIC_DELAY if pace.public else 0,
         pace.learned_delay,
         pace.response_time * RESPONSE_TIME_MULTIPLE,  # a host that struggles gets more rest
         *pace.crawl_delays.values(),
     )
+    if pace.public:
+        return max(seconds, MIN_PUBLIC_DELAY)
+    return seconds
 
 
 def ready_at(pace: Pace, setting: float) -> datetime | None:
-    """The earliest next request, or None for a host that we never asked."""
-    quiet_from = max(filter(None, (pace.answered_at, pace.paused_until)), default=None)
-    return quiet_from and quiet_from + timedelta(seconds=gap(pace, setting))
+    """Give the earliest moment for the next request, or None for a host that we never asked."""
+    moments = [moment for moment in (pace.answered_at, pace.paused_until) if moment]
+    if not moments:
+        return None
+    return max(moments) + timedelta(seconds=gap(pace, setting))
+
+
+def is_paused(pace: Pace, now: datetime) -> bool:
+    """Tell whether the host is still being left alone after a refusal."""
+    return pace.paused_until is not None and pace.paused_until > now
 
 
 def after_refusal(pace: Pace, setting: float, now: datetime, retry_after: str | None) -> Pace:
-    """The host said "too fast": slow down from now on, and leave it alone for a while."""
-    doubled = min(2 * max(gap(pace, setting), MIN_PUBLIC_DELAY), MAX_LEARNED_DELAY)
-    pause = min(max(MIN_PAUSE, _asked_pause(retry_after or "", now)), MAX_PAUSE)
-    return replace(pace, learned_delay=doubled, paused_until=now + pause, clean_nights=0)
-
-
-def after_clean_night(pace: Pace, night: date) -> Pace:
-    """A night counts once, however many sites share the host, and not if one of them was refused since."""
-    refused_since = pace.paused_until is not None and pace.paused_until.date() >= night
-    if not pace.learned_delay or refused_since or (pace.last_clean_night or date.min) >= night:
-        return pace
-    nights = pace.clean_nights + 1
-    delay = pace.learned_delay * (EASING if nights >= CLEAN_NIGHTS_BEFORE_EASING else 1)
+    """Slow down from now on, and leave the host alone for a while, because it said "too fast"."""
+    doubled = 2 * max(gap(pace, setting), MIN_PUBLIC_DELAY)
+    pause = max(MIN_PAUSE, _asked_pause(retry_after or "", now))
     return replace(
-        pace, learned_delay=delay if delay >= MIN_PUBLIC_DELAY else 0, clean_nights=nights, last_clean_night=night
+        pace,
+        learned_delay=min(doubled, MAX_LEARNED_DELAY),
+        paused_until=now + min(pause, MAX_PAUSE),
+        clean_nights=0,
     )
 
 
+def after_clean_night(pace: Pace, night: date) -> Pace:
+    """Count a night with no refusal, and ease the learned delay once there have been enough of them.
+
+    A night counts once, however many sites share the host, and not at all if one of them was refused since.
+    """
+    refused_since = pace.paused_until is not None and pace.paused_until.date() >= night
+    already_counted = pace.last_clean_night is not None and pace.last_clean_night >= night
+    if not pace.learned_delay or refused_since or already_counted:
+        return pace
+    clean_nights = pace.clean_nights + 1
+    delay = pace.learned_delay
+    if clean_nights >= CLEAN_NIGHTS_BEFORE_EASING:
+        delay *= EASING
+    if delay < MIN_PUBLIC_DELAY:
+        delay = 0
+    return replace(pace, learned_delay=delay, clean_nights=clean_nights, last_clean_night=night)
+
+
 def _asked_pause(retry_after: str, now: datetime) -> timedelta:
-    try:
+    """Read a Retry-After header, which holds either seconds or a date."""
+    with suppress(ValueError, OverflowError):
         return timedelta(seconds=min(float(retry_after), MAX_PAUSE.total_seconds()))
-    except (ValueError, OverflowError):
-        pass
     try:
         moment = parsedate_to_datetime(retry_after)
     except (ValueError, OverflowError):

@@ -1,8 +1,6 @@
-"""One request and its answer, within limits. It follows no redirect and keeps no cookie."""
+"""Make one request and read its answer, within limits. No redirect is followed, and no cookie is kept."""
 
 import os
-import socket
-import ssl
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
@@ -13,31 +11,35 @@ import requests
 import urllib3
 from requests.structures import CaseInsensitiveDict
 
-from pricedawn.fetch.connection import RequestBounds, current_call, guarded_adapter
-from pricedawn.fetch.errors import FetchFailed, StaleConnection
+from pricedawn.fetch.connection import GuardedAdapter, RequestInFlight, request_in_flight
+from pricedawn.fetch.errors import FetchFailed, TooLarge
 from pricedawn.fetch.guard import AddressGuard, is_public
 from pricedawn.fetch.limits import CONNECT_SECONDS, HEAD_BYTES, MIB, Limits
+from pricedawn.fetch.network_errors import as_failure
+from pricedawn.language.problem import Problem
 from pricedawn.model.page import Validators
 from pricedawn.text.urls import clean_url
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MAX_VALIDATOR_LENGTH = 200
+_SMALL_CHUNK_BYTES = MIB // 4
+_LARGE_CHUNK_BYTES = 2 * MIB  # most pages then come in one piece
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Response:
     url: str
     status: int
     headers: Mapping[str, str]
-    body: bytes  # only its start, when it is spooled
+    body: bytes  # only its start, when it is spooled or the status is not 2xx
     file: IO[bytes] | None  # the whole body, when it is spooled; the caller closes it
-    whole: bool
+    whole: bool  # False when the body was cut
     seconds: float
-    public: bool
+    public: bool  # it came from a public address
 
     @property
     def ok(self) -> bool:
-        return 200 <= self.status < 300
+        return _is_success(self.status)
 
     @property
     def is_redirect(self) -> bool:
@@ -45,21 +47,31 @@ class Response:
 
     @property
     def validators(self) -> Validators | None:
-        values = [self.headers.get(name, "") for name in ("ETag", "Last-Modified")]
-        usable = [
-            value if 0 < len(value) <= _MAX_VALIDATOR_LENGTH and value.isprintable() else None for value in values
-        ]
-        return Validators(*usable) if any(usable) else None
+        """What to send next time, so that the server can answer "not modified"."""
+        etag = self._validator("ETag")
+        last_modified = self._validator("Last-Modified")
+        if etag or last_modified:
+            return Validators(etag, last_modified)
+        return None
+
+    def _validator(self, header: str) -> str | None:
+        value = self.headers.get(header)
+        if value and len(value) <= _MAX_VALIDATOR_LENGTH and value.isprintable():
+            return value
+        return None
 
     def target(self) -> str:
-        """Where a redirect leads."""
+        """Give the address that a redirect leads to."""
+        # Python reads every header as Latin-1, and servers write this one in UTF-8.
         location = self.headers.get("Location", "").encode("latin-1", "replace").decode(errors="replace")
-        if not location or not (url := clean_url(location, self.url)):
-            raise FetchFailed("bad_redirect", "a redirect to no web address")
+        url = location and clean_url(location, self.url)
+        if not url:
+            raise FetchFailed("bad_redirect", Problem.of("fetch.bad_redirect"))
         return url
 
 
 def conditional_headers(validators: Validators | None) -> dict[str, str]:
+    """Give the headers that ask for a body only if it has changed."""
     if not validators:
         return {}
     headers = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
@@ -67,42 +79,86 @@ def conditional_headers(validators: Validators | None) -> dict[str, str]:
 
 
 class Transport:
-    """For one thread. A Session is left out on purpose: it would read a redirect's body with no limit, and would
-    take proxies and passwords from the environment, round the address guard."""
+    """Sends requests, for one thread.
+
+    A `requests.Session` is left out on purpose. It would read a redirect's body with no limit, and would take
+    proxies and passwords from the environment, round the address guard.
+    """
 
     def __init__(self, guard: AddressGuard) -> None:
         self._guard = guard
-        self._adapter = guarded_adapter()
+        self._adapter = GuardedAdapter()
         self._verify: bool | str = os.environ.get("REQUESTS_CA_BUNDLE") or True
 
     def get(self, url: str, headers: Mapping[str, str], limits: Limits) -> Response:
+        """Ask for the address exactly as it is written. `requests` would escape it anew, after robots.txt judged it."""
         request = requests.PreparedRequest()
-        request.method, request.url = "GET", url
-        request.headers = CaseInsensitiveDict({"Accept-Encoding": "gzip", **headers})
+        request.method = "GET"
+        request.url = url
+        request.headers = CaseInsensitiveDict(headers)
+        return self.send(request, limits)
+
+    def send(self, request: requests.PreparedRequest, limits: Limits) -> Response:
+        """Send the request and read the answer. Raise `FetchFailed` if no whole answer comes within the limits."""
+        request.headers.setdefault("Accept-Encoding", "gzip")
         started = time.monotonic()
-        call = RequestBounds(self._guard, started + limits.seconds)
-        current_call.set(call)
+        flight = RequestInFlight(self._guard, deadline=started + limits.seconds)
+        request_in_flight.set(flight)
+        timeout = (CONNECT_SECONDS, limits.seconds)
         answer = None
         try:
-            answer = self._adapter.send(request, True, (CONNECT_SECONDS, limits.seconds), self._verify)
-            ok = 200 <= answer.status_code < 300
-            body, file, whole = _read(answer.raw, limits) if ok else (_read_start(answer.raw), None, False)
+            answer = self._adapter.send(request, stream=True, timeout=timeout, verify=self._verify)
+            body = _read_body(answer, limits)
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
-            raise _explain(error, reused=not call.connected and answer is None) from error
+            on_idle_connection = answer is None and not flight.opened_connection
+            raise as_failure(error, on_idle_connection) from error
         finally:
             if answer is not None:
                 answer.close()
-        public = is_public(call.peer) if call.peer else True
-        return Response(url, answer.status_code, answer.headers, body, file, whole, time.monotonic() - started, public)
+        return Response(
+            url=request.url or "",
+            status=answer.status_code,
+            headers=answer.headers,
+            body=body.content,
+            file=body.file,
+            whole=body.whole,
+            seconds=time.monotonic() - started,
+            public=flight.peer is None or is_public(flight.peer),
+        )
 
     def close(self) -> None:
         self._adapter.close()
 
 
-def _read(raw: urllib3.HTTPResponse, limits: Limits) -> tuple[bytes, IO[bytes] | None, bool]:
-    if not limits.spool:
-        body = b"".join(_chunks(raw, limits))
-        return body[: limits.body_bytes], None, len(body) <= limits.body_bytes
+@dataclass(slots=True)
+class _Body:
+    content: bytes
+    whole: bool
+    file: IO[bytes] | None = None
+
+
+def _is_success(status: int) -> bool:
+    return 200 <= status < 300
+
+
+def _read_body(answer: requests.Response, limits: Limits) -> _Body:
+    if not _is_success(answer.status_code):
+        return _Body(_read_start(answer.raw), whole=False)
+    if limits.spool:
+        return _spool(answer.raw, limits)
+    content = b"".join(_chunks(answer.raw, limits))
+    return _Body(content[: limits.body_bytes], whole=len(content) <= limits.body_bytes)
+
+
+def _read_start(raw: urllib3.HTTPResponse) -> bytes:
+    try:
+        return raw.read(HEAD_BYTES, decode_content=True)
+    except (OSError, urllib3.exceptions.HTTPError):
+        return b""  # a 429 with a broken body is still a 429
+
+
+def _spool(raw: urllib3.HTTPResponse, limits: Limits) -> _Body:
+    """Write the body to a temporary file, and keep only its start in memory."""
     file: IO[bytes] = tempfile.SpooledTemporaryFile(HEAD_BYTES)  # noqa: SIM115
     try:
         for chunk in _chunks(raw, limits):
@@ -114,34 +170,21 @@ def _read(raw: urllib3.HTTPResponse, limits: Limits) -> tuple[bytes, IO[bytes] |
     file.seek(0)
     start = file.read(HEAD_BYTES)
     file.seek(0)
-    return start, file, whole
+    return _Body(start, whole, file)
 
 
 def _chunks(raw: urllib3.HTTPResponse, limits: Limits) -> Iterator[bytes]:
-    """The unpacked body, up to the chunk that passes the limit."""
-    size, packed = 0, "Content-Encoding" in raw.headers
-    step = MIB // 4 if packed or limits.spool or limits.cut else 2 * MIB  # most pages then come in one piece
-    while size <= limits.body_bytes and (chunk := raw.read(step, decode_content=packed)):
+    """Yield the unpacked body, up to the chunk that passes the limit."""
+    compressed = "Content-Encoding" in raw.headers
+    chunk_bytes = _LARGE_CHUNK_BYTES
+    if compressed or limits.spool or limits.cut:
+        chunk_bytes = _SMALL_CHUNK_BYTES
+    size = 0
+    while size <= limits.body_bytes:
+        chunk = raw.read(chunk_bytes, decode_content=compressed)
+        if not chunk:
+            return
         size += len(chunk)
         yield chunk
-    if size > limits.body_bytes and not limits.cut:
-        raise FetchFailed("too_large", f"larger than {limits.body_bytes / MIB:g} MiB")
-
-
-def _read_start(raw: urllib3.HTTPResponse) -> bytes:
-    try:
-        return raw.read(HEAD_BYTES, decode_content=True)
-    except (OSError, urllib3.exceptions.HTTPError):
-        return b""  # a 429 with a broken body is still a 429
-
-
-def _explain(error: BaseException, reused: bool) -> FetchFailed:
-    while cause := error.__cause__ or error.__context__:
-        error = cause
-    if isinstance(error, TimeoutError):
-        return FetchFailed("timeout", "timed out")
-    if reused and isinstance(error, ConnectionError | ssl.SSLEOFError):
-        return StaleConnection("network", "the connection was closed")
-    if isinstance(error, socket.gaierror):
-        return FetchFailed("network", "the name does not resolve")
-    return FetchFailed("network", (getattr(error, "strerror", None) or str(error) or type(error).__name__)[:150])
+    if not limits.cut:
+        raise TooLarge(limits.body_bytes)

@@ -11,27 +11,36 @@ _BEFORE_PATH = re.compile(r"https?://[^/?#]*")
 
 
 def origin_of(url: str) -> str:
-    """What robots rules belong to."""
-    start = _BEFORE_PATH.match(url)
-    return _origin(start[0] if start else url)
+    """Give the scheme and the authority, such as "https://www.shop.example". Each origin has its own robots.txt."""
+    before_path = _BEFORE_PATH.match(url)
+    if before_path:
+        return _origin(before_path[0])
+    return _origin(url)
 
 
 @lru_cache(maxsize=1024)  # a crawl asks about the same few hosts many times for each page
 def _origin(url: str) -> str:
     parts = urlsplit(url)
-    name = parts.hostname or ""
-    name = f"[{name}]" if ":" in name else name.rstrip(".")
-    port = "" if parts.port in (None, DEFAULT_PORTS.get(parts.scheme)) else f":{parts.port}"
-    return f"{parts.scheme}://{name}{port}"
+    name = (parts.hostname or "").rstrip(".")
+    if ":" in name:  # an IPv6 address
+        name = f"[{name}]"
+    if parts.port in (None, DEFAULT_PORTS.get(parts.scheme)):
+        return f"{parts.scheme}://{name}"
+    return f"{parts.scheme}://{name}:{parts.port}"
+
+
+def authority_of(url: str) -> str:
+    """Give the server's name, with the port unless it is the default."""
+    return origin_of(url).partition("://")[2]
 
 
 def host_of(url: str) -> str:
-    """What pace and leases belong to: the name without `www.`, with the port unless it is the default."""
-    return origin_of(url).partition("://")[2].removeprefix("www.")
+    """Give the authority without `www.`. Each host has its own pace and lease."""
+    return authority_of(url).removeprefix("www.")
 
 
 def digest(*parts: object) -> str:
-    """A short, stable name for some values."""
+    """Give a short, stable name for some values."""
     text = "\x1f".join(map(str, parts))
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
 
@@ -48,6 +57,10 @@ class Scope:
         return cls(host_of(url), unquote(urlsplit(url).path).rstrip("/"))
 
     def holds(self, url: str) -> bool:
+        """Tell whether the address is on this host, at or under the prefix."""
         if host_of(url) != self.host:
             return False
-        return not self.prefix or f"{Scope.of(url).prefix}/".startswith(f"{self.prefix}/")
+        if not self.prefix:
+            return True
+        path = Scope.of(url).prefix
+        return path == self.prefix or path.startswith(f"{self.prefix}/")
