@@ -132,12 +132,12 @@ def test_a_shop_whose_sitemap_lists_another_host_is_reported_as_moved(market, sh
     new = market.shop().publish(products(3))
     shop.fallback = lambda request: redirect(new.url + request.path)
     market.crawl()
-    assert (market.status().state, market.status().detail) == (SiteState.MOVED, new.url)
+    assert (market.status().state, str(market.status().detail)) == (SiteState.MOVED, new.url)
     assert new.paths("/p/") == []
 
 
 def test_a_shop_whose_pages_all_redirect_away_is_reported_as_moved(market, shop):
     shop.publish({f"/p/{n}": redirect(f"https://new.example/p/{n}") for n in range(30)})
     market.crawl()
-    assert (market.status().state, market.status().detail) == (SiteState.MOVED, "https://new.example")
+    assert (market.status().state, str(market.status().detail)) == (SiteState.MOVED, "https://new.example")
     assert len(shop.paths("/p/")) == 10

@@ -178,7 +178,7 @@ def test_matched_pages_are_read_when_the_sitemap_fails(market, shop):
     shop.replies["/map.xml"] = Reply(status=500)
     market.next_night()
     assert shop.paths("/p/") == ["/p/0"]
-    assert market.status().failed_sitemaps == (f"{shop.url}/map.xml: HTTP 500",)
+    assert list(map(str, market.status().failed_sitemaps)) == [f"{shop.url}/map.xml: HTTP 500"]
 
 
 def test_an_unchanged_sitemap_costs_a_304_and_still_lists_its_pages(market, shop):

@@ -1,16 +1,24 @@
 """The state of each site, for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from zoneinfo import ZoneInfo
 
+import msgspec
 from rich.text import Text
 
 from pricedawn.cli.output import print_table, say
+from pricedawn.language.problem import Problem
 from pricedawn.model.health import Hold
-from pricedawn.model.status import SiteState, SiteStatus
+from pricedawn.model.status import SHOWN_SITEMAP_FAILURES, SiteState, SiteStatus
 
-_CALM = {SiteState.DONE: "green", SiteState.WAITING: "dim", SiteState.UNFINISHED: "yellow", SiteState.PAUSED: "yellow"}
+_HEADERS = ("Site", "State", "Platform", "Listed", "Read today", "Offers", "Requests", "Delay")
+_COLOURS = {  # any other state is red
+    SiteState.DONE: "green",
+    SiteState.WAITING: "dim",
+    SiteState.UNFINISHED: "yellow",
+    SiteState.PAUSED: "yellow",
+}
 _ADVICE = {
     SiteState.UNFINISHED: "the next run goes on from here",
     SiteState.RATE_LIMITED: "it asked us to slow down",
@@ -24,10 +32,12 @@ _ADVICE = {
 
 
 def state_text(status: SiteStatus) -> Text:
-    return Text(status.state.replace("_", " "), _CALM.get(status.state, "red"))
+    """Give the site's state in words, in its colour."""
+    return Text(_spaced(status.state), _COLOURS.get(status.state, "red"))
 
 
 def pages_handled(status: SiteStatus) -> int:
+    """Count the pages that were read or that failed."""
     return status.read + sum(status.failures.values())
 
 
@@ -37,54 +47,80 @@ def status_record(status: SiteStatus) -> dict[str, object]:
     record["detail"] = status.detail and str(status.detail)
     record["list_problem"] = status.list_problem and str(status.list_problem)
     record["failed_sitemaps"] = [str(problem) for problem in status.failed_sitemaps]
+    record["hold"] = msgspec.to_builtins(status.hold)
     return record
 
 
 def print_sites(statuses: Sequence[SiteStatus], timezone: str) -> None:
+    """Print a table of the sites, and under it a line for each one that needs explaining."""
     if not statuses:
         say("No sites yet. Add one under [sites] in pricedawn.toml.")
         return
-    print_table(
-        ("Site", "State", "Platform", "Listed", "Read today", "Offers", "Requests", "Delay"),
-        (
-            (
-                s.name,
-                state_text(s),
-                s.platform,
-                s.listed,
-                f"{s.read} of {s.due}",
-                s.offers,
-                s.requests,
-                f"{s.delay:.1f} s",
-            )
-            for s in statuses
-        ),
-    )
+    print_table(_HEADERS, map(_row, statuses))
     for status in statuses:
-        if notes := _notes(status, ZoneInfo(timezone)):
+        notes = [*_state_notes(status), *_waiting_notes(status, ZoneInfo(timezone)), *_reading_notes(status)]
+        if notes:
             say(f"{status.name}: {'; '.join(notes)}.")
 
 
-def _notes(status: SiteStatus, zone: ZoneInfo) -> list[str]:
-    detail, shut_out = str(status.detail or ""), status.state is SiteState.FORBIDDEN
-    failures = ", ".join(f"{count} {cause.replace('_', ' ')}" for cause, count in status.failures.items())
-    notes = [
-        f"it has moved to {detail}" if status.state is SiteState.MOVED else detail,
-        _ADVICE.get(status.state),
-        status.hold and _hold_note(status.hold),
-        status.refused_nights > 1 and f"refused nights in a row: {status.refused_nights}",
-        status.next_visit and f"the next visit is on {status.next_visit}",
-        status.paused_until and f"left alone until {status.paused_until.astimezone(zone):%Y-%m-%d %H:%M %Z}",
-        status.rests_until and f"by its schedule it is next read on {status.rests_until}",
-        status.list_problem and f"could not read all of its platform's list ({status.list_problem})",
-        failures and f"pages that failed: {failures}",
-        status.forbidden and f"pages that robots.txt forbids: {status.forbidden}",
-        *(f"sitemap {note}" for note in status.failed_sitemaps[:3] if str(note) not in detail and not shut_out),
-        status.state is SiteState.DONE and status.read and not status.offers and "no page read today showed an offer",
+def _row(status: SiteStatus) -> list[object]:
+    return [
+        status.name,
+        state_text(status),
+        status.platform,
+        status.listed,
+        f"{status.read} of {status.due}",
+        status.offers,
+        status.requests,
+        f"{status.delay:.1f} s",
     ]
-    return [note for note in notes if note and isinstance(note, str)]
+
+
+def _state_notes(status: SiteStatus) -> Iterator[str]:
+    """Say why the site is in its state, and what follows from it."""
+    if status.state is SiteState.MOVED:
+        yield f"it has moved to {status.detail}"
+    elif status.detail:
+        yield str(status.detail)
+    if status.state in _ADVICE:
+        yield _ADVICE[status.state]
+    if status.hold:
+        yield _hold_note(status.hold)
+
+
+def _waiting_notes(status: SiteStatus, zone: ZoneInfo) -> Iterator[str]:
+    """Say why the site is being left alone, and until when."""
+    if status.refused_nights > 1:
+        yield f"refused nights in a row: {status.refused_nights}"
+    if status.next_visit:
+        yield f"the next visit is on {status.next_visit}"
+    if status.paused_until:
+        yield f"left alone until {status.paused_until.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+    if status.rests_until:
+        yield f"by its schedule it is next read on {status.rests_until}"
+
+
+def _reading_notes(status: SiteStatus) -> Iterator[str]:
+    """Say what could not be read tonight."""
+    if status.list_problem:
+        yield f"could not read all of its platform's list ({status.list_problem})"
+    if status.failures:
+        counts = ", ".join(f"{count} {_spaced(cause)}" for cause, count in status.failures.items())
+        yield f"pages that failed: {counts}"
+    if status.forbidden:
+        yield f"pages that robots.txt forbids: {status.forbidden}"
+    already_named = isinstance(status.detail, Problem) and status.detail.code == "crawl.sitemaps_failed"
+    if not already_named and status.state is not SiteState.FORBIDDEN:
+        for problem in status.failed_sitemaps[:SHOWN_SITEMAP_FAILURES]:
+            yield f"sitemap {problem}"
+    if status.state is SiteState.DONE and status.read and not status.offers:
+        yield "no page read today showed an offer"
 
 
 def _hold_note(hold: Hold) -> str:
-    what = f"{hold.struck} of {hold.checked} known {hold.alarm.replace('_', ' ')} at once"
+    what = f"{hold.struck} of {hold.checked} known {_spaced(hold.alarm)} at once"
     return f"{what}, so its prices are held in doubt until it recovers or until {hold.until}"
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")

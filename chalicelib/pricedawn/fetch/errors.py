@@ -40,6 +40,11 @@ class TooManyRedirects(FetchFailed):
         super().__init__("too_many_redirects", Problem.of("fetch.too_many_redirects"))
 
 
+class TimedOut(FetchFailed):
+    def __init__(self) -> None:
+        super().__init__("timeout", Problem.of("network.timeout"))
+
+
 class TooLarge(FetchFailed):
     def __init__(self, max_bytes: int) -> None:
         super().__init__("too_large", Problem.of("fetch.too_large", size=f"{max_bytes / MIB:g}"))

@@ -9,7 +9,7 @@ import socket
 import ssl
 import zlib
 
-from pricedawn.fetch.errors import FetchFailed, StaleConnection
+from pricedawn.fetch.errors import FetchFailed, StaleConnection, TimedOut
 from pricedawn.language.problem import Problem
 
 _CLOSED = (ConnectionError, ssl.SSLEOFError)
@@ -23,7 +23,7 @@ def as_failure(error: BaseException, on_idle_connection: bool) -> FetchFailed:
     """Give the failure to raise in place of a library's error."""
     error = _first_cause(error)
     if isinstance(error, TimeoutError):
-        return FetchFailed("timeout", Problem.of("network.timeout"))
+        return TimedOut()
     if on_idle_connection and isinstance(error, _CLOSED):
         return StaleConnection("network", _problem_of(error))
     return FetchFailed("network", _problem_of(error))

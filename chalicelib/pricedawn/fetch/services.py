@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from urllib.parse import urljoin
 
-from pricedawn.fetch.errors import FetchFailed, TooLarge, TooManyRedirects
+from pricedawn.fetch.errors import FetchFailed, TimedOut, TooLarge, TooManyRedirects
 from pricedawn.fetch.guard import AddressGuard
 from pricedawn.fetch.limits import MAX_REDIRECTS, Limits
 from pricedawn.language.errors import UserError
@@ -75,7 +75,10 @@ def _follow_redirects(request: ServiceRequest) -> ServiceAnswer:
             headers.update(request.headers)
         prepared = requests.Request(method, url, headers=headers, data=request.form).prepare()
         guard = AddressGuard(allow_private=at_named_server or request.allow_private_redirects)
-        limits = Limits(request.limits.body_bytes, seconds=deadline - time.monotonic())
+        seconds_left = deadline - time.monotonic()
+        if seconds_left <= 0:
+            raise TimedOut
+        limits = Limits(request.limits.body_bytes, seconds_left)
         with closing(Transport(guard)) as transport:
             response = transport.send(prepared, limits)
         if request.form or not response.is_redirect or "Location" not in response.headers:

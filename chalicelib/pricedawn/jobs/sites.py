@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.health import hold_on
@@ -17,12 +17,14 @@ from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import SITES
 
-# After any other end, a site with a schedule is tried again the next night.
-_FINAL_ANSWERS = (None, SiteState.FORBIDDEN, SiteState.BLOCKED, SiteState.BOT_CHECK)
+# After a stop of any other kind, a site with a schedule is tried again the next night.
+_FINAL_STOPS = (SiteState.FORBIDDEN, SiteState.BLOCKED, SiteState.BOT_CHECK)
 
 
 @dataclass(frozen=True)
 class Site:
+    """A configured site: what the user says of it, and what we have learned."""
+
     settings: SiteSettings
     record: SiteRecord
 
@@ -39,49 +41,52 @@ class Site:
         return Scope.of(self.settings.url)
 
     def rests_until(self, today: date) -> date | None:
-        """Its next night, if its schedule leaves today out. One that is held in doubt is read nightly."""
+        """Give the site's next night, if its schedule leaves today out. One that is held in doubt is read nightly."""
         night = self.record.night
-        if (
-            not night
-            or night.phase is not Phase.OVER
-            or night.stop not in _FINAL_ANSWERS
-            or hold_on(self.record, today)
-        ):
+        if not night or night.phase is not Phase.OVER:
             return None
-        following = self.settings.schedule.next_after(night.day)
-        return following if night.day < today < following else None
+        if night.stop and night.stop not in _FINAL_STOPS:
+            return None
+        if hold_on(self.record, today):
+            return None
+        next_night = self.settings.schedule.next_after(night.day)
+        if night.day < today < next_night:
+            return next_night
+        return None
 
 
 def host_delays(settings: Settings) -> dict[str, float]:
-    """The delay that the settings ask of each site's host. Of sites that share one, the gentlest counts."""
+    """Give the delay that the settings ask of each site's host. Of sites that share one, the gentlest counts."""
     delays: dict[str, float] = {}
     for site in settings.sites.values():
         host = host_of(site.url)
-        delays[host] = max(delays.get(host, 0), settings.crawl.delay if site.delay is None else site.delay)
+        delay = settings.crawl.delay if site.delay is None else site.delay
+        delays[host] = max(delays.get(host, 0), delay)
     return delays
 
 
 def load_sites(context: Context) -> list[Site]:
-    """The configured sites. One keeps its history under a new name, or at a new address, but not both at once."""
+    """List the configured sites, storing a record for each one that is new or has changed its name or address."""
     stored = {record.key: record for record in context.store.query(SITES, CONTROL)}
     keys = _assign_keys(context.settings.sites, stored)
     sites = []
     for name, settings in context.settings.sites.items():
-        record = stored.get(keys[name])
-        if not record or (record.name, record.url, record.price_list) != (name, settings.url, _list_of(settings)):
-            fresh = SiteRecord(key=keys[name], name=name, url=settings.url, price_list=_list_of(settings))
-            record = context.store.update(SITES, CONTROL, fresh.key, partial(_relabel, fresh))
+        configured = SiteRecord(key=keys[name], name=name, url=settings.url, price_list=_price_list_digest(settings))
+        record = stored.get(configured.key)
+        if not record or _labels(record) != _labels(configured):
+            record = _store_labels(context.store, configured)
         sites.append(Site(settings, record))
     return sites
 
 
 def removed_sites(context: Context) -> list[SiteRecord]:
-    """Those that have left the settings. They keep their history until it is purged."""
+    """List the sites that have left the settings. They keep their history until it is purged."""
     configured = {site.key for site in load_sites(context)}
     return [record for record in context.store.query(SITES, CONTROL) if record.key not in configured]
 
 
 def find_site(context: Context, name: str) -> Site:
+    """Give the site of this name, or raise an error that lists the names."""
     sites = {site.name: site for site in load_sites(context)}
     if name not in sites:
         raise UserError(f'No site is called "{name}". The sites are: {", ".join(sites) or "none yet"}.')
@@ -89,25 +94,51 @@ def find_site(context: Context, name: str) -> Site:
 
 
 def change_site(store: Store, site: Site, change: Callable[[SiteRecord], SiteRecord]) -> SiteRecord:
+    """Apply the change to the site's stored record, and give the result."""
     return store.update(SITES, CONTROL, site.key, lambda record: change(record or site.record))
 
 
-def _assign_keys(wanted: dict[str, SiteSettings], stored: dict[str, SiteRecord]) -> dict[str, str]:
+def _assign_keys(configured: dict[str, SiteSettings], stored: dict[str, SiteRecord]) -> dict[str, str]:
+    """Give the key of each configured site, by its name.
+
+    A record is recognised by its address, then by its name, then by its price list. So a site keeps its history under
+    a new name or at a new address, but not under both at once.
+    """
     by_address = {Scope.of(record.url): key for key, record in stored.items() if record.url}
-    keys = {name: key for name, site in wanted.items() if (key := by_address.get(Scope.of(site.url)))}
+    keys = {}
+    for name, site in configured.items():
+        scope = Scope.of(site.url)
+        if scope in by_address:
+            keys[name] = by_address[scope]
+
     taken = set(keys.values())
     by_name = {record.name: key for key, record in stored.items() if key not in taken}
-    by_list = {stored[key].price_list: key for name, key in by_name.items() if name not in wanted}
-    for name, site in wanted.items():
-        if site.price_list and name not in by_name and (key := by_list.pop(_list_of(site), None)):
-            keys[name] = key
-    return {name: keys.get(name) or by_name.get(name) or digest(name, site.url) for name, site in wanted.items()}
+    by_price_list = {stored[key].price_list: key for name, key in by_name.items() if name not in configured}
+    for name, site in configured.items():
+        price_list = _price_list_digest(site)
+        if name in keys:
+            continue
+        if name in by_name:
+            keys[name] = by_name[name]
+        elif price_list and price_list in by_price_list:
+            keys[name] = by_price_list.pop(price_list)
+        else:
+            keys[name] = digest(name, site.url)
+    return keys
 
 
-def _list_of(site: SiteSettings) -> str | None:
-    """As a digest, since its address may hold a token."""
+def _price_list_digest(site: SiteSettings) -> str | None:
+    """Give what we store in place of a price list's address, which may hold a token."""
     return site.price_list and digest(site.price_list)
 
 
-def _relabel(fresh: SiteRecord, old: SiteRecord | None) -> SiteRecord:
-    return replace(old or fresh, name=fresh.name, url=fresh.url, price_list=fresh.price_list)
+def _labels(record: SiteRecord) -> tuple[str, str, str | None]:
+    """Give the fields of a record that come from the settings."""
+    return record.name, record.url, record.price_list
+
+
+def _store_labels(store: Store, configured: SiteRecord) -> SiteRecord:
+    def relabel(old: SiteRecord | None) -> SiteRecord:
+        return replace(old or configured, name=configured.name, url=configured.url, price_list=configured.price_list)
+
+    return store.update(SITES, CONTROL, configured.key, relabel)

@@ -22,13 +22,19 @@ class Calendar:
     opens: time
 
     def day_of(self, instant: datetime) -> date:
+        """Give the day whose report a crawl at this instant is for."""
         day = instant.astimezone(self.zone).date() + self._lead
-        return day if instant >= self.start_of(day) else day - timedelta(days=1)
+        if instant < self.start_of(day):
+            return day - timedelta(days=1)
+        return day
 
     def start_of(self, day: date) -> datetime:
+        """Give the instant, in UTC, at which that day's crawl window opens."""
         return datetime.combine(day - self._lead, self.opens, self.zone).astimezone(UTC)
 
     @property
     def _lead(self) -> timedelta:
-        # An evening's crawl is for the next morning's report.
-        return timedelta(days=1 if self.opens > NOON else 0)
+        """How far our day runs ahead of the calendar's. An evening's crawl is for the next morning's report."""
+        if self.opens > NOON:
+            return timedelta(days=1)
+        return timedelta(0)

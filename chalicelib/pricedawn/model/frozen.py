@@ -10,19 +10,19 @@ if TYPE_CHECKING:
 else:
 
     def replace(item, /, **changes):
-        """`dataclasses.replace`, three times as fast where it can copy slots and skip `__init__`."""
-        slots = _slots(type(item))
-        if not slots or not changes.keys() <= slots.keys():
+        """Do what `dataclasses.replace` does, three times as fast where it can copy slots and skip `__init__`."""
+        setters = _slot_setters(type(item))
+        if not setters or not changes.keys() <= setters.keys():
             return dataclasses.replace(item, **changes)
         copy = object.__new__(type(item))
-        for name, fill in slots.items():
-            fill(copy, changes[name] if name in changes else getattr(item, name))
+        for name, set_slot in setters.items():
+            set_slot(copy, changes[name] if name in changes else getattr(item, name))
         return copy
 
 
 @cache
-def _slots(kind: type) -> dict[str, Callable[[Any, Any], None]]:
-    """What fills each field, or nothing for a class that must be built the usual way."""
+def _slot_setters(kind: type) -> dict[str, Callable[[Any, Any], None]]:
+    """Give the function that sets each field, or nothing for a class that must be built the usual way."""
     if "__slots__" not in vars(kind) or hasattr(kind, "__post_init__"):
         return {}
     return {field.name: getattr(kind, field.name).__set__ for field in dataclasses.fields(kind)}

@@ -8,11 +8,11 @@ from datetime import date, datetime
 class Pace:
     """All that decides when a host may be asked next. Delays are in seconds."""
 
-    learned_delay: float = 0
+    learned_delay: float = 0  # from its refusals
     clean_nights: int = 0  # since the last refusal
     last_clean_night: date | None = None
     crawl_delays: dict[str, float] = field(default_factory=dict)  # from robots.txt, by origin
-    response_time: float = 0
+    response_time: float = 0  # of its last answer
     public: bool = False  # reached at a public address
     answered_at: datetime | None = None
     paused_until: datetime | None = None
@@ -20,6 +20,8 @@ class Pace:
 
 @dataclass(frozen=True, slots=True)
 class Lease:
+    """One worker's sole right to a host."""
+
     owner: str
     until: datetime
 

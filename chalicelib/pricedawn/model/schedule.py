@@ -12,11 +12,17 @@ class Schedule:
     weekdays: frozenset[int] = frozenset()  # Monday is 0
 
     def next_after(self, day: date) -> date:
-        waits = ((weekday - day.weekday() - 1) % 7 + 1 for weekday in self.weekdays)
-        return day + timedelta(days=min(waits, default=self.every))
+        """Give the day of the next reading, after one on this day."""
+        if not self.weekdays:
+            return day + timedelta(days=self.every)
+        following = day + timedelta(days=1)
+        while following.weekday() not in self.weekdays:
+            following += timedelta(days=1)
+        return following
 
     @property
     def nights_off(self) -> timedelta:
-        """The most in a row. Its prices stay fresh that much longer than those of a site that is read nightly."""
-        days = [date.min + timedelta(days=weekday) for weekday in self.weekdays or {0}]  # date.min is a Monday
-        return max(self.next_after(day) - day for day in days) - timedelta(days=1)
+        """The most nights in a row with no reading. The site's prices stay fresh that much longer."""
+        a_week = [date.min + timedelta(days=number) for number in range(len(WEEKDAYS))]
+        longest_wait = max(self.next_after(day) - day for day in a_week)
+        return longest_wait - timedelta(days=1)

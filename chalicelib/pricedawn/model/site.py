@@ -11,8 +11,10 @@ from pricedawn.model.status import SiteState
 
 
 class Phase(StrEnum):
+    """The parts of a site's night, in order."""
+
     START = "start"
-    LIST = "list"  # a platform's
+    LIST = "list"  # reading its platform's list of products
     SITEMAPS = "sitemaps"
     PAGES = "pages"
     BARCODES = "barcodes"
@@ -27,42 +29,55 @@ class Night:
     settings_digest: str  # a change to the site's settings starts the night again
     phase: Phase = Phase.START
     stop: SiteState | None = None  # why it ended early
-    detail: StoredProblem | None = None
+    detail: StoredProblem | None = None  # what lies behind `stop`
     ended_at: datetime | None = None
     resume_at: datetime | None = None  # while it waits for a host
     failed_sitemaps: tuple[StoredProblem, ...] = ()
     list_cursor: ListCursor | None = None
     list_problem: StoredProblem | None = None  # why a platform's list was closed to us, or broke off
-    listed: int = 0
+    listed: int = 0  # pages, as are the next six
     forbidden: int = 0  # due, but closed to us by robots.txt
     due: int = 0
     planned: int = 0  # the length of the plan, which a second attempt makes anew
     cursor: int = 0  # how many of its pages are behind us
     read: int = 0
-    failures: dict[str, int] = field(default_factory=dict)
+    failures: dict[str, int] = field(default_factory=dict)  # by cause
     offers: int = 0
     requests: int = 0
-    refusals: int = 0
-    denials_in_a_row: int = 0
+    refusals: int = 0  # answers that say "too fast"
+    denials_in_a_row: int = 0  # 401s and 403s
     refusals_in_a_row: int = 0
-    signs: dict[Alarm, HealthCount] = field(default_factory=dict)
+    signs: dict[Alarm, HealthCount] = field(default_factory=dict)  # what tells whether the site broke
     deferred_shapes: tuple[str, ...] = ()  # of addresses that turned out tonight to hold no products
     parsing: str | None = None  # the page that a worker was parsing, when one had died before it
     deaths: int = 0  # of workers, at that page
 
     def begun_again(self, settings_digest: str) -> "Night":
-        """A second attempt on the same day. What was read stays read, and stays counted."""
-        fresh = replace(self, phase=Phase.START, stop=None, detail=None, ended_at=None, resume_at=None)
-        fresh = replace(fresh, list_cursor=None, list_problem=None)
-        return replace(fresh, settings_digest=settings_digest, failed_sitemaps=(), planned=0, cursor=0)
+        """Give the night for a second attempt on the same day. What was read stays read, and stays counted."""
+        return replace(
+            self,
+            settings_digest=settings_digest,
+            phase=Phase.START,
+            stop=None,
+            detail=None,
+            ended_at=None,
+            resume_at=None,
+            failed_sitemaps=(),
+            list_cursor=None,
+            list_problem=None,
+            planned=0,
+            cursor=0,
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteRecord:
+    """What we keep of a site from night to night."""
+
     key: str  # given once; all of the site's items are stored under it
     name: str
     url: str
-    price_list: str | None = None  # stands for the address of a supplier's list
+    price_list: str | None = None  # a digest of the address of a supplier's list
     paused: bool = False
     night: Night | None = None
     last_read_at: datetime | None = None

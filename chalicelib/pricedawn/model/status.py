@@ -32,6 +32,7 @@ def http_cause(status: int) -> str:
     return f"http_{status}"
 
 
+SHOWN_SITEMAP_FAILURES = 3  # of a night's, in a message
 GONE_STATUSES = (404, 410)
 NOT_FOUND = "not_found"  # the cause for a page that answers 200, but says that there is no such page
 GONE_CAUSES = (*map(http_cause, GONE_STATUSES), NOT_FOUND)
@@ -39,6 +40,8 @@ GONE_CAUSES = (*map(http_cause, GONE_STATUSES), NOT_FOUND)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteStatus:
+    """What `status` and the report show of one site."""
+
     name: str
     url: str
     role: str

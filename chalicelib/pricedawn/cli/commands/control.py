@@ -1,4 +1,4 @@
-"""`status`, `pause` and `resume`: the control rows."""
+"""`status`, `pause` and `resume`."""
 
 from typing import Annotated
 
@@ -29,7 +29,8 @@ def status(
     print_sites(site_statuses(context), context.settings.shop.timezone)
     if all_paused(context.store):
         say("The whole crawl is paused. `pricedawn resume` lets it go on.")
-    if removed := ", ".join(record.name for record in removed_sites(context)):
+    removed = ", ".join(record.name for record in removed_sites(context))
+    if removed:
         say(f"No longer in the settings, with their history kept: {removed}. `pricedawn purge SITE` erases it.")
     for line in crew_lines(context):
         say(line)
@@ -40,7 +41,7 @@ def pause(call: typer.Context, site: SiteName = None) -> None:
     """Stop visiting a site, or all of them. A running crawl obeys too."""
     from pricedawn.jobs.admin.status import set_paused
 
-    set_paused(open_context(call), True, site)
+    set_paused(open_context(call), paused=True, name=site)
     say(f"Paused {site or 'the whole crawl'}.")
 
 
@@ -51,9 +52,11 @@ def resume(call: typer.Context, site: SiteName = None) -> None:
     from pricedawn.jobs.sites import load_sites
 
     context = open_context(call)
-    set_paused(context, False, site)
+    set_paused(context, paused=False, name=site)
     say(f"Resumed {site or 'the crawl'}.")
     if all_paused(context.store):
         warn("The whole crawl is still paused. `pricedawn resume` lets it go on.")
-    elif not site and (paused := [each.name for each in load_sites(context) if each.record.paused]):
-        warn(f"Still paused by name: {', '.join(paused)}. `pricedawn resume SITE` lets one go on.")
+    elif not site:
+        paused = [each.name for each in load_sites(context) if each.record.paused]
+        if paused:
+            warn(f"Still paused by name: {', '.join(paused)}. `pricedawn resume SITE` lets one go on.")

@@ -1,21 +1,22 @@
-"""Show and change the control rows."""
+"""Show how each site's night went, and pause or resume the crawl."""
 
 from dataclasses import replace
 
-from pricedawn.fetch.pace import gap
+from pricedawn.fetch.pace import gap, is_paused
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.refusals import next_visit, refused_nights
 from pricedawn.jobs.offers.health import hold_on
 from pricedawn.jobs.sites import Site, change_site, find_site, host_delays, load_sites
 from pricedawn.model.host import Pace
 from pricedawn.model.site import PAUSE_ALL, Night, Phase, Switch
-from pricedawn.model.status import SiteState, SiteStatus
+from pricedawn.model.status import GONE_CAUSES, SiteState, SiteStatus
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS, SWITCHES
 
 
 def all_paused(store: Store) -> bool:
+    """Tell whether the user has paused the whole crawl."""
     switch = store.get(SWITCHES, CONTROL, PAUSE_ALL)
     return bool(switch and switch.on)
 
@@ -29,68 +30,91 @@ def set_paused(context: Context, paused: bool, name: str | None = None) -> None:
 
 
 def site_statuses(context: Context) -> list[SiteStatus]:
+    """Give the status of each configured site."""
     paces = {record.host: record.pace for record in context.store.query(HOSTS, CONTROL)}
-    paused, delays = all_paused(context.store), host_delays(context.settings)
+    crawl_paused = all_paused(context.store)
+    delays = host_delays(context.settings)
     statuses = []
     for site in load_sites(context):
         host = site.scope.host
-        status = _status(context, site, pace=paces.get(host, Pace()), delay=delays[host], paused=paused)
+        status = _status(context, site, pace=paces.get(host, Pace()), delay=delays[host], crawl_paused=crawl_paused)
         statuses.append(replace(status, read_in_full=read_in_full(status)))
     return statuses
 
 
-def _status(context: Context, site: Site, pace: Pace, delay: float, paused: bool) -> SiteStatus:
-    waiting = pace.paused_until is not None and pace.paused_until > context.clock.now()
-    night = site.record.night
-    tonight = night if night and night.day >= context.today else None
+def read_in_full(status: SiteStatus) -> bool:
+    """Tell whether the night read all that was due, give or take one page in ten.
+
+    "No such page" counts as an answer, unless it is most of what the shop said.
+    """
+    if status.state is not SiteState.DONE or status.failed_sitemaps or status.hold:
+        return False
+    gone = sum(status.failures.get(cause, 0) for cause in GONE_CAUSES)
+    failed = sum(status.failures.values()) - gone
+    return failed <= status.due / 10 and gone <= status.due / 2
+
+
+def _status(context: Context, site: Site, *, pace: Pace, delay: float, crawl_paused: bool) -> SiteStatus:
+    today = context.today
+    host_paused = is_paused(pace, context.clock.now())
     comes_back = next_visit(site.record)
-    resting = comes_back is not None and comes_back > context.today
+    if comes_back and comes_back <= today:
+        comes_back = None
+    last_night = site.record.night
+    tonight = last_night if last_night and last_night.day >= today else None
+
+    if crawl_paused or site.record.paused:
+        state = SiteState.PAUSED
+    elif comes_back:  # a shop that we leave alone keeps the state in which it refused us
+        state = _state_of(last_night, host_paused)
+    else:
+        state = _state_of(tonight, host_paused)
+
     status = SiteStatus(
         name=site.name,
         url=site.settings.url,
         role=site.settings.role,
-        state=_state(night if resting else tonight, paused or site.record.paused, waiting),
+        state=state,
         platform=site.record.platform,
         delay=gap(pace, delay),
-        paused_until=pace.paused_until if waiting else None,
+        paused_until=pace.paused_until if host_paused else None,
         last_read_at=site.record.last_read_at,
-        hold=hold_on(site.record, context.today),
+        hold=hold_on(site.record, today),
         refused_nights=refused_nights(site.record),
-        next_visit=comes_back if resting else None,
+        next_visit=comes_back,
     )
-    if night and (following := site.rests_until(context.today)) and status.state is SiteState.WAITING:
-        return replace(status, state=night.stop or SiteState.DONE, detail=night.detail, rests_until=following)
-    if not tonight:
-        return status
-    return replace(
-        status,
-        detail=tonight.detail,
-        day=tonight.day,
-        list_problem=tonight.list_problem,
-        listed=tonight.listed,
-        forbidden=tonight.forbidden,
-        due=tonight.due,
-        read=tonight.read,
-        failures=tonight.failures,
-        failed_sitemaps=tonight.failed_sitemaps,
-        offers=tonight.offers,
-        requests=tonight.requests,
-        refusals=tonight.refusals,
-    )
+    if tonight:
+        return _with_counts(status, tonight)
+    rests_until = site.rests_until(today)
+    if last_night and rests_until and state is SiteState.WAITING:
+        last_state = last_night.stop or SiteState.DONE
+        return replace(status, state=last_state, detail=last_night.detail, rests_until=rests_until)
+    return status
 
 
-def _state(night: Night | None, paused: bool, waiting: bool) -> SiteState:
-    if paused:
-        return SiteState.PAUSED
+def _state_of(night: Night | None, host_paused: bool) -> SiteState:
     if night and night.phase is Phase.OVER:
         return night.stop or SiteState.DONE
-    if waiting or (night and night.refusals_in_a_row):
+    if host_paused or (night and night.refusals_in_a_row):
         return SiteState.RATE_LIMITED
-    return SiteState.UNFINISHED if night else SiteState.WAITING
+    if night:
+        return SiteState.UNFINISHED
+    return SiteState.WAITING
 
 
-def read_in_full(site: SiteStatus) -> bool:
-    """Up to one page in ten may fail. "No such page" is an answer, unless it is most of what the shop said."""
-    whole = site.state is SiteState.DONE and not site.failed_sitemaps and not site.hold
-    gone = sum(site.failures.get(cause, 0) for cause in ("http_404", "http_410", "not_found"))
-    return whole and (sum(site.failures.values()) - gone) * 10 <= site.due and gone * 2 <= site.due
+def _with_counts(status: SiteStatus, night: Night) -> SiteStatus:
+    return replace(
+        status,
+        detail=night.detail,
+        day=night.day,
+        list_problem=night.list_problem,
+        listed=night.listed,
+        forbidden=night.forbidden,
+        due=night.due,
+        read=night.read,
+        failures=night.failures,
+        failed_sitemaps=night.failed_sitemaps,
+        offers=night.offers,
+        requests=night.requests,
+        refusals=night.refusals,
+    )

@@ -1,1 +1,5 @@
-"""The crawl job. `shard.crawl_shard` is its entry point."""
+"""The crawl job.
+
+`dispatch` says which hosts have work left, and `shard.crawl_shard` does that work. Each site gets a `visit.Visit`,
+and `phases` takes it through its night.
+"""

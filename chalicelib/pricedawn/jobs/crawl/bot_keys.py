@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pricedawn.jobs.context import Context
-from pricedawn.model.address import origin_of
+from pricedawn.model.address import authority_of
 
 if TYPE_CHECKING:
     from pricedawn.fetch.signing import Signer
@@ -18,30 +18,39 @@ _AUTHORITY = re.compile(r"[A-Za-z0-9.:\[\]-]{1,260}")
 
 
 def load_signer(context: Context) -> "Signer | None":
-    """None when signing is off. A key that can't be used is a warning, and we go unsigned."""
-    bot = context.settings.bot
-    if not bot.signing_secret:
+    """Give what signs our requests, or None when signing is off. A key that can't be used gives a warning and None."""
+    secret_name = context.settings.bot.signing_secret
+    if not secret_name:
         return None
-    return _signer(bot.signing_secret, context.secrets.get(bot.signing_secret), bot.signature_agent or bot.info_url)
+    return _signer(secret_name, context.secrets.get(secret_name), _directory_server(context))
 
 
 def key_directory(context: Context, authority: str) -> tuple[bytes, dict[str, str]] | None:
-    """The body and headers that answer DIRECTORY_PATH, or None when signing is off. `authority` is the Host header."""
-    if not (signer := load_signer(context)):
+    """Give the body and headers for DIRECTORY_PATH, or None when signing is off. `authority` is the Host header."""
+    signer = load_signer(context)
+    if not signer:
         return None
     if not _AUTHORITY.fullmatch(authority):
-        bot = context.settings.bot
-        authority = origin_of(bot.signature_agent or bot.info_url).partition("://")[2]
+        authority = authority_of(_directory_server(context))
     return signer.directory(authority, context.clock.now())
 
 
+def _directory_server(context: Context) -> str:
+    bot = context.settings.bot
+    return bot.signature_agent or bot.info_url
+
+
 @lru_cache(maxsize=4)  # so that a warning comes once, not for each site
-def _signer(name: str, key: str | None, agent: str) -> "Signer | None":
+def _signer(secret_name: str, key: str | None, agent: str) -> "Signer | None":
     from pricedawn.fetch.signing import Signer  # cryptography is slow to import
 
-    try:
-        return Signer(key or "", agent)
-    except ValueError:
-        cause = "holds no Ed25519 private key" if key else "is not set"
-        log.warning("Requests go unsigned, since the secret %s %s. `pricedawn signing-key` makes a key.", name, cause)
-        return None
+    cause = "is not set"
+    if key:
+        try:
+            return Signer(key, agent)
+        except ValueError:
+            cause = "holds no Ed25519 private key"
+    log.warning(
+        "Requests go unsigned, since the secret %s %s. `pricedawn signing-key` makes a key.", secret_name, cause
+    )
+    return None

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from pricedawn.fetch.client import Client
+from pricedawn.fetch.manners import PoliteRequester, Tally
 from pricedawn.fetch.transport import Transport
-from pricedawn.fetch.turns import Tally, TurnTaker
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.bot_keys import load_signer
 from pricedawn.jobs.crawl.host_turn import HostTurn
@@ -23,14 +23,17 @@ def make_client(
     checkpoint: Callable[[], None],
     tally: Tally,
 ) -> Client:
-    bot, signer = context.settings.bot, load_signer(context)
-    turns = TurnTaker(
+    """Make the client for the site whose host is `home`. It calls `checkpoint` before each request."""
+    bot = context.settings.bot
+    signer = load_signer(context)
+    hosts = HostTurn(home=home, leases=leases, clock=context.clock, deadline=worker.deadline, checkpoint=checkpoint)
+    requester = PoliteRequester(
         home=home,
         user_agent=bot.user_agent,
         transport=transport,
-        hosts=HostTurn(home=home, leases=leases, clock=context.clock, deadline=worker.deadline, checkpoint=checkpoint),
+        hosts=hosts,
         clock=context.clock,
         tally=tally,
         sign=signer.request_headers if signer else None,
     )
-    return Client(turns, bot.name, StoredRobots(context))
+    return Client(requester, bot.name, StoredRobots(context))

@@ -1,8 +1,8 @@
-"""Whose turn it is. This reads control rows only, so it can run every minute."""
+"""Say which hosts have work left, and when. This reads control rows only, so it can run every minute."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 from pricedawn.fetch.pace import ready_at
 from pricedawn.jobs.admin.status import all_paused
@@ -19,20 +19,23 @@ from pricedawn.store.tables.control import HOSTS
 
 MAX_HOSTS_A_SHARD = 25
 
-# A shop that turned us away has given its answer for the night. These were nobody's answer.
+# A shop that turned us away has given its answer for the night. After these ends it has given none.
 _WORTH_ANOTHER_TRY = (SiteState.UNREACHABLE, SiteState.NO_SITEMAP, SiteState.PRIVATE_ADDRESS, SiteState.CRASHED)
-_NOT_FOR_THE_CRAWL = {"schedule", "freight_share", "freight_amount", "duty_share"}
+_SETTINGS_THAT_THE_CRAWL_IGNORES = {"schedule", "freight_share", "freight_amount", "duty_share"}
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
 class Round:
+    """One pass over the sites that have work left for a day."""
+
     day: date
     retry_before: datetime  # a site that failed before this moment is tried again
 
 
 @dataclass(frozen=True)
 class Shard:
-    """It only says whose turn it is, so a lost or doubled one costs nothing."""
+    """The hosts for one worker. It only says whose turn it is, so a lost or doubled one costs nothing."""
 
     round: Round
     hosts: tuple[str, ...]
@@ -47,44 +50,71 @@ class PendingHost:
 
 
 def pending_hosts(context: Context, round_: Round) -> list[PendingHost]:
-    """The hosts with work left, the soonest ready first. Of those ready now, the longest unasked leads."""
+    """List the hosts with work left, the soonest ready first. Of those ready now, the longest unasked leads."""
     if all_paused(context.store):
         return []
-    now, delays = context.clock.now(), host_delays(context.settings)
+    now = context.clock.now()
+    delays = host_delays(context.settings)
     records = {record.host: record for record in context.store.query(HOSTS, CONTROL)}
     pending = []
     for site in load_sites(context):
-        if night := night_to_work_on(context.settings, site, round_):
-            host = site.scope.host
-            record = records.get(host) or HostRecord(host=host)
-            ready = max(filter(None, (now, ready_at(record.pace, delays[host]), night.resume_at)))
-            pending.append(PendingHost(host, ready, record.lease, night.phase))
+        night = night_to_work_on(context.settings, site, round_)
+        if not night:
+            continue
+        host = site.scope.host
+        record = records.setdefault(host, HostRecord(host=host))
+        host_ready_at = ready_at(record.pace, delays[host]) or now
+        site_ready_at = max(now, host_ready_at, night.resume_at or now)
+        pending.append(PendingHost(host=host, ready_at=site_ready_at, lease=record.lease, phase=night.phase))
+    pending.sort(key=lambda each: (each.ready_at, records[each.host].pace.answered_at or _NEVER))
     soonest: dict[str, PendingHost] = {}
-    asked = {host: record.pace.answered_at.timestamp() for host, record in records.items() if record.pace.answered_at}
-    for each in sorted(pending, key=lambda each: (each.ready_at, asked.get(each.host, 0))):
+    for each in pending:  # several sites may share a host
         soonest.setdefault(each.host, each)
     return list(soonest.values())
 
 
 def pack(round_: Round, hosts: Sequence[str], size: int = MAX_HOSTS_A_SHARD) -> list[Shard]:
+    """Split the hosts into shards of at most `size`."""
     return [Shard(round_, tuple(hosts[start : start + size])) for start in range(0, len(hosts), size)]
 
 
 def night_to_work_on(settings: Settings, site: Site, round_: Round) -> Night | None:
-    """Where a worker would begin with this site, or None when there is nothing to do."""
+    """Give the night that a worker would take up at this site, or None when there is nothing to do."""
+    if site.record.paused or site.settings.price_list:
+        return None
+    comes_back = next_visit(site.record)
+    if comes_back and round_.day < comes_back:
+        return None
+
     night = site.record.night
-    wanted = digest(site.settings.model_dump_json(exclude_defaults=True, exclude=_NOT_FOR_THE_CRAWL), settings.bot.name)
-    if site.record.paused or site.settings.price_list or (night and night.day > round_.day):
+    settings_digest = _settings_digest(settings, site)
+    new_night = Night(day=round_.day, settings_digest=settings_digest)
+    if not night:
+        return new_night
+    settings_changed = night.settings_digest != settings_digest
+    if night.day > round_.day:  # a shard that comes late
         return None
-    if round_.day < (next_visit(site.record) or date.min):
+    if not settings_changed and site.rests_until(round_.day):
         return None
-    if night and night.settings_digest == wanted and site.rests_until(round_.day):
-        return None
-    if not night or night.day < round_.day:
-        return Night(day=round_.day, settings_digest=wanted)
+    if night.day < round_.day:
+        return new_night
+
     if night.stop in TURNED_AWAY:
         return None
-    failed_earlier = night.stop in _WORTH_ANOTHER_TRY and night.ended_at and night.ended_at < round_.retry_before
-    if failed_earlier or night.settings_digest != wanted:
-        return night.begun_again(wanted)
-    return None if night.phase is Phase.OVER else night
+    if settings_changed or _is_due_another_try(night, round_):
+        return night.begun_again(settings_digest)
+    if night.phase is Phase.OVER:
+        return None
+    return night
+
+
+def _settings_digest(settings: Settings, site: Site) -> str:
+    """Give a digest of the settings that bear on how this site is crawled."""
+    site_settings = site.settings.model_dump_json(exclude_defaults=True, exclude=_SETTINGS_THAT_THE_CRAWL_IGNORES)
+    return digest(site_settings, settings.bot.name)
+
+
+def _is_due_another_try(night: Night, round_: Round) -> bool:
+    if night.stop not in _WORTH_ANOTHER_TRY or not night.ended_at:
+        return False
+    return night.ended_at < round_.retry_before

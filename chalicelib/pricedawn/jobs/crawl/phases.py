@@ -1,4 +1,4 @@
-"""A site's night, from wherever the last worker left it."""
+"""Take a site through its night, from wherever the last worker left it."""
 
 from dataclasses import replace
 
@@ -17,27 +17,50 @@ _MERGE_EVERY_DAYS = 30
 
 
 def go_through_phases(visit: Visit) -> None:
+    """Do what is left of the site's night. Each phase sets the next one, and saves."""
     if visit.night.phase is Phase.START:
-        _merge_if_due(visit)  # a large site's night may never reach its end
-        recognise_site(visit)
-        _enter(visit, Phase.LIST if open_list(visit) else Phase.SITEMAPS)
+        _start(visit)
     if visit.night.phase is Phase.LIST:
-        if read_list(visit):
-            settle_absences(visit)
-            visit.save()
-        else:
-            _enter(visit, Phase.SITEMAPS)
+        _read_platform_list(visit)
     if visit.night.phase is Phase.SITEMAPS:
         plan_night(visit)
         visit.save()
     if visit.night.phase is Phase.PAGES:
-        PageRound(visit).run()
-        visit.night = replace(visit.night, planned=0, cursor=0)
-        _enter(visit, Phase.BARCODES)
-    if (cursor := visit.night.list_cursor) and cursor.counted and cursor.api in LACKING_BARCODES:
+        _read_pages(visit)
+    _read_missing_barcodes(visit)
+    _merge_if_due(visit)
+
+
+def _start(visit: Visit) -> None:
+    _merge_if_due(visit)  # here too, since a large site's night may never reach its end
+    recognise_site(visit)
+    if open_list(visit):
+        _enter(visit, Phase.LIST)
+    else:
+        _enter(visit, Phase.SITEMAPS)
+
+
+def _read_platform_list(visit: Visit) -> None:
+    """Read the list, and plan the pages that it leaves open. If it can't be read whole, fall back on the sitemaps."""
+    if read_list(visit):
+        settle_absences(visit)
+        visit.save()
+    else:
+        _enter(visit, Phase.SITEMAPS)
+
+
+def _read_pages(visit: Visit) -> None:
+    PageRound(visit).run()
+    visit.night = replace(visit.night, planned=0, cursor=0)  # the barcodes make a plan of their own
+    _enter(visit, Phase.BARCODES)
+
+
+def _read_missing_barcodes(visit: Visit) -> None:
+    """Ask for barcodes product by product, if tonight's list was of a kind that leaves them out."""
+    cursor = visit.night.list_cursor
+    if cursor and cursor.counted and cursor.api in LACKING_BARCODES:
         read_barcodes(visit, cursor.api)
         visit.save()
-    _merge_if_due(visit)
 
 
 def _enter(visit: Visit, phase: Phase) -> None:
@@ -46,10 +69,11 @@ def _enter(visit: Visit, phase: Phase) -> None:
 
 
 def _merge_if_due(visit: Visit) -> None:
-    last, day = visit.record.merged_on, visit.night.day
-    if last and (day - last).days < _MERGE_EVERY_DAYS:
+    """Merge the site's duplicate offers: once a month, and whenever there may be new ones."""
+    merged_on = visit.record.merged_on
+    if merged_on and (visit.night.day - merged_on).days < _MERGE_EVERY_DAYS:
         return
     with ONE_AT_A_TIME:
         visit.check_lease()
         merge_duplicates(visit.context, visit.site.key, visit.checkpoint)
-    visit.record = replace(visit.record, merged_on=day)
+    visit.record = replace(visit.record, merged_on=visit.night.day)

@@ -1,5 +1,6 @@
 """Keep a night's plan in the store, in chunks, so that any worker can go on from the cursor."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -14,29 +15,38 @@ _PLAN_LIFE = timedelta(days=3)
 
 
 def store_plan(visit: Visit, pages: Sequence[PlannedPage], first_place: int = 0) -> None:
-    day, expires = visit.night.day, visit.context.clock.now() + _PLAN_LIFE
-    chunks = (
-        PlanChunk(visit.site.key, day, first_place + start, tuple(pages[start : start + _CHUNK_PAGES]), expires)
-        for start in range(0, len(pages), _CHUNK_PAGES)
-    )
+    """Store the pages as tonight's plan, from `first_place` on. That must be the start of a chunk."""
+    expires = visit.context.clock.now() + _PLAN_LIFE
+    chunks = []
+    for start in range(0, len(pages), _CHUNK_PAGES):
+        chunk_pages = tuple(pages[start : start + _CHUNK_PAGES])
+        chunks.append(PlanChunk(visit.site.key, visit.night.day, first_place + start, chunk_pages, expires))
     visit.context.store.put(PLANS, chunks)
 
 
 def planned_pages(visit: Visit) -> Iterator[PlannedPage]:
-    """The rest of tonight's plan."""
-    partition, cursor = plan_of(visit.site.key, visit.night.day), visit.night.cursor
-    for start in range(cursor - cursor % _CHUNK_PAGES, visit.night.planned, _CHUNK_PAGES):
-        if chunk := visit.context.store.get(PLANS, partition, plan_place(start)):
-            yield from chunk.pages[max(cursor - start, 0) :]
+    """Yield the rest of tonight's plan."""
+    partition = plan_of(visit.site.key, visit.night.day)
+    cursor = visit.night.cursor
+    first_chunk_start = cursor - cursor % _CHUNK_PAGES
+    for start in range(first_chunk_start, visit.night.planned, _CHUNK_PAGES):
+        chunk = visit.context.store.get(PLANS, partition, plan_place(start))
+        if chunk:
+            already_done = max(cursor - start, 0)
+            yield from chunk.pages[already_done:]
 
 
 def defer_shape(visit: Visit, shape: str) -> None:
-    """Send the never-read pages of a shape to the back. The new order is stored after the old, which a crash keeps."""
-    night, rest = visit.night, list(planned_pages(visit))
-    ordered = sorted(rest, key=lambda page: page.new and shape_of(page.url) == shape)
-    visit.night = replace(night, deferred_shapes=(*night.deferred_shapes, shape))
-    if ordered != rest:
-        start = night.planned + -night.planned % _CHUNK_PAGES
-        visit.check_lease()
-        store_plan(visit, ordered, start)
-        visit.night = replace(visit.night, cursor=start, planned=start + len(ordered))
+    """Send the never-read pages whose addresses have this shape to the back of the plan.
+
+    The new order is stored after the old one, so that a crash before the next save leaves the old one whole.
+    """
+    rest = list(planned_pages(visit))
+    reordered = sorted(rest, key=lambda page: page.new and shape_of(page.url) == shape)
+    visit.night = replace(visit.night, deferred_shapes=(*visit.night.deferred_shapes, shape))
+    if reordered == rest:
+        return
+    next_chunk_start = math.ceil(visit.night.planned / _CHUNK_PAGES) * _CHUNK_PAGES
+    visit.check_lease()
+    store_plan(visit, reordered, next_chunk_start)
+    visit.night = replace(visit.night, cursor=next_chunk_start, planned=next_chunk_start + len(reordered))

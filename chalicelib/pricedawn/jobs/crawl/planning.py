@@ -2,103 +2,143 @@
 
 import threading
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from pricedawn.discover import due
-from pricedawn.discover.choice import PageFilter, is_action
+from pricedawn.discover.choice import PageFilter
 from pricedawn.fetch.errors import SiteStopped
 from pricedawn.jobs.crawl.first_pages import most_promising_first
 from pricedawn.jobs.crawl.nightly_pages import nightly_pages
 from pricedawn.jobs.crawl.plan_store import store_plan
 from pricedawn.jobs.crawl.sitemaps import SitemapWalk
 from pricedawn.jobs.crawl.visit import Visit
+from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.address import host_of, origin_of
-from pricedawn.model.page import SitemapEntry, page_key
+from pricedawn.model.page import Page, SitemapEntry, page_key
 from pricedawn.model.site import Phase
-from pricedawn.model.status import SiteState
+from pricedawn.model.status import SHOWN_SITEMAP_FAILURES, SiteState
 from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES
 
 MAX_PAGES_A_SITE = 500_000
-ONE_AT_A_TIME = threading.Lock()  # a plan holds all of a site's pages in memory
+ONE_AT_A_TIME = threading.Lock()  # held for work that has all of a site's pages or offers in memory
+
+
+@dataclass
+class _ListedPages:
+    """What tonight's sitemaps list."""
+
+    on_site: dict[str, SitemapEntry] = field(default_factory=dict)  # by page key
+    elsewhere: Counter[str] = field(default_factory=Counter)  # how many pages are on other hosts, by origin
+    complete: bool = False  # so a page that is not among them is no longer listed
 
 
 def page_filter(visit: Visit) -> PageFilter:
+    """Give what tells this site's pages from other addresses."""
     return PageFilter(visit.site.scope, visit.site.settings.include, visit.site.settings.exclude)
 
 
 def plan_night(visit: Visit) -> None:
+    """Read the sitemaps, store the plan of the pages that are due, and enter the phase that reads them."""
     walk = SitemapWalk(visit)
     walk.run()
     with ONE_AT_A_TIME:
         visit.checkpoint()
-        listed, elsewhere = _listing(visit, walk)
-        # A sitemap that suddenly lists nothing is broken, and says nothing about the pages.
-        complete = walk.complete and 0 < len(listed) < MAX_PAGES_A_SITE
-        frontier = _frontier(visit, listed, complete)
-        floor = due.raised_floor(frontier, visit.context.clock.now())
-        new = most_promising_first(visit, frontier, due.never_read(frontier))
-        wanted = due.plan(replace(frontier, lastmod_floor=floor), new, visit.night.day)
+        listed = _listed_pages(visit, walk)
+        frontier = _frontier(visit, listed)
+        lastmod_floor = due.raised_floor(frontier, visit.context.clock.now())
+        never_read = most_promising_first(visit, frontier, due.never_read(frontier))
+        wanted = due.plan(replace(frontier, lastmod_floor=lastmod_floor), never_read, visit.night.day)
         allowed = [page for page in wanted if visit.client.allows(page.url)]
         store_plan(visit, allowed)
-        trouble = _trouble(visit, listed, elsewhere)
-    if complete:
-        walk.forget_the_rest()
+        trouble = _why_no_pages(visit, listed)
+
+    if listed.complete:
+        walk.forget_unnamed_sitemaps()
         visit.record = replace(visit.record, listed_on=visit.night.day)
-    visit.record = replace(visit.record, lastmod_floor=floor)
+    visit.record = replace(visit.record, lastmod_floor=lastmod_floor)
+    done_earlier_today = visit.night.read + sum(visit.night.failures.values())
     visit.night = replace(
         visit.night,
         phase=Phase.PAGES,
-        stop=trouble.state if trouble else None,  # pages that we already know are read all the same
-        detail=str(trouble) if trouble else None,
-        listed=len(listed),
+        listed=len(listed.on_site),
         forbidden=len(wanted) - len(allowed),
-        due=visit.night.read + sum(visit.night.failures.values()) + len(allowed),
+        due=done_earlier_today + len(allowed),
         planned=len(allowed),
     )
+    if trouble:  # noted and not raised, since pages that we already know are read all the same
+        visit.night = replace(visit.night, stop=trouble.state, detail=trouble.problem)
 
 
-def _listing(visit: Visit, walk: SitemapWalk) -> tuple[dict[str, SitemapEntry], Counter[str]]:
-    """The site's listed pages by key, and a count of those that are on other hosts, by origin."""
-    wanted = page_filter(visit)
-    listed: dict[str, SitemapEntry] = {}
-    elsewhere: Counter[str] = Counter()
-    for entry in (entry for file in walk.files for entry in walk.entries(file) if not entry.is_sitemap):
-        if len(listed) >= MAX_PAGES_A_SITE:
+def _listed_pages(visit: Visit, walk: SitemapWalk) -> _ListedPages:
+    site_pages = page_filter(visit)
+    listed = _ListedPages()
+    for entry in walk.pages():
+        if len(listed.on_site) >= MAX_PAGES_A_SITE:
             break
-        if wanted.wants(entry.url):
-            listed.setdefault(page_key(entry.url), entry)
-        elif host_of(entry.url) != wanted.scope.host:
-            elsewhere[origin_of(entry.url)] += 1
-    return listed, elsewhere
+        if site_pages.wants(entry.url):
+            listed.on_site.setdefault(page_key(entry.url), entry)
+        elif host_of(entry.url) != site_pages.scope.host:
+            listed.elsewhere[origin_of(entry.url)] += 1
+    # A sitemap that suddenly lists nothing is broken, and says nothing about the pages.
+    listed.complete = walk.complete and 0 < len(listed.on_site) < MAX_PAGES_A_SITE
+    return listed
 
 
-def _frontier(visit: Visit, listed: dict[str, SitemapEntry], complete: bool) -> due.Frontier:
-    store, site, wanted = visit.context.store, visit.site, page_filter(visit)
-    pages = {page.key: page for page in store.query(PAGES, site.key)}
-    changed = due.relisted(pages.values(), listed.keys(), complete, visit.record.listed_on)
-    visit.check_lease()
-    store.put(PAGES, changed)
-    pages |= {page.key: page for page in changed}
-    addresses = (page.url for page in store.query(GIVEN_PAGES, site.key))
-    given = {page_key(url): url for url in addresses if site.scope.holds(url) and not is_action(url)}
+def _frontier(visit: Visit, listed: _ListedPages) -> due.Frontier:
+    """Gather all that decides which pages are due."""
+    known = _update_known_pages(visit, listed)
+    given = _given_pages(visit)
+    site_pages = page_filter(visit)
+    still_wanted = {
+        key: page for key, page in known.items() if key in listed.on_site or key in given or site_pages.wants(page.url)
+    }
     return due.Frontier(
-        listed=listed,
-        pages={key: page for key, page in pages.items() if key in listed or key in given or wanted.wants(page.url)},
-        watched=nightly_pages(store, site),
+        listed=listed.on_site,
+        pages=still_wanted,
+        watched=nightly_pages(visit.context.store, visit.site),
         given=given,
         lastmod_floor=visit.record.lastmod_floor,
     )
 
 
-def _trouble(visit: Visit, listed: dict[str, SitemapEntry], elsewhere: Counter[str]) -> SiteStopped | None:
-    """Why the sitemaps give us no page to read, if they give none."""
-    if any(visit.client.allows(entry.url) for entry in listed.values()):
+def _update_known_pages(visit: Visit, listed: _ListedPages) -> dict[str, Page]:
+    """Store which of the known pages have entered or left the sitemaps, and give all of them by key."""
+    store = visit.context.store
+    pages = {page.key: page for page in store.query(PAGES, visit.site.key)}
+    changed = due.relisted(pages.values(), listed.on_site.keys(), listed.complete, visit.record.listed_on)
+    visit.check_lease()
+    store.put(PAGES, changed)
+    pages.update({page.key: page for page in changed})
+    return pages
+
+
+def _given_pages(visit: Visit) -> dict[str, str]:
+    """Give the addresses that a user pasted for this site, by page key."""
+    given = visit.context.store.query(GIVEN_PAGES, visit.site.key)
+    return {page_key(page.url): page.url for page in given if visit.site.scope.holds(page.url)}
+
+
+def _why_no_pages(visit: Visit, listed: _ListedPages) -> SiteStopped | None:
+    """Say why the sitemaps give us no page to read, or None if they give some."""
+    client = visit.client
+    if any(client.allows(entry.url) for entry in listed.on_site.values()):
         return None
-    failures = "; ".join(map(str, visit.night.failed_sitemaps[:3]))
-    if listed or not visit.client.allows(visit.site.settings.url):
-        return SiteStopped(SiteState.FORBIDDEN, "robots.txt forbids its pages")
-    if elsewhere:
-        return SiteStopped(SiteState.MOVED, elsewhere.most_common(1)[0][0])
-    if visit.client.turns.tally.denials_in_a_row and failures:
-        return SiteStopped(SiteState.BLOCKED, failures)
-    return SiteStopped(SiteState.NO_SITEMAP, failures or "its sitemaps list no page of this site")
+    if listed.on_site or not client.allows(visit.site.settings.url):
+        return SiteStopped(SiteState.FORBIDDEN, Problem.of("crawl.pages_forbidden"))
+    if listed.elsewhere:
+        origin, _ = listed.elsewhere.most_common(1)[0]
+        return SiteStopped(SiteState.MOVED, Problem.of("crawl.other_address", address=origin))
+    failures = visit.night.failed_sitemaps[:SHOWN_SITEMAP_FAILURES]
+    if not failures:
+        return SiteStopped(SiteState.NO_SITEMAP, Problem.of("crawl.sitemaps_empty"))
+    problem = Problem.of("crawl.sitemaps_failed", failures=_joined(failures))
+    if client.requester.tally.denials_in_a_row:
+        return SiteStopped(SiteState.BLOCKED, problem)
+    return SiteStopped(SiteState.NO_SITEMAP, problem)
+
+
+def _joined(problems: Sequence[StoredProblem]) -> StoredProblem:
+    if len(problems) == 1:
+        return problems[0]
+    return Problem.of("crawl.one_and_more", one=problems[0], more=_joined(problems[1:]))

@@ -11,17 +11,20 @@ DAYS_TO_NEXT_VISIT = (1, 1, 2, 4, 8, 16, 30)  # after one refused night, two in 
 def refused_nights(record: SiteRecord) -> int:
     """Count the refused nights in a row. A shop that served most of what was due has not refused the night."""
     night = record.night
-    if night and night.stop in TURNED_AWAY and 2 * night.read <= night.due:
+    if not night:
+        return record.earlier_refused_nights
+    served_most = night.read > night.due / 2
+    if night.stop in TURNED_AWAY and not served_most:
         return record.earlier_refused_nights + 1
-    if night and (night.read or night.listed):
+    if night.read or night.listed:
         return 0
     return record.earlier_refused_nights
 
 
 def next_visit(record: SiteRecord) -> date | None:
-    """The first day on which we may come back, if the shop refused its last night."""
+    """Give the first day on which we may come back, if the shop refused its last night."""
     nights = refused_nights(record)
     if not record.night or nights <= record.earlier_refused_nights:
         return None
     step = min(nights, len(DAYS_TO_NEXT_VISIT)) - 1
-    return record.night.day + timedelta(DAYS_TO_NEXT_VISIT[step])
+    return record.night.day + timedelta(days=DAYS_TO_NEXT_VISIT[step])

@@ -11,7 +11,10 @@ log = logging.getLogger(__name__)
 
 
 def load_resemblance(context: Context, without_skus: Container[str] = ()) -> Resemblance:
-    """With no catalogue, nothing resembles it. This reads the catalogue: call it only with something to order."""
+    """Give what orders addresses by how much they resemble our products. With no catalogue, none does.
+
+    This reads the catalogue, so call it only with something to order.
+    """
     from pricedawn.jobs.catalog.loading import load_catalog  # slow to import, and most shards never need it
 
     try:

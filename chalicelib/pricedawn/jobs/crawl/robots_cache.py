@@ -15,12 +15,19 @@ _MAX_AGE = timedelta(hours=23, minutes=30)
 
 @dataclass(frozen=True)
 class StoredRobots:
+    """The `RobotsCache` of `fetch.client`."""
+
     context: Context
 
     def fresh(self, origin: str) -> str | None:
+        """Give the origin's robots.txt, if it was fetched tonight and is not too old to obey."""
         file = self.context.store.get(ROBOTS, origin, "robots.txt")
-        since = max(self.context.clock.now() - _MAX_AGE, self.context.settings.calendar.start_of(self.context.today))
-        return file.text if file and file.fetched_at >= since else None
+        if not file:
+            return None
+        night_began = self.context.settings.calendar.start_of(self.context.today)
+        if file.fetched_at < night_began or self.context.clock.now() - file.fetched_at > _MAX_AGE:
+            return None
+        return file.text
 
     def keep(self, origin: str, text: str) -> None:
         with suppress(ItemTooLarge):  # such a file is asked for by each shard

@@ -5,7 +5,7 @@ import threading
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from pricedawn.fetch.errors import Refused, SiteStopped
+from pricedawn.fetch.errors import Refused, SiteStopped, own_fault
 from pricedawn.fetch.guard import AddressGuard
 from pricedawn.fetch.transport import Transport
 from pricedawn.jobs.admin.status import all_paused
@@ -28,18 +28,19 @@ log = logging.getLogger(__name__)
 
 
 def crawl_shard(context: Context, shard: Shard, worker: Worker) -> None:
-    """Each site gets a thread, so that one host's delay or slowness is another's turn.
+    """Crawl the shard's sites, each in a thread of its own, so that one host's delay is another's turn.
 
     Only trouble with the store raises, and only once every site has ended.
     """
     if all_paused(context.store):
         return
-    leases, errors = Leases(context, worker), []
+    leases = Leases(context, worker)
+    errors: list[Exception] = []
 
     def crawl(site: Site) -> None:
         try:
             with suppress(HostBusy, LeaseLost):
-                _crawl_site(context, worker, leases, site, shard.round)
+                _crawl_site(context, worker, site, leases=leases, round_=shard.round)
         except Exception as error:
             errors.append(error)
 
@@ -53,19 +54,24 @@ def crawl_shard(context: Context, shard: Shard, worker: Worker) -> None:
         raise errors[0]
 
 
-def _crawl_site(context: Context, worker: Worker, leases: Leases, site: Site, round_: Round) -> None:
+def _crawl_site(context: Context, worker: Worker, site: Site, *, leases: Leases, round_: Round) -> None:
+    """Take the site's host, and do as much of its night as we can."""
     guard = AddressGuard(context.settings.crawl.allow_private_addresses, worker.resolver)
     with leases.hold(site.scope.host) as host, closing(Transport(guard)) as transport:
         # Only under the lease is the record sure to be the last holder's final word.
-        site = replace(site, record=context.store.get(SITES, CONTROL, site.key) or site.record)
-        if night := night_to_work_on(context.settings, site, round_):
-            night = replace(night, resume_at=None)
-            visit = Visit(context, worker, site, night, leases=leases, host=host, transport=transport)
-            _work(visit)
-            visit.save()
+        record = context.store.get(SITES, CONTROL, site.key) or site.record
+        site = replace(site, record=record)
+        night = night_to_work_on(context.settings, site, round_)
+        if not night:
+            return
+        night = replace(night, resume_at=None)
+        visit = Visit(context, worker, site, night=night, leases=leases, host=host, transport=transport)
+        _work(visit)
+        visit.save()
 
 
 def _work(visit: Visit) -> None:
+    """Go through the phases, and note in the night why they ended or broke off."""
     try:
         go_through_phases(visit)
     except Later as later:
@@ -75,16 +81,16 @@ def _work(visit: Visit) -> None:
     except SiteStopped as stop:
         if stop.state in TURNED_AWAY:
             note_refusal(visit.context, visit.record.platform, visit.site.scope.host)
-        _end(visit, stop.state, str(stop))
+        _end_night(visit, stop.state, stop.problem)
     except (LeaseLost, StoreUnavailable):
         raise
     except Exception as error:  # one site never stops the others
         log.warning("%s: stopped by a fault of ours: %r", visit.site.name, error, exc_info=True)
-        _end(visit, SiteState.CRASHED, repr(error))
+        _end_night(visit, SiteState.CRASHED, own_fault(error))
     else:
-        _end(visit, visit.night.stop, visit.night.detail)
+        _end_night(visit, visit.night.stop, visit.night.detail)
 
 
-def _end(visit: Visit, stop: SiteState | None, detail: StoredProblem | None) -> None:
+def _end_night(visit: Visit, stop: SiteState | None, detail: StoredProblem | None) -> None:
     ended_at = visit.context.clock.now()
     visit.night = replace(visit.night, phase=Phase.OVER, stop=stop, detail=detail, ended_at=ended_at)

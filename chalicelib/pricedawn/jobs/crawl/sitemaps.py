@@ -1,142 +1,210 @@
 """Read a site's sitemaps into the store, and list their pages from there."""
 
 import heapq
+import itertools
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from typing import NamedTuple
 
 from pricedawn.discover.choice import sitemap_rank
 from pricedawn.discover.sitemap import NotASitemap, Sitemap
-from pricedawn.fetch.errors import FetchFailed
+from pricedawn.fetch.client import Client
+from pricedawn.fetch.errors import BadStatus, FetchFailed, at_address
 from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import conditional_headers
 from pricedawn.jobs.crawl.visit import Visit
+from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest, origin_of
 from pricedawn.model.page import SitemapChunk, SitemapEntry, SitemapFile, page_key
+from pricedawn.settings.site import SiteSettings
 from pricedawn.store.tables.pages import SITEMAP_CHUNKS, SITEMAPS
 from pricedawn.text.urls import clean_url
 
 MAX_SITEMAPS = 1000
 MAX_DEPTH = 5
 MAX_FAILED_SITEMAPS = 20
+_NOT_MODIFIED = 304
 _CHUNK_BYTES = 200_000
-_ENTRY_OVERHEAD = 100
+_ENTRY_OVERHEAD_BYTES = 100
+_MAX_BYTES_A_CHARACTER = 6  # as an escape in JSON
 # Threads gain nothing by parsing side by side. They would add up their memory, and stall every request in flight.
 _PARSING = threading.Lock()
 
 
+def first_sitemaps(settings: SiteSettings, client: Client) -> list[str]:
+    """Give the sitemaps that the settings and robots.txt name, or the usual address if they name none."""
+    origin = origin_of(settings.url)
+    in_robots = [clean_url(url, f"{origin}/") for url in client.robots(origin).sitemaps]
+    named = [*settings.sitemap, *filter(None, in_robots)]
+    return named or [f"{origin}/sitemap.xml"]
+
+
+class _QueuedSitemap(NamedTuple):
+    """It sorts by rank, so that product sitemaps are read first, and then in the order in which they were found."""
+
+    rank: int
+    found_as: int
+    url: str
+    depth: int
+
+
 class SitemapWalk:
-    """It keeps no cursor: a sitemap that was read tonight is walked again from the store."""
+    """Visits a site's sitemaps and those that they name.
+
+    It keeps no cursor. A later worker walks them all again, and takes from the store those that were read tonight.
+    """
 
     def __init__(self, visit: Visit) -> None:
-        self._visit, self._store = visit, visit.context.store
-        self.files: list[SitemapFile] = []  # product sitemaps first
-        self.complete = True
+        self.complete = True  # every sitemap was read tonight, to its end
+        self._visit = visit
+        self._store = visit.context.store
+        self._site = visit.site.key
+        self._files: list[SitemapFile] = []
+        self._queue: list[_QueuedSitemap] = []
+        self._numbers = itertools.count()
 
     def run(self) -> None:
-        order = count()
-        queue = [(sitemap_rank(url), next(order), url, 1) for url in self._roots()]
-        heapq.heapify(queue)
+        """Bring the stored copy of each sitemap up to date."""
+        self._enqueue(first_sitemaps(self._visit.site.settings, self._visit.client), depth=1)
         seen: set[str] = set()
         ranks: dict[str, int] = {}
-        while queue:
-            rank, _, url, depth = heapq.heappop(queue)
-            if page_key(url) in seen:
+        while self._queue:
+            queued = heapq.heappop(self._queue)
+            key = page_key(queued.url)
+            if key in seen:
                 continue
-            if len(seen) >= MAX_SITEMAPS or depth > MAX_DEPTH:
+            if len(seen) >= MAX_SITEMAPS or queued.depth > MAX_DEPTH:
                 self.complete = False
                 continue
-            seen.add(page_key(url))
-            if file := self._file(url):
-                self.files.append(file)
-                ranks[file.url] = rank
-                children = (entry.url for entry in self.entries(file) if entry.is_sitemap) if file.has_children else ()
-                for child in heapq.nsmallest(MAX_SITEMAPS + 1, children, key=sitemap_rank):
-                    heapq.heappush(queue, (sitemap_rank(child), next(order), child, depth + 1))
-        self.files.sort(key=lambda file: ranks[file.url])
+            seen.add(key)
+            file = self._latest_copy(queued.url)
+            if not (file and file.whole and self._is_tonights(file)):
+                self.complete = False
+            if file:
+                self._files.append(file)
+                ranks[file.url] = queued.rank
+                self._enqueue(self._children(file), depth=queued.depth + 1)
+        self._files.sort(key=lambda file: ranks[file.url])
 
-    def entries(self, file: SitemapFile) -> Iterator[SitemapEntry]:
-        for name in _chunk_names(file.url, 0, len(file.chunk_digests)):
-            if chunk := self._store.get(SITEMAP_CHUNKS, self._visit.site.key, name):
+    def pages(self) -> Iterator[SitemapEntry]:
+        """Yield the pages that the sitemaps list, those of product sitemaps first."""
+        for file in self._files:
+            for entry in self._entries(file):
+                if not entry.is_sitemap:
+                    yield entry
+
+    def forget_unnamed_sitemaps(self) -> None:
+        """Delete the copies of sitemaps that the shop no longer names."""
+        named = {page_key(file.url) for file in self._files}
+        for file in self._store.query(SITEMAPS, self._site):
+            key = page_key(file.url)
+            if key not in named:
+                self._store.delete(SITEMAPS, self._site, [key])
+                self._store.delete(SITEMAP_CHUNKS, self._site, _chunk_names(file))
+
+    def _enqueue(self, urls: Iterable[str], depth: int) -> None:
+        for url in urls:
+            queued = _QueuedSitemap(rank=sitemap_rank(url), found_as=next(self._numbers), url=url, depth=depth)
+            heapq.heappush(self._queue, queued)
+
+    def _children(self, file: SitemapFile) -> list[str]:
+        """Give the best of the sitemaps that this one names: one more than we read, so that the walk sees its limit."""
+        if not file.has_children:
+            return []
+        urls = (entry.url for entry in self._entries(file) if entry.is_sitemap)
+        return heapq.nsmallest(MAX_SITEMAPS + 1, urls, key=sitemap_rank)
+
+    def _entries(self, file: SitemapFile) -> Iterator[SitemapEntry]:
+        for name in _chunk_names(file):
+            chunk = self._store.get(SITEMAP_CHUNKS, self._site, name)
+            if chunk:
                 yield from chunk.entries
 
-    def forget_the_rest(self) -> None:
-        """Delete the copies of sitemaps that the shop no longer names."""
-        site, current = self._visit.site.key, {page_key(file.url) for file in self.files}
-        for file in self._store.query(SITEMAPS, site):
-            if page_key(file.url) not in current:
-                self._store.delete(SITEMAPS, site, [page_key(file.url)])
-                self._store.delete(SITEMAP_CHUNKS, site, _chunk_names(file.url, 0, len(file.chunk_digests)))
+    def _is_tonights(self, file: SitemapFile) -> bool:
+        return file.read_on >= self._visit.night.day
 
-    def _roots(self) -> list[str]:
-        settings = self._visit.site.settings
-        origin = origin_of(settings.url)
-        named = [clean_url(url, f"{origin}/") for url in self._visit.client.robots(origin).sitemaps]
-        return [*settings.sitemap, *filter(None, named)] or [f"{origin}/sitemap.xml"]
-
-    def _file(self, url: str) -> SitemapFile | None:
-        """Tonight's copy, or the last one that we have if the shop gives none."""
+    def _latest_copy(self, url: str) -> SitemapFile | None:
+        """Give tonight's copy of the sitemap, or the last one that we have if the shop gives none."""
         visit = self._visit
-        file = self._store.get(SITEMAPS, visit.site.key, page_key(url))
-        failed = visit.night.failed_sitemaps
-        tried = len(failed) >= MAX_FAILED_SITEMAPS or any(str(note).startswith(f"{url}: ") for note in failed)
-        if not (tried or (file and file.read_on >= visit.night.day)):
-            try:
-                file = self._fetch(url, file)
-            except (FetchFailed, NotASitemap) as error:
-                visit.night = replace(visit.night, failed_sitemaps=(*failed, f"{url}: {str(error) or 'not a sitemap'}"))
-            if visit.save_is_due:
-                visit.save()
-        self.complete &= bool(file and file.whole and file.read_on >= visit.night.day)
+        file = self._store.get(SITEMAPS, self._site, page_key(url))
+        if (file and self._is_tonights(file)) or self._gave_up_on(url):
+            return file
+        try:
+            file = self._fetch(url, file)
+        except (FetchFailed, NotASitemap) as error:
+            failures = (*visit.night.failed_sitemaps, at_address(url, error.problem))
+            visit.night = replace(visit.night, failed_sitemaps=failures)
+        else:
+            self._store.put(SITEMAPS, [file])
+        if visit.save_is_due:
+            visit.save()
         return file
+
+    def _gave_up_on(self, url: str) -> bool:
+        """Tell whether this sitemap has already failed tonight, or so many others have that we ask for no more."""
+        failures = self._visit.night.failed_sitemaps
+        failed_urls = [failure.values.get("url") for failure in failures if isinstance(failure, Problem)]
+        return url in failed_urls or len(failures) >= MAX_FAILED_SITEMAPS
 
     def _fetch(self, url: str, old: SitemapFile | None) -> SitemapFile:
-        visit = self._visit
-        headers = conditional_headers(old.validators if old else None)
-        response = visit.client.get_anywhere(url, headers, SITEMAP)
-        if response.file:
-            with response.file, _PARSING:
-                sitemap = Sitemap(response.file, response.url)
-                file = self._keep(url, sitemap, old)
-            whole = sitemap.whole and response.whole
-            file = replace(file, whole=whole, validators=response.validators if whole and response.url == url else None)
-        elif response.status == 304 and old:
-            file = replace(old, read_on=visit.night.day)
-        else:
-            raise FetchFailed(f"http_{response.status}", f"HTTP {response.status}")
-        self._store.put(SITEMAPS, [file])
-        return file
+        headers = conditional_headers(old and old.validators)
+        response = self._visit.client.get_anywhere(url, headers, SITEMAP)
+        if old and response.status == _NOT_MODIFIED:
+            return replace(old, read_on=self._visit.night.day)
+        if not response.file:
+            raise BadStatus(response.status)
+        with response.file, _PARSING:
+            sitemap = Sitemap(response.file, response.url)
+            file = self._store_entries(url, sitemap, old)
+        if not (sitemap.whole and response.whole):
+            return replace(file, whole=False)
+        if response.url != url:  # validators go only to the first step of a redirect, and these are another's
+            return replace(file, whole=True)
+        return replace(file, whole=True, validators=response.validators)
 
-    def _keep(self, url: str, entries: Iterable[SitemapEntry], old: SitemapFile | None) -> SitemapFile:
-        """Write the chunks that changed."""
+    def _store_entries(self, url: str, entries: Iterable[SitemapEntry], old: SitemapFile | None) -> SitemapFile:
+        """Write the chunks that changed, delete those that are left over, and give the file that names the rest."""
         self._visit.check_lease()
-        site, before = self._visit.site.key, old.chunk_digests if old else ()
+        old_digests = dict(enumerate(old.chunk_digests)) if old else {}
         digests: list[str] = []
         has_children = False
-        for number, chunk in enumerate(_chunked(entries)):
-            item = SitemapChunk(site, _chunk_names(url, number, number + 1)[0], chunk)
-            digests.append(digest(SITEMAP_CHUNKS.encode(item).decode()))
-            has_children = has_children or any(entry.is_sitemap for entry in chunk)
-            if before[number : number + 1] != (digests[-1],):
-                self._store.put(SITEMAP_CHUNKS, [item])
-        self._store.delete(SITEMAP_CHUNKS, site, _chunk_names(url, len(digests), len(before)))
-        day = self._visit.night.day
-        return SitemapFile(site=site, url=url, read_on=day, chunk_digests=tuple(digests), has_children=has_children)
+        for number, chunk_entries in enumerate(_in_chunks(entries)):
+            chunk = SitemapChunk(self._site, _chunk_name(url, number), chunk_entries)
+            chunk_digest = digest(SITEMAP_CHUNKS.encode(chunk).decode())
+            if chunk_digest != old_digests.get(number):
+                self._store.put(SITEMAP_CHUNKS, [chunk])
+            digests.append(chunk_digest)
+            has_children = has_children or any(entry.is_sitemap for entry in chunk_entries)
+        left_over = [_chunk_name(url, number) for number in range(len(digests), len(old_digests))]
+        self._store.delete(SITEMAP_CHUNKS, self._site, left_over)
+        return SitemapFile(
+            site=self._site,
+            url=url,
+            read_on=self._visit.night.day,
+            chunk_digests=tuple(digests),
+            has_children=has_children,
+        )
 
 
-def _chunk_names(url: str, start: int, stop: int) -> list[str]:
-    return [f"{page_key(url)}#{number:04}" for number in range(start, stop)]
+def _chunk_name(url: str, number: int) -> str:
+    return f"{page_key(url)}#{number:04}"
 
 
-def _chunked(entries: Iterable[SitemapEntry]) -> Iterator[tuple[SitemapEntry, ...]]:
+def _chunk_names(file: SitemapFile) -> list[str]:
+    return [_chunk_name(file.url, number) for number in range(len(file.chunk_digests))]
+
+
+def _in_chunks(entries: Iterable[SitemapEntry]) -> Iterator[tuple[SitemapEntry, ...]]:
+    """Group the entries, so that each group fits in one item of the store."""
     chunk: list[SitemapEntry] = []
     size = 0
     for entry in entries:
         chunk.append(entry)
-        size += len(entry.url) + 6 * len(entry.title or "") + _ENTRY_OVERHEAD
+        size += len(entry.url) + _MAX_BYTES_A_CHARACTER * len(entry.title or "") + _ENTRY_OVERHEAD_BYTES
         if size > _CHUNK_BYTES:
             yield tuple(chunk)
-            chunk, size = [], 0
+            chunk = []
+            size = 0
     if chunk:
         yield tuple(chunk)

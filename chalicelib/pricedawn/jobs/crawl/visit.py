@@ -4,18 +4,19 @@ from collections import Counter
 from dataclasses import asdict
 from datetime import timedelta
 
+from pricedawn.fetch.manners import Tally
 from pricedawn.fetch.pace import after_clean_night
 from pricedawn.fetch.transport import Transport
-from pricedawn.fetch.turns import Tally
 from pricedawn.jobs.admin.status import all_paused
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.crawl.batch import Batch
 from pricedawn.jobs.crawl.clients import make_client
 from pricedawn.jobs.crawl.leases import HeldHost, Leases
-from pricedawn.jobs.crawl.new_night import carried_over, was_clean
 from pricedawn.jobs.crawl.platform_client import PlatformClient
 from pricedawn.jobs.crawl.platform_pace import platform_delay
+from pricedawn.jobs.crawl.refusals import refused_nights
 from pricedawn.jobs.crawl.worker import Later, Worker
+from pricedawn.jobs.offers.batch import Batch
+from pricedawn.jobs.offers.health import hold_on
 from pricedawn.jobs.offers.writer import OfferWriter
 from pricedawn.jobs.sites import Site, change_site, host_delays
 from pricedawn.model.frozen import replace
@@ -23,79 +24,127 @@ from pricedawn.model.site import Night, SiteRecord
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import SITES
 
+MAX_UNSAVED_PAGES = 25  # the most that are read a second time after a worker is killed
+# Each night the counts of a site's currencies shrink to this share. One that changes currency is doubted for a few.
+_CURRENCY_MEMORY = 0.8
+
 
 class Visit:
+    """The phases change `night`, `record` and `batch` in memory, and `save` stores all three."""
+
     def __init__(
         self,
         context: Context,
         worker: Worker,
         site: Site,
-        night: Night,
         *,
+        night: Night,
         leases: Leases,
         host: HeldHost,
         transport: Transport,
     ) -> None:
-        self.context, self.site, self.night = context, site, night
-        self.record = site.record  # what the crawl has learned; `save` stores it
+        self.context = context
+        self.site = site
+        self.night = night
+        self.record = site.record
         self.batch = Batch(context.store, site.key)
         self.offers = OfferWriter(context, self.batch, night.signs)
-        self._worker, self._host = worker, host
-        self._poll = timedelta(seconds=worker.poll_seconds)
-        self._polled_at = self._saved_at = context.clock.now()
-        tally = Tally(night.requests, night.refusals, night.denials_in_a_row, night.refusals_in_a_row)
-        home = site.scope.host
-        self.client = make_client(
-            context, worker, home=home, leases=leases, transport=transport, checkpoint=self.checkpoint, tally=tally
-        )
-        self.door = PlatformClient(context, site.settings, self.client)
-        self._delay = host_delays(context.settings)[home]
-        self.heed_platform()
         self.follows_a_death = host.follows_a_death
-        if (last := site.record.night) and last.day < night.day:
-            self.record = carried_over(self.record, night)
-            if was_clean(last):
-                with host.one_at_a_time:
-                    host.pace = after_clean_night(host.pace, last.day)
+        self.client = make_client(
+            context,
+            worker,
+            home=site.scope.host,
+            leases=leases,
+            transport=transport,
+            checkpoint=self.checkpoint,
+            tally=_tally_of(night),
+        )
+        self.platform_client = PlatformClient(context, site.settings, self.client)
+        self.door = self.platform_client
+
+        self._worker = worker
+        self._host = host
+        self._configured_delay = host_delays(context.settings)[site.scope.host]
+        self._poll_interval = timedelta(seconds=worker.poll_seconds)
+        self._polled_at = context.clock.now()
+        self._saved_at = self._polled_at
+
+        self.heed_platform()
+        last_night = site.record.night
+        if last_night and last_night.day < night.day:
+            self._carry_over(last_night)
 
     def checkpoint(self) -> None:
         """Raise if it is time to leave. It is called before every request, and while waiting for one."""
         now = self.context.clock.now()
         if self._worker.stop.is_set() or now >= self._worker.deadline:
             raise Later
-        if now - self._polled_at >= self._poll:
-            self._polled_at = now
-            self._host.verify()
-            self.heed_platform()
-            record = self.context.store.get(SITES, CONTROL, self.site.key)
-            if all_paused(self.context.store) or (record and record.paused):
-                raise Later
+        if now - self._polled_at < self._poll_interval:
+            return
+        self._polled_at = now
+        self.check_lease()
+        self.heed_platform()
+        stored = self.context.store.get(SITES, CONTROL, self.site.key)
+        if all_paused(self.context.store) or (stored and stored.paused):
+            raise Later
 
     def heed_platform(self) -> None:
         """Slow down if other shops of this platform have refused us."""
-        self._host.setting = max(self._host.setting, platform_delay(self.context, self.record.platform, self._delay))
+        delay = platform_delay(self.context, self.record.platform, self._configured_delay)
+        self._host.setting = max(self._host.setting, delay)
 
     def check_lease(self) -> None:
-        """Call before any write of a site's items."""
+        """Raise `LeaseLost` unless we still hold the host. Call it before any write of a site's items."""
         self._host.verify()
 
     @property
     def save_is_due(self) -> bool:
-        return self.context.clock.now() - self._saved_at >= self._poll
+        return self.context.clock.now() - self._saved_at >= self._poll_interval
 
     def save(self) -> None:
+        """Store the batch, and then the record that says how far the night has come."""
         self.check_lease()
-        if self.offers.may_have_twins:
-            self.record, self.offers.may_have_twins = replace(self.record, merged_on=None), False
         self.batch.save()
-        seen, self.offers.seen = self.offers.seen, Counter()
-        currencies = Counter(self.record.currencies) + Counter({code: n for code, n in seen.items() if code})
-        tally, signs = asdict(self.client.turns.tally), dict(self.offers.signs)
-        self.night = replace(self.night, offers=self.night.offers + seen.total(), signs=signs, **tally)
-        self.record = replace(self.record, night=self.night, currencies=dict(currencies))
-        change_site(self.context.store, self.site, self._over)
+        self._collect_from_offer_writer()
+        self.night = replace(self.night, **asdict(self.client.requester.tally))
+        self.record = replace(self.record, night=self.night)
+        change_site(self.context.store, self.site, self._record_with_users_changes)
         self._saved_at = self.context.clock.now()
 
-    def _over(self, stored: SiteRecord) -> SiteRecord:
-        """People change these at any time, and the crawl all the rest."""
+    def _carry_over(self, last_night: Night) -> None:
+        """Keep what the last night leaves to this one, before this one takes its place in the record."""
+        self.record = replace(
+            self.record,
+            currencies={code: count * _CURRENCY_MEMORY for code, count in self.record.currencies.items()},
+            earlier_hold=hold_on(self.record, self.night.day),
+            earlier_refused_nights=refused_nights(self.record),
+        )
+        was_clean = last_night.requests and not last_night.refusals and not last_night.stop
+        if was_clean:
+            with self._host.one_at_a_time:
+                self._host.pace = after_clean_night(self._host.pace, last_night.day)
+
+    def _collect_from_offer_writer(self) -> None:
+        """Move what the writer has counted since the last save into the night and the record."""
+        if self.offers.may_have_twins:
+            self.record = replace(self.record, merged_on=None)
+            self.offers.may_have_twins = False
+        seen = self.offers.seen  # offers, by currency
+        self.offers.seen = Counter()
+        currencies = Counter(self.record.currencies)
+        currencies += Counter({code: count for code, count in seen.items() if code})
+        self.record = replace(self.record, currencies=dict(currencies))
+        self.night = replace(self.night, offers=self.night.offers + seen.total(), signs=dict(self.offers.signs))
+
+    def _record_with_users_changes(self, stored: SiteRecord) -> SiteRecord:
+        """Give our record, with the stored values of the fields that a person may have changed meanwhile."""
         return replace(self.record, name=stored.name, url=stored.url, paused=stored.paused)
+
+
+def _tally_of(night: Night) -> Tally:
+    return Tally(
+        requests=night.requests,
+        refusals=night.refusals,
+        denials_in_a_row=night.denials_in_a_row,
+        refusals_in_a_row=night.refusals_in_a_row,
+    )
