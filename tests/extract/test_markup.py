@@ -1,5 +1,7 @@
 import pytest
 
+from pricedawn.extract.page import read_page
+from pricedawn.model.reading import PageHints
 from tests.support.pages import BARCODES, URL, offers, page, prices, product, script, tags
 
 EUR = {"priceCurrency": "EUR"}
@@ -181,8 +183,11 @@ def test_syntaxes_that_disagree_give_a_doubt():
     [
         ("", "cp1252", "Té “Limón”"),
         ("iso-8859-1", "cp1252", "Té “Limón”"),
-        ("iso-8859-1", "utf-8", "Té “Limón”"),
-        ("utf-8", "cp1252", "Té Limón"),
+        ("", "utf-8", "Té “Limón”"),
+        ("x-sjis", "shift_jis", "急須"),
+        ("windows-874", "cp874", "กาต้มน้ำ"),
+        ("ks_c_5601-1987", "cp949", "주전자"),
+        ("iso-8859-15", "iso-8859-15", "Œuf 5 €"),
         ("windows-1251", "cp1251", "Чайник"),
         ("shift_jis", "shift_jis", "電気ケトル"),
         ("", "utf-16", "Чайник"),
@@ -192,6 +197,19 @@ def test_syntaxes_that_disagree_give_a_doubt():
 def test_encodings(declared, encoding, name):
     block = f'{{"@type":"Product","name":"{name}","offers":{{"price":5}}}}'
     assert offers(page(f'<meta charset="{declared}">{script(block)}').encode(encoding), "title") == [(name,)]
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding", "meta"), [("utf-8", "utf-8", "iso-8859-1"), ("latin1", "cp1252", "utf-8")]
+)
+def test_the_headers_encoding_outranks_the_pages(header, encoding, meta):
+    body = page(f'<meta charset="{meta}">' + product(name="NAME")).replace("NAME", "Té Limón").encode(encoding)
+    assert read_page(body, URL, PageHints(), f"text/html; charset={header}").listings[0].title == "Té Limón"
+
+
+def test_a_stray_byte_does_not_garble_the_rest_of_the_page():
+    body = page('<meta charset="utf-8">' + product(name="NAME")).replace("NAME", "Té Limón").encode() + b"\xc3"
+    assert offers(body, "title") == [("Té Limón",)]
 
 
 def test_text_is_made_plain():

@@ -22,7 +22,7 @@ from pricedawn.model.reading import PageHints, PageKind, Reading
 from pricedawn.platforms.page_readers import platform_product
 from pricedawn.text.bot_check import is_bot_check
 
-EXTRACTOR_VERSION = 8
+EXTRACTOR_VERSION = 9
 """Raised whenever the same bytes may give another answer."""
 
 _SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
