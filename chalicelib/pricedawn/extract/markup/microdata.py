@@ -1,6 +1,7 @@
-"""Microdata and RDFa, in the shape of JSON-LD."""
+"""The quick reader of microdata and RDFa. It follows nesting alone, and leaves the rest to `thorough`."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -13,93 +14,142 @@ from pricedawn.formats.html.tree import parse_html
 
 MAX_PROPERTIES = 2000
 _MAX_DEPTH = 60
-_MAX_TEXT = 300_000
-_SOLD = rb"""=\s?["']?[^"'<>]{0,60}?(?:[Pp]roduct|Offer|Book|Vehicle|Car\b)"""
-# The attributes that open a thing and that name a property.
-_SYNTAXES = [
-    (re.compile(kind.encode() + _SOLD), kind, name) for kind, name in (("itemtype", "itemprop"), ("typeof", "property"))
-]
-_WANTED = rb"""["']?(?:\w{1,10}:)?(?:price|lowPrice|availability|sku|gtin|mpn|brand|isbn|productID|itemCondition)"""
-_LONGEST_WANTED = 50  # bytes, with its attribute
+_TEXT_BUDGET = 300_000  # characters: the text of nested properties is read once for each of them
+_COST_OF_A_TEXT = 500
+_COST_OF_A_PRICE = _TEXT_BUDGET // 40
+_SOLD_TYPE = rb"""=\s?["']?[^"'<>]{0,60}?(?:[Pp]roduct|Offer|Book|Vehicle|Car\b)"""
+_KEY_PROPERTY = (
+    rb"""["']?(?:\w{1,10}:)?(?:price|lowPrice|availability|sku|gtin|mpn|brand|isbn|productID|itemCondition)"""
+)
+_LONGEST_KEY_PROPERTY = 50  # bytes, with its attribute
+_BYTES_AFTER_KEY_PROPERTIES = 8000
 _VALUE_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "data": "value", "input": "value", "time": "datetime"}
-_TEXTS = {"name", "brand", "manufacturer", "model", "seller", "sku", "mpn", "price"}
+_NEVER_ADDRESSES = {"name", "brand", "manufacturer", "model", "seller", "sku", "mpn", "price"}
 _UNUSED = {"author", "reviewbody", "datepublished", "ratingvalue", "bestrating", "worstrating", "position", "item"}
+
+_ThingData = dict[str, Any]  # in the shape of JSON-LD
+
+
+@dataclass(frozen=True, slots=True)
+class Syntax:
+    """A way of marking up things in the attributes of HTML."""
+
+    name: str  # as extruct calls it
+    type_attribute: str
+    property_attribute: str
+
+    def first_product(self, document: Document) -> int | None:
+        """Return where the HTML first declares a product or an offer in this syntax."""
+        attribute = self.type_attribute.encode()
+        first_thing = find(document.html, attribute + b"=")
+        if first_thing < 0:
+            return None
+        found = re.compile(attribute + _SOLD_TYPE).search(document.html, first_thing)
+        return found.start() if found else None
+
+
+MICRODATA = Syntax("microdata", "itemtype", "itemprop")
+RDFA = Syntax("rdfa", "typeof", "property")
 
 
 def microdata_things(document: Document, currency: str | None, *, rdfa: bool = True) -> list[Thing]:
-    for pattern, kind, name in _SYNTAXES if rdfa else _SYNTAXES[:1]:
-        named = find(document.html, f"{kind}=".encode())
-        if named >= 0 and (first := pattern.search(document.html, named)):
-            nodes = parse_html(_stretch(document, first.start(), name)).css(f":is([{kind}], [{name}])")
-            graph = Graph({})
-            return [Thing(root, graph) for root in _read(nodes[:MAX_PROPERTIES], kind, name, currency)]
+    """Read the outermost things of the page's microdata, or of its RDFa if the microdata has no product."""
+    syntaxes = [MICRODATA, RDFA] if rdfa else [MICRODATA]
+    for syntax in syntaxes:
+        first_product = syntax.first_product(document)
+        if first_product is None:
+            continue
+        tree = parse_html(_product_html(document, first_product, syntax))
+        nodes = tree.css(f":is([{syntax.type_attribute}], [{syntax.property_attribute}])")
+        graph = Graph({})
+        return [Thing(root, graph) for root in _read_things(nodes[:MAX_PROPERTIES], syntax, currency)]
     return []
 
 
-def _stretch(document: Document, first: int, name: str) -> bytes:
-    """The HTML from the first product to the last property that matters, which leaves out menus and reviews."""
-    html, mark = document.html, f"{name}=".encode()
-    start, inside = max(0, html.rfind(b"<", 0, first)), html.find(b">", first) + 1
-    wanted = re.compile(mark + _WANTED).finditer(html, start, html.rfind(mark) + _LONGEST_WANTED)
-    end = max((found.end() for found in wanted), default=inside) + 8000
-    if html.startswith((b"<body", b"<html"), start):  # a theme may take the whole page for the product
-        onward = max(inside, html.rfind(b"<", inside, html.find(mark, inside)))
-        return document.utf8(html[start:inside] + html[onward:end])
-    return document.utf8(html[start:end])
+def price_as_markup(node: LexborNode, currency: str | None) -> str | None:
+    """Write an element's price as markup would, when its sign, cents or old price have elements of their own."""
+    current, _ = prices_in(node, currency)
+    if not current:
+        return None
+    return f"{current[0].amount:.4f} {current[0].currency or ''}"
 
 
-def _read(nodes: list[LexborNode], kind: str, name: str, currency: str | None) -> list[dict[str, Any]]:
-    roots: list[dict[str, Any]] = []
-    scopes: dict[int, dict[str, Any] | None] = {}
-    text_left = _MAX_TEXT
+def holds_only_text(node: LexborNode) -> bool:
+    return all(child.tag == "-text" for child in node.iter(include_text=True))
+
+
+def _product_html(document: Document, first_product: int, syntax: Syntax) -> bytes:
+    """Cut out the HTML from the first product to the last key property, which leaves out menus and reviews."""
+    html = document.html
+    attribute = f"{syntax.property_attribute}=".encode()
+    start = max(0, html.rfind(b"<", 0, first_product))
+    opening_tag_end = html.find(b">", first_product) + 1
+    search_end = html.rfind(attribute) + _LONGEST_KEY_PROPERTY
+    key_properties = re.compile(attribute + _KEY_PROPERTY).finditer(html, start, search_end)
+    end = max((found.end() for found in key_properties), default=opening_tag_end) + _BYTES_AFTER_KEY_PROPERTIES
+    if not html.startswith((b"<body", b"<html"), start):
+        return document.utf8(html[start:end])
+    # The theme takes the whole page for the product, so skip to its first property.
+    first_property = html.find(attribute, opening_tag_end)
+    resume = max(opening_tag_end, html.rfind(b"<", opening_tag_end, first_property))
+    return document.utf8(html[start:opening_tag_end] + html[resume:end])
+
+
+def _read_things(nodes: list[LexborNode], syntax: Syntax, currency: str | None) -> list[_ThingData]:
+    """Give each property to the thing around it, and return the things that are no other's property."""
+    roots: list[_ThingData] = []
+    thing_by_node: dict[int, _ThingData | None] = {}
+    text_budget = _TEXT_BUDGET
     for node in nodes:
         attributes = node.attributes
-        names = [
-            word.rpartition(":")[2].rpartition("/")[2] for word in (attributes.get(name) or "").lower().split()[:5]
-        ]
-        is_thing = "itemscope" in attributes or kind in attributes
+        names = _property_names(attributes.get(syntax.property_attribute) or "")
+        is_thing = "itemscope" in attributes or syntax.type_attribute in attributes
         if not is_thing and _UNUSED.intersection(names):
             continue
-        owner = _owner(node, scopes)
+        owner = _thing_around(node, thing_by_node)
         value: Any = None
         if is_thing:
-            value = scopes[node.mem_id] = {"@type": (attributes.get(kind) or "").split()}
+            value = {"@type": (attributes.get(syntax.type_attribute) or "").split()}
+            thing_by_node[node.mem_id] = value
             if not names or owner is None:
                 roots.append(value)
         elif owner is not None:
-            value = _stated(node, attributes, names)
-            if not value and text_left > 0:  # the text of nested properties is read once for each of them
+            value = _value_in_attributes(node, attributes, names)
+            if not value and text_budget > 0:
                 text = node.text(separator=" ")
-                text_left -= len(text) + (_MAX_TEXT // 40 if "price" in names else 500)
-                value = _shown_price(node, currency) if "price" in names and not _is_plain(node) else text[:10_000]
+                is_price = "price" in names
+                text_budget -= len(text) + (_COST_OF_A_PRICE if is_price else _COST_OF_A_TEXT)
+                value = text[:10_000]
+                if is_price and not holds_only_text(node):
+                    value = price_as_markup(node, currency)
         if owner is not None and value:
-            for word in names:
-                owner.setdefault(word.lstrip("@"), []).append(value)
+            for name in names:
+                owner.setdefault(name.lstrip("@"), []).append(value)
     return roots
 
 
-def _owner(node: LexborNode, scopes: dict[int, dict[str, Any] | None]) -> dict[str, Any] | None:
-    """The thing that a node is in. The way up is remembered for its neighbours."""
+def _property_names(attribute: str) -> list[str]:
+    """Return the names in the attribute, in lower case and without a prefix or an address before them."""
+    return [word.rpartition(":")[2].rpartition("/")[2] for word in attribute.lower().split()[:5]]
+
+
+def _thing_around(node: LexborNode, thing_by_node: dict[int, _ThingData | None]) -> _ThingData | None:
+    """Find the thing that a node is in. The nodes on the way up are remembered, for the sake of its neighbours."""
     passed: list[int] = []
     parent = node.parent
-    while parent is not None and parent.mem_id not in scopes and len(passed) < _MAX_DEPTH:
+    while parent is not None and parent.mem_id not in thing_by_node and len(passed) < _MAX_DEPTH:
         passed.append(parent.mem_id)
         parent = parent.parent
-    owner = scopes.get(parent.mem_id) if parent is not None else None
-    scopes.update(dict.fromkeys(passed, owner))
-    return owner
+    thing = None
+    if parent is not None:
+        thing = thing_by_node.get(parent.mem_id)
+    thing_by_node.update(dict.fromkeys(passed, thing))
+    return thing
 
 
-def _stated(node: LexborNode, attributes: dict[str, str | None], names: list[str]) -> str | None:
-    linked = _VALUE_ATTRIBUTES.get(node.tag or "", "href") if node.tag != "a" or _TEXTS.isdisjoint(names) else ""
-    return attributes.get("content") or attributes.get(linked) or attributes.get("resource")
-
-
-def _shown_price(node: LexborNode, currency: str | None) -> str | None:
-    """A sign, cents or an old price may have elements of their own."""
-    current, _ = prices_in(node, currency)
-    return f"{current[0].amount:.4f} {current[0].currency or ''}" if current else None
-
-
-def _is_plain(node: LexborNode) -> bool:
-    return all(child.tag == "-text" for child in node.iter(include_text=True))
+def _value_in_attributes(node: LexborNode, attributes: dict[str, str | None], names: list[str]) -> str | None:
+    """Return the value that a property's attributes state. A link that is a name or a price stands for its text."""
+    if node.tag == "a" and not _NEVER_ADDRESSES.isdisjoint(names):
+        return attributes.get("content") or attributes.get("resource")
+    value_attribute = _VALUE_ATTRIBUTES.get(node.tag or "", "href")
+    return attributes.get("content") or attributes.get(value_attribute) or attributes.get("resource")
