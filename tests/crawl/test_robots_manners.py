@@ -40,6 +40,30 @@ def test_no_address_that_fills_a_cart_is_asked_for(market, shop):
     assert set(shop.paths()) - {"/"} == {"/robots.txt", "/map.xml", *pages}
 
 
+def test_no_sitemap_leads_to_a_cart_address(market, shop):
+    shop.publish(products(1))
+    named = ("/map.xml", "/moved.xml", "/cart/clear")
+    shop.replies["/robots.txt"] = Reply("\n".join(f"Sitemap: {shop.url}{path}" for path in named), headers=TEXT)
+    shop.replies["/moved.xml"] = redirect("/account/logout")
+    market.crawl()
+    assert set(shop.paths()) - {"/"} == {"/robots.txt", "/map.xml", "/moved.xml", "/p/0"}
+    assert [problem.values["cause"].code for problem in market.status().failed_sitemaps] == ["fetch.cart_address"] * 2
+
+
+def test_robots_txt_does_not_lead_to_a_cart_address(market, shop):
+    shop.publish(products(1))
+    shop.replies["/robots.txt"] = redirect("/account/logout")
+    market.crawl()
+    assert (shop.paths(), market.status().state) == (["/robots.txt"], SiteState.UNREACHABLE)
+
+
+def test_the_home_page_does_not_lead_to_a_cart_address(market, shop):
+    shop.publish(products(1))
+    shop.replies["/"] = redirect("/cart/add?id=7", 302)
+    market.crawl()
+    assert set(shop.paths()) == {"/robots.txt", "/", "/map.xml", "/p/0"}
+
+
 @pytest.mark.parametrize("answer", [Reply(status=500), Reply(status=503), Reply(status=429), lambda _: None])
 def test_nothing_else_is_fetched_when_robots_cannot_be_read(market, shop, answer):
     shop.publish(products(2))

@@ -1,4 +1,5 @@
 import gzip
+import socket
 import ssl
 import time
 from contextlib import closing
@@ -10,6 +11,7 @@ from pricedawn.fetch.errors import FetchFailed, PrivateAddress
 from pricedawn.fetch.guard import AddressGuard, is_public
 from pricedawn.fetch.limits import HEAD_BYTES, Limits
 from pricedawn.fetch.transport import Transport
+from pricedawn.language.problem import in_words
 from tests.support.server import Reply, Server
 from tests.support.shop import product_page
 
@@ -26,6 +28,12 @@ def cause_of(transport, url, limits=SMALL):
     with pytest.raises(FetchFailed) as failure:
         transport.get(url, {}, limits)
     return failure.value.cause
+
+
+def problem_of(transport, url):
+    with pytest.raises(FetchFailed) as failure:
+        transport.get(url, {}, SMALL)
+    return failure.value.problem
 
 
 @pytest.mark.parametrize(
@@ -74,6 +82,21 @@ def test_the_guard_is_asked_at_every_connection_and_its_address_is_the_one_used(
         assert allowed.get(url, {}, SMALL).body == b"hello"
 
 
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_urllib3_still_opens_its_sockets_through_the_private_method_that_we_override(server, scheme):
+    """If a new urllib3 stops calling `_new_conn`, it connects by itself and the guard is never asked."""
+    with closing(Transport(AddressGuard(allow_private=False))) as guarded:
+        assert cause_of(guarded, f"{scheme}://127.0.0.1:{server.port}/") == "private_address"
+    assert server.visits == []
+
+
+def test_a_refused_connection_is_worded_in_the_readers_language(transport):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        problem = problem_of(transport, f"http://127.0.0.1:{not_listening.getsockname()[1]}/")
+    assert in_words(problem, "es") == "la conexión fue rechazada"
+
+
 def test_a_proxy_in_the_environment_is_no_way_round_the_guard(server, transport, monkeypatch):
     with closing(Server()) as proxy:
         monkeypatch.setenv("http_proxy", proxy.url)
@@ -89,6 +112,8 @@ def test_https_checks_the_certificate_against_the_name(tmp_path, monkeypatch):
     with closing(Server(tls=tls)) as server, closing(Transport(AddressGuard(True, lambda *_: ["127.0.0.1"]))) as secure:
         assert secure.get(f"https://shop.example:{server.port}/", {}, SMALL).status == 404
         assert cause_of(secure, f"https://other.example:{server.port}/") == "network"
+        problem = problem_of(secure, f"https://other.example:{server.port}/")
+        assert problem.code == "network.certificate_for_another_name"
 
 
 def test_the_size_limit_counts_unpacked_bytes(server, transport):
@@ -128,6 +153,7 @@ def test_a_server_that_drips_headers_or_body_is_cut_off(server, transport, start
 def test_a_broken_answer_is_a_failure_and_never_half_a_page(server, transport, answer):
     server.replies["/"] = lambda request: request.wfile.write(answer) and None
     assert cause_of(transport, server.url + "/") == "network"
+    assert problem_of(transport, server.url + "/").code == "network.broken_answer"
 
 
 def test_a_connection_closed_while_idle_costs_no_page(market, shop):

@@ -13,6 +13,7 @@ from pricedawn.fetch.errors import FetchFailed, StaleConnection, TimedOut
 from pricedawn.language.problem import Problem
 
 _CLOSED = (ConnectionError, ssl.SSLEOFError)
+_BROKEN_ANSWER = (http.client.HTTPException, zlib.error)
 _NO_ROUTE = (errno.ENETUNREACH, errno.EHOSTUNREACH)
 # OpenSSL's numbers for what is wrong with a certificate.
 _CERTIFICATE_EXPIRED = 10
@@ -21,7 +22,7 @@ _CERTIFICATE_FOR_ANOTHER_NAME = (62, 64)
 
 def as_failure(error: BaseException, on_idle_connection: bool) -> FetchFailed:
     """Give the failure to raise in place of a library's error."""
-    error = _first_cause(error)
+    error = _telling_cause(error)
     if isinstance(error, TimeoutError):
         return TimedOut()
     if on_idle_connection and isinstance(error, _CLOSED):
@@ -29,12 +30,12 @@ def as_failure(error: BaseException, on_idle_connection: bool) -> FetchFailed:
     return FetchFailed("network", _problem_of(error))
 
 
-def _first_cause(error: BaseException) -> BaseException:
-    """Dig out the error that began it all. `requests` wraps urllib3's errors, which wrap the socket's."""
+def _telling_cause(error: BaseException) -> BaseException:
+    """Dig out the error that says what went wrong. `requests` wraps urllib3's errors, which wrap the socket's."""
     earlier = error.__cause__ or error.__context__
-    if earlier is None:
+    if earlier is None or isinstance(error, _BROKEN_ANSWER):
         return error
-    return _first_cause(earlier)
+    return _telling_cause(earlier)
 
 
 def _problem_of(error: BaseException) -> Problem:
@@ -48,7 +49,7 @@ def _problem_of(error: BaseException) -> Problem:
         return _certificate_problem(error)
     if isinstance(error, ssl.SSLError):
         return Problem.of("network.no_secure_connection")
-    if isinstance(error, http.client.HTTPException | zlib.error):
+    if isinstance(error, _BROKEN_ANSWER):
         return Problem.of("network.broken_answer")
     if isinstance(error, OSError) and error.errno in _NO_ROUTE:
         return Problem.of("network.no_route")

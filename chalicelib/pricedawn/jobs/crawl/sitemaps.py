@@ -148,7 +148,7 @@ class SitemapWalk:
         return url in failed_urls or len(failures) >= MAX_FAILED_SITEMAPS
 
     def _fetch(self, url: str, old: SitemapFile | None) -> SitemapFile:
-        headers = conditional_headers(old and old.validators)
+        headers = conditional_headers(old.validators if old else None)
         response = self._visit.client.get_anywhere(url, headers, SITEMAP)
         if old and response.status == _NOT_MODIFIED:
             return replace(old, read_on=self._visit.night.day)
