@@ -101,3 +101,8 @@ def test_a_part_of_a_host_stays_a_site_and_its_currency_is_named(context, shop):
     result = probe(context, f"{shop.url}/us")
     assert (result["pages"], result["rates_needed"], shop.paths().count("/us")) == (1, ["EUR"], 1)
     assert result["settings_line"] == f'shop = "{shop.url}/us"'
+
+
+def test_a_probe_counts_what_the_pages_without_offers_were(context, shop):
+    shop.publish({"/a": Reply("<h1>Blog</h1>"), "/b": Reply("<h1>News</h1>"), "/c": Reply(status=404)})
+    assert probe(context, shop.url)["detail"] == "2 other, 1 HTTP 404"

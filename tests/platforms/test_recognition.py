@@ -8,8 +8,8 @@ from pricedawn.demo.jumpseller_front import JumpsellerFront
 from pricedawn.demo.woocommerce_front import WooCommerceFront
 from pricedawn.extract.tidy import tidied
 from pricedawn.platforms import replies
-from pricedawn.platforms.lists import read_reply
 from pricedawn.platforms.recognition import recognise
+from pricedawn.platforms.registry import list_api
 from pricedawn.platforms.shopify import product_list as shopify
 from pricedawn.platforms.vtex import product_list as vtex
 from pricedawn.platforms.woocommerce import product_list as woocommerce
@@ -92,5 +92,5 @@ def test_an_odd_record_gives_unknowns_and_never_a_crash(odd):
     shopify_list = shopify.read(shopify.first_step(HOME, "CLP"), replies.Reply(HOME, {}, b"{}")).steps[0]
     for step in (shopify_list, woocommerce.first_store_step(HOME), vtex.first_step(HOME, "CLP")):
         body = json.dumps({"products": [record]} if step is shopify_list else [record]).encode()
-        for product in read_reply(step, replies.Reply(step.url, {}, body)).products:
+        for product in list_api(step.api).read(step, replies.Reply(step.url, {}, body)).products:
             assert all(each.price is None or each.price > 0 for each in tidied(list(product.listings), HOME))

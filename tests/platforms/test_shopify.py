@@ -68,7 +68,7 @@ def test_past_its_reach_the_pages_give_the_rest(market, shop, no_barcodes):
     run_on(shop, ShopifyFront, 253).front.reach = 250
     market.crawl()
     assert (live(market), len(shop.paths("/products/"))) == (shelf(shop), 3)
-    assert "HTTP 400" in market.status().list_problem
+    assert "HTTP 400" in str(market.status().list_problem)
 
 
 @pytest.mark.parametrize("closed", [Reply(status=403), Reply(status=404), Reply("<html>Tienda</html>")])

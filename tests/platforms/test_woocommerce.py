@@ -70,7 +70,7 @@ def test_offers_keep_their_ids_from_rest_to_the_store_api_to_the_pages(market, s
     crawl_with_key(market, shop)
     monkeypatch.setenv("LILA_KEY", "ck_revoked:cs")
     market.next_night()
-    assert ("HTTP 401" in market.status().list_problem, shop.paths("/sitemap")) == (True, [])
+    assert ("HTTP 401" in str(market.status().list_problem), shop.paths("/sitemap")) == (True, [])
     intercept(shop, "/wp-json", lambda _: Reply(status=404))
     market.next_night()
     assert [len(market.history(offer)) for offer in market.offers()] == [3] * 7
@@ -168,7 +168,7 @@ def test_where_rest_leaves_out_the_tax_the_store_api_is_read(market, secure_shop
 
     intercept(shop := secure_shop(), "/wc/v3/products?", before_tax)
     crawl_with_key(market, shop)
-    assert (live(market), "for lack of tax" in market.status().list_problem) == (shelf(shop), True)
+    assert (live(market), "for lack of tax" in str(market.status().list_problem)) == (shelf(shop), True)
 
 
 def test_where_the_store_api_lists_no_variations_their_pages_are_read(market, shop):

@@ -21,27 +21,31 @@ log = logging.getLogger(__name__)
 
 
 def probe_from_fetcher(stack: Stack, url: str) -> dict[str, Any]:
-    """From a terminal. Gives what `jobs.probe.probe` gave there."""
+    """Have a fetcher probe the shop, and give its result. This side runs in the operator's terminal."""
     if Throttle(stack, open_store(stack), SystemClock()).look().stopped:
         raise UserError("The fleet is stopped, so no fetcher may visit a shop. `fleet start` lets them.")
     with reaching(stack.fetcher):
-        try:
-            answer = client("lambda", patient=True).invoke(
-                FunctionName=stack.fetcher, Payload=json.dumps({"probe": url})
-            )
-        except ClientError as error:
-            if code_of(error) != "TooManyRequestsException":
-                raise
-            raise UserError("Every fetcher is busy. Try later, or make room with `fleet scale N`.") from None
-        said = json.load(answer["Payload"])
-    if answer.get("FunctionError") or "error" in said:
-        raise UserError(said.get("error") or f"The fetcher failed: {said.get('errorMessage')}")
-    result: dict[str, Any] = said["result"]
+        invocation = _invoke_fetcher(stack, url)
+        answer = json.load(invocation["Payload"])
+    if "error" in answer:  # from `handle`
+        raise UserError(answer["error"])
+    if invocation.get("FunctionError"):  # from Lambda itself, as after a timeout
+        raise UserError(f"The fetcher failed: {answer.get('errorMessage')}")
+    result: dict[str, Any] = answer["result"]
     return result
 
 
+def _invoke_fetcher(stack: Stack, url: str) -> Any:
+    try:
+        return client("lambda", patient=True).invoke(FunctionName=stack.fetcher, Payload=json.dumps({"probe": url}))
+    except ClientError as error:
+        if code_of(error) != "TooManyRequestsException":
+            raise
+        raise UserError("Every fetcher is busy. Try later, or make room with `fleet scale N`.") from None
+
+
 def handle(url: str, invocation: Any, clock: Clock | None = None) -> dict[str, Any]:
-    """In the fetcher."""
+    """Probe the shop, and answer with a result or an error in English. This side runs in the fetcher."""
     start_logging(invocation)
     try:
         return {"result": probe(open_deployment(stack_in(), clock).context, url)}

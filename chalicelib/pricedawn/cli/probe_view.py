@@ -4,16 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pricedawn.cli.output import print_table, say
-from pricedawn.model.probe import Probe
+from pricedawn.model.probe import FROM_SITEMAP, OK, Probe
+from pricedawn.platforms.registry import description_of, list_api
 
-_PLATFORMS = {"shopify": "Shopify", "woocommerce": "WooCommerce", "jumpseller": "Jumpseller", "vtex": "VTEX"}
-_SOURCES = {
-    "sitemap": "its sitemap and pages",
-    "shopify": "its product list",
-    "woocommerce_rest": "its REST API",
-    "woocommerce_store": "its Store API",
-    "vtex": "its catalogue search",
-}
 _OUTCOMES = {
     "needs_javascript": "This shop needs JavaScript to show its prices, and we run none",
     "no_offers": "No page that we tried showed an offer. If it has product pages, set `include` or `price_selector`",
@@ -29,48 +22,70 @@ _OUTCOMES = {
 
 
 def print_probe(record: Mapping[str, Any]) -> None:
+    """Print what the probe found, some of its offers, and what to do next."""
     probe = Probe(**record)
-    for label, text in _facts(probe):
+    for label, text in (*_shop_facts(probe), *_cost_facts(probe)):
         say(f"{label:<12}{text}")
     if probe.samples:
         say("")
-        print_table(("Offer", "Price", "Stock", "Barcode", "Source"), map(_row, probe.samples))
+        print_table(("Offer", "Price", "Stock", "Barcode", "Source"), [_offer_row(offer) for offer in probe.samples])
     say("")
-    if probe.outcome != "ok":
-        sentence = _OUTCOMES.get(probe.outcome, "We did not look at this shop")
-        say(f"{sentence} ({probe.detail})." if probe.detail else f"{sentence}.")
-    elif probe.site:
-        say(f"The settings have this shop already, as {probe.site}.")
-    else:
-        say(f"Paste this under [sites] in pricedawn.toml:\n\n{probe.settings_line}")
+    say(_conclusion(probe))
 
 
-def _facts(probe: Probe) -> Iterator[tuple[str, str]]:
+def _shop_facts(probe: Probe) -> Iterator[tuple[str, str]]:
+    """Give a label and a text for each thing that we learned about the shop."""
     yield "Shop", probe.url
     if probe.robots_allows is not None:
         yield "robots.txt", "allows us" if probe.robots_allows else "forbids us"
     if probe.platform and probe.robots_allows:
-        way = f"; we would read {_SOURCES[probe.source]}" if probe.source else ""
-        yield "Platform", _PLATFORMS.get(probe.platform, "none that we know") + way
+        yield "Platform", _platform_and_source(probe)
     if probe.list_problem:
-        yield "Closed", probe.list_problem
+        yield "Closed", str(probe.list_problem)
     if probe.pages:
-        yield (
-            "Products" if probe.list_requests else "Pages",
-            f"{'' if probe.pages_exact else 'at least '}{probe.pages:,}",
-        )
+        count = f"{probe.pages:,}"
+        if not probe.pages_exact:
+            count = f"at least {count}"
+        yield "Products" if probe.list_requests else "Pages", count
     if probe.barcode_share is not None:
         yield "Barcodes", f"on {probe.barcode_share:.0%} of the sampled offers"
     if probe.rates_needed:
         yield "Currency", f"{', '.join(probe.rates_needed)}, which needs a rate from [rates] or [rates_service]"
-    if probe.full_pass_nights and probe.outcome == "ok":
+
+
+def _cost_facts(probe: Probe) -> Iterator[tuple[str, str]]:
+    """Give a label and a text for what reading the shop would take, at first and then each night."""
+    if probe.full_pass_nights and probe.outcome == OK:
         nights = "1 night" if probe.full_pass_nights == 1 else f"{probe.full_pass_nights:,} nights"
         yield "Full pass", f"{nights}: about {probe.full_pass_requests:,} requests, {probe.delay:g} s apart"
     if probe.list_requests:
         yield "Each night", f"every price in about {probe.list_requests:,} requests"
 
 
-def _row(offer: Mapping[str, Any]) -> tuple[str, ...]:
-    source = ", ".join(filter(None, (offer["price_source"], *offer["doubts"])))
-    price = f"{offer['price']} {offer['currency'] or ''}" if offer["price"] else "none"
-    return offer["title"], price, offer["availability"].replace("_", " "), offer["gtin"], source
+def _platform_and_source(probe: Probe) -> str:
+    platform = description_of(probe.platform).display_name
+    if not probe.source:
+        return platform
+    if probe.source == FROM_SITEMAP:
+        return f"{platform}; we would read its sitemap and pages"
+    return f"{platform}; we would read its {list_api(probe.source).display_name}"
+
+
+def _offer_row(offer: Mapping[str, Any]) -> tuple[str, ...]:
+    price = "none"
+    if offer["price"]:
+        price = f"{offer['price']} {offer['currency'] or ''}"
+    stock = offer["availability"].replace("_", " ")
+    source = ", ".join(word for word in (offer["price_source"], *offer["doubts"]) if word)
+    return offer["title"], price, stock, offer["gtin"], source
+
+
+def _conclusion(probe: Probe) -> str:
+    if probe.outcome == OK and probe.site:
+        return f"The settings have this shop already, as {probe.site}."
+    if probe.outcome == OK:
+        return f"Paste this under [sites] in pricedawn.toml:\n\n{probe.settings_line}"
+    sentence = _OUTCOMES.get(probe.outcome, "We did not look at this shop")
+    if probe.detail:
+        return f"{sentence} ({probe.detail})."
+    return f"{sentence}."

@@ -2,38 +2,33 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from enum import StrEnum
 
 from pricedawn.model.offer import Listing
 
+Platform = str
+"""A platform's name, as its description in `platforms/` gives it."""
 
-class Platform(StrEnum):
-    SITEMAP = "sitemap"  # any other shop
-    SHOPIFY = "shopify"
-    WOOCOMMERCE = "woocommerce"
-    JUMPSELLER = "jumpseller"
-    VTEX = "vtex"
+Api = str
+"""The name of one of a platform's lists of products."""
 
-
-class Api(StrEnum):
-    SHOPIFY = "shopify"
-    WOOCOMMERCE_REST = "woocommerce_rest"
-    WOOCOMMERCE_STORE = "woocommerce_store"
-    VTEX = "vtex"
+NO_PLATFORM: Platform = "sitemap"
+"""Stands for the platform of any other shop, which is read from its sitemap."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Recognition:
-    """What a look at a shop's front door showed."""
+    """A shop's platform, with what its home page says of its lists."""
 
-    platform: Platform = Platform.SITEMAP
-    home: str  # where its redirects ended
-    api_root: str | None = None  # as WordPress announces it
+    platform: Platform = NO_PLATFORM
+    home: str  # the home page's address, after redirects
+    api_root: str | None = None  # where the shop says that its API is
     currency: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ListedProduct:
+    """A product as a platform's list gives it, with a listing for each variant and seller."""
+
     url: str
     product_id: str
     listings: tuple[Listing, ...]
@@ -45,7 +40,7 @@ class Step:
     """One request of a list, with all that is needed to understand its reply."""
 
     api: Api
-    kind: str
+    kind: str  # what it asks for, in the platform's own terms
     url: str
     currency: str | None = None
     parents: tuple[ListedProduct, ...] = ()  # whose variations it asks for; the one listing is what they share
@@ -55,30 +50,32 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class QueuedStep:
+    """A step that waits in the store, so that any worker can take it."""
+
     site: str
     day: date
-    place: int
+    place: int  # in the night's queue
     step: Step
     expires: datetime
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ListCursor:
-    """How far tonight's list has come. Its steps are items apart."""
+    """How far tonight's list has come. The steps themselves are stored apart, as `QueuedStep`s."""
 
     api: Api
-    done: int = 0
-    queued: int = 1
+    done: int = 0  # the place of the next step to take
+    queued: int = 1  # the place of the next step to add
     tries: int = 0  # at the current step
     failed: int = 0  # steps given up
     announced: int | None = None  # products, by the shop's own count
     counted: int = 0  # products in its replies
-    paged: bool = False  # so a product may have slipped between two replies
+    paged: bool = False  # it took several replies, so a product may have slipped between two
 
 
 @dataclass(frozen=True, slots=True)
 class PlatformRefusals:
-    """A platform's shops share its defences, so what some of them say holds for the others."""
+    """The last shops to refuse us, of a platform whose shops share one defence."""
 
     platform: Platform
-    hosts: dict[str, datetime] = field(default_factory=dict)  # the latest to refuse us, and when
+    hosts: dict[str, datetime] = field(default_factory=dict)  # when each refused us

@@ -1,28 +1,38 @@
-"""What a look at a shop says of the nights to come. Every value is plain JSON."""
+"""What a look at a shop says of the nights to come. These are the fields of `probe --json`."""
 
 from dataclasses import dataclass, field
+
+from pricedawn.language.problem import StoredProblem
+from pricedawn.model.platform import Platform
+
+OK = "ok"
+NO_OFFERS = "no_offers"
+BUSY = "busy"
+FROM_SITEMAP = "sitemap"
+
+SampledOffer = dict[str, str | list[str] | None]
 
 
 @dataclass(kw_only=True)
 class Probe:
     url: str
-    outcome: str = "ok"  # or "needs_javascript", "no_offers", "busy", or a site's state such as "blocked"
-    detail: str | None = None
+    outcome: str = OK  # or NO_OFFERS, BUSY, "needs_javascript", or a site's state such as "blocked"
+    detail: StoredProblem | None = None  # what lies behind the outcome
     robots_allows: bool | None = None
-    platform: str | None = None
-    source: str | None = None  # "sitemap", or the API that a night would read
-    list_problem: str | None = None
+    platform: Platform | None = None
+    source: str | None = None  # FROM_SITEMAP, or the name of the list that a night would read
+    list_problem: StoredProblem | None = None  # why a list is closed to us
     pages: int | None = None  # products, where there is a list
     pages_exact: bool = True  # False for "at least"
     pages_tried: int = 0
     offers_seen: int = 0
-    samples: list[dict[str, str | list[str] | None]] = field(default_factory=list)
-    barcode_share: float | None = None
-    rates_needed: list[str] = field(default_factory=list)  # its currencies that [rates] lacks
+    samples: list[SampledOffer] = field(default_factory=list)
+    barcode_share: float | None = None  # of the sampled offers
+    rates_needed: list[str] = field(default_factory=list)  # its currencies for which we have no exchange rate
     delay: float | None = None  # seconds between requests
-    full_pass_requests: int | None = None
+    full_pass_requests: int | None = None  # to read every product once, with its barcodes
     full_pass_nights: int | None = None
     list_requests: int | None = None  # each night, for every price
     requests: int = 0  # that the probe made
-    site: str | None = None  # its name, if the settings have it already
-    settings_line: str | None = None
+    site: str | None = None  # the site's name, if the settings have it already
+    settings_line: str | None = None  # to paste under [sites], if they don't

@@ -1,1 +1,4 @@
-"""One module for each shop platform: a reply in, products and the next requests out."""
+"""What we know of shop platforms. Each has a folder, whose `description.py` sums it up, and `registry.py` lists them.
+
+Nothing here sends a request or stores anything.
+"""

@@ -2,13 +2,12 @@
 
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.entry import ProductRow
-from pricedawn.platforms.jumpseller import export as jumpseller
-from pricedawn.platforms.shopify import export as shopify
-from pricedawn.platforms.woocommerce import export as woocommerce
+from pricedawn.platforms.registry import PLATFORMS
 
 
 def entries_of(cells: Cells) -> list[ProductRow]:
-    for platform in (shopify, woocommerce, jumpseller):
-        if platform.wrote(cells.table):
-            return list(platform.entries(cells))
-    return list(map(ProductRow, cells.table.rows))
+    """Give a row for each product in the table, read in the way of the platform that exported it, if one did."""
+    for platform in PLATFORMS:
+        if platform.export and platform.export.is_export(cells.table):
+            return list(platform.export.product_rows(cells))
+    return [ProductRow(row) for row in cells.table.rows]

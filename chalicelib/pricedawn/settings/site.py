@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from pricedawn.model.platform import Platform
 from pricedawn.model.reading import PageHints
 from pricedawn.model.schedule import Schedule
 from pricedawn.settings.fields import Currency, Text, Texts, WebAddress, listed
@@ -11,9 +12,11 @@ from pricedawn.settings.supply import Nights, SupplierKeys
 
 
 class SiteSettings(SupplierKeys):
+    """One site's settings. Its checks import the platforms and the HTML parser only for a site that needs them."""
+
     url: WebAddress = ""  # a price list has none
     role: Literal["competitor", "supplier", "own"] = "competitor"
-    platform: Literal["sitemap", "shopify", "woocommerce", "jumpseller", "vtex"] | None = None
+    platform: Platform | None = None  # overrules what we would recognise
     sitemap: Annotated[tuple[WebAddress, ...], BeforeValidator(listed)] = ()
     currency: Currency | None = None
     delay: float | None = Field(default=None, ge=0, le=3600)
@@ -26,6 +29,7 @@ class SiteSettings(SupplierKeys):
     schedule: Nights = Schedule()
 
     def page_hints(self, usual_currency: str | None) -> PageHints:
+        """Give what the page reader should know of this site."""
         return PageHints(
             currency=self.currency or usual_currency,
             price_selector=self.price_selector,
@@ -35,25 +39,41 @@ class SiteSettings(SupplierKeys):
 
     @model_validator(mode="before")
     @classmethod
-    def _bare_address(cls, value: object) -> object:
+    def _from_short_forms(cls, value: object) -> object:
+        """Take a bare address for a site's `url`, and a price list for a supplier's unless a role is set."""
         if isinstance(value, dict) and "price_list" in value:
             return {"role": "supplier", **value}
-        return {"url": value} if isinstance(value, str) else value
+        if isinstance(value, str):
+            return {"url": value}
+        return value
 
     @model_validator(mode="after")
-    def _one_source(self) -> Self:
+    def _keys_fit_together(self) -> Self:
         if self.url and self.price_list:
             raise ValueError("set url or price_list, not both. To read both, give each a line of its own")
         if not self.url and not self.price_list:
             raise ValueError("url is missing. Add it, or a price_list")
-        if self.role != "supplier" and (keys := sorted(self.model_fields_set & SupplierKeys.model_fields.keys())):
-            raise ValueError(f'{keys[0]} is for suppliers. Set role = "supplier", or remove it')
+        supplier_keys = sorted(self.model_fields_set & SupplierKeys.model_fields.keys())
+        if supplier_keys and self.role != "supplier":
+            raise ValueError(f'{supplier_keys[0]} is for suppliers. Set role = "supplier", or remove it')
         return self
+
+    @field_validator("platform")
+    @classmethod
+    def _known_platform(cls, name: Platform | None) -> Platform | None:
+        from pricedawn.platforms.registry import names_for_settings
+
+        if name is not None and name not in names_for_settings():
+            *others, last = [repr(known) for known in names_for_settings()]
+            raise ValueError(f"should be {', '.join(others)} or {last}, not {name!r}")
+        return name
 
     @field_validator("secret")
     @classmethod
-    def _only_a_name(cls, name: str) -> str:
-        if name.startswith(("ck_", "cs_")):
+    def _not_the_key_itself(cls, name: str) -> str:
+        from pricedawn.platforms.registry import key_prefixes
+
+        if name.startswith(key_prefixes()):
             raise ValueError("this is the key itself. Put it in an environment variable, and write that one's name")
         return name
 

@@ -1,6 +1,11 @@
-"""After a list was read to its end: withdraw what it left out, and plan the few pages that are still to be read."""
+"""After a list was read to its end: withdraw what it left out, and plan the few pages that are still to be read.
+
+A product can slip between two pages of a list that shifts as we read it. So the first time that such a list leaves one
+out, we ask the product's own page. We ask it every time while the list is short of the shop's own count.
+"""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 
@@ -13,64 +18,98 @@ from pricedawn.model.offer import Offer, Withdrawal
 from pricedawn.model.page import Page, PlannedPage
 from pricedawn.model.platform import ListCursor
 from pricedawn.model.site import Phase
-from pricedawn.platforms.lists import PAGE_SIZES
+from pricedawn.platforms.registry import list_api
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.pages import PAGES
 
-_FEW = 10  # products: more than these, and more than remain, is a loss too sudden to take a list's word for
+_SMALL_LOSS = 10  # products
 
 
 def settle_absences(visit: Visit) -> None:
-    """A product can slip between two pages of a list that shifts as we read it. So the first time that such a list
-    leaves one out, its own page has the last word. So it has each time, while the list is short of the shop's count."""
-    store, site, day = visit.context.store, visit.site, visit.night.day
+    """Withdraw the offers that are surely gone, and plan the pages of the doubtful ones and those that users gave."""
+    day = visit.night.day
     with ONE_AT_A_TIME:
         visit.checkpoint()
-        pages = {page.key: page for page in store.query(PAGES, site.key)}
-        given = settle_given_pages(visit, pages)
-        absent = _absent(visit, pages, given)
-    cursor = visit.night.list_cursor
-    whole = cursor and _is_whole(cursor)
-    sure = whole and cursor and not cursor.paged and len(absent) <= max(_FEW, visit.night.listed)
-    to_ask: dict[str, str] = {}
-    for key, offers in absent.items():
-        page = pages.get(key)
-        gone = [offer for offer in offers if sure or (whole and _left_out_before(visit, offer, page))]
-        visit.offers.withdraw_offers(gone, Withdrawal.GONE)
-        if len(gone) < len(offers):
-            to_ask[key] = page.url if page else offers[0].url
-    left = (page for page in pages.values() if page.listed and page.in_list_on and page.in_list_on < day)
-    visit.batch.put(PAGES, (replace(page, listed=False, last_listed_on=page.in_list_on) for page in left))
-    watched = watched_pages(store, site.key) if len(to_ask) > 1 else set()
-    wanted = given | dict(sorted(to_ask.items(), key=lambda each: each[0] not in watched))
-    unread = (url for key, url in wanted.items() if key not in pages or pages[key].tried_on < day)
-    plan = [PlannedPage(url, listed=False) for url in unread if visit.client.allows(url)]
+        pages = {page.key: page for page in visit.context.store.query(PAGES, visit.site.key)}
+        given_urls = settle_given_pages(visit, pages)
+        absent = _absent_offers(visit, pages, given_urls)
+    doubtful_urls = _withdraw_gone(visit, absent, pages)
+    _mark_unlisted(visit, pages.values())
+    plan = []
+    for key, url in (given_urls | _watched_first(visit, doubtful_urls)).items():
+        tried_tonight = key in pages and pages[key].tried_on >= day
+        if not tried_tonight and visit.client.allows(url):
+            plan.append(PlannedPage(url, listed=False))
     store_plan(visit, plan)
     visit.record = replace(visit.record, list_read_on=day, listed_on=day)
     visit.night = replace(visit.night, phase=Phase.PAGES, planned=len(plan), due=visit.night.due + len(plan))
 
 
-def _is_whole(cursor: ListCursor) -> bool:
-    """With no count from the shop, a list that ends on a full page may have been cut there."""
-    if cursor.announced:
-        return cursor.counted >= cursor.announced
-    return cursor.counted % PAGE_SIZES[cursor.api] > 0
-
-
-def _absent(visit: Visit, pages: dict[str, Page], given: dict[str, str]) -> dict[str, list[Offer]]:
-    """By page. The list says nothing of what we left out ourselves, nor of a page that a user gave."""
-    start = visit.context.settings.calendar.start_of(visit.night.day)
+def _absent_offers(visit: Visit, pages: dict[str, Page], given_urls: dict[str, str]) -> dict[str, list[Offer]]:
+    """Give the offers that tonight's list left out, by page. Skip what we filter out, and pages that users gave."""
+    night_began = visit.context.settings.calendar.start_of(visit.night.day)
     absent = defaultdict(list)
     for offer in visit.context.store.query(OFFERS, visit.site.key):
-        if not offer.withdrawn and offer.seen_at < start and offer.page not in given:
-            url = pages[offer.page].url if offer.page in pages else offer.url
-            if visit.door.filter.wants(url) and visit.client.allows(url):
-                absent[offer.page].append(offer)
+        if offer.withdrawn or offer.seen_at >= night_began or offer.page in given_urls:
+            continue
+        url = _page_url(offer, pages)
+        if visit.platform_client.filter.wants(url) and visit.client.allows(url):
+            absent[offer.page].append(offer)
     return absent
 
 
-def _left_out_before(visit: Visit, offer: Offer, page: Page | None) -> bool:
-    last_pass = visit.record.list_read_on or date.min
-    listed = (page and page.in_list_on) or offer.first_seen
-    seen = visit.context.settings.calendar.day_of(offer.seen_at)
-    return min(listed, seen) < last_pass < visit.night.day
+def _withdraw_gone(visit: Visit, absent: dict[str, list[Offer]], pages: dict[str, Page]) -> dict[str, str]:
+    """Withdraw the absent offers that are surely gone. Give the addresses of the others' pages, by key."""
+    cursor = visit.night.list_cursor
+    assert cursor, "a list was read"
+    is_sudden_loss = len(absent) > _SMALL_LOSS and len(absent) > visit.night.listed
+    doubtful_urls = {}
+    for key, offers in absent.items():
+        if not _is_whole(cursor):
+            gone = []
+        elif cursor.paged or is_sudden_loss:
+            gone = [offer for offer in offers if _was_left_out_before(visit, offer, pages.get(key))]
+        else:
+            gone = offers
+        visit.offers.withdraw_offers(gone, Withdrawal.GONE)
+        if len(gone) < len(offers):
+            doubtful_urls[key] = _page_url(offers[0], pages)
+    return doubtful_urls
+
+
+def _is_whole(cursor: ListCursor) -> bool:
+    """Say whether the list gave every product. With no count from the shop, one that ends on a full page may be cut."""
+    if cursor.announced:
+        return cursor.counted >= cursor.announced
+    return cursor.counted % list_api(cursor.api).page_size > 0
+
+
+def _was_left_out_before(visit: Visit, offer: Offer, page: Page | None) -> bool:
+    """Say whether the list lacked this offer on the last night that we read it to its end, too."""
+    last_full_list = visit.record.list_read_on or date.min
+    last_listed = offer.first_seen
+    if page and page.in_list_on:
+        last_listed = page.in_list_on
+    last_seen = visit.context.settings.calendar.day_of(offer.seen_at)
+    return min(last_listed, last_seen) < last_full_list < visit.night.day
+
+
+def _mark_unlisted(visit: Visit, pages: Iterable[Page]) -> None:
+    """Note on their rows which pages have dropped out of the list."""
+    dropped = [page for page in pages if page.listed and page.in_list_on and page.in_list_on < visit.night.day]
+    visit.batch.put(PAGES, [replace(page, listed=False, last_listed_on=page.in_list_on) for page in dropped])
+
+
+def _watched_first(visit: Visit, urls: dict[str, str]) -> dict[str, str]:
+    """Put first the pages that we read every night, in case the night ends early."""
+    if len(urls) <= 1:
+        return urls
+    watched = watched_pages(visit.context.store, visit.site.key)
+    keys = sorted(urls, key=lambda key: key not in watched)
+    return {key: urls[key] for key in keys}
+
+
+def _page_url(offer: Offer, pages: dict[str, Page]) -> str:
+    if offer.page in pages:
+        return pages[offer.page].url
+    return offer.url

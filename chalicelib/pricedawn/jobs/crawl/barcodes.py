@@ -1,75 +1,125 @@
 """Ask once for the barcodes that a list leaves out, first for the products that look like ours."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-from pricedawn.fetch.errors import FetchFailed
-from pricedawn.jobs.crawl.listed_products import variants_digest
+from pricedawn.fetch.errors import FetchFailed, Forbidden, ParserFailed, TooLarge
 from pricedawn.jobs.crawl.pages import MAX_FAILURES_IN_A_ROW
 from pricedawn.jobs.crawl.plan_store import planned_pages, store_plan
 from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
 from pricedawn.jobs.crawl.resemblance import load_resemblance
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.offers.identity import with_codes
+from pricedawn.model.address import digest
+from pricedawn.model.offer import Offer
 from pricedawn.model.page import Page, PlannedPage, page_key
 from pricedawn.model.platform import Api
 from pricedawn.model.reading import PageHints
+from pricedawn.model.status import GONE_STATUSES
+from pricedawn.platforms.registry import list_api
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.pages import PAGES
 
-_MAX_UNSAVED = 15
-_FINAL_CAUSES = ("http_404", "http_410", "http_3", "forbidden", "parser", "too_large")
+_SAVE_EVERY = 15  # products
+_ASK_AGAIN = ""  # a page's `barcodes_asked` after a failure that may pass
+
+
+def read_missing_barcodes(visit: Visit) -> None:
+    """Ask for the barcodes of tonight's listed products, if their list is one that lacks them."""
+    cursor = visit.night.list_cursor
+    if cursor and cursor.counted and list_api(cursor.api).lacks_barcodes:
+        read_barcodes(visit, cursor.api)
+        visit.save()
 
 
 def read_barcodes(visit: Visit, api: Api) -> None:
     if not visit.night.planned:
         _plan(visit)
         visit.save()
-    failures = 0
+    failures_in_a_row = 0
     for number, planned in enumerate(planned_pages(visit), 1):
-        page = visit.batch.get(PAGES, page_key(planned.url))
-        cause = _ask(visit, api, page) if page else None
-        failures = failures + 1 if cause and not cause.startswith(_FINAL_CAUSES) else 0
-        night = replace(visit.night, cursor=visit.night.cursor + 1, read=visit.night.read + (not cause))
-        counts = {cause: night.failures.get(cause, 0) + 1} if cause else {}
-        visit.night = replace(night, failures=night.failures | counts)
-        if failures >= MAX_FAILURES_IN_A_ROW:  # tonight's prices are in, and the barcodes can wait
+        failure = _ask_for_product(visit, api, planned.url)
+        _count(visit, failure)
+        if failure and not _is_final(failure):
+            failures_in_a_row += 1
+        else:
+            failures_in_a_row = 0
+        if failures_in_a_row >= MAX_FAILURES_IN_A_ROW:  # tonight's prices are in, and the barcodes can wait
             return
-        if number % _MAX_UNSAVED == 0 or visit.save_is_due:
+        if number % _SAVE_EVERY == 0 or visit.save_is_due:
             visit.save()
 
 
 def _plan(visit: Visit) -> None:
-    store, site = visit.context.store, visit.site.key
     with ONE_AT_A_TIME:
         visit.checkpoint()
-        pages = [page for page in store.query(PAGES, site) if page.in_list_on == visit.night.day]
-        offers = store.get_many(OFFERS, site, (each for page in pages for each in page.offer_ids))
-        titles: dict[str, str] = {}
-        failed_before = {page.url for page in pages if page.barcodes_asked == ""}
-        for page in pages:
-            own = [offers[each] for each in page.offer_ids if each in offers]
-            if not all(offer.gtin for offer in own) and page.barcodes_asked != variants_digest(own):
-                titles[page.url] = f"{own[0].brand or ''} {own[0].title or ''}"
-        urls = list(titles)
-        if len(urls) > 1:
-            ours = load_resemblance(visit.context)
-            urls.sort(key=lambda url: (url in failed_before, -ours.of_title(titles[url])))
+        urls = _urls_to_ask(visit)
     store_plan(visit, [PlannedPage(url) for url in urls])
     visit.night = replace(visit.night, planned=len(urls), cursor=0, due=visit.night.due + len(urls))
 
 
-def _ask(visit: Visit, api: Api, page: Page) -> str | None:
-    """Why it failed, if it did."""
+def _urls_to_ask(visit: Visit) -> list[str]:
+    """Give the listed products that lack a barcode: those most like ours first, and those that failed before last."""
+    store = visit.context.store
+    pages = [page for page in store.query(PAGES, visit.site.key) if page.in_list_on == visit.night.day]
+    offer_ids = [offer_id for page in pages for offer_id in page.offer_ids]
+    offers_by_id = store.get_many(OFFERS, visit.site.key, offer_ids)
+    titles_by_url = {}
+    for page in pages:
+        offers = [offers_by_id[offer_id] for offer_id in page.offer_ids if offer_id in offers_by_id]
+        lacks_a_barcode = not all(offer.gtin for offer in offers)
+        if lacks_a_barcode and page.barcodes_asked != _variants_digest(offers):
+            titles_by_url[page.url] = f"{offers[0].brand or ''} {offers[0].title or ''}"
+    if len(titles_by_url) <= 1:  # there is nothing to order, so we need not load the catalogue
+        return list(titles_by_url)
+    failed_before = {page.url for page in pages if page.barcodes_asked == _ASK_AGAIN}
+    resemblance = load_resemblance(visit.context)
+    return sorted(titles_by_url, key=lambda url: (url in failed_before, -resemblance.of_title(titles_by_url[url])))
+
+
+def _ask_for_product(visit: Visit, api: Api, url: str) -> FetchFailed | None:
+    """Add a product's barcodes to its offers, and note on its page that we asked. Give the failure, if there is one."""
+    page = visit.batch.get(PAGES, page_key(url))
+    if not page:
+        return None
     offers = list(visit.batch.get_many(OFFERS, page.offer_ids).values())
-    asked, cause = variants_digest(offers), None
-    if page.barcodes_asked == asked:
+    variants = _variants_digest(offers)
+    if page.barcodes_asked == variants:
         return None
     try:
-        shown = visit.door.barcodes(api, page.url, PageHints(currency=visit.record.currency))
-    except FetchFailed as error:
-        cause = error.cause
-        asked = asked if cause.startswith(_FINAL_CAUSES) else ""
-    else:
-        visit.offers.add_codes(with_codes(offers, shown))
+        listings = visit.platform_client.get_barcodes(api, page.url, PageHints(currency=visit.record.currency))
+    except FetchFailed as failure:
+        _note_asked(visit, page, variants if _is_final(failure) else _ASK_AGAIN)
+        return failure
+    visit.offers.add_codes(with_codes(offers, listings))
+    _note_asked(visit, page, variants)
+    return None
+
+
+def _note_asked(visit: Visit, page: Page, asked: str) -> None:
     visit.batch.put(PAGES, [replace(page, barcodes_asked=asked)])
-    return cause
+
+
+def _variants_digest(offers: Sequence[Offer]) -> str:
+    """Sum up a product's variants. When they change, its barcodes are worth asking for again."""
+    return digest(*sorted(f"{offer.variant_id} {offer.sku}" for offer in offers))
+
+
+def _is_final(failure: FetchFailed) -> bool:
+    """Say whether asking again on another night would fail in the same way."""
+    if failure.status is None:
+        return isinstance(failure, Forbidden | ParserFailed | TooLarge)
+    is_redirect = 300 <= failure.status < 400
+    return is_redirect or failure.status in GONE_STATUSES
+
+
+def _count(visit: Visit, failure: FetchFailed | None) -> None:
+    """Move the night's cursor past one product, and count it as read or as failed."""
+    night = visit.night
+    if failure:
+        failures = Counter(night.failures)
+        failures[failure.cause] += 1
+        visit.night = replace(night, cursor=night.cursor + 1, failures=dict(failures))
+    else:
+        visit.night = replace(night, cursor=night.cursor + 1, read=night.read + 1)

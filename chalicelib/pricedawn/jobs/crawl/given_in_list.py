@@ -1,40 +1,45 @@
 """A page that a user gave is often a listed product under another address, and then needs no request of its own."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.page import Page, PageState, page_key
+from pricedawn.platforms.registry import description_of
 from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES
-
-_COLLECTION = re.compile(r"/collections/[^/]+(?=/products/)")
 
 
 def settle_given_pages(visit: Visit, pages: Mapping[str, Page]) -> dict[str, str]:
-    """Lead each to its product in tonight's list. Gives the addresses of the others, by key."""
-    site, day, others = visit.site, visit.night.day, {}
-    for given in visit.context.store.query(GIVEN_PAGES, site.key):
+    """Point each given page at its product in tonight's list. Give the addresses of those with none, by key."""
+    unlisted = {}
+    for given in visit.context.store.query(GIVEN_PAGES, visit.site.key):
         key = page_key(given.url)
-        spellings = map(page_key, _spellings(given.url))
-        listed = next((each for each in spellings if each in pages and pages[each].in_list_on == day), None)
-        if listed and listed != key:
-            row = Page(
-                site=site.key,
+        listed_key = _key_in_list(visit, given.url, pages)
+        if listed_key is None:
+            if visit.site.scope.holds(given.url):
+                unlisted[key] = given.url
+        elif listed_key != key:
+            pointer = Page(
+                site=visit.site.key,
                 key=key,
                 url=given.url,
                 state=PageState.IN_LIST,
-                tried_on=day,
-                read_on=day,
+                tried_on=visit.night.day,
+                read_on=visit.night.day,
                 listed=False,
-                redirects_to=listed,
+                redirects_to=listed_key,
             )
-            visit.batch.put(PAGES, [row])
-        elif not listed and site.scope.holds(given.url):
-            others[key] = given.url
-    return others
+            visit.batch.put(PAGES, [pointer])
+    return unlisted
 
 
-def _spellings(url: str) -> Iterator[str]:
-    """A browser adds the chosen variant, and the collection that one came through."""
-    plain = _COLLECTION.sub("", url.partition("?")[0]).rstrip("/")
-    yield from (url, plain, f"{plain}/")
+def _key_in_list(visit: Visit, url: str, pages: Mapping[str, Page]) -> str | None:
+    """Find an address in tonight's list, as it is or without what a browser adds, such as the chosen variant."""
+    plain_url = url.partition("?")[0].rstrip("/")
+    listed_url = description_of(visit.record.platform).listed_url
+    if listed_url:
+        plain_url = listed_url(plain_url)
+    for spelling in (url, plain_url, f"{plain_url}/"):
+        key = page_key(spelling)
+        if key in pages and pages[key].in_list_on == visit.night.day:
+            return key
+    return None

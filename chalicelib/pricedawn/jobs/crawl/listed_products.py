@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.model.address import digest
-from pricedawn.model.offer import Offer, Withdrawal
+from pricedawn.model.offer import Withdrawal
 from pricedawn.model.page import Page, PageState, page_key
 from pricedawn.model.platform import ListedProduct
 from pricedawn.store.tables.offers import OFFERS
@@ -13,42 +12,51 @@ from pricedawn.store.tables.pages import PAGES
 
 
 def record_products(visit: Visit, products: Sequence[ListedProduct]) -> None:
-    """Each gets its page's row, so that the pages can take over on a night when the list is closed."""
+    """Store each product's offers, and a row for its page, so that the pages can take over if the list closes."""
     if not products:
         return
     visit.offers.prepare({page_key(product.url): product.listings for product in products})
-    fresh = sum(_record(visit, product) for product in products)
+    new_tonight = 0
+    for product in products:
+        stored_page = visit.batch.get(PAGES, page_key(product.url))
+        if not stored_page or stored_page.in_list_on != visit.night.day:
+            new_tonight += 1
+        _record_product(visit, product, stored_page)
     night = visit.night
-    visit.night = replace(night, listed=night.listed + len(products), read=night.read + fresh, due=night.due + fresh)
+    visit.night = replace(
+        night, listed=night.listed + len(products), read=night.read + new_tonight, due=night.due + new_tonight
+    )
     visit.record = replace(visit.record, last_read_at=visit.context.clock.now())
 
 
-def variants_digest(offers: Sequence[Offer]) -> str:
-    """It changes when a product's barcodes are worth asking for again."""
-    return digest(*sorted(f"{offer.variant_id} {offer.sku}" for offer in offers))
-
-
-def _record(visit: Visit, product: ListedProduct) -> bool:
-    """Whether it is the product's first showing tonight."""
-    key, day = page_key(product.url), visit.night.day
-    old = visit.batch.get(PAGES, key)
-    before = old.offer_ids if old else ()
-    variants = {*product.variant_ids, *(each.variant_id for each in product.listings if each.variant_id)}
-    ids = visit.offers.record(key, product.listings, before, listed_variants=variants)
-    others = visit.batch.get_many(OFFERS, set(before) - set(ids)).values()
-    # Variations may come in several replies.
-    to_come = sorted(offer.external_id for offer in others if offer.variant_id in product.variant_ids)
-    visit.offers.withdraw(key, set(before) - {*ids, *to_come}, Withdrawal.GONE)
+def _record_product(visit: Visit, product: ListedProduct, stored_page: Page | None) -> None:
+    earlier_ids: tuple[str, ...] = ()
+    barcodes_asked = None
+    if stored_page:
+        earlier_ids = stored_page.offer_ids
+        barcodes_asked = stored_page.barcodes_asked
     page = Page(
         site=visit.site.key,
-        key=key,
+        key=page_key(product.url),
         url=product.url,
         state=PageState.IN_LIST,
-        tried_on=day,
-        read_on=day,
-        in_list_on=day,
-        offer_ids=(*ids, *to_come),
-        barcodes_asked=old.barcodes_asked if old else None,
+        tried_on=visit.night.day,
+        read_on=visit.night.day,
+        in_list_on=visit.night.day,
+        offer_ids=_record_offers(visit, product, earlier_ids),
+        barcodes_asked=barcodes_asked,
     )
     visit.batch.put(PAGES, [page])
-    return not old or old.in_list_on != day
+
+
+def _record_offers(visit: Visit, product: ListedProduct, earlier_ids: tuple[str, ...]) -> tuple[str, ...]:
+    """Store the product's offers, withdraw those that it no longer has, and give the ids of all that it has."""
+    key = page_key(product.url)
+    variant_ids = {*product.variant_ids, *(listing.variant_id for listing in product.listings if listing.variant_id)}
+    recorded_ids = visit.offers.record(key, product.listings, earlier_ids, listed_variants=variant_ids)
+    missing_ids = set(earlier_ids) - set(recorded_ids)
+    # Variations may come in several replies, so those that the product still names are not gone.
+    missing = visit.batch.get_many(OFFERS, missing_ids).values()
+    ids_to_come = sorted(offer.external_id for offer in missing if offer.variant_id in product.variant_ids)
+    visit.offers.withdraw(key, missing_ids - set(ids_to_come), Withdrawal.GONE)
+    return (*recorded_ids, *ids_to_come)

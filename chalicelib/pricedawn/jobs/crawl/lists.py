@@ -1,87 +1,115 @@
 """Work through a platform's list. Its steps wait in the store, and the night's cursor says which is next."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from pricedawn.fetch.errors import FetchFailed, SiteStopped
+from pricedawn.fetch.errors import FetchFailed, SiteStopped, at_address
 from pricedawn.jobs.crawl.listed_products import record_products
 from pricedawn.jobs.crawl.visit import Visit
+from pricedawn.language.problem import Problem
 from pricedawn.model.platform import ListCursor, QueuedStep, Step
 from pricedawn.model.status import SiteState
 from pricedawn.platforms.replies import ListPage
 from pricedawn.store.tables.pages import LIST_STEPS, plan_of, plan_place
 
 MAX_STEPS = 50_000
-MAX_TRIES = 3  # giving up sends us to the pages, which costs the shop far more
+MAX_TRIES = 3  # at one step; giving up sends us to the pages, which costs the shop far more
 MAX_FAILED_STEPS = 3
-_PASSING_CAUSES = ("timeout", "network", "http_5")
-_STEP_LIFE = timedelta(days=3)
-_AFTER_A_BOT_CHECK = timedelta(days=7)
-_SHARE_THAT_MAY_SHIFT = 0.02
+_KEEP_STEPS_FOR = timedelta(days=3)
+_CLOSED_AFTER_A_BOT_CHECK = timedelta(days=7)
+_JUST_CLOSED_WITHIN = timedelta(days=2)
+_SHARE_THAT_MAY_SHIFT = 0.02  # of the products, which may come and go while we read
+_MAX_URL_IN_A_PROBLEM = 200
 
 
 def open_list(visit: Visit) -> bool:
-    """Begin with the best of the site's lists that we have not tried tonight. False if there is none."""
-    record, tried = visit.record, visit.night.list_cursor
-    if not record.recognition or (record.list_closed_until and visit.night.day < record.list_closed_until):
-        return False
-    steps = visit.door.first_steps(record.recognition, record.currency)
-    apis = [step.api for step in steps]
-    if tried:
-        steps = steps[apis.index(tried.api) + 1 :] if tried.api in apis else []
-    if not steps:
+    """Queue the first step of the best of the site's lists that we have not tried tonight. False if there is none."""
+    step = _first_step_of_next_list(visit)
+    if not step:
         return False
     # Places go on from the last list's, so that a crash just here leaves no cursor at another list's step.
-    start = tried.queued if tried else 0
-    _queue(visit, start, steps[:1])
-    cursor = ListCursor(api=steps[0].api, done=start, queued=start + 1)
+    place = 0
+    if visit.night.list_cursor:
+        place = visit.night.list_cursor.queued
+    _queue(visit, place, [step])
+    cursor = ListCursor(api=step.api, done=place, queued=place + 1)
     visit.night = replace(visit.night, list_cursor=cursor, listed=0)
     return True
 
 
 def read_list(visit: Visit) -> bool:
-    """Whether a list was read to its end. If not, the night says why."""
-    while True:
-        while (cursor := _cursor(visit)).done < cursor.queued and cursor.failed < MAX_FAILED_STEPS:
-            _take_step(visit, cursor)
-            visit.save()
-        if not cursor.failed and (problem := _shortfall(visit, cursor)):
-            _note_problem(visit, problem)
-        elif not cursor.failed:
-            return True
-        if visit.night.listed:
+    """Read the open list, or the next if it gives nothing. False if none was read whole, and the night says why."""
+    while not _read_to_the_end(visit):
+        if visit.night.listed:  # it broke off, and the pages will give the rest
             return False
         if not open_list(visit):
-            break
-    if (last := visit.record.list_read_on) and (visit.night.day - last).days <= 2:  # it has just closed
-        visit.record = replace(visit.record, look_on=visit.night.day + timedelta(days=1))
-    return False
+            _look_again_if_just_closed(visit)
+            return False
+    return True
 
 
-def _take_step(visit: Visit, cursor: ListCursor) -> None:
+def _first_step_of_next_list(visit: Visit) -> Step | None:
+    record = visit.record
+    if not record.recognition:
+        return None
+    if record.list_closed_until and visit.night.day < record.list_closed_until:
+        return None
+    steps = visit.platform_client.first_steps(record.recognition, record.currency)
+    tried = visit.night.list_cursor
+    if tried:
+        apis = [step.api for step in steps]
+        if tried.api not in apis:
+            return None
+        steps = steps[apis.index(tried.api) + 1 :]
+    return next(iter(steps), None)
+
+
+def _read_to_the_end(visit: Visit) -> bool:
+    """Take the open list's steps until none is left or too many have failed. Say whether we got all of it."""
+    cursor = visit.night.list_cursor
+    assert cursor, "open_list comes first"
+    while cursor.done < cursor.queued and cursor.failed < MAX_FAILED_STEPS:
+        cursor = _take_next_step(visit, cursor)
+        visit.night = replace(visit.night, list_cursor=cursor)
+        visit.save()
+    if cursor.failed:
+        return False
+    shortfall = _shortfall(visit, cursor)
+    if shortfall:
+        _note_problem(visit, shortfall)
+    return shortfall is None
+
+
+def _take_next_step(visit: Visit, cursor: ListCursor) -> ListCursor:
+    """Take the step at the cursor, store its products, queue the steps that follow, and give the new cursor."""
     queued = visit.context.store.get(LIST_STEPS, plan_of(visit.site.key, visit.night.day), plan_place(cursor.done))
+    if not queued:
+        return _give_up_step(visit, cursor, Problem.of("list.lost_place"))
+    url = queued.step.url[:_MAX_URL_IN_A_PROBLEM]
+    if cursor.queued > MAX_STEPS:
+        return _give_up_step(visit, cursor, at_address(url, Problem.of("list.endless")))
     try:
-        if not queued or cursor.queued > MAX_STEPS:
-            raise FetchFailed("endless", "the list has no end" if queued else "we lost our place in the list")
-        page = visit.door.take(queued.step)
+        page = visit.platform_client.take_step(queued.step)
     except FetchFailed as error:
-        if error.cause.startswith(_PASSING_CAUSES) and cursor.tries + 1 < MAX_TRIES:
-            cursor = replace(cursor, tries=cursor.tries + 1)
-        else:
-            cursor = replace(cursor, done=cursor.done + 1, tries=0, failed=cursor.failed + 1)
-            _note_problem(visit, f"{queued.step.url[:200]}: {error}" if queued else str(error))
+        if error.is_outage and cursor.tries + 1 < MAX_TRIES:
+            return replace(cursor, tries=cursor.tries + 1)
+        return _give_up_step(visit, cursor, at_address(url, error.problem))
     except SiteStopped as stop:
         if stop.state is SiteState.BOT_CHECK:  # often only the API is guarded, and it must not end every night
-            visit.record = replace(visit.record, list_closed_until=visit.night.day + _AFTER_A_BOT_CHECK)
+            visit.record = replace(visit.record, list_closed_until=visit.night.day + _CLOSED_AFTER_A_BOT_CHECK)
         raise
-    else:
-        record_products(visit, page.products)
-        _queue(visit, cursor.queued, list(page.steps))
-        cursor = _advanced(cursor, page)
-    visit.night = replace(visit.night, list_cursor=cursor)
+    record_products(visit, page.products)
+    _queue(visit, cursor.queued, page.steps)
+    return _after_page(cursor, page)
 
 
-def _advanced(cursor: ListCursor, page: ListPage) -> ListCursor:
+def _give_up_step(visit: Visit, cursor: ListCursor, problem: Problem) -> ListCursor:
+    _note_problem(visit, problem)
+    return replace(cursor, done=cursor.done + 1, tries=0, failed=cursor.failed + 1)
+
+
+def _after_page(cursor: ListCursor, page: ListPage) -> ListCursor:
     return replace(
         cursor,
         done=cursor.done + 1,
@@ -93,25 +121,33 @@ def _advanced(cursor: ListCursor, page: ListPage) -> ListCursor:
     )
 
 
-def _shortfall(visit: Visit, cursor: ListCursor) -> str | None:
+def _shortfall(visit: Visit, cursor: ListCursor) -> Problem | None:
+    """Say what is missing from a list whose every step worked, if anything is."""
     if not visit.night.listed:
-        return "the list has no product of this site"
+        return Problem.of("list.no_product")
     if cursor.announced and cursor.counted < cursor.announced * (1 - _SHARE_THAT_MAY_SHIFT):
-        return f"the list ended after {cursor.counted} of {cursor.announced} products"
+        return Problem.of("list.ended_early", counted=cursor.counted, announced=cursor.announced)
     return None
 
 
-def _queue(visit: Visit, start: int, steps: list[Step]) -> None:
-    site, day, expires = visit.site.key, visit.night.day, visit.context.clock.now() + _STEP_LIFE
+def _look_again_if_just_closed(visit: Visit) -> None:
+    """Have the platform recognised anew tomorrow if its list worked until now: the shop may have moved to another."""
+    last_read = visit.record.list_read_on
+    if last_read and visit.night.day - last_read <= _JUST_CLOSED_WITHIN:
+        visit.record = replace(visit.record, look_on=visit.night.day + timedelta(days=1))
+
+
+def _queue(visit: Visit, first_place: int, steps: Sequence[Step]) -> None:
+    expires = visit.context.clock.now() + _KEEP_STEPS_FOR
+    queued = [
+        QueuedStep(site=visit.site.key, day=visit.night.day, place=place, step=step, expires=expires)
+        for place, step in enumerate(steps, first_place)
+    ]
     visit.check_lease()
-    items = (QueuedStep(site, day, place, step, expires) for place, step in enumerate(steps, start))
-    visit.context.store.put(LIST_STEPS, items)
+    visit.context.store.put(LIST_STEPS, queued)
 
 
-def _note_problem(visit: Visit, problem: str) -> None:
-    visit.night = replace(visit.night, list_problem=visit.night.list_problem or problem[:300])
-
-
-def _cursor(visit: Visit) -> ListCursor:
-    assert visit.night.list_cursor, "open_list comes first"
-    return visit.night.list_cursor
+def _note_problem(visit: Visit, problem: Problem) -> None:
+    """Keep the night's first problem with a list. Later ones often follow from it."""
+    if not visit.night.list_problem:
+        visit.night = replace(visit.night, list_problem=problem)

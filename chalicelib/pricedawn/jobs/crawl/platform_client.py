@@ -1,6 +1,5 @@
 """Ask a shop for its home page and its platform's lists. This stores nothing, so a probe uses it too."""
 
-import base64
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,150 +9,194 @@ from pricedawn.discover.choice import PageFilter
 from pricedawn.extract.page import read_page
 from pricedawn.extract.tidy import tidied
 from pricedawn.fetch.client import Client
-from pricedawn.fetch.errors import FetchFailed
+from pricedawn.fetch.errors import BadStatus, FetchFailed, ParserFailed
 from pricedawn.fetch.limits import LIST, MAX_REDIRECTS, PAGE, Limits
 from pricedawn.fetch.transport import Response
 from pricedawn.jobs.context import Context
+from pricedawn.language.problem import Problem
 from pricedawn.model.address import Scope, host_of, origin_of
 from pricedawn.model.offer import Doubt, Listing
-from pricedawn.model.platform import Api, ListedProduct, Platform, Recognition, Step
-from pricedawn.model.reading import PageHints
-from pricedawn.platforms.lists import first_steps, read_reply
-from pricedawn.platforms.recognition import platform_in_robots, recognise
-from pricedawn.platforms.replies import ListPage, NotAList, Reply
-from pricedawn.platforms.shopify import product_list as shopify
+from pricedawn.model.platform import Api, ListedProduct, Recognition, Step
+from pricedawn.model.reading import PageHints, Reading
+from pricedawn.platforms.description import KeyFormat, ShopToList
+from pricedawn.platforms.recognition import recognise, recognise_without_home
+from pricedawn.platforms.registry import description_of, list_api
+from pricedawn.platforms.replies import CURRENCY_STEP, ListPage, NotAList, Reply
 from pricedawn.settings.site import SiteSettings
 from pricedawn.text.urls import clean_url
 
 log = logging.getLogger(__name__)
 
-_JSON = {"Accept": "application/json"}
-_WOOCOMMERCE = (Api.WOOCOMMERCE_REST, Api.WOOCOMMERCE_STORE)
-_KNOWN_BY_NAME = (Platform.SITEMAP, Platform.JUMPSELLER, Platform.SHOPIFY)  # their home page has no more to tell
-
 
 @dataclass(frozen=True)
 class PlatformClient:
+    """Makes the requests that a platform's description calls for, through the site's client and under its manners."""
+
     context: Context
     site: SiteSettings
     client: Client
 
     @cached_property
     def filter(self) -> PageFilter:
+        """Which addresses are the site's pages."""
         return PageFilter(Scope.of(self.site.url), self.site.include, self.site.exclude)
 
-    def known_without_home(self) -> Recognition | None:
-        named = self.site.platform and Platform(self.site.platform)
-        platform = named or platform_in_robots(self.client.robots(origin_of(self.site.url)).text)
-        return Recognition(platform=platform, home=self.site.url) if platform in _KNOWN_BY_NAME else None
-
-    def home(self) -> list[Response]:
-        """Each answer on the way to the home page, as far as it stays on the site."""
-        return self.follow(self.site.url)
+    def recognise_without_home(self) -> Recognition | None:
+        """Give the platform that the settings or robots.txt name. None if we need the home page."""
+        return recognise_without_home(self.site.url, robots=self._robots_text(), named=self.site.platform)
 
     def recognise(self, home: Response | None) -> Recognition:
-        robots, url = self.client.robots(origin_of(self.site.url)).text, home.url if home else self.site.url
-        found = recognise(url, home.headers if home else {}, home.body if home else b"", robots)
-        return replace(found, platform=Platform(self.site.platform or found.platform))
+        """Tell the platform from the home page, or from the settings and robots.txt alone if we could not get it."""
+        robots = self._robots_text()
+        if home is None:
+            return recognise(self.site.url, {}, b"", robots=robots, named=self.site.platform)
+        return recognise(home.url, home.headers, home.body, robots=robots, named=self.site.platform)
 
-    def first_steps(self, shop: Recognition, usual_currency: str | None = None) -> list[Step]:
-        currency = self.site.currency or shop.currency or usual_currency
-        if shop.platform is Platform.VTEX:  # its search never names one, and pages are read on the same assumption
-            currency = currency or self.context.settings.shop.currency
-        has_key = shop.platform is Platform.WOOCOMMERCE and bool(self._key)
-        return first_steps(shop, self.site.url, currency=currency, has_key=has_key)
+    def get_home(self) -> list[Response]:
+        """Ask for the home page. Give each answer on the way to it."""
+        return self.get_page(self.site.url)
 
-    def take(self, step: Step) -> ListPage:
-        """A step's reply, with only the products that are the site's and open to us. Raises FetchFailed."""
-        response = self._on_host(step.url, with_key=step.api is Api.WOOCOMMERCE_REST)
-        # The list can do without its currency step, if the currency is known otherwise.
-        if not response.ok and not (step.kind == "currency" and step.currency):
-            raise _failure(response)
-        try:
-            page = read_reply(step, Reply(response.url, response.headers, response.body, response.ok))
-        except NotAList as error:
-            raise FetchFailed("not_a_list", str(error)) from None
-        if step.api in _WOOCOMMERCE and not self.site.prices_include_vat:
-            page = replace(page, products=tuple(map(_net_as_expected, page.products)))
-        steps = [(each, self._wanted(each.parents)) for each in page.steps]
-        return replace(
-            page,
-            products=self._wanted(page.products),
-            steps=tuple(replace(each, parents=parents) for each, parents in steps if parents or not each.parents),
-        )
+    def get_page(self, url: str) -> list[Response]:
+        """Ask for a page. Give each answer on the way to it, for as long as its redirects stay on the site."""
 
-    def barcodes(self, api: Api, url: str, hints: PageHints) -> list[Listing]:
-        """What a product's own address tells of its variants. Raises FetchFailed."""
-        response = self._on_host(shopify.barcodes_url(url)) if api is Api.SHOPIFY else self.follow(url)[-1]
-        if not response.ok:
-            raise _failure(response)
-        try:
-            if api is Api.SHOPIFY:
-                return shopify.read_barcodes(Reply(response.url, response.headers, response.body))
-            return list(read_page(response.body, response.url, hints, response.headers.get("Content-Type")).listings)
-        except Exception as error:  # one page never stops the others
-            raise FetchFailed("parser", repr(error)) from error
-
-    def follow(self, url: str) -> list[Response]:
-        def may_go(target: str) -> bool:
+        def may_follow(target: str) -> bool:
             return self.filter.scope.holds(target) and not self.filter.excludes(target) and self.client.allows(target)
 
-        return self._hops(url, may_go, lambda _: {}, PAGE)
+        return self._get_with_redirects(url, may_follow=may_follow, headers_for=lambda _: {}, limits=PAGE)
 
-    def _on_host(self, url: str, with_key: bool = False) -> Response:
-        def ours(target: str) -> bool:
+    def first_steps(self, shop: Recognition, usual_currency: str | None = None) -> list[Step]:
+        """Give the first step of each of the shop's lists, the best first. A shop with no list has none."""
+        platform = description_of(shop.platform)
+        if not platform.first_steps:
+            return []
+        shop_to_list = ShopToList(
+            site_url=self.site.url,
+            recognition=shop,
+            currency=self.site.currency or shop.currency or usual_currency,
+            our_currency=self.context.settings.shop.currency,
+            has_key=any(self._authorization(api.key) for api in platform.lists),
+        )
+        return platform.first_steps(shop_to_list)
+
+    def take_step(self, step: Step) -> ListPage:
+        """Make a step's request, and give what it lists of the site's own products. Raises FetchFailed."""
+        api = list_api(step.api)
+        response = self._get_from_api(step.url, self._authorization(api.key))
+        may_fail = step.kind == CURRENCY_STEP and step.currency is not None  # we know the currency otherwise
+        if not response.ok and not may_fail:
+            raise BadStatus(response.status)
+        try:
+            page = api.read(step, _as_reply(response))
+        except NotAList as error:
+            raise FetchFailed("not_a_list", error.problem) from None
+        products = page.products
+        if api.conditional_means_net and not self.site.prices_include_vat:
+            products = tuple(_without_doubt(product, Doubt.CONDITIONAL) for product in products)
+        return replace(page, products=self._wanted(products), steps=self._wanted_steps(page.steps))
+
+    def get_barcodes(self, api: Api, product_url: str, hints: PageHints) -> list[Listing]:
+        """Ask for one product of a list by itself, and give its variants with their barcodes. Raises FetchFailed."""
+        request = list_api(api).barcode_request
+        if request:
+            response = self._get_from_api(request.url_for(product_url), authorization=None)
+        else:
+            response = self.get_page(product_url)[-1]
+        if not response.ok:
+            raise BadStatus(response.status)
+        try:
+            if request:
+                return request.read(_as_reply(response))
+            return list(reading_of(response, hints).listings)
+        except Exception as error:  # one page never stops the others
+            raise ParserFailed(error) from error
+
+    def _robots_text(self) -> str:
+        return self.client.robots(origin_of(self.site.url)).text
+
+    def _get_from_api(self, url: str, authorization: str | None) -> Response:
+        """Ask for JSON, on the site's own host only. The key goes nowhere else, and only over HTTPS."""
+
+        def is_on_our_host(target: str) -> bool:
             return host_of(target) == self.filter.scope.host
 
-        def headers(target: str) -> dict[str, str]:
-            sent = with_key and self._key and target.startswith("https://") and ours(target)
-            return {**_JSON, "Authorization": f"Basic {self._key}"} if sent else _JSON
+        def headers_for(target: str) -> dict[str, str]:
+            headers = {"Accept": "application/json"}
+            if authorization and target.startswith("https://") and is_on_our_host(target):
+                headers["Authorization"] = authorization
+            return headers
 
-        if not (address := clean_url(url)) or not ours(address):
-            raise FetchFailed("off_site", "it is on another host")
-        return self._hops(address, ours, headers, LIST)[-1]
+        address = clean_url(url)
+        if not address or not is_on_our_host(address):
+            raise FetchFailed("off_site", Problem.of("list.other_host"))
+        return self._get_with_redirects(address, may_follow=is_on_our_host, headers_for=headers_for, limits=LIST)[-1]
 
-    def _hops(
-        self, url: str, may_go: Callable[[str], bool], headers: Callable[[str], dict[str, str]], limits: Limits
+    def _get_with_redirects(
+        self,
+        url: str,
+        *,
+        may_follow: Callable[[str], bool],
+        headers_for: Callable[[str], dict[str, str]],
+        limits: Limits,
     ) -> list[Response]:
-        hops = [self.client.get(url, headers(url), limits)]
-        while hops[-1].is_redirect and len(hops) <= MAX_REDIRECTS:
-            url = hops[-1].target()
-            if any(hop.url == url for hop in hops) or not may_go(url):
+        """Give each answer in turn. The last is still a redirect if we may not follow it, or it goes in a circle."""
+        answers = [self.client.get(url, headers_for(url), limits)]
+        while answers[-1].is_redirect and len(answers) <= MAX_REDIRECTS:
+            target = answers[-1].target()
+            if any(answer.url == target for answer in answers) or not may_follow(target):
                 break
-            hops.append(self.client.get(url, headers(url), limits))
-        return hops
+            answers.append(self.client.get(target, headers_for(target), limits))
+        return answers
 
     def _wanted(self, products: tuple[ListedProduct, ...]) -> tuple[ListedProduct, ...]:
-        return tuple(
-            replace(product, url=url, listings=tidied(list(product.listings), url))
-            for product in products
-            if product.listings and (url := clean_url(product.url))
-            if self.filter.wants(url) and self.client.allows(url)
-        )
+        """Keep and tidy the products whose pages are the site's, and are open to us by robots.txt."""
+        wanted = []
+        for product in products:
+            url = clean_url(product.url)
+            if product.listings and url and self.filter.wants(url) and self.client.allows(url):
+                wanted.append(replace(product, url=url, listings=tidied(list(product.listings), url)))
+        return tuple(wanted)
+
+    def _wanted_steps(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+        """Drop the steps that ask only for the variations of products that we don't want."""
+        wanted = []
+        for step in steps:
+            parents = self._wanted(step.parents)
+            if parents or not step.parents:
+                wanted.append(replace(step, parents=parents))
+        return tuple(wanted)
+
+    def _authorization(self, key_format: KeyFormat | None) -> str | None:
+        """Give the header for the site's key. None, with a warning, if it has a key that we can't use."""
+        if not key_format or not self.site.secret:
+            return None
+        if not self.site.url.startswith("https://"):
+            log.warning("%s: read without its key, since a key is only sent over HTTPS.", self.site.url)
+            return None
+        authorization = key_format.authorization(self._secret)
+        if not authorization:
+            message = '%s: read without its key, since the secret %s should hold "%s".'
+            log.warning(message, self.site.url, self.site.secret, key_format.example)
+        return authorization
 
     @cached_property
-    def _key(self) -> str | None:
+    def _secret(self) -> str:
         if not self.site.secret:
-            return None
-        key = (self.context.secrets.get(self.site.secret) or "").strip()
-        if not self.site.url.startswith("https://"):
-            cause = "a key is only sent over HTTPS"
-        elif ":" not in key:
-            cause = f'the secret {self.site.secret} should hold "CONSUMER_KEY:CONSUMER_SECRET"'
-        else:
-            return base64.b64encode(key.encode(errors="replace")).decode()
-        log.warning("%s: read without its key, since %s.", self.site.url, cause)
-        return None
+            return ""
+        return (self.context.secrets.get(self.site.secret) or "").strip()
 
 
-def _net_as_expected(product: ListedProduct) -> ListedProduct:
-    """WooCommerce's lists call a price conditional only when it lacks tax."""
-    listings = (
-        replace(each, doubts=tuple(doubt for doubt in each.doubts if doubt is not Doubt.CONDITIONAL))
-        for each in product.listings
-    )
+def reading_of(response: Response, hints: PageHints) -> Reading:
+    """Read the page that a shop answered with."""
+    return read_page(response.body, response.url, hints, response.headers.get("Content-Type"))
+
+
+def _as_reply(response: Response) -> Reply:
+    return Reply(url=response.url, headers=response.headers, body=response.body, ok=response.ok)
+
+
+def _without_doubt(product: ListedProduct, dropped: Doubt) -> ListedProduct:
+    listings = []
+    for listing in product.listings:
+        doubts = tuple(doubt for doubt in listing.doubts if doubt is not dropped)
+        listings.append(replace(listing, doubts=doubts))
     return replace(product, listings=tuple(listings))
-
-
-def _failure(response: Response) -> FetchFailed:
-    return FetchFailed(f"http_{response.status}", f"HTTP {response.status}")

@@ -1,33 +1,42 @@
-"""Shopify guards all its shops as one. When two of them refuse us, we slow down at the others too."""
+"""Some platforms guard all their shops as one. When two such shops refuse us, we slow down at the others too."""
 
 from datetime import timedelta
 
 from pricedawn.fetch.pace import MIN_PUBLIC_DELAY
 from pricedawn.jobs.context import Context
 from pricedawn.model.platform import Platform, PlatformRefusals
+from pricedawn.platforms.registry import description_of
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.platforms import PLATFORM_REFUSALS
 
-_GUARDED_AS_ONE = (Platform.SHOPIFY,)
-_ENOUGH_SHOPS = 2
-_MEMORY = timedelta(hours=36)  # the rest of the night, and the next
+_SHOPS_THAT_SLOW_ALL = 2
+_REMEMBER_FOR = timedelta(hours=36)  # the rest of the night, and the next
 
 
 def note_refusal(context: Context, platform: Platform | None, host: str) -> None:
-    if platform is None or platform not in _GUARDED_AS_ONE:
+    """Remember that this host refused us, if its platform guards its shops as one."""
+    if not platform or not description_of(platform).guarded_as_one:
         return
 
-    def add(old: PlatformRefusals | None) -> PlatformRefusals:
-        hosts = (old.hosts if old else {}) | {host: context.clock.now()}
-        return PlatformRefusals(platform, dict(sorted(hosts.items(), key=lambda each: each[1])[-_ENOUGH_SHOPS:]))
+    def with_this_host(stored: PlatformRefusals | None) -> PlatformRefusals:
+        refused_at = {}
+        if stored:
+            refused_at = dict(stored.hosts)
+        refused_at[host] = context.clock.now()
+        latest = sorted(refused_at, key=lambda name: refused_at[name])[-_SHOPS_THAT_SLOW_ALL:]
+        return PlatformRefusals(platform, {name: refused_at[name] for name in latest})
 
-    context.store.update(PLATFORM_REFUSALS, CONTROL, platform, add)
+    context.store.update(PLATFORM_REFUSALS, CONTROL, platform, with_this_host)
 
 
 def platform_delay(context: Context, platform: Platform | None, setting: float) -> float:
-    """The delay for one of the platform's shops, given the one in the settings."""
-    if platform is None or platform not in _GUARDED_AS_ONE:
+    """Give the delay for one of the platform's shops: the one in the settings, or twice that after refusals."""
+    if not platform or not description_of(platform).guarded_as_one:
         return setting
     refusals = context.store.get(PLATFORM_REFUSALS, CONTROL, platform)
-    recent = [at for at in refusals.hosts.values() if context.clock.now() - at < _MEMORY] if refusals else []
-    return 2 * max(setting, MIN_PUBLIC_DELAY) if len(recent) >= _ENOUGH_SHOPS else setting
+    if not refusals:
+        return setting
+    recent = [moment for moment in refusals.hosts.values() if context.clock.now() - moment < _REMEMBER_FOR]
+    if len(recent) < _SHOPS_THAT_SLOW_ALL:
+        return setting
+    return 2 * max(setting, MIN_PUBLIC_DELAY)

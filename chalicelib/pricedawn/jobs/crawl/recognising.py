@@ -1,4 +1,4 @@
-"""Know a site's platform, asking for its home page as seldom as we can."""
+"""Learn a site's platform, asking for its home page as seldom as we can."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -14,42 +14,68 @@ from pricedawn.model.status import SiteState
 from pricedawn.store.tables.pages import PAGES
 
 LOOK_EVERY = timedelta(days=30)
-_AFTER_A_FAILURE = timedelta(days=1)
+_LOOK_AFTER_A_FAILURE = timedelta(days=1)
 
 
 def recognise_site(visit: Visit) -> None:
-    settings, record, day = visit.site.settings, visit.record, visit.night.day
-    visit.client.robots(origin_of(settings.url))
-    asked = digest(settings.url, settings.platform)
-    if record.recognised_for == asked and record.look_on and day < record.look_on:
-        return None
-    known = record.recognition if record.recognised_for == asked else None
+    """Put the site's platform in its record, unless what the record says is recent enough."""
+    record = visit.record
+    visit.client.robots(origin_of(visit.site.settings.url))  # robots.txt comes first on every night
+    settings_unchanged = record.recognised_for == _settings_digest(visit)
+    if settings_unchanged and record.look_on and visit.night.day < record.look_on:
+        return
+    found = visit.platform_client.recognise_without_home()
+    if found:
+        _remember(visit, found, LOOK_EVERY)
+    elif settings_unchanged:
+        _look_at_home_page(visit, earlier=record.recognition)
+    else:
+        _look_at_home_page(visit, earlier=None)
 
-    def remember(found: Recognition | None, life: timedelta) -> None:
-        visit.record = replace(visit.record, recognition=found, recognised_for=asked, look_on=day + life)
-        visit.heed_platform()
 
-    if found := visit.door.known_without_home():
-        return remember(found, LOOK_EVERY)
+def _look_at_home_page(visit: Visit, earlier: Recognition | None) -> None:
+    """Recognise the platform by the home page. If that page fails, what we knew earlier stands."""
+    shop = visit.platform_client
+    if not visit.client.allows(visit.site.settings.url):
+        _remember(visit, earlier or shop.recognise(None), LOOK_EVERY)
+        return
     try:
-        hops = visit.door.home() if visit.client.allows(settings.url) else []
+        answers = shop.get_home()
     except FetchFailed:
-        return remember(known or visit.door.recognise(None), _AFTER_A_FAILURE)
+        _remember(visit, earlier or shop.recognise(None), _LOOK_AFTER_A_FAILURE)
+        return
     except SiteStopped as stop:
         if stop.state in (SiteState.BOT_CHECK, SiteState.BLOCKED):  # a guarded home page must not end every night
-            remember(known or visit.door.recognise(None), LOOK_EVERY)
+            _remember(visit, earlier or shop.recognise(None), LOOK_EVERY)
         raise
-    home = hops[-1] if hops else None
-    found = visit.door.recognise(home)
-    if home and home.status >= 500:
-        return remember(known or found, _AFTER_A_FAILURE)
-    remember(known if known and not (home and home.ok) else found, LOOK_EVERY)
-    if home and home.ok:
-        _count_as_read(visit, hops, with_offers=not visit.door.first_steps(found))
-    return None
+    home = answers[-1]
+    found = shop.recognise(home)
+    if home.ok:
+        _remember(visit, found, LOOK_EVERY)
+        _count_as_read(visit, answers, has_list=bool(shop.first_steps(found)))
+    elif home.status >= 500:
+        _remember(visit, earlier or found, _LOOK_AFTER_A_FAILURE)
+    else:
+        _remember(visit, earlier or found, LOOK_EVERY)
 
 
-def _count_as_read(visit: Visit, hops: list[Response], with_offers: bool) -> None:
-    """A sitemap may list the home page too, and no page is read twice in a day."""
+def _remember(visit: Visit, found: Recognition, look_again_in: timedelta) -> None:
+    visit.record = replace(
+        visit.record,
+        recognition=found,
+        recognised_for=_settings_digest(visit),
+        look_on=visit.night.day + look_again_in,
+    )
+    visit.heed_platform()
+
+
+def _settings_digest(visit: Visit) -> str:
+    """Sum up the settings that bear on the platform, so that a change to them makes us look again."""
+    return digest(visit.site.settings.url, visit.site.settings.platform)
+
+
+def _count_as_read(visit: Visit, answers: list[Response], *, has_list: bool) -> None:
+    """Store the home page as read tonight. A sitemap may list it too, and no page is read twice in a day."""
+    with_offers = not has_list and visit.platform_client.filter.wants(answers[-1].url)
     with suppress(FetchFailed):
-        visit.batch.put(PAGES, PageReader(visit).take(hops, with_offers and visit.door.filter.wants(hops[-1].url)))
+        visit.batch.put(PAGES, PageReader(visit).take(answers, with_offers))

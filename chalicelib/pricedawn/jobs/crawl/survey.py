@@ -4,198 +4,286 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import dataclass, field, fields, replace
 from random import Random
+from typing import TypeVar
 
 from pricedawn.discover.choice import sitemap_rank
 from pricedawn.discover.sitemap import NotASitemap, Sitemap
-from pricedawn.extract.page import read_page
-from pricedawn.fetch.errors import FetchFailed, SiteStopped
+from pricedawn.fetch.errors import BadStatus, FetchFailed, SiteStopped, at_address
 from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import Response
 from pricedawn.jobs.crawl.planning import MAX_PAGES_A_SITE
-from pricedawn.jobs.crawl.platform_client import PlatformClient
+from pricedawn.jobs.crawl.platform_client import PlatformClient, reading_of
+from pricedawn.jobs.crawl.sitemaps import first_sitemaps
 from pricedawn.jobs.offers.identity import with_codes
+from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.address import host_of, origin_of
 from pricedawn.model.money import money_field
 from pricedawn.model.offer import Listing
 from pricedawn.model.page import SitemapEntry
 from pricedawn.model.platform import Api, ListedProduct, Step
-from pricedawn.model.probe import Probe
+from pricedawn.model.probe import FROM_SITEMAP, NO_OFFERS, Probe, SampledOffer
 from pricedawn.model.reading import PageKind
 from pricedawn.model.status import SiteState
-from pricedawn.platforms.lists import LACKING_BARCODES, PAGE_SIZES
+from pricedawn.platforms.registry import list_api
 from pricedawn.settings.site import SiteSettings
-from pricedawn.text.urls import clean_url
 
-_LIST_STEPS, _SITEMAPS, _PAGES, _SAMPLES = 4, 8, 8, 5
+_MAX_LIST_STEPS = 4
+_MAX_SITEMAPS = 8
+_MAX_PRODUCTS = 8  # whose pages or barcodes we ask for
+_OFFERS_TO_SHOW = 5
+_REQUESTS_BESIDE_A_LIST = 2  # such as robots.txt and the currency
+
+_PAGE_KINDS = {
+    PageKind.PRODUCT: Problem.of("probe.product_page"),
+    PageKind.CATEGORY: Problem.of("probe.category_page"),
+    PageKind.NOT_FOUND: Problem.of("probe.not_found_page"),
+    PageKind.BOT_CHECK: Problem.of("probe.bot_check_page"),
+    PageKind.NEEDS_JAVASCRIPT: Problem.of("probe.needs_javascript_page"),
+    PageKind.OTHER: Problem.of("probe.other_page"),
+}
+
+_Member = TypeVar("_Member")
+
+
+@dataclass
+class _StartOfList:
+    """What the first few steps of a list gave."""
+
+    products: list[ListedProduct] = field(default_factory=list)
+    announced: int | None = None
+    counted: int = 0
+    variation_requests: int = 0  # that the counted products need
+    is_whole: bool = False
 
 
 class Survey:
-    """It fills the result as it goes, since time may run out at any request."""
+    """Samples a shop's list, or else its pages. It fills the result as it goes: time may run out at any request."""
 
-    def __init__(self, door: PlatformClient, result: Probe) -> None:
-        self._door, self._result, site = door, result, door.site
-        self._hints = site.page_hints(door.context.settings.shop.currency)
-        self._kinds: Counter[str] = Counter()
-        self._asked: list[Listing] = []  # those whose barcodes we looked for
+    def __init__(self, shop: PlatformClient, result: Probe) -> None:
+        self._shop = shop
+        self._result = result
+        self._hints = shop.site.page_hints(shop.context.settings.shop.currency)
+        self._page_kinds: Counter[PageKind] = Counter()
+        self._page_failures: list[FetchFailed] = []
+        self._checked_for_barcodes: list[Listing] = []
         self.listings: list[Listing] = []
 
     def run(self) -> None:
-        home = self._leave_a_products_page()
-        door, result = self._door, self._result
-        result.robots_allows = door.client.allows(door.site.url)
-        if not (shop := door.known_without_home()):
+        """Make the requests. Raises whatever would stop a night, such as SiteStopped."""
+        home = self._widen_to_the_shop()
+        shop = self._shop
+        self._result.robots_allows = shop.client.allows(shop.site.url)
+        recognition = shop.recognise_without_home()
+        if not recognition:
             with suppress(FetchFailed):
-                home = home or door.home()[-1]
-            shop = door.recognise(home)
-        result.platform = shop.platform.value
-        if home and home.is_redirect and host_of(target := home.target()) != host_of(home.url):
-            raise SiteStopped(SiteState.MOVED, origin_of(target))
-        if not any(self._sample_list(step) for step in door.first_steps(shop)):
-            self._sample_pages(home)
+                home = home or shop.get_home()[-1]
+            recognition = shop.recognise(home)
+        self._result.platform = recognition.platform
+        if home and home.is_redirect and host_of(home.target()) != host_of(home.url):
+            raise SiteStopped(SiteState.MOVED, origin_of(home.target()))
+        for step in shop.first_steps(recognition):
+            if self._sample_list(step):
+                return
+        self._sample_pages(home)
 
     def sum_up(self) -> None:
-        result, asked = self._result, self._asked
-        result.offers_seen = len(self.listings)
-        result.samples = [_sample(each) for each in _spread(asked or self.listings, _SAMPLES)]
-        result.barcode_share = round(sum(bool(each.gtin) for each in asked) / len(asked), 2) if asked else None
+        """Put what was seen of the offers in the result, however far `run` came."""
+        checked = self._checked_for_barcodes
+        self._result.offers_seen = len(self.listings)
+        self._result.samples = [_as_sample(listing) for listing in _evenly_spread(checked or self.listings)]
+        if checked:
+            with_barcode = [listing for listing in checked if listing.gtin]
+            self._result.barcode_share = round(len(with_barcode) / len(checked), 2)
 
-    def _leave_a_products_page(self) -> Response | None:
-        """People paste the page that they are on, and mean its shop. Any other page is the home of a part of a host."""
-        door = self._door
-        if self._result.site or not door.filter.scope.prefix or not door.client.allows(door.site.url):
+    def _widen_to_the_shop(self) -> Response | None:
+        """If the address is a product's page, probe its whole shop: people paste the page that they are on.
+
+        Any other page under a path is the home of a site of its own. We give it, so that it is not asked for twice.
+        """
+        shop = self._shop
+        if self._result.site or not shop.filter.scope.prefix or not shop.client.allows(shop.site.url):
             return None
         try:
-            page = door.home()[-1]
+            page = shop.get_home()[-1]
         except FetchFailed:
             return None
-        if not (page.ok and read_page(page.body, page.url, self._hints, page.headers.get("Content-Type")).listings):
+        if not page.ok or not reading_of(page, self._hints).listings:
             return page
-        self._result.url = origin_of(door.site.url)
-        self._door = replace(door, site=SiteSettings(url=self._result.url))
+        self._result.url = origin_of(shop.site.url)
+        self._shop = replace(shop, site=SiteSettings(url=self._result.url))
         return None
 
-    def _sample_list(self, first: Step) -> bool:
-        result, steps, api = self._result, [first], first.api
-        products: list[ListedProduct] = []
-        announced, counted, extra, taken = None, 0, 0, 0
-        while steps and taken < _LIST_STEPS and (not products or announced is None):
-            step, taken = steps.pop(), taken + 1
-            try:
-                page = self._door.take(step)
-            except FetchFailed as error:
-                result.list_problem = result.list_problem or f"{step.url}: {error}"
-                break
-            products += page.products
-            steps += page.steps
-            extra += sum(bool(each.parents) for each in page.steps if each.url != step.url and not step.parents)
-            announced, counted = announced or page.announced, counted + page.counted
-        if not products:
-            result.list_problem = result.list_problem or "the list has no product of this site"
+    def _sample_list(self, first_step: Step) -> bool:
+        """Read the start of a list, and reckon what all of it would cost. False if it gives no product."""
+        result = self._result
+        start = self._read_start_of_list(first_step)
+        if not start.products:
+            result.list_problem = result.list_problem or Problem.of("list.no_product")
             return False
-        result.source, result.robots_allows = api.value, True
-        result.pages, result.pages_exact = announced or counted, bool(announced) or not steps
-        result.list_requests = math.ceil(result.pages / PAGE_SIZES[api] + extra * result.pages / max(counted, 1)) + 2
-        self.listings = [each for product in products for each in product.listings]
-        lacking = sum(not all(each.gtin for each in product.listings) for product in products) / len(products)
-        result.full_pass_requests = result.list_requests + round(result.pages * lacking) * (api in LACKING_BARCODES)
-        if api not in LACKING_BARCODES:
-            self._asked = self.listings
-        for product in Random(0).sample(products, min(_PAGES, len(products))) if api in LACKING_BARCODES else ():
-            self._asked += self._with_barcodes(api, product)
+        api = list_api(first_step.api)
+        product_count = start.announced or start.counted
+        variation_requests = start.variation_requests * product_count / max(start.counted, 1)
+        result.source = api.name
+        result.robots_allows = True
+        result.pages = product_count
+        result.pages_exact = bool(start.announced) or start.is_whole
+        result.list_requests = math.ceil(product_count / api.page_size + variation_requests) + _REQUESTS_BESIDE_A_LIST
+        result.full_pass_requests = result.list_requests
+        self.listings = [listing for product in start.products for listing in product.listings]
+        if not api.lacks_barcodes:
+            self._checked_for_barcodes = self.listings
+            return True
+        lacking = [product for product in start.products if _lacks_a_barcode(product)]
+        result.full_pass_requests += round(product_count * len(lacking) / len(start.products))
+        for product in _pick_some(start.products):
+            self._checked_for_barcodes += self._with_barcodes(api.name, product)
         return True
 
+    def _read_start_of_list(self, first_step: Step) -> _StartOfList:
+        """Take a list's steps until we have some products and the shop's count, or have taken enough."""
+        start = _StartOfList()
+        waiting = [first_step]
+        for _ in range(_MAX_LIST_STEPS):
+            if not waiting or (start.products and start.announced is not None):
+                break
+            step = waiting.pop()
+            try:
+                page = self._shop.take_step(step)
+            except FetchFailed as error:
+                self._result.list_problem = self._result.list_problem or at_address(step.url, error.problem)
+                break
+            waiting += page.steps
+            start.products += page.products
+            start.announced = start.announced or page.announced
+            start.counted += page.counted
+            if not step.parents:  # otherwise they are only further pages of the same variations
+                start.variation_requests += len([following for following in page.steps if following.parents])
+        start.is_whole = not waiting
+        return start
+
     def _with_barcodes(self, api: Api, product: ListedProduct) -> list[Listing]:
-        if all(each.gtin for each in product.listings):
+        """Give a product's listings, with the barcodes that a night would add. None of them if asking fails."""
+        if not _lacks_a_barcode(product):
             return list(product.listings)
         try:
-            shown = self._door.barcodes(api, product.url, self._hints)
+            shown = self._shop.get_barcodes(api, product.url, self._hints)
         except FetchFailed:
             return []
-        gained = {each.variant_id: each for each in with_codes(product.listings, shown)}
-        return [gained.get(each.variant_id, each) for each in product.listings]
+        completed = {listing.variant_id: listing for listing in with_codes(product.listings, shown)}
+        return [completed.get(listing.variant_id, listing) for listing in product.listings]
 
     def _sample_pages(self, home: Response | None) -> None:
-        result, client = self._result, self._door.client
-        result.source = "sitemap"
-        listed, problem = self._listed()
-        best = sorted(listed, key=listed.__getitem__)
-        allowed = [url for url in best if client.allows(url)]
-        result.pages = result.full_pass_requests = len(allowed)
-        result.robots_allows = bool(allowed) or (result.robots_allows and not listed)
+        """Count the pages in the sitemaps, and read a few of those that are likeliest to be products."""
+        result = self._result
+        result.source = FROM_SITEMAP
+        ranks, sitemap_problem = self._read_sitemaps()
+        allowed = [url for url in ranks if self._shop.client.allows(url)]
+        result.pages = len(allowed)
+        result.full_pass_requests = len(allowed)
+        if ranks:
+            result.robots_allows = bool(allowed)
         if not result.robots_allows:
-            raise SiteStopped(SiteState.FORBIDDEN, "robots.txt forbids its pages")
-        likeliest = [url for url in allowed if listed[url] == listed[allowed[0]]]
+            raise SiteStopped(SiteState.FORBIDDEN, Problem.of("crawl.pages_forbidden"))
         if not allowed and home:
-            self._read(home)
-        for url in Random(0).sample(likeliest, min(_PAGES, len(likeliest))):
+            self._read_page(home)
+        best_rank = min((ranks[url] for url in allowed), default=None)
+        for url in _pick_some([url for url in allowed if ranks[url] == best_rank]):
             result.pages_tried += 1
             try:
-                self._read(self._door.follow(url)[-1])
+                self._read_page(self._shop.get_page(url)[-1])
             except FetchFailed as error:
-                self._kinds[str(error)] += 1
-        if not (allowed and self.listings):
-            self._explain(bool(allowed), problem)
+                self._page_failures.append(error)
+        if not allowed or not self.listings:
+            self._explain_no_offers(has_pages=bool(allowed), sitemap_problem=sitemap_problem)
 
-    def _explain(self, has_pages: bool, problem: str | None) -> None:
-        result, kinds = self._result, self._kinds
-        if kinds["HTTP 401"] or kinds["HTTP 403"]:
-            raise SiteStopped(SiteState.BLOCKED, "HTTP 403" if kinds["HTTP 403"] else "HTTP 401")
-        if kinds[PageKind.NEEDS_JAVASCRIPT]:
-            result.outcome = PageKind.NEEDS_JAVASCRIPT.value
-        elif not has_pages:
-            raise SiteStopped(SiteState.NO_SITEMAP, problem or "its sitemaps list no page of this site")
-        else:
-            result.outcome = "no_offers"
-            result.detail = ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in (+kinds).items())
-
-    def _read(self, response: Response) -> None:
+    def _read_page(self, response: Response) -> None:
         if response.status != 200:
-            self._kinds[f"HTTP {response.status}"] += 1
+            self._page_failures.append(BadStatus(response.status))
             return
-        reading = read_page(response.body, response.url, self._hints, response.headers.get("Content-Type"))
-        self._kinds[reading.kind] += 1
-        self.listings += [each for each in reading.listings if each.identifiable and each.price]
-        self._asked = self.listings
+        reading = reading_of(response, self._hints)
+        self._page_kinds[reading.kind] += 1
+        self.listings += [listing for listing in reading.listings if listing.identifiable and listing.price]
+        self._checked_for_barcodes = self.listings
 
-    def _listed(self) -> tuple[dict[str, int], str | None]:
-        """The site's pages, each with the rank of its sitemap, and what went wrong first."""
-        door, origin = self._door, origin_of(self._door.site.url)
-        named = (clean_url(url, f"{origin}/") for url in door.client.robots(origin).sitemaps)
-        waiting = dict.fromkeys([*door.site.sitemap, *filter(None, named)] or [f"{origin}/sitemap.xml"])
-        listed: dict[str, int] = {}
+    def _explain_no_offers(self, *, has_pages: bool, sitemap_problem: Problem | None) -> None:
+        """Say why a night would get no prices from the pages, in the result or by raising SiteStopped."""
+        for failure in self._page_failures:
+            if failure.status in (401, 403):
+                raise SiteStopped(SiteState.BLOCKED, failure.problem)
+        if self._page_kinds[PageKind.NEEDS_JAVASCRIPT]:
+            self._result.outcome = PageKind.NEEDS_JAVASCRIPT.value
+            return
+        if not has_pages:
+            raise SiteStopped(SiteState.NO_SITEMAP, sitemap_problem or Problem.of("crawl.sitemaps_empty"))
+        findings: Counter[StoredProblem] = Counter(_PAGE_KINDS[kind] for kind in self._page_kinds.elements())
+        findings.update(failure.problem for failure in self._page_failures)
+        self._result.outcome = NO_OFFERS
+        self._result.detail = _counts_in_a_row(findings)
+
+    def _read_sitemaps(self) -> tuple[dict[str, int], Problem | None]:
+        """Read the likeliest sitemaps. Give the site's pages, each with its sitemap's rank, and the first problem."""
+        waiting = dict.fromkeys(first_sitemaps(self._shop.site, self._shop.client))  # a set that keeps its order
         read: set[str] = set()
+        ranks: dict[str, int] = {}
         problem = None
-        while waiting and len(read) < _SITEMAPS and len(listed) < MAX_PAGES_A_SITE:
-            read.add(url := min(waiting, key=sitemap_rank))
-            del waiting[url]
+        while waiting and len(read) < _MAX_SITEMAPS and len(ranks) < MAX_PAGES_A_SITE:
+            url = min(waiting, key=sitemap_rank)
             rank = sitemap_rank(url)
+            del waiting[url]
+            read.add(url)
             try:
-                for entry in self._entries(url):
+                for entry in self._sitemap_entries(url):
                     if entry.is_sitemap and entry.url not in read:
                         waiting[entry.url] = None
-                    elif not entry.is_sitemap and door.filter.wants(entry.url):
-                        listed.setdefault(entry.url, rank)
+                    elif not entry.is_sitemap and self._shop.filter.wants(entry.url):
+                        ranks.setdefault(entry.url, rank)
             except (FetchFailed, NotASitemap) as error:
-                problem = problem or f"{url}: {str(error) or 'not a sitemap'}"
-            self._result.pages, self._result.pages_exact = len(listed), not waiting
-        return listed, problem
+                problem = problem or at_address(url, error.problem)
+            self._result.pages = len(ranks)
+            self._result.pages_exact = not waiting
+        return ranks, problem
 
-    def _entries(self, url: str) -> Iterator[SitemapEntry]:
-        response = self._door.client.get_anywhere(url, {}, SITEMAP)
+    def _sitemap_entries(self, url: str) -> Iterator[SitemapEntry]:
+        response = self._shop.client.get_anywhere(url, {}, SITEMAP)
         if not response.file:
-            raise FetchFailed(f"http_{response.status}", f"HTTP {response.status}")
+            raise BadStatus(response.status)
         with response.file:
             yield from Sitemap(response.file, response.url)
 
 
-def _spread(listings: list[Listing], count: int) -> list[Listing]:
-    return listings[:: max(1, len(listings) // count)][:count]
+def _lacks_a_barcode(product: ListedProduct) -> bool:
+    return not all(listing.gtin for listing in product.listings)
 
 
-def _sample(listing: Listing) -> dict[str, str | list[str] | None]:
-    values = {field.name: getattr(listing, field.name) for field in fields(Listing) if field.name != "description"}
-    plain: dict[str, str | list[str] | None] = {name: value and str(value) for name, value in values.items()}
-    amounts = {name: money_field(values[name], listing.currency) for name in ("price", "was_price")}
-    return {**plain, **amounts, "doubts": [str(doubt) for doubt in listing.doubts]}
+def _pick_some(members: list[_Member]) -> list[_Member]:
+    """Pick a few at random, but the same ones on every probe."""
+    return Random(0).sample(members, min(_MAX_PRODUCTS, len(members)))
+
+
+def _evenly_spread(listings: list[Listing]) -> list[Listing]:
+    stride = max(1, len(listings) // _OFFERS_TO_SHOW)
+    return listings[::stride][:_OFFERS_TO_SHOW]
+
+
+def _counts_in_a_row(findings: Counter[StoredProblem]) -> Problem:
+    """Make a problem such as "6 category, 2 HTTP 404"."""
+    counts = [Problem.of("probe.counted", count=count, finding=finding) for finding, count in findings.items()]
+    row = counts[0]
+    for count in counts[1:]:
+        row = Problem.of("probe.in_a_row", earlier=row, last=count)
+    return row
+
+
+def _as_sample(listing: Listing) -> SampledOffer:
+    """Give a listing's fields as plain JSON, without its long description."""
+    sample: SampledOffer = {}
+    for listing_field in fields(Listing):
+        value = getattr(listing, listing_field.name)
+        sample[listing_field.name] = None if value is None else str(value)
+    del sample["description"]
+    sample["price"] = money_field(listing.price, listing.currency)
+    sample["was_price"] = money_field(listing.was_price, listing.currency)
+    sample["doubts"] = [str(doubt) for doubt in listing.doubts]
+    return sample

@@ -1,1 +1,3 @@
 """All that we know of Jumpseller."""
+
+NAME = "jumpseller"

@@ -1,7 +1,8 @@
-"""PrestaShop: the combination that the page shows."""
+"""PrestaShop's pages: the one combination of a product that the page shows."""
 
 import re
 from itertools import islice
+from typing import Any
 
 from pricedawn.formats.html.described import Described
 from pricedawn.formats.html.document import Document
@@ -13,33 +14,67 @@ from pricedawn.text.shop_json import amount_at, at, text_at
 from pricedawn.text.variants import variant_title
 
 _CURRENCY = re.compile(r'"currency":\{[^{}]{0,200}"iso_code":"([A-Z]{3})"')
+_BODY_TAG_WITHIN = 500  # bytes after the head
+_MAX_STATES = 20
+_MAX_OPTIONS = 5
 
 
-def prestashop_product(document: Document, currency: str | None) -> Described | None:
-    if b'id="product"' not in document.html[document.head_end : document.head_end + 500]:
+def read_page(document: Document, currency: str | None) -> Described | None:
+    """Give the combination in the page's `data-product`. None for any but a PrestaShop product's page."""
+    start_of_body = document.html[document.head_end : document.head_end + _BODY_TAG_WITHIN]
+    if b'id="product"' not in start_of_body:
         return None
-    states = map(parse_json, islice(document.attribute_values(b"data-product"), 20))
-    product = next((state for state in states if at(state, "price_amount")), None)
+    product = _first_priced_state(document)
     if product is None:
         return None
     stated = _CURRENCY.search(next(document.scripts(holding=b"var prestashop"), ""))
-    chosen = list(product["attributes"].values())[:5] if isinstance(product.get("attributes"), dict) else []
-    combination = chosen[0] if chosen else None
-    number = text_at(product, "id_product")
-    if (variant := text_at(product, "id_product_attribute") or "0") != "0":
-        number = f"{number}-{variant}"
-    stock = text_at(product, "availability")
-    listing = Listing(
+    if stated:
+        currency = stated[1]
+    return Described(None, None, (_listing(product, currency),))
+
+
+def _first_priced_state(document: Document) -> Any:
+    for text in islice(document.attribute_values(b"data-product"), _MAX_STATES):
+        state = parse_json(text)
+        if at(state, "price_amount"):
+            return state
+    return None
+
+
+def _listing(product: dict[str, Any], currency: str | None) -> Listing:
+    options = []
+    if isinstance(product.get("attributes"), dict):
+        options = list(product["attributes"].values())[:_MAX_OPTIONS]
+    combination = at(options, 0)  # each option repeats the combination's codes
+    was_price = None
+    if amount_at(product, "reduction"):
+        was_price = amount_at(product, "price_without_reduction")
+    return Listing(
         url="",
-        title=variant_title(text_at(product, "name"), *(text_at(option, "name") for option in chosen)),
+        title=variant_title(text_at(product, "name"), *(text_at(option, "name") for option in options)),
         sku=text_at(combination, "reference") or text_at(product, "reference"),
         gtin=parse_gtin(text_at(combination or product, "ean13")),
-        variant_id=number,
+        variant_id=_variant_id(product),
         description=text_at(product, "description_short"),
         price=amount_at(product, "price_amount"),
-        was_price=amount_at(product, "price_without_reduction") if amount_at(product, "reduction") else None,
-        currency=stated[1] if stated else currency,
-        availability=Availability.IN_STOCK if stock == "last_remaining_items" else availability_of(stock),
+        was_price=was_price,
+        currency=currency,
+        availability=_availability(product),
         price_source=PriceSource.EMBEDDED,
     )
-    return Described(None, None, (listing,))
+
+
+def _variant_id(product: dict[str, Any]) -> str | None:
+    """Give the product's id, followed by its combination's if it has one."""
+    product_id = text_at(product, "id_product")
+    combination_id = text_at(product, "id_product_attribute")
+    if combination_id in (None, "0"):
+        return product_id
+    return f"{product_id}-{combination_id}"
+
+
+def _availability(product: dict[str, Any]) -> Availability:
+    stock = text_at(product, "availability")
+    if stock == "last_remaining_items":
+        return Availability.IN_STOCK
+    return availability_of(stock)

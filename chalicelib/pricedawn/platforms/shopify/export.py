@@ -15,37 +15,60 @@ from pricedawn.formats.table.entry import (
     with_options,
 )
 from pricedawn.formats.table.rows import FileTable
+from pricedawn.model.product import Product
+from pricedawn.platforms.export_rows import filled_cells, parent_row
+from pricedawn.platforms.shopify import NAME
 
-_HANDLE = ("Handle", "URL handle")
-_NO_OPTION = "default title"
+_HANDLE_HEADERS = ("Handle", "URL handle")
+_NO_OPTION = "default title"  # the option of a product that has no variants
 
 
-def wrote(table: FileTable) -> bool:
-    return None not in (place_of(table, *_HANDLE), place_of(table, "Option1 Value", "Variant Price", "Vendor"))
+def is_export(table: FileTable) -> bool:
+    """Tell Shopify's export by its handles, beside another header of its own."""
+    has_handles = place_of(table, *_HANDLE_HEADERS) is not None
+    return has_handles and place_of(table, "Option1 Value", "Variant Price", "Vendor") is not None
 
 
-def entries(cells: Cells) -> Iterator[ProductRow]:
+def product_rows(cells: Cells) -> Iterator[ProductRow]:
+    """Give a row for each variant, completed from the first row of its product."""
     table = cells.table
     prefer_column(cells, "brand", "Vendor")
     prefer_column(cells, "category", "Type")
     prefer_column(cells, "mpn", "Google Shopping / MPN", "Google Shopping / Manufacturer part number (MPN)")
-    handle = place_of(table, *_HANDLE) or 0
-    names, values = places_like(table, r"option\dname"), places_like(table, r"option\dvalue")
-    tracker = place_of(table, "Variant Inventory Tracker", "Inventory tracker")
-    main_image = place_of(table, "Image Src", "Product image URL")
+    handle_column = place_of(table, *_HANDLE_HEADERS) or 0
+    option_name_columns = places_like(table, r"option\dname")
+    option_value_columns = places_like(table, r"option\dvalue")
+    tracker_column = place_of(table, "Variant Inventory Tracker", "Inventory tracker")
+    main_image_column = place_of(table, "Image Src", "Product image URL")
     # An import needs the title too, and without the option columns it deletes the product's variants.
-    identifying = [handle, cells.columns["title"], *sorted(names + values)]
-    for name, rows in families(cells, handle).items():
-        parent = next((row for row in rows if cells.raw(row, "title")), rows[0])
-        for own in rows:
-            options = [own.cells[place] for place in values if own.cells[place]]
-            if not (options or cells.raw(own, "sku") or cells.raw(own, "price")):
+    identifying = [handle_column, cells.columns["title"], *sorted(option_name_columns + option_value_columns)]
+
+    for handle, rows in families(cells, handle_column).items():
+        parent = parent_row(cells, rows)
+        for variant in rows:
+            options = filled_cells(variant, option_value_columns)
+            is_only_an_image = not (options or cells.raw(variant, "sku") or cells.raw(variant, "price"))
+            if is_only_an_image:
                 continue
             options = [option for option in options if option.lower() != _NO_OPTION]
-            row = inherit(cells, own, parent, [handle, *names])
+            row = inherit(cells, variant, parent, [handle_column, *option_name_columns])
             identity = identity_of(cells, row, identifying)
-            row = with_fields(cells, row, image_url=cells.raw(own, "image_url") or cell_at(parent, main_image))
-            if tracker is not None and not row.cells[tracker]:
+            image_url = cells.raw(variant, "image_url") or cell_at(parent, main_image_column)
+            row = with_fields(cells, row, image_url=image_url)
+            if tracker_column is not None and not row.cells[tracker_column]:  # the shop does not count its stock
                 row = with_fields(cells, row, stock="")
-            platform = "shopify" if row.cells[handle] else None  # with no handle, an import would add a product
-            yield ProductRow(with_options(cells, row, options), platform, "/".join([name, *options]), identity)
+            yield ProductRow(
+                row=with_options(cells, row, options),
+                platform=NAME if row.cells[handle_column] else None,  # with no handle, an import would add a product
+                spare_key="/".join([handle, *options]),
+                identity=identity,
+            )
+
+
+def family_of(product: Product) -> str:
+    """Give the handle that a variant shares with its siblings. An import deletes those that its file leaves out."""
+    if product.shop_row:
+        for header, cell in product.shop_row.identity:
+            if "handle" in header.lower():
+                return cell
+    return product.sku

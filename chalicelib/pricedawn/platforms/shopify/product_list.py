@@ -1,91 +1,129 @@
-"""Shopify: `/meta.json` for the currency, `/products.json` for the list, and a product's own JSON for barcodes."""
+"""Shopify's list: `/meta.json` for the currency, `/products.json` for products, and a product's JSON for barcodes."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
-from pricedawn.model.address import origin_of
+from pricedawn.language.problem import Problem
+from pricedawn.model.address import Scope, origin_of
 from pricedawn.model.offer import Listing, PriceSource
-from pricedawn.model.platform import Api, ListedProduct, Step
-from pricedawn.platforms.replies import ListPage, NotAList, Reply, count_of, entries, following, query_value, records_at
+from pricedawn.model.platform import ListedProduct, Step
+from pricedawn.platforms.description import ShopToList
+from pricedawn.platforms.queries import query_value
+from pricedawn.platforms.replies import (
+    CURRENCY_STEP,
+    PRODUCTS_STEP,
+    ListPage,
+    NotAList,
+    Reply,
+    list_currency,
+    next_page_step,
+    records_at,
+    records_with_ids,
+    whole_number,
+)
 from pricedawn.text.barcodes import parse_gtin
-from pricedawn.text.currencies import currency_code
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
+API = "shopify"
 PAGE_SIZE = 250
 _VISITORS_CURRENCY = re.compile(r"\bcart_currency=([A-Z]{3})")
+_COLLECTION = re.compile(r"/collections/[^/]+(?=/products/)")
+
+
+def first_steps(shop: ShopToList) -> list[Step]:
+    """Give the way into the list, unless the site is a market under a path: the list has only the main one's prices."""
+    if Scope.of(shop.site_url).prefix not in ("", "/products"):
+        return []
+    return [first_step(shop.recognition.home, shop.currency)]
 
 
 def first_step(home: str, currency: str | None) -> Step:
-    return Step(api=Api.SHOPIFY, kind="currency", url=f"{origin_of(home)}/meta.json", currency=currency)
+    """Make the step that asks for the shop's currency and its count of products."""
+    return Step(api=API, kind=CURRENCY_STEP, url=f"{origin_of(home)}/meta.json", currency=currency)
 
 
 def read(step: Step, reply: Reply) -> ListPage:
-    if step.kind == "currency":
-        return _meta(step, reply)
-    found = entries(at(reply.json(), "products"), "id")
-    # The list names no currency, and a shop with several markets may convert for the place that we ask from.
-    if (shown := _VISITORS_CURRENCY.search(reply.headers.get("Set-Cookie", ""))) and shown[1] != step.currency:
-        raise NotAList(f"its prices may be in {shown[1]} or in {step.currency}")
-    if not found:
+    """Read the reply to a step. Only an empty page tells us that the list has ended."""
+    if step.kind == CURRENCY_STEP:
+        return _read_meta(step, reply)
+    records = records_with_ids(at(reply.json(), "products"), "id")
+    _check_currency(step, reply)
+    if not records:
         return ListPage()
     page = int(query_value(step.url, "page"))
+    ids = [record["id"] for record in records]
     return ListPage(
-        products=tuple(_product(each, reply.url, step.currency) for each in found if text_at(each, "handle")),
-        steps=(following(step, reply, [each["id"] for each in found], page=page + 1),),
-        counted=len(found),
-        paged=page > 1 or len(found) >= PAGE_SIZE,
+        products=tuple(_product(record, reply.url, step.currency) for record in records if text_at(record, "handle")),
+        steps=(next_page_step(step, reply, ids, page=page + 1),),
+        counted=len(records),
+        paged=page > 1 or len(records) >= PAGE_SIZE,
     )
 
 
 def barcodes_url(product_url: str) -> str:
+    """Give the address of a product's own JSON, which has the barcodes that the list leaves out."""
     return f"{product_url}.json"
 
 
 def read_barcodes(reply: Reply) -> list[Listing]:
-    if not (variants := records_at(reply.json(), "product", "variants")):
-        raise NotAList("the reply is no product")
+    """Give the id and the barcode of each variant in a product's own JSON."""
+    variants = records_at(reply.json(), "product", "variants")
+    if not variants:
+        raise NotAList(Problem.of("list.not_a_product"))
     return [
-        Listing(url=reply.url, variant_id=text_at(each, "id"), gtin=parse_gtin(text_at(each, "barcode")))
-        for each in variants
+        Listing(url=reply.url, variant_id=text_at(variant, "id"), gtin=parse_gtin(text_at(variant, "barcode")))
+        for variant in variants
     ]
 
 
-def _meta(step: Step, reply: Reply) -> ListPage:
-    meta = None
-    with suppress(NotAList):
-        meta = reply.json() if reply.ok else None
-    if not (currency := currency_code(text_at(meta, "currency")) or step.currency):
-        raise NotAList("it names no currency")
+def listed_url(url: str) -> str:
+    """Take out of a product's address the collection that a shopper came through."""
+    return _COLLECTION.sub("", url)
+
+
+def _read_meta(step: Step, reply: Reply) -> ListPage:
+    meta = reply.json_if_any()
+    currency = list_currency(text_at(meta, "currency"), step)
     url = f"{origin_of(reply.url)}/products.json?limit={PAGE_SIZE}&page=1"
     return ListPage(
-        steps=(replace(step, kind="products", url=url, currency=currency),),
-        announced=count_of(text_at(meta, "published_products_count")),
+        steps=(replace(step, kind=PRODUCTS_STEP, url=url, currency=currency),),
+        announced=whole_number(text_at(meta, "published_products_count")),
     )
 
 
-def _product(product: dict[str, Any], list_url: str, currency: str | None) -> ListedProduct:
-    url = f"{origin_of(list_url)}/products/{quote(product['handle'], safe='', errors='replace')}"
-    variants = [each for each in records_at(product, "variants") if text_at(each, "id")]
-    listings = tuple(
-        Listing(
-            url=f"{url}?variant={variant['id']}" if len(variants) > 1 else url,
-            title=variant_title(text_at(product, "title"), text_at(variant, "title")),
-            brand=text_at(product, "vendor"),
+def _check_currency(step: Step, reply: Reply) -> None:
+    """Raise NotAList if the shop may have converted its prices for the place that we ask from. The list won't say."""
+    cookie = _VISITORS_CURRENCY.search(reply.headers.get("Set-Cookie", ""))
+    if cookie and cookie[1] != step.currency:
+        raise NotAList(Problem.of("list.two_currencies", shown=cookie[1], stated=step.currency))
+
+
+def _product(record: dict[str, Any], list_url: str, currency: str | None) -> ListedProduct:
+    handle = quote(record["handle"], safe="", errors="replace")
+    url = f"{origin_of(list_url)}/products/{handle}"
+    variants = [variant for variant in records_at(record, "variants") if text_at(variant, "id")]
+    listings = []
+    for variant in variants:
+        variant_url = url
+        if len(variants) > 1:
+            variant_url = f"{url}?variant={variant['id']}"
+        listing = Listing(
+            url=variant_url,
+            title=variant_title(text_at(record, "title"), text_at(variant, "title")),
+            brand=text_at(record, "vendor"),
             sku=text_at(variant, "sku"),
             gtin=parse_gtin(text_at(variant, "barcode")),
             variant_id=text_at(variant, "id"),
-            description=text_at(product, "body_html"),
-            image_url=text_at(variant, "featured_image", "src") or text_at(product, "images", 0, "src"),
+            description=text_at(record, "body_html"),
+            image_url=text_at(variant, "featured_image", "src") or text_at(record, "images", 0, "src"),
             price=amount_at(variant, "price"),
             was_price=amount_at(variant, "compare_at_price"),
             currency=currency,
             availability=stocked(variant.get("available")),
             price_source=PriceSource.API,
         )
-        for variant in variants
-    )
-    return ListedProduct(url=url, product_id=product["id"], listings=listings)
+        listings.append(listing)
+    return ListedProduct(url=url, product_id=record["id"], listings=tuple(listings))

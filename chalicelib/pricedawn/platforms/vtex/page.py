@@ -1,4 +1,4 @@
-"""VTEX: the query cache of its newer storefronts, and `skuJson` in the older ones."""
+"""VTEX's pages: `skuJson` in its older storefronts, and the query cache of its newer ones."""
 
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -7,89 +7,110 @@ from pricedawn.formats.html.described import Described
 from pricedawn.formats.html.document import Document
 from pricedawn.formats.html.lenient_json import parse_json
 from pricedawn.model.offer import Doubt, Listing, PriceSource
-from pricedawn.platforms.page_state import records, value_after, with_query
-from pricedawn.platforms.vtex.seller_offer import is_sold_by_measure, with_offer
-from pricedawn.text.barcodes import parse_gtin
+from pricedawn.platforms.page_state import records, value_after
+from pricedawn.platforms.queries import with_query
+from pricedawn.platforms.vtex.seller_offer import MAX_SELLERS, SellerRecords, is_sold_by_measure
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
 _SOLD_OUT_PRICE = "999987600"  # what the older storefront writes for an item that it can't sell
-_MAX_SELLERS = 10
 
 
-def vtex_product(document: Document, currency: str | None) -> Described | None:
+def read_page(document: Document, currency: str | None) -> Described | None:
+    """Give the items in the page's state. None for any but a VTEX product's page."""
     if not document.loads(b"vtexassets.com", b"vteximg.com", b"vtex.com"):
         return None
     for script in document.scripts(holding=b"skuJson_0"):
-        if listings := _older(value_after(script, "var skuJson_0"), document.url, currency):
-            return Described(None, None, listings, overrules_markup=any(each.doubts for each in listings))
+        product = _from_sku_json(value_after(script, "var skuJson_0"), document.url, currency)
+        if product.listings:
+            return product
     for script in document.scripts(holding=b"commertialOffer"):
         cache = parse_json(script.strip()) or value_after(script, "__STATE__")
-        if isinstance(cache, dict) and (described := _newer(cache, document.url, currency)).listings:
-            return described
+        if not isinstance(cache, dict):
+            continue
+        product = _from_query_cache(cache, document.url, currency)
+        if product.listings:
+            return product
     return None
 
 
-def _older(product: Any, page_url: str, currency: str | None) -> tuple[Listing, ...]:
+def _from_sku_json(product: Any, page_url: str, currency: str | None) -> Described:
     items = records(at(product, "skus"))
-    return tuple(
-        Listing(
-            url=with_query(page_url, {"idsku": text_at(item, "sku") or ""}) if len(items) > 1 else "",
-            title=variant_title(text_at(product, "name"), text_at(item, "skuname") if len(items) > 1 else None),
+    listings = []
+    for item in items:
+        url = ""
+        item_name = None
+        if len(items) > 1:
+            url = with_query(page_url, {"idsku": text_at(item, "sku") or ""})
+            item_name = text_at(item, "skuname")
+        price = None
+        if item.get("bestPrice") != _SOLD_OUT_PRICE:
+            price = amount_at(item, "bestPrice", decimals=2)
+        # Nothing here says whether `bestPrice` includes the tax.
+        is_doubtful = is_sold_by_measure(item) or amount_at(item, "taxAsInt")
+        listing = Listing(
+            url=url,
+            title=variant_title(text_at(product, "name"), item_name),
             sku=text_at(item, "sku"),
             variant_id=text_at(item, "sku"),
             image_url=text_at(item, "image"),
             seller=text_at(item, "seller"),
-            price=None if item.get("bestPrice") == _SOLD_OUT_PRICE else amount_at(item, "bestPrice", decimals=2),
+            price=price,
             was_price=amount_at(item, "listPrice", decimals=2),
             currency=currency,
             availability=stocked(item.get("available")),
             price_source=PriceSource.EMBEDDED,
-            # Nothing here says whether `bestPrice` includes the tax.
-            doubts=(Doubt.CONDITIONAL,) if is_sold_by_measure(item) or amount_at(item, "taxAsInt") else (),
+            doubts=(Doubt.CONDITIONAL,) if is_doubtful else (),
         )
+        listings.append(listing)
+    return Described(None, None, tuple(listings), overrules_markup=any(listing.doubts for listing in listings))
+
+
+def _from_query_cache(cache: dict[str, Any], page_url: str, currency: str | None) -> Described:
+    offers = _offers_of(cache, _main_product(cache, page_url))
+    listings = []
+    for offer in offers:
+        url = ""
+        if offer.has_siblings:
+            url = with_query(page_url, {"skuId": text_at(offer.item, "itemId") or ""})
+        listings.append(offer.listing(url=url, currency=currency, source=PriceSource.EMBEDDED))
+    return Described(None, None, tuple(listings), overrules_markup=any(offer.has_tax_or_measure for offer in offers))
+
+
+def _main_product(cache: dict[str, Any], page_url: str) -> Any:
+    """Find the product that the address names, as in `/its-name/p`. The cache holds others too."""
+    path = unquote(urlsplit(page_url).path).casefold()
+    slug = path.rstrip("/").removesuffix("/p").rpartition("/")[2]
+    for record in cache.values():
+        link_text = text_at(record, "linkText") or ""
+        if link_text.casefold() == slug and _linked_records(cache, record, "items"):
+            return record
+    return None
+
+
+def _offers_of(cache: dict[str, Any], product: Any) -> list[SellerRecords]:
+    items = _linked_records(cache, product, "items")
+    has_siblings = len(items) > 1
+    return [
+        SellerRecords(product=product, item=item, seller=seller, offer=offer, has_siblings=has_siblings)
         for item in items
-    )
-
-
-def _newer(cache: dict[str, Any], page_url: str, currency: str | None) -> Described:
-    def linked(record: Any, name: str) -> list[Any]:
-        """A field's records. Its key may carry the query's arguments, and its values refer to other entries."""
-        fields = record.items() if isinstance(record, dict) else ()
-        value = next((value for key, value in fields if key.partition("(")[0] == name), None)
-        return [
-            cache.get(text_at(link, "id") or "", link)
-            for link in records(value if isinstance(value, list) else [value])
-        ]
-
-    slug = unquote(urlsplit(page_url).path).casefold().rstrip("/").removesuffix("/p").rpartition("/")[2]
-    ours = (record for record in cache.values() if (text_at(record, "linkText") or "").casefold() == slug)
-    product = next((record for record in ours if linked(record, "items")), None)
-    items = linked(product, "items")
-    offers = [
-        (item, seller, offer)
-        for item in items
-        for seller in linked(item, "sellers")[:_MAX_SELLERS]
-        for offer in linked(seller, "commertialOffer")[:1]
+        for seller in _linked_records(cache, item, "sellers")[:MAX_SELLERS]
+        for offer in _linked_records(cache, seller, "commertialOffer")[:1]
     ]
-    listings = tuple(
-        with_offer(
-            Listing(
-                url=with_query(page_url, {"skuId": text_at(item, "itemId") or ""}) if len(items) > 1 else "",
-                title=variant_title(text_at(product, "productName"), text_at(item, "name") if len(items) > 1 else None),
-                brand=text_at(product, "brand"),
-                gtin=parse_gtin(text_at(item, "ean")),
-                sku=text_at(item, "itemId"),
-                variant_id=text_at(item, "itemId"),
-                description=text_at(product, "description"),
-                seller=text_at(seller, "sellerName") or text_at(seller, "sellerId"),
-                currency=currency,
-                price_source=PriceSource.EMBEDDED,
-            ),
-            item,
-            offer,
-        )
-        for item, seller, offer in offers
-    )
-    adjusted = any(amount_at(offer, "Tax") or is_sold_by_measure(item) for item, _, offer in offers)
-    return Described(None, None, listings, overrules_markup=adjusted)
+
+
+def _linked_records(cache: dict[str, Any], record: Any, field: str) -> list[Any]:
+    """Give the records in a field. Each is there itself, or is a link to another entry of the cache."""
+    links = _field_value(record, field)
+    if not isinstance(links, list):
+        links = [links]
+    return [cache.get(text_at(link, "id") or "", link) for link in records(links)]
+
+
+def _field_value(record: Any, field: str) -> Any:
+    """Give a field of a record, whose key may carry the query's arguments, as in `items({"filter":"ALL"})`."""
+    if isinstance(record, dict):
+        for key, value in record.items():
+            if key.partition("(")[0] == field:
+                return value
+    return None

@@ -1,120 +1,160 @@
-"""VTEX: its public catalogue search, split by category where one search can't reach every product."""
+"""VTEX's list: its public catalogue search, split by category where one search can't reach every product.
 
-from collections.abc import Iterator
+A category is named by its path of ids, such as "/3/12/". The whole catalogue is "/".
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
-from pricedawn.model.address import origin_of
-from pricedawn.model.offer import Listing, PriceSource
-from pricedawn.model.platform import Api, ListedProduct, Step
+from pricedawn.language.problem import Problem
+from pricedawn.model.address import Scope, origin_of
+from pricedawn.model.offer import PriceSource
+from pricedawn.model.platform import ListedProduct, Recognition, Step
+from pricedawn.platforms.description import ShopToList
+from pricedawn.platforms.queries import api_url, query_value
 from pricedawn.platforms.replies import (
     MAX_VARIANTS,
+    PRODUCTS_STEP,
     ListPage,
     NotAList,
     Reply,
-    count_of,
-    entries,
-    following,
-    query_value,
+    next_page_step,
     records_at,
-    with_query,
+    records_with_ids,
+    whole_number,
 )
-from pricedawn.platforms.vtex.seller_offer import with_offer
-from pricedawn.text.barcodes import parse_gtin
+from pricedawn.platforms.vtex.seller_offer import MAX_SELLERS, SellerRecords
+from pricedawn.text.currencies import currency_code
 from pricedawn.text.shop_json import at, text_at
-from pricedawn.text.variants import variant_title
 
+API = "vtex"
 PAGE_SIZE = 50
-REACH = 2500  # no search goes further
-_LEVELS = 5
-_MAX_SELLERS = 10
-_FORWARDS, _BACKWARDS = "OrderByNameASC", "OrderByNameDESC"  # the default order changes from minute to minute
+REACH = 2500  # no search gives more products than these
+_CATEGORIES_STEP = "categories"
+_CATEGORY_LEVELS = 5
+# We name an order, because the default one changes from minute to minute.
+_FORWARDS = "OrderByNameASC"
+_BACKWARDS = "OrderByNameDESC"
+_CURRENCY = re.compile(rb"\"culture\":\{.{0,400}?\"currency\":\"([A-Z]{3})\"|name=\"currency\" content=\"([A-Z]{3})")
+
+
+def with_stated_currency(shop: Recognition, headers: Mapping[str, str], body: bytes) -> Recognition:
+    """Add the currency that the home page states, since the search never names one."""
+    stated = _CURRENCY.search(body)
+    if not stated:
+        return shop
+    code = stated[1] or stated[2]
+    return replace(shop, currency=currency_code(code.decode()))
+
+
+def first_steps(shop: ShopToList) -> list[Step]:
+    """Give the way into the search, unless the site is a market under a path: it has only the main one's prices."""
+    if Scope.of(shop.site_url).prefix:
+        return []
+    # Where nothing names a currency we assume our own, as we do on pages.
+    return [first_step(shop.recognition.home, shop.currency or shop.our_currency)]
 
 
 def first_step(home: str, currency: str | None) -> Step:
+    """Make the step that asks for the first page of the whole catalogue."""
     url = f"{origin_of(home)}/api/catalog_system/pub/products/search?_from=0&_to={PAGE_SIZE - 1}&O={_FORWARDS}"
-    return Step(api=Api.VTEX, kind="products", url=url, currency=currency)
+    return Step(api=API, kind=PRODUCTS_STEP, url=url, currency=currency)
 
 
 def read(step: Step, reply: Reply) -> ListPage:
-    if step.kind == "categories":
-        return ListPage(steps=_split(step, reply, "/", list(_paths(entries(reply.json(), "id"), "/", _LEVELS))))
-    found = entries(reply.json(), "productId")
-    start, category = int(query_value(step.url, "_from")), query_value(step.url, "fq").removeprefix("C:")
-    total = count_of(reply.headers.get("resources", "").rpartition("/")[2])
-    announced = total if not start and not category else None
-    if not start and total and total > REACH and not category:
-        tree = f"{origin_of(reply.url)}/api/catalog_system/pub/category/tree/{_LEVELS}"
-        return ListPage(steps=(replace(step, kind="categories", url=tree),), announced=announced, paged=True)
-    if not start and total and total > REACH and step.categories:
-        return ListPage(steps=_split(step, reply, category, list(step.categories)))
-    if not found and total and start < total:
-        raise NotAList("a page of it is empty")
-    steps = _onwards(step, reply, [each["productId"] for each in found], start + PAGE_SIZE, total)
+    """Read the reply to a step. A search that finds more than it can reach gives way to narrower ones."""
+    if step.kind == _CATEGORIES_STEP:
+        return _read_category_tree(step, reply)
+    records = records_with_ids(reply.json(), "productId")
+    start = int(query_value(step.url, "_from"))
+    category = query_value(step.url, "fq").removeprefix("C:")
+    total = whole_number(reply.headers.get("resources", "").rpartition("/")[2])  # as in "0-49/1234"
+    if start == 0 and total and total > REACH:
+        if not category:
+            tree_url = f"{origin_of(reply.url)}/api/catalog_system/pub/category/tree/{_CATEGORY_LEVELS}"
+            return ListPage(steps=(replace(step, kind=_CATEGORIES_STEP, url=tree_url),), announced=total, paged=True)
+        if step.categories:
+            return ListPage(steps=_search_each_child(step, reply, parent=category, below=step.categories))
+    if not records and total and start < total:
+        raise NotAList(Problem.of("list.empty_page"))
+    ids = [record["productId"] for record in records]
+    steps = _next_steps(step, reply, ids=ids, start=start + PAGE_SIZE, total=total)
+    is_first_of_all = start == 0 and not category
     return ListPage(
-        products=tuple(_product(each, reply.url, step.currency) for each in found if text_at(each, "linkText")),
+        products=tuple(_product(record, reply.url, step.currency) for record in records if text_at(record, "linkText")),
         steps=steps,
-        counted=len(found),
-        announced=announced,
+        counted=len(records),
+        announced=total if is_first_of_all else None,
         paged=bool(steps),
     )
 
 
-def _onwards(step: Step, reply: Reply, ids: list[str], start: int, total: int | None) -> tuple[Step, ...]:
-    """A category that is too long and has none below it is read from both ends."""
+def _next_steps(step: Step, reply: Reply, *, ids: list[str], start: int, total: int | None) -> tuple[Step, ...]:
+    """Give the step for the page at `start`, if there is one. A search that can't be split is read from both ends."""
     backwards = query_value(step.url, "O") == _BACKWARDS
-    more = len(ids) >= PAGE_SIZE if total is None else start < total - REACH * backwards
-    if not more or (backwards and start >= REACH):
+    if total is None:
+        has_more = len(ids) >= PAGE_SIZE
+    elif backwards:
+        has_more = start < total - REACH  # the rest was read forwards
+    else:
+        has_more = start < total
+    if not has_more:
         return ()
-    if start >= REACH:
-        return (following(step, reply, ids, _from=0, _to=PAGE_SIZE - 1, O=_BACKWARDS),)
-    return (replace(following(step, reply, ids, _from=start, _to=start + PAGE_SIZE - 1), categories=()),)
+    if start < REACH:
+        next_page = next_page_step(step, reply, ids, _from=start, _to=start + PAGE_SIZE - 1)
+        return (replace(next_page, categories=()),)
+    if backwards:
+        return ()
+    return (next_page_step(step, reply, ids, _from=0, _to=PAGE_SIZE - 1, O=_BACKWARDS),)
 
 
-def _paths(categories: list[dict[str, Any]], above: str, levels: int) -> Iterator[str]:
-    for category in categories if levels else ():
-        if count_of(number := text_at(category, "id")):
-            yield f"{above}{number}/"
-            yield from _paths(records_at(category, "children"), f"{above}{number}/", levels - 1)
+def _read_category_tree(step: Step, reply: Reply) -> ListPage:
+    tree = records_with_ids(reply.json(), "id")
+    paths = list(_category_paths(tree, "/", _CATEGORY_LEVELS))
+    return ListPage(steps=_search_each_child(step, reply, parent="/", below=paths))
 
 
-def _split(step: Step, reply: Reply, category: str, below: list[str]) -> tuple[Step, ...]:
+def _category_paths(categories: list[dict[str, Any]], parent: str, levels: int) -> Iterator[str]:
+    """Give the path of each of these categories, and of those below them, down to so many levels."""
+    if levels == 0:
+        return
+    for category in categories:
+        category_id = text_at(category, "id")
+        if whole_number(category_id):
+            path = f"{parent}{category_id}/"
+            yield path
+            yield from _category_paths(records_at(category, "children"), path, levels - 1)
+
+
+def _search_each_child(step: Step, reply: Reply, *, parent: str, below: Sequence[str]) -> tuple[Step, ...]:
+    """Make a search for each category just under `parent`. Each carries those under itself, in case it is too long."""
     search = first_step(reply.url, step.currency)
-    return tuple(
-        replace(
-            search,
-            url=with_query(search.url, fq=f"C:{child}"),
-            categories=tuple(path for path in below if path.startswith(child) and path != child),
-        )
-        for child in below
-        if child.count("/") == category.count("/") + 1
-    )
+    children = [path for path in below if path.count("/") == parent.count("/") + 1]
+    steps = []
+    for child in children:
+        below_child = tuple(path for path in below if path.startswith(child) and path != child)
+        steps.append(replace(search, url=api_url(search.url, fq=f"C:{child}"), categories=below_child))
+    return tuple(steps)
 
 
-def _product(product: dict[str, Any], list_url: str, currency: str | None) -> ListedProduct:
-    # Its `link` may name the shop's internal host.
-    url = f"{origin_of(list_url)}/{quote(product['linkText'], safe='', errors='replace')}/p"
-    items = [each for each in records_at(product, "items") if text_at(each, "itemId")]
-    listings = tuple(
-        with_offer(
-            Listing(
-                url=f"{url}?skuId={item['itemId']}" if len(items) > 1 else url,
-                title=variant_title(text_at(product, "productName"), text_at(item, "name") if len(items) > 1 else None),
-                brand=text_at(product, "brand"),
-                sku=text_at(item, "itemId"),  # as its pages' markup has it
-                gtin=parse_gtin(text_at(item, "ean")),
-                variant_id=text_at(item, "itemId"),
-                description=text_at(product, "description"),
-                image_url=text_at(item, "images", 0, "imageUrl"),
-                seller=text_at(seller, "sellerName") or text_at(seller, "sellerId"),
-                currency=currency,
-                price_source=PriceSource.API,
-            ),
-            item,
-            at(seller, "commertialOffer"),
-        )
-        for item in items
-        for seller in records_at(item, "sellers")[:_MAX_SELLERS]
-    )
-    return ListedProduct(url=url, product_id=product["productId"], listings=listings[:MAX_VARIANTS])
+def _product(record: dict[str, Any], list_url: str, currency: str | None) -> ListedProduct:
+    # We build the address, because the record's `link` may name the shop's internal host.
+    slug = quote(record["linkText"], safe="", errors="replace")
+    url = f"{origin_of(list_url)}/{slug}/p"
+    items = [item for item in records_at(record, "items") if text_at(item, "itemId")]
+    has_siblings = len(items) > 1
+    listings = []
+    for item in items:
+        item_url = url
+        if has_siblings:
+            item_url = f"{url}?skuId={item['itemId']}"
+        image_url = text_at(item, "images", 0, "imageUrl")
+        for seller in records_at(item, "sellers")[:MAX_SELLERS]:
+            offer = SellerRecords(
+                product=record, item=item, seller=seller, offer=at(seller, "commertialOffer"), has_siblings=has_siblings
+            )
+            listings.append(offer.listing(url=item_url, currency=currency, source=PriceSource.API, image_url=image_url))
+    return ListedProduct(url=url, product_id=record["productId"], listings=tuple(listings[:MAX_VARIANTS]))

@@ -1,1 +1,3 @@
 """All that we know of WooCommerce."""
+
+NAME = "woocommerce"

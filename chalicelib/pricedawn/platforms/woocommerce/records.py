@@ -1,38 +1,26 @@
 """A WooCommerce product or variation as a listing, from REST or from the Store API."""
 
-import re
 from dataclasses import replace
-from decimal import Decimal
-from html import unescape
 from typing import Any
 
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
-from pricedawn.platforms.replies import count_of, records_at
+from pricedawn.platforms.replies import records_at, whole_number
+from pricedawn.platforms.woocommerce.shown_price import differs_from_shown, lacks_tax
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
-from pricedawn.text.prices import MOST_TAX, parse_price
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
-_STOCK = {
+_REST_STOCK = {
     "instock": Availability.IN_STOCK,
     "outofstock": Availability.OUT_OF_STOCK,
     "onbackorder": Availability.BACKORDER,
 }
 _MAX_DECIMALS = 8
-_SHOWN_AMOUNT = re.compile(r"woocommerce-Price-amount[^<>]{0,100}>(.{1,400})", re.S)
-_TAG = re.compile(r"<[^<>]*>?")
-_SUFFIX = re.compile(r"woocommerce-price-suffix[^<>]{0,100}>(.{1,600})", re.S)
-_PLUS_TAX = re.compile(
-    r"[\s(]*(?:(?:\+|ex[ck]?l?|excluding|plus|sin|sem|m[aá]s|zzgl|hors)[\s.\d%]*(?:iva|igv|vat|gst|btw|mwst|ust|tax)"
-    r"|(?:nett?o|ht|iva no incluido|iva esclusa)\b)",
-    re.IGNORECASE,
-)
-_ROUNDING = Decimal("0.01")
 
 
 def listing_of(record: dict[str, Any], currency: str | None) -> Listing:
-    texts = (text_at(record, "short_description"), text_at(record, "description"))
+    """Read a record of either API, and doubt its price if visitors see or pay another. `currency` is for REST."""
     listing = Listing(
         url=text_at(record, "permalink") or "",
         title=text_at(record, "name"),
@@ -40,7 +28,7 @@ def listing_of(record: dict[str, Any], currency: str | None) -> Listing:
         sku=text_at(record, "sku"),
         gtin=parse_gtin(text_at(record, "global_unique_id")),
         variant_id=text_at(record, "id"),
-        description=_joined(*texts),
+        description=_joined(text_at(record, "short_description"), text_at(record, "description")),
         image_url=text_at(record, "images", 0, "src") or text_at(record, "image", "src"),
         price_source=PriceSource.API,
     )
@@ -49,28 +37,37 @@ def listing_of(record: dict[str, Any], currency: str | None) -> Listing:
     else:
         listing = _with_rest_prices(listing, record, currency)
     price_html = text_at(record, "price_html") or ""
-    if _is_shown_otherwise(listing, price_html):
+    if differs_from_shown(listing, price_html):
         return replace(listing, doubts=(*listing.doubts, Doubt.SOURCES_DISAGREE))
-    if _lacks_tax(listing, price_html):
+    if lacks_tax(listing, price_html):
         return replace(listing, doubts=(*listing.doubts, Doubt.CONDITIONAL))
     return listing
 
 
-def as_variation(record: dict[str, Any], parent: Listing, currency: str | None) -> Listing:
-    """It takes its parent's words, but never its barcode."""
-    own, shown = listing_of(record, currency), text_at(record, "price_html")
-    options = [text_at(each, "option") for each in records_at(record, "attributes")]
-    if named := text_at(record, "variation"):  # "Size: 50 ml, Colour: Red"
-        options = [part.partition(": ")[2] or part for part in named.split(", ")]
+def variation_listing(record: dict[str, Any], parent: Listing, currency: str | None) -> Listing:
+    """Read a variation, and complete it with its parent's words. It never takes its parent's barcode."""
+    variation = listing_of(record, currency)
+    doubts = variation.doubts
+    if not text_at(record, "price_html"):  # we can't check it against what is shown, so its parent's check stands
+        doubts += tuple(doubt for doubt in parent.doubts if doubt is not Doubt.RANGE)
     return replace(
-        own,
-        url=own.url or parent.url,
-        title=variant_title(parent.title, " / ".join(filter(None, options))),
-        brand=own.brand or parent.brand,
-        description=_joined(own.description, parent.description),
-        image_url=own.image_url or parent.image_url,
-        doubts=(*own.doubts, *(each for each in parent.doubts if each is not Doubt.RANGE and not shown)),
+        variation,
+        url=variation.url or parent.url,
+        title=variant_title(parent.title, _options_text(record)),
+        brand=variation.brand or parent.brand,
+        description=_joined(variation.description, parent.description),
+        image_url=variation.image_url or parent.image_url,
+        doubts=doubts,
     )
+
+
+def _options_text(record: dict[str, Any]) -> str:
+    """Give a variation's options as "50 ml / Red"."""
+    options = [text_at(attribute, "option") for attribute in records_at(record, "attributes")]
+    summary = text_at(record, "variation")  # the Store API's "Size: 50 ml, Colour: Red"
+    if summary:
+        options = [part.partition(": ")[2] or part for part in summary.split(", ")]
+    return " / ".join(option for option in options if option)
 
 
 def _with_rest_prices(listing: Listing, record: dict[str, Any], currency: str | None) -> Listing:
@@ -79,16 +76,18 @@ def _with_rest_prices(listing: Listing, record: dict[str, Any], currency: str | 
         price=amount_at(record, "price"),
         was_price=amount_at(record, "regular_price"),
         currency=currency,
-        availability=_STOCK.get(text_at(record, "stock_status") or "", Availability.UNKNOWN),
+        availability=_REST_STOCK.get(text_at(record, "stock_status") or "", Availability.UNKNOWN),
     )
 
 
 def _with_store_prices(listing: Listing, record: dict[str, Any]) -> Listing:
-    prices, availability = record["prices"], stocked(record.get("is_in_stock"))
+    """Add the Store API's stock and prices. Those are in minor units, and unknown unless it says how many decimals."""
+    prices = record["prices"]
+    availability = stocked(record.get("is_in_stock"))
     if availability is Availability.IN_STOCK and record.get("is_on_backorder") is True:
         availability = Availability.BACKORDER
     listing = replace(listing, availability=availability, currency=currency_code(text_at(prices, "currency_code")))
-    decimals = count_of(text_at(prices, "currency_minor_unit"))
+    decimals = whole_number(text_at(prices, "currency_minor_unit"))
     if decimals is None or decimals > _MAX_DECIMALS:
         return listing
     return replace(
@@ -99,28 +98,7 @@ def _with_store_prices(listing: Listing, record: dict[str, Any]) -> Listing:
     )
 
 
-def _is_shown_otherwise(listing: Listing, price_html: str) -> bool:
-    """A tax that is added for display, or a discount plugin, changes only what visitors see."""
-    amount = _SHOWN_AMOUNT.search(price_html.partition("<ins")[2] or price_html.rpartition("</del>")[2])
-    if not amount or not listing.price:
-        return False
-    text = unescape(_TAG.sub("", amount[1].partition("woocommerce-Price-amount")[0].partition("</bdi>")[0]))
-    if not (shown := parse_price(text, listing.currency)) or shown.ambiguous:
-        return False
-    return abs(shown.amount - listing.price) > listing.price * _ROUNDING and shown.amount != round(listing.price)
-
-
-def _lacks_tax(listing: Listing, price_html: str) -> bool:
-    """The shop's note after each price is "+ VAT", or gives a higher amount with it."""
-    if not (suffix := _SUFFIX.search(price_html)):
-        return False
-    note = suffix[1].partition("</small")[0]
-    text = unescape(_TAG.sub("", note))
-    if "woocommerce-Price-amount" not in note:
-        return bool(_PLUS_TAX.match(text))
-    other = parse_price(text, listing.currency)
-    return bool(other and listing.price and listing.price < other.amount < listing.price * MOST_TAX)
-
-
 def _joined(*texts: str | None) -> str | None:
-    return "\n".join(dict.fromkeys(filter(None, texts))) or None
+    """Put the texts on lines of their own, without blank or repeated ones."""
+    distinct = dict.fromkeys(text for text in texts if text)
+    return "\n".join(distinct) or None

@@ -1,0 +1,26 @@
+"""VTEX, as the registry lists it."""
+
+import re
+
+from pricedawn.platforms.description import ListApi, PlatformDescription, PlatformMarks
+from pricedawn.platforms.vtex import page, product_list
+
+DESCRIPTION = PlatformDescription(
+    name="vtex",
+    display_name="VTEX",
+    marks=PlatformMarks(
+        in_headers=re.compile(r"^(x-vtex-[\w-]+|(server|(x-)?powered(-by)?): vtex)\b", re.M),
+        in_page=re.compile(rb"\.vtexassets\.com|\.vteximg\.com\.br"),
+    ),
+    read_home=product_list.with_stated_currency,
+    lists=(
+        ListApi(
+            name=product_list.API,
+            display_name="catalogue search",
+            page_size=product_list.PAGE_SIZE,
+            read=product_list.read,
+        ),
+    ),
+    first_steps=product_list.first_steps,
+    read_page=page.read_page,
+)
