@@ -1,20 +1,36 @@
 """Prices that end as the merchant likes: 12990 ends in 990, and 12.99 in 0.99."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
 
 def ending_below(price: Decimal, endings: Sequence[Decimal]) -> Decimal | None:
-    """The highest price with one of the endings that is not above this one."""
-    return max((below for below, _ in _neighbours(price, endings) if below > 0), default=None)
+    """Return the highest price with one of the endings that is not above this one."""
+    candidates = [_round_down_to(ending, price) for ending in endings]
+    return max((candidate for candidate in candidates if candidate > 0), default=None)
 
 
 def ending_above(price: Decimal, endings: Sequence[Decimal]) -> Decimal | None:
-    return min((above for _, above in _neighbours(price, endings)), default=None)
+    """Return the lowest price with one of the endings that is not below this one."""
+    return min((_round_up_to(ending, price) for ending in endings), default=None)
 
 
-def _neighbours(price: Decimal, endings: Sequence[Decimal]) -> Iterable[tuple[Decimal, Decimal]]:
-    for ending in endings:
-        period = 10 ** len(str(int(ending))) if ending >= 1 else 1
-        below = price - (price + period - ending) % period
-        yield below, below if below == price else below + period
+def _round_down_to(ending: Decimal, price: Decimal) -> Decimal:
+    period = _period_of(ending)
+    excess = (price + period - ending) % period
+    return price - excess
+
+
+def _round_up_to(ending: Decimal, price: Decimal) -> Decimal:
+    below = _round_down_to(ending, price)
+    if below == price:
+        return below
+    return below + _period_of(ending)
+
+
+def _period_of(ending: Decimal) -> Decimal:
+    """Return how far apart the prices with an ending are: 1000 for 990, and 1 for 0.99."""
+    if ending < 1:
+        return Decimal(1)
+    whole_digits = len(str(int(ending)))
+    return Decimal(10**whole_digits)

@@ -5,7 +5,8 @@ failed night, or a product that joins, moves nothing.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from math import log
@@ -13,7 +14,7 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from pricedawn.model.comparison import Comparison, Standing, Verdict
+from pricedawn.model.comparison import Comparison, Quote, Standing, Verdict
 from pricedawn.model.morning import Grouping, OwnPrices, PriceIndex
 from pricedawn.model.trail import WINDOW
 from pricedawn.text.names import name_key
@@ -22,50 +23,82 @@ Series = NDArray[np.float64]
 _DAYS = WINDOW.days + 1
 
 
-class _Basket:
-    def __init__(self) -> None:
-        self.name, self.products, self.total, self.days = "", 0, np.zeros(_DAYS), 1
+@dataclass
+class _IndexSum:
+    """The products of one index, added up. A series has a logarithm of a price ratio for each day, today last."""
 
-    def add(self, name: str, ratios: Series, days: int) -> None:
-        self.name, self.products, self.days = self.name or name, self.products + 1, max(self.days, days)
-        self.total += ratios
+    name: str = ""
+    products: int = 0
+    total: Series = field(default_factory=lambda: np.zeros(_DAYS))
+    days_known: int = 1
+
+    def add(self, name: str, log_ratios: Series, days_known: int) -> None:
+        self.name = self.name or name  # the first spelling
+        self.products += 1
+        self.total += log_ratios
+        self.days_known = max(self.days_known, days_known)
 
     def index(self) -> PriceIndex:
-        return PriceIndex(self.name, self.products, tuple((100 * np.exp(self.total / self.products))[-self.days :]))
+        trend = 100 * np.exp(self.total / self.products)
+        return PriceIndex(self.name, self.products, tuple(trend[-self.days_known :]))
 
 
 def price_indices(
     comparisons: Sequence[Comparison], own_prices: OwnPrices, today: date
 ) -> tuple[PriceIndex | None, dict[Grouping, list[PriceIndex]]]:
-    """The whole shop against the best prices, and each group, the largest first."""
-    whole = _Basket()
-    groups: dict[Grouping, dict[str, _Basket]] = {grouping: defaultdict(_Basket) for grouping in Grouping}
-    for item in comparisons:
-        product = item.product
-        if not product.price or not item.best:
+    """Return the whole shop's index against the best prices, and one for each rival, brand and category."""
+    whole_shop = _IndexSum()
+    groups: dict[Grouping, dict[str, _IndexSum]] = {grouping: defaultdict(_IndexSum) for grouping in Grouping}
+    for comparison in comparisons:
+        product = comparison.product
+        if not product.price or not comparison.best:
             continue
-        ours = _logarithms(own_prices.get(product.sku, ()), product.price, today)
-        ratios, days = [], 1
-        for quote in reversed({quote.site_name: quote for quote in reversed(item.quotes)}.values()):  # each site's best
-            if quote.standing is Standing.COUNTS and quote.price:
-                known = (today - quote.spells[0].first).days + 1 if quote.spells else 1
-                ratios.append(ours - _logarithms(((s.first, s.price) for s in quote.spells), quote.price, today))
-                groups[Grouping.RIVAL][quote.site_name].add(quote.site_name, ratios[-1], known)
-                days = max(days, known)
-        if item.verdict is not Verdict.UNKNOWN:
-            against_best = np.maximum.reduce(ratios)
-            whole.add("", against_best, days)
-            for grouping, name in ((Grouping.BRAND, product.brand), (Grouping.CATEGORY, product.category)):
-                if name:
-                    groups[grouping][name_key(name)].add(name, against_best, days)
-    return whole.index() if whole.products else None, {
-        grouping: sorted((basket.index() for basket in baskets.values()), key=lambda row: (-row.products, row.name))
-        for grouping, baskets in groups.items()
-    }
+        ours = _daily_log_prices(own_prices.get(product.sku, ()), product.price, today)
+        against_each_rival = []
+        most_days_known = 1
+        for quote, price in _best_of_each_site(comparison):
+            steps = [(spell.first, spell.price) for spell in quote.spells]
+            log_ratios = ours - _daily_log_prices(steps, price, today)
+            days_known = _days_known(quote, today)
+            groups[Grouping.RIVAL][quote.site_name].add(quote.site_name, log_ratios, days_known)
+            against_each_rival.append(log_ratios)
+            most_days_known = max(most_days_known, days_known)
+        if comparison.verdict is Verdict.UNKNOWN:
+            continue
+        against_best = np.maximum.reduce(against_each_rival)
+        whole_shop.add("", against_best, most_days_known)
+        for grouping, name in ((Grouping.BRAND, product.brand), (Grouping.CATEGORY, product.category)):
+            if name:
+                groups[grouping][name_key(name)].add(name, against_best, most_days_known)
+    overall = whole_shop.index() if whole_shop.products else None
+    return overall, {grouping: _largest_first(sums.values()) for grouping, sums in groups.items()}
 
 
-def _logarithms(steps: Iterable[tuple[date, Decimal]], now: Decimal, today: date) -> Series:
-    series = np.empty(_DAYS)
-    for number, (day, price) in enumerate([*steps, (today, now)]):
-        series[max(0, _DAYS - 1 - (today - day).days) if number else 0 :] = log(price)
+def _best_of_each_site(comparison: Comparison) -> Iterator[tuple[Quote, Decimal]]:
+    """Yield each site's cheapest quote that counts, with its price."""
+    sites_seen = set()
+    for quote in comparison.quotes:  # the cheapest come first
+        if quote.standing is Standing.COUNTS and quote.price and quote.site_name not in sites_seen:
+            sites_seen.add(quote.site_name)
+            yield quote, quote.price
+
+
+def _days_known(quote: Quote, today: date) -> int:
+    if not quote.spells:
+        return 1
+    return (today - quote.spells[0].first).days + 1
+
+
+def _daily_log_prices(steps: Iterable[tuple[date, Decimal]], todays_price: Decimal, today: date) -> Series:
+    """Spread prices over the days. Each holds from its day until the next, and the first also before its day."""
+    (_, first_price), *later_steps = [*steps, (today, todays_price)]
+    series = np.full(_DAYS, log(first_price))
+    for day, price in later_steps:
+        days_ago = (today - day).days
+        series[max(0, _DAYS - 1 - days_ago) :] = log(price)
     return series
+
+
+def _largest_first(sums: Iterable[_IndexSum]) -> list[PriceIndex]:
+    indices = [each.index() for each in sums]
+    return sorted(indices, key=lambda index: (-index.products, index.name))

@@ -1,4 +1,4 @@
-"""Which products deserve the reader's ten minutes."""
+"""Rank the products by how much they need the reader's attention."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -9,31 +9,52 @@ from pricedawn.model.product import Product
 
 
 def weight_of(products: Sequence[Product]) -> Weight:
-    """One measure for the whole catalogue, since sales and stock don't compare."""
+    """Choose what to rank by. It is one measure for the whole catalogue, since sales and stock don't compare."""
     if any((product.units_sold or 0) > 0 for product in products):
         return Weight.SALES
-    return Weight.STOCK if any((product.stock or 0) > 0 for product in products) else Weight.GAP
+    if any((product.stock or 0) > 0 for product in products):
+        return Weight.STOCK
+    return Weight.GAP
 
 
 def stakes_of(comparisons: Sequence[Comparison], weight: Weight) -> dict[str, Decimal]:
+    """Return, by SKU, the money at stake: the change of price, times the units sold or in stock."""
     stakes = {}
-    for item in comparisons:
-        units = {Weight.SALES: item.product.units_sold, Weight.STOCK: item.product.stock}.get(weight)
-        if units and units > 0 and (move := _move(item)):
-            stakes[item.product.sku] = move * units
+    for comparison in comparisons:
+        units = _units(comparison.product, weight)
+        change = _change_of_price(comparison)
+        if units > 0 and change:
+            stakes[comparison.product.sku] = change * units
     return stakes
 
 
 def most_pressing_first(comparisons: Sequence[Comparison], stakes: dict[str, Decimal]) -> list[Comparison]:
-    def rank(item: Comparison) -> tuple[object, ...]:
-        urgent = bool(item.suggested_price) or item.verdict is Verdict.LOSE
-        stake = stakes.get(item.product.sku, 0)
-        return (not urgent, item.verdict is Verdict.UNKNOWN, -stake, -abs(item.gap or Decimal(0)), not item.quotes)
+    """Put losses and advised changes first and unknowns last, and within those the largest stake or gap first."""
+
+    def rank(comparison: Comparison) -> tuple[object, ...]:
+        needs_action = bool(comparison.suggested_price) or comparison.verdict is Verdict.LOSE
+        unknown = comparison.verdict is Verdict.UNKNOWN
+        stake = stakes.get(comparison.product.sku, 0)
+        gap = abs(comparison.gap or Decimal(0))
+        unmatched = not comparison.quotes
+        return not needs_action, unknown, -stake, -gap, unmatched
 
     return sorted(comparisons, key=rank)
 
 
-def _move(item: Comparison) -> Decimal | None:
-    """The advised change, or for a loss with none the distance to the best price."""
-    goal = item.suggested_price or (item.best_price if item.verdict is Verdict.LOSE else None)
-    return abs(goal - item.product.price) if goal and item.product.price else None
+def _units(product: Product, weight: Weight) -> int:
+    if weight is Weight.SALES:
+        return product.units_sold or 0
+    if weight is Weight.STOCK:
+        return product.stock or 0
+    return 0
+
+
+def _change_of_price(comparison: Comparison) -> Decimal | None:
+    """Return the advised change, or for a loss with no advice the distance to the best price."""
+    goal = comparison.suggested_price
+    if not goal and comparison.verdict is Verdict.LOSE:
+        goal = comparison.best_price
+    if not goal or not comparison.product.price:
+        return None
+    return abs(goal - comparison.product.price)

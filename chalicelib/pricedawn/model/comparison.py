@@ -28,7 +28,7 @@ class Verdict(StrEnum):
 
 
 class Standing(StrEnum):
-    """Whether a matched offer decides a verdict. The first that applies to any offer explains an unknown."""
+    """Whether an offer's price counts, or why not. An unknown verdict gives the first of these that any offer has."""
 
     COUNTS = "counts"
     DOUBTED = "doubted"
@@ -103,21 +103,26 @@ class Quote:
     @property
     def price_at_our_size(self) -> Decimal | None:
         """What a similar offer of another size asks for as much as ours holds."""
-        ratio = self.match.size_ratio if self.standing is Standing.SIMILAR else None
-        return self.price / Decimal(str(ratio)) if self.price and ratio else None
+        if self.standing is Standing.SIMILAR and self.price and self.match.size_ratio:
+            return self.price / Decimal(str(self.match.size_ratio))
+        return None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Advice:
+    """The price to ask, and why."""
+
     price: Decimal | None  # None: stay as we are, for the reason in `limits`
-    against: Quote
-    outcome: Verdict
+    against: Quote  # the offer that it follows
+    outcome: Verdict  # at the advised price
     floor: Decimal | None = None
     limits: tuple[Limit, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Comparison:
+    """One product's verdict, with the quotes that it rests on."""
+
     product: Product
     currency: str
     verdict: Verdict
@@ -143,4 +148,6 @@ class Comparison:
     @property
     def gap(self) -> Decimal | None:
         """How far our price is above the best, as a share of it."""
-        return self.product.price / self.best_price - 1 if self.product.price and self.best_price else None
+        if self.product.price and self.best_price:
+            return self.product.price / self.best_price - 1
+        return None

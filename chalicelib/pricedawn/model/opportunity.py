@@ -24,7 +24,7 @@ class Sale:
     """What is left of one unit sold at a price."""
 
     price: Decimal  # with VAT
-    net: Decimal
+    net: Decimal  # without VAT
     cost: Decimal
     fees: Decimal
 
@@ -39,6 +39,8 @@ class Sale:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Opportunity:
+    """One row of the buyers' report: a product to add, a saving, a threat, or a search that nothing answers."""
+
     kind: OpportunityKind
     title: str  # of the product, or the keyword
     gtin: str | None = None
@@ -53,8 +55,8 @@ class Opportunity:
     supplier_currency: str | None = None
     seen_at: datetime | None = None
     cost: LandedCost | None = None
-    was: LandedCost | None = None
-    since: date | None = None
+    was: LandedCost | None = None  # before a rise
+    since: date | None = None  # the day of the rise, or on which it ran out
     next_supplier: str | None = None  # the cheapest of the others
     next_cost: Decimal | None = None
 
@@ -72,15 +74,19 @@ class Opportunity:
 
     @property
     def saving(self) -> Decimal | None:
-        cheaper = self.kind is OpportunityKind.CHEAPER_SUPPLY
-        return self.our_cost - self.cost.total if cheaper and self.our_cost and self.cost else None
+        """How much less one unit would cost than it does today."""
+        if self.kind is OpportunityKind.CHEAPER_SUPPLY and self.our_cost and self.cost:
+            return self.our_cost - self.cost.total
+        return None
 
     @property
     def settled(self) -> bool:
         """Whether the figure that makes it an opportunity is known."""
         if self.kind is OpportunityKind.NEW_PRODUCT:
             return self.at_market is not None
-        return self.kind is not OpportunityKind.CHEAPER_SUPPLY or self.saving is not None
+        if self.kind is OpportunityKind.CHEAPER_SUPPLY:
+            return self.saving is not None
+        return True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,7 +107,7 @@ class Opportunities:
 
 @dataclass(frozen=True, slots=True)
 class WatchedPage:
-    """It stands behind an opportunity, so it is asked for on each of its site's nights."""
+    """A page that an opportunity rests on, so it is asked for on each of its site's nights."""
 
     site: str
     key: str

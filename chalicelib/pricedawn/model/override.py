@@ -6,7 +6,7 @@ from decimal import Decimal
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class IgnoredRival:
-    """For one product or for one brand."""
+    """A rival whose prices don't count for one product, or for one brand."""
 
     site: str
     sku: str | None = None
@@ -15,7 +15,7 @@ class IgnoredRival:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ClearedDoubt:
-    """It holds while the offer asks this price."""
+    """A doubted price that a person vouched for. That holds while the offer asks this price."""
 
     site: str
     external_id: str

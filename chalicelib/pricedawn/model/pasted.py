@@ -16,7 +16,7 @@ class PastedUrl:
 
 
 class PastedState(StrEnum):
-    """Those that need a person come first."""
+    """What became of a pasted URL. The states that need a person come first."""
 
     TO_REVIEW = "to_review"
     UNKNOWN_PRODUCT = "unknown_product"
@@ -36,7 +36,7 @@ class Refusal(StrEnum):
     NO_ADDRESS = "no_address"
     OTHER_SITE = "other_site"
     HOME_PAGE = "home_page"
-    ACTION = "action"
+    ACTION = "action"  # a cart or checkout address
     NO_COLUMNS = "no_columns"
     TOO_MANY = "too_many"
     BROKEN_ROW = "broken_row"

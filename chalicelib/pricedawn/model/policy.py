@@ -9,6 +9,8 @@ Strategy = Literal["match", "undercut", "hold"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Policy:
+    """The pricing settings that apply to one product. Each field is a key under [pricing] of the same name."""
+
     strategy: Strategy = "match"
     undercut_share: Decimal = Decimal("0.02")  # the least round share that is clear of a tie
     undercut_amount: Decimal | None = None  # stands in for the share

@@ -11,17 +11,21 @@ from pricedawn.model.product import Product
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decision:
+    """A person's yes or no to "is this offer our product?"."""
+
     site: str
     offer_id: str
     sku: str
     same: bool
     decided_at: datetime
-    offer_gtin: Gtin | None = None  # under another barcode the offer is no longer what the person saw
+    offer_gtin: Gtin | None = None  # when it was decided: a changed barcode voids the decision
     displaced: Match | None = None  # what the matcher had said, for an undo
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DoubtfulPair:
+    """A match that needs a second opinion, with both of its sides."""
+
     product: Product
     site_name: str
     offer: Offer

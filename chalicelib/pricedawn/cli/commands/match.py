@@ -1,12 +1,17 @@
 """`pricedawn match` and `pricedawn model`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pricedawn.cli.output import notices, plain, print_records, print_table, say, warn
 from pricedawn.cli.target import folder_of, open_context
+
+if TYPE_CHECKING:
+    from pricedawn.match.item import Item
+    from pricedawn.model.match import Match
 
 commands = typer.Typer()
 
@@ -27,25 +32,41 @@ def match(
 
     ours = read_items(catalog.read_bytes(), str(catalog), "sku")
     theirs = read_items(offers.read_bytes(), str(offers), "id")
-    if not (embedder := load_model(Folder(folder_of(call)))):
+    embedder = load_model(Folder(folder_of(call)))
+    if not embedder:
         warn("Matching goes on without embeddings, as there is no model yet. `pricedawn model` fetches it.")
     matches = match_items(ours, theirs, embedder=embedder)
     places = {item.key: place for place, item in enumerate(ours)}
     matches.sort(key=lambda found: (places[found.sku], found.kind, -found.score))
     if as_json:
         print_records(match_record(found, None) | {"reasons": found.reasons} for found in matches)
-        return
-    by_key = {item.key: item for item in theirs}
+    else:
+        _print_matches(matches, ours, theirs)
+
+
+def _print_matches(matches: Sequence["Match"], ours: Sequence["Item"], theirs: Sequence["Item"]) -> None:
+    our_titles = {item.key: item.title for item in ours}
+    offers = {item.key: item for item in theirs}
     rows = []
     for found in matches:
-        offer = by_key[found.offer_id]
-        why = ", ".join(found.reasons) or ("unsure" if found.kind == "similar" else found.method)
-        if found.size_ratio and offer.price:
-            why += f": {offer.price / found.size_ratio:.2f} at our size"
-        rows.append((ours[places[found.sku]].title, offer.title, found.kind, f"{found.score:.2f}", why))
+        offer = offers[found.offer_id]
+        rows.append((our_titles[found.sku], offer.title, found.kind, f"{found.score:.2f}", _explain(found, offer)))
     print_table(["Ours", "Theirs", "Kind", "Score", "Why"], rows)
-    matched = len({found.sku for found in matches if found.kind == "identical"})
-    notices.print(f"{matched:,} of {len(ours):,} products have an identical offer.")
+    matched_skus = {found.sku for found in matches if found.kind == "identical"}
+    notices.print(f"{len(matched_skus):,} of {len(ours):,} products have an identical offer.")
+
+
+def _explain(found: "Match", offer: "Item") -> str:
+    """Say what made a pair identical, or what keeps it from being so."""
+    if found.reasons:
+        why = ", ".join(found.reasons)
+    elif found.kind == "similar":
+        why = "unsure"
+    else:
+        why = found.method
+    if found.size_ratio and offer.price:
+        why += f": {offer.price / found.size_ratio:.2f} at our size"
+    return why
 
 
 @commands.command(rich_help_panel="Get started")
@@ -63,11 +84,14 @@ def model(
     from pricedawn.settings.parse import SETTINGS_FILE
     from pricedawn.store.file_names import EMBEDDING_MODEL
 
-    folder, configured = folder_of(call), DEFAULT_MODEL
+    folder = folder_of(call)
+    configured = DEFAULT_MODEL
     files: Files = Folder(folder)
     if files.modified_at(SETTINGS_FILE):
         context = open_context(call)
-        files, configured = context.files, context.settings.matching.model
+        files = context.files
+        configured = context.settings.matching.model
+    relative_to = Path() if source else folder
     with notices.status(plain(f"Preparing {source or configured}")):
-        embedder = prepare_model(files, source or configured, Path() if source else folder)
+        embedder = prepare_model(files, source or configured, relative_to)
     say(f"{embedder.name} is ready: {len(embedder.pieces):,} word pieces, in {files.locate(EMBEDDING_MODEL)}.")

@@ -1,6 +1,7 @@
 """`pricedawn review`."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -42,48 +43,65 @@ def review(
     from pricedawn.jobs.review.queue import review_queue
     from pricedawn.jobs.review.spreadsheet import review_record
 
-    if sum(map(bool, (export, answers, decided, undo))) > 1:
+    chosen_options = [option for option in (export, answers, decided, undo) if option]
+    if len(chosen_options) > 1:
         raise UserError("Use one of --export, --from, --decided and --undo at a time.")
     context = open_context(call)
-    if decided or undo:
-        return _undo(context, *undo) if undo else _list_decisions(context, as_json)
+    if undo:
+        site_name, offer_id, sku = undo
+        _undo(context, site_name, offer_id=offer_id, sku=sku)
+        return
+    if decided:
+        _list_decisions(context, as_json)
+        return
     products = load_catalog(context).products
     if answers:
-        return _take_answers(context, products, answers)
+        _take_answers(context, products, answers)
+        return
     match_all(context, products, skip_rerank=True)
     pairs = review_queue(context, products, limit)
     records = [review_record(pair, context.settings.shop.currency) for pair in pairs]
     if export:
-        return _export(records, export)
-    return print_records(records) if as_json else _ask(context, pairs)
+        _export(records, export)
+    elif as_json:
+        print_records(records)
+    else:
+        _ask_about(context, pairs)
 
 
-def _ask(context: "Context", pairs: Sequence["DoubtfulPair"]) -> None:
+def _ask_about(context: "Context", pairs: Sequence["DoubtfulPair"]) -> None:
+    """Show one pair after another, and record each answer at once."""
     from pricedawn.jobs.review.decisions import decide, undo
     from pricedawn.jobs.sites import load_sites
 
+    if not pairs:
+        say("No pair is in doubt.")
+        return
     sites = {site.key: site for site in load_sites(context)}
-    answered: list[int] = []
+    answered_places: list[int] = []
     place = 0
     while place < len(pairs):
         say(f"\n{place + 1} of {len(pairs)}")
-        _show(pairs[place], context.settings.shop.currency)
-        if (answer := _answer()) == "quit":
+        _show_pair(pairs[place], context.settings.shop.currency)
+        answer = _read_answer()
+        if answer == "quit":
             break
-        if answer == "undo":
-            if answered:
-                match = pairs[place := answered.pop()].match
-                undo(context, sites[match.site], match.offer_id, match.sku)
-            continue
-        if answer != "skip":
+        if answer == "skip":
+            place += 1
+        elif answer in ("yes", "no"):
             match = pairs[place].match
-            decide(context, sites[match.site], match.offer_id, match.sku, answer == "yes")
-            answered.append(place)
-        place += 1
-    say(f"\nDecided: {len(answered)}. Left: {len(pairs) - len(answered)}." if pairs else "No pair is in doubt.")
+            decide(context, sites[match.site], match.offer_id, match.sku, same=answer == "yes")
+            answered_places.append(place)
+            place += 1
+        elif answer == "undo" and answered_places:
+            place = answered_places.pop()
+            match = pairs[place].match
+            undo(context, sites[match.site], match.offer_id, match.sku)
+    say(f"\nDecided: {len(answered_places)}. Left: {len(pairs) - len(answered_places)}.")
 
 
-def _answer() -> str:
+def _read_answer() -> str:
+    """Prompt until the person types a word for "yes", "no", "undo", "skip" or "quit", and return that."""
     from pricedawn.match.lexicon import answers
     from pricedawn.text.tokens import fold
 
@@ -92,32 +110,40 @@ def _answer() -> str:
     known |= {"": "skip", "skip": "skip", "u": "undo", "q": "quit", "quit": "quit"}
     while True:
         try:
-            if answer := known.get(fold(notices.input(_PROMPT, markup=False)).strip()):
-                return answer
+            typed = notices.input(_PROMPT, markup=False)
         except (EOFError, KeyboardInterrupt):
             return "quit"
+        word = fold(typed).strip()
+        if word in known:
+            return known[word]
 
 
-def _show(pair: "DoubtfulPair", currency: str) -> None:
-    from pricedawn.model.money import money_field
-
-    ours, theirs, match = pair.product, pair.offer, pair.match
-    sides = (ours.price, currency), (theirs.price, theirs.currency)
+def _show_pair(pair: "DoubtfulPair", currency: str) -> None:
+    ours = pair.product
+    theirs = pair.offer
     rows = [
         ("Title", ours.title, theirs.title),
         ("Brand", ours.brand, theirs.brand),
         ("MPN", ours.mpn, theirs.mpn),
         ("Barcode", ours.gtin, theirs.gtin),
-        ("Price", *(price and f"{money_field(price, code)} {code or ''}" for price, code in sides)),
+        ("Price", _price_cell(ours.price, currency), _price_cell(theirs.price, theirs.currency)),
     ]
-    print_table(["", f"Ours ({ours.sku})", pair.site_name], (row for row in rows if any(row[1:])))
+    filled_rows = [(label, our_cell, their_cell) for label, our_cell, their_cell in rows if our_cell or their_cell]
+    print_table(["", f"Ours ({ours.sku})", pair.site_name], filled_rows)
     say(theirs.url)
-    parts = ", ".join(f"{name} {value:.2f}" for name, value in match.components.items())
-    say(
-        f"One barcode, but they differ in: {', '.join(match.reasons)}."
-        if match.reasons
-        else f"Score {match.score:.2f}: {parts}."
-    )
+    if pair.match.reasons:
+        say(f"One barcode, but they differ in: {', '.join(pair.match.reasons)}.")
+    else:
+        components = ", ".join(f"{name} {value:.2f}" for name, value in pair.match.components.items())
+        say(f"Score {pair.match.score:.2f}: {components}.")
+
+
+def _price_cell(price: Decimal | None, currency: str | None) -> str | None:
+    from pricedawn.model.money import money_field
+
+    if not price:
+        return None
+    return f"{money_field(price, currency)} {currency or ''}"
 
 
 def _export(records: Sequence[dict[str, object]], path: Path) -> None:
@@ -145,21 +171,26 @@ def _take_answers(context: "Context", products: Sequence["Product"], path: Path)
 def _list_decisions(context: "Context", as_json: bool) -> None:
     from pricedawn.jobs.review.decisions import decisions
 
-    columns = ("site", "offer_id", "sku", "answer", "decided_at")
-    rows = [
-        (site.name, made.offer_id, made.sku, "yes" if made.same else "no", made.decided_at.isoformat("T", "seconds"))
-        for site, made in decisions(context)
+    records = [
+        {
+            "site": site.name,
+            "offer_id": decision.offer_id,
+            "sku": decision.sku,
+            "answer": "yes" if decision.same else "no",
+            "decided_at": decision.decided_at.isoformat(timespec="seconds"),
+        }
+        for site, decision in decisions(context)
     ]
     if as_json:
-        print_records(dict(zip(columns, row, strict=True)) for row in rows)
+        print_records(records)
     else:
-        print_table(["Site", "Offer", "SKU", "Same", "When"], rows)
+        print_table(["Site", "Offer", "SKU", "Same", "When"], [list(record.values()) for record in records])
 
 
-def _undo(context: "Context", site: str, offer_id: str, sku: str) -> None:
+def _undo(context: "Context", site_name: str, *, offer_id: str, sku: str) -> None:
     from pricedawn.jobs.review.decisions import undo
     from pricedawn.jobs.sites import find_site
 
-    if not undo(context, find_site(context, site), offer_id, sku):
+    if not undo(context, find_site(context, site_name), offer_id, sku):
         raise UserError("There is no such decision. `pricedawn review --decided` lists them.")
     say("Undone.")

@@ -1,10 +1,11 @@
-"""The buyers' email: the opportunities, once a week."""
+"""Mail the opportunities to the buyers, once a week."""
 
 from datetime import timedelta
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import address, send_once, shop_wording, was_sent
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.model.mail import Delivery
 from pricedawn.model.opportunity import Opportunities
 from pricedawn.report.weekly_email import weekly_letter
@@ -14,9 +15,11 @@ WEEKLY_EMAIL = "opportunities.eml"
 
 
 def mail_weekly(context: Context, found: Opportunities) -> Delivery:
-    """On its day of the week, or on the first morning after it. Until it has gone out, each morning writes it anew."""
+    """Send it on its weekday, or on the first morning after. Until it has gone out, each morning writes it anew."""
     settings = context.settings.opportunities
-    name = f"weekly:{found.day - timedelta(days=(found.day.weekday() - settings.day) % 7)}"
+    days_since_due = (found.day.weekday() - settings.day) % 7
+    due_on = found.day - timedelta(days=days_since_due)
+    name = f"weekly:{due_on}"
     if was_sent(context, name):
         return Delivery.ALREADY_SENT
     message = address(context, weekly_letter(found, shop_wording(context.settings)), settings.to)
@@ -25,4 +28,5 @@ def mail_weekly(context: Context, found: Opportunities) -> Delivery:
     try:
         return send_once(context, name, message)
     except UserError as error:
-        raise UserError(f"{context.files.locate(file)} was written, but not mailed. {error}") from error
+        problem = Problem.of("weekly_email.not_mailed", file=context.files.locate(file), cause=error.problem)
+        raise UserError(problem) from error

@@ -1,4 +1,4 @@
-"""Today's exchange rates: those in the settings, then Frankfurter's if it is turned on."""
+"""Load today's exchange rates: those in the settings, and the others from Frankfurter if it is turned on."""
 
 import logging
 from dataclasses import dataclass
@@ -25,7 +25,9 @@ _SIX_DIGITS = Precision(prec=6)
 
 
 @dataclass(frozen=True, slots=True)
-class _Quote:
+class _PublishedRate:
+    """One entry of the service's answer: one `base` buys `rate` of the currency `quote`."""
+
     date: date
     base: str
     quote: str
@@ -33,61 +35,83 @@ class _Quote:
 
 
 @dataclass(frozen=True, slots=True)
-class _Quotes:
-    quotes: list[_Quote]
+class _KeptAnswer:
+    """The service's last answer, kept so that it is asked once a day."""
+
+    quotes: list[_PublishedRate]
     day: date | None  # when the service answered; None after a failure
     asked_at: datetime
 
 
 def load_rates(context: Context) -> dict[str, Rate]:
-    """By currency, ours left out. A currency with no known rate is absent."""
+    """Return the rates by currency, without ours. A currency with no known rate is absent."""
     settings = context.settings
-    rates = _service_rates(context) if settings.rates_service.enabled else {}
-    rates |= {code: Rate(currency=code, value=value, source="settings") for code, value in settings.rates.items()}
+    rates = {}
+    if settings.rates_service.enabled:
+        rates = _service_rates(context)
+    for currency, value in settings.rates.items():
+        rates[currency] = Rate(currency=currency, value=value, source="settings")
     rates.pop(settings.shop.currency, None)
     return rates
 
 
 def _service_rates(context: Context) -> dict[str, Rate]:
-    known = {
-        quote.quote: (quote.rate, quote.date)
-        for quote in sorted(_todays_quotes(context), key=lambda quote: quote.date)
-        if quote.base == _BASE and context.today - quote.date <= MAX_AGE and quote.quote in currencies()
-        if quote.rate and quote.rate.is_finite() and quote.rate > 0
-    }
-    known[_BASE] = Decimal(1), date.max
-    if context.settings.shop.currency not in known:
+    """Turn the service's rates against its base into rates against our currency."""
+    per_base = {}
+    published_on = {}
+    for published in sorted(_todays_answer(context), key=lambda published: published.date):
+        if published.rate and _is_usable(published, context.today):
+            per_base[published.quote] = published.rate
+            published_on[published.quote] = published.date
+    per_base[_BASE] = Decimal(1)
+    published_on[_BASE] = date.max
+    ours = context.settings.shop.currency
+    if ours not in per_base:
         return {}
-    ours, our_day = known[context.settings.shop.currency]
-    return {
-        code: Rate(currency=code, value=_divide(ours, theirs), source="frankfurter", day=min(day, our_day))
-        for code, (theirs, day) in known.items()
-    }
+    rates = {}
+    for currency in per_base:
+        value = _divide(per_base[ours], per_base[currency])
+        day = min(published_on[currency], published_on[ours])
+        rates[currency] = Rate(currency=currency, value=value, source="frankfurter", day=day)
+    return rates
+
+
+def _is_usable(published: _PublishedRate, today: date) -> bool:
+    if published.base != _BASE or published.quote not in currencies() or today - published.date > MAX_AGE:
+        return False
+    return published.rate is not None and published.rate.is_finite() and published.rate > 0
 
 
 def _divide(ours: Decimal, theirs: Decimal) -> Decimal:
+    """Divide to six digits, written with no exponent."""
     return Decimal(f"{_SIX_DIGITS.divide(ours, theirs):f}")
 
 
-def _todays_quotes(context: Context) -> list[_Quote]:
-    kept, now = KeptFile(context.files, file_names.EXCHANGE_RATES, _Quotes), context.clock.now()
-    last = kept.read()
-    if last and (last.day == context.today or (not last.day and now - last.asked_at < _FAILURE_LASTS)):
+def _todays_answer(context: Context) -> list[_PublishedRate]:
+    """Return the kept answer, asking the service first if that is due. After a failure the earlier rates stay."""
+    file = KeptFile(context.files, file_names.EXCHANGE_RATES, _KeptAnswer)
+    now = context.clock.now()
+    last = file.read()
+    if last and last.day == context.today:
+        return last.quotes
+    if last and last.day is None and now - last.asked_at < _FAILURE_LASTS:
         return last.quotes
     try:
-        return kept.write(_Quotes(_fetch(context), context.today, now)).quotes
+        answer = _KeptAnswer(_fetch(context), day=context.today, asked_at=now)
     except UserError as error:
         logging.getLogger(__name__).warning("No new exchange rates. %s", error)
-        return kept.write(_Quotes(last.quotes if last else [], None, now)).quotes
+        answer = _KeptAnswer(last.quotes if last else [], day=None, asked_at=now)
+    file.write(answer)
+    return answer.quotes
 
 
-def _fetch(context: Context) -> list[_Quote]:
+def _fetch(context: Context) -> list[_PublishedRate]:
     url = f"{context.settings.rates_service.url.rstrip('/')}/v2/rates"
     answer = ask(context, f"{url}?base={_BASE}")
     if answer.status != 200:
         raise UserError(Problem.of("rates.refused", url=url, status=answer.status))
     try:
-        quotes = msgspec.json.decode(answer.body, type=list[_Quote])
+        quotes = msgspec.json.decode(answer.body, type=list[_PublishedRate])
     except msgspec.DecodeError:
         quotes = []
     if not quotes:

@@ -1,8 +1,9 @@
-"""Doubtful pairs as rows of a spreadsheet, and the answers that come back in it."""
+"""Write doubtful pairs as rows of a spreadsheet, and take the answers that come back in it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pricedawn.formats.table.columns import missing_column, place_of
 from pricedawn.formats.table.reading import read_table
@@ -10,6 +11,7 @@ from pricedawn.formats.table.rows import FileTable
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.review.decisions import decide, undo
 from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.language.problem import Problem
 from pricedawn.match.lexicon import answers
 from pricedawn.model.money import money_field
 from pricedawn.model.product import CatalogProblem, Product
@@ -18,11 +20,21 @@ from pricedawn.store.tables.offers import OFFERS
 from pricedawn.text.tokens import fold
 
 REVIEW_COLUMNS = (
-    *("answer", "our_title", "their_title", "our_price", "their_price", "their_currency", "score", "reasons", "url"),
-    *("site", "offer_id", "sku"),
+    "answer",
+    "our_title",
+    "their_title",
+    "our_price",
+    "their_price",
+    "their_currency",
+    "score",
+    "reasons",
+    "url",
+    "site",
+    "offer_id",
+    "sku",
 )
-_ADVICE = "If a spreadsheet changed it, format the column as text."
-_NEEDED = ("site", "offer_id", "sku", "answer")
+_NEEDED_COLUMNS = ("site", "offer_id", "sku", "answer")
+_LONGEST_OFFER_ID = 199  # a longer one can't be a key in the store
 
 
 @dataclass(frozen=True)
@@ -31,84 +43,123 @@ class AnswersTaken:
     problems: list[CatalogProblem]
 
 
-class _BadRow(Exception):
-    """With the column and the cause."""
+class _AnsweredPair(NamedTuple):
+    site_name: str
+    offer_id: str
+    sku: str
+
+
+class _BadAnswerRow(Exception):
+    def __init__(self, column: str, cause: Problem) -> None:
+        super().__init__(column, cause)
+        self.column = column
+        self.cause = cause
 
 
 def review_record(pair: DoubtfulPair, currency: str) -> dict[str, object]:
-    offer, match = pair.offer, pair.match
-    values = (
-        *(None, pair.product.title, offer.title, money_field(pair.product.price, currency)),
-        *(money_field(offer.price, offer.currency), offer.currency, match.score, match.reasons, offer.url),
-        *(pair.site_name, match.offer_id, match.sku),
-    )
-    return dict(zip(REVIEW_COLUMNS, values, strict=True))
+    """Return a pair's row, with the keys of `REVIEW_COLUMNS`."""
+    return {
+        "answer": None,
+        "our_title": pair.product.title,
+        "their_title": pair.offer.title,
+        "our_price": money_field(pair.product.price, currency),
+        "their_price": money_field(pair.offer.price, pair.offer.currency),
+        "their_currency": pair.offer.currency,
+        "score": pair.match.score,
+        "reasons": pair.match.reasons,
+        "url": pair.offer.url,
+        "site": pair.site_name,
+        "offer_id": pair.match.offer_id,
+        "sku": pair.match.sku,
+    }
 
 
 def take_answers(context: Context, products: Sequence[Product], content: bytes, file: str) -> AnswersTaken:
-    """Rows with no answer are passed over. A bad row is reported, and the others count."""
+    """Record the answers in a filled-in file. Blank ones are skipped. A bad row is reported, and the others count."""
     table = read_table(content, file, REVIEW_COLUMNS)
-    places = [_place(table, name) for name in _NEEDED]
-    sites, skus = {site.name: site for site in load_sites(context)}, defaultdict(set)
-    for product in products:
-        skus[_retyped(product.sku)].add(product.sku)
+    places = {name: _place_of_column(table, name) for name in _NEEDED_COLUMNS}
+    finder = _PairFinder(context, products)
     problems = list(table.problems)
-    said: dict[tuple[str, str, str], set[str]] = {}
+    answers_by_pair: dict[_AnsweredPair, set[str]] = defaultdict(set)
     for row in table.rows:
-        # The apostrophe keeps a cell from being a formula.
-        name, offer_id, sku, word = (row.cells[place].removeprefix("'") for place in places)
+        # The export's apostrophe keeps a cell from being a formula.
+        cells = {name: row.cells[place].removeprefix("'") for name, place in places.items()}
+        if not cells["answer"]:
+            continue
         try:
-            if word:
-                answer = _answer(word)
-                name, sku = _site_name(sites, name), _sku(skus.get(_retyped(sku), set()), sku)
-                _check_offer(context, sites[name], offer_id)
-                said.setdefault((name, offer_id, sku), set()).add(answer)
-                if len(said[name, offer_id, sku]) > 1:
-                    raise _BadRow("answer", "an earlier row gives this pair another answer, so neither counts.")
-        except _BadRow as error:
-            problems.append(CatalogProblem(file=file, row=row.number, column=error.args[0], message=error.args[1]))
+            answer = _read_answer(cells["answer"])
+            pair = finder.find(cells["site"], cells["offer_id"], cells["sku"])
+            answers_by_pair[pair].add(answer)
+            if len(answers_by_pair[pair]) > 1:
+                raise _BadAnswerRow("answer", Problem.of("review.two_answers"))
+        except _BadAnswerRow as error:
+            problems.append(CatalogProblem(file=file, row=row.number, column=error.column, cause=error.cause))
+
     counts: Counter[str] = Counter()
-    for (name, offer_id, sku), (answer, *others) in said.items():
-        if not others and answer == "undo":
-            counts[answer] += undo(context, sites[name], offer_id, sku)
-        elif not others:
-            decide(context, sites[name], offer_id, sku, answer == "yes")
+    for pair, given in answers_by_pair.items():
+        if len(given) > 1:
+            continue
+        [answer] = given
+        site = finder.sites[pair.site_name]
+        if answer != "undo":
+            decide(context, site, pair.offer_id, pair.sku, same=answer == "yes")
+            counts[answer] += 1
+        elif undo(context, site, pair.offer_id, pair.sku):
             counts[answer] += 1
     return AnswersTaken(counts, problems)
 
 
-def _place(table: FileTable, name: str) -> int:
-    if (place := place_of(table, name)) is None:
-        raise missing_column(table, name, "Start from the file that `pricedawn review --export` writes.")
+class _PairFinder:
+    """Finds the site, offer and product that a row names, allowing for what a spreadsheet does to cells."""
+
+    def __init__(self, context: Context, products: Sequence[Product]) -> None:
+        self._store = context.store
+        self.sites = {site.name: site for site in load_sites(context)}
+        self._skus: dict[str, set[str]] = defaultdict(set)
+        for product in products:
+            self._skus[_without_leading_zeros(product.sku)].add(product.sku)
+
+    def find(self, site_name: str, offer_id: str, sku: str) -> _AnsweredPair:
+        site = self._site(site_name)
+        sku = self._sku(sku)
+        if not 0 < len(offer_id) <= _LONGEST_OFFER_ID or not self._store.get_many(OFFERS, site.key, [offer_id]):
+            cause = Problem.of("review.unknown_offer", site_name=site.name, offer_id=offer_id[:60])
+            raise _BadAnswerRow("offer_id", cause)
+        return _AnsweredPair(site.name, offer_id, sku)
+
+    def _site(self, written: str) -> Site:
+        if written in self.sites:
+            return self.sites[written]
+        alike = [site for site in self.sites.values() if site.name.casefold() == written.casefold()]
+        if len(alike) != 1:
+            raise _BadAnswerRow("site", Problem.of("review.unknown_site", site_name=written[:60]))
+        return alike[0]
+
+    def _sku(self, written: str) -> str:
+        alike = self._skus.get(_without_leading_zeros(written), set())
+        if written in alike:
+            return written
+        if len(alike) != 1:
+            raise _BadAnswerRow("sku", Problem.of("review.unknown_sku", sku=written[:60]))
+        [sku] = alike
+        return sku
+
+
+def _place_of_column(table: FileTable, name: str) -> int:
+    place = place_of(table, name)
+    if place is None:
+        raise missing_column(table, name, Problem.of("review.start_from_export"))
     return place
 
 
-def _answer(word: str) -> str:
-    if not (answer := answers().get(fold(word).strip(" .!"))):
-        raise _BadRow("answer", f'"{word[:40]}" is no answer. Write yes, no or undo, or leave it blank.')
+def _read_answer(word: str) -> str:
+    """Turn a word of any language into "yes", "no" or "undo"."""
+    answer = answers().get(fold(word).strip(" .!"))
+    if not answer:
+        raise _BadAnswerRow("answer", Problem.of("review.not_an_answer", word=word[:40]))
     return answer
 
 
-def _retyped(sku: str) -> str:
-    """What a spreadsheet leaves of "007"."""
+def _without_leading_zeros(sku: str) -> str:
+    """Return what a spreadsheet leaves of a SKU such as "007"."""
     return sku.lstrip("0") if sku.isdigit() else sku
-
-
-def _site_name(names: Collection[str], written: str) -> str:
-    alike = [name for name in names if name.casefold() == written.casefold()]
-    if written not in names and len(alike) != 1:
-        raise _BadRow("site", f'no site is called "{written[:60]}".')
-    return written if written in names else alike[0]
-
-
-def _sku(alike: set[str], written: str) -> str:
-    if written in alike:
-        return written
-    if len(alike) != 1:
-        raise _BadRow("sku", f'the catalogue has no "{written[:60]}". {_ADVICE}')
-    return next(iter(alike))
-
-
-def _check_offer(context: Context, site: Site, offer_id: str) -> None:
-    if not 0 < len(offer_id) < 200 or not context.store.get_many(OFFERS, site.key, [offer_id]):
-        raise _BadRow("offer_id", f'{site.name} has no offer "{offer_id[:60]}". {_ADVICE}')
