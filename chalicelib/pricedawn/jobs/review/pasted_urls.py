@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import urlsplit
 
-from pricedawn.formats.table.reading import read_table, without_note
+from pricedawn.formats.table.reading import read_table
 from pricedawn.formats.table.rows import FileTable, Row
-from pricedawn.formats.table.vocabulary import column_names, fold, is_blank
+from pricedawn.formats.table.vocabulary import column_names, is_blank, phrase_key, without_note
 from pricedawn.jobs.catalog.product_finder import ProductFinder
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.review.decisions import undo
@@ -195,9 +195,9 @@ def _product_column(table: FileTable, columns: Sequence[int]) -> int:
     """Choose the column headed as a SKU, else as a barcode, else as a title, else the first."""
     by_header: dict[str, int] = {}
     for column in columns:
-        by_header.setdefault(fold(without_note(table.header[column])), column)
+        by_header.setdefault(phrase_key(without_note(table.header[column])), column)
     for field in _PRODUCT_FIELDS:
         for name in column_names()[field]:
-            if fold(name) in by_header:
-                return by_header[fold(name)]
+            if phrase_key(name) in by_header:
+                return by_header[phrase_key(name)]
     return columns[0]

@@ -17,6 +17,7 @@ from pricedawn.model.money import money_field
 from pricedawn.model.product import CatalogProblem, Product
 from pricedawn.model.review import DoubtfulPair
 from pricedawn.store.tables.offers import OFFERS
+from pricedawn.text.names import sku_key
 from pricedawn.text.tokens import fold
 
 REVIEW_COLUMNS = (
@@ -117,7 +118,7 @@ class _PairFinder:
         self.sites = {site.name: site for site in load_sites(context)}
         self._skus: dict[str, set[str]] = defaultdict(set)
         for product in products:
-            self._skus[_without_leading_zeros(product.sku)].add(product.sku)
+            self._skus[sku_key(product.sku)].add(product.sku)
 
     def find(self, site_name: str, offer_id: str, sku: str) -> _AnsweredPair:
         site = self._site(site_name)
@@ -136,7 +137,7 @@ class _PairFinder:
         return alike[0]
 
     def _sku(self, written: str) -> str:
-        alike = self._skus.get(_without_leading_zeros(written), set())
+        alike = self._skus.get(sku_key(written), set())
         if written in alike:
             return written
         if len(alike) != 1:
@@ -158,8 +159,3 @@ def _read_answer(word: str) -> str:
     if not answer:
         raise _BadAnswerRow("answer", Problem.of("review.not_an_answer", word=word[:40]))
     return answer
-
-
-def _without_leading_zeros(sku: str) -> str:
-    """Return what a spreadsheet leaves of a SKU such as "007"."""
-    return sku.lstrip("0") if sku.isdigit() else sku
