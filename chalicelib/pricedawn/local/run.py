@@ -4,11 +4,11 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 from pricedawn.jobs import pipeline
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.morning.report import ReportSummary
 from pricedawn.jobs.sites import load_sites
 from pricedawn.jobs.steps import DayProgress, Job, PipelineStep, TimeOfDay
 from pricedawn.language.errors import UserError
@@ -16,10 +16,15 @@ from pricedawn.model.job import JobName, JobOutcome
 from pricedawn.model.product import Catalog
 from pricedawn.store.protocol import StoreUnavailable
 
+if TYPE_CHECKING:  # a crawl alone has no use for the report's libraries
+    from pricedawn.jobs.morning.report import ReportSummary
+
 log = logging.getLogger(__name__)
 
 
-def run_night(context: Context, *, skip_rerank: bool = False, crawl: Callable[[], None] | None = None) -> ReportSummary:
+def run_night(
+    context: Context, *, skip_rerank: bool = False, crawl: Callable[[], None] | None = None
+) -> "ReportSummary":
     """Do all that `pricedawn run` does: check the catalogue, crawl, match, write the report and mail it.
 
     The crawl runs on threads of this process, unless `crawl` is given to do it another way.
@@ -47,7 +52,7 @@ def run_morning(
     skip_rerank: bool = False,
     resend: bool = False,
     notices: Sequence[str] = (),
-) -> ReportSummary:
+) -> "ReportSummary":
     """Do all that `pricedawn report` does: match, write the report and mail it."""
     todays_catalog = catalog or load_catalog(context)
     steps = _steps_of(TimeOfDay.MORNING)
