@@ -80,6 +80,15 @@ def test_upload_of_a_broken_file_changes_nothing(stage, folder, command, name, o
     assert {name: stage.bucket.read(name) for name in stage.bucket.names(".")} == before
 
 
+def test_upload_takes_a_catalogue_that_has_shrunk_only_with_accept(stage, folder, command):
+    (folder / "catalog.csv").write_text(catalog_text([1000] * 20))
+    command("upload")
+    (folder / "catalog.csv").write_text(catalog_text([1000] * 2))
+    with pytest.raises(UserError, match=r"from 20 to 2\. If that is right, run this again with --accept\. Nothing"):
+        command("upload")
+    assert "Products in the catalogue: 2." in command("upload", "--accept")
+
+
 def test_upload_warns_of_a_price_list_that_is_not_there_and_refuses_a_broken_one(stage, price_list, command):
     assert "andes.csv, which is not in the bucket" in command("upload")
     price_list("<html>Please log in</html>")

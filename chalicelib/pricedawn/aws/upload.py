@@ -7,7 +7,7 @@ from datetime import datetime
 from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.deployment import context_with, open_deployment
 from pricedawn.aws.stack import Stack
-from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.catalog.loading import CatalogShrank, load_catalog
 from pricedawn.jobs.context import Context, Files, read_settings_file
 from pricedawn.jobs.offers.price_lists import check_price_list
 from pricedawn.jobs.user_files import UserFile
@@ -103,9 +103,11 @@ def upload(
     names = list(draft.changes)  # before the check adds the files that it keeps for itself
     try:
         checked = _check(draft, accept_shrink=accept_shrink)
+    except CatalogShrank as error:
+        advice = "If that is right, run this again with --accept."
+        raise UserError(f"{error.finding} {advice} Nothing was uploaded.") from error
     except UserError as error:
-        cause = str(error).replace("`pricedawn catalog --accept`", "this again with --accept")
-        raise UserError(f"{cause} Nothing was uploaded.") from error
+        raise UserError(f"{error} Nothing was uploaded.") from error
     if settings:
         draft.write(SETTINGS_FILE, settings_file)
         draft.write(LAST_GOOD_SETTINGS, settings_file)
@@ -138,7 +140,5 @@ def _check(draft: _DraftBucket, *, accept_shrink: bool) -> Catalog | None:
             check_price_list(settings, supplier, UserFile(name, content, updated_at=None))
     if FileAddress.of(settings.shop.catalog).is_own_shop:
         return None
-    catalog = load_catalog(replace(draft.context, files=draft), fresh=True, accept_shrink=accept_shrink)
-    if catalog.fallback:
-        raise UserError(catalog.fallback)
-    return catalog
+    context = replace(draft.context, files=draft)
+    return load_catalog(context, fresh=True, accept_shrink=accept_shrink, fall_back=False)
