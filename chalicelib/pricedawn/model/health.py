@@ -1,9 +1,13 @@
-"""The counts that tell whether a site broke, and the hold that follows."""
+"""The counts that tell whether a site broke, and the hold that follows.
+
+They are structs, and not dataclasses, because `suspicious_offers` is stored and printed under the key "struck".
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+
+import msgspec
 
 
 class Alarm(StrEnum):
@@ -12,26 +16,33 @@ class Alarm(StrEnum):
     BARCODES_VANISHED = "barcodes_vanished"
 
 
-@dataclass(frozen=True, slots=True)
-class HealthCount:
-    """Counts of known offers, in one night."""
+class HealthCount(msgspec.Struct, frozen=True):
+    """For one alarm and one night: how many known offers were checked, and what they showed."""
 
     checked: int = 0
-    struck: int = 0
+    suspicious_offers: int = msgspec.field(default=0, name="struck")
     recovered: int = 0
 
     def __add__(self, other: "HealthCount") -> "HealthCount":
-        return HealthCount(self.checked + other.checked, self.struck + other.struck, self.recovered + other.recovered)
+        return HealthCount(
+            checked=self.checked + other.checked,
+            suspicious_offers=self.suspicious_offers + other.suspicious_offers,
+            recovered=self.recovered + other.recovered,
+        )
 
 
 HealthCounts = Mapping[Alarm, HealthCount]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Hold:
+class Hold(msgspec.Struct, frozen=True, kw_only=True):
     """While it lasts, none of the site's prices decides a verdict."""
 
     alarm: Alarm
-    struck: int
+    suspicious_offers: int = msgspec.field(name="struck")
     checked: int
     until: date  # the first day on which they count again, at the latest
+
+    @property
+    def struck(self) -> int:
+        """The name that release 0.1 gave to `suspicious_offers`, for programs that read a site's status."""
+        return self.suspicious_offers

@@ -98,7 +98,7 @@ class Offer(Listing):
     description_digest: str | None = None
     withdrawn: Withdrawal | None = None
     barcode_shown: bool = False  # when it was last seen; the barcode itself is kept when it goes missing
-    price_before: Decimal | None = None  # its last jump
+    price_before: Decimal | None = None  # the price from which it last jumped
 
     def point(self, day: date) -> "PricePoint":
         return PricePoint(
@@ -121,6 +121,8 @@ class Description:
 
 @dataclass(frozen=True, slots=True)
 class Alias:
+    """A name that leads to an offer: its variant id, its SKU, its barcode or its address."""
+
     site: str
     name: str  # "kind:value"
     external_id: str | None = None  # None once several offers are known to share the value
@@ -128,6 +130,8 @@ class Alias:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PricePoint:
+    """One day of an offer's history."""
+
     site: str
     external_id: str
     day: date
@@ -136,11 +140,14 @@ class PricePoint:
     availability: Availability = Availability.UNKNOWN
     doubted: bool = False
 
+    @property
+    def has_sure_price(self) -> bool:
+        return bool(self.price) and not self.doubted
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Merge:
-    """It is stored before anything moves, so that a merge that was cut short is finished. It then says where an
-    old id went."""
+    """Says into which offer a duplicate went. It is stored first, so that an interrupted merge can be finished."""
 
     site: str
     external_id: str

@@ -16,33 +16,38 @@ _SAVE_ORDER: tuple[Table[Any], ...] = (ALIASES, PRICES, DESCRIPTIONS, OFFERS, PA
 
 
 class Batch:
-    """Reads see the unsaved writes."""
+    """Collects writes until `save`. Its reads see the writes that are still unsaved."""
 
     def __init__(self, store: Store, site: str) -> None:
-        self._store, self.site = store, site
+        self.site = site
+        self._store = store
         self._unsaved: dict[str, dict[tuple[str, str], Any]] = {table.name: {} for table in _SAVE_ORDER}
-        self._ahead: dict[str, dict[str, Any]] = {table.name: {} for table in _SAVE_ORDER}  # None: no such item
+        # By table and sort key. None says that the store has no such item.
+        self._already_read: dict[str, dict[str, Any]] = {table.name: {} for table in _SAVE_ORDER}
 
     def get(self, table: Table[T], sort: str) -> T | None:
         return self.get_many(table, [sort]).get(sort)
 
     def get_many(self, table: Table[T], sorts: Iterable[str]) -> dict[str, T]:
-        unsaved, ahead = self._unsaved[table.name], self._ahead[table.name]
-        found, missing = {}, set()
+        unsaved = self._unsaved[table.name]
+        already_read = self._already_read[table.name]
+        found = {}
+        to_read = set()
         for sort in sorts:
-            if item := unsaved.get((self.site, sort)) or ahead.get(sort):
+            item = unsaved.get((self.site, sort)) or already_read.get(sort)
+            if item:
                 found[sort] = item
-            elif sort not in ahead:
-                missing.add(sort)
-        if missing:
-            found |= self._store.get_many(table, self.site, missing)
+            elif sort not in already_read:
+                to_read.add(sort)
+        if to_read:
+            found |= self._store.get_many(table, self.site, to_read)
         return found
 
     def read_ahead(self, table: Table[T], sorts: Iterable[str]) -> dict[str, T]:
-        """One read for many, after which these items cost none until the next save."""
+        """Read many items in one call, and remember them until the next save."""
         wanted = set(sorts)
         found = self.get_many(table, wanted)
-        self._ahead[table.name] |= dict.fromkeys(wanted) | found
+        self._already_read[table.name] |= dict.fromkeys(wanted) | found
         return found
 
     def put(self, table: Table[T], items: Iterable[T]) -> None:
@@ -52,4 +57,4 @@ class Batch:
         for table in _SAVE_ORDER:
             self._store.put(table, self._unsaved[table.name].values())
             self._unsaved[table.name].clear()
-            self._ahead[table.name].clear()
+            self._already_read[table.name].clear()

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
-from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING, agree, alias_names, differ, reworded
+from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING, alias_names
+from pricedawn.jobs.offers.likeness import agree, differ, have_similar_titles
 from pricedawn.model.gtin import is_global
 from pricedawn.model.offer import Offer, PricePoint
 
@@ -23,49 +24,56 @@ class Duplicates:
 
 
 def find_duplicates(offers: Iterable[Offer]) -> Iterator[Duplicates]:
-    holders: dict[str, list[Offer]] = defaultdict(list)
+    """Pair the offers that share a variant id, a SKU or a barcode, and that nothing tells apart."""
+    offers_by_alias: dict[str, list[Offer]] = defaultdict(list)
     for offer in offers:
-        for kind, name in alias_names([offer])[0].items():
+        for kind, alias in alias_names([offer])[0].items():
             if kind != "url":
-                holders[name].append(offer)
-    for name, group in holders.items():
+                offers_by_alias[alias].append(offer)
+    for alias, group in offers_by_alias.items():
+        if not 1 < len(group) <= _MAX_COPIES:
+            continue
         # If any two that have the value are different products, it proves nothing about the others.
-        if 1 < len(group) <= _MAX_COPIES and all(are_one(*pair) for pair in combinations(group, 2)):
-            kept, *others = sorted(group, key=lambda offer: (offer.first_seen, offer.seen_at, offer.external_id))
-            yield from (Duplicates(name, kept, other) for other in others)
+        if all(_are_the_same(one, other) for one, other in combinations(group, 2)):
+            oldest, *others = sorted(group, key=lambda offer: (offer.first_seen, offer.seen_at, offer.external_id))
+            for other in others:
+                yield Duplicates(alias=alias, kept=oldest, dropped=other)
 
 
-def are_one(one: Offer, other: Offer) -> bool:
+def _are_the_same(one: Offer, other: Offer) -> bool:
     if differ(one, other, "variant_id", "gtin", "mpn", "seller", "currency"):
         return False
     if one.condition.second_hand != other.condition.second_hand:
         return False
     if one.page == other.page and one.seen_at == other.seen_at:  # the page showed them side by side
         return False
-    sku, gtin = agree(one, other, "sku"), agree(one, other, "gtin") and bool(one.gtin and is_global(one.gtin))
-    similar = bool(one.title and other.title) and reworded(one, other)
+    same_sku = agree(one, other, "sku")
+    same_barcode = agree(one, other, "gtin") and bool(one.gtin and is_global(one.gtin))
+    similar_titles = bool(one.title and other.title) and have_similar_titles(one, other)
     if agree(one, other, "variant_id"):
-        return sku or gtin or similar
+        return same_sku or same_barcode or similar_titles
     if differ(one, other, "sku"):
         return False
+    if same_sku and same_barcode and similar_titles:
+        return True
     same_words = bool(one.title) and _words(one) == _words(other)
-    return (sku and gtin and similar) or ((sku or gtin) and same_words)
-
-
-def histories_clash(one: Iterable[PricePoint], other: Iterable[PricePoint]) -> bool:
-    """One offer does not ask two prices on one day."""
-    prices = {point.day: point.price for point in one if point.price and not point.doubted}
-    return any(prices.get(each.day, each.price) != each.price for each in other if each.price and not each.doubted)
-
-
-def joined(kept: Offer, dropped: Offer) -> Offer:
-    """The latest sighting, under the id that is kept."""
-    older, newer = sorted((dropped, kept), key=lambda offer: offer.seen_at)
-    gaps: dict[str, Any] = {
-        name: getattr(newer, name) or getattr(older, name) for name in (*KEPT_WHEN_MISSING, "description_digest")
-    }
-    return replace(newer, **gaps, external_id=kept.external_id, first_seen=min(kept.first_seen, dropped.first_seen))
+    return (same_sku or same_barcode) and same_words
 
 
 def _words(offer: Offer) -> set[str]:
     return set(_WORD.findall(f"{offer.brand or ''} {offer.title}".casefold()))
+
+
+def histories_clash(one: Iterable[PricePoint], other: Iterable[PricePoint]) -> bool:
+    """Whether the two histories have different prices on some day, which one offer can't have."""
+    prices = {point.day: point.price for point in one if point.has_sure_price}
+    return any(point.day in prices and prices[point.day] != point.price for point in other if point.has_sure_price)
+
+
+def joined(kept: Offer, dropped: Offer) -> Offer:
+    """Make one offer of two: the later sighting, with its gaps filled from the earlier, under the id that is kept."""
+    older, newer = sorted((dropped, kept), key=lambda offer: offer.seen_at)
+    filled: dict[str, Any] = {}
+    for field in (*KEPT_WHEN_MISSING, "description_digest"):
+        filled[field] = getattr(newer, field) or getattr(older, field)
+    return replace(newer, **filled, external_id=kept.external_id, first_seen=min(kept.first_seen, dropped.first_seen))

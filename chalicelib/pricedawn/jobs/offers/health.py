@@ -1,4 +1,4 @@
-"""Tell a site that broke from a site that changed. Pure rules."""
+"""Tell a site that broke from a site that changed, and hold its prices in doubt while it looks broken."""
 
 from dataclasses import replace
 from datetime import date, timedelta
@@ -8,83 +8,124 @@ from pricedawn.model.health import Alarm, HealthCount, HealthCounts, Hold
 from pricedawn.model.offer import Availability, Doubt, Listing, Offer, PriceSource, Withdrawal
 from pricedawn.model.site import SiteRecord
 
-JUMP = Decimal("1.15")  # up or down: prices that lose their VAT move by more
-HOLD_FOR = timedelta(days=3)  # what lasts that long is the shop's new normal
-MIN_OFFERS = 5
-SHARE = 0.6
-STEADY, SUSPICIOUS, RECOVERED = HealthCount(1), HealthCount(1, struck=1), HealthCount(1, recovered=1)
+PRICE_JUMP_FACTOR = Decimal("1.15")  # up or down; prices that lose their VAT move by more
+HOLD_LASTS = timedelta(days=3)  # a change that lasts this long is the shop's new normal
+MIN_SUSPICIOUS_OFFERS = 5
+MAX_SUSPICIOUS_SHARE = 0.6
 
-
-def hold_after(hold: Hold | None, signs: HealthCounts, day: date) -> Hold | None:
-    for alarm in Alarm:
-        sign = signs.get(alarm, HealthCount())
-        if sign.struck >= MIN_OFFERS and sign.struck > SHARE * sign.checked:
-            return Hold(alarm=alarm, struck=sign.struck, checked=sign.checked, until=day + HOLD_FOR)
-    if hold and (sign := signs.get(hold.alarm, HealthCount())).recovered * 2 > min(hold.struck, sign.checked):
-        return None
-    return hold
-
-
-def with_site_doubt(offer: Offer, hold: Hold | None) -> Offer:
-    """A held site's word that an offer is gone is as doubtful as its prices."""
-    if not hold:
-        return offer
-    doubts = (*offer.doubts, Doubt.SITE_HELD)
-    return replace(offer, doubts=doubts, withdrawn=offer.withdrawn and Withdrawal.VANISHED)
-
-
-def price_before(offer: Listing, old: Offer) -> Decimal | None:
-    """The level that a price last jumped from. Its return there is no jump, be it after a fault or a sale."""
-    return (None if _returned(offer, old) else old.price) if _jumped(offer, old) else old.price_before
-
-
-def health_counts_of(offer: Offer, old: Offer) -> dict[Alarm, HealthCount]:
-    """What a known offer's first sighting of the day says about its site."""
-    signs = {Alarm.OFFERS_VANISHED: _sign(_tells(old), _tells(offer))}
-    if _comparable(offer, old):
-        odd = STEADY if _is_sale(offer, old) else SUSPICIOUS
-        signs[Alarm.PRICES_JUMPED] = (RECOVERED if _returned(offer, old) else odd) if _jumped(offer, old) else STEADY
-    # Some platforms' lists have no barcodes, although their pages do.
-    same_way = (offer.price_source is PriceSource.API) == (old.price_source is PriceSource.API)
-    if old.gtin and same_way and (old.barcode_shown or offer.barcode_shown):
-        signs[Alarm.BARCODES_VANISHED] = _sign(old.barcode_shown, offer.barcode_shown)
-    return signs
-
-
-def _sign(had: bool, has: bool) -> HealthCount:
-    return STEADY if had == has else SUSPICIOUS if had else RECOVERED
-
-
-def _tells(offer: Offer) -> bool:
-    return not offer.withdrawn and (offer.price is not None or offer.availability is Availability.OUT_OF_STOCK)
-
-
-def _comparable(offer: Listing, old: Offer) -> bool:
-    return bool(offer.price and old.price) and offer.currency == old.currency and not (offer.doubts or old.doubts)
-
-
-def _jumped(offer: Listing, old: Offer) -> bool:
-    return _comparable(offer, old) and not _near(offer.price, old.price)
-
-
-def _returned(offer: Listing, old: Offer) -> bool:
-    return _near(offer.price, old.price_before)
-
-
-def _is_sale(offer: Offer, old: Offer) -> bool:
-    """A cut that the page backs, or the end of one."""
-    if offer.price and old.price and offer.price > old.price:
-        return _near(offer.price, old.was_price)
-    # A visible price can't vouch for itself when it has only now become our source.
-    shown = offer.shown and (offer.price_source is not PriceSource.VISIBLE or old.price_source is PriceSource.VISIBLE)
-    return shown or bool(offer.was_price and old.price and offer.was_price * JUMP >= old.price)
-
-
-def _near(one: Decimal | None, other: Decimal | None) -> bool:
-    return one is not None and other is not None and one <= other * JUMP and other <= one * JUMP
+# What one offer adds to its site's count.
+STEADY = HealthCount(checked=1)
+SUSPICIOUS = HealthCount(checked=1, suspicious_offers=1)
+RECOVERED = HealthCount(checked=1, recovered=1)
 
 
 def hold_on(record: SiteRecord, day: date) -> Hold | None:
-    """The hold that the site is under on that day, if any."""
-    hold = record.night and hold_after(record.earlier_hold, record.night.signs, record.night.day)
-    return hold if hold and day < hold.until else None
+    """Give the hold that the site is under on that day, if any."""
+    if not record.night:
+        return None
+    hold = hold_after(record.earlier_hold, record.night.signs, record.night.day)
+    if hold and day < hold.until:
+        return hold
+    return None
+
+
+def hold_after(earlier: Hold | None, counts: HealthCounts, day: date) -> Hold | None:
+    """Decide the hold after a night: a new one if too many offers are suspicious, and none once most recover."""
+    for alarm in Alarm:
+        count = counts.get(alarm, HealthCount())
+        suspicious = count.suspicious_offers
+        if suspicious >= MIN_SUSPICIOUS_OFFERS and suspicious > MAX_SUSPICIOUS_SHARE * count.checked:
+            return Hold(alarm=alarm, suspicious_offers=suspicious, checked=count.checked, until=day + HOLD_LASTS)
+    if earlier and _most_recovered(earlier, counts.get(earlier.alarm, HealthCount())):
+        return None
+    return earlier
+
+
+def _most_recovered(hold: Hold, count: HealthCount) -> bool:
+    could_recover = min(hold.suspicious_offers, count.checked)
+    return count.recovered * 2 > could_recover
+
+
+def with_site_doubt(offer: Offer, hold: Hold | None) -> Offer:
+    """Mark the offer as doubted while its site is on hold. A withdrawal is doubted too: the site may be broken."""
+    if not hold:
+        return offer
+    doubted = replace(offer, doubts=(*offer.doubts, Doubt.SITE_HELD))
+    if offer.withdrawn:
+        return replace(doubted, withdrawn=Withdrawal.VANISHED)
+    return doubted
+
+
+def price_before(listing: Listing, old: Offer) -> Decimal | None:
+    """Give the price from which the offer last jumped. Going back to it, after a fault or a sale, is no new jump."""
+    if not _price_jumped(listing, old):
+        return old.price_before
+    if _price_came_back(listing, old):
+        return None
+    return old.price
+
+
+def health_counts_of(offer: Offer, old: Offer) -> dict[Alarm, HealthCount]:
+    """Compare an offer with its last sighting, and give what it adds to each of its site's counts."""
+    counts = {Alarm.OFFERS_VANISHED: _count_loss(had=_is_readable(old), has=_is_readable(offer))}
+    if _prices_are_comparable(offer, old):
+        counts[Alarm.PRICES_JUMPED] = _count_price(offer, old)
+    # Some platforms' lists have no barcodes, although their pages do.
+    read_the_same_way = (offer.price_source is PriceSource.API) == (old.price_source is PriceSource.API)
+    if old.gtin and read_the_same_way and (old.barcode_shown or offer.barcode_shown):
+        counts[Alarm.BARCODES_VANISHED] = _count_loss(had=old.barcode_shown, has=offer.barcode_shown)
+    return counts
+
+
+def _count_loss(*, had: bool, has: bool) -> HealthCount:
+    if had == has:
+        return STEADY
+    if had:
+        return SUSPICIOUS
+    return RECOVERED
+
+
+def _count_price(offer: Offer, old: Offer) -> HealthCount:
+    if not _price_jumped(offer, old):
+        return STEADY
+    if _price_came_back(offer, old):
+        return RECOVERED
+    if _sale_explains_jump(offer, old):
+        return STEADY
+    return SUSPICIOUS
+
+
+def _is_readable(offer: Offer) -> bool:
+    """Whether the offer has a price, or says that it is out of stock."""
+    return not offer.withdrawn and (offer.price is not None or offer.availability is Availability.OUT_OF_STOCK)
+
+
+def _prices_are_comparable(listing: Listing, old: Offer) -> bool:
+    if listing.doubts or old.doubts:
+        return False
+    return bool(listing.price and old.price) and listing.currency == old.currency
+
+
+def _price_jumped(listing: Listing, old: Offer) -> bool:
+    return _prices_are_comparable(listing, old) and not _are_near(listing.price, old.price)
+
+
+def _price_came_back(listing: Listing, old: Offer) -> bool:
+    return _are_near(listing.price, old.price_before)
+
+
+def _sale_explains_jump(offer: Offer, old: Offer) -> bool:
+    """Whether the jump is a cut that the page itself shows, or the end of such a cut."""
+    if offer.price and old.price and offer.price > old.price:
+        return _are_near(offer.price, old.was_price)
+    # A visible price can't confirm itself when it has only now become our source.
+    newly_visible = offer.price_source is PriceSource.VISIBLE and old.price_source is not PriceSource.VISIBLE
+    if offer.shown and not newly_visible:
+        return True
+    return bool(offer.was_price and old.price and offer.was_price * PRICE_JUMP_FACTOR >= old.price)
+
+
+def _are_near(one: Decimal | None, other: Decimal | None) -> bool:
+    if one is None or other is None:
+        return False
+    return one <= other * PRICE_JUMP_FACTOR and other <= one * PRICE_JUMP_FACTOR

@@ -1,4 +1,7 @@
-"""Which stored offer a listing is. An offer keeps its id for life, whatever the shop renames."""
+"""Which stored offer a shop's listing is. An offer keeps its id for life, whatever the shop renames.
+
+An alias is a stored name that leads to an offer: its variant id, its SKU, its barcode or its address.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
@@ -6,23 +9,28 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TypeVar
 
+from pricedawn.jobs.offers.likeness import agree, differ, folded, have_similar_titles
 from pricedawn.model.address import digest
 from pricedawn.model.offer import Listing, Offer
 from pricedawn.model.page import page_key
 
-L = TypeVar("L", bound=Listing)
+AnyListing = TypeVar("AnyListing", bound=Listing)
 
-ALIAS_KINDS = ("variant", "sku", "gtin", "url")  # strongest first
 KEPT_WHEN_MISSING = ("gtin", "sku", "variant_id", "mpn", "model", "brand", "title", "image_url")
+"""The fields that an offer keeps from before when a later listing leaves them out."""
+
+_ALIAS_KINDS = ("variant", "sku", "gtin", "url")  # strongest first
 _IDENTIFIERS = ("variant_id", "sku", "gtin")
+_MAX_ALIAS_VALUE = 120  # characters
+_MAX_SELLER_NAME = 60
 
 
 @dataclass(frozen=True, kw_only=True)
-class Known:
+class PageMemory:
     """What the store knows that bears on one page's listings."""
 
     page: str
-    aliases: Mapping[str, str | None]  # None for a value that several offers share
+    aliases: Mapping[str, str | None]  # the id that each leads to; None for one that several offers share
     offers: Mapping[str, Offer]
     previous_ids: Sequence[str]  # what this page showed last time
     live_pages: Set[str]  # other pages that are still listed and readable
@@ -37,89 +45,99 @@ class Identities:
 
 
 def alias_names(listings: Sequence[Listing]) -> list[dict[str, str]]:
-    """Each listing's aliases, by kind. A used item or another seller's is not the same offer as the new one."""
+    """Give each listing's aliases, by kind. A used item, or another seller's, gets aliases of its own."""
     several_sellers = len({listing.seller for listing in listings}) > 1
-    names = []
-    for listing in listings:
-        suffix = f"|{listing.condition}" if listing.condition.second_hand else ""
-        suffix += f"|{_folded(listing.seller)[:60]}" if several_sellers else ""
-        values = (listing.variant_id, _folded(listing.sku), listing.gtin, page_key(listing.url))
-        names.append(
-            {kind: f"{kind}:{value[:120]}{suffix}" for kind, value in zip(ALIAS_KINDS, values, strict=True) if value}
-        )
-    return names
+    return [_aliases_of(listing, several_sellers) for listing in listings]
 
 
-def identify(listings: Sequence[Listing], known: Known) -> Identities:
-    names = alias_names(listings)
-    uses = Counter(name for own in names for name in own.values())
-    shared = {name for name, count in uses.items() if count > 1 or known.aliases.get(name, "") is None}
-    ids: dict[int, str] = {}
-    for kind in ALIAS_KINDS:
-        for place, listing in enumerate(listings):
-            name = names[place].get(kind, "")
-            if name in shared or not (found := known.aliases.get(name)) or found == ids.get(place):
-                continue
-            offer = known.offers.get(found)
-            if offer and _is_another_sellers(listing, offer, known):
-                continue
-            if offer and (_is_a_sibling(listing, offer, known) or _stands_beside(listing, offer, known)):
-                shared.add(name)
-            elif place not in ids and found not in ids.values() and not (offer and _replaces(listing, offer, kind)):
-                ids[place] = found
+def _aliases_of(listing: Listing, several_sellers: bool) -> dict[str, str]:
+    suffix = ""
+    if listing.condition.second_hand:
+        suffix += f"|{listing.condition}"
+    if several_sellers:
+        suffix += f"|{folded(listing.seller)[:_MAX_SELLER_NAME]}"
+    values = {
+        "variant": listing.variant_id,
+        "sku": folded(listing.sku),
+        "gtin": listing.gtin,
+        "url": page_key(listing.url),
+    }
+    return {kind: f"{kind}:{value[:_MAX_ALIAS_VALUE]}{suffix}" for kind, value in values.items() if value}
+
+
+def identify(listings: Sequence[Listing], memory: PageMemory) -> Identities:
+    """Give each of a page's listings an id: by an alias, else by what the page showed last time, else a new one."""
+    aliases = alias_names(listings)
+    ids, shared = _follow_aliases(listings, aliases, memory)
     for place, listing in enumerate(listings):
         if place not in ids:
-            ids[place] = _by_looks(listing, known, set(ids.values()), alone=len(listings) == 1) or _mint(
-                listing, known, place
-            )
-    wanted = {name: None if name in shared else ids[place] for place, own in enumerate(names) for name in own.values()}
-    changed = {name: target for name, target in wanted.items() if known.aliases.get(name, "") != target}
-    return Identities([ids[place] for place in range(len(listings))], changed)
+            look_alike = _look_alike_id(listing, memory, taken=set(ids.values()), alone=len(listings) == 1)
+            ids[place] = look_alike or _new_id(listing, memory, place)
+
+    targets: dict[str, str | None] = {}
+    for place, own_aliases in enumerate(aliases):
+        for name in own_aliases.values():
+            targets[name] = None if name in shared else ids[place]
+    changed = {name: target for name, target in targets.items() if memory.aliases.get(name, "") != target}
+    return Identities(ids=[ids[place] for place in range(len(listings))], changed_aliases=changed)
 
 
-def with_codes(offers: Sequence[L], shown: Sequence[Listing]) -> list[L]:
-    """Those of a product's offers that gain a barcode or a part number from what its own page shows."""
-    gained = []
-    for offer in offers:
-        same = [each for each in shown if agree(each, offer, "variant_id")]
-        if not same and sum(agree(other, offer, "sku") for other in offers) == 1:
-            same = [each for each in shown if agree(each, offer, "sku") and not differ(each, offer, "variant_id")]
-        if not same and len(offers) == len(shown) == 1 and not differ(shown[0], offer, "variant_id", "sku"):
-            same = [each for each in shown if reworded(each, offer)]
-        if len(same) == 1:
-            # A barcode that the page gives to several variants is the product's, and says nothing of their sizes.
-            own = sum(each.gtin == same[0].gtin for each in shown) == 1
-            gtin = offer.gtin or (same[0].gtin if own else None)
-            gained.append(replace(offer, gtin=gtin, mpn=offer.mpn or same[0].mpn, brand=offer.brand or same[0].brand))
-    return [offer for offer in gained if offer not in offers]
+def _follow_aliases(
+    listings: Sequence[Listing], aliases: Sequence[dict[str, str]], memory: PageMemory
+) -> tuple[dict[int, str], set[str]]:
+    """Give the ids that aliases lead to, by the listing's place, and the aliases that several offers share."""
+    uses = Counter(name for own_aliases in aliases for name in own_aliases.values())
+    shared = {name for name, count in uses.items() if count > 1 or memory.aliases.get(name, "") is None}
+    ids: dict[int, str] = {}
+    for kind in _ALIAS_KINDS:
+        for place, listing in enumerate(listings):
+            name = aliases[place].get(kind, "")
+            target = memory.aliases.get(name)
+            if name in shared or not target or target == ids.get(place):
+                continue
+            offer = memory.offers.get(target)  # None if a save was cut short after the alias
+            if offer and _is_another_sellers(listing, offer, memory):
+                continue
+            if offer and (_is_a_sibling(listing, offer, memory) or _is_sold_elsewhere(listing, offer, memory)):
+                shared.add(name)
+                continue
+            if place in ids or target in ids.values():
+                continue
+            if not offer or not _alias_was_reused(listing, offer, kind):
+                ids[place] = target
+    return ids, shared
 
 
-def _is_a_sibling(listing: Listing, offer: Offer, known: Known) -> bool:
-    return offer.variant_id in known.listed_variants and differ(listing, offer, "variant_id")
+def _is_a_sibling(listing: Listing, offer: Offer, memory: PageMemory) -> bool:
+    """Whether the offer is another variant of the listing's product."""
+    return offer.variant_id in memory.listed_variants and differ(listing, offer, "variant_id")
 
 
-def _is_another_sellers(listing: Listing, offer: Offer, known: Known) -> bool:
-    """When one seller is left of several, the plain alias may still lead to one that went."""
-    others = (known.offers[each] for each in known.previous_ids if each in known.offers)
-    return differ(listing, offer, "seller") and any(agree(listing, other, "seller") for other in others)
-
-
-def _stands_beside(listing: Listing, offer: Offer, known: Known) -> bool:
-    """Whether another page still sells something else under the same alias."""
-    if offer.withdrawn or offer.page not in known.live_pages:
+def _is_another_sellers(listing: Listing, offer: Offer, memory: PageMemory) -> bool:
+    """Whether the alias leads to a seller who has left the page, while the listing's own seller has an offer too."""
+    if not differ(listing, offer, "seller"):
         return False
-    if known.listed_variants and agree(listing, offer, "variant_id"):
+    previous = (memory.offers[external_id] for external_id in memory.previous_ids if external_id in memory.offers)
+    return any(agree(listing, other, "seller") for other in previous)
+
+
+def _is_sold_elsewhere(listing: Listing, offer: Offer, memory: PageMemory) -> bool:
+    """Whether the offer is something else, which another page still sells under the same alias."""
+    if offer.withdrawn or offer.page not in memory.live_pages:
+        return False
+    if memory.listed_variants and agree(listing, offer, "variant_id"):
         return False
     if differ(listing, offer, *_IDENTIFIERS, "currency"):
         return True
     if agree(listing, offer, "variant_id"):
         return False
-    if offer.seen_at >= known.day_start and differ(listing, offer, "price"):
+    if offer.seen_at >= memory.day_start and differ(listing, offer, "price"):
         return True
-    return differ(listing, offer, "title") and not (agree(listing, offer, "sku") and agree(listing, offer, "gtin"))
+    same_codes = agree(listing, offer, "sku") and agree(listing, offer, "gtin")
+    return differ(listing, offer, "title") and not same_codes
 
 
-def _replaces(listing: Listing, offer: Offer, kind: str) -> bool:
+def _alias_was_reused(listing: Listing, offer: Offer, kind: str) -> bool:
     """Whether the shop gave an old SKU or address to another product, which must not inherit its history."""
     if kind in ("variant", "gtin") or not differ(listing, offer, "title"):
         return False
@@ -128,50 +146,66 @@ def _replaces(listing: Listing, offer: Offer, kind: str) -> bool:
         return differ(listing, offer, "variant_id") or (moved and differ(listing, offer, "gtin"))
     if differ(listing, offer, *_IDENTIFIERS):
         return True
-    return not any(agree(listing, offer, name) for name in _IDENTIFIERS) and not reworded(listing, offer)
+    share_a_code = any(agree(listing, offer, field) for field in _IDENTIFIERS)
+    return not share_a_code and not have_similar_titles(listing, offer)
 
 
-def _by_looks(listing: Listing, known: Known, taken: Set[str], alone: bool) -> str | None:
-    """With no alias of its own, a listing is the one that looked like it on this page last time."""
-    for external_id in known.previous_ids:
-        offer = known.offers.get(external_id)
+def _look_alike_id(listing: Listing, memory: PageMemory, *, taken: Set[str], alone: bool) -> str | None:
+    """Find the offer that looked like the listing on this page last time."""
+    only_candidate = alone and len(memory.previous_ids) == 1
+    for external_id in memory.previous_ids:
+        offer = memory.offers.get(external_id)
         if not offer or external_id in taken or offer.condition.second_hand != listing.condition.second_hand:
             continue
-        if _is_a_sibling(listing, offer, known) or (offer.page != known.page and _stands_beside(listing, offer, known)):
+        if _is_a_sibling(listing, offer, memory):
             continue
-        if known.listed_variants and agree(listing, offer, "variant_id") and not differ(listing, offer, "seller"):
+        if offer.page != memory.page and _is_sold_elsewhere(listing, offer, memory):
+            continue
+        if memory.listed_variants and agree(listing, offer, "variant_id") and not differ(listing, offer, "seller"):
             return external_id
-        if alone and len(known.previous_ids) == 1 and not _replaces(listing, offer, "url"):
+        if only_candidate and not _alias_was_reused(listing, offer, "url"):
             return external_id
         if not differ(listing, offer, *_IDENTIFIERS, "title", "seller", "mpn"):
             return external_id
     return None
 
 
-def _mint(listing: Listing, known: Known, place: int) -> str:
-    # Derived, not random, so that a save that is repeated after a crash gives the same id.
-    traits = [getattr(listing, name) for name in (*_IDENTIFIERS, "title", "seller", "condition")]
-    minted = digest(known.page, place, *traits)
-    while minted in known.offers:
-        minted = digest(minted)
-    return minted
+def _new_id(listing: Listing, memory: PageMemory, place: int) -> str:
+    """Derive an id from the listing. It is not random, so a save that is repeated after a crash gives the same."""
+    traits = [getattr(listing, field) for field in (*_IDENTIFIERS, "title", "seller", "condition")]
+    external_id = digest(memory.page, place, *traits)
+    while external_id in memory.offers:
+        external_id = digest(external_id)
+    return external_id
 
 
-def reworded(listing: Listing, offer: Listing) -> bool:
-    """Whether two titles share most of their words, and have no numbers that contradict."""
-    new, old = (set(_folded(title).split()) for title in (listing.title, offer.title))
-    both_changed_numbers = all(any(map(str.isdigit, "".join(words))) for words in (new - old, old - new))
-    return len(new & old) * 2 >= min(len(new), len(old)) and not both_changed_numbers
+def with_codes(offers: Sequence[AnyListing], shown: Sequence[Listing]) -> list[AnyListing]:
+    """Fill a product's missing barcodes, part numbers and brands from its own page. Give the offers that gained one."""
+    gained = []
+    for offer in offers:
+        counterparts = _counterparts(offer, offers, shown)
+        if len(counterparts) != 1:
+            continue
+        counterpart = counterparts[0]
+        gtin = offer.gtin
+        # A barcode that the page gives to several variants is the product's, and says nothing of their sizes.
+        if not gtin and sum(listing.gtin == counterpart.gtin for listing in shown) == 1:
+            gtin = counterpart.gtin
+        filled = replace(offer, gtin=gtin, mpn=offer.mpn or counterpart.mpn, brand=offer.brand or counterpart.brand)
+        if filled not in offers:
+            gained.append(filled)
+    return gained
 
 
-def differ(listing: Listing, offer: Listing, *fields: str) -> bool:
-    return any(getattr(listing, name) and getattr(offer, name) and not agree(listing, offer, name) for name in fields)
-
-
-def agree(listing: Listing, offer: Listing, field: str) -> bool:
-    new, old = getattr(listing, field), getattr(offer, field)
-    return bool(new) and bool(_folded(new) == _folded(old) if isinstance(new, str) else new == old)
-
-
-def _folded(text: str | None) -> str:
-    return " ".join((text or "").casefold().split())
+def _counterparts(offer: Listing, offers: Sequence[Listing], shown: Sequence[Listing]) -> list[Listing]:
+    """Find the offer among what the page shows: by variant id, else by SKU, else as the only one on each side."""
+    by_variant = [listing for listing in shown if agree(listing, offer, "variant_id")]
+    if by_variant:
+        return by_variant
+    possible = [listing for listing in shown if not differ(listing, offer, "variant_id")]
+    by_sku = [listing for listing in possible if agree(listing, offer, "sku")]
+    if by_sku and sum(agree(other, offer, "sku") for other in offers) == 1:
+        return by_sku
+    if len(offers) == len(shown) == 1 and not differ(shown[0], offer, "sku"):
+        return [listing for listing in possible if have_similar_titles(listing, offer)]
+    return []

@@ -1,9 +1,9 @@
-"""Merge a site's duplicate offers, with all that hangs on them. Call it under the site's lease."""
+"""Merge a site's duplicate offers, with their history, matches and decisions. Call it under the site's lease."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
-from pricedawn.jobs.context import Context
+from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.history.trails import load_trails, save_trails
 from pricedawn.jobs.offers.duplicates import find_duplicates, histories_clash, joined
 from pricedawn.model.match import MatchMethod
@@ -17,39 +17,51 @@ from pricedawn.store.tables.web import PASTED_URLS
 
 
 def merge_duplicates(context: Context, site: str, checkpoint: Callable[[], None] = lambda: None) -> int:
-    """How many offers were merged away. It may be cut short anywhere, and is then finished by the next call."""
-    store, count = context.store, 0
-    while merges := [each for each in store.query(MERGES, site) if not each.done] or _found(store, site, checkpoint):
+    """Merge until no duplicates are left, and say how many offers went.
+
+    It may be cut short anywhere, as when `checkpoint` raises. The next call then finishes the work.
+    """
+    store = context.store
+    merged = 0
+    while True:
+        unfinished = [merge for merge in store.query(MERGES, site) if not merge.done]
+        merges = unfinished or _plan_merges(store, site, checkpoint)
+        if not merges:
+            return merged
         checkpoint()
         store.put(MERGES, merges)
-        _redirect(context, site, {merge.external_id: merge.into for merge in merges})
+        new_ids = {merge.external_id: merge.into for merge in merges}
+        _redirect_references(store, site, new_ids)
+        _forget_trails(context.files, site, {*new_ids, *new_ids.values()})
         for merge in merges:
             checkpoint()
-            _merge(store, merge)
-        count += len(merges)
-    return count
+            _carry_out(store, merge)
+        merged += len(merges)
 
 
 def current_id(store: Store, site: str, external_id: str) -> str:
-    """Where an id went, for one that comes from an old link or export."""
-    seen = {external_id}
-    while not store.get(OFFERS, site, external_id) and (merge := store.get(MERGES, site, external_id)):
-        if merge.into in seen:
+    """Follow an id from an old link or export to the offer that it was merged into."""
+    visited = {external_id}
+    while not store.get(OFFERS, site, external_id):
+        merge = store.get(MERGES, site, external_id)
+        if not merge or merge.into in visited:
             break
-        seen.add(external_id := merge.into)
+        external_id = merge.into
+        visited.add(external_id)
     return external_id
 
 
-def _found(store: Store, site: str, checkpoint: Callable[[], None]) -> list[Merge]:
-    """No offer is in two of them: the next round judges what this one has joined."""
-    twins = list(find_duplicates(store.query(OFFERS, site)))
-    aliases = store.get_many(ALIASES, site, {each.alias for each in twins})
+def _plan_merges(store: Store, site: str, checkpoint: Callable[[], None]) -> list[Merge]:
+    """Choose one round of merges. No offer is in two of them: the next round judges what this one has joined."""
+    pairs = list(find_duplicates(store.query(OFFERS, site)))
+    aliases = store.get_many(ALIASES, site, {pair.alias for pair in pairs})
     merges: list[Merge] = []
     taken: set[str] = set()
-    for each in twins:
-        kept, dropped = each.kept.external_id, each.dropped.external_id
-        shared = each.alias in aliases and aliases[each.alias].external_id is None
-        if shared or not taken.isdisjoint((kept, dropped)):
+    for pair in pairs:
+        kept = pair.kept.external_id
+        dropped = pair.dropped.external_id
+        alias_is_shared = pair.alias in aliases and aliases[pair.alias].external_id is None
+        if alias_is_shared or kept in taken or dropped in taken:
             continue
         checkpoint()
         if not histories_clash(_history(store, site, kept), _history(store, site, dropped)):
@@ -58,81 +70,110 @@ def _found(store: Store, site: str, checkpoint: Callable[[], None]) -> list[Merg
     return merges
 
 
-def _redirect(context: Context, site: str, targets: dict[str, str]) -> None:
-    store = context.store
-    aliases = [(alias, targets.get(alias.external_id or "")) for alias in store.query(ALIASES, site)]
-    store.put(ALIASES, [replace(alias, external_id=target) for alias, target in aliases if target])
+def _redirect_references(store: Store, site: str, new_ids: dict[str, str]) -> None:
+    """Make aliases, pages and pasted addresses name the offers that are kept."""
+    aliases = [
+        replace(alias, external_id=new_ids[alias.external_id])
+        for alias in store.query(ALIASES, site)
+        if alias.external_id in new_ids
+    ]
+    store.put(ALIASES, aliases)
     pages = [
-        replace(page, offer_ids=_moved(page.offer_ids, targets))
+        replace(page, offer_ids=_renamed(page.offer_ids, new_ids))
         for page in store.query(PAGES, site)
-        if not targets.keys().isdisjoint(page.offer_ids)
+        if not new_ids.keys().isdisjoint(page.offer_ids)
     ]
     store.put(PAGES, pages)
-    pasted = [
-        replace(item, linked=_moved(item.linked, targets), candidates=_moved(item.candidates, targets))
-        for item in store.query(PASTED_URLS, site)
-        if not targets.keys().isdisjoint((*item.linked, *item.candidates))
+    pasted_urls = [
+        replace(pasted, linked=_renamed(pasted.linked, new_ids), candidates=_renamed(pasted.candidates, new_ids))
+        for pasted in store.query(PASTED_URLS, site)
+        if not new_ids.keys().isdisjoint((*pasted.linked, *pasted.candidates))
     ]
-    store.put(PASTED_URLS, pasted)
-    # The morning reads again whatever recent history it lacks.
-    known = load_trails(context.files, site)
-    if stale := known.trails.keys() & {*targets, *targets.values()}:
-        known.trails = {each: trail for each, trail in known.trails.items() if each not in stale}
-        save_trails(context.files, site, known)
+    store.put(PASTED_URLS, pasted_urls)
 
 
-def _moved(ids: tuple[str, ...], targets: dict[str, str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(targets.get(each, each) for each in ids))
+def _renamed(ids: tuple[str, ...], new_ids: dict[str, str]) -> tuple[str, ...]:
+    """Replace the ids that were merged away, keeping the order and dropping repeats."""
+    return tuple(dict.fromkeys(new_ids.get(external_id, external_id) for external_id in ids))
 
 
-def _merge(store: Store, merge: Merge) -> None:
-    """All is copied before anything is deleted."""
-    site, old, new = merge.site, merge.external_id, merge.into
-    offers, points = store.get_many(OFFERS, site, (old, new)), _history(store, site, old)
-    if old in offers and new in offers:
-        sound = {point.day for point in _history(store, site, new) if point.price and not point.doubted}
-        held = {point.day for point in _history(store, site, new)}
-        better = (each for each in points if each.day not in (sound if each.price and not each.doubted else held))
-        store.put(PRICES, [replace(point, external_id=new) for point in better])
-        _move_choices(store, site, old, new)
-        _join(store, offers[new], offers[old])
-        store.delete(OFFERS, site, [old])
-    if new in offers:
-        store.delete(PRICES, history_of(site, old), [str(point.day) for point in points])
-        store.delete(DESCRIPTIONS, site, [old])
+def _forget_trails(files: Files, site: str, ids: set[str]) -> None:
+    """Drop these offers' recent prices from the site's file. The morning reads again whatever it lacks."""
+    kept = load_trails(files, site)
+    if not ids.isdisjoint(kept.trails):
+        kept.trails = {external_id: trail for external_id, trail in kept.trails.items() if external_id not in ids}
+        save_trails(files, site, kept)
+
+
+def _carry_out(store: Store, merge: Merge) -> None:
+    """Move all that one offer has to the other. Each thing is copied before it is deleted."""
+    site = merge.site
+    offers = store.get_many(OFFERS, site, (merge.external_id, merge.into))
+    dropped = offers.get(merge.external_id)
+    kept = offers.get(merge.into)
+    points = _history(store, site, merge.external_id)
+    if kept and dropped:
+        _copy_prices(store, merge, points)
+        _move_decisions_and_matches(store, merge)
+        _move_cleared_doubt(store, merge)
+        _store_joined(store, kept, dropped)
+        store.delete(OFFERS, site, [merge.external_id])
+    if kept:
+        store.delete(PRICES, history_of(site, merge.external_id), [str(point.day) for point in points])
+        store.delete(DESCRIPTIONS, site, [merge.external_id])
     store.put(MERGES, [replace(merge, done=True)])
 
 
-def _join(store: Store, kept: Offer, dropped: Offer) -> None:
-    offer = joined(kept, dropped)
-    text = store.get(DESCRIPTIONS, kept.site, dropped.external_id)
-    if text and offer.description_digest != kept.description_digest:
-        store.put(DESCRIPTIONS, [replace(text, external_id=kept.external_id)])
-    store.put(OFFERS, [offer])
+def _copy_prices(store: Store, merge: Merge, points: list[PricePoint]) -> None:
+    """Give the kept offer the days that it lacks, and a sure price for each day on which its own is not sure."""
+    own_points = {point.day: point for point in _history(store, merge.site, merge.into)}
+    copies = []
+    for point in points:
+        own = own_points.get(point.day)
+        if not own or (point.has_sure_price and not own.has_sure_price):
+            copies.append(replace(point, external_id=merge.into))
+    store.put(PRICES, copies)
 
 
-def _move_choices(store: Store, site: str, old: str, new: str) -> None:
-    """Of two decisions on one pair the later stands, and a decision outranks the matcher."""
-    decisions = {each.sku: each for each in store.query(DECISIONS, site, prefix=pair_key(new, ""))}
-    moved = list(store.query(DECISIONS, site, prefix=pair_key(old, "")))
-    for each in moved:
-        if each.sku not in decisions or each.decided_at > decisions[each.sku].decided_at:
-            displaced = each.displaced and replace(each.displaced, offer_id=new)
-            decisions[each.sku] = replace(each, offer_id=new, displaced=displaced)
-    old_matches = list(store.query(MATCHES, site, prefix=pair_key(old, "")))
-    both = [*old_matches, *store.query(MATCHES, site, prefix=pair_key(new, ""))]
-    both.sort(key=lambda match: (match.method is MatchMethod.PERSON, match.score))
-    refused = {sku for sku, decision in decisions.items() if not decision.same}
+def _move_decisions_and_matches(store: Store, merge: Merge) -> None:
+    """Move both to the kept offer. Of two decisions on one product the later stands, and it outranks the matcher."""
+    site = merge.site
+    old_id = merge.external_id
+    new_id = merge.into
+    decisions = {decision.sku: decision for decision in store.query(DECISIONS, site, prefix=pair_key(new_id, ""))}
+    old_decisions = list(store.query(DECISIONS, site, prefix=pair_key(old_id, "")))
+    for decision in old_decisions:
+        if decision.sku not in decisions or decision.decided_at > decisions[decision.sku].decided_at:
+            displaced = decision.displaced and replace(decision.displaced, offer_id=new_id)
+            decisions[decision.sku] = replace(decision, offer_id=new_id, displaced=displaced)
+    refused_skus = {sku for sku, decision in decisions.items() if not decision.same}
+
+    old_matches = list(store.query(MATCHES, site, prefix=pair_key(old_id, "")))
+    matches = [*old_matches, *store.query(MATCHES, site, prefix=pair_key(new_id, ""))]
+    matches.sort(key=lambda match: (match.method is MatchMethod.PERSON, match.score))  # the last one written stays
+
     store.put(DECISIONS, decisions.values())
-    store.put(MATCHES, [replace(match, offer_id=new) for match in both if match.sku not in refused])
-    cleared = store.get_many(CLEARED_DOUBTS, site, (old, new))
-    if old in cleared:
-        latest = max(store.get_many(OFFERS, site, cleared).values(), key=lambda offer: offer.seen_at)
-        store.put(CLEARED_DOUBTS, [replace(cleared[latest.external_id], external_id=new)])
-    unwanted = [*(pair_key(old, match.sku) for match in old_matches), *(pair_key(new, sku) for sku in refused)]
-    store.delete(MATCHES, site, unwanted)
-    store.delete(DECISIONS, site, [pair_key(old, each.sku) for each in moved])
-    store.delete(CLEARED_DOUBTS, site, [old])
+    store.put(MATCHES, [replace(match, offer_id=new_id) for match in matches if match.sku not in refused_skus])
+    store.delete(MATCHES, site, [pair_key(new_id, sku) for sku in refused_skus])
+    store.delete(MATCHES, site, [pair_key(old_id, match.sku) for match in old_matches])
+    store.delete(DECISIONS, site, [pair_key(old_id, decision.sku) for decision in old_decisions])
+
+
+def _move_cleared_doubt(store: Store, merge: Merge) -> None:
+    """Move an editor's clearing of a doubt. If both offers have one, that of the offer seen last stands."""
+    cleared = store.get_many(CLEARED_DOUBTS, merge.site, (merge.external_id, merge.into))
+    if merge.external_id in cleared:
+        latest = max(store.get_many(OFFERS, merge.site, cleared).values(), key=lambda offer: offer.seen_at)
+        store.put(CLEARED_DOUBTS, [replace(cleared[latest.external_id], external_id=merge.into)])
+        store.delete(CLEARED_DOUBTS, merge.site, [merge.external_id])
+
+
+def _store_joined(store: Store, kept: Offer, dropped: Offer) -> None:
+    offer = joined(kept, dropped)
+    description = store.get(DESCRIPTIONS, kept.site, dropped.external_id)
+    if description and offer.description_digest != kept.description_digest:
+        store.put(DESCRIPTIONS, [replace(description, external_id=kept.external_id)])
+    store.put(OFFERS, [offer])
 
 
 def _history(store: Store, site: str, external_id: str) -> list[PricePoint]:

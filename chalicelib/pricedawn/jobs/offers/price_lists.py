@@ -1,54 +1,60 @@
-"""Turn suppliers' price lists into offers and daily price points, like any site's."""
+"""Read suppliers' price lists, and store their rows as offers, like any site's."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
-from itertools import islice
 
 from pricedawn.catalog.price_list import PriceList, PriceListItem, read_price_list
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.offers.batch import Batch
+from pricedawn.jobs.offers.health import hold_on
+from pricedawn.jobs.offers.row_identity import identify_rows
+from pricedawn.jobs.offers.writer import OfferWriter
 from pricedawn.jobs.sites import Site, change_site, load_sites
 from pricedawn.jobs.user_files import UserFile, read_user_file
 from pricedawn.language.errors import UserError
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.address import digest
-from pricedawn.model.offer import Listing, Offer, PricePoint, Withdrawal
-from pricedawn.model.site import Night, Phase
+from pricedawn.model.file_address import FileAddress
+from pricedawn.model.offer import Offer, Withdrawal
+from pricedawn.model.site import Night, Phase, SiteRecord
 from pricedawn.model.status import SiteState
 from pricedawn.model.supply import Packing
 from pricedawn.settings.root import Settings
 from pricedawn.settings.site import SiteSettings
-from pricedawn.store.protocol import StoreUnavailable
-from pricedawn.store.tables.offers import OFFERS, PRICES
+from pricedawn.store.protocol import Store, StoreUnavailable
+from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.supply import PACKINGS
 
-_PAGE = "price-list"
-_AT_ONCE = 1000
-_MOST_WARNINGS = 10
-_LEAST_LOSS = 4  # rows: a list of three that becomes one was edited, not cut short
-_LISTING_FIELDS = [field.name for field in fields(Listing) if field.name != "description"]
+_PAGE_KEY = "price-list"  # every offer names the page that showed it
+_OFFERS_PER_SAVE = 1000
+_MAX_WARNINGS = 10
+_MIN_ROWS_LOST = 4  # for a list to look cut short: one of three rows that becomes one was edited
 log = logging.getLogger(__name__)
 
 
 def read_price_lists(context: Context, deadline: datetime | None = None) -> bool:
-    """False if it stopped at the deadline. A list that can't be used is named in its site's status, never raised."""
+    """Read and store each list that is due. Give False if the deadline came first; the next call goes on from there.
+
+    A list that can't be used is named in its site's status, and does not stop the others.
+    """
     for site in load_sites(context):
         address = site.settings.price_list
-        if not address or site.record.paused or ("://" in address and site.rests_until(context.today)):
+        if not address or site.record.paused:
+            continue
+        if not FileAddress.of(address).is_file and site.rests_until(context.today):
             continue
         try:
-            if not _read(context, site, read_user_file(context, address), deadline):
-                return False
+            finished = _read_list(context, site, read_user_file(context, address), deadline)
         except StoreUnavailable:
             raise
         except UserError as error:
-            night = Night(
-                day=context.today, settings_digest="", stop=SiteState.UNREACHABLE, detail=str(error).rstrip(".")
-            )
-            if not (last := site.record.night) or (last.day, last.detail) != (night.day, night.detail):
-                log.warning("%s: %s", site.name, error)
-            _end(context, site, night)
+            _record_failure(context, site, error.problem)
+            continue
+        if not finished:
+            return False
     return True
 
 
@@ -60,134 +66,147 @@ def check_price_list(settings: Settings, supplier: SiteSettings, file: UserFile)
         supplier.currency or settings.shop.currency,
         columns=supplier.columns.mapped,
         decimal_separator=supplier.decimal_separator,
-        includes_vat=supplier.prices_include_vat if settings.shop.vat else None,
+        includes_vat=_includes_vat(settings, supplier),
     )
-    if not any(item.price for item in price_list.listings):
-        raise UserError(f"{file.name}: no row has a price. {next(iter(price_list.problems), '')}".strip())
-    return price_list
+    if any(row.price for row in price_list.listings):
+        return price_list
+    no_price = in_file(file.name, Problem.of("supplier.no_price"))
+    if not price_list.problems:
+        raise UserError(no_price)
+    raise UserError(Problem.of("supplier.with_cause", problem=no_price, cause=price_list.problems[0].problem))
 
 
-def _read(context: Context, site: Site, source: UserFile, deadline: datetime | None) -> bool:
-    settings, now, last = site.settings, context.clock.now(), site.record.night
-    currency = settings.currency or context.settings.shop.currency
-    if source.updated_at and (now - source.updated_at).days > context.settings.opportunities.price_list_max_age_days:
-        raise UserError(f"{source.name}: it was last changed on {source.updated_at.date()}. Get a newer list.")
-    includes_vat = settings.prices_include_vat if context.settings.shop.vat else None
-    inputs = digest(source.digest, currency, settings.columns.mapped, settings.decimal_separator, includes_vat)
-    if last and (last.day, last.settings_digest) == (context.today, inputs):
+def _includes_vat(settings: Settings, supplier: SiteSettings) -> bool | None:
+    """Give None when the shop charges no VAT, since it then makes no difference."""
+    if not settings.shop.vat:
+        return None
+    return supplier.prices_include_vat
+
+
+def _read_list(context: Context, site: Site, file: UserFile, deadline: datetime | None) -> bool:
+    """Store this version of a list, unless that was done today. Give False if the deadline came first."""
+    _refuse_if_old(context, file)
+    version = _version_of(context.settings, site.settings, file)
+    night = site.record.night
+    if night and (night.day, night.settings_digest) != (context.today, version):
+        night = None
+    if night and night.phase is Phase.OVER:
         return True
-    found = check_price_list(context.settings, settings, source)
-    if not _store(context, site, found, deadline):
-        return False
-    for problem in found.problems[:_MOST_WARNINGS]:
+
+    price_list = check_price_list(context.settings, site.settings, file)
+    stored = {offer.external_id: offer for offer in context.store.query(OFFERS, site.key)}
+    rows = identify_rows(_without_descriptions(price_list.listings), stored)
+    batch = Batch(context.store, site.key)
+    writer = OfferWriter(context, batch, signs={})
+    unsaved = writer.check_rows(_PAGE_KEY, rows, stored)
+    _withdraw_missing(writer, price_list, rows=rows, stored=stored)
+    if not night:
+        # The counts are stored before any price, so that a list that is held is never believed in part. A reading
+        # that goes on after a deadline keeps these counts: by then, some rows would be compared with themselves.
+        night = Night(day=context.today, settings_digest=version, phase=Phase.LIST, signs=writer.signs)
+        _begin_night(context, site, night)
+
+    _store_packings(context.store, site.key, rows)
+    for count, offer in enumerate(unsaved, start=1):
+        writer.put(offer)
+        if count % _OFFERS_PER_SAVE == 0:
+            batch.save()
+            if deadline and context.clock.now() >= deadline:
+                return False
+    batch.save()
+    _record_success(context, site, night, price_list)
+    return True
+
+
+def _refuse_if_old(context: Context, file: UserFile) -> None:
+    max_age_days = context.settings.opportunities.price_list_max_age_days
+    if file.updated_at and (context.clock.now() - file.updated_at).days > max_age_days:
+        raise UserError(in_file(file.name, Problem.of("supplier.old_list", day=file.updated_at.date())))
+
+
+def _version_of(settings: Settings, supplier: SiteSettings, file: UserFile) -> str:
+    """Give a digest of the file and of every setting that changes how it is read."""
+    currency = supplier.currency or settings.shop.currency
+    includes_vat = _includes_vat(settings, supplier)
+    return digest(file.digest, currency, supplier.columns.mapped, supplier.decimal_separator, includes_vat)
+
+
+def _without_descriptions(rows: Sequence[PriceListItem]) -> list[PriceListItem]:
+    """Leave out what we don't keep of a supplier's rows."""
+    return [replace(row, description=None) if row.description else row for row in rows]
+
+
+def _withdraw_missing(
+    writer: OfferWriter, price_list: PriceList, *, rows: Mapping[str, PriceListItem], stored: Mapping[str, Offer]
+) -> None:
+    """Withdraw the offers that left the list. They may still be on sale if it is cut short or has bad rows."""
+    missing = [offer for external_id, offer in stored.items() if external_id not in rows and not offer.withdrawn]
+    cut_short = len(missing) > len(rows) and len(missing) >= _MIN_ROWS_LOST
+    for offer in missing:
+        if cut_short or price_list.may_have_left_out(offer):
+            writer.withdraw_offers([offer], Withdrawal.VANISHED)
+        else:
+            writer.withdraw_offers([offer], Withdrawal.GONE)
+
+
+def _store_packings(store: Store, site: str, rows: Mapping[str, PriceListItem]) -> None:
+    """Store how many units each row's price buys, where that is new or has changed."""
+    stored = {packing.external_id: packing for packing in store.query(PACKINGS, site)}
+    changed = []
+    for external_id, row in rows.items():
+        if not row.units_priced and external_id not in stored:
+            continue
+        packing = Packing(
+            site=site,
+            external_id=external_id,
+            units_per_case=row.units_per_case,
+            units_priced=row.units_priced,
+            case_price=row.case_price,
+        )
+        if packing != stored.get(external_id):
+            changed.append(packing)
+    store.put(PACKINGS, changed)
+
+
+def _begin_night(context: Context, site: Site, night: Night) -> None:
+    """Put a new night in the place of the site's last one, whose hold goes on."""
+
+    def begin(record: SiteRecord) -> SiteRecord:
+        return replace(record, night=night, earlier_hold=hold_on(record, night.day))
+
+    change_site(context.store, site, begin)
+
+
+def _record_success(context: Context, site: Site, night: Night, price_list: PriceList) -> None:
+    for problem in price_list.problems[:_MAX_WARNINGS]:
         log.warning("%s", problem)
-    more = f" (and {len(found.problems) - 1} more)" if len(found.problems) > 1 else ""
-    detail = f"{str(found.problems[0]).rstrip('.')}{more}" if found.problems else None
-    count = len(found.listings)
-    _end(context, site, Night(day=context.today, settings_digest=inputs, detail=detail, listed=count, offers=count))
-    return True
-
-
-def _end(context: Context, site: Site, night: Night) -> None:
     now = context.clock.now()
-    night, read_at = replace(night, phase=Phase.OVER, ended_at=now), site.record.last_read_at if night.stop else now
-    change_site(context.store, site, lambda record: replace(record, night=night, last_read_at=read_at))
+    rows = len(price_list.listings)
+    ended = replace(night, phase=Phase.OVER, ended_at=now, detail=_summary(price_list), listed=rows, offers=rows)
+    change_site(context.store, site, lambda record: replace(record, night=ended, last_read_at=now))
 
 
-def _store(context: Context, site: Site, found: PriceList, deadline: datetime | None) -> bool:
-    store, today = context.store, context.today
-    known = {offer.external_id: offer for offer in store.query(OFFERS, site.key)}
-    items = _identified(found.listings, known)
-    packings = {packing.external_id: packing for packing in store.query(PACKINGS, site.key)}
-    wanted = {
-        key: Packing(
-            site=site.key,
-            external_id=key,
-            units_per_case=item.units_per_case,
-            units_priced=item.units_priced,
-            case_price=item.case_price,
-        )
-        for key, item in items.items()
-        if item.units_priced or key in packings
-    }
-    store.put(PACKINGS, [packing for key, packing in wanted.items() if packings.get(key) != packing])
-    unsaved = _unsaved(context, site, items, known)
-    while offers := list(islice(unsaved, _AT_ONCE)):
-        store.put(
-            PRICES,
-            [
-                PricePoint(
-                    site=site.key,
-                    external_id=offer.external_id,
-                    day=today,
-                    price=offer.price,
-                    currency=offer.currency,
-                    availability=offer.availability,
-                )
-                for offer in offers
-            ],
-        )
-        store.put(OFFERS, offers)
-        if len(offers) == _AT_ONCE and deadline and context.clock.now() >= deadline:
-            return False
-    missing = [offer for key, offer in known.items() if key not in items and not offer.withdrawn]
-    cut_short = len(missing) >= max(len(items) + 1, _LEAST_LOSS)
-    store.put(OFFERS, [_withdrawn(it, unsure=cut_short or found.may_have_left_out(it)) for it in missing])
-    return True
+def _summary(price_list: PriceList) -> Problem | None:
+    """Give the list's first problem, and how many more it has."""
+    if not price_list.problems:
+        return None
+    first, *others = price_list.problems
+    if not others:
+        return first.problem
+    return Problem.of("supplier.and_more", first=first.problem, count=len(others))
 
 
-def _withdrawn(offer: Offer, *, unsure: bool) -> Offer:
-    """Neither a list that lost most of its rows nor a row that can't be read shows that something is sold out."""
-    return replace(offer, withdrawn=Withdrawal.VANISHED if unsure else Withdrawal.GONE)
-
-
-def _unsaved(
-    context: Context, site: Site, items: Mapping[str, PriceListItem], known: Mapping[str, Offer]
-) -> Iterator[Offer]:
-    now, today = context.clock.now(), context.today
-    day_start = context.settings.calendar.start_of(today)
-    for key, item in items.items():
-        old = known.get(key)
-        values = {name: getattr(item, name) for name in _LISTING_FIELDS}
-        values["gtin"] = item.gtin or (old and old.gtin)
-        first_seen = old.first_seen if old else today
-        offer = Offer(**values, site=site.key, external_id=key, page=_PAGE, seen_at=now, first_seen=first_seen)
-        if not old or old.seen_at < day_start or replace(old, seen_at=now) != offer:
-            yield offer
-
-
-def _identified(items: Sequence[PriceListItem], known: Mapping[str, Offer]) -> dict[str, PriceListItem]:
-    """By external id. A row keeps its id by its key, and when the supplier changes that, by its barcode or title."""
-    found: dict[str, PriceListItem] = {}
-    waiting = list(items)
-    for field in ("variant_id", "gtin", "title"):
-        free = [offer for key, offer in known.items() if key not in found]
-        by_value = {(getattr(it, field), _case(it)): it for it in sorted(free, key=lambda it: it.seen_at)}
-        uses = Counter((getattr(item, field), _case(item)) for item in waiting)
-        unplaced = []
-        for item in waiting:
-            value = getattr(item, field), _case(item)
-            offer = by_value.get(value) if value[0] and uses[value] == 1 else None
-            if offer and not _is_another(item, offer, field):
-                found[offer.external_id] = item
-            else:
-                unplaced.append(item)
-        waiting = unplaced
-    for item in waiting:
-        minted = digest(item.variant_id, item.gtin, item.title)
-        while minted in known or minted in found:
-            minted = digest(minted)
-        found[minted] = item
-    return found
-
-
-def _case(listing: Listing) -> str:
-    """The units that end its key: a case of another size has another price, and so another history."""
-    _, times, units = (listing.variant_id or "").rpartition(" x")
-    return units if times and units.isdecimal() else ""
-
-
-def _is_another(item: Listing, offer: Offer, field: str) -> bool:
-    """Suppliers give old codes to new products."""
-    other_barcode = bool(item.gtin and offer.gtin and item.gtin != offer.gtin)
-    return other_barcode and (field == "title" or item.title != offer.title)
+def _record_failure(context: Context, site: Site, problem: StoredProblem) -> None:
+    """Name the cause in the site's status, and warn of it once a day."""
+    last = site.record.night
+    if not last or (last.day, last.detail) != (context.today, problem):
+        log.warning("%s: %s", site.name, problem)
+    night = Night(
+        day=context.today,
+        settings_digest="",
+        phase=Phase.OVER,
+        stop=SiteState.UNREACHABLE,
+        detail=problem,
+        ended_at=context.clock.now(),
+    )
+    _begin_night(context, site, night)
