@@ -13,6 +13,7 @@ from pricedawn.jobs.buying import mercadolibre_grant
 from pricedawn.jobs.buying.demand import demand_history, load_demand, refresh_demand
 from pricedawn.jobs.buying.mercadolibre_grant import access_token, ask_consent, connect
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import in_words
 from tests.support.mercadolibre import SECRET, MercadoLibre
 from tests.support.server import Reply
 
@@ -47,6 +48,10 @@ def states(demand):
     return [(source.state, source.used) for source in demand.sources]
 
 
+def ranks_in(language, keyword):
+    return [(in_words(name, language), place) for name, place in keyword.ranks]
+
+
 def test_with_no_source_there_is_no_demand(workspace):
     demand = refresh_demand(workspace())
     assert (demand.keywords, demand.sources) == ((), ())
@@ -54,11 +59,26 @@ def test_with_no_source_there_is_no_demand(workspace):
 
 def test_fifty_keywords_are_three_lists(shop):
     best = refresh_demand(shop).keywords[:3]
-    assert [(keyword.text, *keyword.ranks) for keyword in best] == [
+    assert [(keyword.text, *ranks_in("en", keyword)) for keyword in best] == [
         ("modelo 1", ("MercadoLibre MLC: fastest growing", 1)),
         ("modelo 11", ("MercadoLibre MLC: most searched", 1)),
         ("modelo 31", ("MercadoLibre MLC: most popular", 1)),
     ]
+
+
+def test_lists_and_failures_can_be_named_in_spanish(workspace, api):
+    context = connected(workspace(more=api.settings('categories = ["MLC9", "MLC1246"]')))
+    drop(context, "a.csv", "TOP\nmodelo 1,100\nRISING\nfaro,+90%\nmodelo 1,+50%\n")
+    drop(context, "b.csv", "TOP\nluna,lots\n")
+    demand = refresh_demand(context)
+    assert ranks_in("es", demand.keywords[0]) == [
+        ("MercadoLibre MLC/MLC1246: de mayor crecimiento", 1),
+        ("trends/a.csv: principales", 1),
+        ("trends/a.csv: en aumento", 2),
+    ]
+    refused, bad_file = (in_words(source.detail, "es") for source in demand.sources if source.detail)
+    assert refused.startswith("MercadoLibre MLC/MLC9: MercadoLibre respondió 404")
+    assert bad_file.startswith('trends/b.csv, fila 2: "lots" no es un valor')
 
 
 def test_trends_are_fetched_once_a_day_and_each_day_is_kept(shop, api, server, clock):

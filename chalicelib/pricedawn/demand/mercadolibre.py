@@ -10,16 +10,14 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import msgspec
 
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.model.demand import MercadoLibreGrant, TrendList
 
-CONNECT = "Run `pricedawn demand connect`."
-SITES = {"AR": "MLA", "BR": "MLB", "CL": "MLC", "CO": "MCO", "MX": "MLM", "PE": "MPE", "UY": "MLU"}
-_DOMAINS = {"BR": "mercadolivre.com.br", "CL": "mercadolibre.cl"}
-_PARTS = {"fastest growing": slice(10), "most searched": slice(10, 30), "most popular": slice(30, 50)}
-_ADVICE = {
-    "invalid_grant": f"The permission has expired, was withdrawn or was used already. {CONNECT}",
-    "invalid_client": "Check client_id and the client secret.",
-}
+SITE_IDS = {"AR": "MLA", "BR": "MLB", "CL": "MLC", "CO": "MCO", "MX": "MLM", "PE": "MPE", "UY": "MLU"}
+_IRREGULAR_DOMAINS = {"BR": "mercadolivre.com.br", "CL": "mercadolibre.cl"}
+_KEYWORDS_IN_A_WHOLE_ANSWER = 50
+_MAX_KEYWORDS = 200
+_ERROR_CODE = re.compile(rb'"error"\s*:\s*"([a-z_]{1,40})"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,58 +33,85 @@ class _Tokens:
 
 
 def consent_url(
-    base: str | None, country: str, client_id: str, redirect_uri: str, state: str, verifier: str | None
+    *, base: str | None, country: str, client_id: str, redirect_uri: str, state: str, verifier: str | None
 ) -> str:
-    base = base or f"https://auth.{_DOMAINS.get(country, f'mercadolibre.com.{country.lower()}')}"
+    """Give the address at which the merchant allows the application. `verifier` is the secret of PKCE."""
+    if not base:
+        domain = _IRREGULAR_DOMAINS.get(country, f"mercadolibre.com.{country.lower()}")
+        base = f"https://auth.{domain}"
     query = {"response_type": "code", "client_id": client_id, "redirect_uri": redirect_uri, "state": state}
     if verifier:
-        challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("=")
-        query |= {"code_challenge": challenge, "code_challenge_method": "S256"}
+        hashed = hashlib.sha256(verifier.encode()).digest()
+        query["code_challenge"] = base64.urlsafe_b64encode(hashed).decode().rstrip("=")
+        query["code_challenge_method"] = "S256"
     return f"{base.rstrip('/')}/authorization?{urlencode(query)}"
 
 
 def code_in(address: str, state: str) -> str:
-    """The one-time code in the address that the browser was sent back to."""
-    query = parse_qs(urlsplit(f"?{address.strip().partition('?')[2]}").query)
+    """Take the one-time code from the address that the browser was sent back to."""
+    from_question_mark = "?" + address.strip().partition("?")[2]
+    query = parse_qs(urlsplit(from_question_mark).query)
     if "code" not in query:
         raise UserError("That address has no code in it. Allow the application, then paste the whole address.")
     if query.get("state") != [state]:
-        raise UserError(f"That address belongs to another attempt. {CONNECT}")
+        raise UserError("That address belongs to another attempt. Run `pricedawn demand connect`.")
     return query["code"][0]
 
 
-def read_grant(status: int, body: bytes, client_id: str, now: datetime) -> MercadoLibreGrant:
+def read_grant(status: int, body: bytes, *, client_id: str, now: datetime) -> MercadoLibreGrant:
+    """Read the answer to a request for tokens. Raises UserError."""
     if status != 200:
-        raise refusal(status, body)
+        raise UserError(refusal(status, body))
     try:
         tokens = msgspec.json.decode(body, type=_Tokens, strict=False)
     except msgspec.DecodeError:
-        raise UserError("MercadoLibre's answer holds no token.") from None
+        raise UserError(Problem.of("mercadolibre.no_token")) from None
     if not tokens.refresh_token:
-        raise UserError(f"MercadoLibre gave no refresh token. Turn on offline_access in the application. {CONNECT}")
-    expires_at = now + timedelta(seconds=tokens.expires_in)
+        raise UserError(Problem.of("mercadolibre.no_refresh_token"))
     return MercadoLibreGrant(
-        client_id=client_id, access_token=tokens.access_token, refresh_token=tokens.refresh_token, expires_at=expires_at
+        client_id=client_id,
+        access_token=tokens.access_token,
+        refresh_token=tokens.refresh_token,
+        expires_at=now + timedelta(seconds=tokens.expires_in),
     )
 
 
 def read_trends(status: int, body: bytes, source: str) -> tuple[TrendList, ...]:
-    """A whole answer is three lists in a row. Nothing says where the lists of a shorter one end, so it stays one."""
+    """Read an answer of trends. Raises UserError.
+
+    A whole answer is three lists in a row. Nothing says where the lists of a shorter one end, so it stays one list.
+    """
     if status != 200:
-        raise refusal(status, body)
+        raise UserError(refusal(status, body))
     try:
         keywords = tuple(trend.keyword for trend in msgspec.json.decode(body, type=list[_Trend]))
     except msgspec.DecodeError:
         keywords = ()
     if not keywords:
-        raise UserError("MercadoLibre's answer holds no keywords.")
-    if len(keywords) != 50:
-        return (TrendList(source, keywords[:200]),)
-    return tuple(TrendList(f"{source}: {name}", keywords[part]) for name, part in _PARTS.items())
+        raise UserError(Problem.of("mercadolibre.no_keywords"))
+    if len(keywords) != _KEYWORDS_IN_A_WHOLE_ANSWER:
+        return (TrendList(source, keywords[:_MAX_KEYWORDS]),)
+    return (
+        TrendList(Problem.of("trends.fastest_growing", source=source), keywords[:10]),
+        TrendList(Problem.of("trends.most_searched", source=source), keywords[10:30]),
+        TrendList(Problem.of("trends.most_popular", source=source), keywords[30:]),
+    )
 
 
-def refusal(status: int, body: bytes) -> UserError:
-    """Only the error's code is repeated: its message can quote a token."""
-    code = found[1].decode() if (found := re.search(rb'"error"\s*:\s*"([a-z_]{1,40})"', body)) else None
-    advice = _ADVICE.get(code or "") or {401: CONNECT, 404: "Check the country and the category."}.get(status, "")
-    return UserError(f"MercadoLibre answered {status}{f' ({code})' if code else ''}. {advice}".strip())
+def refusal(status: int, body: bytes) -> Problem:
+    """Say why MercadoLibre refused. Only the error's code is repeated, since its message can quote a token."""
+    answer = str(status)
+    error_code = None
+    found = _ERROR_CODE.search(body)
+    if found:
+        error_code = found[1].decode()
+        answer = f"{status} ({error_code})"
+    if error_code == "invalid_grant":
+        return Problem.of("mercadolibre.permission_lapsed", answer=answer)
+    if error_code == "invalid_client":
+        return Problem.of("mercadolibre.bad_client", answer=answer)
+    if status == 401:
+        return Problem.of("mercadolibre.unauthorized", answer=answer)
+    if status == 404:
+        return Problem.of("mercadolibre.not_found", answer=answer)
+    return Problem.of("mercadolibre.refused", answer=answer)

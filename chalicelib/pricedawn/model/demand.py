@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
 
+from pricedawn.language.problem import StoredProblem
+
 
 @dataclass(frozen=True, slots=True)
 class TrendList:
-    name: str
+    name: StoredProblem  # its source's name, or a code that adds which of the source's lists it is
     keywords: tuple[str, ...]  # the most wanted first
 
 
@@ -18,24 +20,26 @@ class TrendSource:
     name: str
     lists: tuple[TrendList, ...] = ()
     day: date | None = None  # of its lists
-    failure: str | None = None  # of the last attempt
+    failure: StoredProblem | None = None  # of the last attempt
     asked_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SourceState:
+    """Whether a source of trends counts today."""
+
     name: str
     state: Literal["ok", "stale", "failed"]
     day: date | None = None
     used: bool = False  # a failed source's last lists count until they are stale
-    detail: str | None = None
+    detail: StoredProblem | None = None  # why it failed; it names the source
 
 
 @dataclass(frozen=True, slots=True)
 class Keyword:
     text: str
     score: float
-    ranks: tuple[tuple[str, int], ...] = ()  # each list that has it, and its place there from 1
+    ranks: tuple[tuple[StoredProblem, int], ...] = ()  # the name of each list that has it, and its place from 1
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +51,8 @@ class Demand:
 
 @dataclass(frozen=True, slots=True)
 class ItemDemand:
+    """How much people search for one product."""
+
     score: float
     rank: int  # from 1; equal scores share one
     keywords: tuple[Keyword, ...]  # each with the score that it gave this item

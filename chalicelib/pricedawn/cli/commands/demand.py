@@ -7,6 +7,8 @@ import typer
 from pricedawn.cli.output import notices, print_records, print_table, say
 from pricedawn.cli.target import open_context
 from pricedawn.language.errors import UserError
+from pricedawn.model.demand import ItemDemand, Keyword
+from pricedawn.model.product import Product
 
 commands = typer.Typer()
 demand = typer.Typer()
@@ -23,20 +25,23 @@ def keywords(call: typer.Context, as_json: AsJson = False) -> None:
         return
     from pricedawn.jobs.buying.demand import refresh_demand
 
-    found = refresh_demand(open_context(call))
-    if not found.keywords:
+    best_first = refresh_demand(open_context(call)).keywords
+    if not best_first:
         notices.print("No trends count today. Put Google Trends files in the trends folder, or connect MercadoLibre.")
     elif as_json:
-        print_records(
-            {"keyword": keyword.text, "score": keyword.score, "ranks": dict(keyword.ranks)}
-            for keyword in found.keywords
-        )
+        print_records(_keyword_record(keyword) for keyword in best_first)
     else:
-        rows = (
-            (keyword.text, f"{keyword.score:.4f}", "\n".join(f"{place} in {name}" for name, place in keyword.ranks))
-            for keyword in found.keywords[:_MAX_SHOWN]
-        )
-        print_table(("Keyword", "Score", "Place"), rows)
+        print_table(("Keyword", "Score", "Place"), (_keyword_row(keyword) for keyword in best_first[:_MAX_SHOWN]))
+
+
+def _keyword_record(keyword: Keyword) -> dict[str, object]:
+    ranks = {str(list_name): place for list_name, place in keyword.ranks}
+    return {"keyword": keyword.text, "score": keyword.score, "ranks": ranks}
+
+
+def _keyword_row(keyword: Keyword) -> list[str]:
+    places = "\n".join(f"{place} in {list_name}" for list_name, place in keyword.ranks)
+    return [keyword.text, f"{keyword.score:.4f}", places]
 
 
 @demand.command()
@@ -47,18 +52,26 @@ def products(call: typer.Context, as_json: AsJson = False) -> None:
     from pricedawn.jobs.catalog.loading import load_catalog
 
     context = open_context(call)
-    titles = {product.sku: (product.title, product.brand) for product in load_catalog(context).products}
-    rows = [
-        (item.rank, sku, titles[sku][0], item.score, [keyword.text for keyword in item.keywords])
-        for sku, item in cover(refresh_demand(context).keywords, titles).items.items()
-    ]
+    by_sku = {product.sku: product for product in load_catalog(context).products}
+    titles = {sku: (product.title, product.brand) for sku, product in by_sku.items()}
+    wanted = cover(refresh_demand(context).keywords, titles).items
     if as_json:
-        print_records(dict(zip(("rank", "sku", "title", "demand", "keywords"), row, strict=True)) for row in rows)
-    elif rows:
-        shown = ((*row, f"{score:.4f}", ", ".join(words)) for *row, score, words in rows[:_MAX_SHOWN])
-        print_table(("Rank", "SKU", "Title", "Demand", "Keywords"), shown)
+        print_records(_product_record(by_sku[sku], item) for sku, item in wanted.items())
+    elif wanted:
+        rows = [_product_row(by_sku[sku], item) for sku, item in wanted.items()]
+        print_table(("Rank", "SKU", "Title", "Demand", "Keywords"), rows[:_MAX_SHOWN])
     else:
         notices.print("No keyword singles out a product of the catalogue.")
+
+
+def _product_record(product: Product, item: ItemDemand) -> dict[str, object]:
+    texts = [keyword.text for keyword in item.keywords]
+    return {"rank": item.rank, "sku": product.sku, "title": product.title, "demand": item.score, "keywords": texts}
+
+
+def _product_row(product: Product, item: ItemDemand) -> list[object]:
+    texts = ", ".join(keyword.text for keyword in item.keywords)
+    return [item.rank, product.sku, product.title, f"{item.score:.4f}", texts]
 
 
 @demand.command()
@@ -80,9 +93,11 @@ def connect(call: typer.Context) -> None:
     from pricedawn.jobs.buying.demand import refresh_demand
 
     context = open_context(call)
-    if not (app := context.settings.demand.mercadolibre):
+    app = context.settings.demand.mercadolibre
+    if not app:
         raise UserError("Add [demand.mercadolibre] to the settings, with country, client_id and redirect_uri.")
     consent = mercadolibre_grant.ask_consent(context, app)
     say(f"Open this address, sign in as the account's owner and allow the application:\n\n{consent.url}\n")
-    mercadolibre_grant.connect(context, app, consent, typer.prompt("Paste the address that the browser ends on"))
+    returned_to = typer.prompt("Paste the address that the browser ends on")
+    mercadolibre_grant.connect(context, app, consent, returned_to)
     say(f"Connected. Keywords in demand: {len(refresh_demand(context, fresh=True).keywords)}.")

@@ -13,63 +13,91 @@ from pricedawn.jobs.buying.mercadolibre_trends import fetch_trends, stored_trend
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.user_files import read_user_file
 from pricedawn.language.errors import UserError
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem
 from pricedawn.model.demand import Demand, Keyword, SourceState, TrendSource
 from pricedawn.store.tables.demand import DEMAND, HISTORY
 
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
-_KEPT = 500  # keywords and sources in a day's history, which is one item
+_TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx")
+_MAX_IN_HISTORY = 500  # keywords, and sources, of one day: a day is one item in the store
+log = logging.getLogger(__name__)
 
 
 def refresh_demand(context: Context, *, fresh: bool = False) -> Demand:
     """Fetch what is due and add today to the history. A source that fails is named in the result, never raised."""
-    if app := context.settings.demand.mercadolibre:
+    app = context.settings.demand.mercadolibre
+    if app:
         fetch_trends(context, app, fresh=fresh)
     demand = load_demand(context)
     if demand.sources:
-        keywords = tuple(Keyword(keyword.text, keyword.score) for keyword in demand.keywords[:_KEPT])
-        used = tuple(replace(source, detail=None) for source in demand.sources if source.used)
-        context.store.put(DEMAND, [Demand(day=demand.day, keywords=keywords, sources=used[:_KEPT])])
+        context.store.put(DEMAND, [_for_history(demand)])
     for source in demand.sources:
-        if trouble := trouble_with(source):
-            logging.getLogger(__name__).warning("%s", trouble)
+        _warn_of_trouble(source)
     return demand
 
 
 def load_demand(context: Context) -> Demand:
-    """From what is stored and what is in the folder, with no request and no write."""
-    settings = context.settings.demand
-    sources = list(stored_trends(context, settings.mercadolibre).values()) if settings.mercadolibre else []
-    return demand_of([*sources, *_google_trends(context)], context.today, timedelta(days=settings.max_age_days))
+    """Work out today's demand from what is stored and what is in the folder, with no request and no write."""
+    sources = [*_mercadolibre_sources(context), *_google_sources(context)]
+    return demand_of(sources, context.today, timedelta(days=context.settings.demand.max_age_days))
 
 
 def demand_history(context: Context, since: date = date.min) -> Iterator[Demand]:
-    """Each day's keywords and scores, the oldest first."""
+    """Give each day's keywords and scores, the oldest first."""
     return context.store.query(DEMAND, HISTORY, start=str(since))
 
 
-def trouble_with(source: SourceState) -> str | None:
+def _for_history(demand: Demand) -> Demand:
+    """Keep only the best keywords' scores, and the sources that counted."""
+    keywords = tuple(Keyword(keyword.text, keyword.score) for keyword in demand.keywords[:_MAX_IN_HISTORY])
+    used = tuple(replace(source, detail=None) for source in demand.sources if source.used)
+    return Demand(day=demand.day, keywords=keywords, sources=used[:_MAX_IN_HISTORY])
+
+
+def _warn_of_trouble(source: SourceState) -> None:
     if source.state == "stale":
-        return f"{source.name}: its trends are from {source.day}, so they no longer count."
-    if source.state == "failed":
-        cause = source.detail or ""
-        named = cause if cause.startswith(source.name) else f"{source.name}: {cause}"
-        return f"{named} Its trends of {source.day} are used." if source.used else named
-    return None
+        log.warning("%s: its trends are from %s, so they no longer count.", source.name, source.day)
+    elif source.state == "failed" and source.used:
+        log.warning("%s Its trends of %s are used.", source.detail, source.day)
+    elif source.state == "failed":
+        log.warning("%s", source.detail)
 
 
-def _google_trends(context: Context) -> list[TrendSource]:
-    folder = context.settings.demand.google_trends
-    paths = {name: PurePosixPath(name) for name in context.files.names(folder)}
-    names = [name for name, path in paths.items() if path.suffix.lower() in _TABLES and path.name[0] not in ".~"]
-    if not names and "google_trends" in context.settings.demand.model_fields_set:
-        return [TrendSource(name=folder, failure=f"no CSV file is in {context.files.locate(folder)}.")]
-    return [_google_file(context, name) for name in names]
+def _mercadolibre_sources(context: Context) -> Iterator[TrendSource]:
+    """Give what was last fetched. A failure gets its source's name in front, as that of a file has."""
+    app = context.settings.demand.mercadolibre
+    if not app:
+        return
+    for source in stored_trends(context, app).values():
+        if source.failure:
+            yield replace(source, failure=in_file(source.name, source.failure))
+        else:
+            yield source
 
 
-def _google_file(context: Context, name: str) -> TrendSource:
+def _google_sources(context: Context) -> list[TrendSource]:
+    """Read each table in the trends folder. An empty folder is a failure only if the settings name it."""
+    settings = context.settings.demand
+    folder = settings.google_trends
+    names = [name for name in context.files.names(folder) if _is_a_table(PurePosixPath(name))]
+    if not names and "google_trends" in settings.model_fields_set:
+        cause = Problem.of("trends.no_files", folder=context.files.locate(folder))
+        return [TrendSource(name=folder, failure=in_file(folder, cause))]
+    return [_read_google_file(context, name) for name in names]
+
+
+def _is_a_table(path: PurePosixPath) -> bool:
+    hidden_or_temporary = path.name.startswith((".", "~"))
+    return path.suffix.lower() in _TABLE_ENDINGS and not hidden_or_temporary
+
+
+def _read_google_file(context: Context, name: str) -> TrendSource:
     try:
         file = read_user_file(context, name)
-        saved_on = min(context.today, file.updated_at.date()) if file.updated_at else context.today
-        return read_google_trends([(row.number, row.cells) for row in read_rows(file.content, name)], name, saved_on)
+        saved_on = context.today
+        if file.updated_at:
+            saved_on = min(saved_on, file.updated_at.date())
+        rows = [(row.number, row.cells) for row in read_rows(file.content, name)]
+        return read_google_trends(rows, name, saved_on)
     except UserError as error:
-        return TrendSource(name=name, failure=str(error))
+        return TrendSource(name=name, failure=error.problem)

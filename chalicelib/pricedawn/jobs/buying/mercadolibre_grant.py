@@ -5,16 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
-from pricedawn.demand.mercadolibre import CONNECT, code_in, consent_url, read_grant
+from pricedawn.demand.mercadolibre import code_in, consent_url, read_grant
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.services import ask
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.model.demand import MercadoLibreGrant
 from pricedawn.settings.demand import MercadoLibreSettings
 from pricedawn.store.tables.demand import GRANTS, MERCADOLIBRE
 
-CLAIM = timedelta(minutes=2)  # outlasts a request, and frees the token of a worker that died
-_MARGIN = timedelta(minutes=5)
+_CLAIM_LASTS = timedelta(minutes=2)  # longer than a request, and then it frees the token of a worker that died
+_RENEW_BEFORE_EXPIRY = timedelta(minutes=5)
 _SAVE_ATTEMPTS = 5
 
 
@@ -27,81 +28,101 @@ class Consent:
     verifier: str | None = field(repr=False)
 
 
-class _NoChange(Exception):
+class _GrantChanged(Exception):
     """Leaves a store's update with nothing written."""
 
 
 def ask_consent(context: Context, app: MercadoLibreSettings) -> Consent:
+    """Make the address that the merchant must open."""
     _client_secret(context, app)  # fail before sending anyone to a browser
-    state, verifier = secrets.token_urlsafe(16), secrets.token_urlsafe(48) if app.pkce else None
-    return Consent(
-        consent_url(app.auth_url, app.country, app.client_id, app.redirect_uri, state, verifier), state, verifier
+    state = secrets.token_urlsafe(16)
+    verifier = secrets.token_urlsafe(48) if app.pkce else None
+    url = consent_url(
+        base=app.auth_url,
+        country=app.country,
+        client_id=app.client_id,
+        redirect_uri=app.redirect_uri,
+        state=state,
+        verifier=verifier,
     )
+    return Consent(url=url, state=state, verifier=verifier)
 
 
 def connect(context: Context, app: MercadoLibreSettings, consent: Consent, returned_to: str) -> None:
-    form = {"code": code_in(returned_to, consent.state), "redirect_uri": app.redirect_uri}
-    form |= {"code_verifier": consent.verifier} if consent.verifier else {}
-    grant = _exchange(context, app, grant_type="authorization_code", **form)
+    """Get the first tokens with the code in the address that the browser returned to, and store them."""
+    form = {
+        "grant_type": "authorization_code",
+        "code": code_in(returned_to, consent.state),
+        "redirect_uri": app.redirect_uri,
+    }
+    if consent.verifier:
+        form["code_verifier"] = consent.verifier
+    grant = _ask_for_tokens(context, app, form)
     context.store.update(GRANTS, MERCADOLIBRE, app.client_id, lambda _: grant)
 
 
 def access_token(context: Context, app: MercadoLibreSettings, refused: str | None = None) -> str:
-    """A live token other than `refused`."""
-    deadline = context.clock.now() + 2 * CLAIM
+    """Give a live token other than `refused`. Renew it if need be, or wait for the worker that is doing so."""
+    deadline = context.clock.now() + 2 * _CLAIM_LASTS
     while context.clock.now() < deadline:
-        if not (grant := context.store.get(GRANTS, MERCADOLIBRE, app.client_id)):
-            raise UserError(f"Not connected yet. {CONNECT}")
-        if grant.access_token != refused and context.clock.now() < grant.expires_at - _MARGIN:
+        grant = context.store.get(GRANTS, MERCADOLIBRE, app.client_id)
+        if not grant:
+            raise UserError(Problem.of("mercadolibre.not_connected"))
+        now = context.clock.now()
+        if grant.access_token != refused and now < grant.expires_at - _RENEW_BEFORE_EXPIRY:
             return grant.access_token
-        until = context.clock.now() + CLAIM
-        claimed = replace(grant, claimed_until=until)
-        if (not grant.claimed_until or grant.claimed_until <= context.clock.now()) and _swap(context, grant, claimed):
-            return _refresh(context, app, claimed).access_token
+        is_free = not grant.claimed_until or grant.claimed_until <= now
+        claimed = replace(grant, claimed_until=now + _CLAIM_LASTS)
+        if is_free and _replace_if_unchanged(context, grant, claimed):
+            return _renew(context, app, claimed).access_token
         context.clock.sleep(1)
-    raise UserError("Other workers are still renewing the token.")
+    raise UserError(Problem.of("mercadolibre.still_renewing"))
 
 
-def _refresh(context: Context, app: MercadoLibreSettings, claimed: MercadoLibreGrant) -> MercadoLibreGrant:
+def _renew(context: Context, app: MercadoLibreSettings, claimed: MercadoLibreGrant) -> MercadoLibreGrant:
+    """Spend the refresh token that we have claimed, and store the new tokens."""
     try:
-        fresh = _exchange(context, app, grant_type="refresh_token", refresh_token=claimed.refresh_token)
+        renewed = _ask_for_tokens(context, app, {"grant_type": "refresh_token", "refresh_token": claimed.refresh_token})
     except UserError:
-        _swap(context, claimed, replace(claimed, claimed_until=None))
+        _replace_if_unchanged(context, claimed, replace(claimed, claimed_until=None))
         raise
 
-    def renew(stored: MercadoLibreGrant | None) -> MercadoLibreGrant:
+    def newest(stored: MercadoLibreGrant | None) -> MercadoLibreGrant:
         # Even if our claim has lapsed, ours is the only live token, unless someone has connected again.
-        return stored if stored and stored.refresh_token != claimed.refresh_token else fresh
+        if stored and stored.refresh_token != claimed.refresh_token:
+            return stored
+        return renewed
 
-    for pause in range(_SAVE_ATTEMPTS):
-        context.clock.sleep(pause)
+    for pause_seconds in range(_SAVE_ATTEMPTS):
+        context.clock.sleep(pause_seconds)
         with suppress(Exception):  # whatever the store's trouble, this is the only copy
-            return context.store.update(GRANTS, MERCADOLIBRE, app.client_id, renew)
-    raise UserError(f"The renewed token could not be stored. {CONNECT}")
+            return context.store.update(GRANTS, MERCADOLIBRE, app.client_id, newest)
+    raise UserError(Problem.of("mercadolibre.token_not_stored"))
 
 
-def _swap(context: Context, expected: MercadoLibreGrant, new: MercadoLibreGrant) -> bool:
+def _replace_if_unchanged(context: Context, expected: MercadoLibreGrant, new: MercadoLibreGrant) -> bool:
     def change(stored: MercadoLibreGrant | None) -> MercadoLibreGrant:
         if stored != expected:
-            raise _NoChange
+            raise _GrantChanged
         return new
 
     try:
         context.store.update(GRANTS, MERCADOLIBRE, expected.client_id, change)
-    except _NoChange:
+    except _GrantChanged:
         return False
     return True
 
 
-def _exchange(context: Context, app: MercadoLibreSettings, **form: str) -> MercadoLibreGrant:
-    form |= {"client_id": app.client_id, "client_secret": _client_secret(context, app)}
+def _ask_for_tokens(context: Context, app: MercadoLibreSettings, form: dict[str, str]) -> MercadoLibreGrant:
+    form = {**form, "client_id": app.client_id, "client_secret": _client_secret(context, app)}
     answer = ask(context, f"{app.api_url.rstrip('/')}/oauth/token", headers={"Accept": "application/json"}, form=form)
-    return read_grant(answer.status, answer.body, app.client_id, context.clock.now())
+    return read_grant(answer.status, answer.body, client_id=app.client_id, now=context.clock.now())
 
 
 def _client_secret(context: Context, app: MercadoLibreSettings) -> str:
-    if not (secret := context.secrets.get(app.secret)):
-        # The name is not repeated when it is the merchant's own: they may have typed the secret there.
-        name = app.secret if "secret" not in app.model_fields_set else "that demand.mercadolibre.secret names"
-        raise UserError(f"The secret {name} is not set. Put the application's client secret in it.")
-    return secret
+    secret = context.secrets.get(app.secret)
+    if secret:
+        return secret
+    if "secret" in app.model_fields_set:  # don't repeat the name: the merchant may have typed the secret itself there
+        raise UserError(Problem.of("mercadolibre.own_secret_not_set"))
+    raise UserError(Problem.of("mercadolibre.secret_not_set", name=app.secret))

@@ -3,58 +3,62 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from pricedawn.demand.mercadolibre import CONNECT, SITES, read_trends, refusal
+from pricedawn.demand.mercadolibre import SITE_IDS, read_trends, refusal
 from pricedawn.jobs.buying.mercadolibre_grant import access_token
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.services import ServiceAnswer, ask
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.demand import TrendSource
 from pricedawn.settings.demand import MercadoLibreSettings
 from pricedawn.store.tables.demand import MERCADOLIBRE, TRENDS
 
-_FAILURE_LASTS = timedelta(hours=1)
+_RETRY_AFTER = timedelta(hours=1)
 
 
 def stored_trends(context: Context, app: MercadoLibreSettings) -> dict[str, TrendSource]:
-    """By their path in the API."""
-    site = SITES[app.country]
-    paths = [f"{site}/{category}" for category in app.categories] or [site]
+    """Give what was last fetched for each category, by its path in the API."""
+    site_id = SITE_IDS[app.country]
+    paths = [f"{site_id}/{category}" for category in app.categories] or [site_id]
     names = {path: f"MercadoLibre {path}" for path in paths}
     stored = context.store.get_many(TRENDS, MERCADOLIBRE, names.values())
-    unread = f"Not read yet. {CONNECT}"
-    return {path: stored.get(name) or TrendSource(name=name, failure=unread) for path, name in names.items()}
+    not_read = Problem.of("mercadolibre.not_read")
+    return {path: stored.get(name) or TrendSource(name=name, failure=not_read) for path, name in names.items()}
 
 
 def fetch_trends(context: Context, app: MercadoLibreSettings, *, fresh: bool) -> None:
-    """Each at most once a day. A failure is stored beside the lists that it failed to renew."""
-    now, stop = context.clock.now(), None
+    """Fetch each category once a day, or now if `fresh`. A failure is stored beside the lists that it didn't renew."""
+    now = context.clock.now()
+    common_failure: StoredProblem | None = None  # the other categories would fail in the same way
     for path, source in stored_trends(context, app).items():
-        failed_lately = source.failure and source.asked_at and now - source.asked_at < _FAILURE_LASTS
+        failed_lately = source.failure and source.asked_at and now - source.asked_at < _RETRY_AFTER
         if not fresh and (source.day == context.today or failed_lately):
             continue
-        try:
-            answer = None if stop else _ask_trends(context, app, path)
-        except UserError as error:  # the other categories would fail in the same way
-            answer, stop = None, str(error)
-        renewed = _renewed(context, source, answer) if answer else replace(source, failure=stop)
-        context.store.put(TRENDS, [replace(renewed, asked_at=now)])
+        if not common_failure:
+            try:
+                source = _renewed(context, source, _ask_for_trends(context, app, path))
+            except UserError as error:
+                common_failure = error.problem
+        context.store.put(TRENDS, [replace(source, failure=common_failure or source.failure, asked_at=now)])
 
 
-def _ask_trends(context: Context, app: MercadoLibreSettings, path: str) -> ServiceAnswer:
-    def ask_with(token: str) -> ServiceAnswer:
-        return ask(context, f"{app.api_url.rstrip('/')}/trends/{path}", headers={"Authorization": f"Bearer {token}"})
-
-    answer = ask_with(token := access_token(context, app))
+def _ask_for_trends(context: Context, app: MercadoLibreSettings, path: str) -> ServiceAnswer:
+    """Ask, with a new token if ours is refused. Raises UserError for what is no fault of this one category."""
+    url = f"{app.api_url.rstrip('/')}/trends/{path}"
+    token = access_token(context, app)
+    answer = ask(context, url, headers={"Authorization": f"Bearer {token}"})
     if answer.status == 401:
-        answer = ask_with(access_token(context, app, refused=token))
+        token = access_token(context, app, refused=token)
+        answer = ask(context, url, headers={"Authorization": f"Bearer {token}"})
     if answer.status in (401, 429):
-        raise refusal(answer.status, answer.body)
+        raise UserError(refusal(answer.status, answer.body))
     return answer
 
 
 def _renewed(context: Context, source: TrendSource, answer: ServiceAnswer) -> TrendSource:
+    """Give the source with the answer's lists, or with its old lists and the reason."""
     try:
         lists = read_trends(answer.status, answer.body, source.name)
     except UserError as error:
-        return replace(source, failure=str(error))
+        return replace(source, failure=error.problem)
     return TrendSource(name=source.name, lists=lists, day=context.today)
