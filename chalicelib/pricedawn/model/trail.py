@@ -4,8 +4,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-DAY = timedelta(days=1)
-WINDOW = timedelta(days=28)
+WINDOW = timedelta(days=28)  # how far back a trail goes
 
 
 class Run(NamedTuple):

@@ -13,13 +13,13 @@ from pricedawn.store.table import Table
 
 T = TypeVar("T")
 
-_WRITE_UNIT = 1024  # bytes, with the attributes' names
-_NAMES_AND_EXTRAS = 70
+_WRITE_UNIT_BYTES = 1024  # DynamoDB charges for a write by this size
+_OVERHEAD_BYTES = 70  # the attributes' names, and the small attributes
 _MAX_KEY_BYTES = 1000  # DynamoDB takes 1,024 in a sort key
 
 
 class ByGtin(GlobalSecondaryIndex["DynamoItem"]):  # type: ignore[no-untyped-call]
-    """Sparse and keys-only, so that a new price costs no write here."""
+    """The index of barcodes. It holds only keys, so that a new price costs no write here."""
 
     class Meta:
         index_name = "by_gtin"
@@ -39,15 +39,20 @@ class DynamoItem(Model):
 
     @property
     def content(self) -> bytes:
-        return zlib.decompress(self.packed) if self.packed else self.body.encode()
+        if self.packed:
+            return zlib.decompress(self.packed)
+        return self.body.encode()
 
     @property
     def unchanged(self) -> Condition:
-        return DynamoItem.packed == self.packed if self.packed else DynamoItem.body == self.body
+        """The condition that the stored row still has this content."""
+        if self.packed:
+            return DynamoItem.packed == self.packed
+        return DynamoItem.body == self.body
 
 
 def rows_of(name: str) -> tuple[type[DynamoItem], ByGtin]:
-    """PynamoDB binds a model to one table, so each store has a subclass of its own."""
+    """Make the model and the index for one DynamoDB table. PynamoDB binds a model class to a single table."""
 
     class BoundRow(DynamoItem):
         class Meta:
@@ -61,24 +66,30 @@ def rows_of(name: str) -> tuple[type[DynamoItem], ByGtin]:
     return BoundRow, BoundRow.by_gtin
 
 
-def to_row(rows: type[DynamoItem], table: Table[T], item: T) -> DynamoItem:
-    (partition, sort), body, expires = table.key(item), table.encode(item), table.expires(item)
-    row = rows(partition_key(table, partition), fitted(sort), gtin=table.gtin(item))
-    if len(body) + len(row.pk.encode()) + len(row.sk.encode()) + _NAMES_AND_EXTRAS > _WRITE_UNIT:
+def to_row(model: type[DynamoItem], table: Table[T], item: T) -> DynamoItem:
+    """Encode an item. It is compressed if it would otherwise cost more than one write unit."""
+    partition, sort = table.key(item)
+    row = model(partition_key(table, partition), shortened_key(sort), gtin=table.gtin(item))
+    body = table.encode(item)
+    size = len(body) + len(row.pk.encode()) + len(row.sk.encode()) + _OVERHEAD_BYTES
+    if size > _WRITE_UNIT_BYTES:
         row.packed = zlib.compress(body)
     else:
         row.body = body.decode()
+    expires = table.expires(item)
     if expires:
         row.expires = int(expires.timestamp())
     return row
 
 
 def partition_key(table: Table[Any], partition: str) -> str:
-    return fitted(f"{table.name}#{partition}")
+    return shortened_key(f"{table.name}#{partition}")
 
 
-def fitted(key: str) -> str:
-    """A key that is too long ends in its hash. The item's body still has all of it."""
-    if len(encoded := key.encode()) <= _MAX_KEY_BYTES:
+def shortened_key(key: str) -> str:
+    """Replace the end of a key that is too long with its hash. The item's body still has all of it."""
+    encoded = key.encode()
+    if len(encoded) <= _MAX_KEY_BYTES:
         return key
-    return encoded[: _MAX_KEY_BYTES - 64].decode(errors="ignore") + hashlib.sha256(encoded).hexdigest()
+    hashed = hashlib.sha256(encoded).hexdigest()
+    return encoded[: _MAX_KEY_BYTES - len(hashed)].decode(errors="ignore") + hashed

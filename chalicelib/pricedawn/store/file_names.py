@@ -37,7 +37,7 @@ def last_good_catalog(currency: str) -> str:
 
 
 def last_good_figures(address_digest: str) -> str:
-    """Of a file of costs or of sales."""
+    """Name the last good copy of a file of costs or of sales."""
     return f"{STATE}/catalog/figures-{address_digest}.msgpack"
 
 

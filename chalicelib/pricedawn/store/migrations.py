@@ -28,4 +28,11 @@ def migrate(store: Store, place: str, migrations: Sequence[Migration] = MIGRATIO
 
 
 def _stamp(store: Store, version: int) -> StoreFormat:
-    return store.update(FORMAT, CONTROL, "format", lambda old: StoreFormat(max(version, old.version if old else 0)))
+    """Record the format, unless another process has already recorded a later one."""
+
+    def later(stored: StoreFormat | None) -> StoreFormat:
+        if stored and stored.version > version:
+            return stored
+        return StoreFormat(version)
+
+    return store.update(FORMAT, CONTROL, "format", later)

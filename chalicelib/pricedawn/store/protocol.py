@@ -22,13 +22,13 @@ class Store(Protocol):
         return self.get_many(table, partition, [sort]).get(sort)
 
     def get_many(self, table: Table[T], partition: str, sorts: Iterable[str]) -> dict[str, T]:
-        """The items that exist, by sort key."""
+        """Give the items that exist, by sort key."""
 
     def query(self, table: Table[T], partition: str, *, prefix: str = "", start: str = "") -> Iterator[T]:
-        """A partition's items in order, from the sort key `start` on. It is safe to write while reading."""
+        """Give a partition's items in order, from the sort key `start` on. It is safe to write while reading."""
 
     def scan(self, table: Table[T]) -> Iterator[T]:
-        """Every item of a table, in no order. For copies and migrations: no nightly job may scan."""
+        """Give every item of a table, in no order. For copies and migrations: no nightly job may scan."""
 
     def put(self, table: Table[T], items: Iterable[T]) -> None:
         """Write or overwrite. Of two items with one key, the later wins."""
@@ -39,7 +39,7 @@ class Store(Protocol):
         """Change one item atomically. `change` may be called again after a race, and may raise to write nothing."""
 
     def offers_with_gtin(self, gtin: Gtin) -> list[tuple[str, str]]:
-        """The site and external id of every offer with this barcode. It may lag a moment behind writes."""
+        """Give the site and external id of every offer with this barcode. It may lag a moment behind writes."""
 
     def expire(self, now: datetime) -> None:
         """Free the room of items whose time is up. Readers must not count on when that happens."""

@@ -15,13 +15,12 @@ from filelock import FileLock
 from pricedawn.model.gtin import Gtin
 from pricedawn.store.migrations import migrate
 from pricedawn.store.protocol import Store, StoreUnavailable
-from pricedawn.store.table import Table
+from pricedawn.store.table import LAST_CHARACTER, Table
 
 T = TypeVar("T")
 
-_PAGE = 1000
-_ROWS_A_STATEMENT = 30
-_LAST_CHARACTER = "\U0010ffff"
+_ROWS_PER_READ = 1000
+_ROWS_PER_WRITE = 30
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -44,41 +43,46 @@ class SqliteStore(Store):
         self._lock = threading.RLock()
         # SQLite does not wait its turn when two processes switch a new file to WAL at once.
         with FileLock(f"{path}.lock"):
-            with self._guarded():
+            with self._locked():
                 self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
                 self._db.executescript(_SCHEMA)
             migrate(self, str(path))
 
     def get_many(self, table: Table[T], partition: str, sorts: Iterable[str]) -> dict[str, T]:
-        rows = self._rows(f"SELECT sort, body {_IN_PARTITION} {_AMONG}", table.name, partition, _json(sorts))
+        rows = self._execute(f"SELECT sort, body {_IN_PARTITION} {_AMONG}", table.name, partition, _json(sorts))
         return {sort: table.decode(body) for sort, body in rows}
 
     def query(self, table: Table[T], partition: str, *, prefix: str = "", start: str = "") -> Iterator[T]:
-        lowest, comparison = max(prefix, start), ">="
+        lowest = max(prefix, start)
+        comparison = ">="
         while True:
             sql = f"SELECT sort, body {_IN_PARTITION} AND sort {comparison} ? AND sort <= ? ORDER BY sort LIMIT ?"
-            rows = self._rows(sql, table.name, partition, lowest, prefix + _LAST_CHARACTER, _PAGE)
+            rows = self._execute(sql, table.name, partition, lowest, prefix + LAST_CHARACTER, _ROWS_PER_READ)
             yield from (table.decode(body) for _, body in rows)
-            if len(rows) < _PAGE:
+            if len(rows) < _ROWS_PER_READ:
                 return
-            lowest, comparison = rows[-1][0], ">"
+            lowest = rows[-1][0]
+            comparison = ">"
 
     def scan(self, table: Table[T]) -> Iterator[T]:
-        sql = "SELECT min(partition) FROM items WHERE kind = ? AND partition > ?"
-        partition = ""
-        while partition := self._rows(sql, table.name, partition)[0][0]:
+        partition = self._partition_after(table, "")
+        while partition:
             yield from self.query(table, partition)
+            partition = self._partition_after(table, partition)
 
     def put(self, table: Table[T], items: Iterable[T]) -> None:
-        if rows := [_row(table, item) for item in items]:
-            # Each statement hands Python's lock to another thread, so many rows go in one.
-            with self._transaction():
-                for start in range(0, len(rows), _ROWS_A_STATEMENT):
-                    some = rows[start : start + _ROWS_A_STATEMENT]
-                    self._db.execute(_PUT + f", {_ROW}" * (len(some) - 1), list(chain.from_iterable(some)))
+        rows = [_row(table, item) for item in items]
+        if not rows:
+            return
+        # Each statement hands Python's lock to another thread, so many rows go in one.
+        with self._transaction():
+            for start in range(0, len(rows), _ROWS_PER_WRITE):
+                some_rows = rows[start : start + _ROWS_PER_WRITE]
+                statement = _PUT + f", {_ROW}" * (len(some_rows) - 1)
+                self._db.execute(statement, list(chain.from_iterable(some_rows)))
 
     def delete(self, table: Table[T], partition: str, sorts: Iterable[str]) -> None:
-        self._rows(f"DELETE {_IN_PARTITION} {_AMONG}", table.name, partition, _json(sorts))
+        self._execute(f"DELETE {_IN_PARTITION} {_AMONG}", table.name, partition, _json(sorts))
 
     def update(self, table: Table[T], partition: str, sort: str, change: Callable[[T | None], T]) -> T:
         with self._transaction():
@@ -87,21 +91,26 @@ class SqliteStore(Store):
         return item
 
     def offers_with_gtin(self, gtin: Gtin) -> list[tuple[str, str]]:
-        return self._rows("SELECT partition, sort FROM items WHERE gtin = ?", gtin)
+        return self._execute("SELECT partition, sort FROM items WHERE gtin = ?", gtin)
 
     def expire(self, now: datetime) -> None:
-        self._rows("DELETE FROM items WHERE expires < ?", now.timestamp())
+        self._execute("DELETE FROM items WHERE expires < ?", now.timestamp())
 
     def copy_to(self, path: Path) -> None:
-        """The store as it is at one moment, even while others write."""
-        self._rows("VACUUM INTO ?", str(path))
+        """Copy the store to a new file as it is at one moment, even while others write."""
+        self._execute("VACUUM INTO ?", str(path))
 
     def close(self) -> None:
-        with self._guarded():
+        with self._locked():
             self._db.close()
 
-    def _rows(self, sql: str, *values: object) -> list[Any]:
-        try:  # as `_guarded`, which would cost more than a look-up does
+    def _partition_after(self, table: Table[T], partition: str) -> str | None:
+        sql = "SELECT min(partition) FROM items WHERE kind = ? AND partition > ?"
+        following: str | None = self._execute(sql, table.name, partition)[0][0]
+        return following
+
+    def _execute(self, sql: str, *values: object) -> list[Any]:
+        try:  # not through `_locked`: a context manager costs more than a look-up does
             with self._lock:
                 return self._db.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
@@ -109,12 +118,13 @@ class SqliteStore(Store):
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        with self._guarded(), self._db:
+        with self._locked(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
+        """Keep other threads out, and turn SQLite's errors into StoreUnavailable."""
         try:
             with self._lock:
                 yield

@@ -16,6 +16,9 @@ CONTROL = "control"
 MAX_ITEM_BYTES = 380_000
 """DynamoDB holds 400 KB in an item, keys included. Split what can grow into chunks."""
 
+LAST_CHARACTER = "\U0010ffff"
+"""Every sort key that starts with a prefix comes before that prefix with this character after it."""
+
 
 class ItemTooLarge(ValueError):
     pass

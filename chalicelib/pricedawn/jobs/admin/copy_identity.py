@@ -1,4 +1,4 @@
-"""Two stores that met a site apart may have given it, and its offers, different keys. This pairs them up."""
+"""Pair the sites and offers of two stores, which may have given them different keys."""
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -15,75 +15,81 @@ from pricedawn.store.tables.offers import ALIASES, OFFERS
 NEVER = datetime.min.replace(tzinfo=UTC)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SameSite:
     """A site of the source, as the destination knows it."""
 
     key: str
     source_is_newer: bool  # it read the site more lately
-    shared: bool = False  # both have read it
-    offer_ids: dict[str, str] = field(default_factory=dict)  # only those that differ
+    read_by_both: bool = False
+    offer_ids: dict[str, str] = field(default_factory=dict)  # the destination's by the source's, where they differ
 
-    def adopt(self, item: Any) -> Any:
-        """The item under the destination's keys."""
+    def with_destination_keys(self, item: Any) -> Any:
+        """Give an item of any table with the destination's site key and offer ids."""
         changes: dict[str, Any] = {"site": self.key}
         for name in ("external_id", "offer_id"):
-            if (known := getattr(item, name, None)) in self.offer_ids:
-                changes[name] = self.offer_ids[known]
-        if ids := getattr(item, "offer_ids", None):
-            changes["offer_ids"] = tuple(self.offer_ids.get(each, each) for each in ids)
-        if displaced := getattr(item, "displaced", None):
-            changes["displaced"] = self.adopt(displaced)
+            source_id = getattr(item, name, None)
+            if source_id in self.offer_ids:
+                changes[name] = self.offer_ids[source_id]
+        if getattr(item, "offer_ids", None):
+            changes["offer_ids"] = tuple(self.offer_ids.get(source_id, source_id) for source_id in item.offer_ids)
+        if getattr(item, "displaced", None):  # the match that a decision overruled
+            changes["displaced"] = self.with_destination_keys(item.displaced)
         return replace(item, **changes)
 
 
 def find_same_sites(source: Store, destination: Store) -> dict[str, SameSite]:
-    """By the source's site key."""
-    ours, theirs = list(source.query(SITES, CONTROL)), list(destination.query(SITES, CONTROL))
-    by_key, our_keys = {record.key: record for record in theirs}, {record.key for record in ours}
-    by_address = {Scope.of(record.url): record for record in theirs if record.key not in our_keys}
-    return {
-        record.key: _twin(source, destination, record, by_key.get(record.key) or by_address.get(Scope.of(record.url)))
-        for record in ours
-    }
+    """Find each of the source's sites in the destination, by its key or else its address. Give them by that key."""
+    source_sites = {record.key: record for record in source.query(SITES, CONTROL)}
+    by_key = {record.key: record for record in destination.query(SITES, CONTROL)}
+    by_address = {Scope.of(record.url): record for record in by_key.values() if record.key not in source_sites}
+    same_sites = {}
+    for key, record in source_sites.items():
+        other = by_key.get(key) or by_address.get(Scope.of(record.url))
+        if not other or not other.last_read_at:
+            same_sites[key] = SameSite(key=(other or record).key, source_is_newer=True)
+            continue
+        same_sites[key] = SameSite(
+            key=other.key,
+            source_is_newer=(record.last_read_at or NEVER) > other.last_read_at,
+            read_by_both=True,
+            offer_ids=_paired_offers(source, destination, source_site=record, destination_site=other),
+        )
+    return same_sites
 
 
-def _twin(source: Store, destination: Store, ours: SiteRecord, theirs: SiteRecord | None) -> SameSite:
-    if not theirs or not theirs.last_read_at:
-        return SameSite((theirs or ours).key, source_is_newer=True)
-    newer = (ours.last_read_at or NEVER) > theirs.last_read_at
-    return SameSite(theirs.key, newer, shared=True, offer_ids=_offer_twins(source, destination, ours.key, theirs.key))
+def _paired_offers(
+    source: Store, destination: Store, *, source_site: SiteRecord, destination_site: SiteRecord
+) -> dict[str, str]:
+    """Pair the offers that one alias leads to in the two stores, if neither store has the other's id."""
+    destination_ids = {alias.name: alias.external_id for alias in destination.query(ALIASES, destination_site.key)}
+    candidates = []
+    ids: set[str] = set()
+    for alias in source.query(ALIASES, source_site.key):
+        destination_id = destination_ids.get(alias.name)
+        if alias.external_id and destination_id and destination_id != alias.external_id:
+            candidates.append((alias.name, alias.external_id, destination_id))
+            ids |= {alias.external_id, destination_id}
+
+    in_source = source.get_many(OFFERS, source_site.key, ids)
+    in_destination = destination.get_many(OFFERS, destination_site.key, ids)
+    only_in_source = in_source.keys() - in_destination.keys()
+    only_in_destination = in_destination.keys() - in_source.keys()
+    pairs = {}
+    for name, source_id, destination_id in candidates:
+        both_unpaired = source_id in only_in_source and destination_id in only_in_destination
+        if both_unpaired and _are_the_same(name, in_source[source_id], in_destination[destination_id]):
+            pairs[source_id] = destination_id
+            only_in_source.remove(source_id)
+            only_in_destination.remove(destination_id)
+    return pairs
 
 
-def _offer_twins(source: Store, destination: Store, our_site: str, their_site: str) -> dict[str, str]:
-    """Offers that an alias leads to in both stores, under ids that the other store has never heard of."""
-    theirs = {alias.name: alias.external_id for alias in destination.query(ALIASES, their_site)}
-    pairs = [
-        (alias.name, alias.external_id, other)
-        for alias in source.query(ALIASES, our_site)
-        if alias.external_id and (other := theirs.get(alias.name)) and other != alias.external_id
-    ]
-    ids = {each for _, *both in pairs for each in both}
-    here, there = source.get_many(OFFERS, our_site, ids), destination.get_many(OFFERS, their_site, ids)
-    only_here, only_there, twins = here.keys() - there.keys(), there.keys() - here.keys(), {}
-    for name, ours, other in pairs:
-        if ours in only_here and other in only_there and _is_same(name, here[ours], there[other]):
-            twins[ours] = other
-            only_here.remove(ours)
-            only_there.remove(other)
-    return twins
-
-
-def _is_same(alias: str, ours: Offer, theirs: Offer) -> bool:
-    """Shops give old addresses and SKUs to other products, which must not inherit a history."""
-    if ours.gtin and theirs.gtin:
-        return ours.gtin == theirs.gtin
-    return (
-        alias.startswith("variant:")
-        or ours.title == theirs.title
-        or (ours.url == theirs.url and _one_sku(ours, theirs))
-    )
-
-
-def _one_sku(ours: Offer, theirs: Offer) -> bool:
-    return bool(ours.sku) and ours.sku == theirs.sku
+def _are_the_same(alias: str, one: Offer, other: Offer) -> bool:
+    """Whether two offers with one alias are one product. Shops give old addresses and SKUs to other products."""
+    if one.gtin and other.gtin:
+        return one.gtin == other.gtin
+    alias_kind = alias.partition(":")[0]
+    if alias_kind == "variant" or one.title == other.title:
+        return True
+    return one.url == other.url and bool(one.sku) and one.sku == other.sku

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pricedawn.jobs.admin.copy_store import Copied, copy_store
 from pricedawn.jobs.admin.status import all_paused, set_paused
@@ -19,43 +19,55 @@ _WORKERS_LEAVE_WITHIN = timedelta(minutes=3)
 def copy_installation(
     source: Context, destination: Context, on_progress: Callable[[Copied], None] = lambda _: None
 ) -> tuple[Copied, int]:
-    """Also gives the number of files written. The settings and the catalogue are not its business."""
-    with _kept_still(destination):
+    """Copy the store and the kept files, but not the settings or the catalogue. Also give how many files changed."""
+    with _crawl_paused(destination):
         copied = copy_store(source.store, destination.store, destination.clock.now(), on_progress)
-        names = (name for folder in file_names.KEPT_FOLDERS for name in source.files.names(folder))
-        wanted = (name for name in names if not name.startswith(file_names.NOT_COPIED) and not name.endswith(".lock"))
-        files = sum(_copy_file(source.files, destination.files, name) for name in wanted)
+        files = sum(_copy_file(source.files, destination.files, name) for name in _files_to_copy(source.files))
         for site in copied.merged_sites:  # the next morning makes these anew, with the days that were added
-            if (known := load_trails(destination.files, site)).trails:
-                save_trails(destination.files, site, SiteTrails(rates=known.rates))
+            kept = load_trails(destination.files, site)
+            if kept.trails:
+                save_trails(destination.files, site, SiteTrails(rates=kept.rates))
     return copied, files
 
 
+def _files_to_copy(files: Files) -> Iterator[str]:
+    for folder in file_names.KEPT_FOLDERS:
+        for name in files.names(folder):
+            if not name.startswith(file_names.NOT_COPIED) and not name.endswith(".lock"):
+                yield name
+
+
 def _copy_file(source: Files, destination: Files, name: str) -> bool:
-    ours, theirs = source.modified_at(name), destination.modified_at(name)
-    if not ours or (theirs and theirs >= ours):
+    """Copy a file unless the destination's is as new, or the same. Say whether it was written."""
+    source_time = source.modified_at(name)
+    destination_time = destination.modified_at(name)
+    if not source_time or (destination_time and destination_time >= source_time):
         return False
-    if (content := source.read(name)) is None or (theirs and destination.read(name) == content):
+    content = source.read(name)
+    if content is None or (destination_time and destination.read(name) == content):
         return False
     destination.write(name, content)
     return True
 
 
 @contextmanager
-def _kept_still(context: Context) -> Iterator[None]:
-    """A crawl could write an item between our reading and our writing it, so it is paused meanwhile."""
-    was_paused, give_up = all_paused(context.store), context.clock.now() + _WORKERS_LEAVE_WITHIN
+def _crawl_paused(context: Context) -> Iterator[None]:
+    """Pause the crawl and wait for its workers to leave. One could write an item between our read and our write."""
+    was_paused = all_paused(context.store)
+    give_up_at = context.clock.now() + _WORKERS_LEAVE_WITHIN
     set_paused(context, True)
     try:
-        while ends := _leases_ending(context):
-            if context.clock.now() >= give_up:
-                raise UserError(f"A crawl holds the destination's hosts until {max(ends)} UTC. Copy again after that.")
+        while held_until := _end_of_last_lease(context):
+            if context.clock.now() >= give_up_at:
+                moment = f"{held_until:%Y-%m-%d %H:%M} UTC"
+                raise UserError(f"A crawl holds the destination's hosts until {moment}. Copy again after that.")
             context.clock.sleep(2)
         yield
     finally:
         set_paused(context, was_paused)
 
 
-def _leases_ending(context: Context) -> list[str]:
-    leases = (record.lease for record in context.store.query(HOSTS, CONTROL))
-    return [f"{lease.until:%Y-%m-%d %H:%M}" for lease in leases if lease and lease.until > context.clock.now()]
+def _end_of_last_lease(context: Context) -> datetime | None:
+    """Give None when no worker holds a host."""
+    ends = [record.lease.until for record in context.store.query(HOSTS, CONTROL) if record.lease]
+    return max((end for end in ends if end > context.clock.now()), default=None)

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from pricedawn.jobs.admin.copy_identity import NEVER, SameSite, find_same_sites
 from pricedawn.model.host import HostRecord
-from pricedawn.model.offer import Offer
 from pricedawn.model.site import SiteRecord
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL, Table
@@ -23,21 +22,26 @@ from pricedawn.store.tables.mail import MAIL
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS, PRICES
 
-_STAYS_BEHIND = {table.name for table in (FORMAT, SWITCHES, FLEET, TICKETS, CREW)}  # each installation has its own
+_NOT_COPIED = (FORMAT, SWITCHES, FLEET, TICKETS, CREW)  # each installation has its own
 # An item's age is the first of these that it has. One with none is as old as its site's last crawl.
-_DATES = ("seen_at", "decided_at", "fetched_at", "asked_at", "tried_on", "read_on", "sent_at", "expires_at")
-_CHUNK, _THREADS = 2000, 16
+_DATE_FIELDS = ("seen_at", "decided_at", "fetched_at", "asked_at", "tried_on", "read_on", "sent_at", "expires_at")
+_ITEMS_AT_ONCE = 2000
+_THREADS = 16
+
+_TableItem = tuple[Table[Any], Any]
 
 
 @runtime_checkable
 class _ScansTogether(Protocol):
-    def scan_together(self, tables: Sequence[Table[Any]]) -> Iterator[tuple[Table[Any], Any]]: ...
+    def scan_together(self, tables: Sequence[Table[Any]]) -> Iterator[_TableItem]: ...
 
 
-class _Group(NamedTuple):
+class _Partition(NamedTuple):
+    """One of the destination's, whose items are read and written together."""
+
     table: Table[Any]
-    partition: str
-    site_is_newer: bool
+    key: str
+    source_is_newer: bool
 
 
 @dataclass
@@ -50,93 +54,110 @@ class Copied:
 def copy_store(
     source: Store, destination: Store, now: datetime, on_progress: Callable[[Copied], None] = lambda _: None
 ) -> Copied:
-    """Nothing may crawl into the destination meanwhile. A copy that is cut short can be run again."""
-    twins, copied = find_same_sites(source, destination), Copied()
-    items = _everything(source, [table for table in all_tables() if table.name not in {*_STAYS_BEHIND, SITES.name}])
+    """Copy the source's items. Nothing may crawl into the destination meanwhile. It is safe to run again."""
+    same_sites = find_same_sites(source, destination)
+    copied = Copied()
+    items = _scan(source, [table for table in all_tables() if table not in (*_NOT_COPIED, SITES)])
     with ThreadPoolExecutor(_THREADS) as pool:
-        while chunk := list(islice(items, _CHUNK)):
-            groups = _grouped(chunk, twins, now)
-            for written in pool.map(partial(_merge, destination), groups, groups.values()):
+        while some_items := list(islice(items, _ITEMS_AT_ONCE)):
+            partitions = _by_partition(some_items, same_sites, now)
+            for written in pool.map(partial(_merge_partition, destination), partitions, partitions.values()):
                 copied.written += written
-            copied.read += len(chunk)
+            copied.read += len(some_items)
             on_progress(copied)
-    # Last, since these say which side is newer, and a second attempt must decide as the first did.
+    # The sites go last, since they say which side is newer, and a second attempt must decide as the first did.
     for record in source.query(SITES, CONTROL):
-        if twin := twins.get(record.key):
-            copied.written += Counter({SITES.name: _merge_site(destination, record, twin)})
+        same_site = same_sites.get(record.key)
+        if same_site and same_site.source_is_newer and _merge_site(destination, record, same_site.key):
+            copied.written[SITES.name] += 1
     if copied.written[PRICES.name]:
-        copied.merged_sites = {twin.key for twin in twins.values() if twin.shared}
+        copied.merged_sites = {site.key for site in same_sites.values() if site.read_by_both}
     return copied
 
 
-def _everything(store: Store, tables: Sequence[Table[Any]]) -> Iterator[tuple[Table[Any], Any]]:
+def _scan(store: Store, tables: Sequence[Table[Any]]) -> Iterator[_TableItem]:
     if isinstance(store, _ScansTogether):
         return store.scan_together(tables)
     return ((table, item) for table in tables for item in store.scan(table))
 
 
-def _grouped(chunk: list[tuple[Table[Any], Any]], twins: dict[str, SameSite], now: datetime) -> dict[_Group, list[Any]]:
-    groups: dict[_Group, list[Any]] = defaultdict(list)
-    for table, item in chunk:
-        twin = twins.get(getattr(item, "site", ""))
-        if _is_worth_copying(table, item, twin, now):
-            item = twin.adopt(item) if twin else item
-            groups[_Group(table, table.key(item)[0], bool(twin and twin.source_is_newer))].append(item)
-    return groups
+def _by_partition(
+    items: list[_TableItem], same_sites: dict[str, SameSite], now: datetime
+) -> dict[_Partition, list[Any]]:
+    """Give the items that are worth copying the destination's keys, and group them."""
+    partitions: dict[_Partition, list[Any]] = defaultdict(list)
+    for table, item in items:
+        expires = table.expires(item)
+        if expires and expires < now:
+            continue
+        site = same_sites.get(getattr(item, "site", ""))
+        if table is MATCHES and site and not site.source_is_newer:
+            continue  # a match that the newer side lacks is one that it has thrown out
+        if site:
+            item = site.with_destination_keys(item)
+        partition = _Partition(table, table.key(item)[0], source_is_newer=bool(site and site.source_is_newer))
+        partitions[partition].append(item)
+    return partitions
 
 
-def _is_worth_copying(table: Table[Any], item: Any, twin: SameSite | None, now: datetime) -> bool:
-    """A match that the newer side lacks is one that it has thrown out."""
-    outdated = table is MATCHES and twin is not None and not twin.source_is_newer
-    return not outdated and (table.expires(item) or now) >= now
-
-
-def _merge(destination: Store, group: _Group, items: list[Any]) -> Counter[str]:
-    table, partition, site_is_newer = group
-    known = destination.get_many(table, partition, [table.key(item)[1] for item in items])
-    pairs = ((item, known.get(table.key(item)[1])) for item in items)
-    changed = [new for item, old in pairs if (new := _merged(table, item, old, site_is_newer)) != old]
+def _merge_partition(destination: Store, partition: _Partition, items: list[Any]) -> Counter[str]:
+    """Write the items that change the destination, and count them under their table's name."""
+    table = partition.table
+    sorts = [table.key(item)[1] for item in items]
+    stored = destination.get_many(table, partition.key, sorts)
+    changed = []
+    for sort, item in zip(sorts, items, strict=True):
+        merged = _merged(partition, item, stored.get(sort))
+        if merged != stored.get(sort):
+            changed.append(merged)
     destination.put(table, changed)
     return Counter({table.name: len(changed)})
 
 
-def _merged(table: Table[Any], item: Any, old: Any, site_is_newer: bool) -> Any:
-    if table is HOSTS:
-        return _merged_host(item, old or HostRecord(host=item.host))
-    if table is MAIL:
+def _merged(partition: _Partition, item: Any, stored: Any) -> Any:
+    """Give what the destination should hold, from the source's item and its own, if it has one."""
+    if partition.table is HOSTS:
+        return _merged_host(item, stored or HostRecord(host=item.host))
+    if partition.table is MAIL:
         item = replace(item, claim=None)
-    if old is None:
+    if stored is None:
         return item
-    newer = item if _is_newer(item, old, site_is_newer) else old
-    return _merged_offer(newer, item, old) if table is OFFERS else newer
+    newer = item if _is_newer(item, stored, when_equal=partition.source_is_newer) else stored
+    if partition.table is OFFERS:
+        return replace(newer, first_seen=min(item.first_seen, stored.first_seen))
+    return newer
 
 
-def _is_newer(item: Any, old: Any, site_is_newer: bool) -> bool:
-    name = next((name for name in _DATES if hasattr(item, name)), None)
-    ours, theirs = (getattr(each, name) if name else None for each in (item, old))
-    if ours == theirs:
-        return site_is_newer
-    return theirs is None or (ours is not None and ours > theirs)
+def _is_newer(item: Any, stored: Any, *, when_equal: bool) -> bool:
+    item_date = _date_of(item)
+    stored_date = _date_of(stored)
+    if item_date == stored_date:
+        return when_equal
+    return stored_date is None or (item_date is not None and item_date > stored_date)
 
 
-def _merged_offer(newer: Offer, *both: Offer) -> Offer:
-    return replace(newer, first_seen=min(offer.first_seen for offer in both))
+def _date_of(item: Any) -> Any:
+    for name in _DATE_FIELDS:
+        if hasattr(item, name):
+            return getattr(item, name)
+    return None
 
 
-def _merged_host(item: HostRecord, old: HostRecord) -> HostRecord:
-    """No lease is carried over, and no rest that the shop asked for is cut short."""
-    pace = max(old.pace, item.pace, key=lambda pace: pace.answered_at or NEVER)
-    rest = max(filter(None, (old.pace.paused_until, item.pace.paused_until)), default=None)
-    learned = max(old.pace.learned_delay, item.pace.learned_delay)
-    return replace(old, pace=replace(pace, paused_until=rest, learned_delay=learned))
+def _merged_host(item: HostRecord, stored: HostRecord) -> HostRecord:
+    """Keep the longer pause and the slower pace that the shop asked of either side. No lease is carried over."""
+    latest = max(stored.pace, item.pace, key=lambda pace: pace.answered_at or NEVER)
+    paused_until = max(filter(None, (stored.pace.paused_until, item.pace.paused_until)), default=None)
+    learned_delay = max(stored.pace.learned_delay, item.pace.learned_delay)
+    return replace(stored, pace=replace(latest, paused_until=paused_until, learned_delay=learned_delay))
 
 
-def _merge_site(destination: Store, record: SiteRecord, twin: SameSite) -> bool:
-    before = destination.get(SITES, CONTROL, twin.key)
+def _merge_site(destination: Store, record: SiteRecord, key: str) -> bool:
+    """Store the source's record under the destination's key, name and address. Say whether anything changed."""
+    before = destination.get(SITES, CONTROL, key)
 
-    def merged(old: SiteRecord | None) -> SiteRecord:
-        if not old:
+    def merged(stored: SiteRecord | None) -> SiteRecord:
+        if not stored:
             return record
-        return replace(record, key=old.key, name=old.name, url=old.url, paused=old.paused or record.paused)
+        return replace(record, key=stored.key, name=stored.name, url=stored.url, paused=stored.paused or record.paused)
 
-    return twin.source_is_newer and destination.update(SITES, CONTROL, twin.key, merged) != before
+    return destination.update(SITES, CONTROL, key, merged) != before

@@ -15,28 +15,35 @@ from pricedawn.store.tables.control import SITES
 from pricedawn.store.tables.matches import MATCHING
 from pricedawn.store.tables.offers import ALIASES, OFFERS, PRICES, history_of
 
+_ITEMS_PER_DELETE = 1000
+
 
 def find_removed(context: Context, name: str) -> list[SiteRecord]:
-    """Several, if the name was used for one removed site after another."""
+    """Find the removed sites with this name or address. There are several if a name was used more than once."""
     removed = removed_sites(context)
-    if found := [record for record in removed if name in (record.name, record.url)]:
+    found = [record for record in removed if name in (record.name, record.url)]
+    if found:
         return found
     if name in context.settings.sites:
         raise UserError(f'"{name}" is still under [sites] in the settings. Remove its line first.')
+    if not removed:
+        raise UserError(f'No removed site is called "{name}". Every stored site is still in the settings.')
     names = ", ".join(record.name for record in removed)
-    hint = f"The removed sites are: {names}" if names else "Every stored site is still in the settings"
-    raise UserError(f'No removed site is called "{name}". {hint}.')
+    raise UserError(f'No removed site is called "{name}". The removed sites are: {names}.')
 
 
 def purge(context: Context, site: SiteRecord) -> int:
-    """How many price points went. It is safe to repeat. The host's pace stays, since the shop asked for it."""
+    """Erase a site's items and files, and say how many price points went. It is safe to repeat.
+
+    The host's pace stays, since the shop asked for it.
+    """
     store = context.store
     ids = {alias.external_id for alias in store.query(ALIASES, site.key) if alias.external_id}
     ids |= {offer.external_id for offer in store.query(OFFERS, site.key)}
-    points = sum(_empty(store, PRICES, history_of(site.key, each)) for each in ids)
+    points = sum(_delete_partition(store, PRICES, history_of(site.key, external_id)) for external_id in ids)
     for table in all_tables():
-        _empty(store, table, site.key)
-    for name in (name for folder in (file_names.HISTORY, file_names.STATE) for name in context.files.names(folder)):
+        _delete_partition(store, table, site.key)
+    for name in [*context.files.names(file_names.HISTORY), *context.files.names(file_names.STATE)]:
         if site.key in name:
             context.files.delete(name)
     store.delete(MATCHING, CONTROL, [site.key])
@@ -44,9 +51,11 @@ def purge(context: Context, site: SiteRecord) -> int:
     return points
 
 
-def _empty(store: Store, table: Table[Any], partition: str) -> int:
-    sorts, count = (table.key(item)[1] for item in store.query(table, partition)), 0
-    while batch := list(islice(sorts, 1000)):
+def _delete_partition(store: Store, table: Table[Any], partition: str) -> int:
+    """Delete every item of a partition, and say how many they were."""
+    sorts = (table.key(item)[1] for item in store.query(table, partition))
+    count = 0
+    while batch := list(islice(sorts, _ITEMS_PER_DELETE)):
         store.delete(table, partition, batch)
         count += len(batch)
     return count

@@ -13,6 +13,7 @@ from pricedawn.jobs.morning.mailing import shop_wording
 from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.jobs.offers.health import hold_on, with_site_doubt
 from pricedawn.jobs.sites import load_sites, removed_sites
+from pricedawn.model.offer import Offer
 from pricedawn.model.product import Catalog
 from pricedawn.report.comparison_records import COMPARISON_COLUMNS, MATCH_COLUMNS, comparison_record, match_record
 from pricedawn.report.offer_records import OFFER_COLUMNS, PRICE_COLUMNS, offer_record, price_record
@@ -21,7 +22,7 @@ from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS, PRICES, history_of
 
 Record = dict[str, object]
-_BATCH = 500
+_OFFERS_PER_READ = 500
 
 
 @dataclass(frozen=True)
@@ -32,26 +33,32 @@ class Export:
 
 def _offers(context: Context) -> Iterator[Record]:
     holds = {site.key: hold_on(site.record, context.today) for site in load_sites(context)}
-    for key, name in _every_site(context).items():
+    for key, name in _site_names(context).items():
         offers = (with_site_doubt(offer, holds.get(key)) for offer in context.store.query(OFFERS, key))
-        while batch := list(islice(offers, _BATCH)):
-            described = (offer.external_id for offer in batch if offer.description_digest)
-            texts = {each: item.text for each, item in context.store.get_many(DESCRIPTIONS, key, described).items()}
-            yield from (offer_record(replace(offer, description=texts.get(offer.external_id)), name) for offer in batch)
+        while some_offers := list(islice(offers, _OFFERS_PER_READ)):
+            for offer in _with_descriptions(context, key, some_offers):
+                yield offer_record(offer, name)
+
+
+def _with_descriptions(context: Context, site: str, offers: Sequence[Offer]) -> list[Offer]:
+    """Put back the descriptions, which are stored apart."""
+    described = [offer.external_id for offer in offers if offer.description_digest]
+    texts = {item.external_id: item.text for item in context.store.get_many(DESCRIPTIONS, site, described).values()}
+    return [replace(offer, description=texts.get(offer.external_id)) for offer in offers]
 
 
 def _prices(context: Context) -> Iterator[Record]:
-    for key, name in _every_site(context).items():
+    for key, name in _site_names(context).items():
         for offer in context.store.query(OFFERS, key):
-            yield from (
-                price_record(point, name) for point in context.store.query(PRICES, history_of(key, offer.external_id))
-            )
+            for point in context.store.query(PRICES, history_of(key, offer.external_id)):
+                yield price_record(point, name)
 
 
 def _matches(context: Context) -> Iterator[Record]:
     _matched_catalog(context)
     for site in load_sites(context):
-        yield from (match_record(match, site.name) for match in context.store.query(MATCHES, site.key))
+        for match in context.store.query(MATCHES, site.key):
+            yield match_record(match, site.name)
 
 
 def _comparison(context: Context) -> Iterator[Record]:
@@ -60,22 +67,28 @@ def _comparison(context: Context) -> Iterator[Record]:
 
 
 def _opportunities(context: Context) -> Iterator[Record]:
-    catalog, words = _matched_catalog(context), shop_wording(context.settings)
+    catalog = _matched_catalog(context)
+    words = shop_wording(context.settings)
     suppliers = match_suppliers(context, catalog.products)
-    if found := find_opportunities(context, compare_catalog(context, catalog), suppliers):
-        yield from (opportunity_record(row, found.vat, words) for row in found.rows)
+    found = find_opportunities(context, compare_catalog(context, catalog), suppliers)
+    if found:
+        for row in found.rows:
+            yield opportunity_record(row, found.vat, words)
 
 
-def _every_site(context: Context) -> dict[str, str]:
-    """Names by key. A site that was removed from the settings still has its history."""
+def _site_names(context: Context) -> dict[str, str]:
+    """Give each site's name by its key. A site that was removed from the settings still has its history."""
     names = {site.key: site.name for site in load_sites(context)}
-    return names | {
-        record.key: f"{record.name} ({record.url or record.key})" if record.name in names.values() else record.name
-        for record in removed_sites(context)
-    }
+    names_in_use = set(names.values())
+    for record in removed_sites(context):
+        names[record.key] = record.name
+        if record.name in names_in_use:
+            names[record.key] += f" ({record.url or record.key})"
+    return names
 
 
 def _matched_catalog(context: Context) -> Catalog:
+    """Load the catalogue, and bring its matches up to date."""
     catalog = load_catalog(context)
     match_all(context, catalog.products, skip_rerank=True)
     return catalog

@@ -3,23 +3,25 @@
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.model.offer import Availability, Offer, PricePoint
-from pricedawn.model.trail import DAY, WINDOW, Run, Trail
+from pricedawn.model.trail import WINDOW, Run, Trail
 from pricedawn.store import file_names
 from pricedawn.store.tables.offers import PRICES, history_of
 
-THREADS = 10  # the size of botocore's connection pool
+THREADS = 10  # that read the store at once: the size of botocore's connection pool
+_OFFERS_PER_TASK = 100
+_ONE_DAY = timedelta(days=1)
 
 
 @dataclass
 class SiteTrails:
-    trails: dict[str, Trail] = field(default_factory=dict)
-    rates: dict[str, Decimal] = field(default_factory=dict)  # the last known
+    trails: dict[str, Trail] = field(default_factory=dict)  # by external id
+    rates: dict[str, Decimal] = field(default_factory=dict)  # the last known exchange rates
 
 
 def load_trails(files: Files, site: str) -> SiteTrails:
@@ -33,49 +35,77 @@ def save_trails(files: Files, site: str, trails: SiteTrails) -> None:
 def advance(
     context: Context, known: dict[str, Trail], offers: Collection[Offer]
 ) -> tuple[dict[str, Trail], list[Offer]]:
-    """Add what each offer itself says of the day it was last seen. Also gives the offers with days still missing."""
-    calendar, today = context.settings.calendar, context.today
-    trails, behind, start = {}, [], today - WINDOW
+    """Add each offer's last sighting to its trail, with no query. Also give the offers whose trails still lack days."""
+    calendar = context.settings.calendar
+    yesterday = context.today - _ONE_DAY
+    window_start = context.today - WINDOW
+    trails = {}
+    lacking_days = []
     for offer in offers:
-        through, runs = known.get(offer.external_id) or Trail(offer.first_seen - DAY)
-        through, seen = max(through, start - DAY), calendar.day_of(offer.seen_at)
-        if not offer.withdrawn:
-            runs = with_points(runs, [offer.point(seen)])
-        if through >= (seen if offer.withdrawn else seen - DAY):
-            through = max(seen, today - DAY)
+        trail = known.get(offer.external_id) or Trail(through=offer.first_seen - _ONE_DAY)
+        through = max(trail.through, window_start - _ONE_DAY)
+        runs = trail.runs
+        seen_on = calendar.day_of(offer.seen_at)
+        needed_through = seen_on
+        if not offer.withdrawn:  # it still holds the price point of that day
+            runs = with_points(runs, [offer.point(seen_on)])
+            needed_through = seen_on - _ONE_DAY
+        if through >= needed_through:
+            through = max(seen_on, yesterday)
         else:
-            behind.append(offer)
-        trails[offer.external_id] = Trail(through, tuple(run for run in runs if run.last >= start))
-    return trails, behind
+            lacking_days.append(offer)
+        trails[offer.external_id] = Trail(through, tuple(run for run in runs if run.last >= window_start))
+    return trails, lacking_days
 
 
 def backfill(context: Context, trails: dict[str, Trail], offers: list[Offer], deadline: datetime | None = None) -> None:
-    """Fetch the missing days from the store. What the deadline leaves out is fetched on another morning."""
-    calendar, yesterday = context.settings.calendar, context.today - DAY
+    """Fetch these offers' missing days from the store. What the deadline leaves out is fetched on another morning."""
+    calendar = context.settings.calendar
+    yesterday = context.today - _ONE_DAY
 
-    def fill(share: list[Offer]) -> None:
-        for offer in share:
+    def fill(some_offers: list[Offer]) -> None:
+        for offer in some_offers:
             if deadline and context.clock.now() >= deadline:
                 return
-            through, runs = trails[offer.external_id]
-            seen = calendar.day_of(offer.seen_at)
-            stored = context.store.query(PRICES, history_of(offer.site, offer.external_id), start=str(through + DAY))
-            points = [*stored, *([] if offer.withdrawn else [offer.point(seen)])]
-            trails[offer.external_id] = Trail(max(seen, yesterday), with_points(runs, points))
+            trail = trails[offer.external_id]
+            history = history_of(offer.site, offer.external_id)
+            points = list(context.store.query(PRICES, history, start=str(trail.through + _ONE_DAY)))
+            seen_on = calendar.day_of(offer.seen_at)
+            if not offer.withdrawn:
+                points.append(offer.point(seen_on))
+            trails[offer.external_id] = Trail(max(seen_on, yesterday), with_points(trail.runs, points))
 
+    tasks = [offers[start : start + _OFFERS_PER_TASK] for start in range(0, len(offers), _OFFERS_PER_TASK)]
     with ThreadPoolExecutor(THREADS) as pool:
-        list(pool.map(fill, (offers[start : start + 100] for start in range(0, len(offers), 100))))
+        list(pool.map(fill, tasks))
 
 
 def with_points(runs: Iterable[Run], points: Iterable[PricePoint]) -> tuple[Run, ...]:
-    """Each point, in order of day, replaces whatever was known from its day on."""
+    """Add price points, in order of day. Each replaces whatever was known from its day on."""
     result = list(runs)
     for point in points:
         while result and result[-1].first >= point.day:
             result.pop()
         if result and result[-1].last >= point.day:
-            result[-1] = result[-1]._replace(last=point.day - DAY)
-        state = (point.price, point.currency, point.availability is Availability.OUT_OF_STOCK, point.doubted)
-        joins = result and result[-1].last + DAY == point.day and result[-1][2:] == state
-        result.append(Run(result.pop().first if joins else point.day, point.day, *state))
+            result[-1] = result[-1]._replace(last=point.day - _ONE_DAY)
+        if result and _continues(result[-1], point):
+            result[-1] = result[-1]._replace(last=point.day)
+        else:
+            result.append(_run_of(point))
     return tuple(result)
+
+
+def _run_of(point: PricePoint) -> Run:
+    return Run(
+        first=point.day,
+        last=point.day,
+        price=point.price,
+        currency=point.currency,
+        out_of_stock=point.availability is Availability.OUT_OF_STOCK,
+        doubted=point.doubted,
+    )
+
+
+def _continues(run: Run, point: PricePoint) -> bool:
+    """Whether the point is of the day after the run, and says the same."""
+    return run.last + _ONE_DAY == point.day and run._replace(first=point.day, last=point.day) == _run_of(point)

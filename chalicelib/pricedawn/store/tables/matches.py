@@ -7,6 +7,7 @@ from pricedawn.store.table import CONTROL, Table
 
 
 def pair_key(offer_id: str, sku: str) -> str:
+    """Give the sort key of an offer with one of our products. With an empty SKU it is the prefix of all its pairs."""
     return f"{offer_id}#{sku}"
 
 

@@ -5,7 +5,7 @@ from pricedawn.store.table import Table
 
 
 def history_of(site: str, external_id: str) -> str:
-    """The partition of an offer's price points."""
+    """Give the partition of an offer's price points."""
     return f"{site}#{external_id}"
 
 

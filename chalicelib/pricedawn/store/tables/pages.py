@@ -1,4 +1,4 @@
-"""The frontier: what each site lists, what we read, and what is due tonight."""
+"""What each site lists, what we read, and what is due tonight."""
 
 from datetime import date
 
@@ -9,11 +9,12 @@ from pricedawn.store.table import Table
 
 
 def plan_of(site: str, day: date) -> str:
-    """The partition of a night's plan."""
+    """Give the partition of a night's plan."""
     return f"{site}#{day}"
 
 
 def plan_place(start: int) -> str:
+    """Give a place in a plan as a sort key, padded so that keys sort as numbers do."""
     return f"{start:08}"
 
 
