@@ -13,7 +13,7 @@ from botocore.exceptions import BotoCoreError
 from pynamodb.exceptions import DoesNotExist, PutError, PynamoDBException
 
 from pricedawn.model.gtin import Gtin
-from pricedawn.store.dynamodb_item import DynamoItem, shortened_key, partition_key, rows_of, to_row
+from pricedawn.store.dynamodb_item import DynamoItem, partition_key, rows_of, shortened_key, to_row
 from pricedawn.store.migrations import migrate
 from pricedawn.store.protocol import Store, StoreUnavailable
 from pricedawn.store.table import LAST_CHARACTER, Table

@@ -6,5 +6,8 @@ from pricedawn.model.mail import MailRecord
 from pricedawn.store.table import CONTROL, Table
 
 MAIL = Table(
-    "mail", MailRecord, lambda record: (CONTROL, record.name), expires=lambda record: record.claimed_at + timedelta(days=60)
+    "mail",
+    MailRecord,
+    lambda record: (CONTROL, record.name),
+    expires=lambda record: record.claimed_at + timedelta(days=60),
 )
