@@ -14,7 +14,9 @@ def tables_in_the_source():
         for node in ast.walk(ast.parse(text)):
             if isinstance(node, ast.Call) and ast.unparse(node.func).partition("[")[0].split(".")[-1] == "Table":
                 name = node.args[0] if node.args else next(each.value for each in node.keywords if each.arg == "name")
-                yield name.value
+                is_a_view = isinstance(name, ast.Attribute) and name.attr == "name"  # as in Table(OFFERS.name, ...)
+                if not is_a_view:
+                    yield name.value
 
 
 def test_every_table_in_the_source_is_found_and_has_a_name_of_its_own():

@@ -101,7 +101,7 @@ def _all_words(words: _SortedWords) -> list[str | _GenericWord]:
 
 @cache
 def _generic_words() -> dict[str, _GenericWord]:
-    generic = {}
+    generic: dict[str, _GenericWord] = {}
     for kind in _GENERIC_KINDS:
         for meaning, synonyms in phrases(kind).items():
             generic |= dict.fromkeys(synonyms, _GenericWord(kind, meaning))
