@@ -112,7 +112,9 @@ def test_an_upload_does_not_make_an_old_price_list_new(town, stage, price_list, 
     price_list(days_old=200)
     command("upload")
     stage.settle(["work"])
-    assert f"last changed on {stage.clock.now().date() - timedelta(days=200)}" in site_statuses(stage.context)[1].detail
+    assert f"last changed on {stage.clock.now().date() - timedelta(days=200)}" in str(
+        site_statuses(stage.context)[1].detail
+    )
     assert not town.offers("andes")
 
 
