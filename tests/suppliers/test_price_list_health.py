@@ -103,3 +103,13 @@ def test_a_lists_problem_can_be_said_in_spanish(buyer, rows, said):
         shop.send_list(*rows)
     read_price_lists(shop.context)
     assert said in in_words(find_site(shop.context, "andes").record.night.detail, "es")
+
+
+def test_the_report_and_the_buyers_email_say_that_a_list_is_held(buyer):
+    shop = buyer(shop='language = "es"', more='[opportunities]\nto = "compras@aurora.example"')
+    send(shop, 20000)
+    send(shop, 10000)
+    sent = shop.catch_mail()
+    shop.report()
+    for text in (shop.file("report.html").decode(), sent[-1].get_body(["plain"]).get_content()):
+        assert "6 de 6 precios conocidos saltaron a la vez" in text
