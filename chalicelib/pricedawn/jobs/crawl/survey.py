@@ -82,7 +82,7 @@ class Survey:
             recognition = shop.recognise(home)
         self._result.platform = recognition.platform
         if home and home.is_redirect and host_of(home.target()) != host_of(home.url):
-            raise SiteStopped(SiteState.MOVED, origin_of(home.target()))
+            raise SiteStopped(SiteState.MOVED, Problem.of("crawl.other_address", address=origin_of(home.target())))
         for step in shop.first_steps(recognition):
             if self._sample_list(step):
                 return
