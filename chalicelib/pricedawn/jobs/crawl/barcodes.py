@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pricedawn.fetch.errors import FetchFailed, Forbidden, ParserFailed, TooLarge
+from pricedawn.fetch.errors import CartAddress, FetchFailed, Forbidden, ParserFailed, TooLarge
 from pricedawn.jobs.crawl.pages import MAX_FAILURES_IN_A_ROW
 from pricedawn.jobs.crawl.plan_store import planned_pages, store_plan
 from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
@@ -109,7 +109,7 @@ def _variants_digest(offers: Sequence[Offer]) -> str:
 def _is_final(failure: FetchFailed) -> bool:
     """Say whether asking again on another night would fail in the same way."""
     if failure.status is None:
-        return isinstance(failure, Forbidden | ParserFailed | TooLarge)
+        return isinstance(failure, CartAddress | Forbidden | ParserFailed | TooLarge)
     is_redirect = 300 <= failure.status < 400
     return is_redirect or failure.status in GONE_STATUSES
 

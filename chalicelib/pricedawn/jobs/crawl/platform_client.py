@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pricedawn.discover.choice import PageFilter
@@ -35,6 +35,7 @@ class PlatformClient:
     context: Context
     site: SiteSettings
     client: Client
+    _authorizations: dict[KeyFormat, str | None] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def filter(self) -> PageFilter:
@@ -166,23 +167,24 @@ class PlatformClient:
         return tuple(wanted)
 
     def _authorization(self, key_format: KeyFormat | None) -> str | None:
-        """Give the header for the site's key. None, with a warning, if it has a key that we can't use."""
+        """Give the header for the site's key, if the list takes one. It is made once, so that we warn only once."""
         if not key_format or not self.site.secret:
             return None
+        if key_format not in self._authorizations:
+            self._authorizations[key_format] = self._make_authorization(key_format, self.site.secret)
+        return self._authorizations[key_format]
+
+    def _make_authorization(self, key_format: KeyFormat, secret_name: str) -> str | None:
+        """Make the header from the secret. None, with a warning, if we can't use it."""
         if not self.site.url.startswith("https://"):
             log.warning("%s: read without its key, since a key is only sent over HTTPS.", self.site.url)
             return None
-        authorization = key_format.authorization(self._secret)
+        secret = self.context.secrets.get(secret_name) or ""
+        authorization = key_format.authorization(secret.strip())
         if not authorization:
             message = '%s: read without its key, since the secret %s should hold "%s".'
-            log.warning(message, self.site.url, self.site.secret, key_format.example)
+            log.warning(message, self.site.url, secret_name, key_format.example)
         return authorization
-
-    @cached_property
-    def _secret(self) -> str:
-        if not self.site.secret:
-            return ""
-        return (self.context.secrets.get(self.site.secret) or "").strip()
 
 
 def reading_of(response: Response, hints: PageHints) -> Reading:

@@ -164,7 +164,7 @@ class Survey:
         return start
 
     def _with_barcodes(self, api: Api, product: ListedProduct) -> list[Listing]:
-        """Give a product's listings, with the barcodes that a night would add. None of them if asking fails."""
+        """Give a product's listings, with the barcodes that a night would add. Give no listing if asking fails."""
         if not _lacks_a_barcode(product):
             return list(product.listings)
         try:
