@@ -11,5 +11,5 @@ _IN_STORE = re.compile(r"\d(2|0[245]|98|99)|000000[02]")
 
 
 def is_global(gtin: Gtin) -> bool:
-    """False for an in-store number, which means another product in the shop next door."""
+    """Tell whether the barcode means the same product in every shop, as an in-store number does not."""
     return not _IN_STORE.match(gtin)

@@ -9,13 +9,16 @@ from babel.numbers import get_currency_precision, list_currencies
 
 @cache
 def currencies() -> frozenset[str]:
-    """Every ISO 4217 code."""
+    """Give every ISO 4217 code."""
     return frozenset(list_currencies())
 
 
 @cache
 def decimals_of(currency: str | None) -> int:
-    return get_currency_precision(currency) if currency else 2
+    """Give how many decimals a currency has: 0 for CLP, 2 for EUR, and 2 if it is unknown."""
+    if not currency:
+        return 2
+    return get_currency_precision(currency)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +27,13 @@ class Money:
     currency: str | None
 
     def rounded(self, rounding: str = ROUND_HALF_UP) -> Decimal:
-        return self.amount.quantize(Decimal(1).scaleb(-decimals_of(self.currency)), rounding)
+        """Give the amount with its currency's decimals."""
+        smallest_unit = Decimal(1).scaleb(-decimals_of(self.currency))
+        return self.amount.quantize(smallest_unit, rounding)
 
 
 def money_field(amount: Decimal | None, currency: str | None) -> str | None:
-    """An amount as every output record writes it: a decimal string with its currency's decimals."""
-    return None if amount is None else f"{Money(amount, currency).rounded():f}"
+    """Write an amount as every output record has it: a decimal string with its currency's decimals."""
+    if amount is None:
+        return None
+    return f"{Money(amount, currency).rounded():f}"

@@ -63,6 +63,8 @@ class CatalogProblem:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Catalog:
+    """The merchant's products, and what could not be read."""
+
     products: tuple[Product, ...]
     problems: tuple[CatalogProblem, ...] = ()
     updated_at: datetime | None = None

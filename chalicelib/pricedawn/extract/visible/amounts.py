@@ -10,21 +10,28 @@ from pricedawn.text.numerals import NUMERAL
 from pricedawn.text.prices import Price, parse_number
 
 MAX_AMOUNTS = 20
-_BEFORE, _AFTER = 65, 140  # lines from the heading
+_MOST_ABOVE_HEADING = MAX_AMOUNTS // 3
+_LINES_BEFORE_HEADING = 65
+_LINES_AFTER_HEADING = 140
+_LONGEST_NUMBER = 18  # characters
+_LONGEST_SIGN = 7  # characters, with its spaces
 _NUMBER = re.compile(NUMERAL)
+# The screen's text has a newline between one element's text and the next.
 _SIGN_BEFORE = re.compile(rf"(?:[A-Z]{{2,3}} ?\$|{SIGN})\s?\Z")
-_SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?\s?({SIGN})|[.,:][-–]")
-_CENTS = re.compile(rf"(\n?[.,€]\n?| ?€\n?|\n)(\d\d)(?=\n|\Z| ?(?:{SIGN})|\*)")
+_SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?\s?(?P<sign>{SIGN})|[.,:][-–]")  # the dash of "99,-" counts as one
+_CENTS = re.compile(rf"(?P<gap>\n?[.,€]\n?| ?€\n?|\n)(?P<cents>\d\d)(?=\n|\Z| ?(?:{SIGN})|\*)")
 _THOUSANDS = re.compile(rf"(?:\n?[.,]\n?\d{{3}})+(?:[.,]\d\d)?(?=\n|\Z| ?(?:{SIGN}))")
-_MULTIPLIED = re.compile(r"[万만]|k\b| ?(?:rb|jt|mil|millones|million|lakhs?|crores?)\b", re.IGNORECASE)
-_SIGNS_BY_END = {end: tuple(sign for sign in SIGNS if sign[-1] == end) for end in {sign[-1] for sign in SIGNS}}
+_MULTIPLIER = re.compile(r"[万만]|k\b| ?(?:rb|jt|mil|millones|million|lakhs?|crores?)\b", re.IGNORECASE)
+_SIGNS_BY_LAST_CHARACTER = {
+    last: tuple(sign for sign in SIGNS if sign.endswith(last)) for last in {sign[-1] for sign in SIGNS}
+}
 _LEADING_SIGNS = ("$", "£", "¥", "₹", "S/")
 
 
 @dataclass(frozen=True, slots=True)
 class Amount:
     price: Price
-    signed: bool
+    signed: bool  # it has a currency's sign
     start: int  # in the screen's text, with its sign
     end: int
     line: int
@@ -32,82 +39,111 @@ class Amount:
 
 
 def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
-    text, taken = screen.text, 0
-    found: list[Amount] = []
-    for number in _NUMBER.finditer(text, *screen.span(_BEFORE, _AFTER)):
+    """Find the amounts of money around the page's heading, in the order of the text."""
+    text = screen.text
+    taken_until = 0  # the text before this belongs to earlier amounts
+    amounts: list[Amount] = []
+    for number in _NUMBER.finditer(text, *screen.span(_LINES_BEFORE_HEADING, _LINES_AFTER_HEADING)):
         start, end = number.span()
-        if start < taken or end - start > 18 or text.startswith(("%", " %"), end):
+        if start < taken_until or end - start > _LONGEST_NUMBER or text.startswith(("%", " %"), end):
             continue
         line = screen.line_at(start)
-        digits = number[0]
-        digits, end = _with_cents(screen, *_with_thousands(screen, digits, end, line), line)
-        before = _sign_before(text[max(taken, start - 7) : start])
-        after = _SIGN_AFTER.match(text, end)
-        if after and _belongs_to_next(text, after, signed=bool(before)):
-            after = None
-        if before and after and after[0].startswith("\n") and not before.strip().endswith("$"):
-            after = None  # only a dollar sign needs a code after it
-        elif before.endswith("\n") and after and not before.strip().endswith(_LEADING_SIGNS):
-            before = ""
-        signed = bool(before or after or "€" in text[start:end])
-        if not (signed or _is_bare_price(screen, line, number[0])) or _is_multiplied(text, start, end):
+        digits, end = _with_thousands(screen, number[0], end=end, line=line)
+        digits, end = _with_cents(screen, digits, end=end, line=line)
+        before, after = _signs_around(text, start=start, end=end, taken_until=taken_until)
+        signed = bool(before or after) or "€" in text[start:end]
+        if not signed and not _is_bare_price(screen, line, number[0]):
             continue
-        start, end = start - len(before), after.end() if after else end
-        if price := parse_number(digits, currency_of(text[start:end], currency)):
-            if len(found) >= MAX_AMOUNTS // 3 and line < (screen.top or 0):
-                del found[0]  # those just before the heading matter more
-            found.append(Amount(price, signed, start, end, line, screen.element(line)))
-        taken = end
-        if len(found) >= MAX_AMOUNTS:
+        if _is_multiplied(text, start, end):
+            continue
+        start -= len(before)
+        end += len(after)
+        taken_until = end
+        price = parse_number(digits, currency_of(text[start:end], currency))
+        if not price:
+            continue
+        if len(amounts) >= _MOST_ABOVE_HEADING and line < (screen.top or 0):
+            del amounts[0]  # those just before the heading matter more
+        amounts.append(Amount(price, signed=signed, start=start, end=end, line=line, element=screen.element(line)))
+        if len(amounts) >= MAX_AMOUNTS:
             break
-    return found
+    return amounts
 
 
-def _sign_before(text: str) -> str:
-    bare = text.rstrip(" \n.")
-    likely = bare.endswith(_SIGNS_BY_END.get(bare[-1:], ()))  # the pattern is slow to fail
-    sign = _SIGN_BEFORE.search(text) if likely else None
-    return sign[0] if sign else ""
-
-
-def _with_thousands(screen: Screen, digits: str, end: int, line: int) -> tuple[str, int]:
-    """Some themes give each group of digits an element of its own."""
+def _with_thousands(screen: Screen, digits: str, *, end: int, line: int) -> tuple[str, int]:
+    """Add the groups of digits that some themes put in elements of their own. Give the digits and their new end."""
     groups = _THOUSANDS.match(screen.text, end)
-    if not groups or not _are_close(screen.element(line), screen.element(screen.line_at(groups.end() - 1))):
+    if not groups:
+        return digits, end
+    last_element = screen.element(screen.line_at(groups.end() - 1))
+    if not _are_close(screen.element(line), last_element):
         return digits, end
     return digits + groups[0].replace("\n", ""), groups.end()
 
 
+def _with_cents(screen: Screen, digits: str, *, end: int, line: int) -> tuple[str, int]:
+    """Add the cents that stand apart from the whole number. Give the digits and their new end."""
+    found = _CENTS.match(screen.text, end)
+    has_cents_already = digits[-3:-2] in (".", ",")
+    if not found or has_cents_already:
+        return digits, end
+    cents_element = screen.element(screen.line_at(found.start("cents")))
+    if not _are_close(screen.element(line), cents_element):
+        return digits, end
+    if found["gap"] == "\n" and not _looks_like_cents(cents_element):
+        return digits, end
+    whole = "".join(filter(str.isdigit, digits))
+    return f"{whole}.{found['cents']}", found.end()
+
+
 def _are_close(one: Element, other: Element) -> bool:
+    """Tell whether two elements share an ancestor within two levels."""
     return max(one.depth, other.depth) - one.meeting(other).depth <= 2
 
 
-def _with_cents(screen: Screen, digits: str, end: int, line: int) -> tuple[str, int]:
-    cents = _CENTS.match(screen.text, end)
-    if not cents or digits[-3:-2] in (".", ","):
-        return digits, end
-    whole, part = screen.element(line), screen.element(screen.line_at(cents.start(2)))
-    if not _are_close(whole, part):
-        return digits, end
-    if cents[1] == "\n" and part.node.tag not in ("sup", "small") and not marks_of(part.lineage(3)) & Mark.PRICE.value:
-        return digits, end
-    return f"{''.join(filter(str.isdigit, digits))}.{cents[2]}", cents.end()
+def _looks_like_cents(element: Element) -> bool:
+    return element.node.tag in ("sup", "small") or bool(marks_of(element.lineage(3)) & Mark.PRICE.value)
 
 
-def _is_multiplied(text: str, start: int, end: int) -> bool:
-    return bool(_MULTIPLIED.match(text, end)) or text.endswith(("万", "만"), 0, start)
+def _signs_around(text: str, *, start: int, end: int, taken_until: int) -> tuple[str, str]:
+    """Give the sign before a number and the sign after it, with their spaces. One that it lacks is empty."""
+    before = _sign_at_end(text[max(taken_until, start - _LONGEST_SIGN) : start])
+    found_after = _SIGN_AFTER.match(text, end)
+    if not found_after or _belongs_to_next(text, found_after, is_signed=bool(before)):
+        return before, ""
+    after = found_after[0]
+    if before and after.startswith("\n") and not before.strip().endswith("$"):
+        return before, ""  # only a dollar sign needs a code after it
+    if before.endswith("\n") and not before.strip().endswith(_LEADING_SIGNS):
+        return "", after
+    return before, after
 
 
-def _belongs_to_next(text: str, after: re.Match[str], *, signed: bool) -> bool:
-    """A sign between two numbers, as in `2 $19.90`."""
+def _sign_at_end(text: str) -> str:
+    bare = text.rstrip(" \n.")
+    if not bare.endswith(_SIGNS_BY_LAST_CHARACTER.get(bare[-1:], ())):  # the pattern is slow to fail
+        return ""
+    sign = _SIGN_BEFORE.search(text)
+    if not sign:
+        return ""
+    return sign[0]
+
+
+def _belongs_to_next(text: str, after: re.Match[str], *, is_signed: bool) -> bool:
+    """Tell whether a sign between two numbers is the second one's, as in `2 $19.90`."""
     following = text[after.end() : after.end() + 2]
-    if not after[1] or not following.lstrip()[:1].isdigit():
+    if not after["sign"] or not following.lstrip()[:1].isdigit():
         return False
     if after[0].startswith("\n") and not following.startswith("\n"):
         return True
-    return signed or after[1].endswith(_LEADING_SIGNS) or following[0].isdigit()
+    return is_signed or after["sign"].endswith(_LEADING_SIGNS) or following[0].isdigit()
+
+
+def _is_multiplied(text: str, start: int, end: int) -> bool:
+    """Tell whether the number is only a part of an amount such as "15 mil" or "3万5000"."""
+    return bool(_MULTIPLIER.match(text, end)) or text.endswith(("万", "만"), 0, start)
 
 
 def _is_bare_price(screen: Screen, line: int, digits: str) -> bool:
-    """A style sheet may draw the sign."""
+    """Tell whether a number with no sign stands alone in a price's element. A style sheet may draw the sign."""
     return len(digits) > 1 and screen.lines[line] == digits and bool(screen.marks_around(line) & Mark.PRICE.value)
