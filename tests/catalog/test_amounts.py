@@ -1,10 +1,14 @@
 from contextlib import suppress
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import in_words
+from pricedawn.model.product import CatalogProblem
+from pricedawn.text.prices import parse_price
 from tests.support.catalogs import places_of, prices_of, read, workbook
 
 
@@ -28,6 +32,11 @@ def column(currency, cells, **options):
         ("USD", ["12.500", "9.99"], ["12.5", "9.99"]),
         ("PEN", ["S/. 12.50", "S/ 1,250.00"], ["12.5", "1250"]),
         ("CHF", ["1'204.50"], ["1204.5"]),
+        ("CHF", ["1'204.500", "0.125"], ["1204.5", "0.125"]),
+        ("COP", ["1'299.900", "$ 2’450.000", "1´299.900", "89.900"], ["1299900", "2450000", "1299900", "89900"]),
+        ("COP", ["1'299.900,50", "1'299.900"], ["1299900.5", "1299900"]),
+        ("MXN", ["$1'299,900", "1'299,900.50"], ["1299900", "1299900.5"]),
+        ("PLN", ["12,50 zł"], ["12.5"]),
         ("EUR", ["1.20450E+03", "１２．５"], ["1204.5", "12.5"]),
         ("KWD", ["1.250"], ["1.25"]),
         ("EUR", ["5", "0", "N/A", "-", ""], ["5", None, None, None, None]),
@@ -43,6 +52,7 @@ def test_separators_are_decided_by_the_column_and_the_currency(currency, cells, 
     [
         ("EUR", "1.204", "15", "could be 1204 or about 1"),
         ("ARS", "3.350", "9555.01", "could be 3350"),
+        ("CHF", "1'204.500", "15", "could be 1204500 or about 1204"),
         ("CLP", "54.99", "9990", "Write 54990"),
         ("CLP", "20 USD", "9990", "in USD, not CLP"),
         ("CLP", "€20", "9990", "in EUR, not CLP"),
@@ -59,6 +69,31 @@ def test_an_unclear_price_is_unknown_and_named_by_row_and_column(currency, cell,
     assert prices_of(catalog) == {"P0": None, "P1": other}
     assert places_of(catalog) == [(2, "price")]
     assert cause in catalog.problems[0].message
+
+
+@pytest.mark.parametrize("currency", ["COP", "CLP", "MXN"])
+@pytest.mark.parametrize("text", ["1'299.900", "$ 1´299,900", "1.299.900", "1,299,900.00", "1 299 900"])
+def test_a_cell_and_a_page_read_an_amount_alike(text, currency):
+    assert column(currency, [text]).products[0].price == parse_price(text, currency).amount == 1299900
+
+
+def test_a_bad_cell_is_told_in_the_readers_language_and_quoted_as_it_is():
+    (problem,) = column("CLP", ["Seat, row 4, left"]).problems
+    assert str(problem) == 'catalog.csv, row 2, column "price": "Seat, row 4, left" is not a number.'
+    assert in_words(problem.problem, "es") == (
+        'catalog.csv, fila 2, columna "price": "Seat, row 4, left" no es un número.'
+    )
+
+
+def test_a_missing_field_is_named_in_the_readers_language():
+    with pytest.raises(UserError) as raised:
+        read("sku,title\nA,Bruma\n")
+    assert 'ninguna columna se llama "precio"' in in_words(raised.value.problem, "es")
+
+
+def test_a_problem_that_was_stored_in_english_still_opens():
+    problem = msgspec.json.decode(b'{"file": "a.csv", "row": 2, "message": "no price."}', type=CatalogProblem)
+    assert (str(problem), problem.cause) == ("a.csv, row 2: no price.", "no price.")
 
 
 @pytest.mark.parametrize(("separator", "amount"), [(".", "1.204"), (",", "1204")])

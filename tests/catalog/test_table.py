@@ -23,9 +23,19 @@ def cells_of(content):
     return [row.cells for row in table_of(content).rows]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac_roman", "cp850"])
-def test_any_encoding_gives_the_same_cells(encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_usual_encodings_give_the_same_cells(encoding):
     assert cells_of(CLEAN.encode(encoding)) == CELLS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("title", ["Piña", "Champú", "Crema® 3,20 €", "Men’s shirt – blue", "AZÚCAR Nº 5"])
+def test_a_few_accents_in_a_short_file_are_enough(title, encoding):
+    assert cells_of(f"sku;title\nA;{title}\n".encode(encoding)) == [("A", title)]
+
+
+def test_the_code_page_of_another_alphabet_is_read():
+    assert cells_of("sku,title\nA,Шампунь для волос\n".encode("cp1251")) == [("A", "Шампунь для волос")]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +51,6 @@ def test_any_encoding_gives_the_same_cells(encoding):
         CLEAN.replace("007", '"=""007"""'),
         CLEAN.replace("B2", "B\x002"),
         gzip.compress(CLEAN.encode(), mtime=0),
-        "sku,title\n007,Jabón de día\n".encode() + "B2,Ñandú\n".encode("cp1252"),
     ],
 )
 def test_the_way_a_file_was_saved_changes_nothing(content):
@@ -85,6 +94,7 @@ def test_a_second_sheet_of_products_is_not_passed_over_in_silence():
         (b"\xd0\xcf\x11\xe0\xa1", "old .xls"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"%PDF-1.7", "not a table"),
+        (CLEAN.encode("utf-16-le"), "Save it as CSV UTF-8"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
         (b"<rss><channel><item>", "XML can't be read"),
         (b'<?xml version="1.0"?><!DOCTYPE r [<!ENTITY a "b">]><rss><item><id>&a;</id></item></rss>', "can't be read"),

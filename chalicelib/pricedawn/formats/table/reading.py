@@ -11,7 +11,6 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from pricedawn.formats.table.delimited import SEPARATORS, split_lines, split_rows
-from pricedawn.formats.table.encoding import decode
 from pricedawn.formats.table.feed import read_feed
 from pricedawn.formats.table.rows import MAX_BYTES, MAX_ROWS, FileTable, Row
 from pricedawn.formats.table.vocabulary import phrase_key
@@ -21,6 +20,7 @@ from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
 from pricedawn.model.product import CatalogProblem
+from pricedawn.text.decoding import decode_user_file
 
 _HEADER_WITHIN = 50  # filled rows
 _LONGEST_HEADER = 199  # characters
@@ -91,7 +91,7 @@ def _open(content: bytes, file: str) -> FileTable | list[_RowSource]:
         return [_RowSource(rows, sheet=name) for name, rows in read_sheets(content, file).items()]
     if content.startswith(_XLS_START):
         raise UserError(in_file(file, Problem.of("file.old_workbook")))
-    text = decode(content)
+    text = decode_user_file(content)
     if _WEB_PAGE.match(text):
         raise UserError(in_file(file, Problem.of("file.is_web_page")))
     if _XML.match(text):
