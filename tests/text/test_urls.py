@@ -19,12 +19,12 @@ ADDRESSES = st.builds(
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(ADDRESSES)
 def test_the_shortcut_for_plain_addresses_agrees_with_the_parser(address):
-    quick, shortcut = urls.clean_url(address), urls._CLEAN
-    urls._CLEAN = re.compile("(?!)")
+    quick, shortcut = urls.clean_url(address), urls._ALREADY_CLEAN
+    urls._ALREADY_CLEAN = re.compile("(?!)")
     try:
         assert quick == urls.clean_url(address)
     finally:
-        urls._CLEAN = shortcut
+        urls._ALREADY_CLEAN = shortcut
 
 
 def test_only_what_comes_before_the_path_decides_the_origin():

@@ -13,8 +13,7 @@ from typing import NamedTuple
 from pricedawn.formats.table.delimited import SEPARATORS, split_lines, split_rows
 from pricedawn.formats.table.feed import read_feed
 from pricedawn.formats.table.rows import MAX_BYTES, MAX_ROWS, FileTable, Row
-from pricedawn.formats.table.vocabulary import phrase_key
-from pricedawn.formats.table.vocabulary import without_note as without_note
+from pricedawn.formats.table.vocabulary import phrase_key, without_note
 from pricedawn.formats.table.workbook import read_sheets
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file

@@ -19,9 +19,6 @@ def phrase_key(text: str) -> str:
     return "".join(word for word in _WORD_OR_MINUS.findall(plain) if word not in linking_words)
 
 
-fold = phrase_key
-
-
 def without_note(header: str) -> str:
     """Give a header without what follows it in brackets, such as a currency."""
     return _NOTE.sub("", header)
