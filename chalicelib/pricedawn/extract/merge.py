@@ -1,5 +1,6 @@
 """Several descriptions of the page's product, joined into one list of variants."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pricedawn.formats.html.described import MAX_LISTINGS, Described, agree, filled
@@ -7,146 +8,185 @@ from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Doubt, Listing
 from pricedawn.text.variants import variant_title
 
+_Code = tuple[str, str]  # its kind and its value, as in ("sku", "K1")
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A variant, with the other prices that the page's sources give for it."""
+    """What the page's sources say of one variant, before it is held against what the page shows."""
 
     listing: Listing
-    rivals: tuple[Listing, ...] = ()
+    conflicting: tuple[Listing, ...] = ()  # the same variant, where a source gives it another price
 
 
 def merge_markup(sources: list[Described]) -> list[Claim]:
-    """The first source with a price says which variants there are, and each of the others fills its gaps."""
+    """Join the markup's sources. The first with a price says which variants there are, and the others fill its gaps."""
     if not sources:
         return []
     base = next((source for source in sources if source.priced), sources[0])
-    siblings = [source for source in sources if source is base or _is_sibling(source, base)]
-    claims = _distinct([listing for source in siblings for listing in source.listings][:MAX_LISTINGS])
+    variants: list[Listing] = []
+    gap_fillers = []
     for source in sources:
-        if not any(source is sibling for sibling in siblings):
-            claims = _filled_from(claims, source)
+        if source is base or _is_another_variant(source, base):
+            variants += source.listings
+        else:
+            gap_fillers.append(source)
+    claims = _distinct_claims(variants[:MAX_LISTINGS])
+    for source in gap_fillers:
+        claims = _filled_from(claims, source)
     return claims
 
 
 def merge_state(claims: list[Claim], state: Described, name: str | None) -> list[Claim]:
-    """A platform knows its own variants best, so its list stands, and the markup describes them further."""
-    if not claims or (not state.priced and len(claims) > 1):
-        return claims or [Claim(_titled(listing, state, name)) for listing in state.listings]
-    partial = len(state.listings) == 1 < len(claims) and state.listings[0].variant_id not in _ids(claims)
-    if partial and not state.overrules_markup:
-        return _filled_from(claims, state)  # the state holds only the chosen variant
-    alone = len(claims) == len(state.listings) == 1
+    """Join the markup with a platform's state. The platform knows its variants best, so its list stands."""
+    if len(claims) > 1 and not state.priced:
+        return claims
+    if _holds_only_the_chosen_variant(state, claims):
+        return _filled_from(claims, state)
+    variants = [_with_full_title(listing, state, name) for listing in state.listings]
+    if not claims:
+        return [Claim(variant) for variant in variants]
+    if len(claims) == len(variants) == 1:
+        return [_join(variants[0], claims[0], is_only_variant=True, overrules=state.overrules_markup)]
+
+    in_markup = _by_unique_code(claim.listing for claim in claims if Doubt.RANGE not in claim.listing.doubts)
     # Variants with no SKU of their own are given their parent's, which then points to none of them.
-    unique = _by_code(list(state.listings))
-    variants = [claim.listing for claim in claims if Doubt.RANGE not in claim.listing.doubts]
-    by_code = {code: twin for code, twin in _by_code(variants).items() if unique.get(code)}
-    sold_out = all(claim.listing.availability == Availability.OUT_OF_STOCK for claim in claims)
+    in_state = _by_unique_code(variants)
+    in_both = {code: listing for code, listing in in_markup.items() if code in in_state}
+    all_sold_out = all(claim.listing.availability == Availability.OUT_OF_STOCK for claim in claims)
     merged = []
-    for listing in state.listings:
-        listing = _titled(listing, state, name)
-        twin = claims[0].listing if alone else _twin(listing, by_code)
-        if twin is None:
-            if sold_out and listing.availability == Availability.UNKNOWN:
-                listing = replace(listing, availability=Availability.OUT_OF_STOCK)
-            merged.append(Claim(filled(listing, claims[0].listing, same_variant=False)))
-        else:
-            rivals = claims[0].rivals if alone else ()
-            merged.append(_with_twin(listing, twin, rivals, alone=alone, overrules=state.overrules_markup))
+    for variant in variants:
+        counterpart = _counterpart(variant, in_both)
+        if counterpart:
+            merged.append(_join(variant, Claim(counterpart), is_only_variant=False, overrules=state.overrules_markup))
+            continue
+        if all_sold_out and variant.availability == Availability.UNKNOWN:
+            variant = replace(variant, availability=Availability.OUT_OF_STOCK)
+        merged.append(Claim(filled(variant, claims[0].listing, same_variant=False)))
     return merged
 
 
-def _with_twin(own: Listing, twin: Listing, rivals: tuple[Listing, ...], *, alone: bool, overrules: bool) -> Claim:
-    # The state is the cart's own, and so right where the markup is vague or from before a discount.
-    if own.price and (overrules or twin.doubts or agree(twin.price, own.was_price) or not _comparable(own, twin)):
-        return Claim(filled(replace(own, title=twin.title or own.title) if alone else own, twin))
-    listing = filled(twin, own)
-    if not alone:
-        listing = replace(listing, title=own.title or twin.title, url=own.url or twin.url, sku=own.sku or twin.sku)
-    listing = replace(listing, variant_id=own.variant_id or twin.variant_id, gtin=own.gtin or twin.gtin)
-    if agree(own.price, twin.price):
+def _holds_only_the_chosen_variant(state: Described, claims: list[Claim]) -> bool:
+    """Whether the state has one variant where the markup lists several, so that the markup's list should stand."""
+    if state.overrules_markup or len(state.listings) != 1 or len(claims) < 2:
+        return False
+    return all(claim.listing.variant_id != state.listings[0].variant_id for claim in claims)
+
+
+def _join(in_state: Listing, claim: Claim, *, is_only_variant: bool, overrules: bool) -> Claim:
+    """Join the state's and the markup's descriptions of one variant."""
+    in_markup = claim.listing
+    # The state is what the cart uses, and so is right where the markup is vague or from before a discount.
+    markup_is_stale = agree(in_markup.price, in_state.was_price)
+    if in_state.price and (overrules or in_markup.doubts or markup_is_stale or not _same_currency(in_state, in_markup)):
+        if is_only_variant:
+            in_state = replace(in_state, title=in_markup.title or in_state.title)
+        return Claim(filled(in_state, in_markup))
+
+    listing = replace(
+        filled(in_markup, in_state),
+        variant_id=in_state.variant_id or in_markup.variant_id,
+        gtin=in_state.gtin or in_markup.gtin,
+    )
+    if not is_only_variant:
+        listing = replace(
+            listing,
+            title=in_state.title or in_markup.title,
+            url=in_state.url or in_markup.url,
+            sku=in_state.sku or in_markup.sku,
+        )
+    if agree(in_state.price, in_markup.price):
         return Claim(listing)
-    return Claim(listing, (*rivals, own) if own.price and twin.price else rivals)
+    if in_state.price and in_markup.price:
+        return Claim(listing, (*claim.conflicting, in_state))
+    return Claim(listing, claim.conflicting)
 
 
-def _titled(listing: Listing, state: Described, name: str | None) -> Listing:
+def _with_full_title(listing: Listing, state: Described, name: str | None) -> Listing:
+    """Put the product's name before a title that is missing, or is only an option such as "50 ml"."""
     if state.titles_are_options or not listing.title:
         return replace(listing, title=variant_title(name, listing.title))
     return listing
 
 
-def _is_sibling(source: Described, base: Described) -> bool:
-    """Some themes describe each variant as a product of its own."""
-    one, other = source.listings[0], base.listings[0]
-    if not source.priced or one.price_source != other.price_source or len(source.listings) > 1:
+def _is_another_variant(source: Described, base: Described) -> bool:
+    """Whether a source is another variant of the base. Some themes describe each variant as a product of its own."""
+    if not source.priced or len(source.listings) != 1 or len(base.listings) != 1:
         return False
-    known = {code for listing in base.listings for code in _codes(listing)}
-    return len(base.listings) == 1 and bool(one.sku and other.sku) and known.isdisjoint(_codes(one))
+    one = source.listings[0]
+    other = base.listings[0]
+    if one.price_source != other.price_source or not one.sku or not other.sku:
+        return False
+    return set(_codes(one)).isdisjoint(_codes(other))
 
 
-def _distinct(listings: list[Listing]) -> list[Claim]:
-    """Offers that nothing tells apart are one offer, whose price is unclear."""
+def _distinct_claims(listings: Iterable[Listing]) -> list[Claim]:
+    """Make one claim of the listings that nothing tells apart. Where their prices differ, those conflict."""
     groups: dict[tuple[object, ...], list[Listing]] = {}
     for listing in listings:
-        key = (
-            *_codes(listing),
-            listing.title,
-            listing.url,
-            listing.seller,
-            listing.condition.second_hand and listing.condition,
-        )
+        condition = listing.condition if listing.condition.second_hand else None
+        key = (*_codes(listing), listing.title, listing.url, listing.seller, condition)
         groups.setdefault(key, []).append(listing)
-    return [
-        Claim(first, tuple(other for other in others if _conflict(first, other))) for first, *others in groups.values()
-    ]
+    claims = []
+    for first, *others in groups.values():
+        conflicting = tuple(other for other in others if _conflict(first, other))
+        claims.append(Claim(first, conflicting))
+    return claims
 
 
 def _filled_from(claims: list[Claim], source: Described) -> list[Claim]:
-    if len(claims) == 1 and len(source.listings) > 1 and source.priced and Doubt.RANGE in claims[0].listing.doubts:
-        return _filled_from(_distinct(list(source.listings)), Described(None, None, (claims[0].listing,)))
-    by_code = _by_code(list(source.listings))
-    first, result = source.listings[0], []
+    """Fill the claims' gaps from another source, and note where it gives another price."""
+    is_only_a_range = len(claims) == 1 and Doubt.RANGE in claims[0].listing.doubts
+    if is_only_a_range and len(source.listings) > 1 and source.priced:
+        # The source has each variant's own price, so the two change places.
+        return _filled_from(_distinct_claims(source.listings), Described(None, None, (claims[0].listing,)))
+
+    first = source.listings[0]
+    is_same_variant = len(claims) == 1 and (len(source.listings) == 1 or not _codes(first))
+    by_code = _by_unique_code(source.listings)
+    completed = []
     for claim in claims:
-        alone = len(claims) == 1 and (len(source.listings) == 1 or not _codes(first))
-        twin = first if alone else _twin(claim.listing, by_code)
-        rivals = claim.rivals
-        if (
-            twin
-            and _conflict(claim.listing, twin)
-            and not any(agree(claim.listing.price, o.price) for o in source.listings)
-        ):
-            rivals += (twin,)
-        result.append(Claim(filled(claim.listing, twin or first, same_variant=twin is not None), rivals))
-    return result
+        counterpart = first if is_same_variant else _counterpart(claim.listing, by_code)
+        if counterpart is None:
+            completed.append(Claim(filled(claim.listing, first, same_variant=False), claim.conflicting))
+            continue
+        conflicting = claim.conflicting
+        source_prices = (listing.price for listing in source.listings)
+        if _conflict(claim.listing, counterpart) and not any(agree(claim.listing.price, p) for p in source_prices):
+            conflicting += (counterpart,)
+        completed.append(Claim(filled(claim.listing, counterpart), conflicting))
+    return completed
 
 
 def _conflict(listing: Listing, other: Listing) -> bool:
     """Whether the other gives another price, which is not merely the one that this listing says it replaced."""
-    if not listing.price or not other.price or not _comparable(listing, other) or Doubt.RANGE in other.doubts:
+    if not listing.price or not other.price or not _same_currency(listing, other) or Doubt.RANGE in other.doubts:
         return False
     return not agree(listing.price, other.price) and not agree(listing.was_price, other.price)
 
 
-def _comparable(one: Listing, other: Listing) -> bool:
+def _same_currency(one: Listing, other: Listing) -> bool:
+    """Whether the two prices can be compared. An unknown currency may be any."""
     return not one.currency or not other.currency or one.currency == other.currency
 
 
-def _codes(listing: Listing) -> list[tuple[str, str]]:
+def _codes(listing: Listing) -> list[_Code]:
     codes = (("id", listing.variant_id), ("sku", listing.sku), ("gtin", listing.gtin))
     return [(kind, code) for kind, code in codes if code]
 
 
-def _ids(claims: list[Claim]) -> set[str | None]:
-    return {claim.listing.variant_id for claim in claims}
-
-
-def _by_code(listings: list[Listing]) -> dict[tuple[str, str], Listing | None]:
-    found: dict[tuple[str, str], Listing | None] = {}
+def _by_unique_code(listings: Iterable[Listing]) -> dict[_Code, Listing]:
+    """Index the listings by the codes that only one of them has."""
+    holders: dict[_Code, list[Listing]] = {}
     for listing in listings:
         for code in _codes(listing):
-            found[code] = None if code in found else listing
-    return found
+            holders.setdefault(code, []).append(listing)
+    return {code: found[0] for code, found in holders.items() if len(found) == 1}
 
 
-def _twin(listing: Listing, by_code: dict[tuple[str, str], Listing | None]) -> Listing | None:
-    return next(filter(None, map(by_code.get, _codes(listing))), None)
+def _counterpart(listing: Listing, by_code: dict[_Code, Listing]) -> Listing | None:
+    """Find the same variant in another source, by a code that they share."""
+    for code in _codes(listing):
+        if code in by_code:
+            return by_code[code]
+    return None

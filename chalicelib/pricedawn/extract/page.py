@@ -1,4 +1,4 @@
-"""Page bytes in, listings out."""
+"""Page bytes in, listings out. `read_page` runs the readers in order: markup, state, then what a visitor sees."""
 
 from urllib.parse import parse_qsl, urlsplit
 
@@ -8,12 +8,18 @@ from pricedawn.extract.markup.open_graph import open_graph_currency
 from pricedawn.extract.markup.reader import Markup, read_markup
 from pricedawn.extract.merge import Claim, merge_markup, merge_state
 from pricedawn.extract.names import words_of
-from pricedawn.extract.settle import priced, settled, with_tax_doubt, with_trusted
+from pricedawn.extract.settle import (
+    settle_prices,
+    settle_without_page,
+    with_shown_price,
+    with_tax_doubt,
+    with_trusted_price,
+)
 from pricedawn.extract.tidy import tidied
-from pricedawn.extract.visible.heading import Headings
+from pricedawn.extract.visible.heading import Heading, Headings
 from pricedawn.extract.visible.labels import printed_codes
 from pricedawn.extract.visible.selector import selected_price
-from pricedawn.extract.visible.view import GLANCE, SEARCH, View, look
+from pricedawn.extract.visible.view import GLANCE, SEARCH, ProductView, best_view
 from pricedawn.formats.html.described import agree
 from pricedawn.formats.html.document import Document
 from pricedawn.model.frozen import replace
@@ -25,25 +31,30 @@ from pricedawn.text.bot_check import is_bot_check
 EXTRACTOR_VERSION = 9
 """Raised whenever the same bytes may give another answer."""
 
-_SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
+_DOUBTS_SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
 
 
 def read_page(body: bytes, url: str, hints: PageHints, content_type: str | None = None) -> Reading:
-    """The offers on a page. The same arguments always give the same answer, and threads may call it at once."""
+    """Read the offers on a page. The same arguments always give the same answer, and threads may call it at once."""
     if is_bot_check(body):
         return Reading(PageKind.BOT_CHECK)
     document = Document(body, url, content_type)
     headings = Headings(document)
     currency = open_graph_currency(document) or hints.currency
+
+    # What the page tells search engines.
     markup = read_markup(document, headings.first, currency)
     name = next((product.title for product in markup.products if product.title), None)
-    if (kind := announced_kind(document, headings.first)) and not (name and words_of(name) == words_of(headings.first)):
+    kind = announced_kind(document, headings.first)
+    heading_names_the_product = bool(name) and words_of(name) == words_of(headings.first)
+    if kind and not heading_names_the_product:
         return Reading(kind)
-
     claims = _markup_claims(markup)
     currency = next((claim.listing.currency for claim in claims if claim.listing.currency), currency)
-    places = headings.of(name)
-    name = name or (places[0].text if places else markup.open_graph.title or document.title)
+    name_headings = headings.repeating(name)
+    name = name or _name_on_page(document, name_headings, markup)
+
+    # What it leaves for its own scripts.
     state = platform_product(document, currency)
     if state and not state.listings:
         return Reading(PageKind.CATEGORY)
@@ -52,30 +63,43 @@ def read_page(body: bytes, url: str, hints: PageHints, content_type: str | None 
     if state:
         claims = merge_state(claims, state, name)
 
-    thorough = not _has_price(claims) or hints.trust_visible_prices
-    view = look(document, places, currency, SEARCH if thorough else GLANCE)
-    described = bool(state or markup.products or markup.open_graph.priced)
-    if not state and _may_be_a_list(claims, markup, view) and looks_like_a_list(view):
+    # What it shows a visitor.
+    reach = GLANCE if _has_price(claims) and not hints.trust_visible_prices else SEARCH
+    view = best_view(document, name_headings, currency=currency, reach=reach)
+    is_described = bool(state or markup.products or markup.open_graph.priced)
+    shows_a_list = not state and _may_be_a_list(claims, markup, view) and looks_like_a_list(view)
+    # On some product pages, only the recommended products have markup.
+    declares_a_list = markup.is_list and not is_described and not (view.is_clear and view.controls.can_buy)
+    if shows_a_list or declares_a_list:
         return Reading(PageKind.CATEGORY)
-    if markup.is_list and not described and not (view.is_clear and view.controls.can_buy):
-        return Reading(PageKind.CATEGORY)  # unless only the recommended products have markup
-    listings = _priced(claims, view, hints, document, currency)
-    by_user = listings[0].price_source == PriceSource.SELECTOR
-    if not described and not by_user and not looks_like_a_product(document, view):
+
+    listings = _priced_listings(claims, view, document=document, hints=hints, currency=currency)
+    is_selected = listings[0].price_source == PriceSource.SELECTOR
+    if not is_described and not is_selected and not looks_like_a_product(document, view):
         return Reading(empty_kind(document, view))
-    listings = _completed(listings, document, view, name)
-    if not described and not listings[0].price and not listings[0].identifiable:
+    if len(listings) == 1:
+        listings = [_completed_from_view(listings[0], view, document=document, name=name)]
+    if not is_described and not listings[0].price and not listings[0].identifiable:
         return Reading(empty_kind(document, view))
     return Reading(PageKind.PRODUCT, tidied(_main_first(listings, url), url))
 
 
 def read_markup_alone(body: bytes, url: str, hints: PageHints) -> Reading:
-    """What JSON-LD, microdata and Open Graph say by themselves, for measuring what the other readers add."""
+    """Read only JSON-LD, microdata and Open Graph, for measuring what the other readers add."""
     document = Document(body, url)
-    markup = read_markup(document, Headings(document).first, open_graph_currency(document) or hints.currency)
+    currency = open_graph_currency(document) or hints.currency
+    markup = read_markup(document, Headings(document).first, currency)
     if not markup.products and not markup.open_graph.priced:
         return Reading(PageKind.OTHER)
-    return Reading(PageKind.PRODUCT, tidied(_main_first(settled(_markup_claims(markup), None), url), url))
+    listings = settle_without_page(_markup_claims(markup))
+    return Reading(PageKind.PRODUCT, tidied(_main_first(listings, url), url))
+
+
+def _name_on_page(document: Document, headings: list[Heading], markup: Markup) -> str:
+    """Return the name of a product that schema.org's markup does not name."""
+    if headings:
+        return headings[0].text
+    return markup.open_graph.title or document.title
 
 
 def _markup_claims(markup: Markup) -> list[Claim]:
@@ -86,43 +110,54 @@ def _has_price(claims: list[Claim]) -> bool:
     return any(claim.listing.price for claim in claims)
 
 
-def _may_be_a_list(claims: list[Claim], markup: Markup, view: View) -> bool:
-    """For the sake of search engines, some categories pose as one product, with a range of prices or a card's."""
-    if markup.is_list or not _has_price(claims) or Doubt.RANGE in claims[0].listing.doubts:
+def _may_be_a_list(claims: list[Claim], markup: Markup, view: ProductView) -> bool:
+    """Whether the markup leaves room for this to be a category page.
+
+    For the sake of search engines, some categories pose as one product, with a range of prices or one card's price.
+    """
+    main = claims[0].listing
+    if markup.is_list or not _has_price(claims) or Doubt.RANGE in main.doubts:
         return True
-    price = claims[0].listing.price
-    if claims[0].listing.gtin or not any(agree(amount.price.amount, price) for amount in view.amounts):
+    if main.gtin or not any(agree(amount.price.amount, main.price) for amount in view.amounts):
         return False
-    return len(view.cards) >= MANY_CARDS and not view.places_of(price)
+    return len(view.cards) >= MANY_CARDS and not view.places_of(main.price)
 
 
-def _priced(
-    claims: list[Claim], view: View, hints: PageHints, document: Document, currency: str | None
+def _priced_listings(
+    claims: list[Claim], view: ProductView, *, document: Document, hints: PageHints, currency: str | None
 ) -> list[Listing]:
-    if hints.price_selector and (selected := selected_price(document, hints.price_selector, currency)):
-        return with_trusted(_main_first(settled(claims, None), document.url), selected, PriceSource.SELECTOR)
+    """Give the listings their final prices: by the site's settings if they say how, or else by all the sources."""
+    if hints.price_selector:
+        selected = selected_price(document, hints.price_selector, currency)
+        if selected:
+            listings = _main_first(settle_without_page(claims), document.url)
+            return with_trusted_price(listings, selected, PriceSource.SELECTOR)
     if hints.trust_visible_prices and view.shown:
-        doubts = tuple(doubt for doubt in view.shown.doubts if doubt not in _SETTLED_BY_TRUST)
-        listings = _main_first(settled(claims, None), document.url)
-        listings = with_trusted(listings, replace(view.shown, doubts=doubts), PriceSource.VISIBLE)
+        doubts = tuple(doubt for doubt in view.shown.doubts if doubt not in _DOUBTS_SETTLED_BY_TRUST)
+        listings = _main_first(settle_without_page(claims), document.url)
+        listings = with_trusted_price(listings, replace(view.shown, doubts=doubts), PriceSource.VISIBLE)
     elif _has_price(claims):
-        listings = settled(claims, view, net_expected=hints.net_expected)
+        listings = settle_prices(claims, view, net_expected=hints.net_expected)
     else:
-        listings = [claim.listing for claim in claims]
-        sold_out = Availability.OUT_OF_STOCK in (listings[0].availability, view.controls.availability)
-        if view.shown and (view.is_clear or not sold_out):
-            listings[0] = priced(listings[0], view.shown)
-            listings = listings if hints.net_expected else with_tax_doubt(listings, view)
+        listings = _priced_from_view([claim.listing for claim in claims], view, hints)
     if hints.price_selector:
         return [replace(listing, doubts=(*listing.doubts, Doubt.SELECTOR_MISSED)) for listing in listings]
     return listings
 
 
-def _completed(listings: list[Listing], document: Document, view: View, name: str) -> list[Listing]:
-    """A lone listing takes from the visible page what no markup gave it."""
-    if len(listings) > 1:
+def _priced_from_view(listings: list[Listing], view: ProductView, hints: PageHints) -> list[Listing]:
+    """Give the first listing the visible price. A sold-out page often has none, so there it must be a clear one."""
+    is_sold_out = Availability.OUT_OF_STOCK in (listings[0].availability, view.controls.availability)
+    if not view.shown or (is_sold_out and not view.is_clear):
         return listings
-    listing = listings[0]
+    listings = [with_shown_price(listings[0], view.shown), *listings[1:]]
+    if hints.net_expected:
+        return listings
+    return with_tax_doubt(listings, view)
+
+
+def _completed_from_view(listing: Listing, view: ProductView, *, document: Document, name: str) -> Listing:
+    """Give a page's only listing the stock, codes and title that the page shows and the markup left out."""
     if listing.availability == Availability.UNKNOWN:
         listing = replace(listing, availability=view.controls.availability)
     # Some markup has a name where the SKU should be.
@@ -131,15 +166,17 @@ def _completed(listings: list[Listing], document: Document, view: View, name: st
         sku, gtin = printed_codes(document, view, want_sku=want_sku)
         listing = replace(listing, sku=sku or listing.sku, gtin=listing.gtin or gtin)
     # Open Graph's title is the page's, and often has the shop's name in it.
-    from_page = not listing.title or (view.heading and listing.title == document.meta.get("og:title"))
-    return [replace(listing, title=name) if from_page else listing]
+    if not listing.title or (view.heading and listing.title == document.meta.get("og:title")):
+        listing = replace(listing, title=name)
+    return listing
 
 
 def _main_first(listings: list[Listing], url: str) -> list[Listing]:
-    """The variant that the address asks for, or else the first that is new and has a price."""
-    asked = {value for _, value in parse_qsl(urlsplit(url).query) if len(value) > 2}
+    """Put first the variant that the address asks for, or else the first that has a price and is new."""
+    query_values = {value for _, value in parse_qsl(urlsplit(url).query) if len(value) > 2}
 
     def rank(listing: Listing) -> tuple[bool, ...]:
-        return asked.isdisjoint((listing.variant_id, listing.sku)), not listing.price, listing.condition.second_hand
+        is_asked_for = listing.variant_id in query_values or listing.sku in query_values
+        return not is_asked_for, not listing.price, listing.condition.second_hand
 
     return sorted(listings, key=rank)

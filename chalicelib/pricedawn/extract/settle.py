@@ -3,91 +3,76 @@
 from decimal import Decimal
 
 from pricedawn.extract.merge import Claim
-from pricedawn.extract.visible.price import STRONG, replaced_by
-from pricedawn.extract.visible.view import Shown, View
+from pricedawn.extract.visible.price import STRONG, PriceCandidate, former_prices_beside
+from pricedawn.extract.visible.view import ProductView, ShownPrice
 from pricedawn.formats.html.described import agree
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 
-# A separator read the other way, or an amount in cents.
+# By what a misread amount may be off: a separator read the other way, or an amount in cents.
 _SCALES = (Decimal(1000), Decimal("0.001"), Decimal("0.01"))
 _SIDE_BY_SIDE = 2  # lines
-_DEEPEST_CUT = Decimal("0.3")
+_LOWEST_SALE_SHARE = Decimal("0.3")  # of the former price
 
 
-def settled(claims: list[Claim], view: View | None, *, net_expected: bool = False) -> list[Listing]:
-    """The listings with their final prices and doubts, the one that the page shows first."""
-    if view is None or view.heading is None:
-        return [_among_rivals(claim, None) for claim in claims]
-    listings = [_among_rivals(claim, view) for claim in claims]
-    prices = {listing.price for listing in listings if listing.price}
-    if not any(listing.doubts for listing in listings) and (plain := view.leads_with(prices)):
-        return _confirmed(listings, plain)
-    listings = _weighed(_rescaled(listings, view), view)
-    if len({listing.price for listing in listings}) == 1:  # or else each variant has its own
-        listings = [_with_strings(listing, view) for listing in listings]
-    return listings if net_expected else with_tax_doubt(listings, view)
+def settle_prices(claims: list[Claim], view: ProductView, *, net_expected: bool) -> list[Listing]:
+    """Return the listings with their final prices and doubts. The one that the page shows comes first."""
+    if view.heading is None:
+        return settle_without_page(claims)
+    listings = [_resolve_conflict(claim, view) for claim in claims]
+    if not any(listing.doubts for listing in listings):
+        plain_price = view.leads_with({listing.price for listing in listings if listing.price})
+        if plain_price:
+            return _confirmed(listings, plain_price)
+    listings = _rescaled(listings, view)
+    listings = _checked_against_best_price(listings, view)
+    if len({listing.price for listing in listings}) == 1:  # or else the page's words are about one variant only
+        listings = [_checked_against_nearby_words(listing, view) for listing in listings]
+    if net_expected:
+        return listings
+    return with_tax_doubt(listings, view)
 
 
-def with_tax_doubt(listings: list[Listing], view: View) -> list[Listing]:
-    """Where the page adds "+ VAT" to one variant's price, all of them lack it."""
+def settle_without_page(claims: list[Claim]) -> list[Listing]:
+    """Return the listings by their sources alone, doubted where those disagree."""
+    return [_resolve_conflict(claim, None) for claim in claims]
+
+
+def with_tax_doubt(listings: list[Listing], view: ProductView) -> list[Listing]:
+    """Doubt every listing if the page adds "+ VAT" to the first one's price: then all of them lack the tax."""
     if listings[0].doubts or not view.is_only_net(listings[0].price):
         return listings
     return [_doubted(listing, Doubt.CONDITIONAL) for listing in listings]
 
 
-def _with_strings(listing: Listing, view: View) -> Listing:
-    """Markup gives a bare number, and the page may say that it is an instalment, a lowest price or a former one."""
-    places = view.places_of(listing.price)
-    if listing.doubts or listing.price_source == PriceSource.VISIBLE:
-        return listing
-    if not places:
-        struck = any(other.struck and other.own and agree(other.amount, listing.price) for other in view.candidates)
-        return _doubted(listing) if struck else listing
-    best = places[0]
-    if Doubt.RANGE in best.doubts:
-        return _doubted(listing, Doubt.RANGE)
-    if all(Doubt.CONDITIONAL in place.doubts for place in places) and (
-        all(place.on_terms for place in places) or any(other.amount > best.amount for other in view.beside(best))
-    ):
-        return _doubted(listing, Doubt.CONDITIONAL)
-    # Only a style sheet may strike it through.
-    cheaper = (other for other in view.beside(best, _SIDE_BY_SIDE) if other.score >= STRONG and not other.net)
-    if len(places) == 1 and any(best.amount * _DEEPEST_CUT <= other.amount < best.amount for other in cheaper):
-        return _doubted(listing, Doubt.SEVERAL_PRICES)
-    return listing
-
-
-def _weighed(listings: list[Listing], view: View) -> list[Listing]:
-    shown = view.shown
-    if shown and any(agree(listing.price, shown.price) for listing in listings):
-        if Doubt.CONDITIONAL in shown.doubts and any(other.amount > shown.price for other in view.current):
-            listings = [_doubted(o, Doubt.CONDITIONAL) if agree(o.price, shown.price) else o for o in listings]
-        return _confirmed(listings, shown)
-    if shown is None or any(shown.currency and other.currency not in (None, shown.currency) for other in listings):
-        return listings  # a price converted for the visitor says nothing about the shop's
-    return _against(listings, shown, view)
-
-
-def with_trusted(listings: list[Listing], shown: Shown, source: PriceSource) -> list[Listing]:
-    """The user says that this price is the page's, whatever the markup says."""
-    if len(listings) > 1 and (matching := [listing for listing in listings if agree(listing.price, shown.price)]):
-        listings = [
-            replace(other, doubts=shown.doubts) if agree(other.price, shown.price) else other for other in listings
-        ]
-        return sorted(listings, key=lambda other: other.price != matching[0].price)
+def with_trusted_price(listings: list[Listing], shown: ShownPrice, source: PriceSource) -> list[Listing]:
+    """Apply a price that the site's settings say is the page's, whatever the markup says."""
+    matching = [listing for listing in listings if agree(listing.price, shown.price)]
+    trusted = []
+    if len(listings) > 1 and matching:
+        for listing in listings:
+            if agree(listing.price, shown.price):
+                listing = replace(listing, doubts=shown.doubts)
+            trusted.append(listing)
+        return sorted(trusted, key=lambda listing: listing.price != matching[0].price)
     # It stands for the main variant and those priced like it. What the others cost is now unclear.
-    return [
-        priced(listing, shown, source) if listing.price == listings[0].price else _doubted(listing)
-        for listing in listings
-    ]
+    for listing in listings:
+        if listing.price == listings[0].price:
+            trusted.append(with_shown_price(listing, shown, source))
+        else:
+            trusted.append(_doubted(listing, Doubt.SOURCES_DISAGREE))
+    return trusted
 
 
-def priced(listing: Listing, shown: Shown, source: PriceSource = PriceSource.VISIBLE) -> Listing:
+def with_shown_price(listing: Listing, shown: ShownPrice, source: PriceSource = PriceSource.VISIBLE) -> Listing:
+    """Replace the listing's price and doubts with those that the page shows."""
+    was_price = shown.was_price
+    if not was_price and agree(listing.price, shown.price):
+        was_price = listing.was_price
     return replace(
         listing,
         price=shown.price,
-        was_price=shown.was_price or (listing.was_price if agree(listing.price, shown.price) else None),
+        was_price=was_price,
         currency=shown.currency or listing.currency,
         price_source=source,
         shown=True,
@@ -95,38 +80,33 @@ def priced(listing: Listing, shown: Shown, source: PriceSource = PriceSource.VIS
     )
 
 
-def _among_rivals(claim: Claim, view: View | None) -> Listing:
-    """Of the prices that the sources give for one variant, the one that the page shows, or else the first, doubted."""
-    listing = claim.listing
-    if not claim.rivals:
-        return listing
-    options = (listing, *claim.rivals)
-    seen = [option for option in options if view and view.shows(option.price)]
-    best = [option for option in seen if view and view.shown and agree(option.price, view.shown.price)]
-    if not seen:
+def _resolve_conflict(claim: Claim, view: ProductView | None) -> Listing:
+    """Choose among the prices that the sources give for one variant: the one shown, or else the first, doubted."""
+    first = claim.listing
+    if not claim.conflicting:
+        return first
+    options = (first, *claim.conflicting)
+    on_page = [option for option in options if view and view.shows(option.price)]
+    if on_page:
+        preferred = [option for option in on_page if view and view.shown and agree(option.price, view.shown.price)]
+    else:
         # A source that names the first price as the one before its sale knows more than the first does.
-        best = [option for option in claim.rivals if agree(option.was_price, listing.price)]
-    chosen = (best or seen or options)[0]
+        preferred = [option for option in claim.conflicting if agree(option.was_price, first.price)]
+    chosen = (preferred or on_page or options)[0]
     listing = replace(
-        listing, price=chosen.price, was_price=chosen.was_price, price_source=chosen.price_source, doubts=chosen.doubts
+        first, price=chosen.price, was_price=chosen.was_price, price_source=chosen.price_source, doubts=chosen.doubts
     )
     # The first source stands while the page shows its price; another must be the only one that is shown.
-    if seen and (chosen is claim.listing or len({option.price for option in seen}) == 1):
+    if on_page and (chosen is first or len({option.price for option in on_page}) == 1):
         return listing
-    same_source = all(rival.price_source == claim.listing.price_source for rival in claim.rivals)
-    return _doubted(listing, Doubt.SEVERAL_PRICES if same_source else Doubt.SOURCES_DISAGREE)
+    if all(other.price_source == first.price_source for other in claim.conflicting):
+        return _doubted(listing, Doubt.SEVERAL_PRICES)
+    return _doubted(listing, Doubt.SOURCES_DISAGREE)
 
 
-def _rescaled(listings: list[Listing], view: View) -> list[Listing]:
-    """What the page shows says how its numbers are to be read."""
-    prices = [listing.price for listing in listings if listing.price]
-    unclear = any(Doubt.AMBIGUOUS_NUMBER in listing.doubts for listing in listings)
-    if any(map(view.shows, prices)):
-        scale = Decimal(1) if unclear else None
-    elif view.shown and (unclear or view.is_clear):
-        scale = next((scale for scale in _SCALES if view.shown.price / scale in prices), None)
-    else:
-        scale = None
+def _rescaled(listings: list[Listing], view: ProductView) -> list[Listing]:
+    """Correct prices that the page shows a thousand times higher or lower, or that were in cents."""
+    scale = _scale_shown(listings, view)
     if scale is None:
         return listings
     return [
@@ -140,44 +120,111 @@ def _rescaled(listings: list[Listing], view: View) -> list[Listing]:
     ]
 
 
-def _against(listings: list[Listing], shown: Shown, view: View) -> list[Listing]:
-    """The page's best price is none of the markup's."""
-    former = replaced_by(view.current[0], view.candidates)
-    stale = [listing for listing in listings if any(agree(listing.price, other.amount) for other in former)]
-    if (
-        stale
-        and not any(view.shows_beside(listing.price) for listing in stale)
-        and Doubt.CONDITIONAL not in shown.doubts
-    ):
-        # The markup is older than the sale. A line through its price, beside one clear new price, leaves no doubt.
-        struck = any(other.struck and agree(other.amount, stale[0].price) for other in former)
-        sure = struck and not shown.doubts and len(listings) == 1
-        sale = replace(shown, was_price=stale[0].price, doubts=() if sure else (Doubt.SOURCES_DISAGREE,))
-        return _first([_doubted(listing) for listing in listings], _doubted(stale[0]), priced(stale[0], sale))
-    if not (view.is_clear and view.heading and view.heading.is_main) or any(
-        view.rivals_best(listing.price) for listing in listings
-    ):
-        return [_with_former(listings[0], view.was_price(listings[0].price)), *listings[1:]]
-    if len(listings) > 1 or Doubt.RANGE in listings[0].doubts:
-        return [_doubted(listing) for listing in listings]
-    return [_doubted(priced(listings[0], replace(shown, doubts=())))]
+def _scale_shown(listings: list[Listing], view: ProductView) -> Decimal | None:
+    """Return what to multiply the prices by: 1 if the page confirms an ambiguous one, None if it tells us nothing."""
+    prices = [listing.price for listing in listings if listing.price]
+    is_ambiguous = any(Doubt.AMBIGUOUS_NUMBER in listing.doubts for listing in listings)
+    if any(view.shows(price) for price in prices):
+        return Decimal(1) if is_ambiguous else None
+    if view.shown and (is_ambiguous or view.is_clear):
+        for scale in _SCALES:
+            if view.shown.price / scale in prices:
+                return scale
+    return None
 
 
-def _confirmed(listings: list[Listing], shown: Shown) -> list[Listing]:
+def _checked_against_best_price(listings: list[Listing], view: ProductView) -> list[Listing]:
+    """Confirm, replace or doubt the listings' prices by the best price that the page shows."""
+    shown = view.shown
+    if shown is None:
+        return listings
+    if any(agree(listing.price, shown.price) for listing in listings):
+        if Doubt.CONDITIONAL in shown.doubts and any(other.amount > shown.price for other in view.current):
+            listings = [
+                _doubted(listing, Doubt.CONDITIONAL) if agree(listing.price, shown.price) else listing
+                for listing in listings
+            ]
+        return _confirmed(listings, shown)
+    if shown.currency and any(listing.currency not in (None, shown.currency) for listing in listings):
+        return listings  # a price converted for the visitor says nothing about the shop's
+    return _with_unlisted_sale(listings, shown, view) or _contradicted(listings, shown, view)
+
+
+def _with_unlisted_sale(listings: list[Listing], shown: ShownPrice, view: ProductView) -> list[Listing] | None:
+    """Take the shown price if the page gives the markup's as the one before a sale. Return None if it does not."""
+    former_prices = former_prices_beside(view.current[0], view.candidates)
+    stale = [listing for listing in listings if any(agree(listing.price, former.amount) for former in former_prices)]
+    if not stale or any(view.shows_beside_best(listing.price) for listing in stale):
+        return None
+    if Doubt.CONDITIONAL in shown.doubts:
+        return None
+    # A line through the markup's price, beside one clear new price, leaves no doubt.
+    old = stale[0]
+    is_struck = any(former.struck and agree(former.amount, old.price) for former in former_prices)
+    is_sure = is_struck and not shown.doubts and len(listings) == 1
+    sale = replace(shown, was_price=old.price, doubts=() if is_sure else (Doubt.SOURCES_DISAGREE,))
+    others = [_doubted(listing, Doubt.SOURCES_DISAGREE) for listing in listings if listing != old]
+    return [with_shown_price(old, sale), *others]
+
+
+def _contradicted(listings: list[Listing], shown: ShownPrice, view: ProductView) -> list[Listing]:
+    """Doubt the listings if the page clearly shows a price that is none of theirs. A lone one takes that price."""
+    main = listings[0]
+    page_is_clear = view.is_clear and view.heading and view.heading.is_main
+    if not page_is_clear or any(view.shows_nearly_as_well(listing.price) for listing in listings):
+        return [_with_was_price(main, view.was_price(main.price)), *listings[1:]]
+    if len(listings) == 1 and Doubt.RANGE not in main.doubts:
+        listings = [with_shown_price(main, replace(shown, doubts=()))]
+    return [_doubted(listing, Doubt.SOURCES_DISAGREE) for listing in listings]
+
+
+def _checked_against_nearby_words(listing: Listing, view: ProductView) -> Listing:
+    """Doubt a price from markup that the page shows as an instalment, a lowest price or a former one."""
+    if listing.doubts or listing.price_source == PriceSource.VISIBLE:
+        return listing
+    places = view.places_of(listing.price)
+    if not places:
+        if any(other.struck and other.own and agree(other.amount, listing.price) for other in view.candidates):
+            return _doubted(listing, Doubt.SOURCES_DISAGREE)
+        return listing
+    best = places[0]
+    if Doubt.RANGE in best.doubts:
+        return _doubted(listing, Doubt.RANGE)
+    if all(Doubt.CONDITIONAL in place.doubts for place in places):
+        has_dearer_neighbour = any(other.amount > best.amount for other in view.prices_beside(best))
+        if has_dearer_neighbour or all(place.labelled_conditional for place in places):
+            return _doubted(listing, Doubt.CONDITIONAL)
+    if len(places) == 1 and _has_sale_price_beside(best, view):
+        return _doubted(listing, Doubt.SEVERAL_PRICES)
+    return listing
+
+
+def _has_sale_price_beside(place: PriceCandidate, view: ProductView) -> bool:
+    """Whether a lower price stands right next to this one, which a style sheet may then strike through."""
+    lowest = place.amount * _LOWEST_SALE_SHARE
+    neighbours = view.prices_beside(place, _SIDE_BY_SIDE)
+    return any(
+        other.score >= STRONG and not other.net and lowest <= other.amount < place.amount for other in neighbours
+    )
+
+
+def _confirmed(listings: list[Listing], shown: ShownPrice) -> list[Listing]:
+    """Put first the listing whose price the page shows, and mark it as shown."""
     if shown.currency and listings[0].currency != shown.currency:
         # The same amount under another sign: the markup's currency is a theme's default, or was our own guess.
         listings = [replace(listing, currency=shown.currency) for listing in listings]
-    first, *others = sorted(listings, key=lambda listing: not agree(listing.price, shown.price))
-    return [replace(_with_former(first, shown.was_price), shown=True), *others]
+    listings = sorted(listings, key=lambda listing: not agree(listing.price, shown.price))
+    main = _with_was_price(listings[0], shown.was_price)
+    return [replace(main, shown=True), *listings[1:]]
 
 
-def _first(listings: list[Listing], old: Listing, new: Listing) -> list[Listing]:
-    return [new, *(listing for listing in listings if listing != old)]
+def _with_was_price(listing: Listing, was_price: Decimal | None) -> Listing:
+    if listing.was_price or not was_price:
+        return listing
+    return replace(listing, was_price=was_price)
 
 
-def _with_former(listing: Listing, was_price: Decimal | None) -> Listing:
-    return replace(listing, was_price=was_price) if was_price and not listing.was_price else listing
-
-
-def _doubted(listing: Listing, doubt: Doubt = Doubt.SOURCES_DISAGREE) -> Listing:
-    return listing if doubt in listing.doubts else replace(listing, doubts=(*listing.doubts, doubt))
+def _doubted(listing: Listing, doubt: Doubt) -> Listing:
+    if doubt in listing.doubts:
+        return listing
+    return replace(listing, doubts=(*listing.doubts, doubt))

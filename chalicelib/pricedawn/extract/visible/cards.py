@@ -7,53 +7,85 @@ from pricedawn.extract.visible.amounts import Amount
 from pricedawn.extract.visible.elements import Element
 from pricedawn.extract.visible.screen import Screen
 
-_AMOUNTS_IN_CARD = 6
-_LINKS_IN_CARD = 4
-_CARD_LINK = ":is(a:has(img, h2, h3, h4), :is(h2, h3, h4, [class*=title], [class*=name]) > a, a[class*=title])"
+_MAX_AMOUNTS_IN_CARD = 6
+_MAX_LINKS_IN_CARD = 4
+_NAME_TAGS = "h2, h3, h4"
+_PICTURE_OR_NAME_LINK = (
+    ":is(a:has(img, h2, h3, h4), :is(h2, h3, h4, [class*=title], [class*=name]) > a, a[class*=title])"
+)
 
 
 def find_cards(screen: Screen, amounts: list[Amount], page_url: str) -> set[Element]:
-    """Like siblings that each hold an amount and lead to another page are other products."""
-    held = Counter(element for amount in amounts for element in screen.own_lineage(amount.element))
-    siblings: defaultdict[Element | None, list[Element]] = defaultdict(list)
-    for element, count in held.items():
-        if count <= _AMOUNTS_IN_CARD:
-            siblings[element.parent].append(element)
+    """Find the elements that show other products: like siblings that each hold an amount and lead to another page."""
     cards: set[Element] = set()
-    for family in sorted((family for family in siblings.values() if len(family) > 1), key=lambda f: f[0].depth):
-        kinds = [_kind(element) for element in family]
-        for kind in set(kinds) if cards.isdisjoint(family[0].lineage()) else ():
-            group = [element for element, own in zip(family, kinds, strict=True) if own == kind]
-            links = {_product_link(element, page_url) for element in group[:3]} if len(group) > 1 else set()
+    for siblings in _siblings_with_amounts(screen, amounts):
+        is_inside_a_card = not cards.isdisjoint(siblings[0].lineage())
+        if is_inside_a_card:
+            continue
+        for group in _groups_of_like_elements(siblings):
+            links = {_product_link(element, page_url) for element in group[:3]}
             if len(links - {None}) > 1:
                 cards.update(group)
-    close = (element for amount in amounts[:_AMOUNTS_IN_CARD] for element in screen.own_lineage(amount.element)[1:4])
-    return cards or {element for element in set(close) if _is_lone_card(element, page_url)}
-
-
-def _is_lone_card(element: Element, page_url: str) -> bool:
-    """With no like sibling, it must be plain: one picture and one name, which lead to the same other page."""
-    if len(names := element.node.css("h2, h3, h4")) != 1 or len(links := element.node.css("a[href]")) > _LINKS_IN_CARD:
-        return False
-    pictured = {link.attributes.get("href") for link in links if link.css_first("img")}
-    named = [link for link in links if link.css_first("h2, h3, h4")] or names[0].css("a[href]")
-    return any((href := link.attributes.get("href")) in pictured and _leads_away(href, page_url) for link in named)
-
-
-def _kind(element: Element) -> tuple[str, str]:
-    return element.node.tag or "", (element.node.attrs.get("class") or "").partition(" ")[0]
+    if cards:
+        return cards
+    wrappers: set[Element] = set()
+    for amount in amounts[:_MAX_AMOUNTS_IN_CARD]:
+        wrappers.update(screen.own_lineage(amount.element)[1:4])
+    return {element for element in wrappers if _is_lone_card(element, page_url)}
 
 
 def is_link_away(element: Element, page_url: str) -> bool:
+    """Whether the element is a link to another page."""
     return element.node.tag == "a" and _leads_away(element.node.attrs.get("href"), page_url)
 
 
-def _product_link(element: Element, page_url: str) -> str | None:
-    """The page that an element leads to by a picture or a name, as a card does."""
+def _siblings_with_amounts(screen: Screen, amounts: list[Amount]) -> list[list[Element]]:
+    """Return each set of siblings that hold a few amounts each, the outermost first."""
+    amounts_held = Counter(element for amount in amounts for element in screen.own_lineage(amount.element))
+    by_parent: defaultdict[Element | None, list[Element]] = defaultdict(list)
+    for element, count in amounts_held.items():
+        if count <= _MAX_AMOUNTS_IN_CARD:
+            by_parent[element.parent].append(element)
+    several = [siblings for siblings in by_parent.values() if len(siblings) > 1]
+    return sorted(several, key=lambda siblings: siblings[0].depth)
+
+
+def _groups_of_like_elements(elements: list[Element]) -> list[list[Element]]:
+    """Group the elements by their tag and first class, leaving out those that are like no other."""
+    groups: defaultdict[tuple[str | None, str], list[Element]] = defaultdict(list)
+    for element in elements:
+        first_class = (element.node.attrs.get("class") or "").partition(" ")[0]
+        groups[element.node.tag, first_class].append(element)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _is_lone_card(element: Element, page_url: str) -> bool:
+    """Whether an element with no like sibling is plainly a card: a picture and a name lead to the same other page."""
+    names = element.node.css(_NAME_TAGS)
+    if len(names) != 1:
+        return False
     links = element.node.css("a[href]")
-    if len(links) > 1 or (links and element.node.tag != "a" and not element.node.css_first("img")):
-        links = element.node.css(_CARD_LINK)
-    return next((href for link in links[:3] if _leads_away(href := link.attributes.get("href"), page_url)), None)
+    if len(links) > _MAX_LINKS_IN_CARD:
+        return False
+    name_links = [link for link in links if link.css_first(_NAME_TAGS)] or names[0].css("a[href]")
+    name_addresses = {link.attributes.get("href") for link in name_links}
+    picture_addresses = {link.attributes.get("href") for link in links if link.css_first("img")}
+    return any(_leads_away(address, page_url) for address in name_addresses & picture_addresses)
+
+
+def _product_link(element: Element, page_url: str) -> str | None:
+    """Return the page that an element leads to by a picture or a name, as a card does."""
+    links = element.node.css("a[href]")
+    if not links:
+        return None
+    one_link_is_enough = len(links) == 1 and (element.node.tag == "a" or element.node.css_first("img"))
+    if not one_link_is_enough:
+        links = element.node.css(_PICTURE_OR_NAME_LINK)
+    for link in links[:3]:
+        address = link.attributes.get("href")
+        if _leads_away(address, page_url):
+            return address
+    return None
 
 
 def _leads_away(href: str | None, page_url: str) -> bool:

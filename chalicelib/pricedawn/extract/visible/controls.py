@@ -8,22 +8,26 @@ from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.words import Cue, cues_in
 from pricedawn.model.offer import Availability
 
-_BEFORE, _AFTER = 70, 140  # lines from the heading
-_TABS = 3  # lines after the heading that may only link to a section
-_NOT_OURS = (Mark.HIDDEN | Mark.ELSEWHERE | Mark.OPTION).value
-# Each signpost, and the marks that void it.
-_SIGNPOSTS = {
-    Cue.BUY: _NOT_OURS,
-    Cue.SOLD_OUT: _NOT_OURS,
-    Cue.IN_STOCK: _NOT_OURS,
+_LINES_BEFORE_HEADING = 70
+_LINES_AFTER_HEADING = 140
+_LINES_OF_TABS = 3  # after the heading, which may only link to a section
+_MAX_SIGNPOST_LENGTH = 50
+_MAX_WORDS_ON_BUTTON = 6
+_MAX_BUTTONS = 200
+_NOT_THE_PRODUCTS = (Mark.HIDDEN | Mark.ELSEWHERE | Mark.OPTION).value
+# The cue of each signpost, and the marks under which it does not count.
+_VOIDING_MARKS = {
+    Cue.BUY: _NOT_THE_PRODUCTS,
+    Cue.SOLD_OUT: _NOT_THE_PRODUCTS,
+    Cue.IN_STOCK: _NOT_THE_PRODUCTS,
     Cue.RELATED: Mark.HIDDEN.value,
     Cue.LISTING: 0,
 }
 _BUTTONS = ":is(button, input[type=submit], input[type=button], input[type=image], a[id], a.btn)"
-_BUYING = re.compile(r"add[-_]?to[-_]?(?:cart|basket|bag)|buy[-_]?(?:now|btn|button)|btn[-_]?(?:buy|cart)", re.I)
+_BUY_NAME = re.compile(r"add[-_]?to[-_]?(?:cart|basket|bag)|buy[-_]?(?:now|btn|button)|btn[-_]?(?:buy|cart)", re.I)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Controls:
     buy_lines: tuple[int, ...]
     sort_lines: tuple[int, ...]  # where a list can be sorted or filtered
@@ -33,44 +37,62 @@ class Controls:
 
 
 def find_controls(screen: Screen, cards: set[Element]) -> Controls:
+    """Find the product's own buy button and stock notes, and say from them whether it is in stock."""
     lines, end = _signposts(screen, cards)
-    buy = [line for line in lines[Cue.BUY] if len(screen.lines[line].split()) < 7]
-    buttons = [screen.element(line) for line in buy] or _wordless_buttons(screen, cards)
-    enabled = any(not marks_of(button.lineage(3)) & Mark.DISABLED.value for button in buttons)
-    if lines[Cue.SOLD_OUT]:
+    buy_lines = [line for line in lines[Cue.BUY] if len(screen.lines[line].split()) <= _MAX_WORDS_ON_BUTTON]
+    buttons = [screen.element(line) for line in buy_lines] or _wordless_buttons(screen, cards)
+    is_enabled = any(not marks_of(button.lineage(3)) & Mark.DISABLED.value for button in buttons)
+    if is_enabled and buy_lines:
         # Themes carry a "sold out" badge that only a style sheet hides, so a button that says "buy" outweighs it.
-        availability = Availability.IN_STOCK if enabled and buy else Availability.OUT_OF_STOCK
+        availability = Availability.IN_STOCK
+    elif lines[Cue.SOLD_OUT]:
+        availability = Availability.OUT_OF_STOCK
+    elif is_enabled or lines[Cue.IN_STOCK]:
+        availability = Availability.IN_STOCK
     else:
-        availability = Availability.IN_STOCK if enabled or lines[Cue.IN_STOCK] else Availability.UNKNOWN
-    return Controls(tuple(buy), tuple(lines[Cue.LISTING]), bool(buttons), availability, end)
+        availability = Availability.UNKNOWN
+    return Controls(
+        buy_lines=tuple(buy_lines),
+        sort_lines=tuple(lines[Cue.LISTING]),
+        can_buy=bool(buttons),
+        availability=availability,
+        end=end,
+    )
 
 
 def _signposts(screen: Screen, cards: set[Element]) -> tuple[dict[Cue, list[int]], int]:
-    lines: dict[Cue, list[int]] = {cue: [] for cue in _SIGNPOSTS}
-    for number in screen.lines_within(_BEFORE, _AFTER):
-        line = screen.lines[number]
-        for cue in _SIGNPOSTS.keys() & cues_in(line) if 1 < len(line) < 50 and number != screen.top else ():
-            lineage = screen.own_lineage(screen.element(number))
-            if not marks_of(lineage) & _SIGNPOSTS[cue] and cards.isdisjoint(lineage):
-                if cue == Cue.RELATED and _opens_section(screen, number):
-                    return lines, number
-                lines[cue].append(number)
+    """Return the lines on which each cue stands, and the line where other products begin."""
+    lines: dict[Cue, list[int]] = {cue: [] for cue in _VOIDING_MARKS}
+    for line in screen.lines_within(_LINES_BEFORE_HEADING, _LINES_AFTER_HEADING):
+        text = screen.lines[line]
+        if line == screen.top or not 1 < len(text) < _MAX_SIGNPOST_LENGTH:
+            continue
+        for cue in _VOIDING_MARKS.keys() & cues_in(text):
+            lineage = screen.own_lineage(screen.element(line))
+            if marks_of(lineage) & _VOIDING_MARKS[cue] or not cards.isdisjoint(lineage):
+                continue
+            if cue == Cue.RELATED and _opens_section(screen, line):
+                return lines, line
+            lines[cue].append(line)
     return lines, len(screen.lines)
 
 
 def _opens_section(screen: Screen, line: int) -> bool:
-    after_heading = line - (screen.top or 0)
-    return after_heading > _TABS or (after_heading > 0 and screen.element(line).node.tag in ("h2", "h3", "h4"))
+    """Whether a line such as "Related products" starts its section, and is not a tab that links to it."""
+    lines_after_heading = line - (screen.top or 0)
+    if lines_after_heading > _LINES_OF_TABS:
+        return True
+    return lines_after_heading > 0 and screen.element(line).node.tag in ("h2", "h3", "h4")
 
 
 def _wordless_buttons(screen: Screen, cards: set[Element]) -> list[Element]:
-    """Buttons that are an input or a picture, or that speak a language that we don't."""
-    for node in screen.tree.css(_BUTTONS)[:200]:
+    """Find the first buy button that is an input or a picture, or is in a language that we have no words for."""
+    for node in screen.tree.css(_BUTTONS)[:_MAX_BUTTONS]:
         attributes = node.attributes
         label = attributes.get("value") or attributes.get("alt") or ""
         names = f"{attributes.get('id')} {attributes.get('class')} {attributes.get('name')}"[:300]
-        if _BUYING.search(names) or (len(label) > 5 and Cue.BUY in cues_in(label[:50])):
+        if _BUY_NAME.search(names) or (len(label) > 5 and Cue.BUY in cues_in(label[:_MAX_SIGNPOST_LENGTH])):
             lineage = screen.own_lineage(screen.element_of(node))
-            if not marks_of(lineage) & _NOT_OURS and cards.isdisjoint(lineage):
+            if not marks_of(lineage) & _NOT_THE_PRODUCTS and cards.isdisjoint(lineage):
                 return lineage[:1]
     return []

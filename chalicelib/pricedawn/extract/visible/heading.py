@@ -6,16 +6,20 @@ from itertools import islice
 
 from stringzilla import find
 
-from pricedawn.extract.names import share_within, words_of
+from pricedawn.extract.names import likeness, words_of
 from pricedawn.formats.html.document import Document, unescaped
 
 _H1 = re.compile(rb"<[hH]1(?=[\s>])[^>]{0,2000}+>(.{0,3000}?)</[hH]1", re.DOTALL)
-_LESSER = re.compile(rb"<[hH][2-4](?=[\s>])[^>]{0,2000}+>(.{0,1000}?)</[hH][2-4]", re.DOTALL)
-_COPY_WITHIN = 40_000  # bytes
+_LESSER_HEADING = re.compile(rb"<[hH][2-4](?=[\s>])[^>]{0,2000}+>(.{0,1000}?)</[hH][2-4]", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")
-_SHOP_NAME = re.compile(r"\s[-|–—:·]\s|[|｜]")
+_TITLE_SEPARATOR = re.compile(r"\s[-|–—:·]\s|[|｜]")  # between the names of the product and the shop
 _MAX_HEADINGS = 16  # of each level
-_ALIKE = 1.3  # of 2, for the same words
+_MAX_MENTIONS = 20
+_BYTES_TO_A_COPY = 40_000  # at most, from a heading to its copy for another size of screen
+# Likeness to the product's name, from 0 to 2.
+_POOR_LIKENESS = 0.5
+_GOOD_LIKENESS = 1
+_LIKENESS_FOR_LESSER_HEADING = 1.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,73 +30,99 @@ class Heading:
 
 
 class Headings:
+    """A page's headings. `first` is the text of the `h1` that is most like the page's title."""
+
     def __init__(self, document: Document) -> None:
         self._document = document
         self._titles = [document.meta.get("og:title", ""), document.title]
         self._main = _main_headings(document, self._titles)
-        best, _ = _likest(self._main, self._titles)
+        best, _ = _most_alike(self._main, self._titles)
         self.first = best[0].text if best else ""
-        """The `h1` that is most like the page's title."""
 
-    def of(self, name: str | None) -> list[Heading]:
-        """The places that best repeat a name or the page's title. Themes often have one for each size of screen."""
+    def repeating(self, name: str | None) -> list[Heading]:
+        """Return the places that best repeat a name or the page's title. Themes often have one for each screen size."""
         names = [name or "", *self._titles]
-        best, likeness = _likest(self._main, names)
-        if likeness < 1:
-            lesser, lesser_likeness = _likest(_lesser_headings(self._document), names)
-            if lesser_likeness > _ALIKE:
+        main, main_likeness = _most_alike(self._main, names)
+        if main_likeness < _GOOD_LIKENESS:
+            lesser, lesser_likeness = _most_alike(_lesser_headings(self._document), names)
+            if lesser_likeness > _LIKENESS_FOR_LESSER_HEADING:
                 return lesser[:2]
-        return (likeness < 0.5 and _plain_name(self._document, names)) or best[:3]
+        if main_likeness < _POOR_LIKENESS:
+            mentions = _name_in_any_element(self._document, names)
+            if mentions:
+                return mentions[:2]  # the first is often a breadcrumb
+        return main[:3]
 
 
-def _likest(headings: list[Heading], names: list[str]) -> tuple[list[Heading], float]:
+def _most_alike(headings: list[Heading], names: list[str]) -> tuple[list[Heading], float]:
+    """Return the headings that are most like any of the names, and how alike they are."""
     wanted = [words_of(name) for name in names if name]
-    scores = [
-        max((share_within(words, other) + share_within(other, words) for other in wanted), default=0)
-        for words in (words_of(heading.text) for heading in headings)
-    ]
+    scores = []
+    for heading in headings:
+        words = words_of(heading.text)
+        scores.append(max((likeness(words, name) for name in wanted), default=0))
     best = max(scores, default=0)
     return [heading for heading, score in zip(headings, scores, strict=True) if score == best], best
 
 
 def _main_headings(document: Document, titles: list[str]) -> list[Heading]:
-    """The search ends a little after a heading that is plainly the page's."""
-    html, found = document.html, []
-    opening = b"<h1" if document.head_end or b"<H1" not in html else b"<H1"
-    start, end = -1, len(html)
+    """Find the `h1` headings. The search ends a little after one that is plainly the page's."""
+    html = document.html
+    is_upper_case = not document.head_end and b"<H1" in html
+    opening = b"<H1" if is_upper_case else b"<h1"
+    headings = []
+    position = -1
+    end = len(html)
     for _ in range(_MAX_HEADINGS):
-        if (start := find(html, opening, start + 1, end)) < 0:
+        position = find(html, opening, position + 1, end)
+        if position < 0:
             break
-        if heading := _heading_at(document, _H1, start):
-            found.append(heading)
-            if end == len(html) and _likest([heading], titles)[1] >= 1:
-                end = start + _COPY_WITHIN
-    return found
+        heading = _heading_at(document, _H1, position)
+        if not heading:
+            continue
+        headings.append(heading)
+        if end == len(html):
+            _, title_likeness = _most_alike([heading], titles)
+            if title_likeness >= _GOOD_LIKENESS:
+                end = position + _BYTES_TO_A_COPY
+    return headings
 
 
 def _lesser_headings(document: Document) -> list[Heading]:
-    starts = sorted(start for tag in (b"<h2", b"<h3") for start in islice(document.places(tag), _MAX_HEADINGS))
-    return [heading for start in starts if (heading := _heading_at(document, _LESSER, start))]
+    positions: list[int] = []
+    for opening in (b"<h2", b"<h3"):
+        positions += islice(document.places(opening), _MAX_HEADINGS)
+    headings = (_heading_at(document, _LESSER_HEADING, position) for position in sorted(positions))
+    return [heading for heading in headings if heading]
 
 
-def _heading_at(document: Document, pattern: re.Pattern[bytes], start: int) -> Heading | None:
-    found = pattern.match(document.html, start)
-    text = " ".join(unescaped(_TAG.sub(" ", document.decode(found[1]))).split()) if found else ""
-    if not found or not text or text.casefold() == document.meta.get("og:site_name", "").casefold():
+def _heading_at(document: Document, pattern: re.Pattern[bytes], position: int) -> Heading | None:
+    """Read the heading that starts there, unless it is empty or only the shop's name."""
+    found = pattern.match(document.html, position)
+    if not found:
         return None
-    return Heading(text, start, is_main=pattern is _H1)
+    without_tags = _TAG.sub(" ", document.decode(found[1]))
+    text = " ".join(unescaped(without_tags).split())
+    if not text or text.casefold() == document.meta.get("og:site_name", "").casefold():
+        return None
+    return Heading(text, position, is_main=pattern is _H1)
 
 
-def _plain_name(document: Document, names: list[str]) -> list[Heading]:
-    """The name as the text of any element. Breadcrumbs come first, so the first two places are tried."""
+def _name_in_any_element(document: Document, names: list[str]) -> list[Heading]:
+    """Find the elements of the body whose text starts with one of the names, for a page with no fitting heading."""
+    if not document.head_end:
+        return []
+    html = document.html
     for name in names:
-        text = max(_SHOP_NAME.split(name[:300]), key=len).strip()
-        needle, position, found = text.encode(errors="replace"), document.head_end, []
-        for _ in range(20 if len(needle) > 5 and document.head_end else 0):
-            if (position := find(document.html, needle, position + 1)) < 0:
-                break
-            if document.html[max(0, position - 200) : position].rstrip().endswith(b">"):
-                found.append(Heading(text, document.html.rfind(b"<", 0, position)))
-        if found:
-            return found[:2]
+        text = max(_TITLE_SEPARATOR.split(name[:300]), key=len).strip()
+        encoded = text.encode(errors="replace")
+        if len(encoded) <= 5:
+            continue
+        mentions = []
+        for position in islice(document.places(encoded), _MAX_MENTIONS):
+            follows_a_tag = html[max(0, position - 200) : position].rstrip().endswith(b">")
+            if follows_a_tag:
+                mentions.append(Heading(text, html.rfind(b"<", 0, position)))
+        if mentions:
+            return mentions
     return []

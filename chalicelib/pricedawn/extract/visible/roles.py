@@ -10,135 +10,186 @@ from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.words import Cue, cues_in, tokens
 from pricedawn.text.prices import RANGE_DASH
 
-_BEFORE = {Cue.PRICE, Cue.CURRENT, Cue.FORMER, Cue.FROM, Cue.OTHER_AMOUNT, Cue.CONDITIONAL, Cue.NET}
-_AFTER = {Cue.UPWARDS, Cue.PER_MEASURE, Cue.NET}
-_TIMES = re.compile(r"\d ?[x×]\s*$")
+_CUES_BEFORE = {Cue.PRICE, Cue.CURRENT, Cue.FORMER, Cue.FROM, Cue.OTHER_AMOUNT, Cue.CONDITIONAL, Cue.NET}
+_CUES_AFTER = {Cue.UPWARDS, Cue.PER_MEASURE, Cue.NET}
+_TIMES = re.compile(r"\d ?[x×]\s*$")  # as in "12 x $4.990"
 _MEASURE = re.compile(r"\d ?(?:k?g|gr|[mc]?l|cc|oz|lb)", re.IGNORECASE)
 _STRUCK = Mark.STRUCK.value
-_LABEL_LENGTH = 45
-_BLOCKS = ("div", "p", "li", "a", "h2", "h3", "h4", "button")
+_BLOCK_TAGS = ("div", "p", "li", "a", "h2", "h3", "h4", "button")
+_INNER_LEVELS = 4  # of elements around an amount
+_MAX_LABEL_LENGTH = 45
+_MIN_SENTENCE_LENGTH = 35  # without the amount
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class AmountRole:
     cues: set[Cue]
-    on_terms: bool  # by its own label, and not by a badge that merely follows it
-    near: int  # the marks of the elements that hold this amount and no other
-    far: int  # and of all that hold it without the heading
+    labelled_conditional: bool  # by its own label, and not by a badge that merely follows it
+    inner_marks: int  # of the elements that hold this amount and no other
+    outer_marks: int  # of all that hold it and not the heading
     in_range: bool
     in_sentence: bool
     in_link: bool
     in_card: bool
 
+    @property
+    def is_called_former(self) -> bool:
+        """Whether its label or its class is such as "was" or "regular"."""
+        return Cue.FORMER in self.cues or bool(self.inner_marks & Mark.FORMER.value)
 
-def roles_of(screen: Screen, amounts: list[Amount], cards: set[Element], page_url: str) -> list[AmountRole]:
-    return [role_of(screen, amounts, index, cards, page_url) for index in range(len(amounts))]
+
+def roles_of(screen: Screen, amounts: list[Amount], *, cards: set[Element], page_url: str) -> list[AmountRole]:
+    return [role_of(screen, amounts, index, cards=cards, page_url=page_url) for index in range(len(amounts))]
 
 
-def role_of(screen: Screen, amounts: list[Amount], index: int, cards: set[Element], page_url: str) -> AmountRole:
+def role_of(screen: Screen, amounts: list[Amount], index: int, *, cards: set[Element], page_url: str) -> AmountRole:
+    """Work out the role of one of the amounts. Its neighbours decide which words and elements are its own."""
     amount = amounts[index]
-    lineage = screen.own_lineage(amount.element)
     previous = amounts[index - 1] if index else None
     following = amounts[index + 1] if index + 1 < len(amounts) else None
-    rivals = [other for other in (previous, following) if other and other.price.amount != amount.price.amount]
-    floor = max((amount.element.meeting(other.element).depth for other in rivals), default=-1)
-    own = [element for element in lineage[:4] if element.depth > floor] or lineage[:1]
+    shared_depth = -1  # of the innermost element that also holds a different amount
+    for other in (previous, following):
+        if other and other.price.amount != amount.price.amount:
+            shared_depth = max(shared_depth, amount.element.meeting(other.element).depth)
+
+    lineage = screen.own_lineage(amount.element)
+    closest = lineage[:_INNER_LEVELS]
+    unshared = [element for element in closest if element.depth > shared_depth] or lineage[:1]
+    # An element that holds two prices still says that each is a price.
+    inner_marks = marks_of(unshared) | (marks_of(closest) & Mark.PRICE.value)
+
     in_card = not cards.isdisjoint(lineage)
-    depth = max(floor + 1, amount.element.depth - 3)
-    before, after = ("", "") if in_card else _beside(screen, amount, depth, previous, following)
-    label = _cues_before(before)
-    cues = label | _cues_after(after)
+    before = after = ""
+    if not in_card:
+        surroundings = _Surroundings(screen, amount, shared_depth)
+        before = surroundings.text_before(previous)
+        after = surroundings.text_after(following)
+    label_cues = _cues_before(before)
+    cues = label_cues | _cues_after(after)
+    labelled_conditional = Cue.PER_MEASURE in cues
+    if Cue.CONDITIONAL in cues:
+        rest_of_line = after.partition("\n")[0]
+        labelled_conditional |= Cue.CONDITIONAL in label_cues | _cues_after(rest_of_line)
     return AmountRole(
         cues=cues,
-        on_terms=Cue.PER_MEASURE in cues
-        or (Cue.CONDITIONAL in cues and Cue.CONDITIONAL in label | _cues_after(after.partition("\n")[0])),
-        near=marks_of(own) | marks_of(lineage[:4]) & Mark.PRICE.value,
-        far=marks_of(lineage),
+        labelled_conditional=labelled_conditional,
+        inner_marks=inner_marks,
+        outer_marks=marks_of(lineage),
         in_range=_is_range(screen, previous, amount) or _is_range(screen, amount, following),
-        in_sentence=len(screen.lines[amount.line]) - (amount.end - amount.start) > 35,
+        in_sentence=len(screen.lines[amount.line]) - (amount.end - amount.start) > _MIN_SENTENCE_LENGTH,
         in_link=in_card or any(is_link_away(element, page_url) for element in lineage),
         in_card=in_card,
     )
 
 
-def _beside(
-    screen: Screen, amount: Amount, depth: int, previous: Amount | None, following: Amount | None
-) -> tuple[str, str]:
-    """The text on each side that can be this amount's label: short, close in the tree, and short of the next amount."""
-    depth = min(depth, amount.element.depth)
+def is_struck(amount: Amount) -> bool:
+    """Whether one of the elements closest to the amount strikes it through."""
+    return bool(marks_of(amount.element.lineage(3)) & _STRUCK)
 
-    def belongs(line: int, slack: int = 0) -> bool:
-        if not 0 <= line < len(screen.lines) or line == screen.top or len(screen.lines[line]) > _LABEL_LENGTH:
+
+class _Surroundings:
+    """The text on each side that can be an amount's label: short, close in the tree, and short of the next amount."""
+
+    def __init__(self, screen: Screen, amount: Amount, shared_depth: int) -> None:
+        self._screen = screen
+        self._amount = amount
+        depth = amount.element.depth
+        # A label and its amount are both inside an element at least this deep.
+        self._least_depth = min(depth, max(shared_depth + 1, depth - 3))
+
+    def text_before(self, previous: Amount | None) -> str:
+        amount = self._amount
+        first_line = amount.line
+        while amount.line - first_line < 2 and self._is_label(first_line - 1):
+            first_line -= 1
+        start = max(self._screen.start_of(first_line), amount.start - 60)
+        if previous:
+            start = max(start, previous.end)
+        return self._screen.text[start : amount.start]
+
+    def text_after(self, following: Amount | None) -> str:
+        amount = self._amount
+        last_line = self._screen.line_at(amount.end - 1)
+        while last_line - amount.line < 4 and self._is_close(last_line + 1):
+            last_line += 1
+        end = min(self._screen.start_of(last_line + 1) - 1, amount.end + 40)
+        if not following or following.start > end:
+            return self._screen.text[amount.end : end]
+        # Words between two amounts are the second one's label, unless they are such as "/ kg" or "+ VAT".
+        between = self._screen.text[amount.end : following.start]
+        if between.lstrip().startswith("/") or Cue.NET in cues_in(between, leading=True):
+            return between
+        return ""
+
+    def _is_close(self, line: int, extra_levels: int = 0) -> bool:
+        """Whether the line is short, and shares with the amount a close element that does not hold the heading."""
+        screen = self._screen
+        if not 0 <= line < len(screen.lines) or line == screen.top or len(screen.lines[line]) > _MAX_LABEL_LENGTH:
             return False
-        shared = amount.element.meeting(screen.element(line))
-        return shared.depth >= depth - slack and (
-            screen.top is None or shared.meeting(screen.element(screen.top)) is not shared
-        )
-
-    def is_label(line: int) -> bool:
-        """A phrase in a block of its own, such as a promise of quick delivery, is no label."""
-        has_colon = screen.lines[line].endswith(":")
-        if not belongs(line, slack=int(has_colon)):
+        shared = self._amount.element.meeting(screen.element(line))
+        if shared.depth < self._least_depth - extra_levels:
             return False
-        element = screen.element(line)
-        is_block = element.node.tag in _BLOCKS and element.meeting(amount.element) is not element
-        return has_colon or not is_block or len(screen.lines[line].split()) < 3
+        return screen.top is None or not shared.holds(screen.element(screen.top))
 
-    first, last = amount.line, screen.line_at(amount.end - 1)
-    while amount.line - first < 2 and is_label(first - 1):
-        first -= 1
-    while last - amount.line < 4 and belongs(last + 1):
-        last += 1
-    start = max(screen.start_of(first), amount.start - 60, previous.end if previous else 0)
-    end = min(screen.start_of(last + 1) - 1, amount.end + 40)
-    after = screen.text[amount.end : end]
-    if following and following.start <= end:  # those words are more likely the next amount's label
-        after = screen.text[amount.end : following.start]
-        after = after if after.lstrip().startswith("/") or Cue.NET in cues_in(after, leading=True) else ""
-    return screen.text[start : amount.start], after
+    def _is_label(self, line: int) -> bool:
+        """Whether an earlier line can be a label. A phrase in its own block, such as a delivery promise, is none."""
+        text = self._screen.lines[line]
+        if text.endswith(":"):
+            return self._is_close(line, extra_levels=1)
+        if not self._is_close(line):
+            return False
+        element = self._screen.element(line)
+        is_own_block = element.node.tag in _BLOCK_TAGS and not element.holds(self._amount.element)
+        return not is_own_block or len(text.split()) < 3
 
 
 def _cues_before(before: str) -> set[Cue]:
-    cues = set()
+    """Read the cues in the text before an amount."""
     saving, _, before = before.rpartition("%")  # "Save 20%" is complete without the amount
-    if not before.strip() and Cue.CONDITIONAL in cues_in(saving.rpartition("\n")[2], leading=True):
-        cues.add(Cue.CONDITIONAL)  # but "Subscribe and save 20%" is not
+    if not before.strip():
+        # But "Subscribe and save 20%" sets a condition for the amount that follows.
+        return cues_in(saving.rpartition("\n")[2], leading=True) & {Cue.CONDITIONAL}
     label = before.rstrip().rpartition("\n")[2]
-    if before.strip():
-        cues = cues_in(label) or cues_in(before)
-        if Cue.FREE in cues and before.endswith("\n") and Cue.FROM not in cues:
-            cues.discard(Cue.OTHER_AMOUNT)  # a badge for free shipping
-        if Cue.BUY in cues:
-            cues.discard(Cue.OTHER_AMOUNT)
-        if _MEASURE.search(before):
-            cues.discard(Cue.NET)  # as in "Peso neto: 500 g"
-        cues &= _BEFORE
-        if _TIMES.search(before):
-            cues.add(Cue.CONDITIONAL)
-        if label.strip(" (") in ("-", "−", "+") and not before.endswith("\n"):
-            cues.add(Cue.OTHER_AMOUNT)
+    is_on_earlier_line = before.endswith("\n")
+    cues = cues_in(label) or cues_in(before)
+    is_free_shipping_badge = Cue.FREE in cues and is_on_earlier_line and Cue.FROM not in cues
+    if is_free_shipping_badge or Cue.BUY in cues:
+        cues.discard(Cue.OTHER_AMOUNT)
+    if _MEASURE.search(before):
+        cues.discard(Cue.NET)  # as in "Peso neto: 500 g"
+    cues &= _CUES_BEFORE
+    if _TIMES.search(before):
+        cues.add(Cue.CONDITIONAL)
+    if label.strip(" (") in ("-", "−", "+") and not is_on_earlier_line:
+        cues.add(Cue.OTHER_AMOUNT)
     return cues
 
 
 def _cues_after(after: str) -> set[Cue]:
-    cues = set()
-    if after.strip():
-        leading, next_line = cues_in(after, leading=True), after.strip().partition("\n")[0]
-        cues |= leading & _AFTER
-        if Cue.OTHER_AMOUNT_AFTER in leading and (not after.startswith("\n") or len(next_line.split()) == 1):
-            cues.add(Cue.OTHER_AMOUNT)
-        if Cue.CONDITIONAL in cues_in(" ".join(next_line.split()[:3])) and not _is_spread(next_line):
-            cues.add(Cue.CONDITIONAL)
+    """Read the cues in the text after an amount."""
+    if not after.strip():
+        return set()
+    leading_cues = cues_in(after, leading=True)
+    next_text = after.strip().partition("\n")[0]
+    next_words = next_text.split()
+    cues = leading_cues & _CUES_AFTER
+    is_on_same_line = not after.startswith("\n")
+    if Cue.OTHER_AMOUNT_AFTER in leading_cues and (is_on_same_line or len(next_words) == 1):
+        cues.add(Cue.OTHER_AMOUNT)
+    if Cue.CONDITIONAL in cues_in(" ".join(next_words[:3])) and not _offers_instalments(next_text):
+        cues.add(Cue.CONDITIONAL)
     return cues
 
 
-def _is_spread(after: str) -> bool:
-    """As in "$48.000 en 6 cuotas", where the amount is the whole price."""
+def _offers_instalments(after: str) -> bool:
+    """Whether the text only offers to spread the amount, as in "$48.000 en 6 cuotas". That is the whole price."""
     return Cue.SPREAD in cues_in(after, leading=True) and any(word.isdigit() for word in tokens(after)[:3])
 
 
 def _is_range(screen: Screen, low: Amount | None, high: Amount | None) -> bool:
+    """Whether two amounts are joined as in "$10 - $20", and are not a price and the one that it replaced."""
     if not low or not high or low.price.amount >= high.price.amount:
         return False
-    dashed = RANGE_DASH.fullmatch(screen.text, low.end, high.start)
-    return bool(dashed) and not (marks_of(high.element.lineage(3)) & ~marks_of(low.element.lineage(3)) & _STRUCK)
+    if not RANGE_DASH.fullmatch(screen.text, low.end, high.start):
+        return False
+    return is_struck(low) or not is_struck(high)

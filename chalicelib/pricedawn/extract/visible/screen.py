@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from dataclasses import dataclass
 from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -11,9 +12,18 @@ from pricedawn.extract.visible.heading import Heading
 from pricedawn.formats.html.document import Document
 from pricedawn.formats.html.tree import parse_html
 
-MAX_LINE = 200
-_NO_TEXT = re.compile(rb"<[s!](?:vg\b(?:[^<]*+<(?!/?svg)){0,200}+[^<]*+</svg|--[^<>]*+)>")  # drawings and comments
-_HERE = "\ue000"  # put before the heading's text, to find it again in the tree
+MAX_LINE = 200  # characters
+_DRAWING_OR_COMMENT = re.compile(rb"<[s!](?:vg\b(?:[^<]*+<(?!/?svg)){0,200}+[^<]*+</svg|--[^<>]*+)>")
+_HEADING_MARKER = "\ue000"  # put before the heading's text, to find it again in the tree
+_MAX_BYTES_A_TAG = 200  # on average, before the heading
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reach:
+    """How much of the page is parsed on each side of the heading."""
+
+    tags_before: int
+    tags_after: int
 
 
 class Screen:
@@ -23,68 +33,91 @@ class Screen:
         self.tree = tree
         self.lines: list[str] = []
         self.top: int | None = None
-        self._nodes: list[LexborNode] = []
-        self._elements: dict[int, Element] = {}
-        self._body = tree.body.mem_id if tree.body else 0
-        for node in tree.body.traverse(include_text=True, skip_empty=True) if tree.body else ():
-            if (text := node.text_content) and (words := text[: MAX_LINE * 10].split()):
-                if words[0] == _HERE:
-                    self.top = len(self.lines)
-                    del words[0]
-                self.lines.append(" ".join(words)[:MAX_LINE])
-                self._nodes.append(node)
+        self._text_nodes: list[LexborNode] = []
+        self._element_by_id: dict[int, Element] = {}
+        self._body_id = 0
+        if tree.body:
+            self._body_id = tree.body.mem_id
+            self._read_lines(tree.body)
         self.text = "\n".join(self.lines)
-        self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def _read_lines(self, body: LexborNode) -> None:
+        for node in body.traverse(include_text=True, skip_empty=True):
+            text = node.text_content
+            if not text:
+                continue
+            words = text[: MAX_LINE * 10].split()
+            if not words:
+                continue
+            if words[0] == _HEADING_MARKER:
+                self.top = len(self.lines)
+                del words[0]
+            self.lines.append(" ".join(words)[:MAX_LINE])
+            self._text_nodes.append(node)
 
     @classmethod
-    def around(cls, document: Document, heading: Heading | None, before: int, after: int) -> "Screen":
-        """So many tags on each side of the heading. Parsing no more than that is what keeps most pages cheap."""
-        html = document.html
+    def around(cls, document: Document, heading: Heading | None, reach: Reach) -> "Screen":
+        """Parse the tags around the heading, or the body's first ones. Parsing no more keeps most pages cheap."""
         if heading is None:
-            return cls(document.parse(document.head_end, document.after_tags(document.head_end, before + after)))
-        inside = html.find(b">", heading.position) + 1
-        earlier = html[max(document.head_end, inside - before * 200) : inside]
-        earlier = earlier[len(earlier.rsplit(b"<", before)[0]) :]
-        halves = earlier, html[inside : document.after_tags(inside, after)]
-        first, second = (document.utf8(_NO_TEXT.sub(b"", half)) for half in halves)
-        return cls(parse_html(first + f"{_HERE} ".encode() + second))
+            end = document.after_tags(document.head_end, reach.tags_before + reach.tags_after)
+            return cls(document.parse(document.head_end, end))
+        html = document.html
+        text_start = html.find(b">", heading.position) + 1
+        earliest = max(document.head_end, text_start - reach.tags_before * _MAX_BYTES_A_TAG)
+        before = html[earliest:text_start]
+        too_early = before.rsplit(b"<", reach.tags_before)[0]
+        before = _DRAWING_OR_COMMENT.sub(b"", before[len(too_early) :])
+        after = _DRAWING_OR_COMMENT.sub(b"", html[text_start : document.after_tags(text_start, reach.tags_after)])
+        return cls(parse_html(document.utf8(before) + f"{_HEADING_MARKER} ".encode() + document.utf8(after)))
 
     def lines_within(self, before: int, after: int) -> range:
-        """The lines close to the heading, or all of them if there is none."""
+        """Return the numbers of the lines close to the heading, or of all lines if there is none."""
         if self.top is None:
             return range(len(self.lines))
         return range(max(0, self.top - before), min(len(self.lines), self.top + after))
 
     def span(self, before: int, after: int) -> tuple[int, int]:
-        """Where those lines start and end in the text."""
+        """Return where the lines close to the heading start and end in the text."""
         lines = self.lines_within(before, after)
-        return self._starts[lines.start], self._starts[lines.stop]
+        return self._line_starts[lines.start], self._line_starts[lines.stop]
 
     def line_at(self, offset: int) -> int:
-        return bisect_right(self._starts, offset) - 1
+        return bisect_right(self._line_starts, offset) - 1
 
     def start_of(self, line: int) -> int:
-        return self._starts[line]
+        return self._line_starts[line]
 
     def element(self, line: int) -> Element:
-        node = self._nodes[line]
+        """Return the element that holds a line."""
+        node = self._text_nodes[line]
         return self.element_of(node.parent or node)
 
     def marks_around(self, line: int) -> int:
-        """Those of the two elements closest to a line, without the cost of tracing its whole descent."""
-        inner = self._nodes[line].parent
-        outer = inner.parent if inner is not None else None
-        return marks_of([Element(node, None) for node in (inner, outer) if node is not None])
+        """Return the marks of the two elements closest to a line, without the cost of tracing all its ancestors."""
+        parent = self._text_nodes[line].parent
+        if parent is None:
+            return 0
+        return marks_of([Element(node, None) for node in (parent, parent.parent) if node is not None])
 
-    def element_of(self, node: LexborNode, depth: int = 0) -> Element:
-        key = node.mem_id
-        if (element := self._elements.get(key)) is None:
-            outer = node.parent if depth < MAX_DEPTH and key != self._body else None
-            element = Element(node, None if outer is None else self.element_of(outer, depth + 1))
-            self._elements[key] = element
+    def element_of(self, node: LexborNode, levels_climbed: int = 0) -> Element:
+        """Return the one `Element` of a node, linked to those of its ancestors."""
+        node_id = node.mem_id
+        element = self._element_by_id.get(node_id)
+        if element is not None:
+            return element
+        parent = None
+        parent_node = node.parent
+        if parent_node is not None and levels_climbed < MAX_DEPTH and node_id != self._body_id:
+            parent = self.element_of(parent_node, levels_climbed + 1)
+        element = Element(node, parent)
+        self._element_by_id[node_id] = element
         return element
 
     def own_lineage(self, element: Element) -> list[Element]:
-        """The elements around one that don't hold the heading too. Those that do say nothing about it alone."""
-        shared = element.meeting(self.element(self.top)).depth if self.top is not None else 0
-        return element.lineage(min(MAX_DEPTH, max(1, element.depth - shared)))
+        """Return an element and those around it, short of any that holds the heading and so describes both."""
+        shared_depth = 0
+        if self.top is not None:
+            shared_depth = element.meeting(self.element(self.top)).depth
+        levels = max(1, element.depth - shared_depth)
+        return element.lineage(min(MAX_DEPTH, levels))

@@ -7,46 +7,51 @@ from decimal import Decimal
 from pricedawn.extract.visible.amounts import Amount, find_amounts
 from pricedawn.extract.visible.cards import find_cards
 from pricedawn.extract.visible.controls import Controls, find_controls
-from pricedawn.extract.visible.elements import Element, Mark, marks_of
+from pricedawn.extract.visible.elements import Element
 from pricedawn.extract.visible.heading import Heading
 from pricedawn.extract.visible.price import (
     CLEAR_LEAD,
     LIKELY,
-    NEIGHBOURS,
+    NEARBY_LINES,
     PLAUSIBLE,
     STRONG,
-    Candidate,
+    PriceCandidate,
+    former_prices_beside,
     is_qualified,
-    replaced_by,
-    weigh,
+    rank_candidates,
 )
-from pricedawn.extract.visible.roles import AmountRole, role_of, roles_of
-from pricedawn.extract.visible.screen import Screen
+from pricedawn.extract.visible.roles import AmountRole, is_struck, role_of, roles_of
+from pricedawn.extract.visible.screen import Reach, Screen
 from pricedawn.formats.html.described import agree
 from pricedawn.formats.html.document import Document
 from pricedawn.formats.html.lazy import lazy
 from pricedawn.model.offer import Doubt
 from pricedawn.text.prices import MOST_TAX
 
-# Tags before and after the heading. A glance is enough to check a price that the markup has given.
-GLANCE, SEARCH = (30, 250), (500, 1000)
+GLANCE = Reach(tags_before=30, tags_after=250)  # enough to check a price that the markup has given
+SEARCH = Reach(tags_before=500, tags_after=1000)
+_LINES_BESIDE_BEST = 10
+_LINES_UNDER_LESSER_HEADING = 3 * NEARBY_LINES
 
 
 @dataclass(frozen=True, slots=True)
-class Shown:
+class ShownPrice:
+    """The price that the page shows for its product."""
+
     price: Decimal
     was_price: Decimal | None
     currency: str | None
     doubts: tuple[Doubt, ...]
 
 
-class View:
-    """Each part is worked out when it is first asked for."""
+class ProductView:
+    """The page around one heading. Each part is worked out when it is first asked for."""
 
-    def __init__(self, document: Document, heading: Heading | None, currency: str | None, reach: tuple[int, int]):
+    def __init__(self, document: Document, heading: Heading | None, *, currency: str | None, reach: Reach) -> None:
         self.heading = heading
-        self.screen = Screen.around(document, heading, *reach)
-        self._url, self._currency = document.url, currency
+        self.screen = Screen.around(document, heading, reach)
+        self._url = document.url
+        self._currency = currency
 
     @lazy
     def amounts(self) -> list[Amount]:
@@ -58,129 +63,153 @@ class View:
 
     @lazy
     def roles(self) -> list[AmountRole]:
-        return roles_of(self.screen, self.amounts, self.cards, self._url)
+        return roles_of(self.screen, self.amounts, cards=self.cards, page_url=self._url)
 
     @lazy
     def controls(self) -> Controls:
         return find_controls(self.screen, self.cards)
 
     @lazy
-    def candidates(self) -> list[Candidate]:
-        return weigh(self.screen, self.amounts, self.roles, self.controls) if self.amounts else []
+    def candidates(self) -> list[PriceCandidate]:
+        """Every amount with its score, the best first."""
+        if not self.amounts:
+            return []
+        return rank_candidates(self.screen, self.amounts, roles=self.roles, controls=self.controls)
 
     @lazy
-    def current(self) -> list[Candidate]:
+    def current(self) -> list[PriceCandidate]:
         """The plausible prices of today, the best first. One without tax gives way to the same with tax."""
         found = [candidate for candidate in self.candidates if candidate.score > PLAUSIBLE and not candidate.former]
-        for net in found[:1]:
-            gross = (other for other in found if not other.net and net.amount < other.amount <= net.amount * MOST_TAX)
-            found[:0] = [other for other in gross if net.net and abs(other.line - net.line) <= NEIGHBOURS][:1]
+        if not found or not found[0].net:
+            return found
+        net = found[0]
+        for other in found:
+            may_include_tax = not other.net and net.amount < other.amount <= net.amount * MOST_TAX
+            if may_include_tax and other.is_near(net):
+                return [other, *found]
         return found
 
     @lazy
-    def shown(self) -> Shown | None:
+    def shown(self) -> ShownPrice | None:
+        """The best price, if it is likely enough. It is doubted when it is weak, or when another comes close."""
         if not self.current or self.current[0].score < LIKELY:
             return None
         best = self.current[0]
-        rivals = [other for other in self.current if other.amount != best.amount and other.currency == best.currency]
+        others = [other for other in self.current if other.amount != best.amount and other.currency == best.currency]
         doubts = best.doubts
         if not self._is_strong(best):
             doubts += (Doubt.WEAK_VISIBLE,)
-        elif not doubts and rivals and best.score - rivals[0].score < CLEAR_LEAD:
+        elif not doubts and others and best.score - others[0].score < CLEAR_LEAD:
             doubts += (Doubt.SEVERAL_PRICES,)
-        return Shown(best.amount, self.was_price(best.amount), best.currency, doubts)
+        return ShownPrice(
+            price=best.amount, was_price=self.was_price(best.amount), currency=best.currency, doubts=doubts
+        )
 
     @property
     def is_clear(self) -> bool:
         """Whether one amount is plainly meant as a price for all."""
         return bool(self.current) and self._is_strong(self.current[0]) and not self.current[0].doubts
 
-    def _is_strong(self, candidate: Candidate) -> bool:
-        """A lesser heading may be one of many, and speaks only for what closely follows it."""
+    def _is_strong(self, candidate: PriceCandidate) -> bool:
+        """Whether it scores high. A heading under `h1` may be one of many, and speaks only for what follows closely."""
         if self.heading is None or candidate.score < STRONG:
             return False
-        return self.heading.is_main or 0 <= candidate.line - (self.screen.top or 0) < 3 * NEIGHBOURS
+        lines_after_heading = candidate.line - (self.screen.top or 0)
+        return self.heading.is_main or 0 <= lines_after_heading < _LINES_UNDER_LESSER_HEADING
 
     @property
     def has_labelled_price(self) -> bool:
         """Whether the page calls an amount near its heading a price, or has marked one down."""
-        return any(other.labelled and other.score > STRONG / 2 for other in self.candidates) and bool(self.current)
-
-    def shows_beside(self, price: Decimal | None) -> bool:
-        """Whether the amount is still shown as a price of today, close to the best one."""
-        return any(agree(other.amount, price) and abs(other.line - self.current[0].line) < 10 for other in self.current)
-
-    def rivals_best(self, price: Decimal | None) -> bool:
-        """Whether the amount is shown nearly as well as the best one."""
-        best = self.current[0]
-        close = (other for other in self.current if other.own and other.score > best.score - 2 * CLEAR_LEAD)
-        return any(agree(other.amount, price) and other.currency == best.currency and not other.net for other in close)
+        return bool(self.current) and any(other.labelled and other.score > STRONG / 2 for other in self.candidates)
 
     def shows(self, price: Decimal | None) -> bool:
         """Whether the amount stands on the page as a price that anyone pays today."""
+        return any(Doubt.CONDITIONAL not in place.doubts for place in self._current_places(price))
+
+    def shows_beside_best(self, price: Decimal | None) -> bool:
+        """Whether the amount is still shown as a price of today, close to the best one."""
+        best = self.current[0]
+        return any(abs(place.line - best.line) < _LINES_BESIDE_BEST for place in self._current_places(price))
+
+    def shows_nearly_as_well(self, price: Decimal | None) -> bool:
+        """Whether the amount is shown as this product's, with a score not far under the best one's."""
+        best = self.current[0]
+        least_score = best.score - 2 * CLEAR_LEAD
         return any(
-            agree(candidate.amount, price) and Doubt.CONDITIONAL not in candidate.doubts for candidate in self.current
+            place.own and not place.net and place.currency == best.currency and place.score > least_score
+            for place in self._current_places(price)
         )
 
-    def leads_with(self, prices: Collection[Decimal]) -> Shown | None:
-        """The first amount after the heading, if it is one of these, with no strings and no rival close by.
+    def _current_places(self, price: Decimal | None) -> list[PriceCandidate]:
+        return [candidate for candidate in self.current if agree(candidate.amount, price)]
 
-        Most pages are so, and need no weighing.
+    def leads_with(self, prices: Collection[Decimal]) -> ShownPrice | None:
+        """Return the first amount after the heading, if it is one of these, unqualified, with no other price close by.
+
+        Most pages are so, and this spares scoring their amounts.
         """
-        struck = Mark.STRUCK.value
-        later = (amount for amount in self.amounts if amount.line >= (self.screen.top or 0))
-        first = next((amount for amount in later if not marks_of(amount.element.lineage(3)) & struck), None)
-        if first is None or not any(agree(first.price.amount, price) for price in prices):
+        heading_line = self.screen.top or 0
+        first = next((amount for amount in self.amounts if amount.line >= heading_line and not is_struck(amount)), None)
+        if first is None:
             return None
         price = first.price.amount
-        close = [amount for amount in self.amounts if abs(amount.line - first.line) <= NEIGHBOURS]
-        others = (
-            other for other in close if other.price.amount != price and price / 5 < other.price.amount < price * 2
-        )
-        if any(other.price.amount < price or not marks_of(other.element.lineage(3)) & struck for other in others):
+        if not any(agree(price, other) for other in prices):
             return None
-        if is_qualified(role_of(self.screen, self.amounts, self.amounts.index(first), set(), self._url)):
+        former_prices = []
+        for other in self.amounts:
+            amount = other.price.amount
+            if amount == price or abs(other.line - first.line) > NEARBY_LINES:
+                continue
+            if amount > price and is_struck(other):
+                former_prices.append(amount)
+            elif price / 5 < amount < price * 2:  # close enough to be the product's price too
+                return None
+        role = role_of(self.screen, self.amounts, self.amounts.index(first), cards=set(), page_url=self._url)
+        if is_qualified(role):
             return None
-        former = (
-            other for other in close if other.price.amount > price and marks_of(other.element.lineage(3)) & struck
-        )
-        return Shown(price, min((other.price.amount for other in former), default=None), first.price.currency, ())
+        was_price = min(former_prices, default=None)
+        return ShownPrice(price=price, was_price=was_price, currency=first.price.currency, doubts=())
 
-    def places_of(self, price: Decimal | None) -> list[Candidate]:
-        """Where the amount stands as this product's, and is not struck through."""
+    def places_of(self, price: Decimal | None) -> list[PriceCandidate]:
+        """Return where the amount stands as this product's, and not as a former price."""
         return [place for place in self.candidates if agree(place.amount, price) and place.own and not place.former]
 
-    def beside(self, place: Candidate, lines: int = NEIGHBOURS) -> list[Candidate]:
-        """The other prices for all that stand close to one."""
-        return [
-            other
-            for other in self.current
-            if abs(other.line - place.line) <= lines and other.currency == place.currency and not other.doubts
-            if not agree(other.amount, place.amount)
-        ]
+    def prices_beside(self, place: PriceCandidate, lines: int = NEARBY_LINES) -> list[PriceCandidate]:
+        """Return the other undoubted prices that stand close to one, in the same currency."""
+        nearby = [other for other in self.current if other.is_near(place, lines) and other.currency == place.currency]
+        return [other for other in nearby if not other.doubts and not agree(other.amount, place.amount)]
 
     def is_only_net(self, price: Decimal | None) -> bool:
-        """Whether the page says that tax comes on top of the amount. Between two amounts, it may mean either."""
+        """Whether the page says that tax comes on top of the amount."""
         places = self.places_of(price)
-        near = (other for place in places for other in self.candidates if abs(other.line - place.line) <= NEIGHBOURS)
-        return any(place.net for place in places) and not any(
-            places[0].amount / MOST_TAX <= other.amount < places[0].amount and other.net and not other.former
-            for other in near
-        )
+        if not any(place.net for place in places):
+            return False
+        # Between two amounts, "without tax" may mean either. Then it is the lower one's label.
+        amount = places[0].amount
+        for other in self.candidates:
+            is_lower_net_price = other.net and not other.former and amount / MOST_TAX <= other.amount < amount
+            if is_lower_net_price and any(other.is_near(place) for place in places):
+                return False
+        return True
 
     def was_price(self, price: Decimal | None) -> Decimal | None:
-        place = next((candidate for candidate in self.current if agree(candidate.amount, price)), None)
-        return min((other.amount for other in replaced_by(place, self.candidates)), default=None) if place else None
+        """Return the lowest former price that stands beside the amount."""
+        places = self._current_places(price)
+        if not places:
+            return None
+        return min((former.amount for former in former_prices_beside(places[0], self.candidates)), default=None)
 
 
-def look(document: Document, headings: list[Heading], currency: str | None, reach: tuple[int, int]) -> View:
-    """The view from whichever copy of the heading has the best price beside it."""
-    best = View(document, headings[0] if headings else None, currency, reach)
+def best_view(document: Document, headings: list[Heading], *, currency: str | None, reach: Reach) -> ProductView:
+    """Return the view from whichever copy of the heading has the best price beside it."""
+    first_heading = headings[0] if headings else None
+    best = ProductView(document, first_heading, currency=currency, reach=reach)
     for heading in headings[1:]:
-        if not best.amounts or (reach == SEARCH and _strength(best) < STRONG):
-            best = max(best, View(document, heading, currency, reach), key=_strength)
+        if not best.amounts or (reach == SEARCH and _best_score(best) < STRONG):
+            view = ProductView(document, heading, currency=currency, reach=reach)
+            best = max(best, view, key=_best_score)
     return best
 
 
-def _strength(view: View) -> float:
+def _best_score(view: ProductView) -> float:
     return view.current[0].score if view.current else PLAUSIBLE

@@ -4,11 +4,12 @@ All languages are tried at once, since pages mix them and often name the wrong o
 """
 
 import re
-import tomllib
 import unicodedata
+from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache
-from importlib.resources import files
+
+from pricedawn.language.word_files import words_of_every_language
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[#/+%]")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+|[#/+%]")
@@ -17,7 +18,7 @@ _UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
 
 
 class Cue(StrEnum):
-    """The keys of a word file."""
+    """What a phrase on a page tells us. These are the keys of a word file."""
 
     BUY = "buy"
     IN_STOCK = "in_stock"
@@ -45,44 +46,70 @@ class Cue(StrEnum):
 
 
 def tokens(text: str) -> tuple[str, ...]:
+    """Split a text into words, numbers and a few signs, in lower case and without accents."""
     text = text.casefold()
     if text.isascii():
         return tuple(_ASCII_WORD.findall(text))
-    return tuple(_WORD.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text))))
+    without_accents = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return tuple(_WORD.findall(without_accents))
 
 
 def cues_in(text: str, *, leading: bool = False) -> set[Cue]:
-    """The cues that stand in a short text, or only those that it starts with."""
-    by_first_word, unspaced = _phrases()
-    words, found = tokens(text), set()
-    for position, word in () if by_first_word.keys().isdisjoint(words) else enumerate(words[:1] if leading else words):
-        if word not in by_first_word:
+    """Return the cues that stand in a short text, or only those that it starts with."""
+    phrases = _phrases_by_first_word()
+    words = tokens(text)
+    cues = set()
+    for position, word in enumerate(words[:1] if leading else words):
+        if word not in phrases:
             continue
-        for phrase, cue in by_first_word[word]:
+        for phrase, cue in phrases[word]:
             if words[position : position + len(phrase)] == phrase:
-                found.add(cue)
+                cues.add(cue)
     if not text.isascii() and _UNSPACED.search(text):
-        phrases = (pair for letter in unspaced.keys() & text for pair in unspaced[letter])
-        found.update(cue for phrase, cue in phrases if phrase in (text[: len(phrase) + 2] if leading else text))
-    return found
+        cues |= _unspaced_cues_in(text, leading=leading)
+    return cues
 
 
 def is_only(text: str, cue: Cue) -> bool:
-    """Whether the text is such a phrase and no more."""
+    """Whether the text is a phrase of this cue and no more."""
     words = tokens(text)
-    return bool(words) and ((words, cue) in _phrases()[0].get(words[0], ()))
+    if not words:
+        return False
+    return (words, cue) in _phrases_by_first_word().get(words[0], ())
+
+
+def _unspaced_cues_in(text: str, *, leading: bool) -> set[Cue]:
+    """Return the cues in Chinese, Japanese or Korean text, where a phrase may start at any letter."""
+    phrases = _unspaced_phrases_by_first_letter()
+    cues = set()
+    for letter in phrases.keys() & text:
+        for phrase, cue in phrases[letter]:
+            searched = text[: len(phrase) + 2] if leading else text
+            if phrase in searched:
+                cues.add(cue)
+    return cues
 
 
 @cache
-def _phrases() -> tuple[dict[str, list[tuple[tuple[str, ...], Cue]]], dict[str, list[tuple[str, Cue]]]]:
-    """By first word; and by first letter, those of scripts that have no spaces."""
-    by_first_word: dict[str, list[tuple[tuple[str, ...], Cue]]] = {}
-    unspaced: dict[str, list[tuple[str, Cue]]] = {}
-    for file in files(__package__).iterdir():
-        lists = tomllib.loads(file.read_text(encoding="utf-8")) if file.name.endswith(".toml") else {}
-        for key, phrases in lists.items():
-            for phrase in map(str.strip, phrases.split(",")):
-                by_first_word.setdefault(tokens(phrase)[0], []).append((tokens(phrase), Cue(key)))
-                if _UNSPACED.search(phrase):
-                    unspaced.setdefault(phrase[0], []).append((phrase, Cue(key)))
-    return by_first_word, unspaced
+def _phrases_by_first_word() -> dict[str, list[tuple[tuple[str, ...], Cue]]]:
+    phrases: dict[str, list[tuple[tuple[str, ...], Cue]]] = {}
+    for phrase, cue in _all_phrases():
+        words = tokens(phrase)
+        phrases.setdefault(words[0], []).append((words, cue))
+    return phrases
+
+
+@cache
+def _unspaced_phrases_by_first_letter() -> dict[str, list[tuple[str, Cue]]]:
+    phrases: dict[str, list[tuple[str, Cue]]] = {}
+    for phrase, cue in _all_phrases():
+        if _UNSPACED.search(phrase):
+            phrases.setdefault(phrase[0], []).append((phrase, cue))
+    return phrases
+
+
+def _all_phrases() -> Iterator[tuple[str, Cue]]:
+    for language in words_of_every_language("pricedawn.extract"):
+        for key, phrases in language.items():
+            for phrase in phrases.split(","):
+                yield phrase.strip(), Cue(key)
