@@ -1,7 +1,7 @@
 """Work out how many units of a product a supplier's price buys."""
 
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from stdnum import ean
 
@@ -12,7 +12,8 @@ from pricedawn.text.tokens import fold
 from pricedawn.text.units import take_sizes
 
 
-class _StatedCount(NamedTuple):
+@dataclass(frozen=True)
+class _StatedCount:
     """How many things a title says that it holds."""
 
     count: int | None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from pricedawn.compare.morning_summary import needs_attention
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.morning import Weight
 from pricedawn.model.product import Product
@@ -32,7 +33,7 @@ def most_pressing_first(comparisons: Sequence[Comparison], stakes: dict[str, Dec
     """Put losses and advised changes first and unknowns last, and within those the largest stake or gap first."""
 
     def rank(comparison: Comparison) -> tuple[object, ...]:
-        needs_action = bool(comparison.suggested_price) or comparison.verdict is Verdict.LOSE
+        needs_action = needs_attention(comparison)
         unknown = comparison.verdict is Verdict.UNKNOWN
         stake = stakes.get(comparison.product.sku, 0)
         gap = abs(comparison.gap or Decimal(0))

@@ -5,6 +5,7 @@ import logging
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import find_columns, missing_column, place_of, read_known_table
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.match.item import Item, without_shop_brand
 
 _MOST_WARNINGS = 10
@@ -18,15 +19,15 @@ def read_items(content: bytes, file: str, key: str) -> list[Item]:
     cells = Cells(table, find_columns(table, {} if place is None else {"sku": table.header[place]}), None)
     for field, header in (("sku", key), ("title", "title")):
         if field not in cells.columns:
-            raise missing_column(table, header, f'Each row needs "{key}" and "title".')
+            raise missing_column(table, header, Problem.of("two_lists.needed_columns", key=key))
     items: dict[str, Item] = {}
     for row in table.rows:
         name, title, gtin = cells.code(row, "sku"), cells.text(row, "title"), cells.gtin(row)
         if not name or not (title or gtin):
             if not cells.is_caption(row):
-                cells.complain(row, "title" if name else "sku", "it is blank, so the row is left out.")
+                cells.complain(row, "title" if name else "sku", Problem.of("two_lists.blank"))
         elif name in items:
-            cells.complain(row, "sku", f'"{name}" is the key of an earlier row, so this one is left out.')
+            cells.complain(row, "sku", Problem.of("two_lists.repeated_key", key=name))
         else:
             price = cells.money(row, "price")
             items[name] = Item(
