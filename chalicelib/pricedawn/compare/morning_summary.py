@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pricedawn.model.comparison import Comparison, Gap, Limit, Standing, Verdict
-from pricedawn.model.morning import PriceActions, PriceIndex, Reach
+from pricedawn.model.morning import PriceActions, Reach
 from pricedawn.model.status import SiteState, SiteStatus
 
 _VERDICTS_IN_ORDER = (Verdict.LOSE, Verdict.TIE, Verdict.WIN, Verdict.UNKNOWN)
@@ -51,8 +51,3 @@ def reach_of(sites: Sequence[SiteStatus], rivals: Sequence[SiteStatus]) -> Reach
     if any(rival.read or rival.offers or rival.read_in_full for rival in rivals):
         return Reach.PARTIAL
     return Reach.FAILED
-
-
-def index_of_series(name: str, products: int, series: tuple[float, ...]) -> PriceIndex:
-    """Make an index from its value on each day, today's last."""
-    return PriceIndex(name, products, series)

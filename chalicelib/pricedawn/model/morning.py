@@ -68,13 +68,12 @@ class PriceIndex:
         return self.series[-1]
 
     @property
-    def position(self) -> Verdict:
-        return Verdict.LOSE if self.value > 101 else Verdict.WIN if self.value < 99 else Verdict.TIE
-
-    @property
     def trend(self) -> float | None:
         """Points gained in the last seven days, or in as many as there are."""
-        return self.value - self.series[-8:][0] if len(self.series) > 1 else None
+        if len(self.series) < 2:
+            return None
+        last_week = self.series[-8:]
+        return self.value - last_week[0]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from pricedawn.model.comparison import Standing, Verdict
 from pricedawn.model.health import Hold
-from pricedawn.model.morning import ChangeKind, Morning, Reach
+from pricedawn.model.morning import ChangeKind, Morning, PriceIndex, Reach
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.report.wording import Wording
@@ -87,6 +88,11 @@ def basis(morning: Morning, words: Wording) -> list[str]:
     if matching.text_precision is not None:
         lines.append(words("section.precision", matching.labelled_pairs, share=words.percent(matching.text_precision)))
     return lines
+
+
+def index_verdict(index: PriceIndex) -> Verdict:
+    """Judge an index as a price is judged against its rival's, to give it its colour."""
+    return Verdict.of(Decimal(index.value), Decimal(100))
 
 
 def rate_line(rate: Rate, words: Wording) -> str:

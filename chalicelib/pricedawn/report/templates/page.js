@@ -3,11 +3,14 @@
 const FIELDS = "sku product gtin verdict brand category site ours best suggested stake topics why rivals".split(" ");
 const FIRST_ROWS = 20;
 const MORE_ROWS = 100;
-const [form, table, count, none, more, reset] = ["filters", "table", "count", "none", "more", "reset"].map((id) =>
-  document.getElementById(id),
-);
+const form = document.getElementById("filters");
+const table = document.getElementById("table");
+const count = document.getElementById("count");
+const none = document.getElementById("none");
+const more = document.getElementById("more");
+const reset = document.getElementById("reset");
 const collator = new Intl.Collator(locale, { numeric: true, sensitivity: "base" });
-const rows = (await data("rows")).map((values, rank) => {
+const rows = (await readBlock("rows")).map((values, rank) => {
   const row = { rank };
   FIELDS.forEach((field, at) => (row[field] = values[at]));
   row.gap = row.ours && row.best && row.verdict !== "unknown" ? row.ours / row.best - 1 : null;
@@ -15,10 +18,17 @@ const rows = (await data("rows")).map((values, rank) => {
 });
 let found = rows;
 
-function offer(name, values) {
+// Gives a filter its choices, and hides it if there are none.
+function fillFilter(name, values) {
   const options = [...new Set(values)].filter(Boolean).sort(collator.compare);
   for (const value of options) form.elements[name].append(new Option(value, value));
   form.elements[name].hidden = !options.length;
+}
+
+// What the search looks in. It is worked out when it is first needed.
+function searchText(row) {
+  row.text ??= fold([row.product, row.sku, row.brand, row.gtin].join(" "));
+  return row.text;
 }
 
 function matches(row, wanted, terms) {
@@ -28,16 +38,20 @@ function matches(row, wanted, terms) {
     (!wanted.rival || row.rivals.includes(wanted.rival)) &&
     (!wanted.brand || row.brand === wanted.brand) &&
     (!wanted.category || row.category === wanted.category) &&
-    terms.every((term) => (row.text ??= fold([row.product, row.sku, row.brand, row.gtin].join(" "))).includes(term))
+    terms.every((term) => searchText(row).includes(term))
   );
 }
 
+// The order is a field's name, with "-" before it to put the largest first. Empty cells always go last.
 function sort(order) {
-  const [field, sign] = order.startsWith("-") ? [order.slice(1), -1] : [order, 1];
+  const descending = order.startsWith("-");
+  const field = descending ? order.slice(1) : order;
+  const sign = descending ? -1 : 1;
   const compare = field === "product" ? collator.compare : (a, b) => a - b;
   if (field) found.sort((a, b) => (a[field] == null) - (b[field] == null) || sign * compare(a[field], b[field]));
+  const direction = descending ? "descending" : "ascending";
   for (const button of table.querySelectorAll("[data-sort]")) {
-    button.parentNode.ariaSort = button.dataset.sort !== field ? null : sign > 0 ? "ascending" : "descending";
+    button.parentNode.ariaSort = button.dataset.sort === field ? direction : null;
   }
 }
 
@@ -59,7 +73,7 @@ function tableRow(row) {
   return element;
 }
 
-function show(howMany) {
+function showRows(howMany) {
   const body = table.tBodies[0];
   body.append(...found.slice(body.rows.length, body.rows.length + howMany).map(tableRow));
   more.hidden = body.rows.length >= found.length;
@@ -75,7 +89,7 @@ function refresh() {
   reset.hidden = !Object.values(wanted).some(Boolean);
   none.hidden = found.length > 0;
   table.tBodies[0].replaceChildren();
-  show(FIRST_ROWS);
+  showRows(FIRST_ROWS);
 }
 
 function filterBy(name, value) {
@@ -88,8 +102,17 @@ function filterBy(name, value) {
   document.getElementById("products").scrollIntoView();
 }
 
+// A first click sorts names from A, and figures from the largest. A second click turns the order round.
+function sortBy(field) {
+  const orders = [field, `-${field}`];
+  if (field !== "product") orders.reverse();
+  const select = form.elements.order;
+  select.value = select.value === orders[0] ? orders[1] : orders[0];
+  refresh();
+}
+
 async function download({ file, name }) {
-  const url = URL.createObjectURL(new Blob([await data(`file-${file}`)], { type: "text/csv" }));
+  const url = URL.createObjectURL(new Blob([await readBlock(`file-${file}`)], { type: "text/csv" }));
   html("a", { href: url, download: name.replace(".", `-${settings.day}.`) }).click();
 }
 
@@ -98,12 +121,7 @@ document.addEventListener("click", ({ target }) => {
   if (asked.filter) filterBy(asked.filter, asked.value);
   if (asked.sku) openProduct(rows.find((row) => row.sku === asked.sku));
   if (asked.file) download(asked);
-  if (asked.sort) {
-    const [first, second] = asked.sort === "product" ? ["", "-"] : ["-", ""];
-    const order = form.elements.order;
-    order.value = (order.value === first + asked.sort ? second : first) + asked.sort;
-    refresh();
-  }
+  if (asked.sort) sortBy(asked.sort);
 });
 form.oninput = refresh;
 form.onsubmit = (event) => event.preventDefault();
@@ -111,9 +129,9 @@ reset.onclick = () => {
   form.reset();
   refresh();
 };
-more.onclick = () => show(MORE_ROWS);
+more.onclick = () => showRows(MORE_ROWS);
 
-offer("rival", rows.flatMap((row) => row.rivals));
-offer("brand", rows.map((row) => row.brand));
-offer("category", rows.map((row) => row.category));
+fillFilter("rival", rows.flatMap((row) => row.rivals));
+fillFilter("brand", rows.map((row) => row.brand));
+fillFilter("category", rows.map((row) => row.category));
 refresh();

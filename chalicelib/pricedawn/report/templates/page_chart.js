@@ -1,6 +1,7 @@
 // A product's price against its rivals'. A line is spells of [first day, last day, price], and today is day 0.
 // It breaks where a rival was out of stock, in doubt or not seen.
 
+// Round prices for the vertical axis, from just under the lowest price to just over the highest.
 function ticksFor(low, high) {
   const rough = Math.max(high - low, high * 0.08, 3 * 10 ** -decimals) / 3;
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -10,14 +11,18 @@ function ticksFor(low, high) {
   return ticks;
 }
 
+// Gives the chart and its legend, which shows the prices of the day under the pointer.
 function priceChart(lines, width) {
   const spells = lines.flatMap((line) => line.spells);
   const first = Math.max(-28, Math.min(-6, ...spells.map(([day]) => day)));
   const prices = spells.map(([, , price]) => price);
   const ticks = ticksFor(Math.min(...prices), Math.max(...prices));
-  const [height, top, bottom, left] = [230, 10, 206, 12 + 6.5 * money(ticks.at(-1)).length];
-  const slot = (width - left - 6) / (1 - first);
-  const x = (day) => left + (Math.max(day, first - 0.5) - first + 0.5) * slot;
+  const height = 230;
+  const top = 10;
+  const bottom = 206;
+  const left = 12 + 6.5 * money(ticks.at(-1)).length; // room for the longest label
+  const dayWidth = (width - left - 6) / (1 - first);
+  const x = (day) => left + (Math.max(day, first - 0.5) - first + 0.5) * dayWidth;
   const y = (price) => bottom - ((price - ticks[0]) / (ticks.at(-1) - ticks[0])) * (bottom - top);
   const path = (line) =>
     line.spells
@@ -28,7 +33,7 @@ function priceChart(lines, width) {
       .join("");
 
   const labelled = [];
-  for (let day = 0; day >= first; day -= Math.ceil(64 / slot)) labelled.push(day);
+  for (let day = 0; day >= first; day -= Math.ceil(64 / dayWidth)) labelled.push(day);
   const cursor = svg("line", { class: "cursor", y1: top, y2: bottom });
   const chart = svg(
     "svg",
@@ -45,7 +50,7 @@ function priceChart(lines, width) {
   );
 
   const legend = html("p", { class: "legend" });
-  function readOut(day) {
+  function showDay(day) {
     fill(cursor, { x1: x(day), x2: x(day) }, []);
     legend.replaceChildren(
       html("span", { class: "soft" }, dayName(day)),
@@ -59,8 +64,8 @@ function priceChart(lines, width) {
   chart.onpointermove = chart.onpointerdown = (event) => {
     const box = chart.getBoundingClientRect();
     const across = ((event.clientX - box.left) * width) / box.width;
-    readOut(Math.min(0, Math.max(first, first + Math.floor((across - left) / slot))));
+    showDay(Math.min(0, Math.max(first, first + Math.floor((across - left) / dayWidth))));
   };
-  readOut(0);
+  showDay(0);
   return [chart, legend];
 }

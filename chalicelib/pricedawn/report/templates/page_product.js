@@ -4,8 +4,13 @@ const dialog = document.getElementById("product");
 // Not `onclick`, where a handler that returns false would cancel every link in the dialog.
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
 
+// The chart's lines: ours, and those of the first six rivals that have a history.
 function linesOf(evidence) {
-  const ours = evidence.ours.map(([day, price], at) => [day, (evidence.ours[at + 1]?.[0] ?? 1) - 1, price]);
+  const ours = evidence.ours.map(([firstDay, price], at) => {
+    const next = evidence.ours[at + 1];
+    const lastDay = next ? next[0] - 1 : 0;
+    return [firstDay, lastDay, price];
+  });
   const rivals = evidence.quotes.filter((quote) => quote.spells.length).slice(0, 6);
   return [
     ...(ours.length ? [{ name: say("page.us"), colour: "var(--ink)", spells: ours, us: true }] : []),
@@ -45,7 +50,7 @@ function quoteItem(quote) {
 }
 
 async function openProduct(row) {
-  const evidence = (await data(`evidence-${Math.floor(row.rank / settings.block)}`))[row.rank % settings.block];
+  const evidence = (await readBlock(`evidence-${Math.floor(row.rank / settings.block)}`))[row.rank % settings.block];
   const close = html("button", { class: "close", "aria-label": say("page.close") }, "×");
   close.onclick = () => dialog.close();
   const history = html("div", {});

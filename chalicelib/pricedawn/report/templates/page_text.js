@@ -1,6 +1,7 @@
 // The page's data, and text in the reader's locale. Data only ever becomes a text node.
 
-async function data(name) {
+// Reads one of the blocks that page.py wrote, plain or compressed.
+async function readBlock(name) {
   const block = document.getElementById(`data-${name}`);
   if (block.type === "application/json") return JSON.parse(block.textContent);
   const binary = atob(block.textContent);
@@ -9,7 +10,7 @@ async function data(name) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-const settings = await data("settings");
+const settings = await readBlock("settings");
 const { locale, aroundMoney, decimals } = settings;
 const formatter = (options) => {
   const format = new Intl.NumberFormat(locale, { useGrouping: "always", ...options });
@@ -20,7 +21,8 @@ const money = (amount) => (amount == null ? "" : aroundMoney.join(digits(amount)
 const number = formatter({});
 const percent = formatter({ style: "percent", maximumFractionDigits: 1, signDisplay: "exceptZero" });
 const days = new Intl.DateTimeFormat(locale, { day: "numeric", month: "short", timeZone: "UTC" });
-const dayName = (offset) => days.format(Date.parse(settings.day) + offset * 864e5);
+const MILLISECONDS_A_DAY = 86_400_000;
+const dayName = (offset) => days.format(Date.parse(settings.day) + offset * MILLISECONDS_A_DAY);
 const say = (key, values = {}) => settings.texts[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -33,5 +35,6 @@ const html = (tag, attributes, ...children) => fill(document.createElement(tag),
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const link = (text, url) => (url ? html("a", { href: url, target: "_blank", rel: "noreferrer" }, text) : text);
+// Puts a dot between the parts that are not empty.
 const dotted = (...parts) => parts.filter(Boolean).flatMap((part, at) => (at ? [" · ", part] : [part]));
 const pill = (verdict) => html("span", { class: `pill ${verdict}` }, say(`verdict.${verdict}`));
