@@ -10,6 +10,7 @@ from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.pipeline import CATALOG
 from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.job import JobName
+from pricedawn.model.mail import morning_email_name
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.mail import MAIL
@@ -54,5 +55,5 @@ def _email_is_overdue(deployment: Deployment, fleet: Fleet, times: Timetable) ->
     """Tell whether today's email is late. One that was sent by hand, with `report`, counts as sent."""
     if times.morning < fleet.since or times.now < times.morning + _REPORT_IS_LATE_AFTER:
         return False
-    mail = deployment.store.get(MAIL, CONTROL, f"morning:{times.day}")
+    mail = deployment.store.get(MAIL, CONTROL, morning_email_name(times.day))
     return not (mail and mail.sent_at)

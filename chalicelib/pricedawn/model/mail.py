@@ -1,7 +1,7 @@
 """The control row that lets an email go out once."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 
 
@@ -19,3 +19,8 @@ class Delivery(StrEnum):
     BEING_SENT = "being_sent"  # by another run
     NO_RECIPIENTS = "no_recipients"
     NO_SERVER = "no_server"
+
+
+def morning_email_name(day: date) -> str:
+    """Give the name of the record of that day's report email."""
+    return f"morning:{day}"

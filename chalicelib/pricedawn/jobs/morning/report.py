@@ -31,7 +31,7 @@ from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
 from pricedawn.match.collecting import seldom_collecting
 from pricedawn.model.comparison import Comparison, Verdict
-from pricedawn.model.mail import Delivery
+from pricedawn.model.mail import Delivery, morning_email_name
 from pricedawn.model.morning import Morning
 from pricedawn.model.product import Catalog
 from pricedawn.report import overview
@@ -210,7 +210,7 @@ def _save_trails(context: Context, rivals: Rivals) -> None:
 
 def _mail(context: Context, day: date, message: EmailMessage, *, resend: bool) -> Delivery:
     try:
-        return send_once(context, f"morning:{day}", message, resend=resend)
+        return send_once(context, morning_email_name(day), message, resend=resend)
     except UserError as error:
         page = context.files.locate(report_file(day, REPORT_PAGE))
         raise UserError(f"{page} was written, but not mailed. {error}") from error
