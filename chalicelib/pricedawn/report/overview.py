@@ -119,7 +119,7 @@ def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
 
 def hold_phrase(hold: Hold, words: Wording) -> str:
     """Say why a site's prices are held in doubt, and until when."""
-    why = words(f"site.{hold.alarm}", struck=words.number(hold.struck), checked=words.number(hold.checked))
+    why = words(f"site.{hold.alarm}", struck=words.number(hold.suspicious_offers), checked=words.number(hold.checked))
     until = words("site.held_until", day=words.day(hold.until))
     return f"{why} · {until}"
 
