@@ -24,16 +24,14 @@ def transport():
         yield opened
 
 
-def cause_of(transport, url, limits=SMALL):
+def failure_of(transport, url, limits=SMALL):
     with pytest.raises(FetchFailed) as failure:
         transport.get(url, {}, limits)
-    return failure.value.cause
+    return failure.value
 
 
-def problem_of(transport, url):
-    with pytest.raises(FetchFailed) as failure:
-        transport.get(url, {}, SMALL)
-    return failure.value.problem
+def cause_of(transport, url, limits=SMALL):
+    return failure_of(transport, url, limits).cause
 
 
 @pytest.mark.parametrize(
@@ -93,7 +91,7 @@ def test_urllib3_still_opens_its_sockets_through_the_private_method_that_we_over
 def test_a_refused_connection_is_worded_in_the_readers_language(transport):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
-        problem = problem_of(transport, f"http://127.0.0.1:{not_listening.getsockname()[1]}/")
+        problem = failure_of(transport, f"http://127.0.0.1:{not_listening.getsockname()[1]}/").problem
     assert in_words(problem, "es") == "la conexión fue rechazada"
 
 
@@ -111,9 +109,8 @@ def test_https_checks_the_certificate_against_the_name(tmp_path, monkeypatch):
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
     with closing(Server(tls=tls)) as server, closing(Transport(AddressGuard(True, lambda *_: ["127.0.0.1"]))) as secure:
         assert secure.get(f"https://shop.example:{server.port}/", {}, SMALL).status == 404
-        assert cause_of(secure, f"https://other.example:{server.port}/") == "network"
-        problem = problem_of(secure, f"https://other.example:{server.port}/")
-        assert problem.code == "network.certificate_for_another_name"
+        failure = failure_of(secure, f"https://other.example:{server.port}/")
+        assert (failure.cause, failure.problem.code) == ("network", "network.certificate_for_another_name")
 
 
 def test_the_size_limit_counts_unpacked_bytes(server, transport):
@@ -152,8 +149,8 @@ def test_a_server_that_drips_headers_or_body_is_cut_off(server, transport, start
 )
 def test_a_broken_answer_is_a_failure_and_never_half_a_page(server, transport, answer):
     server.replies["/"] = lambda request: request.wfile.write(answer) and None
-    assert cause_of(transport, server.url + "/") == "network"
-    assert problem_of(transport, server.url + "/").code == "network.broken_answer"
+    failure = failure_of(transport, server.url + "/")
+    assert (failure.cause, failure.problem.code) == ("network", "network.broken_answer")
 
 
 def test_a_connection_closed_while_idle_costs_no_page(market, shop):

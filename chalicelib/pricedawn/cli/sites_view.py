@@ -118,7 +118,7 @@ def _reading_notes(status: SiteStatus) -> Iterator[str]:
 
 
 def _hold_note(hold: Hold) -> str:
-    what = f"{hold.struck} of {hold.checked} known {_spaced(hold.alarm)} at once"
+    what = f"{hold.suspicious_offers} of {hold.checked} known {_spaced(hold.alarm)} at once"
     return f"{what}, so its prices are held in doubt until it recovers or until {hold.until}"
 
 

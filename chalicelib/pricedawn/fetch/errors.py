@@ -1,7 +1,7 @@
 """The ways in which a request gives nothing to read."""
 
 from pricedawn.fetch.limits import MIB
-from pricedawn.language.problem import Problem, StoredProblem
+from pricedawn.language.problem import Problem
 from pricedawn.model.status import SiteState, http_cause
 
 
@@ -13,8 +13,7 @@ class FetchFailed(Exception):
 
     status: int | None = None  # of the answer, when that is what was wrong
 
-    def __init__(self, cause: str, problem: StoredProblem = "") -> None:
-        problem = problem or cause.replace("_", " ")
+    def __init__(self, cause: str, problem: Problem) -> None:
         super().__init__(problem)
         self.cause = cause
         self.problem = problem
@@ -85,7 +84,7 @@ class Refused(Exception):
 class SiteStopped(Exception):
     """Nothing more can be asked of this site for now."""
 
-    def __init__(self, state: SiteState, problem: StoredProblem) -> None:
+    def __init__(self, state: SiteState, problem: Problem) -> None:
         super().__init__(problem)
         self.state = state
         self.problem = problem
@@ -96,6 +95,6 @@ def own_fault(error: Exception) -> Problem:
     return Problem.of("fetch.own_fault", error=repr(error)[:300])
 
 
-def at_address(url: str, cause: StoredProblem) -> Problem:
+def at_address(url: str, cause: Problem) -> Problem:
     """Put the address that failed before the cause."""
     return Problem.of("fetch.at_address", url=url, cause=cause)

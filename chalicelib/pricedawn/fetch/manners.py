@@ -17,7 +17,7 @@ from pricedawn.fetch.errors import (
 from pricedawn.fetch.limits import Limits
 from pricedawn.fetch.pace import after_refusal
 from pricedawn.fetch.transport import Response, Transport
-from pricedawn.language.problem import Problem, StoredProblem
+from pricedawn.language.problem import Problem
 from pricedawn.model.address import host_of
 from pricedawn.model.clock import Clock
 from pricedawn.model.frozen import replace
@@ -85,7 +85,7 @@ class PoliteRequester:
         self._clock = clock
         self._sign = sign
         self._denials_in_a_row = Counter({home: tally.denials_in_a_row})  # by host
-        self._closed_hosts: dict[str, StoredProblem] = {}
+        self._closed_hosts: dict[str, Problem] = {}
 
     def get(self, url: str, headers: Mapping[str, str], limits: Limits) -> Response:
         """Wait for the host's turn, and ask. Raise if its answer means that we must slow down or stop."""
@@ -148,7 +148,7 @@ class PoliteRequester:
             raise Refused
         raise self._give_up_host(host, SiteState.RATE_LIMITED, _status_at_address(response))
 
-    def _give_up_host(self, host: str, state: SiteState, problem: StoredProblem) -> Exception:
+    def _give_up_host(self, host: str, state: SiteState, problem: Problem) -> Exception:
         """Ask this host for nothing more, and give the error to raise."""
         if host == self.home:
             return SiteStopped(state, problem)

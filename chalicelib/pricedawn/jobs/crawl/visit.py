@@ -60,7 +60,6 @@ class Visit:
             tally=_tally_of(night),
         )
         self.platform_client = PlatformClient(context, site.settings, self.client)
-        self.door = self.platform_client
 
         self._worker = worker
         self._host = host
