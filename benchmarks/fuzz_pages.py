@@ -31,8 +31,10 @@ HINTS = (
 
 
 def check(data: bytes) -> None:
+    """Read the bytes as a page, a price and a barcode, and fail on any result that could not be stored."""
     text = data[-40:].decode(errors="replace")
-    price, gtin = parse_price(text, machine=len(data) % 2 == 0), parse_gtin(text)
+    price = parse_price(text, machine=len(data) % 2 == 0)
+    gtin = parse_gtin(text)
     assert price is None or price.amount > 0
     assert gtin is None or (len(gtin) == 14 and gtin.isascii())
     for listing in read_page(data, "https://shop.example/kettle/p", HINTS[len(data) % len(HINTS)]).listings:
@@ -44,8 +46,9 @@ def check(data: bytes) -> None:
 
 
 def mutate(data: bytes, max_size: int, seed: int) -> bytes:
-    """Changed bytes seldom leave JSON whole, so half of the changes put an odd value in the place of another."""
-    chance, values = random.Random(seed), list(JSON_VALUE.finditer(data))
+    """Change the page. Half of the changes swap a JSON value for an odd one, since changed bytes break JSON."""
+    chance = random.Random(seed)
+    values = list(JSON_VALUE.finditer(data))
     if not values or chance.random() < 0.5:
         return atheris.Mutate(data, max_size)
     value = chance.choice(values)

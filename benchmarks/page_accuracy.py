@@ -33,33 +33,39 @@ MACHINE_READABLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Page:
+class SavedPage:
     body: bytes
     url: str
     labels: dict[str, list[str]]
 
 
-def load(index: Path) -> list[Page]:
-    return [
-        Page(gzip.decompress((index.parent / f"{name}.html.gz").read_bytes()), entry.pop("url"), entry)
-        for name, entry in json.loads(index.read_text(encoding="utf-8")).items()
-    ]
+def load(index: Path) -> list[SavedPage]:
+    """Load the pages that an index names, from the files beside it."""
+    pages = []
+    for name, labels in json.loads(index.read_text(encoding="utf-8")).items():
+        body = gzip.decompress((index.parent / f"{name}.html.gz").read_bytes())
+        url = labels.pop("url")
+        pages.append(SavedPage(body, url, labels))
+    return pages
 
 
-def main_offer(page: Page, read: Callable[[bytes, str, PageHints], Reading] = read_page) -> Listing:
-    return next(iter(read(page.body, page.url, PageHints()).listings), Listing(url=page.url))
+def main_offer(page: SavedPage, read: Callable[[bytes, str, PageHints], Reading] = read_page) -> Listing:
+    """Return the page's first offer, or an empty one."""
+    listings = read(page.body, page.url, PageHints()).listings
+    return listings[0] if listings else Listing(url=page.url)
 
 
 def measure(answers: list[object], accepted: list[set[object]]) -> str:
-    """A wrong answer counts against both precision and recall."""
-    given, labelled = sum(answer is not None for answer in answers), sum(map(bool, accepted))
+    """Score the answers. A wrong one counts against both precision and recall."""
+    given = sum(answer is not None for answer in answers)
+    labelled = sum(map(bool, accepted))
     right = sum(answer in labels for answer, labels in zip(answers, accepted, strict=True))
     return (
         f"F1 {2 * right / (given + labelled):.3f}, precision {right / (given or 1):.3f}, recall {right / labelled:.3f}"
     )
 
 
-def score_labelled(pages: list[Page]) -> None:
+def score_labelled(pages: list[SavedPage]) -> None:
     offers = [main_offer(page) for page in pages]
     prices = [set(map(Decimal, page.labels.get("price", []))) for page in pages]
     print(f"{len(pages)} labelled pages")
@@ -71,19 +77,24 @@ def score_labelled(pages: list[Page]) -> None:
     print("  stock:", measure([STOCK.get(offer.availability) for offer in offers], stock))
 
 
-def score_without_markup(pages: list[Page]) -> None:
+def score_without_markup(pages: list[SavedPage]) -> None:
     """Pages with no labels: hide what is written for machines, and see whether the visible price is the markup's."""
     outcomes: Counter[str] = Counter()
     for page in pages:
         stated = {listing.price for listing in read_markup_alone(page.body, page.url, PageHints()).listings} - {None}
         if stated:
-            offer = main_offer(Page(MACHINE_READABLE.sub(b"", page.body), page.url, {}))
-            outcome = "the same" if offer.price in stated else "another" if offer.price else "none"
+            offer = main_offer(SavedPage(MACHINE_READABLE.sub(b"", page.body), page.url, {}))
+            if offer.price in stated:
+                outcome = "the same"
+            elif offer.price:
+                outcome = "another"
+            else:
+                outcome = "none"
             outcomes[f"{outcome}, doubted" if offer.doubts else outcome] += 1
     print(f"{outcomes.total()} recent pages with their markup hidden:", dict(sorted(outcomes.items())))
 
 
-def score_categories(pages: list[Page]) -> None:
+def score_categories(pages: list[SavedPage]) -> None:
     priced = [offer for offer in map(main_offer, pages) if offer.price]
     print(f"{len(pages)} category pages: {len(priced)} priced, {sum(not offer.doubts for offer in priced)} undoubted")
 
@@ -97,15 +108,16 @@ def score_strings(path: Path) -> None:
     print(f"{len(cases)} price strings: {right} right")
 
 
-def time_reading(pages: list[Page]) -> None:
-    """Beside a bare parse of the same page, which takes the machine and its load out of the comparison."""
+def time_reading(pages: list[SavedPage]) -> None:
+    """Print the CPU time of a page, and its ratio to a bare parse, which depends less on the machine."""
     reading = parsing = 0.0
     for page in pages:
         start = time.process_time()
         main_offer(page)
         middle = time.process_time()
         LexborHTMLParser(page.body)
-        reading, parsing = reading + middle - start, parsing + time.process_time() - middle
+        parsing += time.process_time() - middle
+        reading += middle - start
     print(f"CPU a page: {reading / len(pages) * 1000:.1f} ms, {reading / parsing:.1f} times a bare lexbor parse")
 
 
@@ -113,7 +125,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    labelled, recent = load(data / "pages/truth.json"), load(data / "recent/index.json")
+    labelled = load(data / "pages/truth.json")
+    recent = load(data / "recent/index.json")
     score_labelled(labelled)
     score_without_markup(recent)
     score_categories(load(data / "categories/index.json"))

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 from pricedawn.model.page import Page, PageState, PlannedPage, SitemapEntry
 
 REREAD_DAYS = range(23, 38)  # about a month, spread so that one first night does not come back as one heavy night
-POSTPONED_DAYS = (1, 2, 4, 7)
+POSTPONED_DAYS = (1, 2, 4, 7)  # after the first failure in a row, the second, and so on
 MIN_MASS_MOVE = 5  # pages: on a tiny site, "most" proves nothing
 
 
@@ -20,83 +20,114 @@ class Frontier:
     pages: Mapping[str, Page]
     watched: Set[str]  # behind a comparison
     given: Mapping[str, str]  # by a user, with their addresses
-    lastmod_floor: datetime | None
+    lastmod_floor: datetime | None  # lastmods up to this one are ignored
 
 
 def raised_floor(frontier: Frontier, now: datetime) -> datetime | None:
-    """A lastmod that moves on most of a site's pages at once says nothing, tonight or later."""
-    dated = [(frontier.pages[key], entry) for key, entry in frontier.listed.items() if key in frontier.pages]
-    floor = frontier.lastmod_floor
-    later = [entry.lastmod for page, entry in dated if entry.lastmod and moved(page, entry.lastmod, floor)]
-    if len(later) < MIN_MASS_MOVE or 2 * len(later) <= sum(bool(entry.lastmod) for _, entry in dated):
-        return floor
+    """Return the date up to which a site's lastmods are ignored.
+
+    It rises when most of the site's lastmods move at once, since such a move says nothing of any one page.
+    """
+    dated_pages = 0
+    moved_dates = []
+    for key, entry in frontier.listed.items():
+        if entry.lastmod and key in frontier.pages:
+            dated_pages += 1
+            if moved(frontier.pages[key], entry.lastmod, frontier.lastmod_floor):
+                moved_dates.append(entry.lastmod)
+    if len(moved_dates) < MIN_MASS_MOVE or 2 * len(moved_dates) <= dated_pages:
+        return frontier.lastmod_floor
     # One date far ahead must not silence the others for good.
-    return max((lastmod for lastmod in later if (lastmod - now).days < 1), default=max(later))
+    believable_dates = [lastmod for lastmod in moved_dates if (lastmod - now).days < 1]
+    return max(believable_dates or moved_dates)
 
 
 def moved(page: Page, lastmod: datetime | None, floor: datetime | None) -> bool:
-    return lastmod is not None and lastmod != page.lastmod and (floor is None or lastmod > floor)
+    """Whether the sitemap's lastmod says that the page changed since it was last tried."""
+    if lastmod is None or lastmod == page.lastmod:
+        return False
+    return floor is None or lastmod > floor
 
 
 def never_read(frontier: Frontier) -> list[str]:
+    """Return the keys of the listed pages that were never tried, other than those that a user gave."""
     return [key for key in frontier.listed if key not in frontier.pages and key not in frontier.given]
 
 
 def plan(frontier: Frontier, new: Iterable[str], day: date) -> list[PlannedPage]:
-    """Never-read pages, then the stalest. Every other place goes to a page behind a comparison."""
+    """Order the night's pages: the never-read, then the stalest. Every other place goes to a page read nightly."""
     due = [page for page in frontier.pages.values() if _is_due(page, frontier, day)]
     due.sort(key=lambda page: (page.state is not PageState.READ, page.read_on or page.tried_on))
-    nightly = {*frontier.watched, *frontier.given}
-    first = [*(key for key in frontier.given if key not in frontier.pages), *(p.key for p in due if p.key in nightly)]
-    others = chain(new, (page.key for page in due if page.key not in nightly))
-    return [_planned(key, frontier) for pair in zip_longest(others, first) for key in pair if key]
+    nightly_keys = [key for key in frontier.given if key not in frontier.pages]
+    other_keys = list(new)
+    for page in due:
+        if _is_nightly(page, frontier):
+            nightly_keys.append(page.key)
+        else:
+            other_keys.append(page.key)
+    alternating_keys = chain.from_iterable(zip_longest(other_keys, nightly_keys))
+    return [_planned(key, frontier) for key in alternating_keys if key]
 
 
 def relisted(pages: Iterable[Page], listed: Set[str], complete: bool, last_pass: date | None) -> list[Page]:
-    """The pages whose mark changes. Only a complete pass over the sitemaps can show that one is no longer listed."""
+    """Return the pages that came onto the sitemaps or went off them, marked so.
+
+    Only a complete pass over the sitemaps can show that a page is no longer listed.
+    """
     changed = []
     for page in pages:
         if page.key in listed and not page.listed:
-            # A dropped page that went off the list and came back is news, as a moved lastmod is.
-            state = PageState.FAILING if page.state is PageState.DROPPED else page.state
-            changed.append(replace(page, listed=True, last_listed_on=None, state=state))
+            if page.state is PageState.DROPPED:  # its return is news, so it gets another try
+                page = replace(page, state=PageState.FAILING)
+            changed.append(replace(page, listed=True, last_listed_on=None))
         elif complete and page.listed and page.key not in listed:
             changed.append(replace(page, listed=False, last_listed_on=last_pass))
     return changed
 
 
 def after_failure(page: Page, cause: str, had_offers: bool) -> Page:
-    """A page with offers is postponed. One with none that fails the same way twice is dropped."""
+    """Count a failure and postpone the page. One with no offers that fails the same way twice is dropped."""
     dropped = not had_offers and page.failure == cause
     state = PageState.DROPPED if dropped else PageState.FAILING
     return replace(page, state=state, failure=cause, failures=page.failures + 1)
 
 
 def excused(page: Page) -> Page:
-    """The site failed, not the page: it waits one night, and comes no nearer to being dropped."""
+    """Postpone the page one night, with no step towards dropping it: it was the site that failed."""
     return replace(page, state=PageState.FAILING, failures=1)
 
 
+def _is_nightly(page: Page, frontier: Frontier) -> bool:
+    return page.key in frontier.given or page.key in frontier.watched
+
+
 def _is_due(page: Page, frontier: Frontier, day: date) -> bool:
-    entry, given = frontier.listed.get(page.key), page.key in frontier.given
-    age = (day - page.tried_on).days
-    if age < 1 or not (entry or given or page.offer_ids):
+    entry = frontier.listed.get(page.key)
+    days_since_try = (day - page.tried_on).days
+    is_of_interest = entry or page.key in frontier.given or page.offer_ids
+    if days_since_try < 1 or not is_of_interest:
         return False
     if entry and moved(page, entry.lastmod, frontier.lastmod_floor):
         return True
-    nightly = given or page.key in frontier.watched
-    if page.state is PageState.DROPPED and not nightly:
+    is_nightly = _is_nightly(page, frontier)
+    if page.state is PageState.DROPPED and not is_nightly:
         return False
     if page.state is not PageState.READ:
-        return age >= POSTPONED_DAYS[min(max(page.failures, 1), len(POSTPONED_DAYS)) - 1]
-    return nightly or age >= REREAD_DAYS[int(page.key, 16) % len(REREAD_DAYS)]
+        failures = min(max(page.failures, 1), len(POSTPONED_DAYS))
+        return days_since_try >= POSTPONED_DAYS[failures - 1]
+    days_between_reads = REREAD_DAYS[int(page.key, 16) % len(REREAD_DAYS)]
+    return is_nightly or days_since_try >= days_between_reads
 
 
 def _planned(key: str, frontier: Frontier) -> PlannedPage:
-    entry, page = frontier.listed.get(key), frontier.pages.get(key)
-    if not entry:
-        return PlannedPage(page.url if page else frontier.given[key], page.lastmod if page else None, listed=False)
-    if not page:
+    entry = frontier.listed.get(key)
+    page = frontier.pages.get(key)
+    if entry and page:
+        # The stored address spares the redirect to https or www, for as long as it works.
+        url = page.url if page.state is PageState.READ else entry.url
+        return PlannedPage(url, entry.lastmod)
+    if entry:
         return PlannedPage(entry.url, entry.lastmod, new=key not in frontier.given)
-    # The stored address spares the redirect to https or www, for as long as it works.
-    return PlannedPage(page.url if page.state is PageState.READ else entry.url, entry.lastmod)
+    if page:
+        return PlannedPage(page.url, page.lastmod, listed=False)
+    return PlannedPage(frontier.given[key], listed=False)

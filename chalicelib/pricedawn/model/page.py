@@ -8,8 +8,10 @@ from pricedawn.model.address import digest, host_of
 
 
 def page_key(url: str) -> str:
-    """One key for a page under http and https, with and without `www.`."""
-    return digest(host_of(url), url.partition("://")[2].partition("/")[2])
+    """Return the key of a page, which is the same under http and https, with and without `www.`."""
+    after_scheme = url.partition("://")[2]
+    path_and_query = after_scheme.partition("/")[2]
+    return digest(host_of(url), path_and_query)
 
 
 class PageState(StrEnum):
@@ -31,17 +33,19 @@ class Validators:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Page:
+    """What we remember of a page that was tried."""
+
     site: str
     key: str
     url: str
     state: PageState
     tried_on: date
     read_on: date | None = None
-    listed: bool = True  # while it is, it was last listed on the site's `listed_on`
-    last_listed_on: date | None = None  # once it is not
+    listed: bool = True  # in the sitemaps, as of the site's `listed_on`
+    last_listed_on: date | None = None  # set when it goes off the sitemaps
     lastmod: datetime | None = None  # as listed when it was last tried
     validators: Validators | None = None
-    reader: str | None = None  # the extractor and hints that read it: to others, a 304 would say nothing
+    reader: str | None = None  # the extractor's version and the hints: when they change, a 304 is not enough
     offer_ids: tuple[str, ...] = ()
     failure: str | None = None
     failures: int = 0  # in a row
@@ -70,6 +74,8 @@ class SitemapEntry:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SitemapFile:
+    """What we remember of a sitemap. Its entries are in chunks."""
+
     site: str
     url: str
     read_on: date
@@ -90,6 +96,8 @@ class SitemapChunk:
 
 @dataclass(frozen=True, slots=True)
 class PlannedPage:
+    """A page that tonight's crawl is to read."""
+
     url: str
     lastmod: datetime | None = None
     listed: bool = True
@@ -98,6 +106,8 @@ class PlannedPage:
 
 @dataclass(frozen=True, slots=True)
 class PlanChunk:
+    """A stretch of a site's plan for one night."""
+
     site: str
     day: date
     start: int  # its first page's place in the plan

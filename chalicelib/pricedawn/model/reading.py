@@ -27,5 +27,7 @@ class PageKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """What a page is, and the offers on it."""
+
     kind: PageKind
     listings: tuple[Listing, ...] = ()  # the main one first

@@ -46,44 +46,48 @@ def extract(
     if not address:
         raise UserError(f'--url: "{url}" is no web address. Write one such as https://shop.example/p/kettle.')
     hints = PageHints(
-        currency=_currency(currency),
-        price_selector=_selector(price_selector),
+        currency=_checked_currency(currency),
+        price_selector=_checked_selector(price_selector),
         trust_visible_prices=trust_visible_prices,
     )
-    reading = read_page(_saved_page(page), address, hints)
+    reading = read_page(_read_saved_page(page), address, hints)
     records = [offer_record(listing) for listing in reading.listings]
     if as_json:
         print_records(records)
     elif records:
-        rows = zip(records, reading.listings, strict=True)
-        print_table(
-            [*(column.replace("_", " ") for column in _COLUMNS), "doubts"],
-            ([*map(record.get, _COLUMNS), ", ".join(listing.doubts)] for record, listing in rows),
-        )
+        headers = [column.replace("_", " ") for column in _COLUMNS]
+        rows = []
+        for record, listing in zip(records, reading.listings, strict=True):
+            cells = [record.get(column) for column in _COLUMNS]
+            rows.append([*cells, ", ".join(listing.doubts)])
+        print_table([*headers, "doubts"], rows)
     else:
         notices.print(f"No offer. {_NO_OFFER.get(reading.kind, 'This page describes no product.')}")
 
 
-def _currency(code: str | None) -> str | None:
+def _checked_currency(code: str | None) -> str | None:
     from pricedawn.model.money import currencies
 
-    if code is not None and code.upper() not in currencies():
+    if code is None:
+        return None
+    if code.upper() not in currencies():
         raise UserError(f'--currency: "{code}" is no currency code. Write one such as CLP or EUR.')
-    return code and code.upper()
+    return code.upper()
 
 
-def _selector(selector: str | None) -> str | None:
+def _checked_selector(selector: str | None) -> str | None:
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
+    if selector is None:
+        return None
     try:
-        if selector is not None:
-            LexborHTMLParser("").css(selector)
+        LexborHTMLParser("").css(selector)
     except SelectolaxError:
         raise UserError(f'--price-selector: "{selector}" is no CSS selector. Write one such as ".price".') from None
     return selector
 
 
-def _saved_page(path: Path) -> bytes:
+def _read_saved_page(path: Path) -> bytes:
     from pricedawn.formats.html.document import MAX_BYTES
 
     with path.open("rb") as file:

@@ -1,6 +1,6 @@
 """Which of a schema.org offer's amounts is the price that anyone pays for one unit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from pricedawn.extract.markup.things import Thing
@@ -9,89 +9,138 @@ from pricedawn.model.offer import Doubt
 from pricedawn.text.currencies import currency_code
 from pricedawn.text.prices import Price, parse_price
 
-_FORMER = {"listprice", "strikethroughprice", "msrp", "srp", "rrp", "regularprice"}
-_NEVER_THE_PRICE = {"minimumadvertisedprice", "invoiceprice", "deliverychargespecification"}
-_NEVER_THE_PRICE |= {"paymentchargespecification", "activationfee", "cleaningfee", "distancefee", "downpayment"}
+_FORMER_TYPES = {"listprice", "strikethroughprice", "msrp", "srp", "rrp", "regularprice"}
+_UNRELATED_TYPES = {
+    "minimumadvertisedprice",
+    "invoiceprice",
+    "deliverychargespecification",
+    "paymentchargespecification",
+    "activationfee",
+    "cleaningfee",
+    "distancefee",
+    "downpayment",
+}
 _CONDITIONS = ("validformembertier", "billingduration", "billingincrement", "leaselength", "eligibletransactionvolume")
-_ONE_PIECE = {"", "c62", "ea", "h87", "ct", "un", "unit", "item", "each", "piece", "unidad"}
+_TRADE_CUSTOMERS = ("business", "reseller", "publicinstitution")
+_UNITS_OF_ONE_PIECE = {"", "c62", "ea", "h87", "ct", "un", "unit", "item", "each", "piece", "unidad"}
 
 
-@dataclass(frozen=True, slots=True)
-class Pricing:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OfferPricing:
     price: Decimal | None = None
     was_price: Decimal | None = None
     currency: str | None = None
     doubts: tuple[Doubt, ...] = ()
 
 
-def offer_pricing(offer: Thing, usual_currency: str | None) -> Pricing:
+@dataclass(slots=True)
+class _OfferAmounts:
+    """The amounts of an offer and its price specifications, by what each is."""
+
+    plain: list[Price] = field(default_factory=list)
+    sale: list[Price] = field(default_factory=list)
+    former: list[Price] = field(default_factory=list)
+    net: list[Price] = field(default_factory=list)
+    conditional: list[Price] = field(default_factory=list)
+    low: list[Price] = field(default_factory=list)  # the ends of a range
+    high: list[Price] = field(default_factory=list)
+
+    def add(self, thing: Thing, currency: str | None) -> None:
+        """Put the price of an offer or a specification in its list."""
+        types = thing.types
+        for name in ("pricetype", "pricecomponenttype"):
+            types.update(map(term, thing.texts(name)))
+        if types & _UNRELATED_TYPES:
+            return
+        prices = _prices([thing], "price", currency)
+        if types & {"installment", "subscription"} or _is_conditional(thing):
+            self.conditional += prices
+        elif types & _FORMER_TYPES:
+            self.former += prices
+        elif thing.is_false("valueaddedtaxincluded"):
+            self.net += prices
+        elif "saleprice" in types:
+            self.sale += prices
+        else:
+            self.plain += prices
+
+
+def offer_pricing(offer: Thing, usual_currency: str | None) -> OfferPricing:
+    """Read an offer's price, former price and currency, with the doubts that its markup leaves."""
     specifications = offer.things("pricespecification")
     specifications += [part for whole in specifications for part in whole.things("pricespecification")]
-    stated = next(
-        filter(None, (currency_code(t.text("pricecurrency", "currency")) for t in (offer, *specifications))), None
-    )
-    currency = stated or usual_currency
-    amounts: dict[str, list[Price]] = {"plain": [], "sale": [], "former": [], "net": [], "conditional": [], "other": []}
+    currency = _stated_currency([offer, *specifications]) or usual_currency
+    amounts = _OfferAmounts()
     for thing in (offer, *specifications):
-        own = currency_code(thing.text("pricecurrency")) or currency
-        if own == currency:
-            amounts[_role(thing)] += _prices(thing, currency, "price")
+        if currency_code(thing.text("pricecurrency")) in (None, currency):
+            amounts.add(thing, currency)
     # An offer's own price is often a copy of one specification, which then says what it is.
-    special = {price.amount for role in ("net", "conditional") for price in amounts[role]}
-    if len({price.amount for price in amounts["plain"]}) > 1:
-        amounts["plain"] = [price for price in amounts["plain"] if price.amount not in special] or amounts["plain"]
-    low = _prices(offer, currency, "lowprice") or [p for s in specifications for p in _prices(s, currency, "minprice")]
-    high = _prices(offer, currency, "highprice") or [
-        p for s in specifications for p in _prices(s, currency, "maxprice")
-    ]
-    if low and offer.text("offercount") == "1":
-        high = high or low
-    return _choose(amounts, low, high, currency)
+    if len({price.amount for price in amounts.plain}) > 1:
+        explained = {price.amount for price in amounts.net + amounts.conditional}
+        amounts.plain = [price for price in amounts.plain if price.amount not in explained] or amounts.plain
+    amounts.low = _prices([offer], "lowprice", currency) or _prices(specifications, "minprice", currency)
+    amounts.high = _prices([offer], "highprice", currency) or _prices(specifications, "maxprice", currency)
+    if not amounts.high and offer.text("offercount") == "1":
+        amounts.high = amounts.low
+    return _choose_price(amounts, currency)
 
 
-def _choose(amounts: dict[str, list[Price]], low: list[Price], high: list[Price], currency: str | None) -> Pricing:
-    former = amounts["former"] + (amounts["plain"] if amounts["sale"] else [])
-    is_range = not low or not high or low[0].amount != high[0].amount
+def _stated_currency(things: list[Thing]) -> str | None:
+    for thing in things:
+        currency = currency_code(thing.text("pricecurrency", "currency"))
+        if currency:
+            return currency
+    return None
+
+
+def _choose_price(amounts: _OfferAmounts, currency: str | None) -> OfferPricing:
+    """Take a price for everyone; or else an end of the range; or else a list price; or else a conditional one."""
+    former = list(amounts.former)
+    if amounts.sale:
+        former += amounts.plain
+    low = amounts.low
+    high = amounts.high
+    ends_are_equal = low and high and low[0].amount == high[0].amount
+    is_range = (low or high) and not ends_are_equal
+    for_everyone = amounts.sale or amounts.plain or amounts.net
+    prices = for_everyone or low or high or former or amounts.conditional
+    if not prices:
+        return OfferPricing(currency=currency)
+
+    price = prices[0]
     doubts = []
-    if prices := amounts["sale"] or amounts["plain"] or amounts["net"]:
-        doubts += [Doubt.SEVERAL_PRICES] * (len({round(price.amount, 2) for price in prices}) > 1)
-        if low and low[0].amount > prices[0].amount:
+    if for_everyone:
+        if len({round(other.amount, 2) for other in prices}) > 1:
+            doubts.append(Doubt.SEVERAL_PRICES)
+        if low and low[0].amount > price.amount:
             former += low  # a range that leaves the price out is from before the discount
         elif low and high and is_range:
             doubts.append(Doubt.RANGE)
-    elif prices := low or high:
-        doubts += [Doubt.RANGE] * is_range
-    elif prices := former or amounts["conditional"]:  # beside a club's price, the list price is everyone else's
-        doubts += [Doubt.CONDITIONAL] * (not former)
-    else:
-        return Pricing(currency=currency)
-    price = prices[0]
-    doubts += [Doubt.AMBIGUOUS_NUMBER] * price.ambiguous
-    was_price = min((other.amount for other in former if other.amount > price.amount), default=None)
-    return Pricing(price.amount, was_price, price.currency or currency, tuple(doubts))
+    elif is_range:
+        doubts.append(Doubt.RANGE)
+    elif prices is amounts.conditional:  # beside a club's price, the list price is what everyone else pays
+        doubts.append(Doubt.CONDITIONAL)
+    if price.ambiguous:
+        doubts.append(Doubt.AMBIGUOUS_NUMBER)
+    return OfferPricing(
+        price=price.amount,
+        was_price=min((other.amount for other in former if other.amount > price.amount), default=None),
+        currency=price.currency or currency,
+        doubts=tuple(doubts),
+    )
 
 
-def _prices(thing: Thing, currency: str | None, name: str) -> list[Price]:
-    return [price for text in thing.texts(name) if (price := parse_price(text, currency, machine=True))]
-
-
-def _role(thing: Thing) -> str:
-    kinds = thing.types | {term(text) for name in ("pricetype", "pricecomponenttype") for text in thing.texts(name)}
-    if kinds & _NEVER_THE_PRICE:
-        return "other"
-    if kinds & {"installment", "subscription"} or _is_conditional(thing):
-        return "conditional"
-    if kinds & _FORMER:
-        return "former"
-    if thing.is_false("valueaddedtaxincluded"):
-        return "net"
-    return "sale" if "saleprice" in kinds else "plain"
+def _prices(things: list[Thing], name: str, currency: str | None) -> list[Price]:
+    """Read the amounts in one property of these things."""
+    prices = (parse_price(text, currency, machine=True) for thing in things for text in thing.texts(name))
+    return [price for price in prices if price]
 
 
 def _is_conditional(thing: Thing) -> bool:
+    """Whether the price is only for some buyers, for a lease, for several units or for a measure."""
     if any(name in thing for name in _CONDITIONS):
         return True
-    if any(term(kind) in ("business", "reseller", "publicinstitution") for kind in thing.texts("eligiblecustomertype")):
+    if any(term(kind) in _TRADE_CUSTOMERS for kind in thing.texts("eligiblecustomertype")):
         return True
     if any(term(kind) == "leaseout" for kind in thing.texts("businessfunction")):
         return True
@@ -99,9 +148,12 @@ def _is_conditional(thing: Thing) -> bool:
         least = parse_price(quantity.text("minvalue") or "")
         if least and least.amount > 1:
             return True
-    for quantity in thing.things("referencequantity"):
-        # With a `valueReference`, the quantity is the pack's own, and the price is the pack's.
-        measured = term(quantity.text("unitcode", "unittext") or "") not in _ONE_PIECE
-        if "valuereference" not in quantity and (measured or quantity.text("value") not in (None, "1", "1.0")):
-            return True
-    return False
+    return not all(_is_one_unit(quantity) for quantity in thing.things("referencequantity"))
+
+
+def _is_one_unit(quantity: Thing) -> bool:
+    """Whether the quantity that a price is for is one piece or one pack."""
+    if "valuereference" in quantity:  # then the quantity is the pack's own, and so the price is the pack's
+        return True
+    unit = term(quantity.text("unitcode", "unittext") or "")
+    return unit in _UNITS_OF_ONE_PIECE and quantity.text("value") in (None, "1", "1.0")

@@ -8,15 +8,20 @@ from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Condition, Listing
 
 MAX_LISTINGS = 250
-_SHARED = ("title", "brand", "model", "description", "image_url", "currency", "condition")
-_OWN = ("url", "mpn", "sku", "gtin", "variant_id", "seller", "availability")
-_PRICING = ("price", "was_price", "currency", "price_source", "doubts")
+_SHARED_FIELDS = ("title", "brand", "model", "description", "image_url", "currency", "condition")
+_VARIANT_FIELDS = ("url", "mpn", "sku", "gtin", "variant_id", "seller", "availability")
+_PRICE_FIELDS = ("price", "was_price", "price_source", "doubts")
 _UNKNOWN = (None, "", Availability.UNKNOWN, Condition.UNKNOWN)
+_A_CENT_OF_ROUNDING = Decimal("0.011")
+_LARGE_PRICE = 200  # above this, shops may leave out the cents
 
 
 @dataclass(frozen=True, slots=True)
 class Described:
-    """Until they are tidied, its listings hold the page's own text, and an empty `url` where it gives none."""
+    """A product as one source describes it.
+
+    Until they are tidied, its listings hold the page's own text, and an empty `url` where it gives none.
+    """
 
     title: str | None
     url: str | None
@@ -30,24 +35,27 @@ class Described:
 
 
 def filled(listing: Listing, other: Listing, *, same_variant: bool = True) -> Listing:
-    """The listing with its gaps filled. From another variant it takes only what all variants share."""
-    names = _SHARED + _OWN if same_variant else _SHARED
-    changes: dict[str, Any] = {
-        name: value
-        for name in names
-        if getattr(listing, name) in _UNKNOWN and (value := getattr(other, name)) not in _UNKNOWN
-    }
+    """Fill a listing's gaps from another. From a different variant it takes only what all variants share."""
+    changes: dict[str, Any] = {}
+    names = _SHARED_FIELDS + _VARIANT_FIELDS if same_variant else _SHARED_FIELDS
+    for name in names:
+        if getattr(listing, name) in _UNKNOWN and getattr(other, name) not in _UNKNOWN:
+            changes[name] = getattr(other, name)
     if same_variant and listing.price is None and other.price is not None:
-        changes |= {name: getattr(other, name) for name in _PRICING}
+        changes |= {name: getattr(other, name) for name in _PRICE_FIELDS}
         changes["currency"] = other.currency or listing.currency
     elif same_variant and listing.price == other.price and other.was_price and not listing.was_price:
         changes["was_price"] = other.was_price
-    return replace(listing, **changes) if changes else listing
+    if not changes:
+        return listing
+    return replace(listing, **changes)
 
 
 def agree(one: Decimal | None, other: Decimal | None) -> bool:
-    """Equal but for rounding: to the cent, or to the unit where a large price is shown without cents."""
+    """Whether two prices are equal but for rounding: to the cent, or to the unit where a large one has no cents."""
     if one is None or other is None:
         return False
     gap = abs(one - other)
-    return gap <= Decimal("0.011") or (gap < 1 and one > 200 and not (one % 1 and other % 1))
+    if gap <= _A_CENT_OF_ROUNDING:
+        return True
+    return gap < 1 and one > _LARGE_PRICE and (one % 1 == 0 or other % 1 == 0)

@@ -10,12 +10,14 @@ else:
         """`cached_property` without Python 3.11's lock, which makes every thread wait for any other's page."""
 
         def __init__(self, compute):
-            self._compute, self.__doc__ = compute, compute.__doc__
+            self._compute = compute
+            self.__doc__ = compute.__doc__
 
         def __get__(self, instance, owner=None):
             if instance is None:
                 return self
-            value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+            value = self._compute(instance)
+            instance.__dict__[self._compute.__name__] = value  # found there from now on
             return value
 
 

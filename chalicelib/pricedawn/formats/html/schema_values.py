@@ -29,6 +29,8 @@ def condition_of(text: str | None) -> Condition:
 
 @lru_cache(maxsize=256)
 def term(text: str) -> str:
-    """`https://schema.org/InStock`, `schema:InStock` and `In stock` are all `instock`."""
-    tail = text.strip().rstrip("/").rpartition("/")[2].rpartition("#")[2].rpartition(":")[2]
-    return tail.lower().replace(" ", "").replace("_", "").replace("-", "")
+    """Reduce a term to its bare name: `https://schema.org/InStock`, `schema:InStock` and `In stock` give `instock`."""
+    name = text.strip().rstrip("/")
+    for separator in "/#:":
+        name = name.rpartition(separator)[2]
+    return name.lower().replace(" ", "").replace("_", "").replace("-", "")
