@@ -149,7 +149,7 @@ def _page_link(attributes: str, text: str) -> str:
     """Return the address in a `loc` or `link` tag, or "" for an Atom link to something other than the page."""
     if not attributes:
         return text.strip()
-    values = {name: double or single for name, double, single in _LINK_ATTRIBUTE.findall(attributes)}
+    values: dict[str, str] = {name: double or single for name, double, single in _LINK_ATTRIBUTE.findall(attributes)}
     if values.get("rel", "alternate") != "alternate":
         return ""
     return values.get("href", text.strip())
