@@ -75,7 +75,7 @@ def places_like(table: FileTable, pattern: str) -> list[int]:
 
 def currency_in(header: str) -> str | None:
     """Give the currency that a header such as "Price (USD)" names."""
-    words = re.findall(r"[^\W\d_]+", header)
+    words: list[str] = re.findall(r"[^\W\d_]+", header)
     for word in words[1:]:
         if word in currencies():
             return word
