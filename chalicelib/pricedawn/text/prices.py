@@ -6,8 +6,7 @@ from decimal import Decimal
 
 from pricedawn.model.money import decimals_of
 from pricedawn.text.currencies import SIGN, counts_in_thousands, currency_of
-from pricedawn.text.numerals import MAX_AMOUNT as MAX_AMOUNT
-from pricedawn.text.numerals import NUMERAL, ClearNumeral, read_numeral
+from pricedawn.text.numerals import MAX_AMOUNT, NUMERAL, ClearNumeral, read_numeral
 
 MAX_TEXT = 300
 MOST_TAX = Decimal("1.28")  # the highest ratio of a price with tax to the same price without

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from pricedawn.model.offer import Availability
-from pricedawn.text.prices import MAX_AMOUNT
+from pricedawn.text.numerals import MAX_AMOUNT
 
 _MIN_AMOUNT = Decimal("0.001")
 _MAX_NUMBER_LENGTH = 40
