@@ -1,6 +1,5 @@
 """Settings out of a file's bytes, with errors that name the key."""
 
-import codecs
 import re
 import tomllib
 from difflib import get_close_matches
@@ -11,12 +10,13 @@ from pydantic_core import ErrorDetails
 
 from pricedawn.language.errors import UserError
 from pricedawn.settings.root import Settings
+from pricedawn.text.decoding import decode_user_file
 
 SETTINGS_FILE = "pricedawn.toml"
 
 
 def parse_settings(content: bytes, place: str = SETTINGS_FILE) -> Settings:
-    text = _decode(content)
+    text = _as_typed(decode_user_file(content))
     try:
         return Settings.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
@@ -25,15 +25,8 @@ def parse_settings(content: bytes, place: str = SETTINGS_FILE) -> Settings:
         raise UserError("\n".join(f"{place}: {_explain(detail)}" for detail in error.errors())) from None
 
 
-def _decode(content: bytes) -> str:
-    """Windows editors save with a byte-order mark, as UTF-16, or in their own code page."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = content.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = content.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = content.decode("cp1252", errors="replace")
+def _as_typed(text: str) -> str:
+    """Undo what editors and pasting do to a file, and TOML refuses: other line ends and no-break spaces."""
     return re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
