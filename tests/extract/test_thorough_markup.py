@@ -139,14 +139,22 @@ def test_a_failure_of_extruct_leaves_the_rest_of_the_page(monkeypatch):
         '<i itemprop="color">red</i>' * 2000,
         f'<p itemscope itemref="{"cost " * 100}"></p>',
         '<div itemprop="color">' * 100 + "red " * 5000,
+        '<div itemscope itemprop="color">' * 100,
+        '<div itemscope itemprop="color">' * 5 + "<br>" * 5000,
     ],
-    ids=["properties", "references", "nested text"],
+    ids=["properties", "references", "nested text", "nested things", "large nested things"],
 )
 def test_extruct_is_not_given_a_page_past_the_limits(noise, monkeypatch):
     calls = []
     monkeypatch.setattr(extruct, "extract", lambda *given, **_: calls.append(given))
     assert offers(page(body=by_reference(PRICE) + noise), "sku") == [("K1",)]
     assert not calls
+
+
+def test_rdfa_that_links_a_great_many_things_is_not_read():
+    pictures = "".join(f'<img src="/{number}.jpg">' for number in range(600))
+    html = page(body=offering(f'{specification("48")}<div rel="gr:seeks">{pictures}</div>'))
+    assert not list(thorough_things(Document(html.encode(), URL), None))
 
 
 def test_nothing_that_the_markup_names_is_fetched():
@@ -169,7 +177,8 @@ def test_nothing_that_the_markup_names_is_fetched():
 
 def test_extruct_is_imported_only_for_a_page_that_needs_it():
     nested = by_reference("").replace(EUR, EUR + PRICE)
-    pages = [page(product()), page(body=nested), page(body=by_reference("")), page(body=by_reference(PRICE))]
+    free = nested.replace("48.00", "0,00")
+    pages = [page(product()), page(body=nested), page(body=free), page(body=by_reference(PRICE))]
     program = f"""
 import sys
 from pricedawn.extract.page import read_page

@@ -22,12 +22,15 @@ from pricedawn.formats.html.document import Document
 MAX_NAMES = 1000  # of types and properties, in all of a page's attributes
 MAX_NAMES_IN_ATTRIBUTE = 8
 MAX_REFERENCES = 50  # by `itemref`
+MAX_LINKS = 500  # from a thing to another inside it, at any depth
+MAX_NESTING_COST = 25_000_000  # see `_nesting_cost`
 MAX_PRICES = 100
 MAX_PROPERTY_HTML = 500_000  # characters, counted again for each property around them and for each reference
 MAX_VALUES = 20_000  # once links are followed
 _MAX_DEPTH = 6  # of things within things
 _PRICE_PROPERTY = re.compile(
     rb"""(?:itemprop|property)=["']?(?!og:|product:)[^"'<>]{0,80}?(?:[pP]rice(?![\w:])|CurrencyValue)"""
+    rb"""(?![^<>]{0,40}content=["'][0.,]+["'])"""  # zero is no price to either reader
 )
 _AMOUNTS = {"price", "lowprice", "highprice", "minprice", "maxprice"}
 _TYPES_THAT_HOLD_PRODUCTS = PRODUCT_TYPES | OFFER_TYPES | {"itemlist", "listitem", "offercatalog"}
@@ -78,7 +81,9 @@ def _check_limits(tree: LexborHTMLParser, syntax: Syntax) -> None:
     if sum(name_counts) > MAX_NAMES or max(name_counts, default=0) > MAX_NAMES_IN_ATTRIBUTE:
         raise TooMuchMarkup
     references = sum(len(_names(node, "itemref")) for node in tree.css("[itemref]"))
-    if references > MAX_REFERENCES:
+    if references > MAX_REFERENCES or _count_links(tree, syntax) > MAX_LINKS:
+        raise TooMuchMarkup
+    if syntax == MICRODATA and _nesting_cost(tree) > MAX_NESTING_COST:
         raise TooMuchMarkup
     html_size = 0
     for node in tree.css(f"[{syntax.property_attribute}]:not([itemscope])"):
@@ -86,6 +91,27 @@ def _check_limits(tree: LexborHTMLParser, syntax: Syntax) -> None:
         copies_properties = "copy" in map(schema_property, _names(node, syntax.property_attribute))  # `rdfa:copy`
         if html_size > MAX_PROPERTY_HTML or copies_properties:
             raise TooMuchMarkup
+
+
+def _count_links(tree: LexborHTMLParser, syntax: Syntax) -> int:
+    """Count the pairs of a thing and another inside it. extruct's work grows much faster than their number."""
+    if syntax == MICRODATA:
+        return sum(len(node.css("[itemscope]")) for node in tree.css("[itemscope]"))
+    links = 0
+    for node in tree.css(":is([rel], [rev])"):
+        relations = len(_names(node, "rel")) + len(_names(node, "rev"))
+        links += relations * len(node.css(":is([about], [resource], [href], [src], [typeof])"))
+    return links
+
+
+def _nesting_cost(tree: LexborHTMLParser) -> int:
+    """Estimate extruct's work on microdata: for each thing, the square of the tags in the things inside it."""
+    cost = 0
+    for thing in tree.css("[itemscope]"):
+        inner_things = [node for node in thing.css("[itemscope]") if node.mem_id != thing.mem_id]
+        tag_count = sum((node.html or "").count("<") for node in inner_things)
+        cost += tag_count**2
+    return cost
 
 
 def _state_prices(tree: LexborHTMLParser, syntax: Syntax, currency: str | None) -> None:

@@ -19,7 +19,7 @@ _MAX_BYTES_A_TAG = 200  # on average, before the heading
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Reach:
+class ScreenReach:
     """How much of the page is parsed on each side of the heading."""
 
     tags_before: int
@@ -57,7 +57,7 @@ class Screen:
             self._text_nodes.append(node)
 
     @classmethod
-    def around(cls, document: Document, heading: Heading | None, reach: Reach) -> "Screen":
+    def around(cls, document: Document, heading: Heading | None, reach: ScreenReach) -> "Screen":
         """Parse the tags around the heading, or the body's first ones. Parsing no more keeps most pages cheap."""
         if heading is None:
             end = document.after_tags(document.head_end, reach.tags_before + reach.tags_after)

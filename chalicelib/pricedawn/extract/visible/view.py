@@ -21,15 +21,15 @@ from pricedawn.extract.visible.price import (
     rank_candidates,
 )
 from pricedawn.extract.visible.roles import AmountRole, is_struck, role_of, roles_of
-from pricedawn.extract.visible.screen import Reach, Screen
+from pricedawn.extract.visible.screen import Screen, ScreenReach
 from pricedawn.formats.html.described import agree
 from pricedawn.formats.html.document import Document
 from pricedawn.formats.html.lazy import lazy
 from pricedawn.model.offer import Doubt
 from pricedawn.text.prices import MOST_TAX
 
-GLANCE = Reach(tags_before=30, tags_after=250)  # enough to check a price that the markup has given
-SEARCH = Reach(tags_before=500, tags_after=1000)
+GLANCE = ScreenReach(tags_before=30, tags_after=250)  # enough to check a price that the markup has given
+SEARCH = ScreenReach(tags_before=500, tags_after=1000)
 _LINES_BESIDE_BEST = 10
 _LINES_UNDER_LESSER_HEADING = 3 * NEARBY_LINES
 
@@ -47,7 +47,9 @@ class ShownPrice:
 class ProductView:
     """The page around one heading. Each part is worked out when it is first asked for."""
 
-    def __init__(self, document: Document, heading: Heading | None, *, currency: str | None, reach: Reach) -> None:
+    def __init__(
+        self, document: Document, heading: Heading | None, *, currency: str | None, reach: ScreenReach
+    ) -> None:
         self.heading = heading
         self.screen = Screen.around(document, heading, reach)
         self._url = document.url
@@ -200,7 +202,7 @@ class ProductView:
         return min((former.amount for former in former_prices_beside(places[0], self.candidates)), default=None)
 
 
-def best_view(document: Document, headings: list[Heading], *, currency: str | None, reach: Reach) -> ProductView:
+def best_view(document: Document, headings: list[Heading], *, currency: str | None, reach: ScreenReach) -> ProductView:
     """Return the view from whichever copy of the heading has the best price beside it."""
     first_heading = headings[0] if headings else None
     best = ProductView(document, first_heading, currency=currency, reach=reach)
