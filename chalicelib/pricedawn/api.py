@@ -23,7 +23,7 @@ from pricedawn.model.offer import Listing as Listing
 from pricedawn.model.product import Catalog as Catalog
 from pricedawn.model.product import Product as Product
 from pricedawn.model.reading import PageHints
-from pricedawn.settings.fields import currency_code
+from pricedawn.settings.fields import known_currency
 
 
 def read_page(body: bytes, url: str, *, currency: str | None = None, content_type: str | None = None) -> list[Listing]:
@@ -91,6 +91,6 @@ def open_folder(path: str | Path) -> WorkingFolder:
 
 def _checked_currency(code: str) -> str:
     try:
-        return currency_code(code)
+        return known_currency(code)
     except ValueError as error:
         raise UserError(f"{error}.") from None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pricedawn.compare.verdict import REMEMBERED_FOR
 from pricedawn.model.comparison import OFF_SALE, SILENT, TIE, Comparison, Quote, Standing, Verdict
 from pricedawn.model.morning import Change, ChangeKind, OwnPrices
-from pricedawn.model.trail import WINDOW
+from pricedawn.model.trail import TRAIL_LENGTH
 
 _PriceSteps = tuple[tuple[date, Decimal], ...]  # each price of ours, with the day on which it began
 _STILL_FOLLOWED = SILENT | OFF_SALE | {Standing.COUNTS}  # not ignored, and not merely similar
@@ -91,7 +91,7 @@ def _with_todays_price(steps: _PriceSteps, price: Decimal | None, today: date) -
         steps = (*steps, (today, price))
     while len(steps) > 1:
         oldest_ended, _ = steps[1]
-        if oldest_ended > today - WINDOW:
+        if oldest_ended > today - TRAIL_LENGTH:
             break
         steps = steps[1:]
     return steps

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 
 from pricedawn.model.comparison import Comparison, Quote, Standing, Verdict
 from pricedawn.model.morning import Grouping, OwnPrices, PriceIndex
-from pricedawn.model.trail import WINDOW
+from pricedawn.model.trail import TRAIL_LENGTH
 from pricedawn.text.names import name_key
 
 Series = NDArray[np.float64]
-_DAYS = WINDOW.days + 1
+_DAYS = TRAIL_LENGTH.days + 1
 
 
 @dataclass

@@ -10,7 +10,7 @@ from pricedawn.compare.still_holds import doubt_is_cleared
 from pricedawn.model.offer import Availability, Offer, Withdrawal
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.supply import LandedCost, Obstacle, Packing, Supply, Terms
-from pricedawn.model.trail import Run
+from pricedawn.model.trail import PriceRun
 from pricedawn.text.cases import case_in
 
 NEWS_FOR = timedelta(days=14)
@@ -61,7 +61,7 @@ def make_supply(
     market: Market,
     shelf_price: Decimal | None,
     our_cost: Decimal | None = None,
-    runs: Sequence[Run] = (),
+    runs: Sequence[PriceRun] = (),
 ) -> Supply:
     """Judge one offer as a source of a product.
 
@@ -133,7 +133,7 @@ def _is_plausible(cost: LandedCost, net_price: Decimal | None, our_cost: Decimal
     return True
 
 
-def _last_change(offer: Offer, runs: Sequence[Run], *, not_before: date) -> tuple[Decimal | None, date | None]:
+def _last_change(offer: Offer, runs: Sequence[PriceRun], *, not_before: date) -> tuple[Decimal | None, date | None]:
     """Return the price before a recent change, and the day of the change. For what ran out, only the day it did."""
     if offer.withdrawn or offer.availability is Availability.OUT_OF_STOCK:
         return None, _day_it_ran_out(offer, runs)
@@ -151,7 +151,7 @@ def _last_change(offer: Offer, runs: Sequence[Run], *, not_before: date) -> tupl
     return None, None
 
 
-def _day_it_ran_out(offer: Offer, runs: Sequence[Run]) -> date | None:
+def _day_it_ran_out(offer: Offer, runs: Sequence[PriceRun]) -> date | None:
     """Return the first day on which the offer was gone or out of stock, if its recent history shows that."""
     if offer.withdrawn and runs:
         return runs[-1].last + timedelta(days=1)

@@ -13,7 +13,7 @@ from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Availability, Doubt, Offer, Withdrawal
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.product import Product
-from pricedawn.model.trail import Run
+from pricedawn.model.trail import PriceRun
 from pricedawn.text.names import name_key
 
 
@@ -37,7 +37,7 @@ class Rival:
         return replace(self.market, rates={**self.last_rates, **self.market.rates})
 
 
-def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, runs: Iterable[Run] = ()) -> Quote:
+def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, runs: Iterable[PriceRun] = ()) -> Quote:
     """Judge one offer as a price for our product. `runs` are the offer's recent prices."""
     currency = offer.currency or rival.currency
     price = _shelf_price(offer.price, currency, rival=rival, market=rival.market)
@@ -114,7 +114,7 @@ def _shelf_price(amount: Decimal | None, currency: str, *, rival: Rival, market:
     return market.rounded(price)
 
 
-def _trusted_spells(product: Product, offer: Offer, runs: Iterable[Run], *, rival: Rival) -> Iterator[Spell]:
+def _trusted_spells(product: Product, offer: Offer, runs: Iterable[PriceRun], *, rival: Rival) -> Iterator[Spell]:
     """Yield the offer's past prices in our money, without those that were doubted or out of stock."""
     cleared = rival.cleared.get(offer.external_id)
     for run in runs:

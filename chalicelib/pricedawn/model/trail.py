@@ -4,10 +4,10 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-WINDOW = timedelta(days=28)  # how far back a trail goes
+TRAIL_LENGTH = timedelta(days=28)  # how far back a trail goes
 
 
-class Run(NamedTuple):
+class PriceRun(NamedTuple):
     """Days in a row with the same price point."""
 
     first: date
@@ -20,4 +20,4 @@ class Run(NamedTuple):
 
 class Trail(NamedTuple):
     through: date  # no price point up to this day is missing
-    runs: tuple[Run, ...] = ()
+    runs: tuple[PriceRun, ...] = ()

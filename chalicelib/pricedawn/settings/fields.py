@@ -15,7 +15,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
 
 
-def currency_code(code: str) -> str:
+def known_currency(code: str) -> str:
     if code.upper() not in currencies():
         raise ValueError(f'"{code}" is no currency code. Use three letters, such as "CLP" or "EUR"')
     return code.upper()
@@ -58,7 +58,7 @@ def listed(value: object) -> object:
     return [value]
 
 
-Currency = Annotated[str, AfterValidator(currency_code)]
+Currency = Annotated[str, AfterValidator(known_currency)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]

@@ -61,12 +61,12 @@ def catalog(
 
 
 def _checked_currency(option: str | None) -> str | None:
-    from pricedawn.settings.fields import currency_code
+    from pricedawn.settings.fields import known_currency
 
     if not option:
         return None
     try:
-        return currency_code(option)
+        return known_currency(option)
     except ValueError as error:
         raise UserError(f"--currency: {error}.") from None
 

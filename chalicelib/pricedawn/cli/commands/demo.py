@@ -2,7 +2,6 @@
 
 import threading
 from contextlib import closing, suppress
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -10,19 +9,15 @@ import typer
 from pricedawn.cli.commands.crawl import run_and_print
 from pricedawn.cli.output import notices, say
 from pricedawn.cli.target import folder_of
+from pricedawn.language.word_files import Language
 
 commands = typer.Typer()
-
-
-class Language(StrEnum):
-    EN = "en"
-    ES = "es"
 
 
 @commands.command(rich_help_panel="Get started")
 def demo(
     call: typer.Context,
-    language: Annotated[Language, typer.Option(help="The report's language.")] = Language.EN,
+    language: Annotated[Language, typer.Option(help="The report's language.")] = "en",
     keep_open: Annotated[
         bool, typer.Option("--keep-open", help="Serve the shops until Ctrl-C, so links work.")
     ] = False,

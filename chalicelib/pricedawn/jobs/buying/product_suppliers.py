@@ -16,7 +16,14 @@ from pricedawn.compare.quotes import make_quote
 from pricedawn.compare.still_holds import decision_in_force, match_holds
 from pricedawn.jobs.buying.supplier_offers import SupplierOffers
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.history.trails import THREADS, SiteTrails, advance, backfill, load_trails, save_trails
+from pricedawn.jobs.history.trails import (
+    STORE_THREADS,
+    SiteTrails,
+    advance_trails,
+    backfill_trails,
+    load_trails,
+    save_trails,
+)
 from pricedawn.jobs.matching.suppliers import CATALOG, SupplierMatch, in_a_case, load_supplier_matches
 from pricedawn.jobs.morning.rivals import BACKFILL_FOR, read_offers, rival_of
 from pricedawn.jobs.sites import Site, load_sites
@@ -139,8 +146,8 @@ class ProductSuppliers:
     def _update_trails(self, site: str, offers: list[Offer]) -> SiteTrails:
         """Bring the recent prices of a supplier's offers up to date, and save them."""
         context = self.context
-        trails, lacking_days = advance(context, load_trails(context.files, site).trails, offers)
-        backfill(context, trails, lacking_days, context.clock.now() + BACKFILL_FOR)
+        trails, lacking_days = advance_trails(context, load_trails(context.files, site).trails, offers)
+        backfill_trails(context, trails, lacking_days, context.clock.now() + BACKFILL_FOR)
         if trails:  # an empty catalogue must not erase them
             save_trails(context.files, site, SiteTrails(trails))
         return SiteTrails(trails)
@@ -184,7 +191,7 @@ class ProductSuppliers:
         matched = self._live_offers_matched_with(site, leave_out)
         if not matched:
             return
-        with ThreadPoolExecutor(THREADS) as pool:
+        with ThreadPoolExecutor(STORE_THREADS) as pool:
             rival_offers = read_offers(self.context, site, {found.other for _, found in matched}, pool=pool)
         rival = rival_of(self.context, site, self.market, last_rates={})
         for offer, found in matched:

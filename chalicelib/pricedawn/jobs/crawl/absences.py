@@ -12,7 +12,7 @@ from datetime import date
 from pricedawn.jobs.crawl.given_in_list import settle_given_pages
 from pricedawn.jobs.crawl.nightly_pages import watched_pages
 from pricedawn.jobs.crawl.plan_store import store_plan
-from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
+from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.offer import Offer, Withdrawal
 from pricedawn.model.page import Page, PlannedPage
@@ -28,7 +28,7 @@ _SMALL_LOSS = 10  # products
 def settle_absences(visit: Visit) -> None:
     """Withdraw the offers that are surely gone, and plan the pages of the doubtful ones and those that users gave."""
     day = visit.night.day
-    with ONE_AT_A_TIME:
+    with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
         pages = {page.key: page for page in visit.context.store.query(PAGES, visit.site.key)}
         given_urls = settle_given_pages(visit, pages)

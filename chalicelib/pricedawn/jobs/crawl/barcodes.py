@@ -7,7 +7,7 @@ from dataclasses import replace
 from pricedawn.fetch.errors import CartAddress, FetchFailed, Forbidden, ParserFailed, TooLarge
 from pricedawn.jobs.crawl.pages import MAX_FAILURES_IN_A_ROW
 from pricedawn.jobs.crawl.plan_store import planned_pages, store_plan
-from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
+from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY
 from pricedawn.jobs.crawl.resemblance import load_resemblance
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.offers.identity import with_codes
@@ -52,7 +52,7 @@ def read_barcodes(visit: Visit, api: Api) -> None:
 
 
 def _plan(visit: Visit) -> None:
-    with ONE_AT_A_TIME:
+    with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
         urls = _urls_to_ask(visit)
     store_plan(visit, [PlannedPage(url) for url in urls])

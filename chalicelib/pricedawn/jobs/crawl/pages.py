@@ -8,7 +8,7 @@ from pricedawn.fetch.errors import FetchFailed, SiteStopped
 from pricedawn.fetch.manners import DENIALS
 from pricedawn.jobs.crawl.page_reader import OFF_SITE, Attempt, PageReader
 from pricedawn.jobs.crawl.plan_store import defer_shape, planned_pages
-from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME
+from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY
 from pricedawn.jobs.crawl.visit import MAX_UNSAVED_PAGES, Visit
 from pricedawn.language.problem import Problem
 from pricedawn.model.frozen import replace
@@ -59,7 +59,7 @@ class PageRound:
             self._keep_pages(attempt)
             barren_shape = self._newly_barren_shape(planned, attempt)
             if barren_shape:
-                with ONE_AT_A_TIME:
+                with WHOLE_SITE_IN_MEMORY:
                     defer_shape(self._visit, barren_shape)
                 plan = planned_pages(self._visit)
             if len(self._streak) >= MAX_FAILURES_IN_A_ROW:

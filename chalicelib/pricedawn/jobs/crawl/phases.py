@@ -6,7 +6,7 @@ from pricedawn.jobs.crawl.absences import settle_absences
 from pricedawn.jobs.crawl.barcodes import read_barcodes
 from pricedawn.jobs.crawl.lists import open_list, read_list
 from pricedawn.jobs.crawl.pages import PageRound
-from pricedawn.jobs.crawl.planning import ONE_AT_A_TIME, plan_night
+from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY, plan_night
 from pricedawn.jobs.crawl.recognising import recognise_site
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.offers.merging import merge_duplicates
@@ -73,7 +73,7 @@ def _merge_if_due(visit: Visit) -> None:
     merged_on = visit.record.merged_on
     if merged_on and (visit.night.day - merged_on).days < _MERGE_EVERY_DAYS:
         return
-    with ONE_AT_A_TIME:
+    with WHOLE_SITE_IN_MEMORY:
         visit.check_lease()
         merge_duplicates(visit.context, visit.site.key, visit.checkpoint)
     visit.record = replace(visit.record, merged_on=visit.night.day)

@@ -21,7 +21,7 @@ from pricedawn.model.status import SHOWN_SITEMAP_FAILURES, SiteState
 from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES
 
 MAX_PAGES_A_SITE = 500_000
-ONE_AT_A_TIME = threading.Lock()  # held for work that has all of a site's pages or offers in memory
+WHOLE_SITE_IN_MEMORY = threading.Lock()  # held for work that has all of a site's pages or offers in memory
 
 
 @dataclass
@@ -42,7 +42,7 @@ def plan_night(visit: Visit) -> None:
     """Read the sitemaps, store the plan of the pages that are due, and enter the phase that reads them."""
     walk = SitemapWalk(visit)
     walk.run()
-    with ONE_AT_A_TIME:
+    with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
         listed = _listed_pages(visit, walk)
         frontier = _frontier(visit, listed)

@@ -9,11 +9,11 @@ from decimal import Decimal
 from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.model.offer import Availability, Offer, PricePoint
-from pricedawn.model.trail import WINDOW, Run, Trail
+from pricedawn.model.trail import TRAIL_LENGTH, PriceRun, Trail
 from pricedawn.store import file_names
 from pricedawn.store.tables.offers import PRICES, history_of
 
-THREADS = 10  # that read the store at once: the size of botocore's connection pool
+STORE_THREADS = 10  # that read the store at once: the size of botocore's connection pool
 _OFFERS_PER_TASK = 100
 _ONE_DAY = timedelta(days=1)
 
@@ -32,13 +32,13 @@ def save_trails(files: Files, site: str, trails: SiteTrails) -> None:
     KeptFile(files, file_names.site_trails(site), SiteTrails).write(trails)
 
 
-def advance(
+def advance_trails(
     context: Context, known: dict[str, Trail], offers: Collection[Offer]
 ) -> tuple[dict[str, Trail], list[Offer]]:
     """Add each offer's last sighting to its trail, with no query. Also give the offers whose trails still lack days."""
     calendar = context.settings.calendar
     yesterday = context.today - _ONE_DAY
-    window_start = context.today - WINDOW
+    window_start = context.today - TRAIL_LENGTH
     trails = {}
     lacking_days = []
     for offer in offers:
@@ -58,7 +58,9 @@ def advance(
     return trails, lacking_days
 
 
-def backfill(context: Context, trails: dict[str, Trail], offers: list[Offer], deadline: datetime | None = None) -> None:
+def backfill_trails(
+    context: Context, trails: dict[str, Trail], offers: list[Offer], deadline: datetime | None = None
+) -> None:
     """Fetch these offers' missing days from the store. What the deadline leaves out is fetched on another morning."""
     calendar = context.settings.calendar
     yesterday = context.today - _ONE_DAY
@@ -76,11 +78,11 @@ def backfill(context: Context, trails: dict[str, Trail], offers: list[Offer], de
             trails[offer.external_id] = Trail(max(seen_on, yesterday), with_points(trail.runs, points))
 
     tasks = [offers[start : start + _OFFERS_PER_TASK] for start in range(0, len(offers), _OFFERS_PER_TASK)]
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(STORE_THREADS) as pool:
         list(pool.map(fill, tasks))
 
 
-def with_points(runs: Iterable[Run], points: Iterable[PricePoint]) -> tuple[Run, ...]:
+def with_points(runs: Iterable[PriceRun], points: Iterable[PricePoint]) -> tuple[PriceRun, ...]:
     """Add price points, in order of day. Each replaces whatever was known from its day on."""
     result = list(runs)
     for point in points:
@@ -95,8 +97,8 @@ def with_points(runs: Iterable[Run], points: Iterable[PricePoint]) -> tuple[Run,
     return tuple(result)
 
 
-def _run_of(point: PricePoint) -> Run:
-    return Run(
+def _run_of(point: PricePoint) -> PriceRun:
+    return PriceRun(
         first=point.day,
         last=point.day,
         price=point.price,
@@ -106,6 +108,6 @@ def _run_of(point: PricePoint) -> Run:
     )
 
 
-def _continues(run: Run, point: PricePoint) -> bool:
+def _continues(run: PriceRun, point: PricePoint) -> bool:
     """Whether the point is of the day after the run, and says the same."""
     return run.last + _ONE_DAY == point.day and run._replace(first=point.day, last=point.day) == _run_of(point)

@@ -13,7 +13,7 @@ from pricedawn.compare.market import Market
 from pricedawn.compare.quotes import Rival, make_quote
 from pricedawn.compare.still_holds import match_holds
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.history.trails import THREADS, SiteTrails, advance, backfill, load_trails
+from pricedawn.jobs.history.trails import STORE_THREADS, SiteTrails, advance_trails, backfill_trails, load_trails
 from pricedawn.jobs.offers.health import hold_on, with_site_doubt
 from pricedawn.jobs.pricing.exchange_rates import load_rates
 from pricedawn.jobs.pricing.market import market_of, usual_currency
@@ -54,7 +54,7 @@ def read_rivals(context: Context, catalog: Iterable[Product]) -> Rivals:
     market = market_of(context, rivals.rates)
     sites = [site for site in load_sites(context) if site.settings.role == "competitor"]
     matched: dict[str, list[_MatchedOffer]] = {}
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(STORE_THREADS) as pool:
         matches_of_sites = list(pool.map(partial(_matches_to_show, context, products), sites))
         for site, matches in zip(sites, matches_of_sites, strict=True):
             offers = read_offers(context, site, {match.offer_id for match in matches}, pool=pool)
@@ -127,12 +127,12 @@ def _quotes_of_site(
     kept = load_trails(context.files, site.key)
     rival = rival_of(context, site, market, last_rates=kept.rates)
     identical = {offer.external_id: offer for _, match, offer in matched if match.kind is MatchKind.IDENTICAL}
-    trails, lacking_days = advance(context, kept.trails, identical.values())
+    trails, lacking_days = advance_trails(context, kept.trails, identical.values())
 
     # A silent offer's past prices can decide a verdict, so those are fetched however long it takes.
     silent_ids = _silent_among(lacking_days, matched, rival)
-    backfill(context, trails, [offer for offer in lacking_days if offer.external_id in silent_ids])
-    backfill(context, trails, [offer for offer in lacking_days if offer.external_id not in silent_ids], deadline)
+    backfill_trails(context, trails, [offer for offer in lacking_days if offer.external_id in silent_ids])
+    backfill_trails(context, trails, [offer for offer in lacking_days if offer.external_id not in silent_ids], deadline)
 
     runs = {offer_id: trail.runs for offer_id, trail in trails.items()}
     quotes = [
