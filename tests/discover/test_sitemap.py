@@ -116,6 +116,11 @@ def test_what_is_no_sitemap_is_not_taken_for_an_empty_one(content):
         read(content)
 
 
+def test_an_encoding_that_browsers_refuse_is_no_sitemap():
+    with pytest.raises(NotASitemap):
+        read(f'<?xml version="1.0" encoding="iso-2022-kr"?><urlset>{A}</urlset>')
+
+
 def test_product_sitemaps_rank_first():
     names = ["sitemap_products_1.xml?from=1", "sitemap-2.xml?page=2", "product_cat-sitemap.xml", "sitemap_blogs_1.xml"]
     assert [sitemap_rank(f"https://products.example/{name}") for name in names] == [0, 1, 2, 2]

@@ -1,18 +1,20 @@
 """A sitemap's bytes as text: unpacked, bounded and decoded."""
 
+import codecs
 import gzip
 import io
 import zlib
 from collections.abc import Iterator
 from typing import IO
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding
 
 from pricedawn.language.problem import Problem
 
 _MEGABYTE = 1024 * 1024
 MAX_UNPACKED_BYTES = 50 * _MEGABYTE
 _CHUNK_SIZE = 128 * 1024
+_BYTE_ORDER_MARK = "\ufeff"
 _GZIP_SIGNATURE = b"\x1f\x8b"
 
 
@@ -27,11 +29,14 @@ class BrokeOff(Exception):
 def text_chunks(file: IO[bytes], url: str) -> Iterator[str]:
     """Give the file's text in pieces. If it is damaged or too large, give what was read, then raise `BrokeOff`."""
     content, problem = _unpack(file)
-    # It is decoded whole, because the one letter that shows its encoding may be in the last address.
-    _, text = html_to_unicode(None, content, url=url)
-    del content
-    for start in range(0, len(text), _CHUNK_SIZE):
-        yield text[start : start + _CHUNK_SIZE]
+    # w3lib sees all the bytes, because the one letter that shows their encoding may be in the last address.
+    encoding = html_encoding(None, content, url=url)
+    if encoding == "replacement":  # its name for the encodings that browsers refuse to read
+        return
+    # The text is made in pieces: whole, it could take four times the memory of the bytes.
+    pieces = (content[start : start + _CHUNK_SIZE] for start in range(0, len(content), _CHUNK_SIZE))
+    for text in codecs.iterdecode(pieces, encoding, errors="replace"):
+        yield text.removeprefix(_BYTE_ORDER_MARK)
     if problem:
         raise BrokeOff(problem)
 
