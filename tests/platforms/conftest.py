@@ -4,4 +4,4 @@ import pytest
 @pytest.fixture
 def no_barcodes(monkeypatch):
     """For long lists, whose barcodes would take a request for each product."""
-    monkeypatch.setattr("pricedawn.jobs.crawl.phases.read_barcodes", lambda *_: None)
+    monkeypatch.setattr("pricedawn.jobs.crawl.barcodes.read_barcodes", lambda *_: None)

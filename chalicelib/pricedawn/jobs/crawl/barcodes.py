@@ -34,6 +34,7 @@ def read_missing_barcodes(visit: Visit) -> None:
 
 
 def read_barcodes(visit: Visit, api: Api) -> None:
+    """Ask for each product in the plan for barcodes, and make that plan first if there is none yet."""
     if not visit.night.planned:
         _plan(visit)
         visit.save()

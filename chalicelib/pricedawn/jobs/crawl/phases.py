@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pricedawn.jobs.crawl.absences import settle_absences
-from pricedawn.jobs.crawl.barcodes import read_barcodes
+from pricedawn.jobs.crawl.barcodes import read_missing_barcodes
 from pricedawn.jobs.crawl.lists import open_list, read_list
 from pricedawn.jobs.crawl.pages import PageRound
 from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY, plan_night
@@ -11,7 +11,6 @@ from pricedawn.jobs.crawl.recognising import recognise_site
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.offers.merging import merge_duplicates
 from pricedawn.model.site import Phase
-from pricedawn.platforms.lists import LACKING_BARCODES
 
 _MERGE_EVERY_DAYS = 30
 
@@ -27,7 +26,7 @@ def go_through_phases(visit: Visit) -> None:
         visit.save()
     if visit.night.phase is Phase.PAGES:
         _read_pages(visit)
-    _read_missing_barcodes(visit)
+    read_missing_barcodes(visit)
     _merge_if_due(visit)
 
 
@@ -53,14 +52,6 @@ def _read_pages(visit: Visit) -> None:
     PageRound(visit).run()
     visit.night = replace(visit.night, planned=0, cursor=0)  # the barcodes make a plan of their own
     _enter(visit, Phase.BARCODES)
-
-
-def _read_missing_barcodes(visit: Visit) -> None:
-    """Ask for barcodes product by product, if tonight's list was of a kind that leaves them out."""
-    cursor = visit.night.list_cursor
-    if cursor and cursor.counted and cursor.api in LACKING_BARCODES:
-        read_barcodes(visit, cursor.api)
-        visit.save()
 
 
 def _enter(visit: Visit, phase: Phase) -> None:
