@@ -48,3 +48,16 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
     settings = parse_settings(text.replace("\n", "\r\n").encode(encoding))
     assert settings == parse_settings(text.encode())
     assert settings.crawl.start == time(22, 30)
+
+
+@pytest.mark.parametrize(
+    ("keys", "country"),
+    [
+        ("", None),
+        ('timezone = "Europe/Madrid"', "ES"),
+        ('timezone = "America/Argentina/Buenos_Aires"', "AR"),
+        ('timezone = "Europe/Madrid"\ncountry = "pt"', "PT"),
+    ],
+)
+def test_the_country_is_the_time_zones_unless_it_is_set(keys, country):
+    assert parse_settings(settings_text(shop=keys).encode()).shop.home_country == country

@@ -25,6 +25,7 @@ class Item:
     price: float | None = None  # in any currency: only ratios count
     second_hand: bool = False
     live: bool = True  # a withdrawn offer is matched too, but out-competes no live one
+    product: str | None = None  # the id of its product in the market's graph; None if nothing ties it to another
 
     @property
     def barcode(self) -> Gtin | None:

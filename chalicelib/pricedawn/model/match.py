@@ -19,6 +19,7 @@ class MatchMethod(StrEnum):
     MPN = "mpn"
     TEXT = "text"
     RERANKER = "reranker"
+    TWIN = "twin"  # two barcodes of one product
 
 
 class Difference(StrEnum):
