@@ -9,6 +9,8 @@ from pricedawn.match.item import Item
 from pricedawn.match.labels import Decisions, Labels
 from pricedawn.match.learning import learn, sum_up
 from pricedawn.match.links import link
+from pricedawn.match.market import MarketItems, MarketMatches
+from pricedawn.match.memory import MarketMemory, Memory
 from pricedawn.match.pairing import Pairing
 from pricedawn.match.scoring import Formula, score, shipped_formula
 from pricedawn.model.match import Lessons, Match
@@ -72,3 +74,24 @@ def run_matcher(
         scores = score(pairing, formula, labels.refused)
     matches = link(pairing, scores, labels, knowledge.threshold, site)
     return MatcherResult(lessons=lessons, matches=matches, used_all_aliases=knowledge.aliases == aliases)
+
+
+def match_market(
+    market: MarketItems, memory: MarketMemory | None = None, out_of_time: Callable[[], bool] = lambda: False
+) -> MarketMatches | None:
+    """Match every shop's items with ours. None if time ran out: `memory`, changed in place, holds the work done."""
+    memory = memory or MarketMemory()
+    matches = {}
+    for shop in market.shops:
+        known = Memory.from_bytes(memory.shops[shop.site], None) if shop.site in memory.shops else None
+        pairing = Pairing(market.ours, shop.items, None, known, shop.describe)
+        result = run_matcher(
+            pairing, site=shop.site, decisions=shop.decisions, threshold=market.threshold, out_of_time=out_of_time
+        )
+        if pairing.changed:
+            memory.shops[shop.site] = pairing.memory.to_bytes(None)
+            memory.changed = True
+        if result.matches is None:
+            return None
+        matches[shop.site] = result.matches
+    return MarketMatches(matches=matches)

@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -38,7 +38,7 @@ class Memory:
                 if version != version_of(embedder):
                     return None
                 ours, theirs, pairs = (
-                    {field.name: saved[f"{part}.{field.name}"] for field in fields(kind)}
+                    {each.name: saved[f"{part}.{each.name}"] for each in fields(kind)}
                     for part, kind in (("ours", Corpus), ("theirs", Corpus), ("pairs", Pairs))
                 )
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
@@ -55,12 +55,36 @@ class Memory:
         return buffer.getvalue()
 
 
+@dataclass
+class MarketMemory:
+    """The work that one night leaves for the next. Losing it costs only time."""
+
+    shops: dict[str, bytes] = field(default_factory=dict)
+    changed: bool = False  # since it was read: worth saving
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "MarketMemory":
+        """Read a saved memory. A damaged one gives a blank memory."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(content)) as saved:
+                return cls({name: saved.read(name) for name in saved.namelist()})
+        except zipfile.BadZipFile:
+            return cls()
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as saved:
+            for name, content in self.shops.items():
+                saved.writestr(name, content)
+        return buffer.getvalue()
+
+
 def version_of(embedder: Embedder | None) -> str:
-    return f"{_rules_digest()} {embedder.version if embedder else ''}"
+    return f"{rules_digest()} {embedder.version if embedder else ''}"
 
 
 @cache
-def _rules_digest() -> str:
+def rules_digest() -> str:
     """Hash the matcher's code, words and weights, so that no upgrade can leave stale evidence in use."""
     return digest_of_sources(files("pricedawn.match"), files("pricedawn.text"))
 
