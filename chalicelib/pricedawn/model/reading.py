@@ -14,6 +14,7 @@ class PageHints:
     price_selector: str | None = None
     trust_visible_prices: bool = False
     net_expected: bool = False  # its prices are known to lack tax, so "+ VAT" beside one is no doubt
+    country: str | None = None  # ours, as in "CL": a price that a page states for another one is doubted
 
 
 class PageKind(StrEnum):
