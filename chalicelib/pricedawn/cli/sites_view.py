@@ -48,6 +48,7 @@ def status_record(status: SiteStatus) -> dict[str, object]:
     record["list_problem"] = status.list_problem and str(status.list_problem)
     record["failed_sitemaps"] = [str(problem) for problem in status.failed_sitemaps]
     record["hold"] = msgspec.to_builtins(status.hold)
+    record["coverage"]["cause"] = status.coverage.cause and str(status.coverage.cause)
     return record
 
 

@@ -33,3 +33,24 @@ class Coverage:
     def is_trouble(self) -> bool:
         """Whether the reader must be told this morning."""
         return self.state in (CoverageState.PARTLY_READ, CoverageState.BLIND, CoverageState.UNREAD)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PriceCount:
+    """What a night has obtained so far, from pages, a platform's list or a price list.
+
+    A sold-out offer counts as priced: we know where it stands. One that is surely gone is not expected.
+    """
+
+    expected_offers: int = 0  # known offers that were asked for, and new ones that came
+    priced_offers: int = 0
+    priced_pages: int = 0  # in a list, each product is a page
+    unidentified_pages: int = 0
+
+    def __add__(self, other: "PriceCount") -> "PriceCount":
+        return PriceCount(
+            expected_offers=self.expected_offers + other.expected_offers,
+            priced_offers=self.priced_offers + other.priced_offers,
+            priced_pages=self.priced_pages + other.priced_pages,
+            unidentified_pages=self.unidentified_pages + other.unidentified_pages,
+        )

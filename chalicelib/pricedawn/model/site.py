@@ -5,6 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 
 from pricedawn.language.problem import StoredProblem
+from pricedawn.model.coverage import PriceCount
 from pricedawn.model.health import Alarm, HealthCount, Hold
 from pricedawn.model.platform import ListCursor, Platform, Recognition
 from pricedawn.model.status import SiteState
@@ -51,6 +52,8 @@ class Night:
     deferred_shapes: tuple[str, ...] = ()  # of addresses that turned out tonight to hold no products
     parsing: str | None = None  # the page that a worker was parsing, when one had died before it
     deaths: int = 0  # of workers, at that page
+    prices: PriceCount = field(default_factory=PriceCount)
+    no_price_because: StoredProblem | None = None  # why its answers gave no price, where they gave none
 
     def begun_again(self, settings_digest: str) -> "Night":
         """Give the night for a second attempt on the same day. What was read stays read, and stays counted."""

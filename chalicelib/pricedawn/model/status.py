@@ -5,6 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 
 from pricedawn.language.problem import StoredProblem
+from pricedawn.model.coverage import Coverage, CoverageState
 from pricedawn.model.health import Hold
 
 
@@ -66,4 +67,8 @@ class SiteStatus:
     hold: Hold | None = None
     refused_nights: int = 0  # in a row
     next_visit: date | None = None  # while it is left alone for that
-    read_in_full: bool = False
+    coverage: Coverage = field(default_factory=lambda: Coverage(state=CoverageState.UNREAD))
+
+    @property
+    def read_in_full(self) -> bool:
+        return self.coverage.state is CoverageState.READ

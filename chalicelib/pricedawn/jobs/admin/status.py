@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from pricedawn.fetch.pace import gap, is_paused
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.crawl.coverage import coverage_of
 from pricedawn.jobs.crawl.refusals import next_visit, refused_nights
 from pricedawn.jobs.offers.health import hold_on
 from pricedawn.jobs.sites import Site, change_site, find_site, host_delays, load_sites
 from pricedawn.model.host import Pace
 from pricedawn.model.site import PAUSE_ALL, Night, Phase, Switch
-from pricedawn.model.status import GONE_CAUSES, SiteState, SiteStatus
+from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS, SWITCHES
@@ -38,20 +39,8 @@ def site_statuses(context: Context) -> list[SiteStatus]:
     for site in load_sites(context):
         host = site.scope.host
         status = _status(context, site, pace=paces.get(host, Pace()), delay=delays[host], crawl_paused=crawl_paused)
-        statuses.append(replace(status, read_in_full=read_in_full(status)))
+        statuses.append(replace(status, coverage=coverage_of(site.record, status)))
     return statuses
-
-
-def read_in_full(status: SiteStatus) -> bool:
-    """Tell whether the night read all that was due, give or take one page in ten.
-
-    "No such page" counts as an answer, unless it is most of what the shop said.
-    """
-    if status.state is not SiteState.DONE or status.failed_sitemaps or status.hold:
-        return False
-    gone = sum(status.failures.get(cause, 0) for cause in GONE_CAUSES)
-    failed = sum(status.failures.values()) - gone
-    return failed <= status.due / 10 and gone <= status.due / 2
 
 
 def _status(context: Context, site: Site, *, pace: Pace, delay: float, crawl_paused: bool) -> SiteStatus:
