@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from email.message import EmailMessage
 from typing import Protocol
@@ -53,11 +53,16 @@ class Context:
     secrets: Secrets
     clock: Clock
     send_mail: Callable[[EmailMessage], None] | None = None  # None when no mail server is set
+    kept_day: date | None = None  # see `keeping_today`
 
     @property
     def today(self) -> date:
         """The day whose report comes next or has just come. It begins when the crawl window opens."""
-        return self.settings.calendar.day_of(self.clock.now())
+        return self.kept_day or self.settings.calendar.day_of(self.clock.now())
+
+    def keeping_today(self) -> "Context":
+        """Give a context whose day no longer turns, so that a long run reports on the night that it crawled."""
+        return replace(self, kept_day=self.today)
 
 
 def read_settings_file(folder: Files) -> bytes:

@@ -27,8 +27,10 @@ def run_night(
 ) -> "ReportSummary":
     """Do all that `pricedawn run` does: check the catalogue, crawl, match, write the report and mail it.
 
-    The crawl runs on threads of this process, unless `crawl` is given to do it another way.
+    The crawl runs on threads of this process, unless `crawl` is given to do it another way. The whole run
+    belongs to the day on which it began.
     """
+    context = context.keeping_today()
     _run_steps(_steps_of(TimeOfDay.EVENING), Job(context=context, catalog=lambda: load_catalog(context)))
     run_crawl(context, crawl)
     return run_morning(context, skip_rerank=skip_rerank)
@@ -37,6 +39,8 @@ def run_night(
 def run_crawl(context: Context, crawl: Callable[[], None] | None = None) -> None:
     """Do all that `pricedawn crawl` does: read the price lists, and crawl."""
     from pricedawn.local.night import LocalNight  # a report alone has no use for the crawl's libraries
+
+    context = context.keeping_today()
 
     def crawl_on_threads() -> None:
         LocalNight(context).run()
@@ -54,6 +58,7 @@ def run_morning(
     notices: Sequence[str] = (),
 ) -> "ReportSummary":
     """Do all that `pricedawn report` does: match, write the report and mail it."""
+    context = context.keeping_today()
     todays_catalog = catalog or load_catalog(context)
     steps = _steps_of(TimeOfDay.MORNING)
     if skip_rerank:

@@ -6,6 +6,13 @@ from typing import Protocol
 
 NOON = time(12)
 
+CLOCKS_MAY_DIFFER_BY = timedelta(hours=1)
+
+
+def is_in_the_future(moment: datetime, now: datetime) -> bool:
+    """Tell whether a stored time was written by a clock that ran ahead. Such a time counts as stale."""
+    return moment - now > CLOCKS_MAY_DIFFER_BY
+
 
 class Clock(Protocol):
     def now(self) -> datetime:
