@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from decimal import Decimal
+from enum import StrEnum
 
+from pricedawn.language.problem import StoredProblem
 from pricedawn.model.offer import Listing
 
 Platform = str
@@ -23,6 +26,7 @@ class Recognition:
     home: str  # the home page's address, after redirects
     api_root: str | None = None  # where the shop says that its API is
     currency: str | None = None
+    sales_channel: str | None = None  # which of the shop's assortments its visitors see
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,6 +37,7 @@ class ListedProduct:
     product_id: str
     listings: tuple[Listing, ...]
     variant_ids: tuple[str, ...] = ()  # all of them, where a reply may hold only some
+    is_complete: bool = False  # no other reply has more of them, so one without a listing is not on sale
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,6 +65,45 @@ class QueuedStep:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ListedPrice:
+    """What a list asks for one variant."""
+
+    amount: Decimal
+    variant_id: str | None = None
+    sku: str | None = None
+
+
+class Agreement(StrEnum):
+    """What a product's page says of the list's prices for it."""
+
+    AGREES = "agrees"
+    DISAGREES = "disagrees"
+    UNCLEAR = "unclear"  # the page failed, or has no price that can be compared
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ListSample:
+    """A listed product whose page may be read to check the list."""
+
+    url: str
+    currency: str | None
+    prices: tuple[ListedPrice, ...]
+    has_every_price: bool = True
+    moved: bool = False  # its price has moved since the last night
+    agreement: Agreement | None = None  # None until its page is read
+    difference: StoredProblem | None = None  # set if the page disagrees
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ListTrust:
+    """What the checks of a site's list have found so far."""
+
+    checked_on: date | None = None
+    disputed_urls: tuple[str, ...] = ()  # the pages that disagreed, which the next check reads first
+    lost_because: StoredProblem | None = None  # while this is set, none of the list's prices is stored
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class ListCursor:
     """How far tonight's list has come. The steps themselves are stored apart, as `QueuedStep`s."""
 
@@ -71,6 +115,12 @@ class ListCursor:
     announced: int | None = None  # products, by the shop's own count
     counted: int = 0  # products in its replies
     paged: bool = False  # it took several replies, so a product may have slipped between two
+    asked_for_matched: bool = False  # the matched offers that a list of what is for sale left out
+    on_trial: bool = False  # the list has lost our trust, so it is read only to be checked
+    priced: int = 0  # products with a price
+    lost_price: int = 0  # products that had a price, and now have none though they are not sold out
+    moved: int = 0  # products whose price moved
+    samples: tuple[ListSample, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
