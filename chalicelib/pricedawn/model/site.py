@@ -7,7 +7,7 @@ from enum import StrEnum
 from pricedawn.language.problem import StoredProblem
 from pricedawn.model.coverage import PriceCount
 from pricedawn.model.health import Alarm, HealthCount, Hold
-from pricedawn.model.platform import ListCursor, Platform, Recognition
+from pricedawn.model.platform import ListCursor, ListTrust, Platform, Recognition
 from pricedawn.model.status import SiteState
 
 
@@ -95,6 +95,7 @@ class SiteRecord:
     merged_on: date | None = None  # the last search for duplicates; None once there may be new ones
     earlier_hold: Hold | None = None  # these two are as they stood when `night` began
     earlier_refused_nights: int = 0
+    list_trust: ListTrust = field(default_factory=ListTrust)
 
     @property
     def platform(self) -> Platform | None:

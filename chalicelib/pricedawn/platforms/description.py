@@ -1,6 +1,6 @@
 """The form in which a platform's folder tells the rest of the program what it knows."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from re import Pattern
 
@@ -33,6 +33,7 @@ class ShopToList:
     recognition: Recognition
     currency: str | None  # from the site's settings, its home page or its earlier offers
     our_currency: str
+    country: str | None = None  # whose prices we want
     has_key: bool
 
 
@@ -65,6 +66,8 @@ class ListApi:
     lacks_barcodes: bool = False  # then each product is asked for once
     barcode_request: BarcodeRequest | None = None  # without one, the product's page is read
     conditional_means_net: bool = False  # it doubts a price as conditional only when the price lacks tax
+    # Set if the list has only what is for sale. It makes the requests for given variants, whatever their stock.
+    steps_for_variants: Callable[[Step, Sequence[str]], list[Step]] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,6 +92,8 @@ class PlatformDescription:
     lists: tuple[ListApi, ...] = ()
     first_steps: Callable[[ShopToList], list[Step]] | None = None  # one for each list open to us, the best first
     guarded_as_one: bool = False  # its shops share one defence, so refusals at some slow us down at all
+    country_headers: Callable[[str], dict[str, str]] | None = None  # that ask for a country's prices
+    password_form: Pattern[bytes] | None = None  # marks the page of a product that is behind a password
     listed_url: Callable[[str], str] | None = None  # turns a browser's address of a product into the list's
     read_page: Callable[[Document, str | None], Described | None] | None = None  # takes the currency to assume
     export: PlatformExport | None = None

@@ -27,14 +27,16 @@ class SiteSettings(SupplierKeys):
     price_selector: Text | None = None
     trust_visible_prices: bool = False
     schedule: Nights = Schedule()
+    country: Text | None = Field(default=None, pattern="^[A-Z]{2}$")  # whose prices we take there, if not our own
 
-    def page_hints(self, usual_currency: str | None) -> PageHints:
+    def page_hints(self, usual_currency: str | None, home_country: str | None = None) -> PageHints:
         """Give what the page reader should know of this site."""
         return PageHints(
             currency=self.currency or usual_currency,
             price_selector=self.price_selector,
             trust_visible_prices=self.trust_visible_prices,
             net_expected=not self.prices_include_vat,
+            country=self.country or home_country,
         )
 
     @model_validator(mode="before")

@@ -16,7 +16,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.language.problem import Problem
 from pricedawn.model.address import Scope, host_of, origin_of
 from pricedawn.model.offer import Doubt, Listing
-from pricedawn.model.platform import Api, ListedProduct, Recognition, Step
+from pricedawn.model.platform import Api, ListedProduct, Platform, Recognition, Step
 from pricedawn.model.reading import PageHints, Reading
 from pricedawn.platforms.description import KeyFormat, ShopToList
 from pricedawn.platforms.recognition import recognise, recognise_without_home
@@ -41,6 +41,22 @@ class PlatformClient:
     def filter(self) -> PageFilter:
         """Which addresses are the site's pages."""
         return PageFilter(Scope.of(self.site.url), self.site.include, self.site.exclude)
+
+    @property
+    def country(self) -> str | None:
+        """The country whose prices we want at this site."""
+        return self.site.country or self.context.settings.shop.home_country
+
+    def country_headers(self, platform: Platform | None) -> dict[str, str]:
+        """Give the headers that ask a shop of this platform for our country's prices. Most platforms have none."""
+        headers_for = description_of(platform).country_headers
+        if not headers_for or not self.country:
+            return {}
+        return headers_for(self.country)
+
+    def page_hints(self, usual_currency: str | None) -> PageHints:
+        """Give what the page reader should know of this site."""
+        return self.site.page_hints(usual_currency, self.context.settings.shop.home_country)
 
     def recognise_without_home(self) -> Recognition | None:
         """Give the platform that the settings or robots.txt name. None if we need the home page."""

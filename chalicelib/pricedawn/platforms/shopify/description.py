@@ -26,6 +26,7 @@ DESCRIPTION = PlatformDescription(
     ),
     first_steps=product_list.first_steps,
     guarded_as_one=True,
+    country_headers=product_list.country_headers,
     listed_url=product_list.listed_url,
     read_page=page.read_page,
     export=PlatformExport(is_export=export.is_export, product_rows=export.product_rows, family_of=export.family_of),

@@ -63,6 +63,11 @@ def read(step: Step, reply: Reply) -> ListPage:
     )
 
 
+def country_headers(country: str) -> dict[str, str]:
+    """Name the country whose prices we want, in the cookie that a shop's own country selector sets."""
+    return {"Cookie": f"localization={country}"}
+
+
 def barcodes_url(product_url: str) -> str:
     """Give the address of a product's own JSON, which has the barcodes that the list leaves out."""
     return f"{product_url}.json"

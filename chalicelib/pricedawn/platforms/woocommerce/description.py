@@ -35,6 +35,7 @@ DESCRIPTION = PlatformDescription(
         ),
     ),
     first_steps=product_list.first_steps,
+    password_form=re.compile(rb"<form\s[^<>]{0,500}?(?:post-password-form|action=postpass)"),
     read_page=page.read_page,
     export=PlatformExport(is_export=export.is_export, product_rows=export.product_rows),
 )
