@@ -50,6 +50,7 @@ class Doubt(StrEnum):
     UNUSUAL_CURRENCY = "unusual_currency"
     FAR_FROM_OURS = "far_from_our_price"
     SITE_HELD = "site_held"  # the whole site changed in a way that looks like a fault
+    OTHER_COUNTRY = "other_country"  # the price is for shoppers in a country that is not ours
 
 
 class Withdrawal(StrEnum):
@@ -99,6 +100,7 @@ class Offer(Listing):
     withdrawn: Withdrawal | None = None
     barcode_shown: bool = False  # when it was last seen; the barcode itself is kept when it goes missing
     price_before: Decimal | None = None  # the price from which it last jumped
+    merges: int = 0  # how many duplicates it took in; when this changes, so may its history
 
     def point(self, day: date) -> "PricePoint":
         return PricePoint(
