@@ -114,7 +114,8 @@ def _deploy(stage: str, template: str, parameters: dict[str, str], *, is_new: bo
 def _throttle_kept(stage: str, parameters: dict[str, str], *, is_new: bool) -> AbstractContextManager[None]:
     if is_new and parameters["UseRetainedTable"] == "no":
         return nullcontext()
-    throttle = Throttle(StageNames(stage=stage), DynamoStore(stack_name(stage)), SystemClock())
+    store = DynamoStore(stack_name(stage), upgrade=False)  # if the deploy fails, the old release must still read it
+    throttle = Throttle(StageNames(stage=stage), store, SystemClock())
     return throttle.kept_for_new_stack() if is_new else throttle.kept_through_deploy()
 
 

@@ -134,6 +134,7 @@ def test_an_item_too_large_for_dynamodb_is_refused_everywhere(store):
 
 def test_an_older_format_takes_each_step_once_even_when_cut_short(store):
     steps = []
+    store.put(FORMAT, [StoreFormat(1)])
 
     def fail(_):
         raise KeyboardInterrupt
@@ -151,3 +152,13 @@ def test_a_newer_format_is_refused_and_left_alone(store):
     with pytest.raises(UserError, match=r"here: the store has format 99.*Upgrade"):
         migrate(store, "here")
     assert store.get(FORMAT, CONTROL, "format") == StoreFormat(99)
+
+
+def test_format_1_becomes_2_with_its_items_as_they_were(store):
+    assert store.get(FORMAT, CONTROL, "format") == StoreFormat(2)
+    store.put(FORMAT, [StoreFormat(1)])
+    store.put(OFFERS, [make_offer()])
+    migrate(store, "here")
+    assert list(store.scan(OFFERS)) == [make_offer()]
+    with pytest.raises(UserError, match="has format 2, and this pricedawn reads up to 1"):
+        migrate(store, "here", migrations=())

@@ -11,7 +11,7 @@ from aws_lambda_powertools.utilities.batch import BatchProcessor, EventType, pro
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
 from pricedawn.aws.clients import client, reaching
-from pricedawn.aws.deployment import Deployment, open_deployment, open_store
+from pricedawn.aws.deployment import Deployment, open_own_deployment, open_store
 from pricedawn.aws.queues import QueueName, read_message
 from pricedawn.aws.secrets import hide_secrets
 from pricedawn.aws.stack import Stack, stack_in
@@ -69,7 +69,7 @@ class _Consumer:
             log.info("%s: a doubled or late message was dropped.", message.ticket)
             return
         try:
-            deployment = open_deployment(self.stack, self.clock)
+            deployment = open_own_deployment(self.clock)
             outcome = self.work(ClaimedJob(deployment, ticket, deadline=killed_at - _TIME_TO_WIND_UP))
         except Exception as error:
             with suppress(StoreUnavailable):

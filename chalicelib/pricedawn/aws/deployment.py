@@ -7,7 +7,7 @@ from functools import cache, partial
 from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.mail import send_with_ses
 from pricedawn.aws.secrets import StageSecrets
-from pricedawn.aws.stack import Stack
+from pricedawn.aws.stack import Stack, stack_in
 from pricedawn.jobs.context import Context, SystemClock
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem, StoredProblem
@@ -54,6 +54,16 @@ def open_deployment(stack: Stack, clock: Clock | None = None) -> Deployment:
     )
 
 
+def open_own_deployment(clock: Clock | None = None) -> Deployment:
+    """Open the stack from one of its functions, and bring its table to this release's format.
+
+    The format is read at every call, so that a function that outlives a deploy stops before it meets newer items.
+    """
+    stack = stack_in()
+    open_store(stack).upgrade()
+    return open_deployment(stack, clock)
+
+
 def settings_in(bucket: Bucket) -> SettingsInUse:
     """Read the bucket's latest settings, or the last good ones if those are broken. Raises NoSettings."""
     try:
@@ -91,7 +101,8 @@ def context_with(stack: Stack, settings: Settings, clock: Clock | None = None) -
 
 @cache
 def open_store(stack: Stack) -> DynamoStore:
-    return DynamoStore(stack.table)
+    """Open the table and leave its format alone: a terminal may run a newer release than the stack does."""
+    return DynamoStore(stack.table, upgrade=False)
 
 
 def keep_good_settings(deployment: Deployment) -> None:

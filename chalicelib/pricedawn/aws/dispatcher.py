@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from pricedawn.aws.deployment import NoSettings, keep_good_settings, open_deployment
+from pricedawn.aws.deployment import NoSettings, keep_good_settings, open_own_deployment
 from pricedawn.aws.fleet import Throttle
 from pricedawn.aws.health import health
 from pricedawn.aws.shards import send_shards
@@ -27,7 +27,7 @@ def handle(invocation: Any, clock: Clock | None = None) -> dict[str, int]:
 
 def _dispatch(clock: Clock | None) -> dict[str, int]:
     try:
-        deployment = open_deployment(stack_in(), clock)
+        deployment = open_own_deployment(clock)
     except NoSettings as error:
         log.warning("%s", error)
         return {"BrokenUpload": 1}

@@ -42,7 +42,10 @@ def handle(event: dict[str, Any], invocation: Any, clock: Clock | None = None) -
 
 
 class _WatchedShard:
-    """The shard runs as two halves, so that one can be stopped while the other goes on."""
+    """Crawls a shard, and watches memory, the table and the throttle meanwhile.
+
+    Its hosts are split between two workers, so that under strain one can be stopped while the other goes on.
+    """
 
     def __init__(self, claimed: ClaimedJob, gauge: MemoryGauge) -> None:
         self._ticket = claimed.ticket

@@ -7,10 +7,10 @@ from typing import Any
 from botocore.exceptions import ClientError
 
 from pricedawn.aws.clients import client, code_of, reaching
-from pricedawn.aws.deployment import open_deployment, open_store
+from pricedawn.aws.deployment import open_own_deployment, open_store
 from pricedawn.aws.fleet import Throttle
 from pricedawn.aws.secrets import hide_secrets
-from pricedawn.aws.stack import Stack, stack_in
+from pricedawn.aws.stack import Stack
 from pricedawn.aws.telemetry import start_logging
 from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.crawl.probe import probe
@@ -48,7 +48,7 @@ def handle(url: str, invocation: Any, clock: Clock | None = None) -> dict[str, A
     """Probe the shop, and answer with a result or an error in English. This side runs in the fetcher."""
     start_logging(invocation)
     try:
-        return {"result": probe(open_deployment(stack_in(), clock).context, url)}
+        return {"result": probe(open_own_deployment(clock).context, url)}
     except UserError as error:
         return {"error": hide_secrets(str(error))}
     except Exception as error:  # Lambda would log it with no secret hidden

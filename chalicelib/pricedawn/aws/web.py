@@ -10,7 +10,7 @@ from apig_wsgi import make_lambda_handler
 from werkzeug import Response
 
 from pricedawn.aws.bucket import Bucket
-from pricedawn.aws.deployment import open_deployment
+from pricedawn.aws.deployment import open_own_deployment
 from pricedawn.aws.stack import stack_in
 from pricedawn.aws.telemetry import count, start_logging
 from pricedawn.model.clock import Clock
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 def handle(event: dict[str, Any], invocation: Any, clock: Clock | None = None) -> dict[str, Any]:
     start_logging(invocation)
     try:
-        deployment = open_deployment(stack_in(), clock)
+        deployment = open_own_deployment(clock)
         hosting = Hosting(
             body_limit=LAMBDA_BODY_BYTES, link_if_too_large=partial(_link_if_too_large, deployment.bucket)
         )

@@ -14,7 +14,7 @@ from pynamodb.exceptions import DoesNotExist, PutError, PynamoDBException
 
 from pricedawn.model.gtin import Gtin
 from pricedawn.store.dynamodb_item import DynamoItem, partition_key, rows_of, shortened_key, to_row
-from pricedawn.store.migrations import migrate
+from pricedawn.store.migrations import check_format, migrate
 from pricedawn.store.protocol import Store, StoreUnavailable
 from pricedawn.store.table import LAST_CHARACTER, Table
 
@@ -27,13 +27,21 @@ _THROTTLING_CODES = ("ProvisionedThroughputExceededException", "RequestLimitExce
 
 
 class DynamoStore(Store):
-    def __init__(self, name: str, sleep: Callable[[float], None] = time.sleep) -> None:
+    def __init__(self, name: str, sleep: Callable[[float], None] = time.sleep, *, upgrade: bool = True) -> None:
+        """Open the table. Without `upgrade`, an older format keeps its number, and its release can go on using it."""
         self._name = name
         self._sleep = sleep
         self._model, self._by_gtin = rows_of(name)
         self._locks = [threading.RLock() for _ in range(_LOCKS)]  # our own threads need not race through the network
         self.throttles = 0  # how often DynamoDB has gone on refusing work after the client's own retries
-        migrate(self, f"The DynamoDB table {name}")
+        if upgrade:
+            self.upgrade()
+        else:
+            check_format(self, f"The DynamoDB table {name}")
+
+    def upgrade(self) -> None:
+        """Bring the table to this release's format, or refuse a newer one."""
+        migrate(self, f"The DynamoDB table {self._name}")
 
     def get(self, table: Table[T], partition: str, sort: str) -> T | None:
         if not sort:  # DynamoDB refuses an empty key

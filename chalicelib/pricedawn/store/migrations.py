@@ -9,7 +9,15 @@ from pricedawn.store.tables.control import FORMAT, StoreFormat
 
 Migration = Callable[[Store], None]
 
-MIGRATIONS: Sequence[Migration] = ()
+
+def _allow_problem_codes(store: Store) -> None:
+    """Go from format 1 to 2, which rewrites nothing.
+
+    Format 2 may hold problems as codes, and new values of enums. The number keeps out releases that can't read them.
+    """
+
+
+MIGRATIONS: Sequence[Migration] = (_allow_problem_codes,)
 """The first takes format 1 to 2, and so on. Each must be safe to repeat, since it can be cut short."""
 
 
@@ -17,14 +25,25 @@ def migrate(store: Store, place: str, migrations: Sequence[Migration] = MIGRATIO
     """Stamp a new store, bring an older one up to date, or refuse a newer one."""
     current = len(migrations) + 1
     found = store.get(FORMAT, CONTROL, "format") or _stamp(store, current)
+    _refuse_if_newer(found, current, place)
+    for version in range(found.version, current):
+        migrations[version - 1](store)
+        _stamp(store, version + 1)
+
+
+def check_format(store: Store, place: str) -> None:
+    """Refuse a store of a newer format, and leave any other as it is."""
+    found = store.get(FORMAT, CONTROL, "format")
+    if found:
+        _refuse_if_newer(found, len(MIGRATIONS) + 1, place)
+
+
+def _refuse_if_newer(found: StoreFormat, current: int, place: str) -> None:
     if found.version > current:
         raise UserError(
             f"{place}: the store has format {found.version}, and this pricedawn reads up to {current}. "
             "Upgrade pricedawn. Nothing was changed."
         )
-    for version in range(found.version, current):
-        migrations[version - 1](store)
-        _stamp(store, version + 1)
 
 
 def _stamp(store: Store, version: int) -> StoreFormat:
