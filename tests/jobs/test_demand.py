@@ -195,3 +195,21 @@ def test_consent_proves_its_key_and_checks_its_state(workspace, api):
     proof = base64.urlsafe_b64encode(hashlib.sha256(api.forms[0]["code_verifier"].encode()).digest())
     assert consent.url.startswith("https://auth.mercadolibre.cl/authorization?")
     assert dict(parse_qsl(urlsplit(consent.url).query))["code_challenge"] == proof.decode().rstrip("=")
+
+
+@pytest.mark.parametrize("path", ["/trends/MLC/MLC1246", "/oauth/token"])
+def test_a_forbidden_application_is_explained_and_asks_no_more_for_a_week(workspace, api, server, clock, path):
+    context = connected(workspace(more=api.settings('categories = ["MLC1246", "MLC9"]')))
+    clock.advance(days=1)
+    working = server.replies[path]
+    server.replies[path] = Reply('{"code": "PA_UNAUTHORIZED_RESULT_FROM_POLICIES", "message": "TG-1"}', 403)
+    detail = refresh_demand(context).sources[1].detail
+    assert "403 (PA_UNAUTHORIZED_RESULT_FROM_POLICIES)" in str(detail)
+    assert ("approval" in str(detail), "aprobación" in in_words(detail, "es")) == (True, True)
+    calls = len(server.visits)
+    clock.advance(days=6)
+    refresh_demand(context)
+    assert (len(server.visits), server.paths("/trends/MLC/MLC9")) == (calls, [])
+    server.replies[path] = working
+    clock.advance(days=1)
+    assert len(refresh_demand(context).keywords) == 50

@@ -10,14 +10,16 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import msgspec
 
 from pricedawn.language.errors import UserError
-from pricedawn.language.problem import Problem
+from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.demand import MercadoLibreGrant, TrendList
 
 SITE_IDS = {"AR": "MLA", "BR": "MLB", "CL": "MLC", "CO": "MCO", "MX": "MLM", "PE": "MPE", "UY": "MLU"}
+WAIT_WHEN_FORBIDDEN = timedelta(days=7)  # many refusals can get an application blocked
 _IRREGULAR_DOMAINS = {"BR": "mercadolivre.com.br", "CL": "mercadolibre.cl"}
 _KEYWORDS_IN_A_WHOLE_ANSWER = 50
 _MAX_KEYWORDS = 200
-_ERROR_CODE = re.compile(rb'"error"\s*:\s*"([a-z_]{1,40})"')
+_ERROR_CODE = re.compile(rb'"(?:error|code)"\s*:\s*"([A-Za-z_]{1,60})"')  # newer replies have `code`
+_APPLICATION_REFUSED = ("unauthorized_application", "unauthorized_client")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,8 +112,17 @@ def refusal(status: int, body: bytes) -> Problem:
         return Problem.of("mercadolibre.permission_lapsed", answer=answer)
     if error_code == "invalid_client":
         return Problem.of("mercadolibre.bad_client", answer=answer)
+    if status == 403 or error_code in _APPLICATION_REFUSED:
+        return Problem.of("mercadolibre.forbidden", answer=answer, days=WAIT_WHEN_FORBIDDEN.days)
+    if status == 429:
+        return Problem.of("mercadolibre.too_many_requests", answer=answer)
     if status == 401:
         return Problem.of("mercadolibre.unauthorized", answer=answer)
     if status == 404:
         return Problem.of("mercadolibre.not_found", answer=answer)
     return Problem.of("mercadolibre.refused", answer=answer)
+
+
+def forbids_application(problem: StoredProblem | None) -> bool:
+    """Tell whether MercadoLibre refused the application itself, so that any other call would be refused too."""
+    return isinstance(problem, Problem) and problem.code == "mercadolibre.forbidden"

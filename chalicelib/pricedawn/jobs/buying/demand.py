@@ -28,6 +28,11 @@ def refresh_demand(context: Context, *, fresh: bool = False) -> Demand:
     app = context.settings.demand.mercadolibre
     if app:
         fetch_trends(context, app, fresh=fresh)
+    return record_demand(context)
+
+
+def record_demand(context: Context) -> Demand:
+    """Add today to the history, with no request. The report uses this: on AWS it may not read MercadoLibre's secret."""
     demand = load_demand(context)
     if demand.sources:
         context.store.put(DEMAND, [_for_history(demand)])

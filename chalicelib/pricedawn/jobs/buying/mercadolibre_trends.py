@@ -1,14 +1,15 @@
 """MercadoLibre's trends, for a country or for each of its chosen categories."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from pricedawn.demand.mercadolibre import SITE_IDS, read_trends, refusal
+from pricedawn.demand.mercadolibre import SITE_IDS, WAIT_WHEN_FORBIDDEN, forbids_application, read_trends, refusal
 from pricedawn.jobs.buying.mercadolibre_grant import access_token
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.services import ServiceAnswer, ask
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem, StoredProblem
+from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.demand import TrendSource
 from pricedawn.settings.demand import MercadoLibreSettings
 from pricedawn.store.tables.demand import MERCADOLIBRE, TRENDS
@@ -29,9 +30,13 @@ def stored_trends(context: Context, app: MercadoLibreSettings) -> dict[str, Tren
 def fetch_trends(context: Context, app: MercadoLibreSettings, *, fresh: bool) -> None:
     """Fetch each category once a day, or now if `fresh`. A failure is stored beside the lists that it didn't renew."""
     now = context.clock.now()
+    sources = stored_trends(context, app)
+    forbidden = [source for source in sources.values() if forbids_application(source.failure)]
+    if not fresh and any(_asked_within(WAIT_WHEN_FORBIDDEN, source, now) for source in forbidden):
+        return
     common_failure: StoredProblem | None = None  # the other categories would fail in the same way
-    for path, source in stored_trends(context, app).items():
-        failed_lately = source.failure and source.asked_at and now - source.asked_at < _RETRY_AFTER
+    for path, source in sources.items():
+        failed_lately = source.failure and _asked_within(_RETRY_AFTER, source, now)
         if not fresh and (source.day == context.today or failed_lately):
             continue
         if not common_failure:
@@ -42,16 +47,24 @@ def fetch_trends(context: Context, app: MercadoLibreSettings, *, fresh: bool) ->
         context.store.put(TRENDS, [replace(source, failure=common_failure or source.failure, asked_at=now)])
 
 
+def _asked_within(period: timedelta, source: TrendSource, now: datetime) -> bool:
+    if not source.asked_at or is_in_the_future(source.asked_at, now):
+        return False
+    return now - source.asked_at < period
+
+
 def _ask_for_trends(context: Context, app: MercadoLibreSettings, path: str) -> ServiceAnswer:
     """Ask, with a new token if ours is refused. Raises UserError for what is no fault of this one category."""
     url = f"{app.api_url.rstrip('/')}/trends/{path}"
     token = access_token(context, app)
     answer = ask(context, url, headers={"Authorization": f"Bearer {token}"})
-    if answer.status == 401:
+    if answer.status == 401 and not forbids_application(refusal(answer.status, answer.body)):
         token = access_token(context, app, refused=token)
         answer = ask(context, url, headers={"Authorization": f"Bearer {token}"})
-    if answer.status in (401, 429):
-        raise UserError(refusal(answer.status, answer.body))
+    if answer.status != 200:
+        problem = refusal(answer.status, answer.body)
+        if answer.status in (401, 429) or forbids_application(problem):
+            raise UserError(problem)
     return answer
 
 
