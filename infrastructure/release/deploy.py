@@ -11,13 +11,15 @@ from infrastructure.release import cloudformation
 from infrastructure.release.package import package
 from infrastructure.release.preflight import find_account, folder_problems, option_problems
 from infrastructure.release.program import run, step
+from infrastructure.release.regions import region_note
 from infrastructure.release.releases import Releases
+from infrastructure.release.signing_key import set_up_signing
 from infrastructure.release.template import TEMPLATE, ZIP
 from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.deployment import NoSettings, open_deployment, settings_in
 from pricedawn.aws.fleet import Throttle
 from pricedawn.aws.mail_checks import mail_problems
-from pricedawn.aws.stack import StageNames, find_stack, stack_name
+from pricedawn.aws.stack import Stack, StageNames, find_stack, stack_name
 from pricedawn.aws.upload import settings_problems, upload
 from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.matching.embeddings import ensure_model
@@ -60,6 +62,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     ]
     if not settings.bot.contact:
         step("Note: [bot] has no `contact`, so the bot's page won't tell shops whom to write to.")
+    abroad = region_note(settings.shop, region)
+    if abroad:
+        step(f"Note: {abroad}")
     if problems and asked.release:  # nothing may stand in the way of going back
         step("\n".join(f"Note: {problem}" for problem in problems))
     elif problems:
@@ -69,7 +74,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         return
     release = asked.release or _release(releases, asked.package)
     _deploy(asked.stage, releases.template(release), parameters, is_new=before is None)
-    _finish(asked.stage, asked.folder, parameters, has_settings=in_use is not None)
+    stack = find_stack(asked.stage)
+    if not asked.release:  # an earlier release may not sign with it
+        step(set_up_signing(stack, settings.bot))  # before the first upload, which lets the crawl begin
+    _finish(stack, asked.folder, parameters, has_settings=in_use is not None)
     print(f"Deployed release {release}.")
 
 
@@ -119,8 +127,8 @@ def _throttle_kept(stage: str, parameters: dict[str, str], *, is_new: bool) -> A
     return throttle.kept_for_new_stack() if is_new else throttle.kept_through_deploy()
 
 
-def _finish(stage: str, folder: Path, parameters: dict[str, str], *, has_settings: bool) -> None:
-    stack = find_stack(stage)
+def _finish(stack: Stack, folder: Path, parameters: dict[str, str], *, has_settings: bool) -> None:
+    stage = stack.stage
     if not has_settings:
         uploaded = upload(stack, Folder(folder))
         for place in uploaded.places:

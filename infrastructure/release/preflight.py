@@ -44,7 +44,7 @@ def option_problems(parameters: Mapping[str, str], flags: Mapping[str, str], set
 def folder_problems(stage: StageNames, settings: Settings, folder: Folder) -> Iterator[str]:
     """Say what would have the first upload fail, once the stack is made."""
     catalog = settings.shop.catalog
-    if FileAddress.of(catalog).is_file and folder.read(catalog) is None:
+    if FileAddress.of(catalog).is_file and folder.size(catalog) is None:
         yield f"{folder.locate(catalog)}: no such file. The settings name it as the catalogue."
         return
     with tempfile.TemporaryDirectory() as scratch:

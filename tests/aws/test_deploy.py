@@ -16,7 +16,7 @@ REPORT = '[report]\nsender = "bot@aurora.example"\nto = "prices@elsewhere.exampl
 def check(tmp_path, monkeypatch):
     """The account is a mock of the few answers that the checks read."""
 
-    def run(verified=(), production=False, credentials=True, options=(), throttles=0, **answers):
+    def run(verified=(), production=False, credentials=True, options=(), throttles=0, dkim=(), **answers):
         refusals = iter(range(throttles))
 
         def answer(_, operation, params):
@@ -25,7 +25,7 @@ def check(tmp_path, monkeypatch):
             if operation == "GetEmailIdentity" and next(refusals, None) is not None:
                 raise refusal("TooManyRequestsException")
             if operation == "GetEmailIdentity" and params["EmailIdentity"] in verified:
-                return {"VerifiedForSendingStatus": True}
+                return {"VerifiedForSendingStatus": True, "DkimAttributes": dict(dkim)}
             known = {"GetCallerIdentity": {"Account": "1" * 12}, "GetAccount": {"ProductionAccessEnabled": production}}
             known |= answers
             absent = {"DescribeStacks": "does not exist", "HeadBucket": "404", "GetEmailIdentity": "NotFoundException"}
@@ -63,6 +63,30 @@ def test_a_verified_domain_out_of_the_sandbox_is_enough(check, capsys):
 def test_it_notes_that_shops_would_have_nobody_to_write_to(check, capsys):
     check(verified=["aurora.example"], production=True, options=["--check"])
     assert "no `contact`" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("verified", "status", "signing", "warns"),
+    [
+        ("aurora.example", "SUCCESS", True, False),
+        ("aurora.example", "PENDING", True, True),
+        ("aurora.example", "SUCCESS", False, True),
+        ("bot@aurora.example", "NOT_STARTED", False, True),
+    ],
+)
+def test_it_warns_of_a_domain_without_dkim_and_goes_on(check, capsys, verified, status, signing, warns):
+    dkim = {"Status": status, "SigningEnabled": signing}
+    check(verified=[verified], production=True, options=["--check"], dkim=dkim)
+    said = capsys.readouterr().err
+    assert ("no working DKIM for aurora.example" in said, "Nothing is missing." in said) == (warns, True)
+
+
+@pytest.mark.parametrize(("country", "warns"), [("ES", True), ("US", False)])
+def test_it_notes_a_region_outside_the_shops_country(check, capsys, tmp_path, country, warns):
+    settings = settings_text(more=REPORT).replace("[shop]", f'[shop]\ncountry = "{country}"')
+    (tmp_path / "pricedawn.toml").write_text(settings)
+    check(verified=["aurora.example"], production=True, options=["--check"])
+    assert ("visitor from abroad" in capsys.readouterr().err) == warns
 
 
 def test_it_waits_when_ses_throttles_its_questions(check, capsys):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from email.utils import parseaddr
+from typing import Any
 
 from botocore.exceptions import ClientError
 
@@ -24,6 +25,8 @@ def mail_problems(settings: Settings, note: Callable[[str], None] = lambda _: No
         sender = parseaddr(settings.report.from_address or readers[0])[1]
         if not _is_verified(sender):
             yield f"The sender {sender} is not verified in SES in {region}. {_how_to_verify(sender, region)}"
+        elif not _has_dkim(sender):
+            note(_how_to_add_dkim(sender, region))
         if not account.get("SendingEnabled", True):
             yield f"SES has paused this account's sending in {region}. Its console says why."
         if account.get("ProductionAccessEnabled"):
@@ -40,22 +43,43 @@ def mail_problems(settings: Settings, note: Callable[[str], None] = lambda _: No
 
 def _is_verified(address: str) -> bool:
     """Tell whether SES has verified the address, its domain, or a domain above that."""
+    return any(_identity(name).get("VerifiedForSendingStatus") for name in (address, *_domains_of(address)))
+
+
+def _has_dkim(address: str) -> bool:
+    """Tell whether SES signs for the address's domain, or a domain above it. Either one aligns for DMARC."""
+    for domain in _domains_of(address):
+        dkim = _identity(domain).get("DkimAttributes", {})
+        if dkim.get("SigningEnabled") and dkim.get("Status") == "SUCCESS":
+            return True
+    return False
+
+
+def _domains_of(address: str) -> list[str]:
     labels = address.rpartition("@")[2].lower().split(".")
-    domains = [".".join(labels[start:]) for start in range(len(labels) - 1)]
-    return any(_is_verified_identity(name) for name in (address, *domains))
+    return [".".join(labels[start:]) for start in range(len(labels) - 1)]
 
 
-def _is_verified_identity(name: str, tries_left: int = _TRIES) -> bool:
+def _identity(name: str, tries_left: int = _TRIES) -> dict[str, Any]:
+    """Give what SES knows of an address or a domain. It is empty for one that was never added."""
     try:
-        identity = client("sesv2").get_email_identity(EmailIdentity=name)
+        identity: dict[str, Any] = client("sesv2").get_email_identity(EmailIdentity=name)
     except ClientError as error:
         if code_of(error) == "NotFoundException":
-            return False
+            return {}
         if code_of(error) != "TooManyRequestsException" or tries_left == 1:
             raise
         time.sleep(1)  # SES allows one such question a second
-        return _is_verified_identity(name, tries_left - 1)
-    return bool(identity.get("VerifiedForSendingStatus"))
+        return _identity(name, tries_left - 1)
+    return identity
+
+
+def _how_to_add_dkim(sender: str, region: str) -> str:
+    domain = sender.rpartition("@")[2].lower()
+    return (
+        f"SES in {region} has no working DKIM for {domain}, so the emails may fail DMARC and be refused or taken for "
+        f'spam. "Passing DMARC" in docs/deploy.md says how to set it up.'
+    )
 
 
 def _how_to_verify(address: str, region: str) -> str:

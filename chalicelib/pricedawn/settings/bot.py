@@ -35,8 +35,9 @@ class BotSettings(Section):
     name: str
     info_url: WebAddress
     contact: Text | None = None
-    signing_secret: Text | None = None  # the name of the secret that holds the key; without it, nothing is signed
-    signature_agent: WebAddress | None = None  # whose origin serves the key directory, if not info_url's
+    signing_secret: Text | None = None  # the name of the secret that holds the key, if not the one that a deploy makes
+    signature_agent: WebAddress | None = None  # whose origin serves the key directory, if not the usual server's
+    sign: bool = True  # false sends no signature, even where there is a key
 
     @field_validator("name")
     @classmethod
