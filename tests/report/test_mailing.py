@@ -1,13 +1,18 @@
 import socket
 import ssl
+import subprocess
+import sys
 from dataclasses import replace
+from datetime import timedelta
 from email import message_from_bytes, policy
+from types import MappingProxyType
 
 import pytest
 import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from pricedawn.cli.commands.report import print_summary
 from pricedawn.jobs.morning.mailing import CLAIM_FOR, was_sent
 from pricedawn.language.errors import UserError
 from pricedawn.model.mail import MailRecord
@@ -62,7 +67,30 @@ def test_the_claim_of_a_run_that_died_runs_out(market, clock):
     assert shop.report().mailed
 
 
+def test_resend_takes_over_from_a_run_that_was_killed(market, clock):
+    shop = mailing(market, [].append)
+    shop.context.store.put(MAIL, [MailRecord(name="morning:2030-03-04", claimed_at=clock.now(), claim="dead")])
+    assert shop.report(resend=True).mailed
+
+
+def test_marks_from_a_clock_set_ahead_block_no_mail_now_or_on_their_day(market, clock):
+    shop = mailing(market, [].append)
+    ahead = clock.now() + timedelta(hours=23)
+    claimed = MailRecord(name="morning:2030-03-04", claimed_at=ahead, claim="dead")
+    shop.context.store.put(MAIL, [claimed, MailRecord(name="morning:2030-03-05", claimed_at=ahead, sent_at=ahead)])
+    assert shop.report().mailed
+    shop.next_day()
+    assert shop.report().mailed
+
+
 class Inbox(list):
+    refusals = MappingProxyType({})
+
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        if address not in self.refusals:
+            envelope.rcpt_tos.append(address)
+        return self.refusals.get(address, "250 OK")
+
     async def handle_DATA(self, server, session, envelope):  # noqa: N802
         self.append((envelope.rcpt_tos, message_from_bytes(envelope.content, policy=policy.default)))
         return "250 OK"
@@ -101,6 +129,43 @@ def test_the_command_mails_through_smtp(smtp, tmp_path):
     assert "1 unknown" in said[0]
     assert [to for to, _ in inbox] == [["precios@aurora.example"]] * 2
     assert "No verdict: 1" in inbox[0][1].get_body(["plain"]).get_content()
+
+
+def test_a_deferred_reader_alone_gets_it_later_and_is_not_said_to_have_it(smtp, market, capsys):
+    inbox, settings = smtp()
+    shop = market(more=settings.replace("precios@aurora.example", "a@x.example; Bé <b@x.example>; c@x.example"))
+    inbox.refusals = {"b@x.example": "451 Try later", "c@x.example": "550 No such user"}
+    print_summary(shop.context, shop.report())
+    assert "Mailed to a@x.example.\nThe next run tries again for b@x.example." in capsys.readouterr().out
+    assert shop.report().delivery == "partly_sent"
+    inbox.refusals = {}
+    assert [shop.report().delivery, shop.report().delivery] == ["sent", "already_sent"]
+    assert [to for to, _ in inbox] == [["a@x.example"], ["b@x.example"]]
+
+
+@pytest.mark.parametrize("refusals", [{"b@x.example": "421 Bye"}, {"a@x.example": "451 No", "b@x.example": "450 No"}])
+def test_an_email_that_reached_nobody_fails_and_goes_to_all_next_time(smtp, market, refusals):
+    inbox, settings = smtp()
+    shop = market(more=settings.replace("precios@aurora.example", "a@x.example; b@x.example"))
+    inbox.refusals = refusals
+    with pytest.raises(UserError, match=r"not mailed.*b@x\.example: 4"):
+        shop.report()
+    inbox.refusals = {}
+    assert shop.report().mailed
+    assert [to for to, _ in inbox] == [["a@x.example", "b@x.example"]]
+
+
+def test_a_report_that_finds_no_room_says_so_by_email(smtp, tmp_path):
+    inbox, settings = smtp()
+    (tmp_path / "pricedawn.toml").write_text(settings_text(more=settings))
+    rows = "".join(f"A{number},Bruma {number},9990\n" for number in range(3000))
+    (tmp_path / "catalog.csv").write_text(f"sku,title,price\n{rows}")
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))"
+    program = f"{limit}; from pricedawn.cli.app import main; main()"
+    command = [sys.executable, "-B", "-c", program, "-C", tmp_path, "report"]
+    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (ended.returncode, "the disk is full" in ended.stderr) == (1, True)
+    assert ["the disk is full" in message["Subject"] for _, message in inbox] == [True]
 
 
 @pytest.mark.filterwarnings("ignore:Session.login_data")

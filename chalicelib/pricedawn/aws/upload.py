@@ -10,7 +10,7 @@ from pricedawn.aws.stack import Stack
 from pricedawn.jobs.catalog.loading import CatalogShrank, load_catalog
 from pricedawn.jobs.context import Context, Files, read_settings_file
 from pricedawn.jobs.offers.price_lists import check_price_list
-from pricedawn.jobs.user_files import UserFile
+from pricedawn.jobs.user_files import UserFile, refuse_if_too_large
 from pricedawn.language.errors import UserError
 from pricedawn.model.file_address import FileAddress
 from pricedawn.model.product import Catalog
@@ -40,6 +40,7 @@ class _DraftBucket:
     def take_from(self, folder: Files) -> None:
         """Copy in the folder's files that the settings name."""
         for name in _files_named(self.context.settings, folder):
+            refuse_if_too_large(name, folder.size(name))
             content = folder.read(name)
             if content is not None:
                 self.changes[name] = content
@@ -60,6 +61,12 @@ class _DraftBucket:
         if name in self.changes:
             return self.changed_at.get(name) or self.context.clock.now()
         return self.context.files.modified_at(name)
+
+    def size(self, name: str) -> int | None:
+        if name not in self.changes:
+            return self.context.files.size(name)
+        content = self.changes[name]
+        return None if content is None else len(content)
 
     def names(self, folder: str) -> list[str]:
         return self.context.files.names(folder)

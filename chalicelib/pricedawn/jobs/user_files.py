@@ -1,10 +1,12 @@
 """The bytes of a file that the settings name: in the working folder or bucket, in S3, or at a URL."""
 
 import hashlib
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
+from pathlib import Path
 
 from pricedawn.formats.table.rows import MAX_BYTES
 from pricedawn.jobs.context import Context
@@ -61,8 +63,21 @@ def read_user_file(context: Context, address: str, *, fresh: bool = False) -> Us
     return _from_own_files(context, address)
 
 
+def read_named_file(path: Path) -> bytes:
+    """Read a table that a command was given. Raises UserError, before reading, if it is too large."""
+    refuse_if_too_large(str(path), path.stat().st_size)
+    return path.read_bytes()
+
+
+def refuse_if_too_large(name: str, size: int | None) -> None:
+    """Raise UserError for a file past the limit. Ask before reading it, since it may not fit in memory."""
+    if size is not None and size > MAX_BYTES:
+        raise UserError(in_file(name, Problem.of("file.too_large", megabytes=MAX_BYTES // 10**6)))
+
+
 def _from_own_files(context: Context, name: str) -> UserFile:
     try:
+        refuse_if_too_large(name, context.files.size(name))
         content = context.files.read(name)
     except OSError as error:
         raise UserError(in_file(context.files.locate(name), _why_unreadable(error))) from None
@@ -126,7 +141,9 @@ def _from_s3(address: str) -> UserFile:
     bucket, _, key = FileAddress.of(address).target.partition("/")
     try:
         found = boto3.Session().client("s3").get_object(Bucket=bucket, Key=key)
-        content = found["Body"].read(MAX_BYTES + 1)
+        with closing(found["Body"]) as body:
+            refuse_if_too_large(address, found.get("ContentLength"))
+            content = body.read(MAX_BYTES + 1)
     except ClientError as error:
         code = error.response.get("Error", {}).get("Code")
         raise UserError(in_file(address, Problem.of("file.s3_failed", error=code))) from None

@@ -9,6 +9,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from pricedawn.language.errors import UserError
+from pricedawn.local.draft_file import appearing_whole, scratch_file
+from pricedawn.local.files import naming_a_full_disk
+from pricedawn.local.folder_store import open_folder_store
 from pricedawn.local.workspace import read_settings
 from pricedawn.settings.parse import SETTINGS_FILE
 from pricedawn.settings.root import Settings
@@ -19,23 +22,30 @@ _TEMPORARY_SUFFIXES = (".lock", ".part")
 
 
 def back_up(folder: Path, archive: Path) -> None:
-    """Zip the folder's store and files. It is safe during a crawl, and the archive appears whole or not at all."""
+    """Zip the folder's store and files. It is safe during a crawl, and the archive appears whole or not at all.
+
+    Only its owner may read it, since it holds costs and the key that signs links. A damaged store is refused.
+    """
     settings = read_settings(folder)
     if archive.exists():
         raise UserError(f"{archive}: the file exists. Choose another name.")
-    archive.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=archive.parent, suffix=".part") as scratch:
-        store_copy = Path(scratch, SQLITE_STORE)
-        draft = Path(scratch, "backup.zip")
-        with closing(SqliteStore(folder / SQLITE_STORE)) as store:
-            store.copy_to(store_copy)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped:
-            zipped.write(store_copy, SQLITE_STORE)
+    with closing(open_folder_store(folder, always_check=True)) as store, naming_a_full_disk(archive):
+        archive.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            appearing_whole(archive) as draft,
+            zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zipped,
+        ):
+            _zip_store(store, zipped, archive.parent)
             for path in _files_to_keep(folder, settings):
                 with suppress(FileNotFoundError):  # a running job may replace its files
                     zipped.write(path, path.relative_to(folder))
-        draft.chmod(0o600)  # it holds costs, and the key that signs links
-        draft.replace(archive)
+
+
+def _zip_store(store: SqliteStore, zipped: zipfile.ZipFile, scratch_folder: Path) -> None:
+    with scratch_file(scratch_folder) as (name, store_copy):
+        store.copy_and_unlink(name)
+        with zipped.open(SQLITE_STORE, "w", force_zip64=True) as member:
+            shutil.copyfileobj(store_copy, member)
 
 
 def restore(archive: Path, folder: Path) -> list[Path]:

@@ -1,9 +1,27 @@
 """Files in the working folder."""
 
+import errno
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+
+from pricedawn.store.protocol import DiskFull
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def naming_a_full_disk(path: Path) -> Iterator[None]:
+    """Turn the system's errors for want of room into DiskFull, which names the file and says what to do."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_ROOM:
+            raise DiskFull.at(path) from error
+        raise
 
 
 @dataclass(frozen=True)
@@ -21,11 +39,12 @@ class Folder:
     def write(self, name: str, content: bytes) -> None:
         """Write a draft and rename it, so that a reader never sees half of the file."""
         path = self._path(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f".{uuid.uuid4().hex}.part")
         try:
-            draft.write_bytes(content)
-            draft.replace(path)
+            with naming_a_full_disk(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                draft.write_bytes(content)
+                draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -35,6 +54,12 @@ class Folder:
     def modified_at(self, name: str) -> datetime | None:
         try:
             return datetime.fromtimestamp(self._path(name).stat().st_mtime, UTC)
+        except FileNotFoundError:
+            return None
+
+    def size(self, name: str) -> int | None:
+        try:
+            return self._path(name).stat().st_size
         except FileNotFoundError:
             return None
 

@@ -1,20 +1,20 @@
 """Mail from one machine, through an SMTP server."""
 
-import logging
 import smtplib
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from email.message import EmailMessage
 from functools import partial
 
 from pricedawn.jobs.context import Secrets
+from pricedawn.jobs.mail_refusals import ReadersRefused
 from pricedawn.language.errors import UserError
 from pricedawn.settings.report import SmtpSettings
 from pricedawn.settings.root import Settings
 
 _TIMEOUT_SECONDS = 60
-log = logging.getLogger(__name__)
+_FIRST_LASTING_REFUSAL = 500  # a code of 4xx means "try again later"
 
 
 def mail_sender(settings: Settings, secrets: Secrets) -> Callable[[EmailMessage], None] | None:
@@ -25,6 +25,7 @@ def mail_sender(settings: Settings, secrets: Secrets) -> Callable[[EmailMessage]
 
 
 def _send(smtp: SmtpSettings, secrets: Secrets, message: EmailMessage) -> None:
+    """Send the email. Raises ReadersRefused if the server turns any reader away, and UserError for other trouble."""
     password = secrets.get(smtp.secret)
     if smtp.user and not password:
         raise UserError(f"Put the password of {smtp.user} in the environment variable {smtp.secret}.")
@@ -37,12 +38,29 @@ def _send(smtp: SmtpSettings, secrets: Secrets, message: EmailMessage) -> None:
             refused = server.send_message(message)
             with suppress(OSError):  # the server has the message, so a rude goodbye is no failure
                 server.quit()
+    except smtplib.SMTPRecipientsRefused as error:
+        raise _refusal(smtp, message, error.recipients, was_taken=False) from error
     except smtplib.SMTPAuthenticationError as error:
         raise UserError(f"{smtp.host} refused the password of {smtp.user}. Check {smtp.secret}.") from error
     except (OSError, UnicodeError) as error:
         raise UserError(f"{smtp.host}:{smtp.port}: {error}. Check [report.smtp] in the settings.") from error
-    for address, (code, reply) in refused.items():
-        log.warning("%s refused the address %s: %s %s", smtp.host, address, code, reply.decode(errors="replace"))
+    if refused:
+        raise _refusal(smtp, message, refused, was_taken=True)
+
+
+def _refusal(
+    smtp: SmtpSettings, message: EmailMessage, refused: Mapping[str, tuple[int, bytes]], *, was_taken: bool
+) -> ReadersRefused:
+    """Sort the readers by the server's answers. If it hung up before it took the email, it has reached nobody."""
+    others = [reader.addr_spec for reader in message["To"].addresses if reader.addr_spec not in refused]
+    deferred = [address for address, (code, _) in refused.items() if code < _FIRST_LASTING_REFUSAL]
+    explanation = " ".join(
+        f"{smtp.host} refused the address {address}: {code} {reply.decode(errors='replace').rstrip('.')}."
+        for address, (code, reply) in refused.items()
+    )
+    if was_taken:
+        return ReadersRefused(explanation, accepted=others, deferred=deferred)
+    return ReadersRefused(explanation, accepted=(), deferred=deferred + others)
 
 
 def _connect(smtp: SmtpSettings) -> smtplib.SMTP:

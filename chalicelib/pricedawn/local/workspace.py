@@ -5,12 +5,11 @@ from pathlib import Path
 
 from pricedawn.jobs.context import Context, SystemClock, read_settings_file
 from pricedawn.local.files import Folder
+from pricedawn.local.folder_store import open_folder_store
 from pricedawn.local.mail import mail_sender
 from pricedawn.model.clock import Clock
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 from pricedawn.settings.root import Settings
-from pricedawn.store.file_names import SQLITE_STORE
-from pricedawn.store.sqlite import SqliteStore
 
 
 class EnvironmentSecrets:
@@ -29,7 +28,7 @@ def open_workspace(folder: Path, clock: Clock | None = None, settings: Settings 
     settings = settings or read_settings(folder)
     return Context(
         settings=settings,
-        store=SqliteStore(folder / SQLITE_STORE),
+        store=open_folder_store(folder),
         files=Folder(folder),
         secrets=secrets,
         clock=clock or SystemClock(),

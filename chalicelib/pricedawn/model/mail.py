@@ -1,7 +1,7 @@
 """The control row that lets an email go out once."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from enum import StrEnum
 
 
@@ -10,7 +10,9 @@ class MailRecord:
     name: str  # such as "morning:2030-03-04"
     claimed_at: datetime
     claim: str | None = None  # set while a run is sending
-    sent_at: datetime | None = None
+    sent_at: datetime | None = None  # when it last reached anyone
+    mailed_to: tuple[str, ...] = ()  # the addresses that the last attempt reached
+    deferred: tuple[str, ...] = ()  # those that the server turned away for now, which the next run mails
 
 
 class Delivery(StrEnum):
@@ -19,8 +21,15 @@ class Delivery(StrEnum):
     BEING_SENT = "being_sent"  # by another run
     NO_RECIPIENTS = "no_recipients"
     NO_SERVER = "no_server"
+    PARTLY_SENT = "partly_sent"  # some readers have it, and the next run tries the others again
 
 
 def morning_email_name(day: date) -> str:
     """Give the name of the record of that day's report email."""
     return f"morning:{day}"
+
+
+def weekly_email_name(day: date, weekday: int) -> str:
+    """Give the name of the record of the opportunities email that was last due on `day`. Monday is weekday 0."""
+    days_since_due = (day.weekday() - weekday) % 7
+    return f"weekly:{day - timedelta(days=days_since_due)}"

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.model.gtin import Gtin
 from pricedawn.store.table import Table
 
@@ -13,6 +15,14 @@ T = TypeVar("T")
 
 class StoreUnavailable(UserError):
     """The database is full, damaged, throttled or out of reach. No site is to blame."""
+
+
+class DiskFull(StoreUnavailable):
+    """A write failed for want of room."""
+
+    @classmethod
+    def at(cls, file: Path) -> "DiskFull":
+        return cls(Problem.of("disk.full", file=file))
 
 
 class Store(Protocol):

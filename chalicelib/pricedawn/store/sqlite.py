@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -14,16 +14,17 @@ from filelock import FileLock
 
 from pricedawn.model.gtin import Gtin
 from pricedawn.store.migrations import migrate
-from pricedawn.store.protocol import Store, StoreUnavailable
+from pricedawn.store.protocol import Store
+from pricedawn.store.sqlite_errors import explain, lost_store
 from pricedawn.store.table import LAST_CHARACTER, Table
 
 T = TypeVar("T")
 
 _ROWS_PER_READ = 1000
 _ROWS_PER_WRITE = 30
+_SMALLEST_FILE_BYTES = 512  # one page of SQLite's smallest size
+_PRAGMAS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 _SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS items (
     kind TEXT NOT NULL, partition TEXT NOT NULL, sort TEXT NOT NULL, gtin TEXT, expires REAL, body TEXT NOT NULL,
     PRIMARY KEY (kind, partition, sort)
@@ -44,9 +45,16 @@ class SqliteStore(Store):
         # SQLite does not wait its turn when two processes switch a new file to WAL at once.
         with FileLock(f"{path}.lock"):
             with self._locked():
+                if not path.exists():
+                    _create(path)
+                if path.stat().st_size < _SMALLEST_FILE_BYTES:  # SQLite would take it for a new one
+                    raise lost_store(path, "is empty or cut short")
                 self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-                self._db.executescript(_SCHEMA)
-            migrate(self, str(path))
+            try:
+                self._prepare()
+            except BaseException:
+                self.close()
+                raise
 
     def get_many(self, table: Table[T], partition: str, sorts: Iterable[str]) -> dict[str, T]:
         rows = self._execute(f"SELECT sort, body {_IN_PARTITION} {_AMONG}", table.name, partition, _json(sorts))
@@ -96,13 +104,39 @@ class SqliteStore(Store):
     def expire(self, now: datetime) -> None:
         self._execute("DELETE FROM items WHERE expires < ?", now.timestamp())
 
-    def copy_to(self, path: Path) -> None:
-        """Copy the store to a new file as it is at one moment, even while others write."""
-        self._execute("VACUUM INTO ?", str(path))
+    def check(self) -> None:
+        """Read every page and every item, and raise StoreUnavailable if one is damaged."""
+        if self._execute("PRAGMA quick_check(1)") != [("ok",)]:
+            raise lost_store(self._path, "has a damaged page")
+        if self._execute("SELECT 1 FROM items WHERE NOT json_valid(body) LIMIT 1"):
+            raise lost_store(self._path, "has a damaged item")
+
+    def copy_and_unlink(self, path: Path) -> None:
+        """Copy the store as it is at one moment, even while others write, into an empty file that the caller has open.
+
+        The file loses its name before it is filled, so that it vanishes with a process that is killed.
+        """
+        try:
+            with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as copy:
+                copy.executescript(f"PRAGMA journal_mode = OFF; {_SCHEMA}")
+                copy.execute("ATTACH ? AS original", [str(self._path)])
+                with suppress(PermissionError):  # Windows keeps the name of an open file
+                    path.unlink()
+                copy.execute("INSERT INTO main.items SELECT * FROM original.items")
+        except sqlite3.DatabaseError as error:
+            raise explain(path, error) from error
 
     def close(self) -> None:
         with self._locked():
             self._db.close()
+
+    def _prepare(self) -> None:
+        """Refuse a database that is no store, and bring one that is to this release's format."""
+        if not self._execute("SELECT 1 FROM sqlite_master WHERE name = 'items'"):
+            raise lost_store(self._path, "is empty, or is another program's database")
+        with self._locked():
+            self._db.executescript(_PRAGMAS + _SCHEMA)
+        migrate(self, str(self._path))
 
     def _partition_after(self, table: Table[T], partition: str) -> str | None:
         sql = "SELECT min(partition) FROM items WHERE kind = ? AND partition > ?"
@@ -114,7 +148,7 @@ class SqliteStore(Store):
             with self._lock:
                 return self._db.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
-            raise self._unavailable(error) from error
+            raise explain(self._path, error) from error
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -129,10 +163,16 @@ class SqliteStore(Store):
             with self._lock:
                 yield
         except sqlite3.DatabaseError as error:
-            raise self._unavailable(error) from error
+            raise explain(self._path, error) from error
 
-    def _unavailable(self, error: sqlite3.DatabaseError) -> StoreUnavailable:
-        return StoreUnavailable(f"{self._path}: the store can't be used: {error}.")
+
+def _create(path: Path) -> None:
+    """Make a new store under another name and rename it, so that an empty file is never one of ours."""
+    draft = Path(f"{path}.part")
+    draft.unlink(missing_ok=True)
+    with closing(sqlite3.connect(draft, isolation_level=None)) as database:
+        database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA} COMMIT;")
+    draft.replace(path)
 
 
 def _row(table: Table[T], item: T) -> tuple[object, ...]:

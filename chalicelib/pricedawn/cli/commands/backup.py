@@ -19,11 +19,12 @@ def backup(
     """Copy the store, settings, catalogue and reports into one file. It is safe during a crawl."""
     from pricedawn.jobs.context import SystemClock
     from pricedawn.local.backup import back_up
+    from pricedawn.store.sqlite_errors import BACKUPS
 
     folder = folder_of(call)
     dated_name = f"pricedawn-{SystemClock().now():%Y%m%dT%H%M%SZ}.zip"
     if archive is None:
-        archive = folder / "backups" / dated_name
+        archive = folder / BACKUPS / dated_name
     elif archive.is_dir():
         archive = archive / dated_name
     back_up(folder, archive)

@@ -1,12 +1,16 @@
 """Address an email from the settings, and send it once."""
 
+import copy
+import logging
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from email.message import EmailMessage
 
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.mail_refusals import ReadersRefused
+from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.mail import Delivery, MailRecord
 from pricedawn.report.message import Letter, build_message
 from pricedawn.report.wording import Wording, wording_for
@@ -16,6 +20,8 @@ from pricedawn.store.tables.mail import MAIL
 
 CLAIM_FOR = timedelta(minutes=10)
 """A run that claimed an email and said nothing for this long has died."""
+
+log = logging.getLogger(__name__)
 
 
 class _ClaimRefused(Exception):
@@ -38,31 +44,87 @@ def address(context: Context, letter: Letter, to: Sequence[str]) -> EmailMessage
 
 
 def was_sent(context: Context, name: str) -> bool:
+    """Tell whether the email has gone out, with no reader left to try again."""
+    record = mail_record(context, name)
+    return bool(record and record.sent_at and not record.deferred)
+
+
+def mail_record(context: Context, name: str) -> MailRecord | None:
     record = context.store.get(MAIL, CONTROL, name)
-    return bool(record and record.sent_at)
+    return record and _without_future_marks(record, context.clock.now())
 
 
 def send_once(context: Context, name: str, message: EmailMessage, *, resend: bool = False) -> Delivery:
-    """Send the message unless it has gone out, or another run is sending it.
+    """Send the message to the readers who don't have it yet, unless another run is sending it.
 
     `name` says which email this is, such as "morning:2030-03-04". A failure raises, and leaves it to be retried.
+    `resend` sends it to every reader, and takes over from another run, which may have been killed.
     """
     if "To" not in message:
         return Delivery.NO_RECIPIENTS
     if not context.send_mail:
         return Delivery.NO_SERVER
+    _forget_future_marks(context)
     try:
         claimed = _claim(context, name, resend=resend)
     except _ClaimRefused as refusal:
         return refusal.delivery
     try:
-        context.send_mail(message)
+        only = () if resend else claimed.deferred
+        mailed_to, deferred = _deliver(context.send_mail, message, only)
     except BaseException:
         _release(context, claimed)
         raise
-    sent = replace(claimed, claim=None, sent_at=context.clock.now())
+    sent = replace(claimed, claim=None, sent_at=context.clock.now(), mailed_to=mailed_to, deferred=deferred)
     context.store.update(MAIL, CONTROL, name, lambda _: sent)
+    if deferred:
+        return Delivery.PARTLY_SENT
+    if not mailed_to:  # those who were left have been refused for good, or are readers no longer
+        return Delivery.ALREADY_SENT
     return Delivery.SENT
+
+
+def _deliver(
+    send: Callable[[EmailMessage], None], message: EmailMessage, only: Sequence[str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Send to the readers in `only`, or to all if it is empty. Give the addresses reached, and those to try again."""
+    readers = message["To"].addresses
+    if only:
+        readers = [reader for reader in readers if reader.addr_spec in only]
+        if not readers:
+            return (), ()
+        message = copy.deepcopy(message)
+        message.replace_header("To", readers)
+    try:
+        send(message)
+    except ReadersRefused as refusal:
+        if not refusal.accepted and not only:
+            raise
+        log.warning("%s", refusal)
+        return refusal.accepted, refusal.deferred
+    return tuple(reader.addr_spec for reader in readers), ()
+
+
+def _without_future_marks(record: MailRecord, now: datetime) -> MailRecord:
+    """Drop a claim or a sending that is dated in the future: a clock that was set ahead wrote it."""
+    if record.sent_at and is_in_the_future(record.sent_at, now):
+        record = replace(record, sent_at=None, mailed_to=(), deferred=())
+    if is_in_the_future(record.claimed_at, now):
+        record = replace(record, claimed_at=now, claim=None)
+    return record
+
+
+def _forget_future_marks(context: Context) -> None:
+    """Clear the future marks of every email now. Once their day has come, they could not be told from true ones."""
+    now = context.clock.now()
+    for record in context.store.query(MAIL, CONTROL):
+        if _without_future_marks(record, now) != record:
+            _clear_future_marks(context, record)
+
+
+def _clear_future_marks(context: Context, seen: MailRecord) -> None:
+    now = context.clock.now()
+    context.store.update(MAIL, CONTROL, seen.name, lambda record: _without_future_marks(record or seen, now))
 
 
 def _claim(context: Context, name: str, *, resend: bool) -> MailRecord:
@@ -73,11 +135,12 @@ def _claim(context: Context, name: str, *, resend: bool) -> MailRecord:
     def claimed(record: MailRecord | None) -> MailRecord:
         if record is None:
             return MailRecord(name=name, claimed_at=now, claim=token)
-        claimed_by_another = record.claim not in (None, token)
-        if claimed_by_another and now - record.claimed_at < CLAIM_FOR:
-            raise _ClaimRefused(Delivery.BEING_SENT)
-        if record.sent_at and not resend:
-            raise _ClaimRefused(Delivery.ALREADY_SENT)
+        if not resend:
+            claimed_by_another = record.claim not in (None, token)
+            if claimed_by_another and now - record.claimed_at < CLAIM_FOR:
+                raise _ClaimRefused(Delivery.BEING_SENT)
+            if record.sent_at and not record.deferred:
+                raise _ClaimRefused(Delivery.ALREADY_SENT)
         return replace(record, claimed_at=now, claim=token)
 
     return context.store.update(MAIL, CONTROL, name, claimed)
