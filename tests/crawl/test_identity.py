@@ -103,10 +103,11 @@ def test_a_used_item_never_takes_over_the_new_ones_history(market, shop):
     assert histories(market) == [[60], [100]]
 
 
-def test_a_listing_that_nothing_identifies_is_not_stored(market, shop):
-    shop.publish({"/p": product_page(None, title="Algo")})
+def test_a_title_at_a_stable_address_is_enough_to_keep_an_offer(market, shop):
+    shop.publish({"/p": product_page(None, "100", "Algo")})
     market.crawl()
-    assert (market.status().read, market.offers()) == (1, [])
+    republish(market, shop, {"/p": product_page(None, "90", "Algo")})
+    assert histories(market) == [[100, 90]]
 
 
 def test_a_site_keeps_its_history_when_renamed_moved_or_removed(market, shop):

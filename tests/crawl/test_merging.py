@@ -69,7 +69,8 @@ def merge_with_a_fault(context, site, monkeypatch, writes):
     return False
 
 
-def test_all_that_hangs_on_a_duplicate_follows_it_wherever_the_merge_is_cut_short(workspace, monkeypatch):
+def test_all_that_hangs_on_a_duplicate_follows_it_wherever_the_merge_is_cut_short(workspace, clock, monkeypatch):
+    clock.advance(days=1)
     context = workspace()
     store = context.store
     for writes in count():

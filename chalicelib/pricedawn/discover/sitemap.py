@@ -3,23 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from itertools import chain
 from typing import IO
 
+from pricedawn.discover.countries import Alternates
 from pricedawn.discover.sitemap_text import BrokeOff, text_chunks
 from pricedawn.discover.tags import Tag, tags, unescape
 from pricedawn.language.problem import Problem
+from pricedawn.model.address import is_web_address
 from pricedawn.model.page import SitemapEntry
+from pricedawn.text.address_marks import without_marks
 from pricedawn.text.urls import MAX_URL_LENGTH, clean_url
 
 MAX_ENTRIES = 200_000  # the standard says 50,000, and some shops ignore it
 _MAX_TITLE_LENGTH = 150
+_MAX_ALTERNATES = 500  # of one page
 _RECORD_TAG_BY_ROOT = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rdf": "item", "feed": "entry"}
 _DATE_TAGS = ("lastmod", "updated", "pubdate", "published")
-_LINK_ATTRIBUTE = re.compile(r"""\b(href|rel)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_LINK_ATTRIBUTE = re.compile(r"""\b(href|rel|hreflang)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _SITEMAP_NAME = re.compile(r"sitemap[^/]*\.xml(\.gz)?(\?|$)", re.IGNORECASE)
 
 
@@ -35,7 +40,9 @@ class NotASitemap(Exception):
 class Sitemap:
     """Iterate once for the entries. After that, `problem` says why they are not all of them, or is None."""
 
-    def __init__(self, file: IO[bytes], url: str) -> None:
+    def __init__(self, file: IO[bytes], url: str, country: str | None = None) -> None:
+        """With a `country`, a page's version for it is an entry too, even if only an hreflang link names it."""
+        self._country = country
         self._file = file
         self._url = url
         self.problem: Problem | None = Problem.of("sitemap.broke_off")  # until its end is seen
@@ -61,7 +68,7 @@ class Sitemap:
         chunks = text_chunks(self._file, self._url)
         first_chunk = next((chunk for chunk in chunks if chunk.strip()), "")
         all_chunks = chain([first_chunk], chunks)
-        if "<" in first_chunk[:4096] and not first_chunk.lstrip().startswith("http"):
+        if "<" in first_chunk[:4096] and not is_web_address(first_chunk.lstrip()):
             return self._entries_in_xml(tags(all_chunks))
         return self._entries_in_lines(all_chunks)
 
@@ -78,7 +85,7 @@ class Sitemap:
                 url = clean_url(line)
                 if url:
                     found_any = True
-                    yield SitemapEntry(url, is_sitemap=bool(_SITEMAP_NAME.search(url)))
+                    yield SitemapEntry(without_marks(url), is_sitemap=bool(_SITEMAP_NAME.search(url)))
         if not found_any:
             raise NotASitemap
         self.problem = None
@@ -91,18 +98,20 @@ class Sitemap:
         last_tag = f"/{root_tag}"
         tags_that_end_a_record = (record_tag, f"/{record_tag}", last_tag)  # a record may be left open
         fields: dict[str, str] | None = None  # of the record that we are in
+        alternates: dict[str, str] = {}  # its links, by hreflang
         for spelling, attributes, text in stream:
             name = spelling.lower()
             if name in tags_that_end_a_record:
                 if fields:
-                    entry = self._entry(fields, record_tag)
-                    if entry:
-                        yield entry
+                    yield from self._with_versions(self._entry(fields, record_tag), alternates)
+                alternates = {}
                 fields = {"text": text} if name == record_tag else None
                 if name == last_tag:
                     self.problem = None
             elif fields is None or name[0] == "/":
                 continue
+            elif "hreflang" in attributes and name != address_tag:
+                _note_alternate(alternates, attributes)
             elif name == address_tag:
                 link = _page_link(attributes, text)
                 if link:
@@ -112,12 +121,32 @@ class Sitemap:
                 if local_name in _DATE_TAGS or local_name == "title":
                     fields.setdefault(local_name, text)
 
-    def _entry(self, fields: dict[str, str], record_tag: str) -> SitemapEntry | None:
-        """Make an entry from a record's fields, if it has a usable address."""
-        link = unescape(fields.get("link", fields["text"])).strip()
-        if not link.startswith(("/", "http", "HTTP")):
+    def _with_versions(self, entry: SitemapEntry | None, links: dict[str, str]) -> Iterator[SitemapEntry]:
+        """Give the entry with its country, and its version for ours if that is another page."""
+        if not entry:
+            return
+        if not links:
+            yield entry
+            return
+        urls = {tag: self._address(link) for tag, link in links.items()}
+        alternates = Alternates({tag: url for tag, url in urls.items() if url})
+        country = alternates.country_of(entry.url, self._country)
+        yield replace(entry, country=country, maybe_translation=alternates.one_for_each_language)
+        ours = alternates.links_for(self._country)
+        if ours and country != self._country:
+            yield SitemapEntry(ours[0], country=self._country, lastmod=entry.lastmod)
+
+    def _address(self, link: str) -> str | None:
+        """Give the clean address for a link as the file spells it, if it is one."""
+        link = unescape(link).strip()
+        if not link.startswith("/") and not is_web_address(link):
             return None
         url = clean_url(link, self._url)
+        return url and without_marks(url)
+
+    def _entry(self, fields: dict[str, str], record_tag: str) -> SitemapEntry | None:
+        """Make an entry from a record's fields, if it has a usable address."""
+        url = self._address(fields.get("link", fields["text"]))
         if not url:
             return None
         dates = (_parse_date(fields[name].strip()[:60]) for name in _DATE_TAGS if name in fields)
@@ -149,10 +178,20 @@ def _page_link(attributes: str, text: str) -> str:
     """Return the address in a `loc` or `link` tag, or "" for an Atom link to something other than the page."""
     if not attributes:
         return text.strip()
-    values: dict[str, str] = {name: double or single for name, double, single in _LINK_ATTRIBUTE.findall(attributes)}
+    values = _link_attributes(attributes)
     if values.get("rel", "alternate") != "alternate":
         return ""
     return values.get("href", text.strip())
+
+
+def _note_alternate(alternates: dict[str, str], attributes: str) -> None:
+    values = _link_attributes(attributes)
+    if "href" in values and len(alternates) < _MAX_ALTERNATES:
+        alternates[values.get("hreflang", "")] = values["href"]
+
+
+def _link_attributes(attributes: str) -> dict[str, str]:
+    return {name: double or single for name, double, single in _LINK_ATTRIBUTE.findall(attributes)}
 
 
 @lru_cache(maxsize=1024)

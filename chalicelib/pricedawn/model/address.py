@@ -10,6 +10,11 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 _BEFORE_PATH = re.compile(r"https?://[^/?#]*")
 
 
+def is_web_address(text: str) -> bool:
+    """Whether the text begins with "http://" or "https://", in any case."""
+    return text[:8].lower().startswith(("http://", "https://"))
+
+
 def origin_of(url: str) -> str:
     """Give the scheme and the authority, such as "https://www.shop.example". Each origin has its own robots.txt."""
     before_path = _BEFORE_PATH.match(url)

@@ -84,7 +84,9 @@ class Listing:
 
     @property
     def identifiable(self) -> bool:
-        return bool(self.gtin or self.mpn or self.sku or self.variant_id or (self.brand and self.title))
+        """Whether we could know it again. A title is enough, with a brand or a price to show that it is a product."""
+        has_a_code = self.gtin or self.mpn or self.sku or self.variant_id
+        return bool(has_a_code or (self.title and (self.brand or self.price)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,6 +103,12 @@ class Offer(Listing):
     barcode_shown: bool = False  # when it was last seen; the barcode itself is kept when it goes missing
     price_before: Decimal | None = None  # the price from which it last jumped
     merges: int = 0  # how many duplicates it took in; when this changes, so may its history
+    fuller_title: str | None = None  # an earlier title that said more, to which a later one is also compared
+
+    @property
+    def retired_as_foreign(self) -> bool:
+        """Whether it was withdrawn because its page is for another country."""
+        return bool(self.withdrawn) and Doubt.OTHER_COUNTRY in self.doubts
 
     def point(self, day: date) -> "PricePoint":
         return PricePoint(
@@ -155,3 +163,12 @@ class Merge:
     external_id: str
     into: str
     done: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DuplicateSearch:
+    """How far a search for a site's duplicates has come, so that another worker can go on with it."""
+
+    site: str
+    next_part: int = 0
+    found_any: bool = False

@@ -70,6 +70,8 @@ class SitemapEntry:
     lastmod: datetime | None = None
     title: str | None = None
     is_sitemap: bool = False
+    country: str | None = None  # that its hreflang link names
+    maybe_translation: bool = False  # each of its versions has another language, so that country may mean nothing
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,6 +85,8 @@ class SitemapFile:
     chunk_digests: tuple[str, ...] = ()
     has_children: bool = False
     whole: bool = True  # False when it broke off or passed a limit
+    read_in_full_on: date | None = None  # the last time that it came with a body
+    read_for: str | None = None  # the country whose alternate links were kept
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 
 from urllib3.util import parse_url
 
-from pricedawn.model.address import DEFAULT_PORTS
+from pricedawn.model.address import DEFAULT_PORTS, is_web_address
 
 MAX_URL_LENGTH = 2048
 # Most addresses have nothing to escape, resolve or lower, and are spared the parser.
@@ -24,7 +24,7 @@ def clean_url(text: str, base: str = "") -> str | None:
     if len(text) <= MAX_URL_LENGTH and _ALREADY_CLEAN.fullmatch(text):
         return text
     try:
-        if not text.startswith(("http://", "https://")):
+        if not is_web_address(text):
             text = urljoin(base, text)
         parts = parse_url(text)
     except ValueError:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pricedawn.discover import due
 from pricedawn.discover.choice import PageFilter
 from pricedawn.fetch.errors import SiteStopped
+from pricedawn.jobs.crawl.countries import SiteVersions
 from pricedawn.jobs.crawl.first_pages import most_promising_first
 from pricedawn.jobs.crawl.nightly_pages import nightly_pages
 from pricedawn.jobs.crawl.plan_store import store_plan
@@ -45,13 +46,15 @@ def plan_night(visit: Visit) -> None:
     with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
         listed = _listed_pages(visit, walk)
-        frontier = _frontier(visit, listed)
+        frontier = _without_other_countries(_frontier(visit, listed), walk.versions)
         lastmod_floor = due.raised_floor(frontier, visit.context.clock.now())
         never_read = most_promising_first(visit, frontier, due.never_read(frontier))
         wanted = due.plan(replace(frontier, lastmod_floor=lastmod_floor), never_read, visit.night.day)
         allowed = [page for page in wanted if visit.client.allows(page.url)]
         store_plan(visit, allowed)
         trouble = _why_no_pages(visit, listed)
+        if walk.versions.none_for_us and walk.versions.note:
+            trouble = SiteStopped(SiteState.NO_SITEMAP, walk.versions.note)
 
     if listed.complete:
         walk.forget_unnamed_sitemaps()
@@ -99,6 +102,20 @@ def _frontier(visit: Visit, listed: _ListedPages) -> due.Frontier:
         watched=nightly_pages(visit.context.store, visit.site),
         given=given,
         lastmod_floor=visit.record.lastmod_floor,
+    )
+
+
+def _without_other_countries(frontier: due.Frontier, versions: SiteVersions) -> due.Frontier:
+    """Leave out the known and pasted pages that are for other countries, and retire their offers."""
+    urls = {key: page.url for key, page in frontier.pages.items()} | dict(frontier.given)
+    foreign = versions.foreign_keys(urls, ours=frontier.listed.keys())
+    if not foreign:
+        return frontier
+    versions.retire_offers([page for key, page in frontier.pages.items() if key in foreign])
+    return replace(
+        frontier,
+        pages={key: page for key, page in frontier.pages.items() if key not in foreign},
+        given={key: url for key, url in frontier.given.items() if key not in foreign},
     )
 
 

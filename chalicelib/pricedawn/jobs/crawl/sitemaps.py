@@ -5,26 +5,32 @@ import itertools
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from pricedawn.discover.choice import sitemap_rank
+from pricedawn.discover.countries import CountryMark, bare_codes_are_countries, country_of, mark_of_sitemap
 from pricedawn.discover.sitemap import NotASitemap, Sitemap
 from pricedawn.fetch.client import Client
 from pricedawn.fetch.errors import BadStatus, FetchFailed, at_address
 from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import conditional_headers
+from pricedawn.jobs.crawl.countries import SiteVersions, wanted_country
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.language.problem import Problem
-from pricedawn.model.address import digest, origin_of
+from pricedawn.model.address import digest, host_of, origin_of
 from pricedawn.model.page import SitemapChunk, SitemapEntry, SitemapFile, page_key
 from pricedawn.settings.site import SiteSettings
 from pricedawn.store.tables.pages import SITEMAP_CHUNKS, SITEMAPS
+from pricedawn.text.address_marks import without_marks
 from pricedawn.text.urls import clean_url
 
 MAX_SITEMAPS = 1000
 MAX_DEPTH = 5
 MAX_FAILED_SITEMAPS = 20
 _NOT_MODIFIED = 304
+_FULL_READ_EVERY = timedelta(days=7)  # since some servers answer "not modified" whatever changed
 _CHUNK_BYTES = 200_000
 _ENTRY_OVERHEAD_BYTES = 100
 _MAX_BYTES_A_CHARACTER = 6  # as an escape in JSON
@@ -36,7 +42,7 @@ def first_sitemaps(settings: SiteSettings, client: Client) -> list[str]:
     """Give the sitemaps that the settings and robots.txt name, or the usual address if they name none."""
     origin = origin_of(settings.url)
     in_robots = [clean_url(url, f"{origin}/") for url in client.robots(origin).sitemaps]
-    named = [*settings.sitemap, *filter(None, in_robots)]
+    named = [*settings.sitemap, *map(without_marks, filter(None, in_robots))]
     return named or [f"{origin}/sitemap.xml"]
 
 
@@ -47,6 +53,7 @@ class _QueuedSitemap(NamedTuple):
     found_as: int
     url: str
     depth: int
+    mark: CountryMark | None  # its own, or that of the index that names it
 
 
 class SitemapWalk:
@@ -61,12 +68,15 @@ class SitemapWalk:
         self._store = visit.context.store
         self._site = visit.site.key
         self._files: list[SitemapFile] = []
+        self._country = wanted_country(visit)
+        self._marks: dict[str, CountryMark | None] = {}  # of the files, by address
+        self._foreign: dict[str, CountryMark] = {}  # sitemaps of other countries, which are not asked for
         self._queue: list[_QueuedSitemap] = []
         self._numbers = itertools.count()
 
     def run(self) -> None:
         """Bring the stored copy of each sitemap up to date."""
-        self._enqueue(first_sitemaps(self._visit.site.settings, self._visit.client), depth=1)
+        self._enqueue(first_sitemaps(self._visit.site.settings, self._visit.client), depth=1, inherited=None)
         seen: set[str] = set()
         ranks: dict[str, int] = {}
         while self._queue:
@@ -84,28 +94,65 @@ class SitemapWalk:
             if file:
                 self._files.append(file)
                 ranks[file.url] = queued.rank
-                self._enqueue(self._children(file), depth=queued.depth + 1)
+                self._marks[file.url] = queued.mark
+                self._enqueue(self._children(file), depth=queued.depth + 1, inherited=queued.mark)
         self._files.sort(key=lambda file: ranks[file.url])
 
+    @cached_property
+    def versions(self) -> SiteVersions:
+        """Which country's pages we read. It is known once the walk has run."""
+        return SiteVersions(self._visit, self._pages_of_every_country, self._foreign.values())
+
     def pages(self) -> Iterator[SitemapEntry]:
-        """Yield the pages that the sitemaps list, those of product sitemaps first."""
+        """Yield the pages that the sitemaps list for our country, those of product sitemaps first."""
         for file in self._files:
             for entry in self._entries(file):
-                if not entry.is_sitemap:
+                if not entry.is_sitemap and not self.versions.leaves_out(entry, self._marks[file.url]):
                     yield entry
+
+    def _pages_of_every_country(self) -> Iterator[tuple[SitemapEntry, CountryMark | None]]:
+        """Yield each page with its sitemap's mark. Old copies of other countries' sitemaps tell which were theirs."""
+        for file in (*self._files, *self._old_foreign_copies):
+            for entry in self._entries(file):
+                if not entry.is_sitemap:
+                    yield entry, self._marks[file.url]
+
+    @cached_property
+    def _old_foreign_copies(self) -> list[SitemapFile]:
+        """Give what we stored of other countries' sitemaps, and of those that they name."""
+        copies: dict[str, SitemapFile] = {}
+        waiting = list(self._foreign.items())
+        while waiting and len(copies) < MAX_SITEMAPS:
+            url, mark = waiting.pop()
+            file = self._store.get(SITEMAPS, self._site, page_key(url))
+            if file and file.url not in copies and file not in self._files:
+                copies[file.url] = file
+                self._marks[file.url] = mark
+                waiting += [(child, mark) for child in self._children(file)]
+        return list(copies.values())
 
     def forget_unnamed_sitemaps(self) -> None:
         """Delete the copies of sitemaps that the shop no longer names."""
-        named = {page_key(file.url) for file in self._files}
+        named = {page_key(file.url) for file in (*self._files, *self._old_foreign_copies)}
         for file in self._store.query(SITEMAPS, self._site):
             key = page_key(file.url)
             if key not in named:
                 self._store.delete(SITEMAPS, self._site, [key])
                 self._store.delete(SITEMAP_CHUNKS, self._site, _chunk_names(file))
 
-    def _enqueue(self, urls: Iterable[str], depth: int) -> None:
-        for url in urls:
-            queued = _QueuedSitemap(rank=sitemap_rank(url), found_as=next(self._numbers), url=url, depth=depth)
+    def _enqueue(self, urls: Iterable[str], *, depth: int, inherited: CountryMark | None) -> None:
+        """Queue the sitemaps. If one of them is for our country, those for others are left out."""
+        marks = {url: mark_of_sitemap(url) for url in urls}
+        trust_bare = bare_codes_are_countries(marks.values())
+        on_this_host = [mark for url, mark in marks.items() if host_of(url) == self._visit.site.scope.host]
+        has_ours = self._country and any(country_of(mark, trust_bare) == self._country for mark in on_this_host)
+        for url, mark in marks.items():
+            if has_ours and mark and country_of(mark, trust_bare) not in (None, self._country):
+                self._foreign[url] = mark
+                continue
+            queued = _QueuedSitemap(
+                rank=sitemap_rank(url), found_as=next(self._numbers), url=url, depth=depth, mark=mark or inherited
+            )
             heapq.heappush(self._queue, queued)
 
     def _children(self, file: SitemapFile) -> list[str]:
@@ -122,7 +169,7 @@ class SitemapWalk:
                 yield from chunk.entries
 
     def _is_tonights(self, file: SitemapFile) -> bool:
-        return file.read_on >= self._visit.night.day
+        return file.read_on == self._visit.night.day
 
     def _latest_copy(self, url: str) -> SitemapFile | None:
         """Give tonight's copy of the sitemap, or the last one that we have if the shop gives none."""
@@ -147,15 +194,21 @@ class SitemapWalk:
         failed_urls = [failure.values.get("url") for failure in failures if isinstance(failure, Problem)]
         return url in failed_urls or len(failures) >= MAX_FAILED_SITEMAPS
 
+    def _may_rest_on(self, file: SitemapFile) -> bool:
+        """Whether "not modified" would do: the copy is recent, and was read for the same country."""
+        day = self._visit.night.day
+        is_recent = bool(file.read_in_full_on and day - _FULL_READ_EVERY < file.read_in_full_on <= day)
+        return is_recent and file.read_for == self._country
+
     def _fetch(self, url: str, old: SitemapFile | None) -> SitemapFile:
-        headers = conditional_headers(old.validators if old else None)
+        headers = conditional_headers(old.validators if old and self._may_rest_on(old) else None)
         response = self._visit.client.get_anywhere(url, headers, SITEMAP)
         if old and response.status == _NOT_MODIFIED:
             return replace(old, read_on=self._visit.night.day)
         if not response.file:
             raise BadStatus(response.status)
         with response.file, _PARSING:
-            sitemap = Sitemap(response.file, response.url)
+            sitemap = Sitemap(response.file, response.url, self._country)
             file = self._store_entries(url, sitemap, old)
         if not (sitemap.whole and response.whole):
             return replace(file, whole=False)
@@ -182,6 +235,8 @@ class SitemapWalk:
             site=self._site,
             url=url,
             read_on=self._visit.night.day,
+            read_in_full_on=self._visit.night.day,
+            read_for=self._country,
             chunk_digests=tuple(digests),
             has_children=has_children,
         )

@@ -4,15 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from itertools import combinations
 from typing import Any
 
-from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING, alias_names
+from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING
 from pricedawn.jobs.offers.likeness import agree, differ, have_similar_titles
+from pricedawn.jobs.offers.renaming import is_successor
+from pricedawn.jobs.offers.shared_codes import MAX_COPIES, code_aliases
 from pricedawn.model.gtin import is_global
 from pricedawn.model.offer import Offer, PricePoint
 
-_MAX_COPIES = 5  # a value that more offers have is a placeholder
+_CLOCK_TOLERANCE = timedelta(hours=1)
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -27,11 +30,10 @@ def find_duplicates(offers: Iterable[Offer]) -> Iterator[Duplicates]:
     """Pair the offers that share a variant id, a SKU or a barcode, and that nothing tells apart."""
     offers_by_alias: dict[str, list[Offer]] = defaultdict(list)
     for offer in offers:
-        for kind, alias in alias_names([offer])[0].items():
-            if kind != "url":
-                offers_by_alias[alias].append(offer)
+        for alias in code_aliases(offer):
+            offers_by_alias[alias].append(offer)
     for alias, group in offers_by_alias.items():
-        if not 1 < len(group) <= _MAX_COPIES:
+        if not 1 < len(group) <= MAX_COPIES:
             continue
         # If any two that have the value are different products, it proves nothing about the others.
         if all(_are_the_same(one, other) for one, other in combinations(group, 2)):
@@ -42,6 +44,8 @@ def find_duplicates(offers: Iterable[Offer]) -> Iterator[Duplicates]:
 
 def _are_the_same(one: Offer, other: Offer) -> bool:
     if differ(one, other, "variant_id", "gtin", "mpn", "seller", "currency"):
+        return False
+    if one.retired_as_foreign or other.retired_as_foreign or is_successor(one, other) or is_successor(other, one):
         return False
     if one.condition.second_hand != other.condition.second_hand:
         return False
@@ -70,10 +74,16 @@ def histories_clash(one: Iterable[PricePoint], other: Iterable[PricePoint]) -> b
     return any(point.day in prices and prices[point.day] != point.price for point in other if point.has_sure_price)
 
 
-def joined(kept: Offer, dropped: Offer) -> Offer:
+def recency(offer: Offer, now: datetime) -> tuple[bool, datetime]:
+    """Give a key that sorts the latest sighting last. One in the future came of a wrong clock, and is the stalest."""
+    return offer.seen_at <= now + _CLOCK_TOLERANCE, offer.seen_at
+
+
+def joined(kept: Offer, dropped: Offer, now: datetime) -> Offer:
     """Make one offer of two: the later sighting, with its gaps filled from the earlier, under the id that is kept."""
-    older, newer = sorted((dropped, kept), key=lambda offer: offer.seen_at)
+    older, newer = sorted((dropped, kept), key=lambda offer: recency(offer, now))
     filled: dict[str, Any] = {}
     for field in (*KEPT_WHEN_MISSING, "description_digest"):
         filled[field] = getattr(newer, field) or getattr(older, field)
-    return replace(newer, **filled, external_id=kept.external_id, first_seen=min(kept.first_seen, dropped.first_seen))
+    first_seen = min(kept.first_seen, dropped.first_seen)
+    return replace(newer, **filled, external_id=kept.external_id, first_seen=first_seen, merges=kept.merges + 1)

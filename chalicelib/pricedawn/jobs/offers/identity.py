@@ -6,10 +6,11 @@ An alias is a stored name that leads to an offer: its variant id, its SKU, its b
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TypeVar
 
 from pricedawn.jobs.offers.likeness import agree, differ, folded, have_similar_titles
+from pricedawn.jobs.offers.renaming import is_successor
 from pricedawn.model.address import digest
 from pricedawn.model.offer import Listing, Offer
 from pricedawn.model.page import page_key
@@ -96,6 +97,8 @@ def _follow_aliases(
             if name in shared or not target or target == ids.get(place):
                 continue
             offer = memory.offers.get(target)  # None if a save was cut short after the alias
+            if offer and offer.retired_as_foreign and kind != "url":  # its history is another country's
+                continue
             if offer and _is_another_sellers(listing, offer, memory):
                 continue
             if offer and (_is_a_sibling(listing, offer, memory) or _is_sold_elsewhere(listing, offer, memory)):
@@ -131,14 +134,17 @@ def _is_sold_elsewhere(listing: Listing, offer: Offer, memory: PageMemory) -> bo
         return True
     if agree(listing, offer, "variant_id"):
         return False
-    if offer.seen_at >= memory.day_start and differ(listing, offer, "price"):
+    seen_today = memory.day_start <= offer.seen_at < memory.day_start + timedelta(days=1)
+    if seen_today and differ(listing, offer, "price"):
         return True
     same_codes = agree(listing, offer, "sku") and agree(listing, offer, "gtin")
     return differ(listing, offer, "title") and not same_codes
 
 
 def _alias_was_reused(listing: Listing, offer: Offer, kind: str) -> bool:
-    """Whether the shop gave an old SKU or address to another product, which must not inherit its history."""
+    """Whether the shop gave an old code or address to another product, which must not inherit its history."""
+    if is_successor(listing, offer):
+        return True
     if kind in ("variant", "gtin") or not differ(listing, offer, "title"):
         return False
     if kind == "sku":
@@ -157,7 +163,7 @@ def _look_alike_id(listing: Listing, memory: PageMemory, *, taken: Set[str], alo
         offer = memory.offers.get(external_id)
         if not offer or external_id in taken or offer.condition.second_hand != listing.condition.second_hand:
             continue
-        if _is_a_sibling(listing, offer, memory):
+        if _is_a_sibling(listing, offer, memory) or is_successor(listing, offer):
             continue
         if offer.page != memory.page and _is_sold_elsewhere(listing, offer, memory):
             continue

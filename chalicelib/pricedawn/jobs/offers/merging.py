@@ -2,18 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
+from itertools import islice
 
-from pricedawn.jobs.context import Context, Files
-from pricedawn.jobs.history.trails import load_trails, save_trails
-from pricedawn.jobs.offers.duplicates import find_duplicates, histories_clash, joined
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.offers.duplicates import Duplicates, find_duplicates, histories_clash, joined, recency
+from pricedawn.jobs.offers.shared_codes import PARTS, SharedCodes, fingerprint
 from pricedawn.model.match import MatchMethod
-from pricedawn.model.offer import Merge, Offer, PricePoint
+from pricedawn.model.offer import DuplicateSearch, Merge, Offer, PricePoint
 from pricedawn.store.protocol import Store
 from pricedawn.store.tables.matches import DECISIONS, MATCHES, pair_key
-from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, MERGES, OFFERS, PRICES, history_of
+from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, DUPLICATE_SEARCHES, MERGES, OFFERS, PRICES, history_of
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS
 from pricedawn.store.tables.pages import PAGES
 from pricedawn.store.tables.web import PASTED_URLS
+
+_MERGES_AT_ONCE = 50_000
+_OFFERS_BETWEEN_CHECKPOINTS = 1000
 
 
 def merge_duplicates(context: Context, site: str, checkpoint: Callable[[], None] = lambda: None) -> int:
@@ -24,18 +29,17 @@ def merge_duplicates(context: Context, site: str, checkpoint: Callable[[], None]
     store = context.store
     merged = 0
     while True:
-        unfinished = [merge for merge in store.query(MERGES, site) if not merge.done]
-        merges = unfinished or _plan_merges(store, site, checkpoint)
+        unfinished = (merge for merge in store.query(MERGES, site) if not merge.done)
+        merges = list(islice(unfinished, _MERGES_AT_ONCE))
         if not merges:
+            if _plan_merges(store, site, checkpoint):
+                continue
             return merged
         checkpoint()
-        store.put(MERGES, merges)
-        new_ids = {merge.external_id: merge.into for merge in merges}
-        _redirect_references(store, site, new_ids)
-        _forget_trails(context.files, site, {*new_ids, *new_ids.values()})
+        _redirect_references(store, site, {merge.external_id: merge.into for merge in merges})
         for merge in merges:
             checkpoint()
-            _carry_out(store, merge)
+            _carry_out(store, merge, context.clock.now())
         merged += len(merges)
 
 
@@ -51,19 +55,51 @@ def current_id(store: Store, site: str, external_id: str) -> str:
     return external_id
 
 
-def _plan_merges(store: Store, site: str, checkpoint: Callable[[], None]) -> list[Merge]:
-    """Choose one round of merges. No offer is in two of them: the next round judges what this one has joined."""
-    pairs = list(find_duplicates(store.query(OFFERS, site)))
+def _plan_merges(store: Store, site: str, checkpoint: Callable[[], None]) -> bool:
+    """Store one round of merges, going on from where the last worker left it. Say whether the round has any."""
+    codes = SharedCodes()
+    for count, offer in enumerate(store.query(OFFERS, site), start=1):
+        codes.add(offer)
+        if count % _OFFERS_BETWEEN_CHECKPOINTS == 0:
+            checkpoint()
+
+    unfinished = next(store.query(DUPLICATE_SEARCHES, site), None)
+    search = unfinished or DuplicateSearch(site=site)
+    taken: set[str] = set()
+    for part in range(search.next_part, PARTS):
+        groups = codes.groups(part)
+        if not groups:
+            continue
+        checkpoint()
+        merges = _merges_of(store, site, _duplicates_in(store, site, groups), taken=taken)
+        store.put(MERGES, merges)
+        search = replace(search, next_part=part + 1, found_any=search.found_any or bool(merges))
+        store.put(DUPLICATE_SEARCHES, [search])
+    if search.next_part:
+        store.delete(DUPLICATE_SEARCHES, site, [DUPLICATE_SEARCHES.key(search)[1]])
+    return search.found_any
+
+
+def _duplicates_in(store: Store, site: str, groups: dict[int, list[str]]) -> list[Duplicates]:
+    """Judge each group of offers by the code that it shares."""
+    offers = store.get_many(OFFERS, site, {external_id for ids in groups.values() for external_id in ids})
+    pairs = []
+    for number, ids in groups.items():
+        group = [offers[external_id] for external_id in ids if external_id in offers]
+        pairs += [pair for pair in find_duplicates(group) if fingerprint(pair.alias) == number]
+    return pairs
+
+
+def _merges_of(store: Store, site: str, pairs: list[Duplicates], *, taken: set[str]) -> list[Merge]:
+    """Choose merges, and add their offers to `taken`. None is in two: the next round judges what this one joined."""
     aliases = store.get_many(ALIASES, site, {pair.alias for pair in pairs})
     merges: list[Merge] = []
-    taken: set[str] = set()
     for pair in pairs:
         kept = pair.kept.external_id
         dropped = pair.dropped.external_id
         alias_is_shared = pair.alias in aliases and aliases[pair.alias].external_id is None
         if alias_is_shared or kept in taken or dropped in taken:
             continue
-        checkpoint()
         if not histories_clash(_history(store, site, kept), _history(store, site, dropped)):
             merges.append(Merge(site=site, external_id=dropped, into=kept))
             taken |= {kept, dropped}
@@ -97,15 +133,7 @@ def _renamed(ids: tuple[str, ...], new_ids: dict[str, str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(new_ids.get(external_id, external_id) for external_id in ids))
 
 
-def _forget_trails(files: Files, site: str, ids: set[str]) -> None:
-    """Drop these offers' recent prices from the site's file. The morning reads again whatever it lacks."""
-    kept = load_trails(files, site)
-    if not ids.isdisjoint(kept.trails):
-        kept.trails = {external_id: trail for external_id, trail in kept.trails.items() if external_id not in ids}
-        save_trails(files, site, kept)
-
-
-def _carry_out(store: Store, merge: Merge) -> None:
+def _carry_out(store: Store, merge: Merge, now: datetime) -> None:
     """Move all that one offer has to the other. Each thing is copied before it is deleted."""
     site = merge.site
     offers = store.get_many(OFFERS, site, (merge.external_id, merge.into))
@@ -115,8 +143,8 @@ def _carry_out(store: Store, merge: Merge) -> None:
     if kept and dropped:
         _copy_prices(store, merge, points)
         _move_decisions_and_matches(store, merge)
-        _move_cleared_doubt(store, merge)
-        _store_joined(store, kept, dropped)
+        _move_cleared_doubt(store, merge, now)
+        _store_joined(store, kept, dropped, now)
         store.delete(OFFERS, site, [merge.external_id])
     if kept:
         store.delete(PRICES, history_of(site, merge.external_id), [str(point.day) for point in points])
@@ -159,17 +187,17 @@ def _move_decisions_and_matches(store: Store, merge: Merge) -> None:
     store.delete(DECISIONS, site, [pair_key(old_id, decision.sku) for decision in old_decisions])
 
 
-def _move_cleared_doubt(store: Store, merge: Merge) -> None:
+def _move_cleared_doubt(store: Store, merge: Merge, now: datetime) -> None:
     """Move an editor's clearing of a doubt. If both offers have one, that of the offer seen last stands."""
     cleared = store.get_many(CLEARED_DOUBTS, merge.site, (merge.external_id, merge.into))
     if merge.external_id in cleared:
-        latest = max(store.get_many(OFFERS, merge.site, cleared).values(), key=lambda offer: offer.seen_at)
+        latest = max(store.get_many(OFFERS, merge.site, cleared).values(), key=lambda offer: recency(offer, now))
         store.put(CLEARED_DOUBTS, [replace(cleared[latest.external_id], external_id=merge.into)])
         store.delete(CLEARED_DOUBTS, merge.site, [merge.external_id])
 
 
-def _store_joined(store: Store, kept: Offer, dropped: Offer) -> None:
-    offer = joined(kept, dropped)
+def _store_joined(store: Store, kept: Offer, dropped: Offer, now: datetime) -> None:
+    offer = joined(kept, dropped, now)
     description = store.get(DESCRIPTIONS, kept.site, dropped.external_id)
     if description and offer.description_digest != kept.description_digest:
         store.put(DESCRIPTIONS, [replace(description, external_id=kept.external_id)])

@@ -58,8 +58,12 @@ def read_price_lists(context: Context, deadline: datetime | None = None) -> bool
     return True
 
 
-def check_price_list(settings: Settings, supplier: SiteSettings, file: UserFile) -> PriceList:
+def check_price_list(
+    settings: Settings, supplier: SiteSettings, file: UserFile, now: datetime | None = None
+) -> PriceList:
     """Read a supplier's list as the night does, and store nothing. Raises UserError if it can't be used."""
+    if now:
+        _refuse_if_old(settings, file, now)
     price_list = read_price_list(
         file.content,
         file.name,
@@ -70,10 +74,10 @@ def check_price_list(settings: Settings, supplier: SiteSettings, file: UserFile)
     )
     if any(row.price for row in price_list.listings):
         return price_list
-    no_price = in_file(file.name, Problem.of("supplier.no_price"))
+    no_price = in_file(file.name, Problem.of("price_list.no_price"))
     if not price_list.problems:
         raise UserError(no_price)
-    raise UserError(Problem.of("supplier.with_cause", problem=no_price, cause=price_list.problems[0].problem))
+    raise UserError(Problem.of("price_list.with_cause", problem=no_price, cause=price_list.problems[0].problem))
 
 
 def _includes_vat(settings: Settings, supplier: SiteSettings) -> bool | None:
@@ -85,17 +89,18 @@ def _includes_vat(settings: Settings, supplier: SiteSettings) -> bool | None:
 
 def _read_list(context: Context, site: Site, file: UserFile, deadline: datetime | None) -> bool:
     """Store this version of a list, unless that was done today. Give False if the deadline came first."""
-    _refuse_if_old(context, file)
+    now = context.clock.now()
     version = _version_of(context.settings, site.settings, file)
     night = site.record.night
     if night and (night.day, night.settings_digest) != (context.today, version):
         night = None
     if night and night.phase is Phase.OVER:
+        _refuse_if_old(context.settings, file, now)  # it may have come of age since it was read today
         return True
 
-    price_list = check_price_list(context.settings, site.settings, file)
+    price_list = check_price_list(context.settings, site.settings, file, now)
     stored = {offer.external_id: offer for offer in context.store.query(OFFERS, site.key)}
-    rows = identify_rows(_without_descriptions(price_list.listings), stored)
+    rows = identify_rows(_without_descriptions(price_list.listings), stored, now)
     batch = Batch(context.store, site.key)
     writer = OfferWriter(context, batch, signs={})
     unsaved = writer.check_rows(_PAGE_KEY, rows, stored)
@@ -118,10 +123,10 @@ def _read_list(context: Context, site: Site, file: UserFile, deadline: datetime 
     return True
 
 
-def _refuse_if_old(context: Context, file: UserFile) -> None:
-    max_age_days = context.settings.opportunities.price_list_max_age_days
-    if file.updated_at and (context.clock.now() - file.updated_at).days > max_age_days:
-        raise UserError(in_file(file.name, Problem.of("supplier.old_list", day=file.updated_at.date())))
+def _refuse_if_old(settings: Settings, file: UserFile, now: datetime) -> None:
+    max_age_days = settings.opportunities.price_list_max_age_days
+    if file.updated_at and (now - file.updated_at).days > max_age_days:
+        raise UserError(in_file(file.name, Problem.of("price_list.old_list", day=file.updated_at.date())))
 
 
 def _version_of(settings: Settings, supplier: SiteSettings, file: UserFile) -> str:
@@ -193,7 +198,7 @@ def _summary(price_list: PriceList) -> Problem | None:
     first, *others = price_list.problems
     if not others:
         return first.problem
-    return Problem.of("supplier.and_more", first=first.problem, count=len(others))
+    return Problem.of("price_list.and_more", first=first.problem, count=len(others))
 
 
 def _record_failure(context: Context, site: Site, problem: StoredProblem) -> None:

@@ -5,19 +5,24 @@ A list is read whole and has no addresses, so its rows are compared with all of 
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from pricedawn.catalog.price_list import PriceListItem
+from pricedawn.jobs.offers.duplicates import recency
+from pricedawn.jobs.offers.renaming import is_successor
 from pricedawn.model.address import digest
 from pricedawn.model.offer import Listing, Offer
 
 
-def identify_rows(rows: Sequence[PriceListItem], stored: Mapping[str, Offer]) -> dict[str, PriceListItem]:
+def identify_rows(
+    rows: Sequence[PriceListItem], stored: Mapping[str, Offer], now: datetime
+) -> dict[str, PriceListItem]:
     """Give the rows by external id. A row keeps its id by its key, or else by its barcode, or else by its title."""
     identified: dict[str, PriceListItem] = {}
     waiting = list(rows)
     for field in ("variant_id", "gtin", "title"):
         free_offers = [offer for external_id, offer in stored.items() if external_id not in identified]
-        free_offers.sort(key=lambda offer: offer.seen_at)  # of several with one value, the latest wins
+        free_offers.sort(key=lambda offer: recency(offer, now))  # of several with one value, the latest wins
         offers_by_value = {_value_of(offer, field): offer for offer in free_offers if getattr(offer, field)}
         rows_with_value = Counter(_value_of(row, field) for row in waiting)
         still_waiting = []
@@ -53,5 +58,7 @@ def _units_in_key(listing: Listing) -> str:
 
 def _is_another_product(row: Listing, offer: Offer, field: str) -> bool:
     """Whether the supplier gave an old code or title to a new product."""
+    if is_successor(row, offer):
+        return True
     other_barcode = bool(row.gtin and offer.gtin and row.gtin != offer.gtin)
     return other_barcode and (field == "title" or row.title != offer.title)

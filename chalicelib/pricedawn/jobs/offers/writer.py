@@ -10,6 +10,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.health import SUSPICIOUS, health_counts_of, price_before
 from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING, PageMemory, alias_names, identify
+from pricedawn.jobs.offers.renaming import fuller_title
 from pricedawn.model.address import digest
 from pricedawn.model.frozen import replace
 from pricedawn.model.health import Alarm, HealthCount, HealthCounts
@@ -17,6 +18,7 @@ from pricedawn.model.offer import Alias, Description, Listing, Offer, Withdrawal
 from pricedawn.model.page import Page, PageState
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
 from pricedawn.store.tables.pages import PAGES
+from pricedawn.text.address_marks import without_marks
 
 _LISTING_FIELDS = [field.name for field in fields(Listing) if field.name != "description"]
 
@@ -50,7 +52,7 @@ class OfferWriter:
         listed_variants: Set[str] = frozenset(),
     ) -> tuple[str, ...]:
         """Store a page's listings and give their ids. `came_from` are the pages that redirected to it."""
-        listings = [listing for listing in listings if listing.identifiable]
+        listings = [_at_clean_address(listing) for listing in listings if listing.identifiable]
         if not listings:
             return ()
         now = self._context.clock.now()
@@ -86,7 +88,7 @@ class OfferWriter:
             offer = self._offer_from(row, old, external_id=external_id, page=page, now=now, today=today)
             if old:
                 self._count_health(health_counts_of(offer, old))
-            stored_today = old and old.seen_at >= day_start and replace(old, seen_at=now) == offer
+            stored_today = old and day_start <= old.seen_at <= now and replace(old, seen_at=now) == offer
             if not stored_today:
                 unsaved.append(offer)
         return unsaved
@@ -119,7 +121,8 @@ class OfferWriter:
     def confirm(self, ids: Iterable[str]) -> None:
         """Record a sighting of offers of which the shop says that nothing changed."""
         for offer in self._batch.get_many(OFFERS, ids).values():
-            self._record_sighting(replace(offer, seen_at=self._context.clock.now()), offer)
+            first_seen = min(offer.first_seen, self._context.today)
+            self._record_sighting(replace(offer, seen_at=self._context.clock.now(), first_seen=first_seen), offer)
 
     def withdraw(self, page: str, ids: Iterable[str], how: Withdrawal) -> int:
         """Withdraw those of the offers that no other page has taken over, and say how many they are."""
@@ -168,7 +171,9 @@ class OfferWriter:
         if old:
             for name in KEPT_WHEN_MISSING:
                 values[name] = values[name] or getattr(old, name)
-            values["first_seen"] = old.first_seen
+            values["first_seen"] = min(old.first_seen, today)  # a wrong clock may have put it in the future
+            values["merges"] = old.merges
+            values["fuller_title"] = fuller_title(listing, old)
             values["description_digest"] = old.description_digest
             values["price_before"] = price_before(listing, old)
         if listing.description:
@@ -195,6 +200,14 @@ class OfferWriter:
         for alarm, count in counts.items():
             if count.recovered or not self.change_announced:
                 self.signs[alarm] = self.signs.get(alarm, HealthCount()) + count
+
+
+def _at_clean_address(listing: Listing) -> Listing:
+    """Take session ids and tracking marks out of the address, which may be the page's canonical link."""
+    url = without_marks(listing.url)
+    if url == listing.url:
+        return listing
+    return replace(listing, url=url)
 
 
 def _all_alias_names(listings: Sequence[Listing]) -> list[str]:

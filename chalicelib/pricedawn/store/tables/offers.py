@@ -1,6 +1,6 @@
 """Offers and their history. Nothing here expires."""
 
-from pricedawn.model.offer import Alias, Description, Merge, Offer, PricePoint
+from pricedawn.model.offer import Alias, Description, DuplicateSearch, Merge, Offer, PricePoint
 from pricedawn.store.table import Table
 
 
@@ -13,4 +13,5 @@ OFFERS = Table("offer", Offer, lambda offer: (offer.site, offer.external_id), gt
 DESCRIPTIONS = Table("description", Description, lambda item: (item.site, item.external_id))
 ALIASES = Table("alias", Alias, lambda alias: (alias.site, alias.name))
 MERGES = Table("merge", Merge, lambda merge: (merge.site, merge.external_id))
+DUPLICATE_SEARCHES = Table("duplicate_search", DuplicateSearch, lambda search: (search.site, "search"))
 PRICES = Table("price", PricePoint, lambda point: (history_of(point.site, point.external_id), str(point.day)))
