@@ -122,9 +122,9 @@ def test_the_quick_reader_agrees_with_extruct(offer, syntax):
     )
     document = Document(page(body=html.replace("KIND", syntax[0]).replace("NAME", syntax[1])).encode(), URL)
     (by_extruct,) = thorough_things(document, None)
-    quick = described_products(microdata_things(document, None), PriceSource.MICRODATA, None)
+    quick = described_products(microdata_things(document, None), PriceSource.MICRODATA, currency=None, country=None)
     assert quick[0].priced
-    assert quick == described_products(by_extruct, PriceSource.MICRODATA, None)
+    assert quick == described_products(by_extruct, PriceSource.MICRODATA, currency=None, country=None)
 
 
 def test_a_failure_of_extruct_leaves_the_rest_of_the_page(monkeypatch):
@@ -176,7 +176,7 @@ def test_nothing_that_the_markup_names_is_fetched():
 
 
 def test_extruct_is_imported_only_for_a_page_that_needs_it():
-    nested = by_reference("").replace(EUR, EUR + PRICE)
+    nested = by_reference("").replace(EUR, EUR + PRICE).replace(' itemref="cost"', "")
     free = nested.replace("48.00", "0,00")
     pages = [page(product()), page(body=nested), page(body=free), page(body=by_reference(PRICE))]
     program = f"""

@@ -24,6 +24,7 @@ _ASSIGNMENT = re.compile(r"\s*(?:window\.)?__[A-Z_]{3,30}__\s*=\s*(?=\{)")
 _STREAM_CALL = "self.__next_f.push("
 _STREAM_REFERENCE = re.compile(r"\$[\w@]+(?::|$)")  # to another row of the stream
 _NAME_KEYS = ("name", "title", "productName", "displayName")
+_ADDRESS_KEYS = ("handle", "slug", "url", "urlKey", "url_key", "link", "path", "permalink", "canonicalUrl")
 _PRICE_KEYS = (
     "salePrice",
     "sellingPrice",
@@ -62,8 +63,10 @@ def _is_the_pages_product(record: dict[str, Any], title: str, *, name_words: fro
     title_words = words_of(title)
     if title_words == name_words:
         return True
-    slug = _first_text(record, ("handle", "slug"))
-    return bool(slug and share_within(title_words, name_words) > 0.5 and same_page(f"/{slug}", page_url))
+    if share_within(title_words, name_words) <= 0.5:
+        return False
+    addresses = [(text_at(record, key) or "").lstrip("/") for key in _ADDRESS_KEYS]
+    return any(address and same_page(f"/{address}", page_url) for address in addresses)
 
 
 def _states(document: Document) -> Iterator[Any]:

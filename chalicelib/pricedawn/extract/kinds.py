@@ -3,6 +3,8 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
+from stringzilla import find
+
 from pricedawn.extract.visible.elements import Mark
 from pricedawn.extract.visible.labels import code_in_address
 from pricedawn.extract.visible.view import ProductView
@@ -16,7 +18,14 @@ _FEW_LINES = 8
 _RIGHT_AFTER_HEADING = 3  # lines
 _BARE_404 = re.compile(r"(?:404|not found|no encontrad[oa])\W*(?:$|[-|–—:])", re.IGNORECASE)
 _SEARCH_PATH = re.compile(r"/(?:search|buscar?|busqueda|catalogsearch|recherche|suche)(?:/|$)")
-_NO_PRODUCT_PATH = re.compile(r"/(?:blogs?|news|noticias|cart|checkout|policies)(?:/|$)")
+_NO_PRODUCT_PATH = re.compile(
+    r"/(?:blogs?|news|noticias|cart|checkout|policies|product-category|categoria-produc?to)(?:/|$)"
+    r"|/(?:collections|categor(?:y|ia|ias|ies)|tag)/[^/]+/?$"
+    r"|^/20\d\d/\d\d/"  # a post, by its date
+)
+_HOME_PATH = re.compile(r"/?(?:[a-z]{2}(?:[-_][a-zA-Z]{2})?(?:/|$))?(?:index\.(?:php|html?)|home/?|inicio/?)?")
+_NO_PRODUCT_ROUTE = re.compile(r"common/|information/|cms/|product/(?:category|manufacturer|special|search)")
+_HOME_PARAMETERS = ("lang", "language", "currency")
 
 
 def announced_kind(document: Document, heading: str) -> PageKind | None:
@@ -32,6 +41,11 @@ def announced_kind(document: Document, heading: str) -> PageKind | None:
     if address.path == "/" and "s" in parse_qs(address.query):  # WordPress's search
         return PageKind.CATEGORY
     return None
+
+
+def asks_for_a_password(document: Document) -> bool:
+    """Whether WordPress shows its password form in place of the product. Any price on the page is then another's."""
+    return find(document.html, b"action=postpass") >= 0 or find(document.html, b'"post-password-form') >= 0
 
 
 def looks_like_a_list(view: ProductView) -> bool:
@@ -61,15 +75,13 @@ def _count_listed_prices(view: ProductView) -> int:
     return count
 
 
-def looks_like_a_product(document: Document, view: ProductView) -> bool:
+def looks_like_a_product(document: Document, view: ProductView, *, is_article: bool) -> bool:
     """Whether something is for sale, or was, on a page with no markup."""
-    path = urlsplit(document.url).path
-    is_home_page = path == "/" and "?" not in document.url
-    if is_home_page or _NO_PRODUCT_PATH.search(path):
+    if _is_address_of_no_product(document.url):
         return False
     is_for_sale = view.controls.can_buy or view.controls.availability != Availability.UNKNOWN
     stated_type = document.meta.get("og:type", "")
-    if not is_for_sale and stated_type == "article":
+    if not is_for_sale and (is_article or stated_type == "article"):
         return False
     if view.heading is None:
         return is_for_sale and view.shown is not None
@@ -81,6 +93,17 @@ def looks_like_a_product(document: Document, view: ProductView) -> bool:
     if view.heading.is_main and 0 < lines_after_heading <= _RIGHT_AFTER_HEADING:
         return True
     return code_in_address(document) is not None
+
+
+def _is_address_of_no_product(url: str) -> bool:
+    """Whether the address is that of a home page, a category or a post."""
+    address = urlsplit(url)
+    query = parse_qs(address.query)
+    if any(_NO_PRODUCT_ROUTE.match(route) for route in query.get("route", ())):  # OpenCart's
+        return True
+    if _HOME_PATH.fullmatch(address.path) and all(name in _HOME_PARAMETERS for name in query):
+        return True
+    return bool(_NO_PRODUCT_PATH.search(address.path))
 
 
 def empty_kind(document: Document, view: ProductView) -> PageKind:

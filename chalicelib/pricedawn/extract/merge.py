@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from pricedawn.extract.names import words_of
 from pricedawn.formats.html.described import MAX_LISTINGS, Described, agree, filled
 from pricedawn.model.frozen import replace
+from pricedawn.model.gtin import Gtin
 from pricedawn.model.offer import Availability, Doubt, Listing
 from pricedawn.text.variants import variant_title
 
@@ -39,6 +41,8 @@ def merge_markup(sources: list[Described]) -> list[Claim]:
 
 def merge_state(claims: list[Claim], state: Described, name: str | None) -> list[Claim]:
     """Join the markup with a platform's state. The platform knows its variants best, so its list stands."""
+    if state.parent_gtin:
+        claims = [_without_barcode(claim, state.parent_gtin) for claim in claims]
     if len(claims) > 1 and not state.priced:
         return claims
     if _holds_only_the_chosen_variant(state, claims):
@@ -80,7 +84,7 @@ def _join(in_state: Listing, claim: Claim, *, is_only_variant: bool, overrules: 
     markup_is_stale = agree(in_markup.price, in_state.was_price)
     if in_state.price and (overrules or in_markup.doubts or markup_is_stale or not _same_currency(in_state, in_markup)):
         if is_only_variant:
-            in_state = replace(in_state, title=in_markup.title or in_state.title)
+            in_state = replace(in_state, title=_lone_title(in_markup, in_state))
         return Claim(filled(in_state, in_markup))
 
     listing = replace(
@@ -88,7 +92,9 @@ def _join(in_state: Listing, claim: Claim, *, is_only_variant: bool, overrules: 
         variant_id=in_state.variant_id or in_markup.variant_id,
         gtin=in_state.gtin or in_markup.gtin,
     )
-    if not is_only_variant:
+    if is_only_variant:
+        listing = replace(listing, title=_lone_title(in_markup, in_state))
+    else:
         listing = replace(
             listing,
             title=in_state.title or in_markup.title,
@@ -100,6 +106,21 @@ def _join(in_state: Listing, claim: Claim, *, is_only_variant: bool, overrules: 
     if in_state.price and in_markup.price:
         return Claim(listing, (*claim.conflicting, in_state))
     return Claim(listing, claim.conflicting)
+
+
+def _lone_title(in_markup: Listing, in_state: Listing) -> str | None:
+    """Give the markup's title, with the options that only the state names. Without its size it is another product."""
+    if not in_markup.title or not in_state.title:
+        return in_markup.title or in_state.title
+    title_words = words_of(in_markup.title)
+    options = in_state.title.split(" - ")[1:]
+    return variant_title(in_markup.title, *(option for option in options if not words_of(option) <= title_words))
+
+
+def _without_barcode(claim: Claim, gtin: Gtin) -> Claim:
+    if claim.listing.gtin != gtin:
+        return claim
+    return Claim(replace(claim.listing, gtin=None), claim.conflicting)
 
 
 def _with_full_title(listing: Listing, state: Described, name: str | None) -> Listing:

@@ -3,7 +3,14 @@
 from urllib.parse import parse_qsl, urlsplit
 
 from pricedawn.extract.app_state import app_state_product
-from pricedawn.extract.kinds import MANY_CARDS, announced_kind, empty_kind, looks_like_a_list, looks_like_a_product
+from pricedawn.extract.kinds import (
+    MANY_CARDS,
+    announced_kind,
+    asks_for_a_password,
+    empty_kind,
+    looks_like_a_list,
+    looks_like_a_product,
+)
 from pricedawn.extract.markup.open_graph import open_graph_currency
 from pricedawn.extract.markup.reader import Markup, read_markup
 from pricedawn.extract.merge import Claim, merge_markup, merge_state
@@ -11,16 +18,19 @@ from pricedawn.extract.names import words_of
 from pricedawn.extract.settle import (
     settle_prices,
     settle_without_page,
+    with_doubt,
+    with_doubts_of_page,
     with_shown_price,
-    with_tax_doubt,
     with_trusted_price,
 )
+from pricedawn.extract.tax import StatedTax, stated_tax
 from pricedawn.extract.tidy import tidied
 from pricedawn.extract.visible.heading import Heading, Headings
-from pricedawn.extract.visible.labels import printed_codes
+from pricedawn.extract.visible.labels import printed_brand, printed_codes
 from pricedawn.extract.visible.selector import selected_price
 from pricedawn.extract.visible.view import GLANCE, SEARCH, ProductView, best_view
-from pricedawn.formats.html.described import agree
+from pricedawn.extract.words import Cue, may_hold
+from pricedawn.formats.html.described import Described, agree
 from pricedawn.formats.html.document import Document
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
@@ -28,7 +38,7 @@ from pricedawn.model.reading import PageHints, PageKind, Reading
 from pricedawn.platforms.page_readers import platform_product
 from pricedawn.text.bot_check import is_bot_check
 
-EXTRACTOR_VERSION = 9
+EXTRACTOR_VERSION = 10
 """Raised whenever the same bytes may give another answer."""
 
 _DOUBTS_SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
@@ -39,11 +49,17 @@ def read_page(body: bytes, url: str, hints: PageHints, content_type: str | None 
     if is_bot_check(body):
         return Reading(PageKind.BOT_CHECK)
     document = Document(body, url, content_type)
+    if asks_for_a_password(document):
+        return Reading(PageKind.OTHER)
+    return _read_document(document, hints)
+
+
+def _read_document(document: Document, hints: PageHints) -> Reading:
     headings = Headings(document)
     currency = open_graph_currency(document) or hints.currency
 
     # What the page tells search engines.
-    markup = read_markup(document, headings.first, currency)
+    markup = read_markup(document, headings.first, currency=currency, country=hints.country)
     name = next((product.title for product in markup.products if product.title), None)
     kind = announced_kind(document, headings.first)
     heading_names_the_product = bool(name) and words_of(name) == words_of(headings.first)
@@ -73,22 +89,25 @@ def read_page(body: bytes, url: str, hints: PageHints, content_type: str | None 
     if shows_a_list or declares_a_list:
         return Reading(PageKind.CATEGORY)
 
-    listings = _priced_listings(claims, view, document=document, hints=hints, currency=currency)
+    tax = stated_tax([*markup.products, markup.open_graph], state, hints)
+    listings = _priced_listings(claims, view, document=document, hints=hints, currency=currency, tax=tax)
+    listings = _with_country_doubt(listings, markup, state=state, country=hints.country)
     is_selected = listings[0].price_source == PriceSource.SELECTOR
-    if not is_described and not is_selected and not looks_like_a_product(document, view):
+    if not is_described and not is_selected and not looks_like_a_product(document, view, is_article=markup.is_article):
         return Reading(empty_kind(document, view))
     if len(listings) == 1:
-        listings = [_completed_from_view(listings[0], view, document=document, name=name)]
+        listing = _with_stock_shown(listings[0], view, document=document, state=state)
+        listings = [_completed_from_view(listing, view, document=document, name=name)]
     if not is_described and not listings[0].price and not listings[0].identifiable:
         return Reading(empty_kind(document, view))
-    return Reading(PageKind.PRODUCT, tidied(_main_first(listings, url), url))
+    return Reading(PageKind.PRODUCT, tidied(_main_first(listings, document.url), document.url))
 
 
 def read_markup_alone(body: bytes, url: str, hints: PageHints) -> Reading:
     """Read only JSON-LD, microdata and Open Graph, for measuring what the other readers add."""
     document = Document(body, url)
     currency = open_graph_currency(document) or hints.currency
-    markup = read_markup(document, Headings(document).first, currency)
+    markup = read_markup(document, Headings(document).first, currency=currency, country=hints.country)
     if not markup.products and not markup.open_graph.priced:
         return Reading(PageKind.OTHER)
     listings = settle_without_page(_markup_claims(markup))
@@ -110,6 +129,34 @@ def _has_price(claims: list[Claim]) -> bool:
     return any(claim.listing.price for claim in claims)
 
 
+def _with_country_doubt(
+    listings: list[Listing], markup: Markup, *, state: Described | None, country: str | None
+) -> list[Listing]:
+    """Doubt every price if the platform, or each offer in the markup, says that it is for another country."""
+    if country and state and state.country:
+        is_abroad = state.country != country
+    else:
+        priced = [listing for product in markup.products for listing in product.listings if listing.price]
+        is_abroad = bool(priced) and all(Doubt.OTHER_COUNTRY in listing.doubts for listing in priced)
+    if is_abroad:
+        return with_doubt(listings, Doubt.OTHER_COUNTRY)
+    return listings
+
+
+def _with_stock_shown(listing: Listing, view: ProductView, *, document: Document, state: Described | None) -> Listing:
+    """Believe a plain "sold out" on the page over markup, where many themes always write "in stock"."""
+    platform_knows = state is not None and state.listings[0].availability != Availability.UNKNOWN
+    if listing.availability != Availability.IN_STOCK or platform_knows:
+        return listing
+    if not may_hold(view.screen.text, Cue.SOLD_OUT) or not view.controls.plainly_sold_out:
+        return listing
+    # A working buy button may lie beyond a glance.
+    whole_view = ProductView(document, view.heading, currency=listing.currency, reach=SEARCH)
+    if not whole_view.controls.plainly_sold_out:
+        return listing
+    return replace(listing, availability=Availability.OUT_OF_STOCK)
+
+
 def _may_be_a_list(claims: list[Claim], markup: Markup, view: ProductView) -> bool:
     """Whether the markup leaves room for this to be a category page.
 
@@ -124,7 +171,13 @@ def _may_be_a_list(claims: list[Claim], markup: Markup, view: ProductView) -> bo
 
 
 def _priced_listings(
-    claims: list[Claim], view: ProductView, *, document: Document, hints: PageHints, currency: str | None
+    claims: list[Claim],
+    view: ProductView,
+    *,
+    document: Document,
+    hints: PageHints,
+    currency: str | None,
+    tax: StatedTax,
 ) -> list[Listing]:
     """Give the listings their final prices: by the site's settings if they say how, or else by all the sources."""
     if hints.price_selector:
@@ -137,27 +190,25 @@ def _priced_listings(
         listings = _main_first(settle_without_page(claims), document.url)
         listings = with_trusted_price(listings, replace(view.shown, doubts=doubts), PriceSource.VISIBLE)
     elif _has_price(claims):
-        listings = settle_prices(claims, view, net_expected=hints.net_expected)
+        listings = settle_prices(claims, view, tax)
     else:
-        listings = _priced_from_view([claim.listing for claim in claims], view, hints)
+        listings = _priced_from_view([claim.listing for claim in claims], view, tax)
     if hints.price_selector:
         return [replace(listing, doubts=(*listing.doubts, Doubt.SELECTOR_MISSED)) for listing in listings]
     return listings
 
 
-def _priced_from_view(listings: list[Listing], view: ProductView, hints: PageHints) -> list[Listing]:
+def _priced_from_view(listings: list[Listing], view: ProductView, tax: StatedTax) -> list[Listing]:
     """Give the first listing the visible price. A sold-out page often has none, so there it must be a clear one."""
     is_sold_out = Availability.OUT_OF_STOCK in (listings[0].availability, view.controls.availability)
     if not view.shown or (is_sold_out and not view.is_clear):
         return listings
     listings = [with_shown_price(listings[0], view.shown), *listings[1:]]
-    if hints.net_expected:
-        return listings
-    return with_tax_doubt(listings, view)
+    return with_doubts_of_page(listings, view, tax)
 
 
 def _completed_from_view(listing: Listing, view: ProductView, *, document: Document, name: str) -> Listing:
-    """Give a page's only listing the stock, codes and title that the page shows and the markup left out."""
+    """Give a page's only listing the stock, codes, brand and title that the page shows and the markup left out."""
     if listing.availability == Availability.UNKNOWN:
         listing = replace(listing, availability=view.controls.availability)
     # Some markup has a name where the SKU should be.
@@ -165,6 +216,8 @@ def _completed_from_view(listing: Listing, view: ProductView, *, document: Docum
     if want_sku or not listing.gtin:
         sku, gtin = printed_codes(document, view, want_sku=want_sku)
         listing = replace(listing, sku=sku or listing.sku, gtin=listing.gtin or gtin)
+    if not listing.brand:
+        listing = replace(listing, brand=printed_brand(view))
     # Open Graph's title is the page's, and often has the shop's name in it.
     if not listing.title or (view.heading and listing.title == document.meta.get("og:title")):
         listing = replace(listing, title=name)

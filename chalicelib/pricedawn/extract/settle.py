@@ -2,7 +2,9 @@
 
 from decimal import Decimal
 
+from pricedawn.extract.conditions import is_conditional
 from pricedawn.extract.merge import Claim
+from pricedawn.extract.tax import StatedTax, lack_tax, shows_the_wanted_side
 from pricedawn.extract.visible.price import STRONG, PriceCandidate, former_prices_beside
 from pricedawn.extract.visible.view import ProductView, ShownPrice
 from pricedawn.formats.html.described import agree
@@ -15,22 +17,23 @@ _SIDE_BY_SIDE = 2  # lines
 _LOWEST_SALE_SHARE = Decimal("0.3")  # of the former price
 
 
-def settle_prices(claims: list[Claim], view: ProductView, *, net_expected: bool) -> list[Listing]:
+def settle_prices(claims: list[Claim], view: ProductView, tax: StatedTax) -> list[Listing]:
     """Return the listings with their final prices and doubts. The one that the page shows comes first."""
     if view.heading is None:
-        return settle_without_page(claims)
+        return _with_tax_doubt(settle_without_page(claims), view, tax, read_labels=False)
     listings = [_resolve_conflict(claim, view) for claim in claims]
     if not any(listing.doubts for listing in listings):
         plain_price = view.leads_with({listing.price for listing in listings if listing.price})
         if plain_price:
-            return _confirmed(listings, plain_price)
+            return _with_tax_doubt(_confirmed(listings, plain_price), view, tax, read_labels=False)
     listings = _rescaled(listings, view)
+    is_lone_and_sure = len(listings) == 1 and not listings[0].doubts
+    if is_lone_and_sure and shows_the_wanted_side(listings[0], view, tax) and view.shown:
+        return with_doubts_of_page([with_shown_price(listings[0], view.shown)], view, tax)
     listings = _checked_against_best_price(listings, view)
     if len({listing.price for listing in listings}) == 1:  # or else the page's words are about one variant only
         listings = [_checked_against_nearby_words(listing, view) for listing in listings]
-    if net_expected:
-        return listings
-    return with_tax_doubt(listings, view)
+    return with_doubts_of_page(listings, view, tax)
 
 
 def settle_without_page(claims: list[Claim]) -> list[Listing]:
@@ -38,11 +41,27 @@ def settle_without_page(claims: list[Claim]) -> list[Listing]:
     return [_resolve_conflict(claim, None) for claim in claims]
 
 
-def with_tax_doubt(listings: list[Listing], view: ProductView) -> list[Listing]:
-    """Doubt every listing if the page adds "+ VAT" to the first one's price: then all of them lack the tax."""
-    if listings[0].doubts or not view.is_only_net(listings[0].price):
+def with_doubts_of_page(listings: list[Listing], view: ProductView, tax: StatedTax) -> list[Listing]:
+    """Doubt every listing if the page shows the first one's price as conditional, or as lacking tax."""
+    main = listings[0]
+    if not main.doubts and is_conditional(view, main.price):
+        # A dearer variant's price beside the first one's is no sign of a condition.
+        other_prices = {listing.price for listing in listings} - {main.price}
+        if not any(view.shows(price) for price in other_prices):
+            return with_doubt(listings, Doubt.CONDITIONAL)
+    return _with_tax_doubt(listings, view, tax, read_labels=True)
+
+
+def with_doubt(listings: list[Listing], doubt: Doubt) -> list[Listing]:
+    return [_doubted(listing, doubt) for listing in listings]
+
+
+def _with_tax_doubt(listings: list[Listing], view: ProductView, tax: StatedTax, *, read_labels: bool) -> list[Listing]:
+    # A missing tax explains why sources disagree. Any other doubt stands alone.
+    is_doubted = all(set(listing.doubts) - {Doubt.SOURCES_DISAGREE} for listing in listings)
+    if is_doubted or not lack_tax(listings, view, tax, read_labels=read_labels):
         return listings
-    return [_doubted(listing, Doubt.CONDITIONAL) for listing in listings]
+    return with_doubt(listings, Doubt.CONDITIONAL)
 
 
 def with_trusted_price(listings: list[Listing], shown: ShownPrice, source: PriceSource) -> list[Listing]:
@@ -179,7 +198,7 @@ def _contradicted(listings: list[Listing], shown: ShownPrice, view: ProductView)
 
 
 def _checked_against_nearby_words(listing: Listing, view: ProductView) -> Listing:
-    """Doubt a price from markup that the page shows as an instalment, a lowest price or a former one."""
+    """Doubt a price from markup that the page shows as a lowest price or a former one."""
     if listing.doubts or listing.price_source == PriceSource.VISIBLE:
         return listing
     places = view.places_of(listing.price)
@@ -190,11 +209,7 @@ def _checked_against_nearby_words(listing: Listing, view: ProductView) -> Listin
     best = places[0]
     if Doubt.RANGE in best.doubts:
         return _doubted(listing, Doubt.RANGE)
-    if all(Doubt.CONDITIONAL in place.doubts for place in places):
-        has_dearer_neighbour = any(other.amount > best.amount for other in view.prices_beside(best))
-        if has_dearer_neighbour or all(place.labelled_conditional for place in places):
-            return _doubted(listing, Doubt.CONDITIONAL)
-    if len(places) == 1 and _has_sale_price_beside(best, view):
+    if len(places) == 1 and not is_conditional(view, listing.price) and _has_sale_price_beside(best, view):
         return _doubted(listing, Doubt.SEVERAL_PRICES)
     return listing
 

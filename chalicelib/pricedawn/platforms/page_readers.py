@@ -3,8 +3,10 @@
 from pricedawn.formats.html.described import Described
 from pricedawn.formats.html.document import Document
 from pricedawn.platforms.registry import PLATFORMS
+from pricedawn.platforms.tiendanube import page as tiendanube_page
 
 _READERS = [platform.read_page for platform in PLATFORMS if platform.read_page]
+_READERS.append(tiendanube_page.read_page)  # it has no list or export, so the registry does not name it
 
 
 def platform_product(document: Document, currency: str | None) -> Described | None:

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from pricedawn.extract.markup.things import Thing
+from pricedawn.extract.words import Cue, cues_in
 from pricedawn.formats.html.schema_values import term
+from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt
 from pricedawn.text.currencies import currency_code
 from pricedawn.text.prices import Price, parse_price
@@ -31,6 +33,7 @@ class OfferPricing:
     was_price: Decimal | None = None
     currency: str | None = None
     doubts: tuple[Doubt, ...] = ()
+    includes_tax: bool | None = None  # None if the markup does not say
 
 
 @dataclass(slots=True)
@@ -82,7 +85,21 @@ def offer_pricing(offer: Thing, usual_currency: str | None) -> OfferPricing:
     amounts.high = _prices([offer], "highprice", currency) or _prices(specifications, "maxprice", currency)
     if not amounts.high and offer.text("offercount") == "1":
         amounts.high = amounts.low
-    return _choose_price(amounts, currency)
+    pricing = _choose_price(amounts, currency)
+    return replace(pricing, includes_tax=_includes_tax(pricing, [offer, *specifications]))
+
+
+def _includes_tax(pricing: OfferPricing, things: list[Thing]) -> bool | None:
+    """Say whether the price is with tax, by the things that give this amount or none."""
+    answers = set()
+    for thing in things:
+        is_gross = thing.is_true("valueaddedtaxincluded")
+        if not is_gross and not thing.is_false("valueaddedtaxincluded"):
+            continue
+        amounts = [price.amount for price in _prices([thing], "price", pricing.currency)]
+        if not amounts or pricing.price in amounts:
+            answers.add(is_gross)
+    return max(answers, default=None)
 
 
 def _stated_currency(things: list[Thing]) -> str | None:
@@ -139,6 +156,8 @@ def _prices(things: list[Thing], name: str, currency: str | None) -> list[Price]
 def _is_conditional(thing: Thing) -> bool:
     """Whether the price is only for some buyers, for a lease, for several units or for a measure."""
     if any(name in thing for name in _CONDITIONS):
+        return True
+    if cues_in((thing.text("name") or "")[:60]) >= {Cue.PRICE, Cue.CONDITIONAL}:  # as in "Precio con tarjeta"
         return True
     if any(term(kind) in _TRADE_CUSTOMERS for kind in thing.texts("eligiblecustomertype")):
         return True

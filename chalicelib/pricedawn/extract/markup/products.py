@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
 
 from pricedawn.extract.markup.offer_prices import offer_pricing
+from pricedawn.extract.markup.regions import is_for_another_country
 from pricedawn.extract.markup.things import Thing
 from pricedawn.formats.html.described import MAX_LISTINGS, Described, filled
 from pricedawn.formats.html.schema_values import availability_of, condition_of
@@ -11,6 +14,7 @@ from pricedawn.model.frozen import replace
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.currencies import currency_code
 from pricedawn.text.variants import variant_title
 
 PRODUCT_TYPES = {"product", "productgroup", "productmodel", "individualproduct", "someproducts", "productcollection"}
@@ -19,21 +23,77 @@ OFFER_TYPES = {"offer", "aggregateoffer"}
 _SELLABLE_TYPES = {"book", "vehicle", "car", "videogame", "softwareapplication", "drug", "dietarysupplement", "course"}
 _BARCODES = ("gtin13", "gtin", "gtin14", "gtin12", "gtin8", "ean", "upc", "isbn")
 _VARIANT_IN_URL = re.compile(r"[?&](?:variant|variant_id|variation_id)=(\d+)")
+_SIZE = re.compile(r"\d[\d.,x× ]{0,15}[^\W\d]{1,10}")
 _OPTIONS = ("color", "size", "material", "pattern")
 
 
-def described_products(things: list[Thing], source: PriceSource, currency: str | None) -> list[Described]:
+@dataclass(slots=True)
+class _OfferReader:
+    """Reads one product's offers, and notes which of their prices are said to be with tax or without."""
+
+    source: PriceSource
+    currency: str | None
+    country: str | None
+    net_prices: set[Decimal] = field(default_factory=set)
+    gross_prices: set[Decimal] = field(default_factory=set)
+
+    def listing(self, offer: Thing, aggregate: Thing | None = None) -> Listing:
+        """Make a listing of an offer. It takes its currency from the aggregate that holds it, if it states none."""
+        currency = self.currency
+        is_abroad = is_for_another_country(offer, self.country)
+        if aggregate:
+            currency = currency_code(aggregate.text("pricecurrency")) or currency
+            is_abroad |= is_for_another_country(aggregate, self.country)
+        pricing = offer_pricing(offer, currency)
+        if pricing.price and pricing.includes_tax:
+            self.gross_prices.add(pricing.price)
+        elif pricing.price and pricing.includes_tax is False:
+            self.net_prices.add(pricing.price)
+        listing = _unpriced_listing(offer)
+        items = offer.things("itemoffered")
+        if items:
+            listing = filled(listing, _unpriced_listing(items[0]))
+        doubts = pricing.doubts
+        if is_abroad:
+            doubts += (Doubt.OTHER_COUNTRY,)
+        return replace(
+            listing,
+            seller=offer.text("seller", "offeredby"),
+            price=pricing.price,
+            was_price=pricing.was_price,
+            currency=pricing.currency,
+            price_source=self.source if pricing.price else None,
+            doubts=doubts,
+        )
+
+    def described(self, title: str | None, url: str | None, listings: tuple[Listing, ...]) -> Described:
+        return Described(
+            title, url, listings, net_prices=frozenset(self.net_prices), gross_prices=frozenset(self.gross_prices)
+        )
+
+
+def described_products(
+    things: list[Thing], source: PriceSource, *, currency: str | None, country: str | None
+) -> list[Described]:
     """Describe the outermost products of the markup. Those that they recommend or list are left out."""
     products = []
-    for product, outer_offer in _outermost_products(things):
-        listings = _product_listings(product, outer_offer, source=source, currency=currency)
-        products.append(Described(product.text("name"), product.text("url", "@id"), listings))
+    outermost = list(_outermost_products(things))
+    variants_by_group = _variants_by_group([product for product, _ in outermost])
+    grouped = {variant.identity for variants in variants_by_group.values() for variant in variants}
+    for product, outer_offer in outermost:
+        if product.identity in grouped:
+            continue
+        reader = _OfferReader(source, currency, country)
+        variants = variants_by_group.get(product.identity) or _listed_variants(product)
+        listings = _product_listings(product, variants=variants, outer_offer=outer_offer, reader=reader)
+        products.append(reader.described(product.text("name"), product.text("url", "@id"), listings))
     # A theme may close the product's element before its offer, or mark up nothing but the offer.
     loose_offers = [thing for thing in things if "offer" in thing.types and "itemoffered" not in thing]
     if len(loose_offers) == 1 and len(products) < 2 and not any(product.priced for product in products):
-        listing = _offer_listing(loose_offers[0], source, currency)
+        reader = _OfferReader(source, currency, country)
+        listing = reader.listing(loose_offers[0])
         if listing.price:
-            products.append(Described(None, None, (listing,)))
+            products.append(reader.described(None, None, (listing,)))
     return products
 
 
@@ -41,7 +101,7 @@ def _outermost_products(things: list[Thing]) -> Iterator[tuple[Thing, Thing | No
     """Give each product once, with the offer around it where the markup starts from the offer."""
     seen = set()
     for root in things[:MAX_LISTINGS]:
-        for thing in (root, *root.things("mainentity"), *root.things("object")):
+        for thing in (root, *_subjects(root)):
             outer_offer = None
             products = [thing]
             if thing.types & OFFER_TYPES:
@@ -53,26 +113,56 @@ def _outermost_products(things: list[Thing]) -> Iterator[tuple[Thing, Thing | No
                     yield product, outer_offer
 
 
+def _subjects(root: Thing) -> list[Thing]:
+    """Return the things that a page, an action or a shop's own kind of wrapper is about."""
+    subjects = root.things("mainentity") + root.things("object")
+    is_wrapper = "product" in root or "about" in root
+    if is_wrapper and all(name.endswith("page") for name in root.types):
+        subjects += root.things("product") + [thing for thing in root.things("about") if "offers" in thing]
+    return subjects
+
+
+def _listed_variants(product: Thing) -> list[Thing]:
+    return product.things("hasvariant") or [model for model in product.things("model") if "offers" in model]
+
+
+def _variants_by_group(products: list[Thing]) -> dict[int, list[Thing]]:
+    """Find the variants that stand beside their group and name it, for each group that lists none itself."""
+    group_by_name: dict[str, int] = {}
+    for product in products:
+        if "productgroup" in product.types and "hasvariant" not in product:
+            for name in (*product.texts("@id"), *product.texts("productgroupid")):
+                group_by_name[name] = product.identity
+    variants: dict[int, list[Thing]] = {}
+    for product in products:
+        names = product.texts("inproductgroupwithid") + product.texts("isvariantof")
+        for group in product.things("isvariantof"):
+            names += group.texts("@id") + group.texts("productgroupid")
+        groups = [group_by_name[name] for name in names if name in group_by_name]
+        if groups and "offers" in product and "productgroup" not in product.types:
+            variants.setdefault(groups[0], []).append(product)
+    return variants
+
+
 def _is_product(thing: Thing) -> bool:
     types = thing.types
     return bool(types & PRODUCT_TYPES or (types & _SELLABLE_TYPES and "offers" in thing))
 
 
 def _product_listings(
-    product: Thing, outer_offer: Thing | None, *, source: PriceSource, currency: str | None
+    product: Thing, *, variants: list[Thing], outer_offer: Thing | None, reader: _OfferReader
 ) -> tuple[Listing, ...]:
     """List the offers of the product's variants, or its own offers if those give no price."""
     parent = _unpriced_listing(product)
     listings: list[Listing] = []
-    variants = product.things("hasvariant") or [model for model in product.things("model") if "offers" in model]
     for variant in variants:
         if len(listings) < MAX_LISTINGS and "offers" in variant:
             offers = variant.things("offers") or [variant]
-            listings += _offer_listings(_variant_listing(variant, parent), offers, source=source, currency=currency)
+            listings += _offer_listings(_variant_listing(variant, parent), offers, reader)
     variants_are_priced = any(listing.price for listing in listings)
     if not listings or ("offers" in product and not variants_are_priced):
         offers = product.things("offers") or product.things("offer") or product.things("offerdetails")
-        listings = _offer_listings(parent, offers or [outer_offer or product], source=source, currency=currency)
+        listings = _offer_listings(parent, offers or [outer_offer or product], reader)
     return tuple(dict.fromkeys(listings))[:MAX_LISTINGS]
 
 
@@ -84,15 +174,16 @@ def _variant_listing(variant: Thing, parent: Listing) -> Listing:
     return filled(replace(listing, title=title), parent, same_variant=False)
 
 
-def _offer_listings(
-    product: Listing, offers: list[Thing], *, source: PriceSource, currency: str | None
-) -> list[Listing]:
+def _offer_listings(product: Listing, offers: list[Thing], reader: _OfferReader) -> list[Listing]:
     """Make a listing of each offer, and fill its gaps from the product."""
-    single_offers: list[Thing] = []
-    for offer in offers[:MAX_LISTINGS]:
-        single_offers += offer.things("offers") or [offer]  # an aggregate offer holds others
-    listings = [_offer_listing(offer, source, currency) for offer in single_offers[:MAX_LISTINGS]]
-    listings = _without_repeats(listings, currency)
+    listings: list[Listing] = []
+    for offer in offers:
+        room = MAX_LISTINGS - len(listings)
+        if room <= 0:
+            break
+        held = offer.things("offers")[:room]  # an aggregate offer holds others
+        listings += [reader.listing(single, aggregate=offer) for single in held] or [reader.listing(offer)]
+    listings = _without_repeats(listings, reader.currency)
     # Offers with codes or names of their own are variants, and the parent's codes belong to one of them at most.
     are_variants = len({(listing.sku, listing.gtin, listing.variant_id, listing.title) for listing in listings}) > 1
     completed = []
@@ -101,37 +192,28 @@ def _offer_listings(
             title = variant_title(product.title, listing.title)
             is_parent = listing.sku is not None and listing.sku == product.sku
         else:
-            title = product.title or listing.title
+            title = _title_of_only_variant(product, listing)
             is_parent = True
         completed.append(filled(replace(listing, title=title), product, same_variant=is_parent))
     return completed
 
 
+def _title_of_only_variant(product: Listing, offer: Listing) -> str | None:
+    """Give the product's title, with the offer's name if that is a size such as "50 ml"."""
+    if offer.title and _SIZE.fullmatch(offer.title):
+        return variant_title(product.title, offer.title)
+    return product.title or offer.title
+
+
 def _without_repeats(listings: list[Listing], usual_currency: str | None) -> list[Listing]:
-    """Drop empty offers, and those that repeat another for members or in a second currency. One always stays."""
+    """Drop empty offers, and those that repeat another for members, another country or currency. One stays."""
     listings = [listing for listing in listings if listing.price or listing.sku or listing.gtin] or listings[:1]
-    listings = [listing for listing in listings if Doubt.CONDITIONAL not in listing.doubts] or listings
+    for doubt in (Doubt.OTHER_COUNTRY, Doubt.CONDITIONAL):
+        listings = [listing for listing in listings if doubt not in listing.doubts] or listings
     currency = listings[0].currency
     if any(listing.currency == usual_currency for listing in listings):
         currency = usual_currency
     return [listing for listing in listings if not currency or listing.currency in (None, currency)]
-
-
-def _offer_listing(offer: Thing, source: PriceSource, currency: str | None) -> Listing:
-    pricing = offer_pricing(offer, currency)
-    listing = _unpriced_listing(offer)
-    items = offer.things("itemoffered")
-    if items:
-        listing = filled(listing, _unpriced_listing(items[0]))
-    return replace(
-        listing,
-        seller=offer.text("seller", "offeredby"),
-        price=pricing.price,
-        was_price=pricing.was_price,
-        currency=pricing.currency,
-        price_source=source if pricing.price else None,
-        doubts=pricing.doubts,
-    )
 
 
 def _unpriced_listing(thing: Thing) -> Listing:

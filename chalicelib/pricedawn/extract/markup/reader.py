@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from stringzilla import find
+
 from pricedawn.extract.markup.json_ld import json_ld_things
 from pricedawn.extract.markup.microdata import microdata_things
 from pricedawn.extract.markup.open_graph import open_graph_product
@@ -13,6 +15,7 @@ from pricedawn.formats.html.document import Document
 from pricedawn.model.offer import PriceSource
 
 _LIST_TYPES = {"collectionpage", "searchresultspage", "offercatalog"}
+_ARTICLE_TYPES = {"blogposting", "newsarticle", "blog"}
 # Points for how well a product fits the page. Its name gives up to 2.
 _FIT_BY_ADDRESS = {True: 2, None: 0, False: -1}  # it is the page's, there is none, it is another page's
 _BONUS_FOR_A_PRICE = 0.3
@@ -26,36 +29,40 @@ class Markup:
     products: list[Described]  # the page's own, once for each time that schema.org describes it
     open_graph: Described
     is_list: bool  # it says so, or describes several products of which none is the page's
+    is_article: bool
 
 
-def read_markup(document: Document, heading: str, currency: str | None) -> Markup:
+def read_markup(document: Document, heading: str, *, currency: str | None, country: str | None) -> Markup:
     """Read what the page's markup says of its own product, leaving out the products that it recommends."""
     page = _PageIdentity(document, heading)
     open_graph = open_graph_product(document, currency)
 
     things = json_ld_things(document)
-    products = described_products(things, PriceSource.JSON_LD, currency)
+    products = described_products(things, PriceSource.JSON_LD, currency=currency, country=country)
     in_json_ld = page.own_products(products)
     is_list = not in_json_ld and len(products) > 2
     is_list |= any(thing.types & _LIST_TYPES for thing in things)
+    is_article = any(thing.types & _ARTICLE_TYPES for thing in things)
     if in_json_ld and _is_complete(in_json_ld[0]):
-        return Markup(in_json_ld, open_graph, is_list)
+        return Markup(in_json_ld, open_graph, is_list=is_list, is_article=is_article)
 
     things = microdata_things(document, currency, rdfa=not in_json_ld)
-    products = described_products(things, PriceSource.MICRODATA, currency)
+    products = described_products(things, PriceSource.MICRODATA, currency=currency, country=country)
     in_html = page.own_products(products, is_second_source=bool(in_json_ld))
     is_list |= not in_html and len(products) > 2
     is_list |= any(thing.types & _LIST_TYPES for thing in things)
 
     is_priced = any(product.priced for product in (*in_json_ld, *in_html, open_graph))
     only_other_products = bool(products) and not in_html
-    if not is_priced and not only_other_products:
+    # The quick reader misses what `itemref` adds to an offer, such as its currency and stock.
+    has_references = bool(in_html) and find(document.html, b"itemref=") >= 0
+    if has_references or (not is_priced and not only_other_products):
         for things in thorough_things(document, currency):
-            products = described_products(things, PriceSource.MICRODATA, currency)
+            products = described_products(things, PriceSource.MICRODATA, currency=currency, country=country)
             own = page.own_products(products, is_second_source=bool(in_json_ld))
             if any(product.priced for product in own):
-                return Markup(in_json_ld + own, open_graph, is_list)
-    return Markup(in_json_ld + in_html, open_graph, is_list)
+                return Markup(in_json_ld + own, open_graph, is_list=is_list, is_article=is_article)
+    return Markup(in_json_ld + in_html, open_graph, is_list=is_list, is_article=is_article)
 
 
 def _is_complete(product: Described) -> bool:

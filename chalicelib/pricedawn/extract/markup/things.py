@@ -75,6 +75,9 @@ class Thing:
         """Whether the property says "false", as against "true" or nothing."""
         return self._data.get(name) is False or term(self.text(name) or "") == "false"
 
+    def is_true(self, name: str) -> bool:
+        return self._data.get(name) is True or term(self.text(name) or "") == "true"
+
     def _name_or_value(self) -> Any:
         for key in _TEXT_OF_A_THING:
             value = self._data.get(key)

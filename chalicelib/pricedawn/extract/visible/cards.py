@@ -2,13 +2,17 @@
 
 from collections import Counter, defaultdict
 
+from selectolax.lexbor import LexborNode
+
 from pricedawn.extract.names import same_page
 from pricedawn.extract.visible.amounts import Amount
 from pricedawn.extract.visible.elements import Element
 from pricedawn.extract.visible.screen import Screen
+from pricedawn.extract.words import Cue, cues_in
 
 _MAX_AMOUNTS_IN_CARD = 6
 _MAX_LINKS_IN_CARD = 4
+_LEVELS_IN_CARD = 4
 _NAME_TAGS = "h2, h3, h4"
 _PICTURE_OR_NAME_LINK = (
     ":is(a:has(img, h2, h3, h4), :is(h2, h3, h4, [class*=title], [class*=name]) > a, a[class*=title])"
@@ -30,8 +34,34 @@ def find_cards(screen: Screen, amounts: list[Amount], page_url: str) -> set[Elem
         return cards
     wrappers: set[Element] = set()
     for amount in amounts[:_MAX_AMOUNTS_IN_CARD]:
-        wrappers.update(screen.own_lineage(amount.element)[1:4])
+        wrappers.update(screen.own_lineage(amount.element)[1:_LEVELS_IN_CARD])
     return {element for element in wrappers if _is_lone_card(element, page_url)}
+
+
+def first_substitute(screen: Screen, amounts: list[Amount], *, note_line: int, page_url: str) -> Amount | None:
+    """Find the amount of a product that is offered after a "sold out" note: it shares a box with a link to it."""
+    note = screen.element(note_line)
+    for amount in amounts:
+        if amount.line <= note_line:
+            continue
+        for box in screen.own_lineage(amount.element)[:_LEVELS_IN_CARD]:
+            if box.holds(note):
+                break
+            links = box.node.css("a[href]")[:_MAX_LINKS_IN_CARD]
+            if any(_names_another_product(link, page_url) for link in links):
+                return amount
+        return None
+    return None
+
+
+def _names_another_product(link: LexborNode, page_url: str) -> bool:
+    """Whether a link leads away by a picture or a name, and not by words such as "shipping costs"."""
+    if not _leads_away(link.attributes.get("href"), page_url):
+        return False
+    text = link.text(separator=" ")[:200]
+    if cues_in(text) & {Cue.OTHER_AMOUNT, Cue.CONDITIONAL, Cue.SOLD_OUT, Cue.GROSS, Cue.NET}:
+        return False
+    return len(text.split()) > 1 or link.css_first("img") is not None
 
 
 def is_link_away(element: Element, page_url: str) -> bool:

@@ -3,8 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from pricedawn.extract.visible.amounts import Amount
+from pricedawn.extract.visible.cards import first_substitute
 from pricedawn.extract.visible.elements import Element, Mark, marks_of
 from pricedawn.extract.visible.screen import Screen
+from pricedawn.extract.visible.stock_notes import is_labelled_note, is_plain_note
 from pricedawn.extract.words import Cue, cues_in
 from pricedawn.model.offer import Availability
 
@@ -33,16 +36,28 @@ class Controls:
     sort_lines: tuple[int, ...]  # where a list can be sorted or filtered
     can_buy: bool
     availability: Availability
+    plainly_sold_out: bool  # so plainly that it outweighs the markup
     end: int  # the line where other products begin
 
 
-def find_controls(screen: Screen, cards: set[Element]) -> Controls:
+def find_controls(screen: Screen, cards: set[Element], *, amounts: list[Amount], page_url: str) -> Controls:
     """Find the product's own buy button and stock notes, and say from them whether it is in stock."""
     lines, end = _signposts(screen, cards)
+    plain_notes = [line for line in lines[Cue.SOLD_OUT] if is_plain_note(screen, line)]
+    if plain_notes:
+        substitute = first_substitute(screen, amounts, note_line=plain_notes[0], page_url=page_url)
+        if substitute and substitute.line <= end:
+            end = substitute.line - 1
+            lines = {cue: [line for line in found if line <= end] for cue, found in lines.items()}
     buy_lines = [line for line in lines[Cue.BUY] if len(screen.lines[line].split()) <= _MAX_WORDS_ON_BUTTON]
     buttons = [screen.element(line) for line in buy_lines] or _wordless_buttons(screen, cards)
     is_enabled = any(not marks_of(button.lineage(3)) & Mark.DISABLED.value for button in buttons)
-    if is_enabled and buy_lines:
+    plainly_sold_out = False
+    if plain_notes and not lines[Cue.IN_STOCK]:
+        plainly_sold_out = not (is_enabled and buy_lines) or is_labelled_note(screen, plain_notes[0])
+    if plainly_sold_out:
+        availability = Availability.OUT_OF_STOCK
+    elif is_enabled and buy_lines:
         # Themes carry a "sold out" badge that only a style sheet hides, so a button that says "buy" outweighs it.
         availability = Availability.IN_STOCK
     elif lines[Cue.SOLD_OUT]:
@@ -56,6 +71,7 @@ def find_controls(screen: Screen, cards: set[Element]) -> Controls:
         sort_lines=tuple(lines[Cue.LISTING]),
         can_buy=bool(buttons),
         availability=availability,
+        plainly_sold_out=plainly_sold_out,
         end=end,
     )
 
@@ -71,10 +87,14 @@ def _signposts(screen: Screen, cards: set[Element]) -> tuple[dict[Cue, list[int]
             lineage = screen.own_lineage(screen.element(line))
             if marks_of(lineage) & _VOIDING_MARKS[cue] or not cards.isdisjoint(lineage):
                 continue
-            if cue == Cue.RELATED and _opens_section(screen, line):
+            if cue == Cue.RELATED and (_opens_section(screen, line) or _follows_note(screen, lines[Cue.SOLD_OUT])):
                 return lines, line
             lines[cue].append(line)
     return lines, len(screen.lines)
+
+
+def _follows_note(screen: Screen, sold_out_lines: list[int]) -> bool:
+    return any(line > (screen.top or 0) for line in sold_out_lines)
 
 
 def _opens_section(screen: Screen, line: int) -> bool:

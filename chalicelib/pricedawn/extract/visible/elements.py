@@ -25,6 +25,8 @@ class Mark(IntFlag):
     HIDDEN = auto()
     LARGE = auto()
     DISABLED = auto()
+    NET = auto()  # without tax
+    CHOSEN = auto()  # the selected one of several options
 
 
 # Developers name their classes in English the world over, with the odd word of their own.
@@ -40,6 +42,7 @@ _CLASS_WORDS = {
     "slider swiper slick owl minicart drawer modal popup popover footer menu megamenu navbar announcement "
     "accessories recently sponsored reviews relacionados addon addons warranty",
     Mark.OPTION: "swatch swatches",
+    Mark.CHOSEN: "selected checked active",
 }
 _MARK_BY_WORD = {word: mark.value for mark, words in _CLASS_WORDS.items() for word in words.split()}
 _MARK_BY_TAG = {
@@ -53,6 +56,10 @@ _MARK_BY_TAG = {
 _CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:[a-z]+-)?hidden|hide|d-none)(?!\S)")
 _SHOWN_TO_SOME = re.compile(r"visually|\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline)")
+_NET_CLASS = re.compile(
+    r"(?<![a-z])(?:price[-_]+(?:tax|net)(?!\S)|(?:ex|excl|excluding|without|sin)[-_]?(?:tax|vat|iva)(?![a-z]))", re.I
+)
+_CHOICE_ATTRIBUTES = {"aria-checked", "aria-selected", "aria-pressed", "aria-current"}
 _NAMING_ATTRIBUTES = {"id", "itemprop", "data-testid", "data-test", "data-price-type"}
 _LARGE_FONT = re.compile(r"font(?:-size)?:[^;]{0,30}?\b(?:[2-9]\d)px")
 
@@ -134,6 +141,9 @@ def _class_marks(classes: str) -> int:
         marks |= Mark.PRICE.value
         if "list" in words:
             marks |= Mark.FORMER.value
+    may_be_net = marks & Mark.PRICE.value or "vat" in classes or "tax" in classes
+    if may_be_net and _NET_CLASS.search(classes):
+        marks |= Mark.NET.value
     may_hide = "hid" in classes or "d-none" in classes  # a quick test before the slow ones
     if may_hide and _HIDING_CLASS.search(classes) and not _SHOWN_TO_SOME.search(classes):
         marks |= Mark.HIDDEN.value
@@ -147,6 +157,9 @@ def _attribute_marks(attributes: dict[str, str | None]) -> int:
         value = attributes[name]
         if value:
             marks |= _class_marks(value[:100]) & ~Mark.HIDDEN.value
+    for name in attributes.keys() & _CHOICE_ATTRIBUTES:
+        if attributes[name] != "false":
+            marks |= Mark.CHOSEN.value
     style = attributes.get("style")
     if style:
         marks |= _style_marks(style[:500].lower())

@@ -1,4 +1,4 @@
-"""Codes that a page prints after a label, or carries in its address."""
+"""The codes and the brand that a page prints after a label, and the code in its address."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,8 @@ _BARCODE_LABEL = re.compile(r"(?:ean|gtin|upc|isbn)[ -]?(?:1[0234])?|barcode|c[o
 _NUMBER_IN_ADDRESS = re.compile(r"(?:^|[-_])([A-Za-z]?\d{5,20}|(?=[A-Z]*\d)[A-Z0-9]{8,14})(?:\.[a-z]{3,4})?$")
 _BEFORE_VALUE = re.compile(rb"""["'>:=\s]""")
 _AFTER_VALUE = re.compile(rb"""["'<,\s&]""")
+_LABELLED_VALUE = re.compile(r"^([^:\n]{3,25})\n?:[ \n]([^:\n]{2,40})$", re.MULTILINE)
+_MAX_WORDS_IN_VALUE = 3
 _MAX_MENTIONS = 5000
 _MAX_LABEL_LENGTH = 40
 _LINES_BEFORE_HEADING = 5
@@ -38,7 +40,40 @@ def printed_codes(document: Document, view: ProductView, *, want_sku: bool) -> t
     if not want_sku:
         return None, gtin
     # Far down the page, a "reference" is as often the maker's, so the address comes before it.
-    return near_code or code_in_address(document) or far_code, gtin
+    return near_code or code_in_address(document) or far_code or _code_with_spaces(view), gtin
+
+
+def printed_brand(view: ProductView) -> str | None:
+    """Return the brand that follows a label such as "Brand:" near the heading."""
+    return _value_after_label(view, Cue.BRAND)
+
+
+def _code_with_spaces(view: ProductView) -> str | None:
+    code = _value_after_label(view, Cue.CODE)
+    if code and " " in code and any(map(str.isdigit, code)):
+        return code
+    return None
+
+
+def _value_after_label(view: ProductView, cue: Cue) -> str | None:
+    """Return the few words that follow one of a cue's phrases and a colon, near the heading."""
+    screen = view.screen
+    if screen.top is None:
+        return None
+    for found in _LABELLED_VALUE.finditer(screen.text, *screen.span(_LINES_BEFORE_HEADING, _LINES_NEAR_HEADING)):
+        label, value = found.groups()
+        if not is_only(label, cue) or len(value.split()) > _MAX_WORDS_IN_VALUE:
+            continue
+        line = screen.line_at(found.start(2))
+        lineage = screen.own_lineage(screen.element(line))
+        if line == screen.top or marks_of(lineage) & (Mark.ELSEWHERE | Mark.HIDDEN | Mark.OPTION).value:
+            continue
+        # After a label with no value comes some other line, which lies further off in the tree.
+        label_element = screen.element(screen.line_at(found.start()))
+        is_beside_label = label_element.depth - label_element.meeting(lineage[0]).depth <= 1
+        if is_beside_label and line < view.controls.end and view.cards.isdisjoint(lineage):
+            return value
+    return None
 
 
 def _labelled_codes(view: ProductView) -> Iterator[tuple[str, str, bool]]:

@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from pricedawn.extract.visible.amounts import Amount
 from pricedawn.extract.visible.controls import Controls
-from pricedawn.extract.visible.elements import Mark
+from pricedawn.extract.visible.elements import Element, Mark
+from pricedawn.extract.visible.options import penalties_of_unchosen
 from pricedawn.extract.visible.roles import AmountRole
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.words import Cue
@@ -55,10 +56,14 @@ class PriceCandidate:
     currency: str | None
     score: float
     line: int
+    element: Element
     former: bool  # a price from before a sale
     struck: bool
     labelled: bool  # called a price, or struck through as only a price is
     net: bool  # without tax
+    labelled_net: bool  # by the words before it
+    gross: bool  # said to be with tax
+    for_everyone: bool  # said to need no card or membership
     labelled_conditional: bool  # by its own label, and not by a badge that merely follows it
     own: bool  # neither hidden nor another product's
     doubts: tuple[Doubt, ...]
@@ -79,8 +84,10 @@ def rank_candidates(
         if score > PLAUSIBLE and not role.inner_marks & Mark.STRUCK.value and not _doubts(role):
             payable.append(amount)
 
+    penalties = penalties_of_unchosen(screen, amounts, payable=payable)
     candidates = []
     for amount, role, score in scored:
+        score -= penalties.get(amount.start, 0)
         value = amount.price.amount
         struck = bool(role.inner_marks & Mark.STRUCK.value)
         # "Regular price" is a former one only when a lower price stands beside it.
@@ -95,10 +102,14 @@ def rank_candidates(
                 currency=amount.price.currency,
                 score=score,
                 line=amount.line,
+                element=amount.element,
                 former=former,
                 struck=struck,
                 labelled=struck or Cue.PRICE in role.cues,
                 net=Cue.NET in role.cues,
+                labelled_net=role.labelled_net,
+                gross=Cue.GROSS in role.cues,
+                for_everyone=Cue.FOR_EVERYONE in role.cues,
                 labelled_conditional=role.labelled_conditional,
                 own=not role.in_card and not role.outer_marks & _NOT_THE_PRODUCTS and amount.line <= controls.end,
                 doubts=_doubts(role),

@@ -8,10 +8,11 @@ from pricedawn.extract.visible.cards import is_link_away
 from pricedawn.extract.visible.elements import Element, Mark, marks_of
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.words import Cue, cues_in, tokens
-from pricedawn.text.prices import RANGE_DASH
+from pricedawn.text.prices import MOST_TAX, RANGE_DASH
 
-_CUES_BEFORE = {Cue.PRICE, Cue.CURRENT, Cue.FORMER, Cue.FROM, Cue.OTHER_AMOUNT, Cue.CONDITIONAL, Cue.NET}
-_CUES_AFTER = {Cue.UPWARDS, Cue.PER_MEASURE, Cue.NET}
+_CUES_ON_EITHER_SIDE = {Cue.NET, Cue.GROSS, Cue.FOR_EVERYONE}
+_CUES_BEFORE = {Cue.PRICE, Cue.CURRENT, Cue.FORMER, Cue.FROM, Cue.OTHER_AMOUNT, Cue.CONDITIONAL, *_CUES_ON_EITHER_SIDE}
+_CUES_AFTER = {Cue.UPWARDS, Cue.PER_MEASURE, *_CUES_ON_EITHER_SIDE}
 _TIMES = re.compile(r"\d ?[x×]\s*$")  # as in "12 x $4.990"
 _MEASURE = re.compile(r"\d ?(?:k?g|gr|[mc]?l|cc|oz|lb)", re.IGNORECASE)
 _STRUCK = Mark.STRUCK.value
@@ -25,6 +26,7 @@ _MIN_SENTENCE_LENGTH = 35  # without the amount
 class AmountRole:
     cues: set[Cue]
     labelled_conditional: bool  # by its own label, and not by a badge that merely follows it
+    labelled_net: bool  # by the words before it, as in "Ex tax: $100"
     inner_marks: int  # of the elements that hold this amount and no other
     outer_marks: int  # of all that hold it and not the heading
     in_range: bool
@@ -66,13 +68,20 @@ def role_of(screen: Screen, amounts: list[Amount], index: int, *, cards: set[Ele
         after = surroundings.text_after(following)
     label_cues = _cues_before(before)
     cues = label_cues | _cues_after(after)
+    # Shops that add no tax have such classes too, so one counts only beside an amount that may be with tax.
+    if inner_marks & Mark.NET.value and Cue.GROSS not in cues and _has_gross_neighbour(amount, [previous, following]):
+        cues.add(Cue.NET)
+    if Cue.NET in cues:
+        cues.discard(Cue.GROSS)  # "no incluye IVA" holds "incluye IVA"
     labelled_conditional = Cue.PER_MEASURE in cues
     if Cue.CONDITIONAL in cues:
         rest_of_line = after.partition("\n")[0]
         labelled_conditional |= Cue.CONDITIONAL in label_cues | _cues_after(rest_of_line)
+        labelled_conditional |= _continues_the_amount(after)
     return AmountRole(
         cues=cues,
         labelled_conditional=labelled_conditional,
+        labelled_net=Cue.NET in label_cues,
         inner_marks=inner_marks,
         outer_marks=marks_of(lineage),
         in_range=_is_range(screen, previous, amount) or _is_range(screen, amount, following),
@@ -80,6 +89,18 @@ def role_of(screen: Screen, amounts: list[Amount], index: int, *, cards: set[Ele
         in_link=in_card or any(is_link_away(element, page_url) for element in lineage),
         in_card=in_card,
     )
+
+
+def _has_gross_neighbour(amount: Amount, neighbours: list[Amount | None]) -> bool:
+    net = amount.price.amount
+    return any(other and net < other.price.amount <= net * MOST_TAX for other in neighbours)
+
+
+def _continues_the_amount(after: str) -> bool:
+    """Whether the next words read on from an amount, as "con tarjeta" does and a badge of "6 cuotas" does not."""
+    next_text = after.strip().partition("\n")[0]
+    has_figure = "%" in next_text or any(word.isdigit() for word in next_text.split())
+    return Cue.MEANS in cues_in(next_text, leading=True) and not has_figure
 
 
 def is_struck(amount: Amount) -> bool:
@@ -112,14 +133,27 @@ class _Surroundings:
         last_line = self._screen.line_at(amount.end - 1)
         while last_line - amount.line < 4 and self._is_close(last_line + 1):
             last_line += 1
-        end = min(self._screen.start_of(last_line + 1) - 1, amount.end + 40)
+        if self._is_suffix(last_line + 1, following):
+            last_line += 1
+        end = min(self._screen.start_of(last_line + 1) - 1, amount.end + _MAX_LABEL_LENGTH)
         if not following or following.start > end:
             return self._screen.text[amount.end : end]
         # Words between two amounts are the second one's label, unless they are such as "/ kg" or "+ VAT".
         between = self._screen.text[amount.end : following.start]
-        if between.lstrip().startswith("/") or Cue.NET in cues_in(between, leading=True):
+        leading_cues = cues_in(between, leading=True)
+        if between.lstrip().startswith("/") or Cue.NET in leading_cues:
             return between
+        if Cue.MEANS in leading_cues and not between.startswith("\n") and "\n" in between:
+            return between.partition("\n")[0]  # as in "$40 with code SUN", with the next amount on another line
         return ""
+
+    def _is_suffix(self, line: int, following: Amount | None) -> bool:
+        """Whether a line such as "+ VAT" ends the element that this amount shares with the one before it."""
+        if line != self._screen.line_at(self._amount.end - 1) + 1 or (following and following.line <= line + 1):
+            return False
+        if not self._is_close(line, extra_levels=1):
+            return False
+        return bool(cues_in(self._screen.lines[line], leading=True) & {Cue.NET, Cue.GROSS, Cue.MEANS})
 
     def _is_close(self, line: int, extra_levels: int = 0) -> bool:
         """Whether the line is short, and shares with the amount a close element that does not hold the heading."""
@@ -158,6 +192,8 @@ def _cues_before(before: str) -> set[Cue]:
     if _MEASURE.search(before):
         cues.discard(Cue.NET)  # as in "Peso neto: 500 g"
     cues &= _CUES_BEFORE
+    if _is_for_everyone(label):
+        cues.discard(Cue.CONDITIONAL)
     if _TIMES.search(before):
         cues.add(Cue.CONDITIONAL)
     if label.strip(" (") in ("-", "−", "+") and not is_on_earlier_line:
@@ -176,9 +212,18 @@ def _cues_after(after: str) -> set[Cue]:
     is_on_same_line = not after.startswith("\n")
     if Cue.OTHER_AMOUNT_AFTER in leading_cues and (is_on_same_line or len(next_words) == 1):
         cues.add(Cue.OTHER_AMOUNT)
-    if Cue.CONDITIONAL in cues_in(" ".join(next_words[:3])) and not _offers_instalments(next_text):
+    label_words = next_words[:3]
+    if Cue.MEANS in leading_cues and not any(word.isdigit() for word in next_words):
+        label_words = next_words
+    label = " ".join(label_words)
+    if Cue.CONDITIONAL in cues_in(label) and not _offers_instalments(next_text) and not _is_for_everyone(label):
         cues.add(Cue.CONDITIONAL)
     return cues
+
+
+def _is_for_everyone(label: str) -> bool:
+    """Whether a label names a condition only to deny it, as "sin tarjeta" and "non-member price" do."""
+    return Cue.FOR_EVERYONE in cues_in(label, leading=True) and Cue.CURRENT not in cues_in(label, leading=True)
 
 
 def _offers_instalments(after: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
+from pricedawn.extract.names import alike, words_of
 from pricedawn.extract.visible.amounts import Amount, find_amounts
 from pricedawn.extract.visible.cards import find_cards
 from pricedawn.extract.visible.controls import Controls, find_controls
@@ -69,7 +70,7 @@ class ProductView:
 
     @lazy
     def controls(self) -> Controls:
-        return find_controls(self.screen, self.cards)
+        return find_controls(self.screen, self.cards, amounts=self.amounts, page_url=self._url)
 
     @lazy
     def candidates(self) -> list[PriceCandidate]:
@@ -113,11 +114,32 @@ class ProductView:
         return bool(self.current) and self._is_strong(self.current[0]) and not self.current[0].doubts
 
     def _is_strong(self, candidate: PriceCandidate) -> bool:
-        """Whether it scores high. A heading under `h1` may be one of many, and speaks only for what follows closely."""
-        if self.heading is None or candidate.score < STRONG:
+        """Whether an amount scores high, and stands under the product's name.
+
+        A name in an `h2` or lower may be one of several on the page, so the amount must then follow it closely.
+        """
+        if self.heading is None or candidate.score < STRONG or self._has_heading_of_its_own(candidate):
             return False
         lines_after_heading = candidate.line - (self.screen.top or 0)
         return self.heading.is_main or 0 <= lines_after_heading < _LINES_UNDER_LESSER_HEADING
+
+    def _has_heading_of_its_own(self, candidate: PriceCandidate) -> bool:
+        """Whether another name, in a heading of the same rank as the product's, comes before the amount."""
+        screen = self.screen
+        if screen.top is None:
+            return False
+        heading = screen.element(screen.top)
+        if heading.node.tag not in ("h1", "h2"):
+            return False
+        name = words_of(screen.lines[screen.top])
+        for line in range(screen.top + 1, candidate.line):
+            element = screen.element(line)
+            if element is heading or element.node.tag != heading.node.tag or element.holds(candidate.element):
+                continue
+            other_name = words_of(screen.lines[line])
+            if len(other_name) > 2 and not alike(name, other_name):
+                return True
+        return False
 
     @property
     def has_labelled_price(self) -> bool:
@@ -180,19 +202,6 @@ class ProductView:
         """Return the other undoubted prices that stand close to one, in the same currency."""
         nearby = [other for other in self.current if other.is_near(place, lines) and other.currency == place.currency]
         return [other for other in nearby if not other.doubts and not agree(other.amount, place.amount)]
-
-    def is_only_net(self, price: Decimal | None) -> bool:
-        """Whether the page says that tax comes on top of the amount."""
-        places = self.places_of(price)
-        if not any(place.net for place in places):
-            return False
-        # Between two amounts, "without tax" may mean either. Then it is the lower one's label.
-        amount = places[0].amount
-        for other in self.candidates:
-            is_lower_net_price = other.net and not other.former and amount / MOST_TAX <= other.amount < amount
-            if is_lower_net_price and any(other.is_near(place) for place in places):
-                return False
-        return True
 
     def was_price(self, price: Decimal | None) -> Decimal | None:
         """Return the lowest former price that stands beside the amount."""

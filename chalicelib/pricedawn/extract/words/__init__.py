@@ -28,6 +28,11 @@ class Cue(StrEnum):
     LISTING = "listing"  # the controls of a list of products
     RELATED = "related"  # a heading above other products
     CODE = "code"  # the label of the shop's own code for a product
+    BRAND = "brand"  # the label of a product's brand
+    STOCK_LABEL = "stock_label"  # as in "Availability: sold out"
+    STOCK_FILLER = "stock_filler"  # words that add nothing to a stock note, as in "Sorry, this item is sold out"
+    PICKUP = "pickup"  # a stock note after these is about one branch, one way of delivery or one size
+    NET_NOTE = "net_note"  # a line of its own which says that the page's prices lack tax
     # Before an amount:
     PRICE = "price"
     CURRENT = "current"
@@ -40,7 +45,10 @@ class Cue(StrEnum):
     UPWARDS = "upwards"
     PER_MEASURE = "per_measure"
     SPREAD = "spread"  # before the number of instalments in which the amount can be paid
+    MEANS = "means"  # starts a phrase that may name a condition further on, as in "when you pay with our card"
     # On either side:
+    FOR_EVERYONE = "for_everyone"  # sets a price apart from a conditional one
+    GROSS = "gross"  # with tax
     CONDITIONAL = "conditional"  # members, cards, coupons, instalments and quantities
     NET = "net"
 
@@ -76,6 +84,19 @@ def is_only(text: str, cue: Cue) -> bool:
     if not words:
         return False
     return (words, cue) in _phrases_by_first_word().get(words[0], ())
+
+
+def may_hold(text: str, cue: Cue) -> bool:
+    """Whether a long text has the letters of one of a cue's phrases. It is much quicker than reading each line."""
+    folded = text.casefold()
+    return any(spelling in folded for spelling in _spellings(cue))
+
+
+@cache
+def _spellings(cue: Cue) -> frozenset[str]:
+    """Return a cue's phrases in lower case, with their accents and without."""
+    phrases = [phrase for phrase, its_cue in _all_phrases() if its_cue == cue]
+    return frozenset([phrase.casefold() for phrase in phrases] + [" ".join(tokens(phrase)) for phrase in phrases])
 
 
 def _unspaced_cues_in(text: str, *, leading: bool) -> set[Cue]:

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from pricedawn.model.frozen import replace
+from pricedawn.model.gtin import Gtin
 from pricedawn.model.offer import Availability, Condition, Listing
 
 MAX_LISTINGS = 250
@@ -28,6 +29,11 @@ class Described:
     listings: tuple[Listing, ...]
     titles_are_options: bool = False  # such as "50 ml", to be put after the name of the product
     overrules_markup: bool = False  # it knows of a tax or a measure, which markup may leave out
+    net_prices: frozenset[Decimal] = frozenset()  # the amounts that it says are without tax
+    gross_prices: frozenset[Decimal] = frozenset()  # and those that it says are with tax
+    charges_no_tax: bool = False  # the shop adds none to this product, so "without tax" is the whole price
+    parent_gtin: Gtin | None = None  # the product's barcode, where its listing is one variant of several
+    country: str | None = None  # the one that its prices are for
 
     @property
     def priced(self) -> bool:

@@ -30,7 +30,10 @@ def read_page(document: Document, currency: str | None) -> Described | None:
     stated = _CURRENCY.search(next(document.scripts(holding=b"var prestashop"), ""))
     if stated:
         currency = stated[1]
-    return Described(None, None, (_listing(product, currency),))
+    parent_gtin = None
+    if product.get("attributes"):
+        parent_gtin = parse_gtin(text_at(product, "ean13"))
+    return Described(None, None, (_listing(product, currency),), parent_gtin=parent_gtin)
 
 
 def _first_priced_state(document: Document) -> Any:

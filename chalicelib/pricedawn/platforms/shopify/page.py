@@ -17,6 +17,7 @@ from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
 _CURRENCY = re.compile(r"""ShopifyAnalytics\.meta\.currency ?= ?['"]([A-Z]{3})""")
+_COUNTRY = re.compile(rb"""Shopify\.country = ['"]([A-Z]{2})['"]""")
 _MAX_VARIANTS_JSON = 600_000  # bytes
 _DECIMALS = 2  # it counts in cents, even in a currency that has none
 
@@ -57,7 +58,18 @@ def read_page(document: Document, currency: str | None) -> Described | None:
             price_source=PriceSource.EMBEDDED,
         )
         listings.append(listing)
-    return Described(None, None, tuple(listings))
+    return Described(None, None, tuple(listings), country=_country(document))
+
+
+def _country(document: Document) -> str | None:
+    """Give the country whose prices the shop chose to show."""
+    start = find(document.body, b"Shopify.country = ")
+    if start < 0:
+        return None
+    stated = _COUNTRY.match(document.body, start)
+    if not stated:
+        return None
+    return stated[1].decode()
 
 
 def _theme_variants(document: Document, first_id: str) -> dict[str, Any]:

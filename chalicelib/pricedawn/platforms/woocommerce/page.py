@@ -20,6 +20,7 @@ _VARIATIONS_FORM = re.compile(rb"<form\s[^<>]{0,2000}?data-product_variations")
 _HYPHEN_FOR_A_SPACE = re.compile(r"(?<=\D)-|-(?=\D)")  # in "50-ml", but not in "38-40"
 _BODY_TAG_WITHIN = 5000  # bytes after the head
 _MAX_FORMS = 30
+_MAX_CLASS_LISTS = 5
 
 
 def read_page(document: Document, currency: str | None) -> Described | None:
@@ -35,12 +36,23 @@ def read_page(document: Document, currency: str | None) -> Described | None:
             return LIST_OF_PRODUCTS
         return None
     variations = _variations_of(document, post_id[1])
+    charges_no_tax = _charges_no_tax(document, post_id[1])
     if variations is None:
-        return Described(None, None, (Listing(url="", variant_id=post_id[1]),))
+        return Described(None, None, (Listing(url="", variant_id=post_id[1]),), charges_no_tax=charges_no_tax)
     if not variations:  # past thirty variations the form holds none, and the page has only the markup's range
         return None
     listings = tuple(_listing(variation, document.url, currency) for variation in variations)
-    return Described(None, None, listings, titles_are_options=True)
+    return Described(None, None, listings, titles_are_options=True, charges_no_tax=charges_no_tax)
+
+
+def _charges_no_tax(document: Document, post_id: str) -> bool:
+    """Whether the product's classes lack "taxable". A shop with taxes turned off may still mark its prices as net."""
+    html = document.html
+    for position in islice(document.places(f"post-{post_id} ".encode()), _MAX_CLASS_LISTS):
+        classes = html[html.rfind(b'"', 0, position) + 1 : html.find(b'"', position)].split()
+        if any(name.startswith(b"product-type-") for name in classes):
+            return b"taxable" not in classes
+    return False
 
 
 def _variations_of(document: Document, post_id: str) -> list[dict[str, Any]] | None:

@@ -1,0 +1,55 @@
+"""Prices that only some shoppers pay: with a store's card, a coupon, a membership or one way of paying.
+
+`visible/roles.py` reads the words beside each amount. This module judges by those words and by its neighbours.
+"""
+
+import re
+from decimal import Decimal
+
+from pricedawn.extract.visible.price import LIKELY, PriceCandidate
+from pricedawn.extract.visible.view import ProductView
+from pricedawn.extract.words import Cue, cues_in
+from pricedawn.model.offer import Doubt
+
+_MOST_SAVED = Decimal(2)  # the highest ratio of the price for everyone to a conditional one
+_LEVELS_AROUND_AMOUNT = 4
+_PICTURES = ":is(img, i, use, [class*=icon], [class*=logo], [class*=badge])"
+_MAX_PICTURES = 5
+_NAMING_ATTRIBUTES = ("class", "alt", "title", "aria-label", "src")
+_CARD_PRICE = re.compile(r"(?<!product[-_])card[-_]?price|icon[-_]+(?:credit[-_]?)?card|card[-_]+icon", re.IGNORECASE)
+
+
+def is_conditional(view: ProductView, price: Decimal | None) -> bool:
+    """Whether the page shows the amount as a price that only some shoppers pay."""
+    places = view.places_of(price)
+    if not places:
+        return False
+    best = places[0]
+    dearer = [other for other in view.prices_beside(best) if other.amount > best.amount]
+    if all(Doubt.CONDITIONAL in place.doubts for place in places):
+        return bool(dearer) or all(place.labelled_conditional for place in places)
+    for other in dearer:
+        if not other.own or other.score < LIKELY or other.amount > best.amount * _MOST_SAVED:
+            continue
+        if any(place.labelled_conditional for place in places) or _is_named_by_a_picture(best, other):
+            return True
+        if not best.for_everyone and (other.for_everyone or _is_marked_down(view, other)):
+            return True
+    return False
+
+
+def _is_marked_down(view: ProductView, price: PriceCandidate) -> bool:
+    """Whether a still higher amount is struck through beside this one, which is then a price of today as well."""
+    struck = [other for other in view.candidates if other.struck and other.own and other.is_near(price)]
+    return bool(struck) and all(other.amount > price.amount for other in struck) and not price.gross
+
+
+def _is_named_by_a_picture(price: PriceCandidate, dearer: PriceCandidate) -> bool:
+    """Whether an icon or an attribute names a condition, in the elements that hold this price and not the dearer."""
+    boxes = [box for box in price.element.lineage(_LEVELS_AROUND_AMOUNT) if not box.holds(dearer.element)]
+    if not boxes:
+        return False
+    names = [name for box in boxes for name in box.node.attributes if name.startswith("data-")]
+    for node in [box.node for box in boxes] + boxes[-1].node.css(_PICTURES)[:_MAX_PICTURES]:
+        names += [(node.attributes.get(name) or "").rpartition("/")[2][:200] for name in _NAMING_ATTRIBUTES]
+    return any(_CARD_PRICE.search(name) or Cue.CONDITIONAL in cues_in(name) for name in names)

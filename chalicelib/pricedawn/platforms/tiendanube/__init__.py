@@ -1,0 +1,1 @@
+"""Tiendanube, which is Nuvemshop in Brazil. We know only its pages."""
