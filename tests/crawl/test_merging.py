@@ -1,3 +1,5 @@
+from contextlib import suppress
+from pricedawn.jobs.crawl.worker import Later
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
@@ -139,3 +141,31 @@ def test_a_link_in_an_old_email_leads_to_the_offer_that_was_kept(workspace):
     store_pair(context.store, site)
     merge_duplicates(context, site)
     assert find_pair(context, Pair(site, "new", "A")).offer.external_id == "old"
+
+
+def test_a_search_that_is_interrupted_again_and_again_still_ends(workspace):
+    context = workspace()
+    for number in range(12):
+        ids = (f"old{number}", f"new{number}")
+        context.store.put(OFFERS, [make_offer("s", name, "90", sku=f"B{number}", page=name) for name in ids])
+
+    def shard():
+        calls = count()
+
+        def checkpoint():
+            if next(calls) == 3:
+                raise Later
+
+        with suppress(Later):
+            merge_duplicates(context, "s", checkpoint)
+
+    for _ in range(20):
+        shard()
+    assert len(list(context.store.query(OFFERS, "s"))) == 12
+
+
+def test_a_sighting_in_the_future_loses_to_a_real_one(workspace):
+    context = workspace()
+    store_pair(context.store, "s", new={"seen_at": START + timedelta(days=365)})
+    merge_duplicates(context, "s")
+    assert [offer.price for offer in context.store.query(OFFERS, "s")] == [100]

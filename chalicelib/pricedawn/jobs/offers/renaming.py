@@ -98,8 +98,8 @@ def _meanings(stems: list[str]) -> Iterator[Meaning]:
         first = stems[place]
         place += 1
         for rest, meaning in phrases().get(first, []):
-            is_a_last_letter = len(first) == 1 and place == len(stems)  # "vitamina A" ends in no article
-            if stems[place : place + len(rest)] == rest and not is_a_last_letter:
+            is_a_lone_letter = len(first) == 1 and not rest and meaning.role in _IDLE_ROLES  # as in "vitamina A"
+            if stems[place : place + len(rest)] == rest and not is_a_lone_letter:
                 place += len(rest)
                 yield meaning
                 break
