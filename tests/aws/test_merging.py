@@ -11,7 +11,9 @@ def test_the_fetchers_role_is_enough_to_merge_a_matched_offer(town, stage):
     town.night_and_morning()
     offer = town.offers()[0]
     earlier = offer.seen_at - timedelta(days=9)
-    stage.store.put(OFFERS, [replace(offer, external_id="twin", page="old", seen_at=earlier, first_seen=earlier.date())])
+    stage.store.put(
+        OFFERS, [replace(offer, external_id="twin", page="old", seen_at=earlier, first_seen=earlier.date())]
+    )
     change_site(stage.store, find_site(stage.context, "shop0"), lambda record: replace(record, merged_on=None))
 
     town.go_to(1, days=1)

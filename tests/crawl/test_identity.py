@@ -126,3 +126,20 @@ def test_a_site_learns_its_usual_currency(market, shop):
     shop.publish(products(3) | {"/usd": product_page("U", "12.00", currency="USD")})
     market.crawl()
     assert find_site(market.context, "lila").record.currency == "CLP"
+
+
+def test_an_article_with_an_amount_is_no_offer_but_a_page_with_a_buy_button_is(market, shop):
+    price = '<span class="price">$19.990</span>'
+    article = Reply(f"<h1>Reseña de Alba</h1>{price}")
+    shop.publish({"/resena": article, "/alba": Reply(f"<h1>Alba</h1>{price}<button>Añadir al carrito</button>")})
+    market.crawl()
+    assert [offer.title for offer in market.offers()] == ["Alba"]
+
+
+def test_a_real_sighting_wins_after_a_run_with_the_clock_a_year_ahead(market, shop):
+    shop.publish({"/p": product_page("B1", "100")})
+    market.next_night(days=365)
+    market.clock.advance(days=-365)
+    republish(market, shop, {"/moved": product_page("B1", "90")})
+    today = market.clock.now().date()
+    assert [(offer.price, offer.seen_at.date(), offer.first_seen) for offer in market.offers()] == [(90, today, today)]

@@ -1,5 +1,4 @@
 from contextlib import suppress
-from pricedawn.jobs.crawl.worker import Later
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
@@ -7,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from pricedawn.jobs.crawl.worker import Later
 from pricedawn.jobs.offers.merging import current_id, merge_duplicates
 from pricedawn.jobs.review.rejections import find_pair
 from pricedawn.jobs.sites import find_site

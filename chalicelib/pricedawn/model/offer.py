@@ -84,9 +84,12 @@ class Listing:
 
     @property
     def identifiable(self) -> bool:
-        """Whether we could know it again. A title is enough, with a brand or a price to show that it is a product."""
-        has_a_code = self.gtin or self.mpn or self.sku or self.variant_id
-        return bool(has_a_code or (self.title and (self.brand or self.price)))
+        """Whether we could know it again, and it is a product. A title is enough for one that is plainly for sale."""
+        if self.gtin or self.mpn or self.sku or self.variant_id:
+            return True
+        # An article, too, may have a heading and an amount. It has no markup for a price, no stock and no buy button.
+        is_for_sale = self.price_source is not PriceSource.VISIBLE or self.availability is not Availability.UNKNOWN
+        return bool(self.title and (self.brand or (self.price and is_for_sale)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
