@@ -95,10 +95,24 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: !Sub pricedawn-${Stage}-no-pages
-      AlarmDescription: The crawl window closed and no page was read. See docs/runbook.md#a-night-with-no-pages
+      AlarmDescription: The crawl window closed and no site gave a price. See docs/runbook.md#a-night-with-no-pages
       <<: *alarm
       Namespace: pricedawn
       MetricName: NightWithoutPages
+      Dimensions: *ours
+      Statistic: Minimum
+      Period: 300
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  BlindSiteAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub pricedawn-${Stage}-blind-site
+      AlarmDescription: A site answers, but gives no prices. See docs/runbook.md#a-blind-site
+      <<: *alarm
+      Namespace: pricedawn
+      MetricName: BlindSites
       Dimensions: *ours
       Statistic: Minimum
       Period: 300

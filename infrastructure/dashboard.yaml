@@ -26,6 +26,7 @@ Resources:
             {"type": "metric", "width": 12, "height": 6, "properties": {
               "title": "Trouble", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
                 ["pricedawn", "Failures", "service", "pricedawn-${Stage}"],
+                ["pricedawn", "BlindSites", "service", "pricedawn-${Stage}", {"stat": "Maximum"}],
                 ["pricedawn", "Sheddings", "service", "pricedawn-${Stage}"],
                 ["AWS/DynamoDB", "WriteThrottleEvents", "TableName", "pricedawn-${Stage}"]]}},
             {"type": "metric", "width": 12, "height": 6, "properties": {

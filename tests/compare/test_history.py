@@ -75,7 +75,7 @@ def test_a_long_outage_and_its_end_are_no_change_and_no_trend(market, dawn):
         assert moves(morning) == set()
         assert not morning.overall or not morning.overall.trend
         shop.next_day()
-    assert verdicts == ["lose"] * 3 + ["unknown"] * 5 + ["win"] * 3 + ["lose"]
+    assert verdicts == ["lose"] * 3 + ["unknown"] * 8 + ["lose"]
 
 
 def test_a_cut_made_during_an_outage_shows_when_it_ends(market, dawn):
@@ -184,11 +184,11 @@ def test_history_that_there_was_no_time_for_comes_later_unless_a_verdict_needs_i
 
 def test_history_files_stop_growing_and_are_rebuilt_when_damaged(market, dawn):
     shop = market()
-    for night in range(35):
+    for night in range(46):
         shop.next_day()
         shop.see("lila", str(9000 + night))
         kept = spells(dawn(shop))
     for name in shop.context.files.names("history"):
         shop.context.files.write(name, b"torn")
-    assert len(kept) == 29
+    assert len(kept) == 43
     assert spells(dawn(shop)) == kept

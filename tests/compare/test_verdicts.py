@@ -110,12 +110,12 @@ def test_a_rival_is_compared_in_our_currency_and_with_vat(market):
 @pytest.mark.parametrize(
     "fields", [None, {"price": None}, {"price": "900"}, {"doubts": (Doubt.RANGE,)}, {"withdrawn": Withdrawal.VANISHED}]
 )
-def test_the_silence_of_a_rival_that_beat_us_is_no_win_for_seven_days(market, fields, reported):
+def test_the_silence_of_a_rival_that_beat_us_is_no_win_for_thirty_days(market, fields, reported):
     shop = market()
     offer = shop.see("lila", "9000")
     if reported:
         shop.report()
-    for days, verdict in ((7, "unknown"), (1, "win")):
+    for days, verdict in ((31, "unknown"), (1, "win")):
         shop.next_day(days)
         shop.see("faro", "12000")
         if fields and "withdrawn" in fields:

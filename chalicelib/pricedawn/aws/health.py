@@ -8,6 +8,8 @@ from pricedawn.aws.tasks import report_is_made
 from pricedawn.aws.timetable import Timetable
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.pipeline import CATALOG
+from pricedawn.model.clock import is_in_the_future
+from pricedawn.model.coverage import CoverageState
 from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.job import JobName
 from pricedawn.model.mail import morning_email_name
@@ -21,12 +23,14 @@ _REPORT_IS_LATE_AFTER = timedelta(minutes=45)
 def health(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[JobName, Ticket]) -> dict[str, int]:
     """Give each metric's value, by the name that the alarms know it by."""
     sites = deployment.context.settings.sites
-    crawled = [status for status in site_statuses(deployment.context) if not sites[status.name].price_list]
+    statuses = site_statuses(deployment.context)
+    crawled = [status for status in statuses if not sites[status.name].price_list]
     catalog = known.get(JobName(CATALOG))
     return {
         "PagesToday": sum(status.read for status in crawled),
         "RefusalsToday": sum(status.refusals for status in crawled),
         "NightWithoutPages": _night_failed(crawled, fleet, times),
+        "BlindSites": sum(status.coverage.state is CoverageState.BLIND for status in statuses),
         "ReportOverdue": not report_is_made(times, known) and _email_is_overdue(deployment, fleet, times),
         "BrokenUpload": bool(deployment.settings_problem or (catalog and catalog.problem)),
     }
@@ -37,18 +41,13 @@ def was_stopped_today(fleet: Fleet, times: Timetable) -> bool:
 
 
 def _night_failed(statuses: Sequence[SiteStatus], fleet: Fleet, times: Timetable) -> bool:
-    """Tell whether the window closed with work due and nothing read. A stop is somebody's choice, and no failure."""
+    """Tell whether the window closed and no site gave a price. A stop is somebody's choice, and no failure."""
     if times.is_open or fleet.since > times.opens or was_stopped_today(fleet, times):
         return False
-    if any(status.read or status.offers for status in statuses):
+    unpaused = [status.coverage for status in statuses if status.state is not SiteState.PAUSED]
+    if any(coverage.state in (CoverageState.READ, CoverageState.PARTLY_READ) for coverage in unpaused):
         return False
-    return any(_had_work(status) for status in statuses)
-
-
-def _had_work(status: SiteStatus) -> bool:
-    if status.state is SiteState.DONE:
-        return bool(status.due)
-    return status.state is not SiteState.PAUSED
+    return any(coverage.is_trouble for coverage in unpaused)
 
 
 def _email_is_overdue(deployment: Deployment, fleet: Fleet, times: Timetable) -> bool:
@@ -56,4 +55,4 @@ def _email_is_overdue(deployment: Deployment, fleet: Fleet, times: Timetable) ->
     if times.morning < fleet.since or times.now < times.morning + _REPORT_IS_LATE_AFTER:
         return False
     mail = deployment.store.get(MAIL, CONTROL, morning_email_name(times.day))
-    return not (mail and mail.sent_at)
+    return not (mail and mail.sent_at) or is_in_the_future(mail.sent_at, times.now)

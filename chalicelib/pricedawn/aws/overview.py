@@ -11,11 +11,12 @@ from pricedawn.aws.shards import shards_out
 from pricedawn.aws.tasks import report_is_made
 from pricedawn.aws.tickets import Tickets
 from pricedawn.aws.timetable import timetable
-from pricedawn.jobs.admin.status import all_paused
+from pricedawn.jobs.admin.status import all_paused, site_statuses
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.sites import load_sites
 from pricedawn.model.fleet import Ticket
 from pricedawn.model.job import JobName
+from pricedawn.model.status import SiteState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,7 @@ class Overview:
     report_made: bool
     messages: dict[str, int]  # by queue
     problems: dict[str, str]  # by job
+    troubled_sites: dict[str, str]  # by name: its coverage, and the cause
 
 
 def overview(deployment: Deployment) -> Overview:
@@ -64,7 +66,19 @@ def overview(deployment: Deployment) -> Overview:
         report_made=report_is_made(times, known),
         messages={name: depth(url) for name, url in queue_urls.items()},
         problems=_problems(context, known),
+        troubled_sites=_troubled_sites(context, window_open=times.is_open),
     )
+
+
+def _troubled_sites(context: Context, *, window_open: bool) -> dict[str, str]:
+    """Describe each site whose prices we lack. While the window is open, one that waits for its turn is left out."""
+    troubled = {}
+    for status in site_statuses(context):
+        coverage = status.coverage
+        still_to_come = window_open and status.state in (SiteState.WAITING, SiteState.UNFINISHED)
+        if coverage.is_trouble and not still_to_come:
+            troubled[status.name] = f"{coverage.state.replace('_', ' ')}: {coverage.cause}"
+    return troubled
 
 
 def _problems(context: Context, known: Mapping[JobName, Ticket]) -> dict[str, str]:

@@ -7,14 +7,17 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
 from pricedawn.compare.endings import ending_above, ending_below
-from pricedawn.compare.verdict import prices_of_silent_rivals
-from pricedawn.model.comparison import TIE, Advice, Comparison, Limit, Quote, Standing, Verdict
+from pricedawn.compare.silence import prices_of_silent_rivals, silent_rivals_that_beat
+from pricedawn.model.comparison import Advice, Comparison, Limit, Quote, Standing, Verdict
 from pricedawn.model.money import Money, decimals_of
 from pricedawn.model.policy import Policy
 from pricedawn.text.names import name_key
 
 DEAREST_ENDING = Decimal("0.1")
 """An ending that would change a price by more than this share was not meant for so cheap a product."""
+
+SMALL_MOVE = Decimal("0.01")
+"""A move of up to this share is not worth anyone's time, unless it changes a verdict."""
 
 
 class _Proposal(NamedTuple):
@@ -46,7 +49,8 @@ def advise(comparison: Comparison, policy: Policy, vat: Decimal, today: date) ->
         currency=comparison.currency,
         ours=product.price,
         theirs=against.price,
-        silent_prices=[spell.price for _, spell in prices_of_silent_rivals(rivals, today)],
+        silent_prices=[price for _, price in prices_of_silent_rivals(rivals, today)],
+        beaten_by_silent_rival=bool(silent_rivals_that_beat(product.price, comparison.quotes, today)),
         regular_price=product.shop_row.regular_price if product.shop_row else None,
     )
     floor = None
@@ -84,6 +88,7 @@ class _AdviceSteps:
     ours: Decimal
     theirs: Decimal  # the price that we follow
     silent_prices: Sequence[Decimal]  # what silent rivals asked lately
+    beaten_by_silent_rival: bool  # any, whether the policy follows it or not
     regular_price: Decimal | None  # ours, while we have a sale
 
     def propose(self, floor: Decimal | None) -> _Proposal:
@@ -109,6 +114,8 @@ class _AdviceSteps:
         """Stop a raise at a silent rival's recent price, and under our regular price."""
         if not self.policy.raise_prices:
             return _Proposal(self.ours)
+        if self.beaten_by_silent_rival:
+            return _Proposal(self.ours, (Limit.SILENT_RIVAL,))
         ceilings = [(self._by_strategy(price), Limit.SILENT_RIVAL) for price in self.silent_prices]
         if self.regular_price:  # shops refuse a sale price that is no lower
             smallest_coin = Decimal(1).scaleb(-decimals_of(self.currency))
@@ -121,8 +128,8 @@ class _AdviceSteps:
         return _Proposal(max(ceiling, self.ours), (limit,))
 
     def _is_too_small_a_move(self, price: Decimal) -> bool:
-        """Tell whether a move is within a tie and changes no verdict, and so is not worth anyone's time."""
-        return abs(price - self.ours) <= max(self.ours, price) * TIE and self._same_verdict(price, self.ours)
+        """Tell whether a move is small and changes no verdict."""
+        return abs(price - self.ours) <= max(self.ours, price) * SMALL_MOVE and self._same_verdict(price, self.ours)
 
     def _within_step(self, proposal: _Proposal) -> _Proposal:
         """Shorten a move to `max_step`."""
@@ -170,7 +177,7 @@ class _AdviceSteps:
         above = ending_above(floor, self.policy.endings)
         if above and self._same_verdict(above, floor) and above - floor <= floor * DEAREST_ENDING:
             price = above
-        small_cut = self.ours >= floor and self.ours - price <= self.ours * TIE
+        small_cut = self.ours >= floor and self.ours - price <= self.ours * SMALL_MOVE
         if small_cut and self._same_verdict(price, self.ours):
             return self.ours
         return price

@@ -6,10 +6,12 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from pricedawn.compare.verdict import REMEMBERED_FOR
-from pricedawn.model.comparison import OFF_SALE, SILENT, TIE, Comparison, Quote, Standing, Verdict
+from pricedawn.compare.silence import REMEMBERED_FOR
+from pricedawn.model.comparison import OFF_SALE, SILENT, Comparison, Quote, Standing, Verdict
 from pricedawn.model.morning import Change, ChangeKind, OwnPrices
 from pricedawn.model.trail import TRAIL_LENGTH
+
+LEAST_CUT = Decimal("0.01")  # of a rival's price, for a report to list it
 
 _PriceSteps = tuple[tuple[date, Decimal], ...]  # each price of ours, with the day on which it began
 _STILL_FOLLOWED = SILENT | OFF_SALE | {Standing.COUNTS}  # not ignored, and not merely similar
@@ -157,7 +159,7 @@ def _moves_of_rivals(comparison: Comparison, reported: Mapping[str, ReportedPric
             continue
         if quote.standing is Standing.OUT_OF_STOCK:
             yield Change(ChangeKind.RIVAL_OUT, comparison, quote, old_price)
-        elif quote.standing is Standing.COUNTS and quote.price and quote.price <= old_price * (1 - TIE):
+        elif quote.standing is Standing.COUNTS and quote.price and quote.price <= old_price * (1 - LEAST_CUT):
             yield Change(ChangeKind.RIVAL_CUT, comparison, quote, old_price)
 
 

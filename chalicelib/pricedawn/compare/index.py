@@ -21,6 +21,7 @@ from pricedawn.text.names import name_key
 
 Series = NDArray[np.float64]
 _DAYS = TRAIL_LENGTH.days + 1
+_TREND_DAYS = 7
 
 
 @dataclass
@@ -39,8 +40,17 @@ class _IndexSum:
         self.days_known = max(self.days_known, days_known)
 
     def index(self) -> PriceIndex:
-        trend = 100 * np.exp(self.total / self.products)
-        return PriceIndex(self.name, self.products, tuple(trend[-self.days_known :]))
+        every_day = 100 * np.exp(self.total / self.products)
+        series = tuple(every_day[-self.days_known :])
+        return PriceIndex(name=self.name, products=self.products, series=series, trend=_trend(series))
+
+
+def _trend(series: Sequence[float]) -> float | None:
+    """Return the points gained in the last seven days, or in as many as there are."""
+    if len(series) < 2:
+        return None
+    last_week = series[-_TREND_DAYS - 1 :]
+    return last_week[-1] - last_week[0]
 
 
 def price_indices(

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pricedawn.model.comparison import Comparison, Gap, Limit, Standing, Verdict
+from pricedawn.model.coverage import CoverageState
 from pricedawn.model.morning import PriceActions, Reach
 from pricedawn.model.status import SiteState, SiteStatus
 
@@ -46,8 +47,9 @@ def reach_of(sites: Sequence[SiteStatus], rivals: Sequence[SiteStatus]) -> Reach
     """Say how much of the market the night saw. `rivals` are those of the sites that are competitors."""
     if sites and all(site.state is SiteState.PAUSED for site in sites):
         return Reach.STOPPED
-    if all(rival.read_in_full for rival in rivals):
-        return Reach.FULL
-    if any(rival.read or rival.offers or rival.read_in_full for rival in rivals):
+    states = {rival.coverage.state for rival in rivals} - {CoverageState.SET_ASIDE}
+    if states and states.isdisjoint({CoverageState.READ, CoverageState.PARTLY_READ}):
+        return Reach.FAILED
+    if any(rival.coverage.is_trouble for rival in rivals):
         return Reach.PARTIAL
-    return Reach.FAILED
+    return Reach.FULL

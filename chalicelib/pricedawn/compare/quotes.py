@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 
 from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
 from pricedawn.compare.still_holds import doubt_is_cleared
-from pricedawn.model.comparison import Quote, Spell, Standing
+from pricedawn.model.clock import is_in_the_future
+from pricedawn.model.comparison import SILENT, Quote, Spell, Standing
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Availability, Doubt, Offer, Withdrawal
 from pricedawn.model.override import ClearedDoubt
@@ -25,6 +26,7 @@ class Rival:
     market: Market
     currency: str  # its usual one
     prices_include_vat: bool = True
+    set_aside: bool = False  # by a person, so that its silence holds nothing back
     nights_off: timedelta = timedelta()  # that its schedule leaves out, for which its prices stay fresh
     last_rates: Mapping[str, Decimal] = field(default_factory=dict)  # the exchange rates of earlier mornings
     ignored_skus: frozenset[str] = frozenset()
@@ -49,6 +51,8 @@ def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, ru
     standing = _why_not_a_rival_offer(product, match, offer, rival=rival)
     if standing is None:
         standing = _standing_of_price(offer, price, doubted=bool(doubts), rival=rival)
+    if standing in SILENT and rival.set_aside:
+        standing = Standing.SET_ASIDE
     return Quote(
         site_name=rival.name,
         offer=offer,
@@ -61,6 +65,17 @@ def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, ru
         nights_off=rival.nights_off,
         spells=tuple(_trusted_spells(product, offer, runs, rival=rival)),
     )
+
+
+def as_lapsed(quote: Quote, last_held: date) -> Quote | None:
+    """Make the quote of a match that no longer holds silent. Only its prices up to that day were surely our product's.
+
+    Return None if the offer would not count in any case, as when the shop says that it is gone.
+    """
+    if quote.standing is not Standing.COUNTS and quote.standing not in SILENT:
+        return None
+    spells = [replace(spell, last=min(spell.last, last_held)) for spell in quote.spells if spell.first <= last_held]
+    return replace(quote, standing=Standing.LAPSED, spells=tuple(spells))
 
 
 def _why_not_a_rival_offer(product: Product, match: Match, offer: Offer, *, rival: Rival) -> Standing | None:
@@ -82,7 +97,7 @@ def _standing_of_price(offer: Offer, price: Decimal | None, *, doubted: bool, ri
     """Say that the price counts, or why it doesn't. `price` is in our money."""
     if offer.withdrawn:
         return Standing.VANISHED
-    if rival.market.is_stale(offer, rival.nights_off):
+    if rival.market.is_stale(offer, rival.nights_off) or is_in_the_future(offer.seen_at, rival.market.now):
         return Standing.STALE
     if offer.availability is Availability.OUT_OF_STOCK:
         return Standing.OUT_OF_STOCK

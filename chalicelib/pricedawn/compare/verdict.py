@@ -1,16 +1,13 @@
 """Give a product its verdict: win, tie, lose, or unknown with the reason."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 
-from pricedawn.model.comparison import SILENT, Comparison, Gap, Quote, Spell, Standing, Verdict
-from pricedawn.model.offer import Doubt
+from pricedawn.compare.silence import silent_rivals_that_beat
+from pricedawn.model.comparison import SILENT, Comparison, Gap, Quote, Standing, Verdict
 from pricedawn.model.product import Product
-
-REMEMBERED_FOR = timedelta(days=7)
-"""How long the last price of a rival that fell silent is held against us."""
 
 _RANK = {standing: rank for rank, standing in enumerate(Standing)}
 
@@ -27,36 +24,23 @@ def judge(product: Product, found: Iterable[Quote], currency: str, today: date) 
     if not quotes:
         return replace(comparison, why_unknown=Gap.NO_MATCH)
     if not best or not best.price:
-        return replace(comparison, why_unknown=quotes[0].standing, witness=quotes[0])
+        return _with_no_price_that_counts(comparison)
     verdict = Verdict.of(product.price, best.price)
     if verdict is not Verdict.LOSE:
-        silent = _silent_rival_that_beats(product.price, quotes, today)
+        silent = silent_rivals_that_beat(product.price, quotes, today)
         if silent:
-            return replace(comparison, why_unknown=Gap.RIVAL_SILENT, witness=silent)
+            return replace(comparison, why_unknown=Gap.RIVAL_SILENT, witness=silent[0])
     return replace(comparison, verdict=verdict)
 
 
-def prices_of_silent_rivals(quotes: Iterable[Quote], today: date) -> Iterator[tuple[Quote, Spell]]:
-    """Yield what rivals that are silent now asked within `REMEMBERED_FOR`, not counting their nights off."""
-    for quote in quotes:
-        if quote.standing in SILENT:
-            since = today - REMEMBERED_FOR - quote.nights_off
-            for spell in quote.spells:
-                if spell.last >= since:
-                    yield quote, spell
-        if quote.standing is Standing.DOUBTED and quote.doubts == (Doubt.SITE_HELD,) and quote.price:
-            yield quote, Spell(today, today, quote.price)  # a held site's price may yet turn out to be true
-
-
-def _silent_rival_that_beats(ours: Decimal, quotes: Sequence[Quote], today: date) -> Quote | None:
-    """Return the silent offer with the lowest recent price, if we would lose against that price."""
-    recent = list(prices_of_silent_rivals(quotes, today))
-    if not recent:
-        return None
-    quote, spell = min(recent, key=lambda pair: pair[1].price)
-    if Verdict.of(ours, spell.price) is Verdict.LOSE:
-        return quote
-    return None
+def _with_no_price_that_counts(comparison: Comparison) -> Comparison:
+    """Give the reason: a silent offer if there is one, else a pair that waits for review, else the first offer's."""
+    first = comparison.quotes[0]
+    if first.standing not in SILENT:
+        for quote in comparison.quotes:
+            if quote.awaits_review:
+                return replace(comparison, why_unknown=Gap.AWAITS_REVIEW, witness=quote)
+    return replace(comparison, why_unknown=first.standing, witness=first)
 
 
 def _counting_and_cheapest_first(quote: Quote) -> tuple[int, Decimal, str]:

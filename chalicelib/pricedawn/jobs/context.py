@@ -24,6 +24,9 @@ class Files(Protocol):
 
     def delete(self, name: str) -> None: ...
 
+    def size(self, name: str) -> int | None:
+        """Give the file's size in bytes, or None if it is missing."""
+
     def modified_at(self, name: str) -> datetime | None: ...
 
     def names(self, folder: str) -> list[str]:

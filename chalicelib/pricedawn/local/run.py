@@ -12,6 +12,8 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.sites import load_sites
 from pricedawn.jobs.steps import DayProgress, Job, PipelineStep, TimeOfDay
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import StoredProblem
+from pricedawn.local.disk import disk_notices
 from pricedawn.model.job import JobName, JobOutcome
 from pricedawn.model.product import Catalog
 from pricedawn.store.protocol import StoreUnavailable
@@ -55,7 +57,7 @@ def run_morning(
     *,
     skip_rerank: bool = False,
     resend: bool = False,
-    notices: Sequence[str] = (),
+    notices: Sequence[StoredProblem] = (),
 ) -> "ReportSummary":
     """Do all that `pricedawn report` does: match, write the report and mail it."""
     context = context.keeping_today()
@@ -68,7 +70,7 @@ def run_morning(
         context=context,
         catalog=lambda: todays_catalog,
         resend=resend,
-        notices=lambda: notices,
+        notices=lambda: (*disk_notices(context), *notices),
         on_report=summaries.append,
     )
     _run_steps(steps, job)

@@ -36,15 +36,19 @@ class Standing(StrEnum):
     STALE = "stale"
     VANISHED = "vanished"
     NO_PRICE = "no_price"
+    LAPSED = "lapsed"  # it beat us, and is no longer matched, though nobody said that it is another product
     OUT_OF_STOCK = "out_of_stock"
     SECOND_HAND = "second_hand"
     GONE = "gone"
     IGNORED_SELLER = "ignored_seller"
     IGNORED_RIVAL = "ignored_rival"
+    SET_ASIDE = "set_aside"  # it is silent, and a person has set its site aside
     SIMILAR = "similar"
 
 
-SILENT = frozenset({Standing.DOUBTED, Standing.NO_RATE, Standing.STALE, Standing.VANISHED, Standing.NO_PRICE})
+SILENT = frozenset(
+    {Standing.DOUBTED, Standing.NO_RATE, Standing.STALE, Standing.VANISHED, Standing.NO_PRICE, Standing.LAPSED}
+)
 """The offer may be on sale at a price that we don't know."""
 
 OFF_SALE = frozenset({Standing.OUT_OF_STOCK, Standing.SECOND_HAND, Standing.GONE})
@@ -57,6 +61,7 @@ class Gap(StrEnum):
     NO_OWN_PRICE = "no_own_price"
     NO_MATCH = "no_match"
     RIVAL_SILENT = "rival_silent"
+    AWAITS_REVIEW = "awaits_review"
 
 
 class Limit(StrEnum):
@@ -99,6 +104,11 @@ class Quote:
     def site(self) -> str:
         """What release 0.1 called `site_name`. Everywhere else `site` is a site's key."""
         return self.site_name
+
+    @property
+    def awaits_review(self) -> bool:
+        """Whether it may be our product, and counts only once a person says so."""
+        return self.standing is Standing.SIMILAR and self.match.review and not self.offer.withdrawn
 
     @property
     def price_at_our_size(self) -> Decimal | None:

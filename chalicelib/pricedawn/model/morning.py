@@ -6,7 +6,8 @@ from decimal import Decimal
 from enum import StrEnum
 
 from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
-from pricedawn.model.match import MatchingSummary
+from pricedawn.model.match import Match, MatchingSummary
+from pricedawn.model.offer import Offer
 from pricedawn.model.opportunity import Opportunities
 from pricedawn.model.product import Catalog
 from pricedawn.model.rate import Rate
@@ -35,9 +36,9 @@ class Change:
 class Reach(StrEnum):
     """How much of the market the night saw."""
 
-    FULL = "full"  # every rival was read in full
+    FULL = "full"  # no rival is in trouble
     PARTIAL = "partial"
-    FAILED = "failed"  # nothing was read of any rival
+    FAILED = "failed"  # no rival gave a price
     STOPPED = "stopped"  # every site is paused
 
 
@@ -62,18 +63,41 @@ class PriceIndex:
     name: str
     products: int
     series: tuple[float, ...]  # one value a day, today's last
+    trend: float | None = None  # points gained in the last week
 
     @property
     def value(self) -> float:
         return self.series[-1]
 
-    @property
-    def trend(self) -> float | None:
-        """Points gained in the last seven days, or in as many as there are."""
-        if len(self.series) < 2:
-            return None
-        last_week = self.series[-8:]
-        return self.value - last_week[0]
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BlindSpot:
+    """A rival whose prices we lack this morning, wholly or for some products."""
+
+    site: SiteStatus
+    unsure_products: int  # that it sells, at a price that we could not confirm
+    withheld_verdicts: int  # of those, the ones that would win or tie, had it not beaten us before it fell silent
+    example: Quote | None  # one of its offers, silent for the commonest cause
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WaitingReview:
+    """The pairs with rivals' offers that wait for a person's yes or no."""
+
+    pairs: int = 0
+    skus: frozenset[str] = frozenset()  # of the products in them
+    verdicts_at_stake: int = 0  # products whose verdict an answer could turn
+    new_losses: int = 0  # of those, the ones that a yes would turn into a loss
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RejectedOffer:
+    """An offer of which a person said that it is not our product."""
+
+    site_name: str
+    offer: Offer
+    match: Match  # as the person left it
+    decided_at: datetime
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +133,9 @@ class Morning:
     rivals: list[SiteStatus]  # the sites that are competitors
     reach: Reach
     matching: MatchingSummary
+    blind_spots: list[BlindSpot] = field(default_factory=list)
+    review: WaitingReview = WaitingReview()
+    rejected: dict[str, list[RejectedOffer]] = field(default_factory=dict)  # by SKU
     rates: list[Rate] = field(default_factory=list)
     notices: tuple[str, ...] = ()  # in the reader's language
     opportunities: Opportunities | None = None

@@ -1,10 +1,15 @@
 """An offer's last few weeks, small enough to keep those of a whole site in one file."""
 
+from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-TRAIL_LENGTH = timedelta(days=28)  # how far back a trail goes
+from pricedawn.model.gtin import Gtin
+from pricedawn.model.match import Match
+
+TRAIL_LENGTH = timedelta(days=42)
+"""How far back a trail goes: over a rival's 30 days of silence, and its last week before them."""
 
 
 class PriceRun(NamedTuple):
@@ -21,3 +26,13 @@ class PriceRun(NamedTuple):
 class Trail(NamedTuple):
     through: date  # no price point up to this day is missing
     runs: tuple[PriceRun, ...] = ()
+    merges: int = 0  # the offer's, when the trail began: a merge changes its history
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RememberedMatch:
+    """The match of an offer that beat us."""
+
+    match: Match
+    our_gtin: Gtin | None
+    last_held: date

@@ -68,7 +68,8 @@ def notices(opportunities: Opportunities, words: Wording) -> Iterator[str]:
     """Say which suppliers, exchange rates and sources of demand are missing."""
     for site in opportunities.unread_suppliers:
         cause = _why_unread(site, words).removesuffix(".")  # the notice has its own full stop
-        yield words("buying.unread", site=site.name, cause=cause)
+        key = "buying.held" if site.hold else "buying.unread"
+        yield words(key, site=site.name, cause=cause)
     if opportunities.unmatched_sites:
         yield words("buying.unmatched", sites=", ".join(opportunities.unmatched_sites))
     if opportunities.missing_rates:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from email import policy
+from email.header import Header
 from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid, parseaddr
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_LONGEST_FIRST_WORD = 60  # of a subject, to fit on the header's first line
 _DEFAULT_SENDER = "pricedawn <pricedawn@localhost>"
 
 
@@ -37,7 +39,7 @@ def build_message(letter: Letter, *, sender: str | None, to: Sequence[str], now:
     sender = sender or _DEFAULT_SENDER
     _, mailbox = parseaddr(sender)
     message = EmailMessage(policy.SMTP)
-    message["Subject"] = _safe_subject(letter.subject)
+    message.set_raw("Subject", _folded_subject(_safe_subject(letter.subject)))
     message["From"] = sender
     if to:
         message["To"] = ", ".join(to)
@@ -50,6 +52,14 @@ def build_message(letter: Letter, *, sender: str | None, to: Sequence[str], now:
         maintype, subtype = attachment.media_type.split("/")
         message.add_attachment(attachment.content, maintype=maintype, subtype=subtype, filename=attachment.name)
     return message
+
+
+def _folded_subject(text: str) -> str:
+    """Fold the subject so that it starts on the header's own line. One that starts on the next reads with a space."""
+    first_word = text.partition(" ")[0]
+    if text.isascii() and len(first_word) <= _LONGEST_FIRST_WORD:
+        return Header(text, header_name="Subject").encode()
+    return Header(text, "utf-8", header_name="Subject").encode()
 
 
 def _safe_subject(text: str) -> str:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pricedawn.model.comparison import Standing, Verdict
+from pricedawn.model.coverage import CoverageState
 from pricedawn.model.health import Hold
 from pricedawn.model.morning import ChangeKind, Morning, PriceIndex, Reach
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
+from pricedawn.report import rival_notices
 from pricedawn.report.wording import Wording
 
 _MOST_NAMES = 5
@@ -18,7 +20,7 @@ _MOST_NAMES = 5
 class SiteLine:
     name: str
     url: str
-    read_in_full: bool
+    tone: str  # the colour of its state
     state: str
     detail: str
 
@@ -67,7 +69,32 @@ def coverage(morning: Morning, words: Wording) -> str:
 
 def notices(morning: Morning, words: Wording) -> list[str]:
     """List what the reader must know before trusting a figure."""
-    return [*_night_notices(morning, words), *morning.notices, *_catalog_notices(morning, words)]
+    return [
+        *rival_notices.warnings(morning, words),
+        *morning.notices,
+        *_night_notices(morning, words),
+        *_catalog_notices(morning, words),
+    ]
+
+
+def reservations(morning: Morning, words: Wording) -> list[str]:
+    """List what the verdicts leave out that is no cause for a warning."""
+    return rival_notices.reservations(morning, words)
+
+
+def waiting_review(morning: Morning, words: Wording) -> str:
+    """Say how many pairs wait for review, and what the answers could change. It is empty if none does."""
+    review = morning.review
+    if not review.pairs:
+        return ""
+    parts = [words("review.pairs", review.pairs)]
+    if not review.verdicts_at_stake:
+        parts.append(words("review.no_verdict"))
+    else:
+        parts.append(words("review.verdicts", review.verdicts_at_stake))
+    if review.new_losses:
+        parts.append(words("review.losses", review.new_losses))
+    return " ".join(parts)
 
 
 def basis(morning: Morning, words: Wording) -> list[str]:
@@ -109,11 +136,11 @@ def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
         SiteLine(
             name=site.name,
             url=site.url,
-            read_in_full=site.read_in_full,
+            tone=_site_tone(site),
             state=_site_state(site, words),
             detail=" · ".join(_site_facts(site, words)),
         )
-        for site in sorted(morning.sites, key=lambda site: site.read_in_full)
+        for site in sorted(morning.sites, key=lambda site: not site.coverage.is_trouble)
     ]
 
 
@@ -129,12 +156,6 @@ def _count_known(morning: Morning) -> int:
 
 
 def _night_notices(morning: Morning, words: Wording) -> Iterator[str]:
-    if morning.reach is Reach.PARTIAL:
-        unread = [site for site in morning.rivals if not site.read_in_full]
-        names = [f"{site.name} ({_site_state(site, words).lower()})" for site in unread]
-        yield words("notice.partial", len(unread), total=len(morning.rivals), sites=_first_few(names, words))
-    elif morning.reach is not Reach.FULL:
-        yield words(f"notice.{morning.reach}")
     if not morning.rivals:
         yield words("notice.no_rivals")
     matching = morning.matching
@@ -168,11 +189,20 @@ def _first_few(names: Sequence[str], words: Wording) -> str:
     return text
 
 
+def _site_tone(site: SiteStatus) -> str:
+    if site.coverage.is_trouble:
+        return "warn"
+    if site.coverage.state is CoverageState.READ:
+        return "win"
+    return "unknown"
+
+
 def _site_state(site: SiteStatus, words: Wording) -> str:
+    """Say how the night went: in the crawl's words if it was cut short, or else by the prices obtained."""
     if site.hold:
         return words("site.held")
-    if site.state is SiteState.DONE and not site.read_in_full:
-        return words("site.partial")
+    if site.state is SiteState.DONE or site.coverage.state in (CoverageState.BLIND, CoverageState.SET_ASIDE):
+        return words(f"coverage.{site.coverage.state}")
     return words.label("state", site.state)
 
 
@@ -183,17 +213,24 @@ def _site_facts(site: SiteStatus, words: Wording) -> Iterator[str]:
         yield hold_phrase(site.hold, words)
     if site.next_visit and site.refused_nights > 1:
         yield words("site.left_alone", site.refused_nights, day=words.day(site.next_visit))
-    if site.detail:
-        yield words.cause(site.detail)
+    cause = site.detail
+    if site.coverage.is_trouble and not site.hold:
+        cause = site.coverage.cause
+    if cause:
+        yield words.cause(cause)
     yield from _site_counts(site, words)
     yield from _site_dates(site, words)
 
 
 def _site_counts(site: SiteStatus, words: Wording) -> Iterator[str]:
-    if site.due:
-        yield words("site.pages", read=words.number(site.read), due=words.number(site.due))
-    if site.offers:
-        yield words("site.offers", site.offers)
+    coverage = site.coverage
+    if coverage.expected_offers:
+        priced = words.number(coverage.priced_offers)
+        yield words("site.priced", priced=priced, expected=words.number(coverage.expected_offers))
+    if coverage.priced_pages:
+        yield words("site.priced_pages", coverage.priced_pages)
+    if coverage.unidentified_pages:
+        yield words("site.unidentified", coverage.unidentified_pages)
     failed_pages = sum(site.failures.values())
     if failed_pages:
         yield words("site.failed", failed_pages)
@@ -204,9 +241,7 @@ def _site_counts(site: SiteStatus, words: Wording) -> Iterator[str]:
 def _site_dates(site: SiteStatus, words: Wording) -> Iterator[str]:
     if site.paused_until:
         yield words("site.waits", moment=words.moment(site.paused_until))
-    if site.last_read_at:
-        yield words("site.last_read", moment=words.moment(site.last_read_at))
-    elif not site.read:
-        yield words("site.never_read")
+    if site.coverage.last_priced_on:
+        yield words("site.last_priced", day=words.day(site.coverage.last_priced_on))
     if site.rests_until:
         yield words("site.rests", day=words.day(site.rests_until))

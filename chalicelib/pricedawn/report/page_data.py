@@ -1,5 +1,6 @@
 """What the page's script reads: a short row for each product, and its evidence in blocks that are opened on demand."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -7,10 +8,10 @@ from decimal import Decimal
 
 from pricedawn.model.comparison import Comparison, Quote, Standing
 from pricedawn.model.money import decimals_of
-from pricedawn.model.morning import Morning
+from pricedawn.model.morning import Morning, RejectedOffer
 from pricedawn.report import sentences
+from pricedawn.report.clipping import clip
 from pricedawn.report.links import Links, web_link
-from pricedawn.report.rendering import clip
 from pricedawn.report.wording import Wording
 from pricedawn.text.names import name_key
 
@@ -78,6 +79,9 @@ def _topics_by_sku(morning: Morning) -> dict[str, list[str]]:
     lists = {"defend": actions.to_defend, "lower": actions.to_lower, "raise": actions.to_raise, "stuck": actions.stuck}
     for kind, changes in morning.changes.items():
         lists[kind] = [change.comparison for change in changes]
+    lists["review"] = [
+        comparison for comparison in morning.comparisons if comparison.product.sku in morning.review.skus
+    ]
     topics = defaultdict(list)
     for topic, comparisons in lists.items():
         for comparison in comparisons:
@@ -101,12 +105,27 @@ class _EvidenceWriter:
 
     def of_product(self, comparison: Comparison) -> dict[str, object]:
         own_prices = self._morning.own_prices.get(comparison.product.sku, ())
+        rejected = self._morning.rejected.get(comparison.product.sku, [])
         return {
             "reason": sentences.reason_sentence(comparison, self._words),
             "advice": sentences.advice_sentence(comparison, self._words),
             "url": web_link(comparison.product.url),
             "ours": [(self._days_from_today(day), float(price)) for day, price in own_prices],
             "quotes": [self._of_quote(quote, comparison) for quote in comparison.quotes[:_MOST_QUOTES]],
+            "check": sentences.check_sentence(comparison, self._words),
+            "rejected": [self._of_rejected(offer) for offer in rejected[:_MOST_QUOTES]],
+        }
+
+    def _of_rejected(self, rejected: RejectedOffer) -> dict[str, object]:
+        offer = rejected.offer
+        command = ["pricedawn", "review", "--undo", rejected.site_name, offer.external_id, rejected.match.sku]
+        return {
+            "site": rejected.site_name,
+            "title": clip(offer.title, 200),
+            "url": web_link(offer.url),
+            "moment": self._words.moment(rejected.decided_at),
+            "undoUrl": web_link(self._links.not_the_same(rejected.match)),
+            "undoCommand": shlex.join(command),
         }
 
     def _of_quote(self, quote: Quote, comparison: Comparison) -> dict[str, object]:

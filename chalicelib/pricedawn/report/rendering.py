@@ -8,6 +8,7 @@ from importlib.resources import files
 from jinja2 import Environment, FunctionLoader, StrictUndefined, select_autoescape
 
 from pricedawn.report import buying, overview, sentences
+from pricedawn.report.clipping import clip
 from pricedawn.report.links import web_link
 from pricedawn.report.wording import Wording
 
@@ -38,14 +39,6 @@ def template_source(package: str, name: str) -> str:
 def policy_hash(source: str) -> str:
     """Give the hash by which a Content-Security-Policy allows this inline script or style."""
     return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
-
-
-def clip(text: object, most: int = 110) -> str:
-    """Put the text on one line, and cut it with an ellipsis if it has more than `most` characters."""
-    line = " ".join(str(text or "").replace("\0", "").split())
-    if len(line) <= most:
-        return line
-    return f"{line[: most - 1]}…"
 
 
 @cache

@@ -1,9 +1,12 @@
 """Verdicts, advice and evidence, in words."""
 
 from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
-from pricedawn.model.match import MatchMethod
+from pricedawn.model.match import MatchKind, MatchMethod
 from pricedawn.model.morning import Change
+from pricedawn.report.clipping import clip
 from pricedawn.report.wording import Wording
+
+_CERTAIN_METHODS = (MatchMethod.PERSON, MatchMethod.GTIN, MatchMethod.MPN)
 
 
 def reason_sentence(comparison: Comparison, words: Wording) -> str:
@@ -19,7 +22,7 @@ def reason_sentence(comparison: Comparison, words: Wording) -> str:
     quote = comparison.witness
     if quote is None:
         return words(f"reason.{why_unknown}")
-    key = "reason.rival_silent" if why_unknown is Gap.RIVAL_SILENT else "reason.nothing_counts"
+    key = f"reason.{why_unknown}" if isinstance(why_unknown, Gap) else "reason.nothing_counts"
     return words(key, site=quote.site_name, standing=standing_phrase(quote, words))
 
 
@@ -27,6 +30,8 @@ def standing_phrase(quote: Quote, words: Wording) -> str:
     """Say whether a rival's price counts, and if not, why."""
     if quote.standing is Standing.COUNTS:
         return words("standing.cleared" if quote.cleared else "standing.counts")
+    if quote.awaits_review:
+        return words("standing.awaits_review")
     return words(
         f"standing.{quote.standing}",
         doubts="; ".join(words.label("doubt", doubt) for doubt in quote.doubts),
@@ -65,12 +70,21 @@ def limits_sentence(comparison: Comparison, words: Wording) -> str:
     return " ".join(notes)
 
 
+def check_sentence(comparison: Comparison, words: Wording) -> str:
+    """Give the rival's title if a suggested price rests on a match by name, so that the reader can check it."""
+    advice = comparison.advice
+    if not advice or not advice.price or advice.against.match.method in _CERTAIN_METHODS:
+        return ""
+    return words("advice.by_name", site=advice.against.site_name, title=clip(advice.against.offer.title))
+
+
 def match_phrase(quote: Quote, words: Wording) -> str:
     """Say how the offer was matched, or how a merely similar one differs."""
     match = quote.match
-    if quote.standing is Standing.SIMILAR:
+    if match.kind is not MatchKind.IDENTICAL:
         differences = [words.label("difference", reason) for reason in match.reasons]
-        return ", ".join(differences) or words("standing.similar")
+        without_differences = "method.unsure" if match.review else "standing.similar"
+        return ", ".join(differences) or words(without_differences, score=f"{match.score:.0%}")
     return words(f"method.{match.method}", score=f"{match.score:.0%}")
 
 

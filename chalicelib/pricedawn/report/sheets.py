@@ -16,7 +16,7 @@ MOST_ROWS = 10_000
 """Of the sheets of to-dos, changes and offers, since writing cells is most of a morning's work. Products has all."""
 
 _COLUMN_NAMES_OF_SHEET = {
-    "todo": "sku product verdict ours suggested stake best rival gap advice floor margin new_margin page seen",
+    "todo": "sku product verdict ours suggested stake best rival gap advice floor margin new_margin page seen check",
     "changes": "sku product change detail verdict ours rival was price page seen",
     "products": (
         "sku product brand category gtin verdict ours best rival gap rivals suggested reason advice cost stock "
@@ -35,6 +35,7 @@ _SPECIAL_COLUMNS = (
     SheetColumn("best", CellKind.MONEY),
     SheetColumn("category", width=22),
     SheetColumn("change", width=20),
+    SheetColumn("check", width=60),
     SheetColumn("cost", CellKind.MONEY),
     SheetColumn("detail", width=70),
     SheetColumn("file", width=24),
@@ -97,6 +98,9 @@ def summary_lines(morning: Morning, words: Wording) -> list[SummaryLine]:
     lines += [SummaryLine(f"    {words(f'unknown.{why}')}", count) for why, count in morning.unknowns]
     lines.append(blank)
     lines.append(SummaryLine(overview.workload(morning, words)))
+    lines += [SummaryLine(line) for line in overview.reservations(morning, words)]
+    if morning.review.pairs:
+        lines.append(SummaryLine(overview.waiting_review(morning, words)))
     lines.append(SummaryLine(words(f"section.by_{morning.weight}")))
     lines += [SummaryLine(note) for note in overview.basis(morning, words)]
     for key in _sheets_cut_short(morning):
@@ -142,6 +146,7 @@ def _todo_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
             "margin": _margin(product, product.price, morning.vat),
             "new_margin": _margin(product, comparison.suggested_price, morning.vat),
             **_where_seen(comparison.best),
+            "check": sentences.check_sentence(comparison, words) or None,
         }
 
 

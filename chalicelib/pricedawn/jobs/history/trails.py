@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.kept_files import KeptFile
+from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.offer import Availability, Offer, PricePoint
-from pricedawn.model.trail import TRAIL_LENGTH, PriceRun, Trail
+from pricedawn.model.trail import TRAIL_LENGTH, PriceRun, RememberedMatch, Trail
 from pricedawn.store import file_names
 from pricedawn.store.tables.offers import PRICES, history_of
 
@@ -22,6 +23,8 @@ _ONE_DAY = timedelta(days=1)
 class SiteTrails:
     trails: dict[str, Trail] = field(default_factory=dict)  # by external id
     rates: dict[str, Decimal] = field(default_factory=dict)  # the last known exchange rates
+    matches: list[RememberedMatch] = field(default_factory=list)
+    kept_on: date | None = None
 
 
 def load_trails(files: Files, site: str) -> SiteTrails:
@@ -33,37 +36,53 @@ def save_trails(files: Files, site: str, trails: SiteTrails) -> None:
 
 
 def advance_trails(
-    context: Context, known: dict[str, Trail], offers: Collection[Offer]
+    context: Context, known: dict[str, Trail], offers: Collection[Offer], *, nights_off: timedelta = timedelta()
 ) -> tuple[dict[str, Trail], list[Offer]]:
     """Add each offer's last sighting to its trail, with no query. Also give the offers whose trails still lack days."""
-    calendar = context.settings.calendar
-    yesterday = context.today - _ONE_DAY
-    window_start = context.today - TRAIL_LENGTH
+    today = context.today
+    yesterday = today - _ONE_DAY
+    window_start = today - TRAIL_LENGTH - nights_off
     trails = {}
     lacking_days = []
     for offer in offers:
-        trail = known.get(offer.external_id) or Trail(through=offer.first_seen - _ONE_DAY)
+        trail = known.get(offer.external_id)
+        if trail is None or not _can_go_on(trail, offer, today):
+            trail = Trail(through=min(offer.first_seen, today) - _ONE_DAY, merges=offer.merges)
         through = max(trail.through, window_start - _ONE_DAY)
         runs = trail.runs
-        seen_on = calendar.day_of(offer.seen_at)
-        needed_through = seen_on
-        if not offer.withdrawn:  # it still holds the price point of that day
+        seen_on = _day_seen(context, offer)
+        needed_through = seen_on or yesterday
+        if seen_on and not offer.withdrawn:  # it still holds the price point of that day
             runs = with_points(runs, [offer.point(seen_on)])
             needed_through = seen_on - _ONE_DAY
         if through >= needed_through:
-            through = max(seen_on, yesterday)
+            through = max(seen_on or yesterday, yesterday)
         else:
             lacking_days.append(offer)
-        trails[offer.external_id] = Trail(through, tuple(run for run in runs if run.last >= window_start))
+        recent_runs = tuple(run for run in runs if run.last >= window_start)
+        trails[offer.external_id] = trail._replace(through=through, runs=recent_runs)
     return trails, lacking_days
+
+
+def _can_go_on(trail: Trail, offer: Offer, today: date) -> bool:
+    """Tell whether a kept trail is still true. A merge changes history, and a clock set ahead cuts real days off."""
+    return trail.merges == offer.merges and trail.through <= today
+
+
+def _day_seen(context: Context, offer: Offer) -> date | None:
+    """Give the day of the offer's last sighting, or None if a clock that ran ahead dated it."""
+    if is_in_the_future(offer.seen_at, context.clock.now()):
+        return None
+    day = context.settings.calendar.day_of(offer.seen_at)
+    return min(day, context.today)  # a run may go on past the end of its day
 
 
 def backfill_trails(
     context: Context, trails: dict[str, Trail], offers: list[Offer], deadline: datetime | None = None
 ) -> None:
     """Fetch these offers' missing days from the store. What the deadline leaves out is fetched on another morning."""
-    calendar = context.settings.calendar
-    yesterday = context.today - _ONE_DAY
+    today = context.today
+    yesterday = today - _ONE_DAY
 
     def fill(some_offers: list[Offer]) -> None:
         for offer in some_offers:
@@ -71,11 +90,13 @@ def backfill_trails(
                 return
             trail = trails[offer.external_id]
             history = history_of(offer.site, offer.external_id)
-            points = list(context.store.query(PRICES, history, start=str(trail.through + _ONE_DAY)))
-            seen_on = calendar.day_of(offer.seen_at)
-            if not offer.withdrawn:
+            stored = context.store.query(PRICES, history, start=str(trail.through + _ONE_DAY))
+            points = [point for point in stored if point.day <= today]
+            seen_on = _day_seen(context, offer)
+            if seen_on and not offer.withdrawn:
                 points.append(offer.point(seen_on))
-            trails[offer.external_id] = Trail(max(seen_on, yesterday), with_points(trail.runs, points))
+            through = max(seen_on or yesterday, yesterday)
+            trails[offer.external_id] = trail._replace(through=through, runs=with_points(trail.runs, points))
 
     tasks = [offers[start : start + _OFFERS_PER_TASK] for start in range(0, len(offers), _OFFERS_PER_TASK)]
     with ThreadPoolExecutor(STORE_THREADS) as pool:

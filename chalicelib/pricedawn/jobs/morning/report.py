@@ -9,12 +9,13 @@ from email.message import EmailMessage
 from functools import cache, partial
 
 from pricedawn.compare.advice import advise
+from pricedawn.compare.answers import effect_of_answer, waits_for_answer
+from pricedawn.compare.blind_spots import blind_spots
 from pricedawn.compare.changes import Snapshot, find_changes, take_snapshot
 from pricedawn.compare.index import price_indices
 from pricedawn.compare.morning_summary import count_unknowns, count_verdicts, needs_attention, price_actions, reach_of
 from pricedawn.compare.priority import most_pressing_first, stakes_of, weight_of
 from pricedawn.compare.verdict import judge
-from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.buying.opportunities import find_opportunities
 from pricedawn.jobs.buying.weekly_email import mail_weekly
 from pricedawn.jobs.context import Context
@@ -31,8 +32,9 @@ from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
 from pricedawn.match.collecting import seldom_collecting
 from pricedawn.model.comparison import Comparison, Verdict
+from pricedawn.model.coverage import CoverageState
 from pricedawn.model.mail import Delivery, morning_email_name
-from pricedawn.model.morning import Morning
+from pricedawn.model.morning import Morning, WaitingReview
 from pricedawn.model.product import Catalog
 from pricedawn.report import overview
 from pricedawn.report.links import Links
@@ -103,6 +105,7 @@ def make_report(
     prices = price_files(comparisons, context.settings.shop.currency)
     lines = [words.cause(notice) for notice in notices]
     lines += idle_rule_notices(context.settings, catalog, words)
+    lines += _distrusted_list_notices(context, words)
     if prices.left_out:
         lines.append(words("notice.not_importable", prices.left_out))
     lines += supplier_failures
@@ -128,6 +131,14 @@ def make_report(
         return summary
     settled = sum(row.settled for row in opportunities.rows)
     return replace(summary, weekly=mail_weekly(context, opportunities), opportunities=settled)
+
+
+def _distrusted_list_notices(context: Context, words: Wording) -> Iterator[str]:
+    """Name each rival whose platform's list was caught giving other prices than its pages."""
+    for site in load_sites(context):
+        problem = site.record.list_trust.lost_because
+        if problem and site.settings.role == "competitor":
+            yield words("notice.list_set_aside", site=site.name, cause=words.cause(problem))
 
 
 @contextmanager
@@ -163,9 +174,9 @@ def _summarise(
     previous: Snapshot | None,
 ) -> tuple[Morning, Snapshot]:
     """Work out what the report says, and the snapshot that the next morning will compare itself with."""
-    statuses = site_statuses(context)
+    statuses = rivals.statuses
     rival_statuses = [status for status in statuses if status.role == "competitor"]
-    names_read = {status.name for status in statuses if status.read_in_full}
+    names_read = {status.name for status in statuses if status.coverage.state is CoverageState.READ}
     sites_read = frozenset(site.key for site in load_sites(context) if site.name in names_read)
     snapshot = take_snapshot(comparisons, previous, day, sites_read)
 
@@ -197,9 +208,36 @@ def _summarise(
         rivals=rival_statuses,
         reach=reach_of(statuses, rival_statuses),
         matching=matching_summary(context),
+        blind_spots=blind_spots(ranked, rival_statuses, day),
+        review=_waiting_review(ranked, rivals, day),
+        rejected=dict(rivals.rejected),
         rates=[rate for currency, rate in sorted(rivals.rates.items()) if currency in currencies],
     )
     return morning, snapshot
+
+
+def _waiting_review(comparisons: Sequence[Comparison], rivals: Rivals, day: date) -> WaitingReview:
+    """Count the pairs that wait for a person, and the verdicts that an answer could turn."""
+    pairs = 0
+    skus = set()
+    verdicts_at_stake = 0
+    new_losses = 0
+    for comparison in comparisons:
+        product = comparison.product
+        quotes = comparison.quotes
+        effects = [
+            effect_of_answer(product, quote, quotes=quotes, rival=rivals.by_site[quote.offer.site], today=day)
+            for quote in quotes
+            if waits_for_answer(product, quote)
+        ]
+        if not effects:
+            continue
+        pairs += len(effects)
+        skus.add(product.sku)
+        verdicts_at_stake += any(effect.turns_verdict for effect in effects)
+        if comparison.verdict is not Verdict.LOSE:
+            new_losses += any(effect.after_yes is Verdict.LOSE for effect in effects)
+    return WaitingReview(pairs=pairs, skus=frozenset(skus), verdicts_at_stake=verdicts_at_stake, new_losses=new_losses)
 
 
 def _save_trails(context: Context, rivals: Rivals) -> None:

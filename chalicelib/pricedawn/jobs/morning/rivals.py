@@ -3,27 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
 from pricedawn.compare.market import Market
-from pricedawn.compare.quotes import Rival, make_quote
-from pricedawn.compare.still_holds import match_holds
+from pricedawn.compare.quotes import Rival, as_lapsed, make_quote
+from pricedawn.compare.silence import last_price
+from pricedawn.compare.still_holds import barcode_changed, decision_in_force, match_holds
+from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.history.lapsed_matches import matches_to_remember, still_remembered
 from pricedawn.jobs.history.trails import STORE_THREADS, SiteTrails, advance_trails, backfill_trails, load_trails
 from pricedawn.jobs.offers.health import hold_on, with_site_doubt
 from pricedawn.jobs.pricing.exchange_rates import load_rates
 from pricedawn.jobs.pricing.market import market_of, usual_currency
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.model.comparison import SILENT, Quote
-from pricedawn.model.match import Match, MatchKind
+from pricedawn.model.coverage import CoverageState
+from pricedawn.model.match import Match, MatchKind, MatchMethod
+from pricedawn.model.morning import RejectedOffer
 from pricedawn.model.offer import Offer
 from pricedawn.model.product import Product
 from pricedawn.model.rate import Rate
-from pricedawn.store.tables.matches import MATCHES
+from pricedawn.model.review import Decision
+from pricedawn.model.status import SiteStatus
+from pricedawn.model.trail import RememberedMatch, Trail
+from pricedawn.store.tables.matches import DECISIONS, MATCHES
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS, IGNORED_RIVALS
 from pricedawn.text.names import name_key
@@ -37,7 +45,10 @@ _OFFERS_A_READ = 1000
 @dataclass
 class Rivals:
     rates: dict[str, Rate]
+    statuses: list[SiteStatus]  # of every site, whatever its role
     quotes: dict[str, list[Quote]] = field(default_factory=lambda: defaultdict(list))  # by SKU
+    rejected: dict[str, list[RejectedOffer]] = field(default_factory=lambda: defaultdict(list))  # by SKU
+    by_site: dict[str, Rival] = field(default_factory=dict)  # by site key
     trails: dict[str, SiteTrails] = field(default_factory=dict)  # by site key, for the caller to save
 
 
@@ -47,24 +58,43 @@ class _MatchedOffer(NamedTuple):
     offer: Offer
 
 
+@dataclass(frozen=True, kw_only=True)
+class _StoredSite:
+    """What is stored of one rival that bears on our catalogue."""
+
+    site: Site
+    kept: SiteTrails
+    matched: list[_MatchedOffer]
+    lapsed: list[tuple[RememberedMatch, Offer]]
+    rejected: list[RejectedOffer]
+
+
 def read_rivals(context: Context, catalog: Iterable[Product]) -> Rivals:
     """Gather every competitor's quotes for the catalogue."""
     products = {product.sku: product for product in catalog}
-    rivals = Rivals(load_rates(context))
+    rivals = Rivals(load_rates(context), site_statuses(context))
     market = market_of(context, rivals.rates)
+    set_aside = {status.name for status in rivals.statuses if status.coverage.state is CoverageState.SET_ASIDE}
     sites = [site for site in load_sites(context) if site.settings.role == "competitor"]
-    matched: dict[str, list[_MatchedOffer]] = {}
     with ThreadPoolExecutor(STORE_THREADS) as pool:
         matches_of_sites = list(pool.map(partial(_matches_to_show, context, products), sites))
-        for site, matches in zip(sites, matches_of_sites, strict=True):
-            offers = read_offers(context, site, {match.offer_id for match in matches}, pool=pool)
-            matched[site.key] = _those_that_hold(matches, products, offers)
+        stored_sites = [
+            _read_site(context, site, matches, products=products, pool=pool)
+            for site, matches in zip(sites, matches_of_sites, strict=True)
+        ]
     deadline = context.clock.now() + BACKFILL_FOR
-    for site in sites:
-        quotes, trails = _quotes_of_site(context, site, matched[site.key], market=market, deadline=deadline)
+    while stored_sites:
+        stored = stored_sites.pop(0)  # so that its old trails can be freed
+        site = stored.site
+        rival = rival_of(context, site, market, last_rates=stored.kept.rates)
+        rival = replace(rival, set_aside=site.name in set_aside)
+        quotes, trails = _quotes_of_site(context, stored, rival=rival, products=products, deadline=deadline)
+        rivals.by_site[site.key] = rival
         rivals.trails[site.key] = trails
         for quote in quotes:
             rivals.quotes[quote.match.sku].append(quote)
+        for rejected in stored.rejected:
+            rivals.rejected[rejected.match.sku].append(rejected)
     return rivals
 
 
@@ -97,15 +127,77 @@ def rival_of(context: Context, site: Site, market: Market, *, last_rates: Mappin
 
 
 def _matches_to_show(context: Context, products: Mapping[str, Product], site: Site) -> list[Match]:
-    """Return the identical matches, and for each product without any the closest similar one."""
+    """Return the identical matches, those that wait for review, and for each other product the closest similar one."""
     matches = [match for match in context.store.query(MATCHES, site.key) if match.sku in products]
-    identical = [match for match in matches if match.kind is MatchKind.IDENTICAL]
-    skus_with_identical = {match.sku for match in identical}
+    shown = [match for match in matches if match.kind is MatchKind.IDENTICAL or match.review]
+    skus_shown = {match.sku for match in shown}
     closest = {}
     for match in sorted(matches, key=lambda match: match.score):
-        if match.sku not in skus_with_identical:
+        if match.sku not in skus_shown:
             closest[match.sku] = match
-    return [*identical, *closest.values()]
+    return [*shown, *closest.values()]
+
+
+def _read_site(
+    context: Context, site: Site, matches: list[Match], *, products: Mapping[str, Product], pool: ThreadPoolExecutor
+) -> _StoredSite:
+    """Read the offers that are matched now, those that were until lately, and those that a person rejected."""
+    kept = load_trails(context.files, site.key)
+    remembered = still_remembered(kept.matches, products, today=context.today, kept_on=kept.kept_on)
+    decisions = context.store.query(DECISIONS, site.key)
+    rejections = [decision for decision in decisions if not decision.same and decision.sku in products]
+    offer_ids = {match.offer_id for match in matches}
+    offer_ids.update(entry.match.offer_id for entry in remembered)
+    offer_ids.update(decision.offer_id for decision in rejections)
+    offers = read_offers(context, site, offer_ids, pool=pool)
+
+    matched = _those_that_hold(matches, products, offers)
+    rejected = _rejected_offers(site, rejections, offers)
+    lapsed = _lapsed_matches(remembered, offers, matched=matched, rejected=rejected)
+    return _StoredSite(site=site, kept=kept, matched=matched, lapsed=lapsed, rejected=rejected)
+
+
+def _lapsed_matches(
+    remembered: Iterable[RememberedMatch],
+    offers: Mapping[str, Offer],
+    *,
+    matched: Iterable[_MatchedOffer],
+    rejected: Iterable[RejectedOffer],
+) -> list[tuple[RememberedMatch, Offer]]:
+    """List the remembered matches that no longer hold, unless a person or a better match ended them."""
+    identical = [match for _, match, _ in matched if match.kind is MatchKind.IDENTICAL]
+    matched_skus = {match.sku for match in identical}
+    settled_pairs = {(match.sku, match.offer_id) for match in identical}
+    settled_pairs.update((entry.match.sku, entry.match.offer_id) for entry in rejected)
+    lapsed = []
+    for entry in remembered:
+        match = entry.match
+        offer = offers.get(match.offer_id)
+        if offer is None or (match.sku, match.offer_id) in settled_pairs:
+            continue
+        undone = match.method is MatchMethod.PERSON and not barcode_changed(match.offer_gtin, offer.gtin)
+        replaced = match.method is not MatchMethod.GTIN and match.sku in matched_skus
+        if not undone and not replaced:
+            lapsed.append((entry, offer))
+    return lapsed
+
+
+def _rejected_offers(site: Site, rejections: Iterable[Decision], offers: Mapping[str, Offer]) -> list[RejectedOffer]:
+    rejected = []
+    for decision in rejections:
+        offer = offers.get(decision.offer_id)
+        if not offer or not decision_in_force(decision, offer.gtin):
+            continue
+        match = Match(
+            sku=decision.sku,
+            site=site.key,
+            offer_id=decision.offer_id,
+            kind=MatchKind.SIMILAR,
+            method=MatchMethod.PERSON,
+            score=0,
+        )
+        rejected.append(RejectedOffer(site_name=site.name, offer=offer, match=match, decided_at=decision.decided_at))
+    return rejected
 
 
 def _those_that_hold(
@@ -121,25 +213,52 @@ def _those_that_hold(
 
 
 def _quotes_of_site(
-    context: Context, site: Site, matched: list[_MatchedOffer], *, market: Market, deadline: datetime
+    context: Context, stored: _StoredSite, *, rival: Rival, products: Mapping[str, Product], deadline: datetime
 ) -> tuple[list[Quote], SiteTrails]:
     """Bring the recent prices of a site's offers up to date, and return its quotes with them."""
-    kept = load_trails(context.files, site.key)
-    rival = rival_of(context, site, market, last_rates=kept.rates)
-    identical = {offer.external_id: offer for _, match, offer in matched if match.kind is MatchKind.IDENTICAL}
-    trails, lacking_days = advance_trails(context, kept.trails, identical.values())
-
-    # A silent offer's past prices can decide a verdict, so those are fetched however long it takes.
-    silent_ids = _silent_among(lacking_days, matched, rival)
-    backfill_trails(context, trails, [offer for offer in lacking_days if offer.external_id in silent_ids])
-    backfill_trails(context, trails, [offer for offer in lacking_days if offer.external_id not in silent_ids], deadline)
-
+    trails = _updated_trails(context, stored, rival=rival, deadline=deadline)
     runs = {offer_id: trail.runs for offer_id, trail in trails.items()}
     quotes = [
         make_quote(product, match, offer, rival=rival, runs=runs.get(match.offer_id, ()))
-        for product, match, offer in matched
+        for product, match, offer in stored.matched
     ]
-    return quotes, SiteTrails(trails, {**kept.rates, **market.rates})
+    remembered = matches_to_remember(quotes, products, context.today)
+
+    lapsed_quotes = {}
+    for entry, offer in stored.lapsed:
+        remembered.append(entry)
+        quote = make_quote(products[entry.match.sku], entry.match, offer, rival=rival, runs=runs[offer.external_id])
+        lapsed = as_lapsed(quote, entry.last_held)
+        if lapsed and not rival.set_aside and last_price(lapsed, context.today):
+            lapsed_quotes[entry.match.sku, offer.external_id] = lapsed
+    quotes = _with_lapsed(quotes, lapsed_quotes)
+    rates = {**stored.kept.rates, **rival.market.rates}
+    return quotes, SiteTrails(trails=trails, rates=rates, matches=remembered, kept_on=context.today)
+
+
+def _with_lapsed(quotes: Iterable[Quote], lapsed: dict[tuple[str, str], Quote]) -> list[Quote]:
+    """Add the lapsed quotes, by SKU and offer id. One that is now matched as similar is shown once, as lapsed."""
+    unique = []
+    for quote in quotes:
+        pair = (quote.match.sku, quote.match.offer_id)
+        if pair not in lapsed:
+            unique.append(quote)
+        elif quote.match.review:
+            lapsed[pair] = replace(lapsed[pair], match=quote.match)
+    return [*unique, *lapsed.values()]
+
+
+def _updated_trails(context: Context, stored: _StoredSite, *, rival: Rival, deadline: datetime) -> dict[str, Trail]:
+    followed = {offer.external_id: offer for _, match, offer in stored.matched if match.kind is MatchKind.IDENTICAL}
+    lapsed = {offer.external_id: offer for _, offer in stored.lapsed}
+    followed.update(lapsed)
+    trails, lacking_days = advance_trails(context, stored.kept.trails, followed.values(), nights_off=rival.nights_off)
+
+    # A silent offer's past prices can decide a verdict, so those are fetched however long it takes.
+    silent_ids = _silent_among(lacking_days, stored.matched, rival) | lapsed.keys()
+    backfill_trails(context, trails, [offer for offer in lacking_days if offer.external_id in silent_ids])
+    backfill_trails(context, trails, [offer for offer in lacking_days if offer.external_id not in silent_ids], deadline)
+    return trails
 
 
 def _silent_among(offers: Iterable[Offer], matched: Iterable[_MatchedOffer], rival: Rival) -> set[str]:

@@ -1,7 +1,7 @@
 """What one morning remembers for the next."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from pricedawn.compare.changes import Snapshot
 from pricedawn.jobs.context import Context
@@ -11,7 +11,7 @@ from pricedawn.store import file_names
 
 @dataclass(frozen=True)
 class Snapshots:
-    """The last two days that had a report, so that a report made again today still compares with the one before."""
+    """The last days that had a report, so that a report made again today still compares with the one before."""
 
     currency: str
     days: tuple[Snapshot, ...] = ()
@@ -34,9 +34,11 @@ def load_snapshots(context: Context) -> Snapshots:
 
 
 def save_snapshot(context: Context, known: Snapshots, snapshot: Snapshot) -> None:
-    """Keep this snapshot, and the one before it."""
-    previous = known.before(snapshot.day)
-    days = (previous, snapshot) if previous else (snapshot,)
+    """Keep this snapshot, and the one before it. After a gap keep one more, as the gap may be a clock set ahead."""
+    earlier = [kept for kept in known.days if kept.day < snapshot.day]
+    follows_a_gap = bool(earlier) and snapshot.day - earlier[-1].day > timedelta(days=1)
+    how_many = 2 if follows_a_gap else 1
+    days = (*earlier[-how_many:], snapshot)
     _snapshots_file(context).write(Snapshots(known.currency, days))
 
 

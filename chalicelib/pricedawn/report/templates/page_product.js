@@ -49,6 +49,19 @@ function quoteItem(quote) {
   );
 }
 
+// An offer of which a person said that it is another product, with the way to take that back.
+function rejectedItem(rejected) {
+  const undo = rejected.undoUrl
+    ? link(say("evidence.undo"), rejected.undoUrl)
+    : html("span", {}, `${say("evidence.undo")}: `, html("code", {}, rejected.undoCommand));
+  return html(
+    "li",
+    { class: "aside" },
+    html("p", {}, dotted(html("b", {}, rejected.site), link(rejected.title || say("column.page"), rejected.url))),
+    html("p", { class: "soft" }, dotted(say("evidence.rejected", { moment: rejected.moment }), undo)),
+  );
+}
+
 async function openProduct(row) {
   const evidence = (await readBlock(`evidence-${Math.floor(row.rank / settings.block)}`))[row.rank % settings.block];
   const close = html("button", { class: "close", "aria-label": say("page.close") }, "×");
@@ -64,10 +77,11 @@ async function openProduct(row) {
       html("p", { class: "soft" }, dotted(row.sku, row.brand, row.category, row.gtin, ourPage)),
       html("p", { class: "finding" }, pill(row.verdict), " ", dotted(row.ours && html("b", {}, money(row.ours)), evidence.reason)),
       evidence.advice && html("p", { class: "advice" }, evidence.advice),
+      evidence.check && html("p", { class: "soft warn" }, evidence.check),
       html("h3", {}, say("page.history")),
       history,
-      evidence.quotes.length > 0 && html("h3", {}, say("column.rivals")),
-      html("ul", { class: "list" }, evidence.quotes.map(quoteItem)),
+      evidence.quotes.length + evidence.rejected.length > 0 && html("h3", {}, say("column.rivals")),
+      html("ul", { class: "list" }, evidence.quotes.map(quoteItem), evidence.rejected.map(rejectedItem)),
     ),
   );
   if (!dialog.open) dialog.showModal();
