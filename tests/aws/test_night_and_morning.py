@@ -18,7 +18,7 @@ from pricedawn.jobs.buying import mercadolibre_grant
 from pricedawn.jobs.buying.demand import load_demand
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
-from pricedawn.jobs.matching import all_sites
+from pricedawn.jobs.matching import whole_market
 from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.jobs.sites import find_site
 from pricedawn.jobs.steps import PipelineStep, PlannedJob, TimeOfDay
@@ -131,27 +131,26 @@ def test_a_morning_that_dies_after_mailing_does_not_mail_again(town, stage):
 
 
 def test_a_site_that_cannot_be_matched_holds_up_no_other_and_is_named(town, stage, monkeypatch):
-    def match_site(context, site, *rest, real=all_sites.match_site):
-        return 1 / 0 if site.name == "shop1" else real(context, site, *rest)
+    def load(context, site, real=whole_market.load_site_inputs, **rest):
+        return 1 / 0 if site.name == "shop1" else real(context, site, **rest)
 
-    monkeypatch.setattr(all_sites, "match_site", match_site)
+    monkeypatch.setattr(whole_market, "load_site_inputs", load)
     town.open_shops(2)
     stage.settle(may_fail=True)
     town.go_to(7, 46)
     stage.settle(may_fail=True)
     assert verdicts(stage) == ["win", "tie", "lose"]
-    assert list(stage.overview().problems) == ["match:shop1"]
+    assert list(stage.overview().problems) == ["match"]
     assert re.search(r"[Mm]atch[^.]*shop1|shop1[^.]*match", town.last_email())
 
 
-def test_when_one_site_teaches_something_all_are_matched_again(town, stage, monkeypatch):
-    lessons, sent = iter(range(2)), []
-    monkeypatch.setattr(pipeline, "_known_of_market", lambda _: next(lessons, None))
+def test_the_market_is_matched_in_one_job(town, stage):
+    sent = []
     stage.after_call = lambda call: call.operation == "SendMessage" and sent.append(call.params["MessageBody"])
     town.open_shops(2)
     stage.settle()
     jobs = [JobName.of(read_message(body).ticket).step for body in sent]
-    assert [job for job in jobs if "match" in job] == ["match", "match", "rematch", "rematch"]
+    assert [job for job in jobs if "match" in job] == ["match"]
 
 
 def test_a_new_step_is_one_entry_and_runs_once_for_its_stamp(town, stage, monkeypatch):

@@ -5,13 +5,16 @@ from decimal import Decimal
 
 import pytest
 
-from pricedawn.jobs.matching.all_sites import match_site, matching_summary
-from pricedawn.jobs.matching.site_inputs import SiteInputs
-from pricedawn.jobs.pricing.market import currencies_without_rate
+from pricedawn.jobs.matching import whole_market, writing
+from pricedawn.jobs.matching.site_inputs import load_site_inputs
+from pricedawn.jobs.matching.summary import matching_summary
+from pricedawn.jobs.matching.whole_market import match_whole_market
+from pricedawn.jobs.pipeline import REPORT, STEPS
+from pricedawn.jobs.pricing.market import currencies_without_rate, load_market
 from pricedawn.jobs.review.decisions import decide, undo
 from pricedawn.jobs.review.queue import review_queue
-from pricedawn.match import pairing, shelf
-from pricedawn.match.memory import digest_of_sources
+from pricedawn.store.file_names import MATCHING_MEMORY
+from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import gtin
 from tests.support.market import RIVALS, make_product
 
@@ -24,13 +27,17 @@ NAMES = [
 
 
 @pytest.fixture
-def compared(monkeypatch):
-    """The pairs of titles that were weighed."""
-    seen, weigh = [], pairing.weigh
-    monkeypatch.setattr(
-        pairing, "weigh", lambda a, b, *rest: seen.append((a.squashed, b.squashed)) or weigh(a, b, *rest)
-    )
-    return seen
+def written(grocer, monkeypatch):
+    """The table of each item that is put in the store."""
+    tables, put = [], grocer.context.store.put
+
+    def noting_put(table, items):
+        items = list(items)
+        tables.extend([table.name] * len(items))
+        put(table, items)
+
+    monkeypatch.setattr(grocer.context.store, "put", noting_put)
+    return tables
 
 
 @pytest.fixture
@@ -110,17 +117,38 @@ def test_the_review_begins_with_the_most_sales_at_stake(counter):
     assert [pair.product.sku for pair in review_queue(market.context, market.catalog.products)] == ["fast", "slow"]
 
 
-def test_only_what_changed_is_compared_again(grocer, compared):
+def test_only_what_changed_is_written_again(grocer, written):
     first = grocer.match()
     assert set(grocer.identical()) == {(name, name) for name in NAMES}
-    compared.clear()
     grocer.next_day()
     grocer.stock("Bramik", "Bramik arroz 1000 gr", "9100")
+    written.clear()
     assert grocer.match().keys() == first.keys()
-    assert compared == []
+    assert set(written) == {"matching"}
     grocer.stock("Bramik", "Bramik arroz 500 gr")
     assert grocer.match()["Bramik", "Bramik"].reasons == ("size",)
-    assert {theirs for _, theirs in compared} == {"bramikarroz500gr"}
+    assert 0 < written.count("match") < len(NAMES) / 2
+
+
+def test_an_unchanged_market_is_not_matched_again_and_counts_as_matched_today(grocer, monkeypatch):
+    grocer.match()
+    grocer.next_day()
+    assert matching_summary(grocer.context).unfinished_sites == ("lila",)
+    monkeypatch.setattr(whole_market, "tie_products", lambda *_: 1 / 0)
+    assert match_whole_market(grocer.context, grocer.catalog.products).finished
+    assert matching_summary(grocer.context).unfinished_sites == ()
+
+
+def test_an_answer_given_while_matching_runs_stands(grocer, monkeypatch):
+    def match_market(*arguments, real=whole_market.match_market):
+        found = real(*arguments)
+        decide(grocer.context, grocer.site(), "Bramik", "Bramik", same=False)
+        decide(grocer.context, grocer.site(), "Clixut", "Plojol", same=True)
+        return found
+
+    monkeypatch.setattr(whole_market, "match_market", match_market)
+    assert ("Bramik", "Bramik") not in grocer.match()
+    assert grocer.identical()["Plojol", "Clixut"] == "person"
 
 
 def test_a_product_that_leaves_the_catalogue_takes_its_matches(grocer):
@@ -129,31 +157,31 @@ def test_a_product_that_leaves_the_catalogue_takes_its_matches(grocer):
     assert {sku for sku, _ in grocer.match()} == set(NAMES) - {"Bramik"}
 
 
-def test_work_cut_short_goes_on_where_it_stopped(grocer, compared, monkeypatch):
-    monkeypatch.setattr(shelf, "BATCH", 16)
-    monkeypatch.setattr(pairing, "BATCH", 32)
+def test_work_cut_short_goes_on_where_it_stopped(grocer, written, monkeypatch):
+    monkeypatch.setattr(writing, "WRITES_AT_ONCE", 16)
     context, calls = grocer.context, 1
-    while not match_site(context, grocer.site(), grocer.catalog.products, deadline=context.clock.now()):
+    while not match_whole_market(context, grocer.catalog.products, deadline=context.clock.now()).finished:
         assert matching_summary(context).unfinished_sites == ("lila",)
         assert (calls := calls + 1) < 40
     assert calls > 4
-    assert len(compared) == len(set(compared))
+    assert written.count("match") == len(grocer.matches())
     assert set(grocer.identical()) == {(name, name) for name in NAMES}
     assert matching_summary(context).unfinished_sites == ()
 
 
 def test_a_damaged_memory_is_made_anew(grocer):
     grocer.match()
-    (name,) = grocer.context.files.names(".pricedawn/matching")
-    grocer.context.files.write(name, grocer.context.files.read(name)[:500])
+    grocer.context.files.write(MATCHING_MEMORY, b"PK half a file")
     grocer.stock("new", "Arroz Bramik 1 kg")
     grocer.match()
     assert len(grocer.identical()) == len(NAMES) + 1
 
 
-def test_barcodes_measure_the_precision_of_text_matches(grocer):
-    for number, name in enumerate(NAMES):
-        grocer.stock(name, f"{name} arroz 1000 gr", gtin=gtin(number if number >= 9 else 900 + number))
+def test_the_summary_gives_what_the_matcher_measured(grocer, monkeypatch):
+    def match_market(*arguments, real=whole_market.match_market):
+        return replace(real(*arguments), text_precision=0.75, labelled_pairs=36)
+
+    monkeypatch.setattr(whole_market, "match_market", match_market)
     grocer.match()
     summary = matching_summary(grocer.context)
     assert (summary.text_precision, summary.labelled_pairs) == (0.75, 36)
@@ -163,21 +191,25 @@ def test_a_site_that_fails_stops_no_other(counter):
     market = counter(make_product(title=BRUMA), sites=RIVALS)
     for site in ("lila", "faro"):
         market.stock("o", BRUMA, site=site)
-    market.context.files.write(f".pricedawn/matching/{market.site().key}.npz/in-the-way", b"")
     market.match()
-    assert list(market.identical("faro")) == [("A", "o")]
+    [offer] = market.context.store.query(OFFERS, market.site().key)
+    market.context.store.put(OFFERS, [replace(offer, title=["no text"])])
+    market.stock("new", BRUMA, site="faro")
+    market.match()
+    assert list(market.identical("faro")) == [("A", "new"), ("A", "o")]
+    assert list(market.identical("lila")) == [("A", "o")]
     assert matching_summary(market.context).unfinished_sites == ("lila",)
 
 
-def test_a_change_of_rules_in_any_folder_voids_the_memory(tmp_path):
-    words = tmp_path / "titles" / "words" / "es.toml"
-    words.parent.mkdir(parents=True)
-    words.write_text("stop = []")
-    before = digest_of_sources(tmp_path)
-    (tmp_path / "__pycache__").mkdir()
-    assert digest_of_sources(tmp_path) == before
-    words.write_text('stop = ["de"]')
-    assert digest_of_sources(tmp_path) != before
+def test_the_files_of_matching_site_by_site_are_cleared_away(grocer):
+    for name in (".pricedawn/matching/abc.npz", ".pricedawn/suppliers/abc-def.json.gz"):
+        grocer.context.files.write(name, b"old")
+    grocer.match()
+    assert not [name for name in grocer.context.files.names(".pricedawn") if "abc" in name]
+
+
+def test_the_report_is_the_last_step():
+    assert STEPS[-1].name == REPORT
 
 
 def test_an_offer_with_no_currency_is_in_its_sites_usual_one(counter):
@@ -185,6 +217,6 @@ def test_an_offer_with_no_currency_is_in_its_sites_usual_one(counter):
     market.stock("o", BRUMA, price="10", currency=None)
     site = market.site()
     site = replace(site, record=replace(site.record, currencies={"USD": 1}))
-    [item] = SiteInputs.load(market.context, site, ()).theirs
+    [item] = load_site_inputs(market.context, site, ours={}, market=load_market(market.context)).shop.items
     assert item.price == 9000
     assert currencies_without_rate(market.context, ["USD", "EUR", "CLP"]) == ["EUR"]

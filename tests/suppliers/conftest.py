@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from pricedawn.jobs.history.exports import EXPORTS
+from pricedawn.jobs.matching.all_sites import match_all
 from pricedawn.jobs.sites import find_site
 from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import gtin, make_offer
@@ -33,6 +34,10 @@ class Buyer(Market):
         self.write("catalog.csv", "\n".join(("sku,title,gtin,price,cost", *lines)))
         rows = list(EXPORTS["opportunities"].records(self.context))
         return [tuple(row[field] for field in fields) for row in rows] if fields else rows
+
+    def report(self, **options):
+        match_all(self.context, self.catalog.products)
+        return super().report(**options)
 
     def catch_mail(self):
         sent = []

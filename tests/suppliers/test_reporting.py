@@ -4,7 +4,9 @@ from datetime import timedelta
 import pytest
 from openpyxl import load_workbook
 
-from pricedawn.jobs.matching.suppliers import match_suppliers
+from pricedawn.jobs.buying.opportunities import find_opportunities
+from pricedawn.jobs.matching.whole_market import match_whole_market
+from pricedawn.jobs.offers.price_lists import read_price_lists
 from pricedawn.jobs.morning import report as morning
 from tests.support.builders import gtin
 
@@ -86,7 +88,9 @@ def test_a_fault_with_suppliers_costs_no_price_report(buyer, monkeypatch):
 def test_matching_that_runs_out_of_time_is_named_and_goes_on(buyer):
     shop = with_a_find(buyer())
     late = shop.context.clock.now() - timedelta(seconds=1)
-    rounds = [match_suppliers(shop.context, shop.catalog.products, late).unfinished for _ in range(8)]
-    assert "lila" in rounds[0] or "faro" in rounds[0]
-    assert rounds[-1] == ()
+    read_price_lists(shop.context)
+    assert not match_whole_market(shop.context, shop.catalog.products, late).finished
+    assert "andes" in find_opportunities(shop.context, []).unmatched_sites
+    assert any(match_whole_market(shop.context, shop.catalog.products, late).finished for _ in range(20))
+    assert find_opportunities(shop.context, []).unmatched_sites == ()
     assert shop.opportunities("margin") == [(0.5,)]

@@ -43,7 +43,10 @@ def landed_cost(
     if not (price and rate and converted and units):
         return None
     vat = market.vat if terms.prices_include_vat else Decimal(0)
-    goods = market.rounded(converted / units / (1 + vat))
+    goods = converted / units
+    if terms.prices_include_vat:
+        goods = market.without_vat(goods)
+    goods = market.rounded(goods)
     if not goods:
         return None
     freight = market.rounded(goods * terms.freight_share + terms.freight_amount)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Offer
 
@@ -44,4 +45,6 @@ class Market:
 
     def is_stale(self, offer: Offer, nights_off: timedelta) -> bool:
         """Tell whether an offer was seen too long ago. The nights that its site's schedule skips don't count."""
+        if is_in_the_future(offer.seen_at, self.now):
+            return True
         return self.now - offer.seen_at > FRESH_FOR + nights_off

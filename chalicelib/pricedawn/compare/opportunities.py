@@ -8,13 +8,14 @@ from pricedawn.compare.advice import margin_floor
 from pricedawn.compare.cases import unit_barcode
 from pricedawn.compare.landed import NEWS_FOR
 from pricedawn.compare.market import Market
-from pricedawn.model.comparison import SILENT, TIE, Comparison, Quote, Standing, Verdict
+from pricedawn.model.comparison import SILENT, Comparison, Quote, Standing, Verdict
 from pricedawn.model.offer import Availability
 from pricedawn.model.opportunity import Opportunity, OpportunityKind, Sale
 from pricedawn.model.supply import Obstacle, Supply
 from pricedawn.text.cases import case_in
 
 _LISTED = SILENT | {Standing.COUNTS, Standing.OUT_OF_STOCK}  # the rival carries the product, whatever its price
+_LEAST_RISE = Decimal("0.01")  # of a supplier's cost: a smaller one is no news
 _THREATS = (OpportunityKind.PRICE_RISE, OpportunityKind.STOCK_OUT)
 _KIND_ORDER = {kind: place for place, kind in enumerate(OpportunityKind)}
 
@@ -151,7 +152,7 @@ def _threat_from(supply: Supply, supplies: Sequence[Supply], our_cost: Decimal |
     if supply.obstacle is Obstacle.OUT_OF_STOCK:
         kind = OpportunityKind.STOCK_OUT
         cost_before = supply.cost
-    elif not supply.obstacle and supply.cost and supply.was and supply.cost.total > supply.was.total * (1 + TIE):
+    elif not supply.obstacle and supply.cost and supply.was and supply.cost.total > supply.was.total * (1 + _LEAST_RISE):
         kind = OpportunityKind.PRICE_RISE
         cost_before = supply.was
     else:

@@ -30,11 +30,16 @@ def barcodes_conflict(ours: Gtin | None, theirs: Gtin | None, *, by_the_unit: bo
 
 
 def match_holds(match: Match, *, our_gtin: Gtin | None, offer_gtin: Gtin | None, by_the_unit: bool = False) -> bool:
-    """Tell whether a match holds under today's barcodes. Only a person can call two different barcodes identical."""
+    """Tell whether a match holds under today's barcodes.
+
+    Two different barcodes are one product only if a person said so, or the matcher did with these very two before it.
+    """
     if barcode_changed(match.offer_gtin, offer_gtin):
         return False
     if match.kind is not MatchKind.IDENTICAL or match.method is MatchMethod.PERSON:
         return True
+    if match.method is MatchMethod.TWIN or (match.our_gtin and match.offer_gtin):
+        return not barcode_changed(match.our_gtin, our_gtin)
     return not barcodes_conflict(our_gtin, offer_gtin, by_the_unit=by_the_unit)
 
 

@@ -1,5 +1,7 @@
 """The steps of a night and a morning, which both runtimes run. To add a step, add an entry to `STEPS`.
 
+The report must stay the last step: on AWS it goes by the clock, after all the others, wherever it stands in the list.
+
 A step imports its work only when it runs, since the dispatcher on AWS loads this list and must start quickly.
 """
 
@@ -12,9 +14,10 @@ import msgspec
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.dispatch import Round
 from pricedawn.jobs.crawl.refusals import next_visit
-from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.sites import Site
 from pricedawn.jobs.steps import DayProgress, Job, PipelineStep, PlannedJob, TimeOfDay
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest
 from pricedawn.model.file_address import FileAddress
 from pricedawn.model.job import JobName, JobOutcome
@@ -27,10 +30,9 @@ CATALOG = "catalog"
 CRAWL = "crawl"
 MATCH = "match"
 RERANK = "rerank"
-REPORT = "morning"
+REPORT = "morning"  # stored tickets, and the queue on AWS, know the report by this name
 
 _RETRY_FAILED_SITE_AFTER = timedelta(hours=1)
-_TAUGHT = "taught"  # the result of a match that changed what is known of the market
 
 
 # The catalogue and the price lists
@@ -56,7 +58,7 @@ def _plan_catalog(progress: DayProgress) -> list[PlannedJob]:
 
 
 def _read_catalog(job: Job) -> JobOutcome:
-    """Load the catalogue. The result is a digest of its products, so a change has every site matched again."""
+    """Load the catalogue. The result is a digest of its products, so a change has the market matched again."""
     from pricedawn.jobs.catalog.loading import load_catalog
 
     try:
@@ -119,54 +121,32 @@ def _crawl(job: Job) -> JobOutcome:
 
 
 def _plan_matching(progress: DayProgress) -> list[PlannedJob]:
-    """Plan a job for each site but our own."""
-    sites = [site for site in progress.sites if site.settings.role != "own"]
-    return [PlannedJob(_site_stamp(progress, site), site.key) for site in sites]
+    return [PlannedJob(_market_stamp(progress))]
 
 
-def _plan_rematching(progress: DayProgress) -> list[PlannedJob]:
-    """Match the sites again if one of them taught the matcher something that the others had not heard."""
-    outcomes = {job.site_key: progress.outcome_of(JobName(MATCH, job.site_key)) for job in _plan_matching(progress)}
-    if len(outcomes) < 2 or not any(outcome.result == _TAUGHT for outcome in outcomes.values()):
-        return []
-    stamp = _market_stamp(progress)
-    return [PlannedJob(stamp, site_key) for site_key, outcome in outcomes.items() if not outcome.problem]
+def _match(job: Job) -> JobOutcome:
+    """Match the whole market. The price lists are read first, since `pricedawn report` has no step for them."""
+    from pricedawn.jobs.matching.whole_market import match_whole_market
+    from pricedawn.jobs.offers.price_lists import read_price_lists
 
-
-def _match_site(job: Job) -> JobOutcome:
-    from pricedawn.jobs.matching.all_sites import match_site
-
-    site = next((site for site in load_sites(job.context) if site.key == job.site_key), None)
-    if site is None:  # it has been removed from the settings meanwhile
-        return JobOutcome()
-    known_before = _known_of_market(job.context)
-    finished = match_site(job.context, site, job.catalog().products, job.deadline)
-    if _known_of_market(job.context) != known_before:
-        return JobOutcome(finished=finished, result=_TAUGHT)
-    return JobOutcome(finished=finished)
-
-
-def _known_of_market(context: Context) -> object:
-    from pricedawn.jobs.matching.one_site import market_knowledge, records_of
-
-    knowledge = market_knowledge(context, records_of(context))
-    return knowledge.threshold, knowledge.aliases
+    if not read_price_lists(job.context, job.deadline):
+        return JobOutcome(finished=False)
+    outcome = match_whole_market(job.context, job.catalog().products, job.deadline)
+    if outcome.finished and outcome.failed_sites:
+        return JobOutcome(problem=Problem.of("matching.sites_failed", sites=", ".join(outcome.failed_sites)))
+    return JobOutcome(finished=outcome.finished)
 
 
 def _site_stamp(progress: DayProgress, site: Site) -> str | None:
-    """Digest what matching a site depends on. It waits for the site's night to end, but only until the last call."""
-    products = progress.outcome_of(JobName(CATALOG)).result
-    if not products:
-        return None
-    inputs = (progress.settings_stamp, progress.day, products)
+    """Digest how far a site has been read. None while its night goes on, but only until the last call."""
     night = site.record.night
     if night and night.day != progress.day:
         night = None
     night_is_over = night is not None and night.phase is Phase.OVER
     if night_is_over or not progress.crawl_is_open or _is_left_alone(site, progress.day):
-        return digest(*inputs, night and night.read, night and night.offers)
+        return digest(site.key, night and night.read, night and night.offers)
     if progress.is_last_call:
-        return digest(*inputs, "still being read")
+        return digest(site.key, "still being read")
     return None
 
 
@@ -179,10 +159,10 @@ def _is_left_alone(site: Site, day: date) -> bool:
 def _market_stamp(progress: DayProgress, *more_inputs: object) -> str | None:
     """Digest the catalogue and every site's offers. None until all of them are ready to be matched."""
     products = progress.outcome_of(JobName(CATALOG)).result
-    site_stamps = [job.stamp for job in _plan_matching(progress)]
+    site_stamps = [_site_stamp(progress, site) for site in progress.sites if site.settings.role != "own"]
     if not products or None in site_stamps:
         return None
-    return digest(progress.settings_stamp, progress.day, products, *site_stamps, *more_inputs)
+    return digest(progress.settings_stamp, progress.day, products, _price_lists_stamp(progress), *site_stamps, *more_inputs)
 
 
 # After matching
@@ -206,27 +186,13 @@ def _plan_demand(progress: DayProgress) -> list[PlannedJob]:
 
 
 def _fetch_demand(job: Job) -> JobOutcome:
-    """Fetch MercadoLibre's trends, so that the report finds them stored. It names a source that failed."""
+    """Fetch MercadoLibre's trends, so that the report finds them stored. A failure is stored too, for it to name."""
     from pricedawn.jobs.buying.mercadolibre_trends import fetch_trends
 
     app = job.context.settings.demand.mercadolibre
     if app:
         fetch_trends(job.context, app, fresh=False)
     return JobOutcome()
-
-
-def _plan_suppliers(progress: DayProgress) -> list[PlannedJob]:
-    if not any(site.settings.role == "supplier" for site in progress.sites):
-        return []
-    return [PlannedJob(_market_stamp(progress, progress.is_last_call, _price_lists_stamp(progress)))]
-
-
-def _match_suppliers(job: Job) -> JobOutcome:
-    """Match suppliers' offers to rivals' offers. The report would do this itself, but has only a few minutes for it."""
-    from pricedawn.jobs.matching.suppliers import match_suppliers
-
-    matched = match_suppliers(job.context, job.catalog().products, job.deadline)
-    return JobOutcome(finished=not matched.unfinished)
 
 
 def _report(job: Job) -> JobOutcome:
@@ -248,11 +214,9 @@ STEPS = (
     PipelineStep(name=CATALOG, when=TimeOfDay.EVENING, plan=_plan_catalog, run=_read_catalog, is_essential=True),
     PipelineStep(name="price-lists", when=TimeOfDay.NIGHT, plan=_plan_price_lists, run=_read_price_lists, waits=False),
     PipelineStep(name=CRAWL, when=TimeOfDay.NIGHT, plan=_once_a_day, run=_crawl, waits=False, is_essential=True),
-    PipelineStep(name=MATCH, when=TimeOfDay.MORNING, plan=_plan_matching, run=_match_site),
-    PipelineStep(name="rematch", when=TimeOfDay.MORNING, plan=_plan_rematching, run=_match_site),
+    PipelineStep(name=MATCH, when=TimeOfDay.MORNING, plan=_plan_matching, run=_match),
     PipelineStep(name="demand", when=TimeOfDay.MORNING, plan=_plan_demand, run=_fetch_demand),
     PipelineStep(name=RERANK, when=TimeOfDay.MORNING, plan=_plan_reranking, run=_rerank, waits=False),
-    PipelineStep(name="suppliers", when=TimeOfDay.MORNING, plan=_plan_suppliers, run=_match_suppliers),
     PipelineStep(name=REPORT, when=TimeOfDay.MORNING, plan=_once_a_day, run=_report, is_essential=True),
 )
 

@@ -59,6 +59,7 @@ class Match:
     review: bool = False  # close enough that a person should look
     size_ratio: float | None = None  # their quantity over ours, when both are known and differ
     reasons: tuple[str, ...] = ()  # what keeps it from being identical, as `Difference` values
+    our_gtin: Gtin | None = None  # when it was matched, if it is identical although the two barcodes differ
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,7 +67,7 @@ class MatchingSummary:
     """How the night's matching went, for the morning report."""
 
     unfinished_sites: tuple[str, ...] = ()  # names of the sites that were not matched to the end today
-    model: str | None = None  # None when matching ran without embeddings
+    model: str | None = None
     text_precision: float | None = None  # measured on the merchant's own labelled pairs
     labelled_pairs: int = 0
     reranker_problem: StoredProblem | None = None
@@ -87,6 +88,6 @@ class MatchingRecord:
 
     site: str
     day: date
-    inputs: str  # a digest of all that it read: while that holds, there is nothing to do
-    model: str | None = None
-    lessons: Lessons = Lessons()
+    inputs: str  # a digest of the whole market: while that holds, there is nothing to do
+    text_precision: float | None = None  # these two are the whole market's
+    labelled_pairs: int = 0

@@ -25,6 +25,9 @@ CATALOG_PRODUCTS = f"{STATE}/catalog/products.msgpack"
 CATALOG_UPLOAD = f"{STATE}/catalog/upload.msgpack"
 OWN_SHOP = f"{STATE}/catalog/own-shop.msgpack"
 EMBEDDING_MODEL = f"{STATE}/matching/model.npz"
+MATCHING_MEMORY = f"{STATE}/market/matcher.npz"
+AGREEING_TITLES = f"{STATE}/market/agreeing-titles.msgpack"
+FOLDERS_OF_MATCHING_BY_SITE = (f"{STATE}/matching", f"{STATE}/suppliers")  # release 0.1's, which matching deletes
 MORNINGS = f"{HISTORY}/mornings.json.gz"
 
 REPORT_PAGE = "report.html"
@@ -47,18 +50,6 @@ def download(url_digest: str) -> str:
 
 def worklist(name: str) -> str:
     return f"{WORKLISTS}/{name}.msgpack"
-
-
-def matching_memory(site_key: str) -> str:
-    return f"{STATE}/matching/{site_key}.npz"
-
-
-def supplier_matching_memory(supplier_key: str, other_key: str) -> str:
-    return f"{STATE}/suppliers/{supplier_key}-{other_key}.npz"
-
-
-def supplier_matches(supplier_key: str, other_key: str) -> str:
-    return f"{STATE}/suppliers/{supplier_key}-{other_key}.json.gz"
 
 
 def site_trails(site_key: str) -> str:

@@ -12,7 +12,8 @@ from pricedawn.jobs.buying.demand import refresh_demand
 from pricedawn.jobs.buying.product_suppliers import OfferKey, ProductSuppliers, key_of
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.nightly_pages import watch_for_opportunities
-from pricedawn.jobs.matching.suppliers import MatchedSuppliers
+from pricedawn.jobs.buying.supplier_offers import SupplierOffers, load_supplier_offers
+from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.pricing.exchange_rates import load_rates
 from pricedawn.jobs.pricing.market import market_of
 from pricedawn.jobs.sites import load_sites
@@ -25,14 +26,15 @@ _ItemKey = str | OfferKey  # our SKU, or a supplier's offer
 
 
 def find_opportunities(
-    context: Context, comparisons: Sequence[Comparison], suppliers: MatchedSuppliers
+    context: Context, comparisons: Sequence[Comparison], _: object = None
 ) -> Opportunities | None:
     """Find what to buy, and have the pages behind it read nightly.
 
     Return None for a shop with neither suppliers nor sources of demand.
     """
+    suppliers = load_supplier_offers(context)
     demand = refresh_demand(context)
-    if not suppliers.stocks and not demand.sources:
+    if not suppliers and not demand.sources:
         _read_nightly(context, {})
         return None
     return _OpportunityFinder(context, comparisons=comparisons, suppliers=suppliers, demand=demand).find()
@@ -40,7 +42,7 @@ def find_opportunities(
 
 class _OpportunityFinder:
     def __init__(
-        self, context: Context, *, comparisons: Sequence[Comparison], suppliers: MatchedSuppliers, demand: Demand
+        self, context: Context, *, comparisons: Sequence[Comparison], suppliers: Sequence[SupplierOffers], demand: Demand
     ) -> None:
         self._context = context
         self._suppliers = suppliers
@@ -51,7 +53,7 @@ class _OpportunityFinder:
         product_suppliers = ProductSuppliers(
             context=context,
             comparisons=comparisons,
-            suppliers={supplier.site.key: supplier for supplier in suppliers.stocks},
+            suppliers={supplier.site.key: supplier for supplier in suppliers},
             market=market,
         )
         self._our_products = list(product_suppliers.of_our_products())
@@ -77,7 +79,7 @@ class _OpportunityFinder:
             missing_rates=tuple(currency for currency in foreign_currencies if currency not in self._rates),
             demand_sources=self._demand.sources,
             unread_suppliers=tuple(unread),
-            unmatched_sites=(*self._suppliers.unfinished, *self._suppliers.failed),
+            unmatched_sites=matching_summary(context).unfinished_sites if self._suppliers else (),
         )
 
     def _match_keywords(self, comparisons: Sequence[Comparison]) -> Coverage[_ItemKey]:
@@ -87,7 +89,7 @@ class _OpportunityFinder:
             for comparison in comparisons:
                 product = comparison.product
                 titles_and_brands[product.sku] = (product.title, product.brand)
-            for supplier in self._suppliers.stocks:
+            for supplier in self._suppliers:
                 for offer in supplier.offers.values():
                     if not offer.withdrawn:
                         titles_and_brands[key_of(offer)] = (offer.title, offer.brand)

@@ -1,14 +1,13 @@
-"""Gather each product's suppliers and rivals from the store, for `compare.opportunities` to judge."""
+"""Gather each product's suppliers and rivals from the graph and the matches, for `compare.opportunities` to judge."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pricedawn.compare.cases import unit_barcode, units_bought
-from pricedawn.compare.grouping import same_products
+from pricedawn.compare.cases import units_bought
 from pricedawn.compare.landed import make_supply
 from pricedawn.compare.market import Market
 from pricedawn.compare.opportunities import shelf_price
@@ -24,15 +23,15 @@ from pricedawn.jobs.history.trails import (
     load_trails,
     save_trails,
 )
-from pricedawn.jobs.matching.suppliers import CATALOG, SupplierMatch, in_a_case, load_supplier_matches
 from pricedawn.jobs.morning.rivals import BACKFILL_FOR, read_offers, rival_of
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.model.comparison import Comparison, Quote, Standing
-from pricedawn.model.gtin import Gtin, is_global
+from pricedawn.model.graph import RivalLink, SupplierPlacement
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Offer
 from pricedawn.model.product import Product
 from pricedawn.model.supply import Supply
+from pricedawn.store.tables.graph import SUPPLIER_PLACEMENTS
 from pricedawn.store.tables.matches import DECISIONS, MATCHES
 
 OfferKey = tuple[str, str]
@@ -80,20 +79,49 @@ class ProductSuppliers:
 
     def of_new_products(self) -> Iterator[tuple[list[Supply], list[Quote]]]:
         """Yield each product that a supplier lists and we don't sell, as its supplies and its rivals' quotes."""
-        quotes, already_sold = self._rivals_of_supplier_offers()
-        for unit in self._units_without_rivals({unit.offer_key for unit in quotes}):
-            quotes[unit] = []
-        barcodes = {unit: self._barcode(unit) for unit in quotes}
-        # A pack and its unit often carry one barcode, and are two products all the same.
-        labels = {unit: code and f"{code}{self._is_a_pack(unit)}" for unit, code in barcodes.items()}
-        rival_offers = {unit: [key_of(quote.offer) for quote in quotes[unit]] for unit in quotes}
-        our_barcodes = {product.gtin for product in self._products.values() if product.gtin}
-        for group in same_products(labels, rival_offers):
-            if any(unit.offer_key in already_sold or barcodes[unit] in our_barcodes for unit in group):
-                continue
+        quotes: dict[_SupplierUnit, list[Quote]] = defaultdict(list)
+        product_of: dict[_SupplierUnit, str | None] = {}
+        for unit, link, quote in self._rivals_quotes():
+            quotes[unit].append(quote)
+            product_of.setdefault(unit, link.product)
+        with_rivals = {unit.offer_key for unit in quotes}
+        for key, offer in self._offers_not_ours.items():
+            if key not in with_rivals:
+                unit = _SupplierUnit(offer.site, offer.external_id, self._units_bought(offer, sold_as=None))
+                product_of[unit] = self._placements[key].product_id if key in self._placements else None
+
+        groups: dict[object, list[_SupplierUnit]] = defaultdict(list)
+        for unit, product in product_of.items():
+            # A pack and its unit often carry one barcode, and are two products all the same.
+            groups[product or unit, self._is_a_pack(unit)].append(unit)
+        for group in groups.values():
             distinct = {key_of(quote.offer): quote for unit in group for quote in quotes[unit]}
-            group_quotes = list(distinct.values())
-            yield [self._supply_of_new(unit, group_quotes) for unit in group], group_quotes
+            if self._rival_offers_we_sell.isdisjoint(distinct):
+                group_quotes = list(distinct.values())
+                yield [self._supply_of_new(unit, group_quotes) for unit in group], group_quotes
+
+    @cached_property
+    def _placements(self) -> dict[OfferKey, SupplierPlacement]:
+        return {
+            (site, placement.external_id): placement
+            for site in self.suppliers
+            for placement in self.context.store.query(SUPPLIER_PLACEMENTS, site)
+        }
+
+    @cached_property
+    def _offers_not_ours(self) -> dict[OfferKey, Offer]:
+        """The suppliers' live offers, less those that are products of ours or may be."""
+        ours = {(site, offer_id) for site, pairs in self._catalog_pairs.items() for offer_id, _ in pairs}
+        ours |= {key for key, placement in self._placements.items() if placement.may_be_ours}
+        our_products = {placement.product_id for key, placement in self._placements.items() if key in ours} - {None}
+        ours |= {key for key, placement in self._placements.items() if placement.product_id in our_products}
+        our_barcodes = {product.gtin for product in self._products.values() if product.gtin}
+        return {
+            key_of(offer): offer
+            for supplier in self.suppliers.values()
+            for offer in supplier.offers.values()
+            if not offer.withdrawn and key_of(offer) not in ours and offer.gtin not in our_barcodes
+        }
 
     @cached_property
     def _products(self) -> dict[str, Product]:
@@ -115,7 +143,9 @@ class ProductSuppliers:
 
     def _pairs_that_hold(self, supplier: SupplierOffers) -> set[tuple[str, str]]:
         pairs = set()
-        for match in self._catalog_matches(supplier):
+        for match in self.context.store.query(MATCHES, supplier.site.key):
+            if match.kind is not MatchKind.IDENTICAL:
+                continue
             offer = supplier.offers.get(match.offer_id)
             product = self._products.get(match.sku)
             if offer and product and match_holds(match, our_gtin=product.gtin, offer_gtin=offer.gtin, by_the_unit=True):
@@ -125,23 +155,6 @@ class ProductSuppliers:
             if offer and not decision.same and decision_in_force(decision, offer.gtin):
                 pairs.discard((decision.offer_id, decision.sku))
         return pairs
-
-    def _catalog_matches(self, supplier: SupplierOffers) -> Iterator[Match]:
-        """Yield the supplier's offers that are identical to a product of ours, or are a case of one."""
-        site = supplier.site.key
-        for case in load_supplier_matches(self.context.files, site, CATALOG):
-            if case.offer_id in supplier.offers and in_a_case(supplier, case.offer_id):
-                yield Match(
-                    sku=case.other,
-                    site=site,
-                    offer_id=case.offer_id,
-                    kind=MatchKind.IDENTICAL,
-                    method=case.method,
-                    score=1,
-                )
-        for match in self.context.store.query(MATCHES, site):
-            if match.kind is MatchKind.IDENTICAL:
-                yield match
 
     def _update_trails(self, site: str, offers: list[Offer]) -> SiteTrails:
         """Bring the recent prices of a supplier's offers up to date, and save them."""
@@ -170,40 +183,33 @@ class ProductSuppliers:
         price = shelf_price(quotes)
         return make_supply(supplier.supplier, offer, units=unit.units, market=self.market, shelf_price=price)
 
-    def _rivals_of_supplier_offers(self) -> tuple[dict[_SupplierUnit, list[Quote]], set[OfferKey]]:
-        """Return the rivals' quotes for suppliers' offers, and those of the offers that we already sell.
-
-        We sell one if it matches our catalogue, or matches a rival's offer that does.
-        """
-        quotes: dict[_SupplierUnit, list[Quote]] = defaultdict(list)
-        already_sold = {(site, offer_id) for site, pairs in self._catalog_pairs.items() for offer_id, _ in pairs}
+    def _rivals_quotes(self) -> Iterator[tuple[_SupplierUnit, RivalLink, Quote]]:
+        """Yield the rivals' quotes for the suppliers' offers that we don't sell."""
+        links_by_site: dict[str, list[tuple[Offer, RivalLink]]] = defaultdict(list)
+        for key, placement in self._placements.items():
+            if key in self._offers_not_ours:
+                for link in placement.rivals:
+                    links_by_site[link.site].append((self._offers_not_ours[key], link))
         for site in load_sites(self.context):
-            if site.settings.role != "competitor":
-                continue
-            for unit, quote in self._quotes_of_rival(site, leave_out=already_sold):
-                quotes[unit].append(quote)
-                if key_of(quote.offer) in self._rival_offers_we_sell:
-                    already_sold.add(unit.offer_key)
-        return quotes, already_sold
+            if site.settings.role == "competitor" and site.key in links_by_site:
+                yield from self._quotes_of_rival(site, links_by_site[site.key])
 
-    def _quotes_of_rival(self, site: Site, *, leave_out: Set[OfferKey]) -> Iterator[tuple[_SupplierUnit, Quote]]:
-        """Yield one rival's quotes for the suppliers' offers that it also sells."""
-        matched = self._live_offers_matched_with(site, leave_out)
-        if not matched:
-            return
+    def _quotes_of_rival(
+        self, site: Site, links: Sequence[tuple[Offer, RivalLink]]
+    ) -> Iterator[tuple[_SupplierUnit, RivalLink, Quote]]:
         with ThreadPoolExecutor(STORE_THREADS) as pool:
-            rival_offers = read_offers(self.context, site, {found.other for _, found in matched}, pool=pool)
+            rival_offers = read_offers(self.context, site, {link.offer_id for _, link in links}, pool=pool)
         rival = rival_of(self.context, site, self.market, last_rates={})
-        for offer, found in matched:
-            theirs = rival_offers.get(found.other)
+        for offer, link in links:
+            theirs = rival_offers.get(link.offer_id)
             match = Match(
                 sku="",
                 site=site.key,
-                offer_id=found.other,
+                offer_id=link.offer_id,
                 kind=MatchKind.IDENTICAL,
-                method=found.method,
+                method=link.method,
                 score=1,
-                offer_gtin=found.other_gtin,
+                offer_gtin=link.offer_gtin,
             )
             if not theirs or not match_holds(match, our_gtin=offer.gtin, offer_gtin=theirs.gtin, by_the_unit=True):
                 continue
@@ -211,22 +217,7 @@ class ProductSuppliers:
             quote = make_quote(product, match, theirs, rival=rival)
             if quote.standing is not Standing.GONE:
                 units = self._units_bought(offer, sold_as=theirs.title)
-                yield _SupplierUnit(offer.site, offer.external_id, units), quote
-
-    def _live_offers_matched_with(self, rival: Site, leave_out: Set[OfferKey]) -> list[tuple[Offer, SupplierMatch]]:
-        matched = []
-        for site, supplier in self.suppliers.items():
-            for found in load_supplier_matches(self.context.files, site, rival.key):
-                offer = supplier.offers.get(found.offer_id)
-                if offer and not offer.withdrawn and key_of(offer) not in leave_out:
-                    matched.append((offer, found))
-        return matched
-
-    def _units_without_rivals(self, with_rivals: Set[OfferKey]) -> Iterator[_SupplierUnit]:
-        for supplier in self.suppliers.values():
-            for offer in supplier.offers.values():
-                if not offer.withdrawn and key_of(offer) not in with_rivals:
-                    yield _SupplierUnit(offer.site, offer.external_id, self._units_bought(offer, sold_as=None))
+                yield _SupplierUnit(offer.site, offer.external_id, units), link, quote
 
     def _units_bought(self, offer: Offer, *, sold_as: str | None) -> int | None:
         packing = self.suppliers[offer.site].supplier.packings.get(offer.external_id)
@@ -237,12 +228,5 @@ class ProductSuppliers:
         if unit.units is None:
             return True
         supplier = self.suppliers[unit.site]
-        sold_whole = unit.units == 1 and in_a_case(supplier, unit.offer_id)
+        sold_whole = unit.units == 1 and supplier.in_a_case(unit.offer_id)
         return sold_whole and unit.offer_id not in supplier.supplier.packings
-
-    def _barcode(self, unit: _SupplierUnit) -> Gtin | None:
-        """Return the barcode of one unit, if it means the same in every shop."""
-        gtin = self.suppliers[unit.site].offers[unit.offer_id].gtin
-        if unit.units != 1:
-            gtin = unit_barcode(gtin)
-        return gtin if gtin and is_global(gtin) else None

@@ -12,6 +12,7 @@ from pricedawn.model.supply import Terms
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS
 from pricedawn.store.tables.supply import PACKINGS
+from pricedawn.text.cases import case_in
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,21 @@ class SupplierOffers:
     supplier: Supplier
     offers: dict[str, Offer]  # by external id, withdrawn ones too
 
+    def in_a_case(self, offer_id: str) -> bool:
+        """Tell whether the offer's price or its title is that of several units."""
+        packing = self.supplier.packings.get(offer_id)
+        if packing and (packing.units_priced or 1) > 1:
+            return True
+        return case_in(self.offers[offer_id].title or "") is not None
+
 
 def load_supplier_offers(context: Context) -> list[SupplierOffers]:
-    """Load every site whose role is "supplier". Second-hand offers are left out."""
-    return [_load_supplier(context, site) for site in load_sites(context) if site.settings.role == "supplier"]
+    """Load every site whose role is "supplier"."""
+    return [load_supplier(context, site) for site in load_sites(context) if site.settings.role == "supplier"]
 
 
-def _load_supplier(context: Context, site: Site) -> SupplierOffers:
+def load_supplier(context: Context, site: Site) -> SupplierOffers:
+    """Load one supplier. Second-hand offers are left out."""
     store = context.store
     settings = site.settings
     hold = hold_on(site.record, context.today)

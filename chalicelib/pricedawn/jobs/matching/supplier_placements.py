@@ -1,0 +1,102 @@
+"""Work out where each supplier's offer stands: whether we sell it, and else which rivals do."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from pricedawn.jobs.matching.site_inputs import SiteInputs
+from pricedawn.match.item import Item
+from pricedawn.match.market import SupplierLink
+from pricedawn.model.graph import RivalLink, SupplierPlacement
+from pricedawn.model.match import Difference, Match, MatchKind, MatchMethod
+
+_ItemKey = tuple[str, str]  # a site's key, and an item's
+
+
+class SupplierPlacer:
+    """Places suppliers' offers, from the graph and from the matcher's links by text."""
+
+    def __init__(
+        self,
+        *,
+        ours: Sequence[Item],
+        sites: Sequence[SiteInputs],
+        matches: Mapping[str, Sequence[Match]],
+        text_links: Sequence[SupplierLink],
+    ) -> None:
+        self._our_products = {item.product for item in ours if item.product}
+        self._offers_maybe_ours = {
+            (site, match.offer_id) for site, its_matches in matches.items() for match in its_matches if _may_be(match)
+        }
+        self._text_links: dict[_ItemKey, list[SupplierLink]] = defaultdict(list)
+        for link in sorted(text_links, key=lambda link: (-link.chance, link.site, link.item)):
+            self._text_links[link.supplier, link.supplier_item].append(link)
+
+        rivals = [inputs.shop for inputs in sites if not inputs.shop.is_supplier]
+        linked = {(link.site, link.item) for link in text_links}
+        self._linked_items = {
+            (shop.site, item.key): item for shop in rivals for item in shop.items if (shop.site, item.key) in linked
+        }
+        products = {item.product for inputs in sites if inputs.shop.is_supplier for item in inputs.shop.items}
+        products |= {item.product for item in self._linked_items.values()}
+        self._rivals_of_product: dict[str, list[tuple[str, Item]]] = defaultdict(list)
+        for shop in rivals:
+            for item in shop.items:
+                if item.product and item.product in products:
+                    self._rivals_of_product[item.product].append((shop.site, item))
+
+    def placements(self, supplier: SiteInputs) -> list[SupplierPlacement]:
+        """Place one supplier's offers. Those of which nothing is known are left out."""
+        items_of_offers: dict[str, list[Item]] = defaultdict(list)
+        for item in supplier.shop.items:
+            items_of_offers[supplier.offer_id(item.key)].append(item)
+        placed = (self._place(supplier.site.key, offer_id, items) for offer_id, items in items_of_offers.items())
+        return [offer for offer in placed if offer.product_id or offer.may_be_ours or offer.rivals]
+
+    def _place(self, site: str, offer_id: str, items: Sequence[Item]) -> SupplierPlacement:
+        """Place one offer. `items` is the offer itself and then, for a case, its unit."""
+        links: dict[_ItemKey, RivalLink] = {}
+        for item in items:
+            for link in self._links_of(site, item):
+                links.setdefault((link.site, link.offer_id), link)
+        products = {item.product for item in items} | {link.product for link in links.values()}
+        may_be_ours = bool(products & self._our_products or {(site, offer_id), *links} & self._offers_maybe_ours)
+        return SupplierPlacement(
+            site=site,
+            external_id=offer_id,
+            product_id=items[-1].product,
+            may_be_ours=may_be_ours,
+            rivals=() if may_be_ours else tuple(links[key] for key in sorted(links)),
+        )
+
+    def _links_of(self, site: str, item: Item) -> Iterator[RivalLink]:
+        """Yield the rivals' offers in the item's own product, and in each product that its text was matched with."""
+        for rival_site, rival_item in self._rivals_of_product.get(item.product or "", ()):
+            yield _link(rival_site, rival_item, product=item.product or "", method=MatchMethod.GTIN)
+        text_links = self._text_links.get((site, item.key))
+        if not text_links:
+            return
+        product = item.product or self._product_standing_for(text_links)
+        for link in text_links:
+            linked_item = self._linked_items[link.site, link.item]
+            offers = self._rivals_of_product.get(linked_item.product or "", [(link.site, linked_item)])
+            for rival_site, rival_item in offers:
+                yield _link(rival_site, rival_item, product=product, method=link.method)
+
+    def _product_standing_for(self, links: Sequence[SupplierLink]) -> str:
+        """Name what an item with no barcode was matched with: the likeliest product, or else its first rival offer."""
+        for link in links:
+            product = self._linked_items[link.site, link.item].product
+            if product:
+                return product
+        return min(f"{link.site}#{link.item}" for link in links)
+
+
+def _link(site: str, item: Item, *, product: str, method: MatchMethod) -> RivalLink:
+    return RivalLink(site=site, offer_id=item.key, product=product, method=method, offer_gtin=item.gtin)
+
+
+def _may_be(match: Match) -> bool:
+    """Tell whether the offer is our product, or waits for a person with nothing but a barcode against it."""
+    if match.kind is MatchKind.IDENTICAL:
+        return True
+    return match.review and set(match.reasons) <= {Difference.BARCODE}
