@@ -252,7 +252,7 @@ def test_a_secret_reaches_neither_the_log_nor_a_ticket(town, stage, monkeypatch)
 
     lines, handler = [], _logger().registered_handler
     monkeypatch.setattr(handler, "emit", lambda record: lines.append(handler.format(record)))
-    monkeypatch.setattr(all_sites, "match_site", leak)
+    monkeypatch.setattr(whole_market, "our_items", leak)
     stage.set_secret("GEMINI_API_KEY", "hush/gemini+key")
     town.open_shops()
     stage.settle(may_fail=True)

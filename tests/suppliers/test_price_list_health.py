@@ -92,7 +92,7 @@ def test_a_hold_is_stored_under_the_keys_of_the_first_release():
     ("rows", "said"),
     [
         (("Bruma,,20000", "Faro,,consultar", "Luna,,consultar"), 'andes.csv, fila 3, columna "price": '),
-        (("Bruma,,20000", "Faro,,consultar", "Luna,,consultar"), "(y 1 más)"),
+        (("Bruma,,20000", "Faro,,consultar", "Luna,,consultar"), "Otros problemas en la lista: 1."),
         (("Bruma,,consultar",), "andes.csv: ninguna fila tiene precio. andes.csv, fila 2"),
         (None, "andes.csv: no existe"),
     ],

@@ -6,8 +6,8 @@ from openpyxl import load_workbook
 
 from pricedawn.jobs.buying.opportunities import find_opportunities
 from pricedawn.jobs.matching.whole_market import match_whole_market
-from pricedawn.jobs.offers.price_lists import read_price_lists
 from pricedawn.jobs.morning import report as morning
+from pricedawn.jobs.offers.price_lists import read_price_lists
 from tests.support.builders import gtin
 
 READERS = '[report]\nto = "precios@aurora.example"\n[opportunities]\nto = "compras@aurora.example"\nday = "wednesday"'

@@ -152,7 +152,9 @@ def _threat_from(supply: Supply, supplies: Sequence[Supply], our_cost: Decimal |
     if supply.obstacle is Obstacle.OUT_OF_STOCK:
         kind = OpportunityKind.STOCK_OUT
         cost_before = supply.cost
-    elif not supply.obstacle and supply.cost and supply.was and supply.cost.total > supply.was.total * (1 + _LEAST_RISE):
+    elif (
+        not supply.obstacle and supply.cost and supply.was and supply.cost.total > supply.was.total * (1 + _LEAST_RISE)
+    ):
         kind = OpportunityKind.PRICE_RISE
         cost_before = supply.was
     else:

@@ -162,7 +162,9 @@ def _market_stamp(progress: DayProgress, *more_inputs: object) -> str | None:
     site_stamps = [_site_stamp(progress, site) for site in progress.sites if site.settings.role != "own"]
     if not products or None in site_stamps:
         return None
-    return digest(progress.settings_stamp, progress.day, products, _price_lists_stamp(progress), *site_stamps, *more_inputs)
+    return digest(
+        progress.settings_stamp, progress.day, products, _price_lists_stamp(progress), *site_stamps, *more_inputs
+    )
 
 
 # After matching

@@ -91,3 +91,5 @@ class MatchingRecord:
     inputs: str  # a digest of the whole market: while that holds, there is nothing to do
     text_precision: float | None = None  # these two are the whole market's
     labelled_pairs: int = 0
+    model: str | None = None  # only release 0.1 wrote these two, and nothing reads them
+    lessons: dict[str, object] | None = None

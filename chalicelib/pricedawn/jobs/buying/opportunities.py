@@ -8,11 +8,11 @@ from pricedawn.compare.market import Market
 from pricedawn.compare.opportunities import SellingTerms, best_first, for_new_product, for_our_product
 from pricedawn.demand.coverage import Coverage, cover
 from pricedawn.jobs.admin.status import site_statuses
-from pricedawn.jobs.buying.demand import refresh_demand
+from pricedawn.jobs.buying.demand import record_demand
 from pricedawn.jobs.buying.product_suppliers import OfferKey, ProductSuppliers, key_of
+from pricedawn.jobs.buying.supplier_offers import SupplierOffers, load_supplier_offers
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.nightly_pages import watch_for_opportunities
-from pricedawn.jobs.buying.supplier_offers import SupplierOffers, load_supplier_offers
 from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.pricing.exchange_rates import load_rates
 from pricedawn.jobs.pricing.market import market_of
@@ -25,15 +25,13 @@ from pricedawn.model.supply import Supply
 _ItemKey = str | OfferKey  # our SKU, or a supplier's offer
 
 
-def find_opportunities(
-    context: Context, comparisons: Sequence[Comparison], _: object = None
-) -> Opportunities | None:
+def find_opportunities(context: Context, comparisons: Sequence[Comparison], _: object = None) -> Opportunities | None:
     """Find what to buy, and have the pages behind it read nightly.
 
     Return None for a shop with neither suppliers nor sources of demand.
     """
     suppliers = load_supplier_offers(context)
-    demand = refresh_demand(context)
+    demand = record_demand(context)
     if not suppliers and not demand.sources:
         _read_nightly(context, {})
         return None
@@ -42,7 +40,12 @@ def find_opportunities(
 
 class _OpportunityFinder:
     def __init__(
-        self, context: Context, *, comparisons: Sequence[Comparison], suppliers: Sequence[SupplierOffers], demand: Demand
+        self,
+        context: Context,
+        *,
+        comparisons: Sequence[Comparison],
+        suppliers: Sequence[SupplierOffers],
+        demand: Demand,
     ) -> None:
         self._context = context
         self._suppliers = suppliers

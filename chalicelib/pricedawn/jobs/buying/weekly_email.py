@@ -1,12 +1,10 @@
 """Mail the opportunities to the buyers, once a week."""
 
-from datetime import timedelta
-
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import address, send_once, shop_wording, was_sent
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
-from pricedawn.model.mail import Delivery
+from pricedawn.model.mail import Delivery, weekly_email_name
 from pricedawn.model.opportunity import Opportunities
 from pricedawn.report.weekly_email import weekly_letter
 from pricedawn.store.file_names import report_file
@@ -17,9 +15,7 @@ WEEKLY_EMAIL = "opportunities.eml"
 def mail_weekly(context: Context, found: Opportunities) -> Delivery:
     """Send it on its weekday, or on the first morning after. Until it has gone out, each morning writes it anew."""
     settings = context.settings.opportunities
-    days_since_due = (found.day.weekday() - settings.day) % 7
-    due_on = found.day - timedelta(days=days_since_due)
-    name = f"weekly:{due_on}"
+    name = weekly_email_name(found.day, settings.day)
     if was_sent(context, name):
         return Delivery.ALREADY_SENT
     message = address(context, weekly_letter(found, shop_wording(context.settings)), settings.to)

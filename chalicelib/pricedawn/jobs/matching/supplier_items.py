@@ -1,4 +1,4 @@
-"""Describe a supplier's offers for the matcher. A case is matched whole and as one unit, since shops may sell either."""
+"""Describe a supplier's offers for the matcher. A case is matched whole and as one unit, as shops sell either."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -51,9 +51,7 @@ def _unit_key(offer_id: str) -> str:
 
 
 def _whole_item(supplier: SupplierOffers, offer: Offer, market: Market) -> Item:
-    item = listing_item(
-        offer.external_id, offer, description_digest=offer.description_digest, live=not offer.withdrawn
-    )
+    item = listing_item(offer.external_id, offer, description_digest=offer.description_digest, live=not offer.withdrawn)
     packing = supplier.supplier.packings.get(offer.external_id)
     units_priced = packing.units_priced if packing else None
     if units_priced and case_in(offer.title or ""):

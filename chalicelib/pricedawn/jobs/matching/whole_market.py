@@ -90,7 +90,9 @@ class _MarketMatching:
         self._writer.write_products(self._with_offer_ids(graph.products), stored_products)
         placer = None
         if any(shop.is_supplier for shop in shops):
-            placer = SupplierPlacer(ours=self._ours, sites=self._sites, matches=matches, text_links=found.supplier_links)
+            placer = SupplierPlacer(
+                ours=self._ours, sites=self._sites, matches=matches, text_links=found.supplier_links
+            )
         for inputs in outdated:
             site = inputs.site.key
             self._writer.write_matches(inputs, matches[site])
