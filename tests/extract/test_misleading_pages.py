@@ -75,6 +75,31 @@ def test_the_lowest_of_three_prices_is_doubted_when_only_the_highest_is_struck()
     assert offers(window(body), "doubts") == [("conditional_price",)]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<div><p>Precio con Tarjeta Faro</p>{low}</div><div><p>Precio normal</p>{high}</div>",
+        "<p>Precio exclusivo con tarjeta</p>{low}<p>Precio oferta</p>{high}",
+        "{low}<p>Precio con tarjeta</p>{high}<p>Precio oferta</p>",
+        '<div>{low}<img alt="Tarjeta Faro"></div><div>Normal: {high}</div>',
+        '<div>{low}<img src="/7.png"></div><div>{high}</div>',
+        "<p>{low}</p><p>à vista no Pix com 10% de desconto</p><p>ou {high} em 10x de €5.80</p>",
+        "<p>{high}</p><p>{low} c/u comprando 3 o más</p>",
+        "<p>{low}</p><p>{high} IVA incluido</p>",
+    ],
+    ids=range(8),
+)
+@pytest.mark.parametrize("head", [None, ""])
+def test_the_lower_of_two_prices_of_today_is_never_sure(body, head):
+    html = window(f"<div>{body.format(low=price('48.00'), high=price('58.00'))}</div>", head)
+    [(amount, doubts)] = offers(html, "price", "doubts")
+    assert doubts or amount == "58.00"
+
+
+def test_a_discount_badge_explains_a_dearer_price():
+    assert offers(window(f"{price('48.00')}{price('60.00')}<b>-20%</b>"), "price", "doubts") == [("48.00", "")]
+
+
 def test_the_price_for_everyone_is_sure_beside_a_conditional_one():
     body = f"<p>{price('40.00')} con tarjeta Faro</p><p>{price('48.00')} sin tarjeta</p>"
     assert prices(window(body)) == [("48.00", "", "")]
@@ -85,7 +110,15 @@ def test_a_specification_named_for_a_card_is_not_the_price():
     assert prices(page(product({"priceCurrency": "EUR", "priceSpecification": named}))) == [("48.00", "", "")]
 
 
-@pytest.mark.parametrize("note", ["No disponible por el momento.", "Sorry, this item is sold out", "Produto esgotado"])
+@pytest.mark.parametrize(
+    "note",
+    [
+        "No disponible por el momento.",
+        "Sorry, this item is sold out",
+        "Produto esgotado",
+        "Lo sentimos mucho, pero este producto ya no se encuentra disponible.",
+    ],
+)
 @pytest.mark.parametrize(
     "other",
     [
@@ -97,6 +130,12 @@ def test_a_specification_named_for_a_card_is_not_the_price():
 def test_a_substitute_gives_no_price_to_a_sold_out_product(note, other):
     body = f"<main><h1>Kettle</h1><p>SKU: K100</p><p>{note}</p><div>{other} {price('31.00')}{BUY}</div></main>"
     assert offers(page(body=body), "sku", "price", "availability") == [("K100", "", "out_of_stock")]
+
+
+def test_a_price_and_a_button_that_only_follow_a_sold_out_note_are_doubted():
+    assert prices(window(f"<p>Agotado</p><b>Tetera Brisa</b>{price('31.00')}", "")) == [
+        ("31.00", "", "weak_visible_price")
+    ]
 
 
 def test_a_sold_out_product_keeps_its_own_price():

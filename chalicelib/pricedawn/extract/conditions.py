@@ -6,7 +6,7 @@
 import re
 from decimal import Decimal
 
-from pricedawn.extract.visible.price import LIKELY, PriceCandidate
+from pricedawn.extract.visible.price import LIKELY, PriceCandidate, former_prices_beside
 from pricedawn.extract.visible.view import ProductView
 from pricedawn.extract.words import Cue, cues_in
 from pricedawn.model.offer import Doubt
@@ -28,12 +28,14 @@ def is_conditional(view: ProductView, price: Decimal | None) -> bool:
     dearer = [other for other in view.prices_beside(best) if other.amount > best.amount]
     if all(Doubt.CONDITIONAL in place.doubts for place in places):
         return bool(dearer) or all(place.labelled_conditional for place in places)
+    # "Normal price" may be what is paid without the card, unless a line strikes it through.
+    dearer += [other for other in former_prices_beside(best, view.candidates) if not other.struck]
     for other in dearer:
         if not other.own or other.score < LIKELY or other.amount > best.amount * _MOST_SAVED:
             continue
         if any(place.labelled_conditional for place in places) or _is_named_by_a_picture(best, other):
             return True
-        if not best.for_everyone and (other.for_everyone or _is_marked_down(view, other)):
+        if not best.for_everyone and not other.former and (other.for_everyone or _is_marked_down(view, other)):
             return True
     return False
 

@@ -211,7 +211,19 @@ def _checked_against_nearby_words(listing: Listing, view: ProductView) -> Listin
         return _doubted(listing, Doubt.RANGE)
     if len(places) == 1 and not is_conditional(view, listing.price) and _has_sale_price_beside(best, view):
         return _doubted(listing, Doubt.SEVERAL_PRICES)
+    if len(places) == 1 and not is_conditional(view, listing.price) and _has_unexplained_dearer_price(best, view):
+        return _doubted(listing, Doubt.SEVERAL_PRICES)
     return listing
+
+
+def _has_unexplained_dearer_price(place: PriceCandidate, view: ProductView) -> bool:
+    """Whether a higher price of today stands right beside this one, with no word or discount to say why."""
+    if place.for_everyone or view.shows_discount_near(place):
+        return False
+    return any(
+        other.own and other.score >= STRONG and not other.gross and place.amount < other.amount <= place.amount * 2
+        for other in view.prices_beside(place, _SIDE_BY_SIDE + 1)
+    )
 
 
 def _has_sale_price_beside(place: PriceCandidate, view: ProductView) -> bool:

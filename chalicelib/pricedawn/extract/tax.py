@@ -110,10 +110,12 @@ def _starts_from_more(view: ProductView, prices: set[Decimal]) -> bool:
 
 
 def _is_called_net(view: ProductView, price: Decimal) -> bool:
-    """Whether the words beside the amount say that tax comes on top of it."""
+    """Whether the words beside the amount say that tax comes on top of it, or a higher one is called "with tax"."""
     places = view.places_of(price)
-    if not any(place.net for place in places) or any(place.gross for place in places):
+    if not places or any(place.gross for place in places):
         return False
+    if not any(place.net for place in places):
+        return any(other.gross and differ_by_tax(price, other.amount) for other in view.prices_beside(places[0]))
     # Between two amounts, "without tax" may mean either. Then it is the lower one's label.
     for other in view.candidates:
         is_lower_net_price = other.net and not other.former and price / MOST_TAX <= other.amount < price

@@ -39,11 +39,14 @@ def find_cards(screen: Screen, amounts: list[Amount], page_url: str) -> set[Elem
 
 
 def first_substitute(screen: Screen, amounts: list[Amount], *, note_line: int, page_url: str) -> Amount | None:
-    """Find the amount of a product that is offered after a "sold out" note: it shares a box with a link to it."""
+    """Find the first amount after a "sold out" note, if a link to another product comes before it or shares its box."""
     note = screen.element(note_line)
     for amount in amounts:
         if amount.line <= note_line:
             continue
+        name = screen.element(amount.line - 1).lineage(2)
+        if any(element.node.tag == "a" and _names_another_product(element.node, page_url) for element in name):
+            return amount
         for box in screen.own_lineage(amount.element)[:_LEVELS_IN_CARD]:
             if box.holds(note):
                 break

@@ -8,13 +8,14 @@ from pricedawn.extract.visible.cards import first_substitute
 from pricedawn.extract.visible.elements import Element, Mark, marks_of
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.visible.stock_notes import is_labelled_note, is_plain_note
-from pricedawn.extract.words import Cue, cues_in
+from pricedawn.extract.words import Cue, cues_in, may_hold
 from pricedawn.model.offer import Availability
 
 _LINES_BEFORE_HEADING = 70
 _LINES_AFTER_HEADING = 140
 _LINES_OF_TABS = 3  # after the heading, which may only link to a section
 _MAX_SIGNPOST_LENGTH = 50
+_LINES_OF_LONG_NOTES = 12  # after the heading, where a stock note may be a sentence
 _MAX_WORDS_ON_BUTTON = 6
 _MAX_BUTTONS = 200
 _NOT_THE_PRODUCTS = (Mark.HIDDEN | Mark.ELSEWHERE | Mark.OPTION).value
@@ -37,6 +38,7 @@ class Controls:
     can_buy: bool
     availability: Availability
     plainly_sold_out: bool  # so plainly that it outweighs the markup
+    overruled_note: int | None  # the line of a plain "sold out" that a working buy button outweighs
     end: int  # the line where other products begin
 
 
@@ -55,6 +57,9 @@ def find_controls(screen: Screen, cards: set[Element], *, amounts: list[Amount],
     plainly_sold_out = False
     if plain_notes and not lines[Cue.IN_STOCK]:
         plainly_sold_out = not (is_enabled and buy_lines) or is_labelled_note(screen, plain_notes[0])
+    overruled_note = None
+    if plain_notes and not plainly_sold_out:
+        overruled_note = plain_notes[0]
     if plainly_sold_out:
         availability = Availability.OUT_OF_STOCK
     elif is_enabled and buy_lines:
@@ -72,6 +77,7 @@ def find_controls(screen: Screen, cards: set[Element], *, amounts: list[Amount],
         can_buy=bool(buttons),
         availability=availability,
         plainly_sold_out=plainly_sold_out,
+        overruled_note=overruled_note,
         end=end,
     )
 
@@ -80,10 +86,9 @@ def _signposts(screen: Screen, cards: set[Element]) -> tuple[dict[Cue, list[int]
     """Return the lines on which each cue stands, and the line where other products begin."""
     lines: dict[Cue, list[int]] = {cue: [] for cue in _VOIDING_MARKS}
     for line in screen.lines_within(_LINES_BEFORE_HEADING, _LINES_AFTER_HEADING):
-        text = screen.lines[line]
-        if line == screen.top or not 1 < len(text) < _MAX_SIGNPOST_LENGTH:
+        if line == screen.top:
             continue
-        for cue in _VOIDING_MARKS.keys() & cues_in(text):
+        for cue in _signposts_on(screen, line):
             lineage = screen.own_lineage(screen.element(line))
             if marks_of(lineage) & _VOIDING_MARKS[cue] or not cards.isdisjoint(lineage):
                 continue
@@ -91,6 +96,16 @@ def _signposts(screen: Screen, cards: set[Element]) -> tuple[dict[Cue, list[int]
                 return lines, line
             lines[cue].append(line)
     return lines, len(screen.lines)
+
+
+def _signposts_on(screen: Screen, line: int) -> set[Cue]:
+    text = screen.lines[line]
+    if len(text) < _MAX_SIGNPOST_LENGTH:
+        return _VOIDING_MARKS.keys() & cues_in(text)
+    is_near_heading = screen.top is not None and 0 < line - screen.top <= _LINES_OF_LONG_NOTES
+    if is_near_heading and may_hold(text, Cue.THIS_PRODUCT) and is_plain_note(screen, line):
+        return {Cue.SOLD_OUT}
+    return set()
 
 
 def _follows_note(screen: Screen, sold_out_lines: list[int]) -> bool:

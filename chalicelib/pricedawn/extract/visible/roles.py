@@ -66,6 +66,9 @@ def role_of(screen: Screen, amounts: list[Amount], index: int, *, cards: set[Ele
         surroundings = _Surroundings(screen, amount, shared_depth)
         before = surroundings.text_before(previous)
         after = surroundings.text_after(following)
+        if _condition_between(screen, previous, amount):
+            before = before.rpartition("\n")[2]
+        after = _condition_between(screen, amount, following) or after
     label_cues = _cues_before(before)
     cues = label_cues | _cues_after(after)
     # Shops that add no tax have such classes too, so one counts only beside an amount that may be with tax.
@@ -91,6 +94,21 @@ def role_of(screen: Screen, amounts: list[Amount], index: int, *, cards: set[Ele
     )
 
 
+def _condition_between(screen: Screen, lower: Amount | None, dearer: Amount | None) -> str:
+    """Return a line such as "con tarjeta" that parts an amount from a dearer one. A condition is the lower one's."""
+    if not lower or not dearer or not lower.price.amount < dearer.price.amount <= lower.price.amount * 2:
+        return ""
+    line = screen.line_at(lower.end - 1) + 1
+    if line >= dearer.line or dearer.line - line > 2 or len(screen.lines[line]) > _MAX_LABEL_LENGTH:
+        return ""
+    text = screen.lines[line]
+    if text.endswith(":") or Cue.CONDITIONAL not in cues_in(text) or _is_for_everyone(text):
+        return ""
+    if Cue.MEANS in cues_in(text, leading=True) or _names_a_conditional_price(text):
+        return f"\n{text}"
+    return ""
+
+
 def _has_gross_neighbour(amount: Amount, neighbours: list[Amount | None]) -> bool:
     net = amount.price.amount
     return any(other and net < other.price.amount <= net * MOST_TAX for other in neighbours)
@@ -100,7 +118,7 @@ def _continues_the_amount(after: str) -> bool:
     """Whether the next words read on from an amount, as "con tarjeta" does and a badge of "6 cuotas" does not."""
     next_text = after.strip().partition("\n")[0]
     has_figure = "%" in next_text or any(word.isdigit() for word in next_text.split())
-    return Cue.MEANS in cues_in(next_text, leading=True) and not has_figure
+    return Cue.MEANS in cues_in(next_text, leading=True) and not has_figure and Cue.FREE not in cues_in(next_text)
 
 
 def is_struck(amount: Amount) -> bool:
@@ -168,13 +186,19 @@ class _Surroundings:
     def _is_label(self, line: int) -> bool:
         """Whether an earlier line can be a label. A phrase in its own block, such as a delivery promise, is none."""
         text = self._screen.lines[line]
-        if text.endswith(":"):
+        if text.endswith(":") or _names_a_conditional_price(text):
             return self._is_close(line, extra_levels=1)
         if not self._is_close(line):
             return False
         element = self._screen.element(line)
         is_own_block = element.node.tag in _BLOCK_TAGS and not element.holds(self._amount.element)
         return not is_own_block or len(text.split()) < 3
+
+
+def _names_a_conditional_price(text: str) -> bool:
+    """Whether a text is such as "Precio con tarjeta", which labels the next amount even from a block of its own."""
+    cues = cues_in(text[:_MAX_LABEL_LENGTH])
+    return cues >= {Cue.PRICE, Cue.CONDITIONAL} and not any(map(str.isdigit, text))
 
 
 def _cues_before(before: str) -> set[Cue]:
@@ -213,7 +237,7 @@ def _cues_after(after: str) -> set[Cue]:
     if Cue.OTHER_AMOUNT_AFTER in leading_cues and (is_on_same_line or len(next_words) == 1):
         cues.add(Cue.OTHER_AMOUNT)
     label_words = next_words[:3]
-    if Cue.MEANS in leading_cues and not any(word.isdigit() for word in next_words):
+    if _continues_the_amount(after):
         label_words = next_words
     label = " ".join(label_words)
     if Cue.CONDITIONAL in cues_in(label) and not _offers_instalments(next_text) and not _is_for_everyone(label):

@@ -11,6 +11,9 @@ def is_plain_note(screen: Screen, line: int) -> bool:
     """Whether a line near the heading says that the product is sold out, and says no more."""
     if screen.top is None or not -_LINES_BEFORE_HEADING <= line - screen.top <= _LINES_AFTER_HEADING:
         return False
+    cues = cues_in(screen.lines[line])
+    if cues >= {Cue.THIS_PRODUCT, Cue.SOLD_OUT} and not _is_partial(screen.lines[line]):
+        return True
     label, _, note = screen.lines[line].rpartition(":")
     if label and not is_only(label, Cue.STOCK_LABEL):
         return False
@@ -26,6 +29,11 @@ def is_plain_note(screen: Screen, line: int) -> bool:
     cues = cues_in(before)
     names_a_service = Cue.PICKUP in cues or (Cue.OTHER_AMOUNT in cues and Cue.FREE not in cues)
     return not (is_short and names_a_service and not any(map(str.isdigit, before)))
+
+
+def _is_partial(sentence: str) -> bool:
+    """Whether a sentence goes on to limit itself, as in "this product is not available for pickup"."""
+    return bool(cues_in(sentence) & {Cue.OTHER_AMOUNT, Cue.PARTLY})
 
 
 def is_labelled_note(screen: Screen, line: int) -> bool:

@@ -31,6 +31,7 @@ from pricedawn.text.prices import MOST_TAX
 
 GLANCE = ScreenReach(tags_before=30, tags_after=250)  # enough to check a price that the markup has given
 SEARCH = ScreenReach(tags_before=500, tags_after=1000)
+_MAX_WORDS_ON_BADGE = 3
 _LINES_BESIDE_BEST = 10
 _LINES_UNDER_LESSER_HEADING = 3 * NEARBY_LINES
 
@@ -83,12 +84,12 @@ class ProductView:
     def current(self) -> list[PriceCandidate]:
         """The plausible prices of today, the best first. One without tax gives way to the same with tax."""
         found = [candidate for candidate in self.candidates if candidate.score > PLAUSIBLE and not candidate.former]
-        if not found or not found[0].net:
+        if not found or found[0].gross:
             return found
         net = found[0]
         for other in found:
-            may_include_tax = not other.net and net.amount < other.amount <= net.amount * MOST_TAX
-            if may_include_tax and other.is_near(net):
+            is_told_apart = other.gross or (net.net and not other.net)
+            if is_told_apart and net.amount < other.amount <= net.amount * MOST_TAX and other.is_near(net):
                 return [other, *found]
         return found
 
@@ -120,6 +121,9 @@ class ProductView:
         """
         if self.heading is None or candidate.score < STRONG or self._has_heading_of_its_own(candidate):
             return False
+        note_line = self.controls.overruled_note
+        if note_line is not None and not any(other.own and other.line < note_line for other in self.current):
+            return False  # the price and the button after a "sold out" may be a substitute's
         lines_after_heading = candidate.line - (self.screen.top or 0)
         return self.heading.is_main or 0 <= lines_after_heading < _LINES_UNDER_LESSER_HEADING
 
@@ -202,6 +206,11 @@ class ProductView:
         """Return the other undoubted prices that stand close to one, in the same currency."""
         nearby = [other for other in self.current if other.is_near(place, lines) and other.currency == place.currency]
         return [other for other in nearby if not other.doubts and not agree(other.amount, place.amount)]
+
+    def shows_discount_near(self, place: PriceCandidate) -> bool:
+        """Whether a badge such as "-20%" stands close to a price."""
+        lines = self.screen.lines[max(0, place.line - NEARBY_LINES) : place.line + NEARBY_LINES]
+        return any("%" in line and len(line.split()) <= _MAX_WORDS_ON_BADGE for line in lines)
 
     def was_price(self, price: Decimal | None) -> Decimal | None:
         """Return the lowest former price that stands beside the amount."""

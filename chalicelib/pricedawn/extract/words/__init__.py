@@ -31,6 +31,8 @@ class Cue(StrEnum):
     BRAND = "brand"  # the label of a product's brand
     STOCK_LABEL = "stock_label"  # as in "Availability: sold out"
     STOCK_FILLER = "stock_filler"  # words that add nothing to a stock note, as in "Sorry, this item is sold out"
+    THIS_PRODUCT = "this_product"  # the subject of a stock note that is a whole sentence
+    PARTLY = "partly"  # makes such a sentence one about a place, a size or a possibility
     PICKUP = "pickup"  # a stock note after these is about one branch, one way of delivery or one size
     NET_NOTE = "net_note"  # a line of its own which says that the page's prices lack tax
     # Before an amount:
