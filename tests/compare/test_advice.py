@@ -8,7 +8,7 @@ from pricedawn.compare.advice import advise
 from pricedawn.compare.endings import ending_above, ending_below
 from pricedawn.compare.verdict import judge
 from pricedawn.language.errors import UserError
-from pricedawn.model.comparison import Quote, Standing
+from pricedawn.model.comparison import Quote, Standing, Verdict
 from pricedawn.model.policy import Policy
 from pricedawn.model.product import ShopRow
 from pricedawn.settings.parse import parse_settings
@@ -148,3 +148,7 @@ def test_advice_never_breaks_the_margin_and_only_the_floor_breaks_the_step(ours,
     if not advice or "under_floor" not in advice.limits:
         assert price <= max(ours, theirs)
         assert abs(price - ours) <= ours * (policy.max_step or 10_000)
+
+
+def test_the_usual_undercut_is_clear_of_a_tie():
+    assert Verdict.of(100 * (1 - Policy().undercut_share), Decimal(100)) is Verdict.WIN

@@ -93,7 +93,7 @@ def run_a_year_ahead(shop, *sites):
 def test_a_price_dated_in_the_future_is_stale_and_the_real_one_is_remembered(beaten):
     run_a_year_ahead(beaten, "lila", "faro")
     assert verdict_after(beaten, 1) == "unknown"
-    assert beaten.compare().witness.standing == "stale"
+    assert beaten.compare().explaining_quote.standing == "stale"
 
 
 def test_a_run_with_the_clock_ahead_forgets_no_lapsed_match(beaten):

@@ -7,6 +7,7 @@ import pytest
 from pricedawn.jobs import pipeline
 from pricedawn.jobs.steps import PipelineStep, PlannedJob, TimeOfDay
 from pricedawn.language.errors import UserError
+from pricedawn.local.night import LocalNight
 from pricedawn.local.run import run_night
 from pricedawn.model.status import SiteState
 from tests.support.builders import gtin
@@ -27,6 +28,18 @@ def test_a_night_crawls_matches_and_reports_and_prints_nothing(context, capfd):
     assert summary.counts["win"] == 1
     assert context.files.read(summary.files[0])
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_run_that_crosses_the_start_of_a_day_reports_on_the_night_that_it_crawled(context):
+    began_on = context.today
+    next_day_starts = context.settings.calendar.start_of(began_on + timedelta(days=1))
+
+    def slow_crawl():
+        LocalNight(context).run()
+        context.clock.sleep((next_day_starts - context.clock.now()).total_seconds() + 60)
+
+    summary = run_night(context, crawl=slow_crawl)
+    assert (summary.day, summary.counts["win"], summary.notices) == (began_on, 1, ())
 
 
 def test_a_missing_catalogue_is_told_before_any_request(context, shop):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pricedawn.compare.endings import ending_above, ending_below
 from pricedawn.compare.silence import prices_of_silent_rivals, silent_rivals_that_beat
 from pricedawn.model.comparison import Advice, Comparison, Limit, Quote, Standing, Verdict
+from pricedawn.model.margin import with_vat
 from pricedawn.model.money import Money, decimals_of
 from pricedawn.model.policy import Policy
 from pricedawn.text.names import name_key
@@ -29,7 +30,7 @@ class _Proposal(NamedTuple):
 
 def margin_floor(cost: Decimal, *, min_margin: Decimal, vat: Decimal, currency: str) -> Decimal:
     """Return the lowest price, with VAT, that leaves the margin."""
-    return Money(cost * (1 + vat) / (1 - min_margin), currency).rounded(ROUND_CEILING)
+    return Money(with_vat(cost, vat) / (1 - min_margin), currency).rounded(ROUND_CEILING)
 
 
 def advise(comparison: Comparison, policy: Policy, vat: Decimal, today: date) -> Advice | None:

@@ -10,6 +10,7 @@ from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
 from pricedawn.compare.still_holds import doubt_is_cleared
 from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.comparison import SILENT, Quote, Spell, Standing
+from pricedawn.model.margin import with_vat
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Availability, Doubt, Offer, Withdrawal
 from pricedawn.model.override import ClearedDoubt
@@ -125,7 +126,7 @@ def _shelf_price(amount: Decimal | None, currency: str, *, rival: Rival, market:
     if price is None:
         return None
     if not rival.prices_include_vat:
-        price *= 1 + market.vat
+        price = with_vat(price, market.vat)
     return market.rounded(price)
 
 

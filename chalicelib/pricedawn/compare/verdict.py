@@ -29,7 +29,7 @@ def judge(product: Product, found: Iterable[Quote], currency: str, today: date) 
     if verdict is not Verdict.LOSE:
         silent = silent_rivals_that_beat(product.price, quotes, today)
         if silent:
-            return replace(comparison, why_unknown=Gap.RIVAL_SILENT, witness=silent[0])
+            return replace(comparison, why_unknown=Gap.RIVAL_SILENT, explaining_quote=silent[0])
     return replace(comparison, verdict=verdict)
 
 
@@ -39,8 +39,8 @@ def _with_no_price_that_counts(comparison: Comparison) -> Comparison:
     if first.standing not in SILENT:
         for quote in comparison.quotes:
             if quote.awaits_review:
-                return replace(comparison, why_unknown=Gap.AWAITS_REVIEW, witness=quote)
-    return replace(comparison, why_unknown=first.standing, witness=first)
+                return replace(comparison, why_unknown=Gap.AWAITS_REVIEW, explaining_quote=quote)
+    return replace(comparison, why_unknown=first.standing, explaining_quote=first)
 
 
 def _counting_and_cheapest_first(quote: Quote) -> tuple[int, Decimal, str]:

@@ -139,7 +139,7 @@ class Comparison:
     quotes: tuple[Quote, ...] = ()  # those that count first, cheapest first
     best: Quote | None = None
     why_unknown: Gap | Standing | None = None
-    witness: Quote | None = None  # the offer that `why_unknown` speaks of
+    explaining_quote: Quote | None = None  # the offer that `why_unknown` speaks of
     advice: Advice | None = None
 
     @property

@@ -152,7 +152,7 @@ class _EvidenceWriter:
     def _not_the_same_link(self, quote: Quote, comparison: Comparison) -> str | None:
         if quote.standing is Standing.SIMILAR:
             return None
-        decides_verdict = quote is (comparison.witness or comparison.best)
+        decides_verdict = quote is (comparison.explaining_quote or comparison.best)
         if len(self._morning.comparisons) > _ALL_LINKS_UP_TO and not decides_verdict:
             return None
         return web_link(self._links.not_the_same(quote.match))

@@ -19,7 +19,7 @@ def reason_sentence(comparison: Comparison, words: Wording) -> str:
             price=words.money(comparison.best_price),
             gap=words.percent(comparison.gap or 0),
         )
-    quote = comparison.witness
+    quote = comparison.explaining_quote
     if quote is None:
         return words(f"reason.{why_unknown}")
     key = f"reason.{why_unknown}" if isinstance(why_unknown, Gap) else "reason.nothing_counts"

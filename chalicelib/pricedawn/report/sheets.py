@@ -5,6 +5,7 @@ from decimal import Decimal
 from itertools import chain, islice
 
 from pricedawn.model.comparison import Quote
+from pricedawn.model.margin import margin_of, without_vat
 from pricedawn.model.morning import Morning, PriceIndex
 from pricedawn.model.product import Product
 from pricedawn.report import overview, sentences
@@ -153,7 +154,7 @@ def _todo_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
 def _margin(product: Product, price: Decimal | None, vat: Decimal) -> Decimal | None:
     if not price or not product.cost:
         return None
-    return 1 - product.cost * (1 + vat) / price
+    return margin_of(cost=product.cost, net=without_vat(price, vat))
 
 
 def _change_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
@@ -177,7 +178,7 @@ def _change_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
 def _product_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
     for comparison in morning.comparisons:
         product = comparison.product
-        deciding_quote = comparison.witness or comparison.best
+        deciding_quote = comparison.explaining_quote or comparison.best
         yield {
             "sku": product.sku,
             "product": product.title,

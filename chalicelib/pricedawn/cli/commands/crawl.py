@@ -32,7 +32,7 @@ def crawl(call: typer.Context) -> None:
     """Fetch what is due, until done or max_minutes. Ctrl-C loses nothing."""
     from pricedawn.local.run import run_crawl
 
-    context = open_context(call)
+    context = open_context(call).keeping_today()
     run_crawl(context, crawl=lambda: _crawl_with_progress(context))
 
 
@@ -40,6 +40,7 @@ def run_and_print(context: "Context", *, skip_rerank: bool = False) -> None:
     """Run a whole night, showing the crawl's progress and the report's summary."""
     from pricedawn.local.run import run_night
 
+    context = context.keeping_today()
     summary = run_night(context, skip_rerank=skip_rerank, crawl=lambda: _crawl_with_progress(context))
     print_summary(context, summary)
 

@@ -207,7 +207,9 @@ def _those_that_hold(
     for match in matches:
         product = products[match.sku]
         offer = offers.get(match.offer_id)
-        if offer and match_holds(match, our_gtin=product.gtin, offer_gtin=offer.gtin):
+        if offer is None or offer.retired_as_foreign:
+            continue
+        if match_holds(match, our_gtin=product.gtin, offer_gtin=offer.gtin):
             holding.append(_MatchedOffer(product, match, offer))
     return holding
 

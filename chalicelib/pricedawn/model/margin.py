@@ -1,0 +1,16 @@
+"""How a shelf price, its VAT and a margin relate. VAT and margins are shares, and nothing here rounds."""
+
+from decimal import Decimal
+
+
+def with_vat(net: Decimal, vat: Decimal) -> Decimal:
+    return net * (1 + vat)
+
+
+def without_vat(price: Decimal, vat: Decimal) -> Decimal:
+    return price / (1 + vat)
+
+
+def margin_of(*, cost: Decimal, net: Decimal) -> Decimal:
+    """Give the share of a price without VAT that is left after the cost."""
+    return 1 - cost / net
