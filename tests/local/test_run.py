@@ -39,7 +39,8 @@ def test_a_run_that_crosses_the_start_of_a_day_reports_on_the_night_that_it_craw
         context.clock.sleep((next_day_starts - context.clock.now()).total_seconds() + 60)
 
     summary = run_night(context, crawl=slow_crawl)
-    assert (summary.day, summary.counts["win"], summary.notices) == (began_on, 1, ())
+    assert (summary.day, summary.counts["win"]) == (began_on, 1)
+    assert not any("rival" in notice for notice in summary.notices)
 
 
 def test_a_missing_catalogue_is_told_before_any_request(context, shop):

@@ -1,5 +1,6 @@
 """What a report's opening says of the rivals whose prices we lack."""
 
+import shlex
 from collections.abc import Sequence
 
 from pricedawn.model.coverage import CoverageState
@@ -25,6 +26,8 @@ def warnings(morning: Morning, words: Wording) -> list[str]:
     others = [_trouble_in_short(spot, words) for spot in in_trouble[_MOST_IN_FULL:]]
     if others:
         lines.append(words("rival.more_trouble", sites="; ".join(others)))
+    if in_trouble:
+        lines[-1] += f" {_what_to_do(in_trouble, words)}"
     withholding = [spot for spot in _of_rivals_that_were_read(morning) if spot.withheld_verdicts]
     if withholding:
         lines.append(words("rival.withholding", sites=_silences(withholding, words)))
@@ -39,7 +42,7 @@ def reservations(morning: Morning, words: Wording) -> list[str]:
         lines.append(words("rival.unconfirmed", sites=_silences(silent, words)))
     never_open = [rival for rival in morning.rivals if rival.coverage.state is CoverageState.NEVER_OPEN]
     if never_open:
-        named = [f"{rival.name} ({words.label('state', rival.state).lower()})" for rival in never_open]
+        named = [f"{rival.name} ({_cause(rival, words)})" for rival in never_open]
         lines.append(words("rival.never_open", sites=", ".join(named)))
     return lines
 
@@ -59,8 +62,13 @@ def _trouble_in_full(spot: BlindSpot, words: Wording) -> str:
         parts.append(words("rival.unsure", spot.unsure_products))
     if spot.withheld_verdicts:
         parts.append(words("rival.withheld", spot.withheld_verdicts))
-    parts.append(words("rival.what_to_do", site=site.name))
     return " ".join(parts)
+
+
+def _what_to_do(in_trouble: Sequence[BlindSpot], words: Wording) -> str:
+    if len(in_trouble) > 1:
+        return words("rival.what_to_do_of_several")
+    return words("rival.what_to_do", site=shlex.quote(in_trouble[0].site.name))
 
 
 def _trouble_in_short(spot: BlindSpot, words: Wording) -> str:
