@@ -1,7 +1,11 @@
 import json
+from decimal import Decimal
 
 from pricedawn.jobs.history.exports import EXPORTS
+from pricedawn.jobs.offers.batch import Batch
+from pricedawn.jobs.offers.writer import OfferWriter
 from pricedawn.jobs.sites import find_site
+from pricedawn.model.offer import Listing
 from tests.support.builders import gtin
 from tests.support.server import Reply
 from tests.support.shop import product_page, products, redirect
@@ -140,6 +144,10 @@ def test_a_real_sighting_wins_after_a_run_with_the_clock_a_year_ahead(market, sh
     shop.publish({"/p": product_page("B1", "100")})
     market.next_night(days=365)
     market.clock.advance(days=-365)
-    republish(market, shop, {"/moved": product_page("B1", "90")})
+    [stored] = market.offers()
+    batch = Batch(market.context.store, market.key())
+    listing = Listing(url=stored.url, title=stored.title, sku="B1", price=Decimal(90))
+    OfferWriter(market.context, batch, signs={}).record(stored.page, [listing], [stored.external_id])
+    batch.save()
     today = market.clock.now().date()
     assert [(offer.price, offer.seen_at.date(), offer.first_seen) for offer in market.offers()] == [(90, today, today)]

@@ -1,7 +1,7 @@
 import pytest
 
 from pricedawn.jobs.offers.merging import merge_duplicates
-from pricedawn.jobs.offers.renaming import name_the_same_product
+from pricedawn.jobs.offers.rewording import name_the_same_product
 from tests.crawl.test_identity import histories, republish
 from tests.support.builders import gtin
 from tests.support.shop import product_page

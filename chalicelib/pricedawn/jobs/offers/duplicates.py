@@ -10,8 +10,8 @@ from typing import Any
 
 from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING
 from pricedawn.jobs.offers.likeness import agree, differ, have_similar_titles
-from pricedawn.jobs.offers.renaming import is_successor
 from pricedawn.jobs.offers.shared_codes import MAX_COPIES, code_aliases
+from pricedawn.jobs.offers.successors import is_successor
 from pricedawn.model.gtin import is_global
 from pricedawn.model.offer import Offer, PricePoint
 

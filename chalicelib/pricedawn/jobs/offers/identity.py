@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import TypeVar
 
 from pricedawn.jobs.offers.likeness import agree, differ, folded, have_similar_titles
-from pricedawn.jobs.offers.renaming import is_successor
+from pricedawn.jobs.offers.successors import is_successor
 from pricedawn.model.address import digest
 from pricedawn.model.offer import Listing, Offer
 from pricedawn.model.page import page_key

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from pricedawn.catalog.price_list import PriceListItem
 from pricedawn.jobs.offers.duplicates import recency
-from pricedawn.jobs.offers.renaming import is_successor
+from pricedawn.jobs.offers.successors import is_successor
 from pricedawn.model.address import digest
 from pricedawn.model.offer import Listing, Offer
 

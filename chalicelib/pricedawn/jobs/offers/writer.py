@@ -10,7 +10,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.health import SUSPICIOUS, health_counts_of, price_before
 from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING, PageMemory, alias_names, identify
-from pricedawn.jobs.offers.renaming import fuller_title
+from pricedawn.jobs.offers.successors import fuller_title
 from pricedawn.model.address import digest
 from pricedawn.model.frozen import replace
 from pricedawn.model.health import Alarm, HealthCount, HealthCounts

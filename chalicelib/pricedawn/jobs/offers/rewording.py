@@ -8,12 +8,12 @@ from itertools import pairwise
 from math import isclose
 
 from pricedawn.match.lexicon import Meaning, WordRole, phrases
-from pricedawn.model.offer import Listing, Offer
-from pricedawn.text.tokens import atoms, fold, squash, stem
+from pricedawn.text.tokens import atoms, fold, stem
 from pricedawn.text.units import Dimension, Sizes, take_sizes
 
 _IDLE_ROLES = (WordRole.STOP, WordRole.WITH, WordRole.FOR, WordRole.FILLER)
 _TELLING_ROLES = (WordRole.FORM, WordRole.ACCESSORY, WordRole.VARIANT)
+_FACETS_OFTEN_LEFT_OUT = {"concentration", "gender"}
 _ROUNDING = 0.03  # between a size in ounces and the same in millilitres
 _MIN_RESPELLING_RATIO = 0.85
 _MIN_ABBREVIATION = 3  # letters
@@ -24,36 +24,8 @@ class _TitleParts:
     sizes: Sizes
     telling: set[str]  # such as "tester" or "pro", which both titles must have or neither
     facets: dict[str, set[str]]  # such as the colour, of which a title may say nothing
-    words: list[str]
-
-
-def is_successor(listing: Listing, offer: Offer) -> bool:
-    """Whether the listing is another product in the offer's place. It must inherit no barcode, match or decision."""
-    if listing.gtin and listing.gtin == offer.gtin:
-        return False
-    brand = squash(listing.brand or "")
-    old_brand = squash(offer.brand or "")
-    if brand not in old_brand and old_brand not in brand and not _title_has(offer, brand):
-        return True
-    if not listing.title:
-        return False
-    earlier_titles = filter(None, (offer.title, offer.fuller_title))
-    return not all(name_the_same_product(title, listing.title) for title in earlier_titles)
-
-
-def _title_has(offer: Offer, brand: str) -> bool:
-    """Whether the title already named the brand, while the brand's field had something else, such as the shop."""
-    return brand in squash(offer.title or "")
-
-
-def fuller_title(listing: Listing, old: Offer) -> str | None:
-    """Give an earlier title that said more than the listing's, so that "50 ml" can't become "100 ml" in two steps."""
-    earlier = old.fuller_title or old.title
-    if not earlier or not listing.title or earlier == listing.title:
-        return old.fuller_title if not listing.title else None
-    if len(earlier) > len(listing.title) and name_the_same_product(earlier, listing.title):
-        return earlier
-    return None
+    words: list[str]  # the rest, but for those that mean nothing
+    spelled: list[str]  # every word as the title has it
 
 
 def name_the_same_product(old_title: str, new_title: str) -> bool:
@@ -66,9 +38,12 @@ def name_the_same_product(old_title: str, new_title: str) -> bool:
         return False
     if any(old.facets[facet].isdisjoint(new.facets[facet]) for facet in old.facets.keys() & new.facets.keys()):
         return False
-    dropped = _missing_from(old.words, new.words)
-    added = _missing_from(new.words, old.words)
-    if dropped and added:
+    dropped = _missing_from(old.words, new.words + new.spelled)
+    added = _missing_from(new.words, old.words + old.spelled)
+    # A colour or a flavour that gives way to an unknown word was replaced too.
+    dropped_a_facet = old.facets.keys() - new.facets.keys() - _FACETS_OFTEN_LEFT_OUT
+    added_a_facet = new.facets.keys() - old.facets.keys() - _FACETS_OFTEN_LEFT_OUT
+    if (dropped and (added or added_a_facet)) or (added and dropped_a_facet):
         return False
     if old.words and new.words:
         return True
@@ -81,14 +56,15 @@ def _parts_of(title: str) -> _TitleParts:
     telling = set()
     facets = defaultdict(set)
     words = []
-    for meaning in _meanings([stem(atom) for atom in atoms(rest)]):
+    spelled = [stem(atom) for atom in atoms(rest)]
+    for meaning in _meanings(spelled):
         for facet in meaning.facets:
             facets[facet].add(meaning.word)
         if meaning.role in _TELLING_ROLES:
             telling.add(meaning.word)
         elif not meaning.facets and meaning.role not in _IDLE_ROLES:
             words.append(meaning.word)
-    return _TitleParts(sizes=sizes, telling=telling, facets=dict(facets), words=words)
+    return _TitleParts(sizes=sizes, telling=telling, facets=dict(facets), words=words, spelled=spelled)
 
 
 def _meanings(stems: list[str]) -> Iterator[Meaning]:
