@@ -36,7 +36,7 @@ class ListedProduct:
     url: str
     product_id: str
     listings: tuple[Listing, ...]
-    variant_ids: tuple[str, ...] = ()  # all of them, where a reply may hold only some
+    variant_ids: tuple[str, ...] = ()  # those that another reply may give
     is_complete: bool = False  # no other reply has more of them, so one without a listing is not on sale
 
 
@@ -51,6 +51,8 @@ class Step:
     parents: tuple[ListedProduct, ...] = ()  # whose variations it asks for; the one listing is what they share
     categories: tuple[str, ...] = ()  # those below the one that it asks for
     previous: str | None = None  # a digest of the page before
+    filters: tuple[str, ...] = ()  # that the searches which follow from it keep
+    country: str | None = None  # whose prices it asks for
 
 
 @dataclass(frozen=True, slots=True)

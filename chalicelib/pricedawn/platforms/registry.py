@@ -34,6 +34,11 @@ def list_api(name: Api) -> ListApi:
     return _LISTS[name]
 
 
+def platform_of_list(name: Api) -> Platform:
+    """Give the platform that has this list."""
+    return next(platform.name for platform in PLATFORMS if _LISTS[name] in platform.lists)
+
+
 def names_for_settings() -> list[Platform]:
     """Give the values that a site's `platform` may have: those that recognising a shop can give."""
     return [NO_PLATFORM, *(platform.name for platform in PLATFORMS if platform.marks)]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ MAX_VARIANTS = 2048  # of one product; no platform that we know allows more
 CURRENCY_STEP = "currency"  # the kind of a step that asks only for the shop's currency
 PRODUCTS_STEP = "products"
 _MAX_DIGITS = 9
+_MOST_TIMES_THE_PRICE = 10  # for a former price, which is a cut of 90%
 
 
 class NotAList(Exception):
@@ -38,7 +40,7 @@ class Reply:
 
     def json(self) -> Any:
         """Parse the body, or raise NotAList. Numbers stay text, so that no price passes through a float."""
-        text = self.body.decode("utf-8-sig", "replace")
+        text = self.body.decode("utf-8-sig", "replace")  # JSON is UTF-8 by RFC 8259, whatever a header says
         try:
             return json.loads(text, parse_int=str, parse_float=str, strict=False)
         except (ValueError, RecursionError):
@@ -93,6 +95,13 @@ def next_page_step(step: Step, reply: Reply, ids: list[str], **query: object) ->
     answered = urlsplit(reply.url)
     url = urlsplit(step.url)._replace(scheme=answered.scheme, netloc=answered.netloc).geturl()
     return replace(step, url=api_url(url, **query), previous=page_digest)
+
+
+def believable_was_price(was_price: Decimal | None, price: Decimal | None) -> Decimal | None:
+    """Give a former price, unless it is so far above the price that no shopper ever paid it."""
+    if was_price and price and was_price > price * _MOST_TIMES_THE_PRICE:
+        return None
+    return was_price
 
 
 def whole_number(text: str | None) -> int | None:

@@ -14,6 +14,7 @@ from pricedawn.jobs.crawl.nightly_pages import watched_pages
 from pricedawn.jobs.crawl.plan_store import store_plan
 from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY
 from pricedawn.jobs.crawl.visit import Visit
+from pricedawn.language.problem import Problem
 from pricedawn.model.offer import Offer, Withdrawal
 from pricedawn.model.page import Page, PlannedPage
 from pricedawn.model.platform import ListCursor
@@ -22,35 +23,53 @@ from pricedawn.platforms.registry import list_api
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.pages import PAGES
 
-_SMALL_LOSS = 10  # products
+_SMALL_LOSS = 2  # products
 
 
-def settle_absences(visit: Visit) -> None:
-    """Withdraw the offers that are surely gone, and plan the pages of the doubtful ones and those that users gave."""
+def settle_absences(visit: Visit) -> bool:
+    """Withdraw the offers that are surely gone, and plan the pages of the doubtful ones and those that users gave.
+
+    False, with nothing withdrawn, if the list lacks most of the shop: then only their pages can tell what is gone.
+    """
     day = visit.night.day
     with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
         pages = {page.key: page for page in visit.context.store.query(PAGES, visit.site.key)}
         given_urls = settle_given_pages(visit, pages)
         absent = _absent_offers(visit, pages, given_urls)
-    doubtful_urls = _withdraw_gone(visit, absent, pages)
+    cursor = visit.night.list_cursor
+    assert cursor, "a list was read"
+    has_only_what_is_for_sale = list_api(cursor.api).steps_for_variants is not None
+    if len(absent) > max(_SMALL_LOSS, visit.night.listed) and not has_only_what_is_for_sale:
+        problem = Problem.of("list.most_missing", missing=len(absent), listed=visit.night.listed)
+        visit.night = replace(visit.night, list_problem=problem)
+        return False
+    doubtful_urls = _withdraw_gone(visit, cursor, absent, pages)
+    if has_only_what_is_for_sale:  # things sell out every day, and only a watched one is worth a request
+        watched = watched_pages(visit.context.store, visit.site.key)
+        doubtful_urls = {key: url for key, url in doubtful_urls.items() if key in watched}
     _mark_unlisted(visit, pages.values())
     plan = []
     for key, url in (given_urls | _watched_first(visit, doubtful_urls)).items():
-        tried_tonight = key in pages and pages[key].tried_on >= day
+        tried_tonight = key in pages and day <= pages[key].tried_on <= visit.context.today
         if not tried_tonight and visit.client.allows(url):
             plan.append(PlannedPage(url, listed=False))
     store_plan(visit, plan)
     visit.record = replace(visit.record, list_read_on=day, listed_on=day)
     visit.night = replace(visit.night, phase=Phase.PAGES, planned=len(plan), due=visit.night.due + len(plan))
+    return True
+
+
+def was_seen_tonight(visit: Visit, offer: Offer) -> bool:
+    """Say whether the offer was seen since this night began. A time in the future comes from a wrong clock."""
+    return visit.context.settings.calendar.start_of(visit.night.day) <= offer.seen_at <= visit.context.clock.now()
 
 
 def _absent_offers(visit: Visit, pages: dict[str, Page], given_urls: dict[str, str]) -> dict[str, list[Offer]]:
     """Give the offers that tonight's list left out, by page. Skip what we filter out, and pages that users gave."""
-    night_began = visit.context.settings.calendar.start_of(visit.night.day)
     absent = defaultdict(list)
     for offer in visit.context.store.query(OFFERS, visit.site.key):
-        if offer.withdrawn or offer.seen_at >= night_began or offer.page in given_urls:
+        if offer.withdrawn or was_seen_tonight(visit, offer) or offer.page in given_urls:
             continue
         url = _page_url(offer, pages)
         if visit.platform_client.filter.wants(url) and visit.client.allows(url):
@@ -58,16 +77,15 @@ def _absent_offers(visit: Visit, pages: dict[str, Page], given_urls: dict[str, s
     return absent
 
 
-def _withdraw_gone(visit: Visit, absent: dict[str, list[Offer]], pages: dict[str, Page]) -> dict[str, str]:
+def _withdraw_gone(
+    visit: Visit, cursor: ListCursor, absent: dict[str, list[Offer]], pages: dict[str, Page]
+) -> dict[str, str]:
     """Withdraw the absent offers that are surely gone. Give the addresses of the others' pages, by key."""
-    cursor = visit.night.list_cursor
-    assert cursor, "a list was read"
-    is_sudden_loss = len(absent) > _SMALL_LOSS and len(absent) > visit.night.listed
     doubtful_urls = {}
     for key, offers in absent.items():
         if not _is_whole(cursor):
             gone = []
-        elif cursor.paged or is_sudden_loss:
+        elif cursor.paged:
             gone = [offer for offer in offers if _was_left_out_before(visit, offer, pages.get(key))]
         else:
             gone = offers
@@ -96,7 +114,7 @@ def _was_left_out_before(visit: Visit, offer: Offer, page: Page | None) -> bool:
 
 def _mark_unlisted(visit: Visit, pages: Iterable[Page]) -> None:
     """Note on their rows which pages have dropped out of the list."""
-    dropped = [page for page in pages if page.listed and page.in_list_on and page.in_list_on < visit.night.day]
+    dropped = [page for page in pages if page.listed and page.in_list_on and page.in_list_on != visit.night.day]
     visit.batch.put(PAGES, [replace(page, listed=False, last_listed_on=page.in_list_on) for page in dropped])
 
 

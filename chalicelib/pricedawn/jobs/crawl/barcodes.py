@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pricedawn.fetch.errors import CartAddress, FetchFailed, Forbidden, ParserFailed, TooLarge
+from pricedawn.jobs.crawl.locked_products import lock_product, may_have_opened
 from pricedawn.jobs.crawl.pages import MAX_FAILURES_IN_A_ROW
 from pricedawn.jobs.crawl.plan_store import planned_pages, store_plan
 from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY
+from pricedawn.jobs.crawl.platform_client import BehindPassword
 from pricedawn.jobs.crawl.resemblance import load_resemblance
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.offers.identity import with_codes
 from pricedawn.model.address import digest
-from pricedawn.model.offer import Offer
+from pricedawn.model.offer import Listing, Offer
 from pricedawn.model.page import Page, PlannedPage, page_key
 from pricedawn.model.platform import Api
-from pricedawn.model.reading import PageHints
 from pricedawn.model.status import GONE_STATUSES
 from pricedawn.platforms.registry import list_api
 from pricedawn.store.tables.offers import OFFERS
@@ -52,6 +53,13 @@ def read_barcodes(visit: Visit, api: Api) -> None:
             visit.save()
 
 
+def keep_barcodes_of_page(visit: Visit, api: Api, url: str, shown: Sequence[Listing]) -> None:
+    """Take the barcodes from a page that was read for another reason, if it is the one that we would ask for."""
+    page = visit.batch.get(PAGES, page_key(url))
+    if page and list_api(api).lacks_barcodes and not list_api(api).barcode_request:
+        _keep_barcodes(visit, page, shown)
+
+
 def _plan(visit: Visit) -> None:
     with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
@@ -69,14 +77,20 @@ def _urls_to_ask(visit: Visit) -> list[str]:
     titles_by_url = {}
     for page in pages:
         offers = [offers_by_id[offer_id] for offer_id in page.offer_ids if offer_id in offers_by_id]
-        lacks_a_barcode = not all(offer.gtin for offer in offers)
-        if lacks_a_barcode and page.barcodes_asked != _variants_digest(offers):
-            titles_by_url[page.url] = f"{offers[0].brand or ''} {offers[0].title or ''}"
+        if _is_worth_asking(visit, page, offers):
+            titles_by_url[page.url] = " ".join(f"{offer.brand or ''} {offer.title or ''}" for offer in offers[:1])
     if len(titles_by_url) <= 1:  # there is nothing to order, so we need not load the catalogue
         return list(titles_by_url)
     failed_before = {page.url for page in pages if page.barcodes_asked == _ASK_AGAIN}
     resemblance = load_resemblance(visit.context)
     return sorted(titles_by_url, key=lambda url: (url in failed_before, -resemblance.of_title(titles_by_url[url])))
+
+
+def _is_worth_asking(visit: Visit, page: Page, offers: Sequence[Offer]) -> bool:
+    """Say whether the product lacks a barcode that we have not asked for, or may have come out from a password."""
+    if page.locked_on:
+        return may_have_opened(page, visit.night.day)
+    return not all(offer.gtin for offer in offers) and page.barcodes_asked != _variants_digest(offers)
 
 
 def _ask_for_product(visit: Visit, api: Api, url: str) -> FetchFailed | None:
@@ -85,26 +99,31 @@ def _ask_for_product(visit: Visit, api: Api, url: str) -> FetchFailed | None:
     if not page:
         return None
     offers = list(visit.batch.get_many(OFFERS, page.offer_ids).values())
-    variants = _variants_digest(offers)
-    if page.barcodes_asked == variants:
+    if not _is_worth_asking(visit, page, offers):
         return None
+    shop = visit.platform_client
     try:
-        listings = visit.platform_client.get_barcodes(api, page.url, PageHints(currency=visit.record.currency))
+        shown = shop.get_barcodes(api, page.url, shop.page_hints(visit.record.currency))
+    except BehindPassword:
+        lock_product(visit, page.url)
+        return None
     except FetchFailed as failure:
-        _note_asked(visit, page, variants if _is_final(failure) else _ASK_AGAIN)
+        asked = _variants_digest(offers) if _is_final(failure) else _ASK_AGAIN
+        visit.batch.put(PAGES, [replace(page, barcodes_asked=asked)])
         return failure
-    visit.offers.add_codes(with_codes(offers, listings))
-    _note_asked(visit, page, variants)
+    _keep_barcodes(visit, page, shown)
     return None
 
 
-def _note_asked(visit: Visit, page: Page, asked: str) -> None:
-    visit.batch.put(PAGES, [replace(page, barcodes_asked=asked)])
+def _keep_barcodes(visit: Visit, page: Page, shown: Sequence[Listing]) -> None:
+    offers = list(visit.batch.get_many(OFFERS, page.offer_ids).values())
+    visit.offers.add_codes(with_codes(offers, shown))
+    visit.batch.put(PAGES, [replace(page, barcodes_asked=_variants_digest(offers), locked_on=None)])
 
 
 def _variants_digest(offers: Sequence[Offer]) -> str:
     """Sum up a product's variants. When they change, its barcodes are worth asking for again."""
-    return digest(*sorted(f"{offer.variant_id} {offer.sku}" for offer in offers))
+    return digest(*sorted(f"{offer.external_id} {offer.variant_id} {offer.sku}" for offer in offers))
 
 
 def _is_final(failure: FetchFailed) -> bool:

@@ -40,9 +40,8 @@ def _start(visit: Visit) -> None:
 
 
 def _read_platform_list(visit: Visit) -> None:
-    """Read the list, and plan the pages that it leaves open. If it can't be read whole, fall back on the sitemaps."""
-    if read_list(visit):
-        settle_absences(visit)
+    """Read the list, and plan the pages that it leaves open. If it can't be relied on, fall back on the sitemaps."""
+    if read_list(visit) and settle_absences(visit):
         visit.save()
     else:
         _enter(visit, Phase.SITEMAPS)

@@ -20,12 +20,19 @@ from pricedawn.model.platform import Api, ListedProduct, Platform, Recognition, 
 from pricedawn.model.reading import PageHints, Reading
 from pricedawn.platforms.description import KeyFormat, ShopToList
 from pricedawn.platforms.recognition import recognise, recognise_without_home
-from pricedawn.platforms.registry import description_of, list_api
+from pricedawn.platforms.registry import description_of, list_api, platform_of_list
 from pricedawn.platforms.replies import CURRENCY_STEP, ListPage, NotAList, Reply
 from pricedawn.settings.site import SiteSettings
 from pricedawn.text.urls import clean_url
 
 log = logging.getLogger(__name__)
+
+
+class BehindPassword(FetchFailed):
+    """A product's page asks for a password."""
+
+    def __init__(self) -> None:
+        super().__init__("behind_password", Problem.of("list.behind_password"))
 
 
 @dataclass(frozen=True)
@@ -73,13 +80,24 @@ class PlatformClient:
         """Ask for the home page. Give each answer on the way to it."""
         return self.get_page(self.site.url)
 
-    def get_page(self, url: str) -> list[Response]:
+    def get_page(self, url: str, platform: Platform | None = None) -> list[Response]:
         """Ask for a page. Give each answer on the way to it, for as long as its redirects stay on the site."""
 
         def may_follow(target: str) -> bool:
             return self.filter.scope.holds(target) and not self.filter.excludes(target) and self.client.allows(target)
 
-        return self._get_with_redirects(url, may_follow=may_follow, headers_for=lambda _: {}, limits=PAGE)
+        headers = self.country_headers(platform)
+        return self._get_with_redirects(url, may_follow=may_follow, headers_for=lambda _: headers, limits=PAGE)
+
+    def get_product_page(self, platform: Platform | None, url: str) -> list[Response]:
+        """Ask for a listed product's page, and give each answer on the way to it. Raises FetchFailed."""
+        answers = self.get_page(url, platform)
+        if not answers[-1].ok:
+            raise BadStatus(answers[-1].status)
+        password_form = description_of(platform).password_form
+        if password_form and password_form.search(answers[-1].body):
+            raise BehindPassword
+        return answers
 
     def first_steps(self, shop: Recognition, usual_currency: str | None = None) -> list[Step]:
         """Give the first step of each of the shop's lists, the best first. A shop with no list has none."""
@@ -91,6 +109,7 @@ class PlatformClient:
             recognition=shop,
             currency=self.site.currency or shop.currency or usual_currency,
             our_currency=self.context.settings.shop.currency,
+            country=self.country,
             has_key=any(self._authorization(api.key) for api in platform.lists),
         )
         return platform.first_steps(shop_to_list)
@@ -98,7 +117,7 @@ class PlatformClient:
     def take_step(self, step: Step) -> ListPage:
         """Make a step's request, and give what it lists of the site's own products. Raises FetchFailed."""
         api = list_api(step.api)
-        response = self._get_from_api(step.url, self._authorization(api.key))
+        response = self._get_from_api(step.url, self._authorization(api.key), platform=platform_of_list(step.api))
         may_fail = step.kind == CURRENCY_STEP and step.currency is not None  # we know the currency otherwise
         if not response.ok and not may_fail:
             raise BadStatus(response.status)
@@ -114,30 +133,27 @@ class PlatformClient:
     def get_barcodes(self, api: Api, product_url: str, hints: PageHints) -> list[Listing]:
         """Ask for one product of a list by itself, and give its variants with their barcodes. Raises FetchFailed."""
         request = list_api(api).barcode_request
-        if request:
-            response = self._get_from_api(request.url_for(product_url), authorization=None)
-        else:
-            response = self.get_page(product_url)[-1]
+        if not request:
+            return listings_on(self.get_product_page(platform_of_list(api), product_url)[-1], hints)
+        response = self._get_from_api(request.url_for(product_url), None, platform=platform_of_list(api))
         if not response.ok:
             raise BadStatus(response.status)
         try:
-            if request:
-                return request.read(_as_reply(response))
-            return list(reading_of(response, hints).listings)
+            return request.read(_as_reply(response))
         except Exception as error:  # one page never stops the others
             raise ParserFailed(error) from error
 
     def _robots_text(self) -> str:
         return self.client.robots(origin_of(self.site.url)).text
 
-    def _get_from_api(self, url: str, authorization: str | None) -> Response:
+    def _get_from_api(self, url: str, authorization: str | None, *, platform: Platform) -> Response:
         """Ask for JSON, on the site's own host only. The key goes nowhere else, and only over HTTPS."""
 
         def is_on_our_host(target: str) -> bool:
             return host_of(target) == self.filter.scope.host
 
         def headers_for(target: str) -> dict[str, str]:
-            headers = {"Accept": "application/json"}
+            headers = {"Accept": "application/json", **self.country_headers(platform)}
             if authorization and target.startswith("https://") and is_on_our_host(target):
                 headers["Authorization"] = authorization
             return headers
@@ -206,6 +222,14 @@ class PlatformClient:
 def reading_of(response: Response, hints: PageHints) -> Reading:
     """Read the page that a shop answered with."""
     return read_page(response.body, response.url, hints, response.headers.get("Content-Type"))
+
+
+def listings_on(response: Response, hints: PageHints) -> list[Listing]:
+    """Give the listings on a product's page. Raises ParserFailed."""
+    try:
+        return list(reading_of(response, hints).listings)
+    except Exception as error:  # one page never stops the others
+        raise ParserFailed(error) from error
 
 
 def _as_reply(response: Response) -> Reply:

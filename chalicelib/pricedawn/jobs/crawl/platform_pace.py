@@ -1,6 +1,6 @@
 """Some platforms guard all their shops as one. When two such shops refuse us, we slow down at the others too."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pricedawn.fetch.pace import MIN_PUBLIC_DELAY
 from pricedawn.jobs.context import Context
@@ -21,7 +21,7 @@ def note_refusal(context: Context, platform: Platform | None, host: str) -> None
     def with_this_host(stored: PlatformRefusals | None) -> PlatformRefusals:
         refused_at = {}
         if stored:
-            refused_at = dict(stored.hosts)
+            refused_at = _recent(context, stored)
         refused_at[host] = context.clock.now()
         latest = sorted(refused_at, key=lambda name: refused_at[name])[-_SHOPS_THAT_SLOW_ALL:]
         return PlatformRefusals(platform, {name: refused_at[name] for name in latest})
@@ -36,7 +36,12 @@ def platform_delay(context: Context, platform: Platform | None, setting: float) 
     refusals = context.store.get(PLATFORM_REFUSALS, CONTROL, platform)
     if not refusals:
         return setting
-    recent = [moment for moment in refusals.hosts.values() if context.clock.now() - moment < _REMEMBER_FOR]
-    if len(recent) < _SHOPS_THAT_SLOW_ALL:
+    if len(_recent(context, refusals)) < _SHOPS_THAT_SLOW_ALL:
         return setting
     return 2 * max(setting, MIN_PUBLIC_DELAY)
+
+
+def _recent(context: Context, refusals: PlatformRefusals) -> dict[str, datetime]:
+    """Give the refusals that still count, by host. One that lies far in the future comes from a wrong clock."""
+    now = context.clock.now()
+    return {host: moment for host, moment in refusals.hosts.items() if abs(now - moment) < _REMEMBER_FOR}

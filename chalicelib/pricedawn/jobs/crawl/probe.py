@@ -92,7 +92,7 @@ def _check_may_visit(context: Context, result: Probe) -> None:
         return
     for record in records:
         night = record.night
-        if night and night.day >= context.today and night.stop and night.stop in TURNED_AWAY:
+        if night and night.day == context.today and night.stop and night.stop in TURNED_AWAY:
             _end(result, night.stop.value, Problem.of("probe.earlier_today", cause=night.detail))
             return
 

@@ -22,7 +22,7 @@ def recognise_site(visit: Visit) -> None:
     record = visit.record
     visit.client.robots(origin_of(visit.site.settings.url))  # robots.txt comes first on every night
     settings_unchanged = record.recognised_for == _settings_digest(visit)
-    if settings_unchanged and record.look_on and visit.night.day < record.look_on:
+    if settings_unchanged and record.look_on and visit.night.day < record.look_on <= visit.night.day + LOOK_EVERY:
         return
     found = visit.platform_client.recognise_without_home()
     if found:

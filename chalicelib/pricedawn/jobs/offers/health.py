@@ -10,6 +10,7 @@ from pricedawn.model.site import SiteRecord
 
 PRICE_JUMP_FACTOR = Decimal("1.15")  # up or down; prices that lose their VAT move by more
 HOLD_LASTS = timedelta(days=3)  # a change that lasts this long is the shop's new normal
+_CLOCK_SLACK = timedelta(days=1)  # a hold that ends later still was set by a wrong clock
 MIN_SUSPICIOUS_OFFERS = 5
 MAX_SUSPICIOUS_SHARE = 0.6
 
@@ -24,7 +25,7 @@ def hold_on(record: SiteRecord, day: date) -> Hold | None:
     if not record.night:
         return None
     hold = hold_after(record.earlier_hold, record.night.signs, record.night.day)
-    if hold and day < hold.until:
+    if hold and day < hold.until <= day + HOLD_LASTS + _CLOCK_SLACK:
         return hold
     return None
 
@@ -39,6 +40,14 @@ def hold_after(earlier: Hold | None, counts: HealthCounts, day: date) -> Hold | 
     if earlier and _most_recovered(earlier, counts.get(earlier.alarm, HealthCount())):
         return None
     return earlier
+
+
+def without_price_jump(counts: HealthCounts, earlier: Hold | None) -> tuple[dict[Alarm, HealthCount], Hold | None]:
+    """Give a night's counts and the earlier hold, once the site's pages have confirmed its list's new prices."""
+    other_counts = {alarm: count for alarm, count in counts.items() if alarm is not Alarm.PRICES_JUMPED}
+    if earlier and earlier.alarm is Alarm.PRICES_JUMPED:
+        return other_counts, None
+    return other_counts, earlier
 
 
 def _most_recovered(hold: Hold, count: HealthCount) -> bool:

@@ -7,16 +7,17 @@ from urllib.parse import quote
 
 from pricedawn.language.problem import Problem
 from pricedawn.model.address import Scope, origin_of
-from pricedawn.model.offer import Listing, PriceSource
+from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.model.platform import ListedProduct, Step
 from pricedawn.platforms.description import ShopToList
-from pricedawn.platforms.queries import query_value
+from pricedawn.platforms.queries import api_url, query_value
 from pricedawn.platforms.replies import (
     CURRENCY_STEP,
     PRODUCTS_STEP,
     ListPage,
     NotAList,
     Reply,
+    believable_was_price,
     list_currency,
     next_page_step,
     records_at,
@@ -30,6 +31,7 @@ from pricedawn.text.variants import variant_title
 API = "shopify"
 PAGE_SIZE = 250
 _VISITORS_CURRENCY = re.compile(r"\bcart_currency=([A-Z]{3})")
+_VISITORS_COUNTRY = re.compile(r"\blocalization=([A-Z]{2})\b")
 _COLLECTION = re.compile(r"/collections/[^/]+(?=/products/)")
 
 
@@ -37,7 +39,7 @@ def first_steps(shop: ShopToList) -> list[Step]:
     """Give the way into the list, unless the site is a market under a path: the list has only the main one's prices."""
     if Scope.of(shop.site_url).prefix not in ("", "/products"):
         return []
-    return [first_step(shop.recognition.home, shop.currency)]
+    return [replace(first_step(shop.recognition.home, shop.currency), country=shop.country)]
 
 
 def first_step(home: str, currency: str | None) -> Step:
@@ -55,8 +57,10 @@ def read(step: Step, reply: Reply) -> ListPage:
         return ListPage()
     page = int(query_value(step.url, "page"))
     ids = [record["id"] for record in records]
+    doubts = _country_doubts(step, reply)
+    products = [_product(record, reply.url, step.currency, doubts) for record in records if text_at(record, "handle")]
     return ListPage(
-        products=tuple(_product(record, reply.url, step.currency) for record in records if text_at(record, "handle")),
+        products=tuple(products),
         steps=(next_page_step(step, reply, ids, page=page + 1),),
         counted=len(records),
         paged=page > 1 or len(records) >= PAGE_SIZE,
@@ -93,6 +97,8 @@ def _read_meta(step: Step, reply: Reply) -> ListPage:
     meta = reply.json_if_any()
     currency = list_currency(text_at(meta, "currency"), step)
     url = f"{origin_of(reply.url)}/products.json?limit={PAGE_SIZE}&page=1"
+    if step.country:
+        url = api_url(url, country=step.country)
     return ListPage(
         steps=(replace(step, kind=PRODUCTS_STEP, url=url, currency=currency),),
         announced=whole_number(text_at(meta, "published_products_count")),
@@ -106,7 +112,15 @@ def _check_currency(step: Step, reply: Reply) -> None:
         raise NotAList(Problem.of("list.two_currencies", shown=cookie[1], stated=step.currency))
 
 
-def _product(record: dict[str, Any], list_url: str, currency: str | None) -> ListedProduct:
+def _country_doubts(step: Step, reply: Reply) -> tuple[Doubt, ...]:
+    """Doubt the reply's prices if its cookie says that they are for another country than we asked for."""
+    cookie = _VISITORS_COUNTRY.search(reply.headers.get("Set-Cookie", ""))
+    if cookie and step.country and cookie[1] != step.country:
+        return (Doubt.OTHER_COUNTRY,)
+    return ()
+
+
+def _product(record: dict[str, Any], list_url: str, currency: str | None, doubts: tuple[Doubt, ...]) -> ListedProduct:
     handle = quote(record["handle"], safe="", errors="replace")
     url = f"{origin_of(list_url)}/products/{handle}"
     variants = [variant for variant in records_at(record, "variants") if text_at(variant, "id")]
@@ -115,6 +129,7 @@ def _product(record: dict[str, Any], list_url: str, currency: str | None) -> Lis
         variant_url = url
         if len(variants) > 1:
             variant_url = f"{url}?variant={variant['id']}"
+        price = amount_at(variant, "price")
         listing = Listing(
             url=variant_url,
             title=variant_title(text_at(record, "title"), text_at(variant, "title")),
@@ -124,11 +139,12 @@ def _product(record: dict[str, Any], list_url: str, currency: str | None) -> Lis
             variant_id=text_at(variant, "id"),
             description=text_at(record, "body_html"),
             image_url=text_at(variant, "featured_image", "src") or text_at(record, "images", 0, "src"),
-            price=amount_at(variant, "price"),
-            was_price=amount_at(variant, "compare_at_price"),
+            price=price,
+            was_price=believable_was_price(amount_at(variant, "compare_at_price"), price),
             currency=currency,
             availability=stocked(variant.get("available")),
             price_source=PriceSource.API,
+            doubts=doubts,
         )
         listings.append(listing)
     return ListedProduct(url=url, product_id=record["id"], listings=tuple(listings))

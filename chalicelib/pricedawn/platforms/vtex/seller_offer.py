@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from pricedawn.model.offer import Doubt, Listing, PriceSource
+from pricedawn.platforms.replies import believable_was_price
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
@@ -25,7 +26,7 @@ class SellerRecords:
     def listing(self, *, url: str, currency: str | None, source: PriceSource, image_url: str | None = None) -> Listing:
         """Make the offer's listing. Where a shop keeps the tax apart, add it, as its checkout does."""
         price = amount_at(self.offer, "Price")
-        was_price = amount_at(self.offer, "ListPrice")
+        was_price = believable_was_price(amount_at(self.offer, "ListPrice"), price)
         tax = amount_at(self.offer, "Tax")
         if price and tax:
             with_tax = price + tax / _units_in(self.item)

@@ -27,7 +27,7 @@ from pricedawn.platforms.replies import (
 )
 from pricedawn.platforms.woocommerce.api_access import api_root
 from pricedawn.platforms.woocommerce.records import listing_of, variation_listing
-from pricedawn.text.shop_json import text_at
+from pricedawn.text.shop_json import amount_at, text_at
 
 REST_API = "woocommerce_rest"
 STORE_API = "woocommerce_store"
@@ -66,7 +66,9 @@ def read(step: Step, reply: Reply) -> ListPage:
     records = records_with_ids(reply.json(), "id")
     next_pages = _next_pages(step, reply, records)
     if step.kind == _VARIATIONS_STEP:
-        return ListPage(products=_parents_with_variations(step, records), steps=next_pages, paged=bool(next_pages))
+        is_only_reply = _page_number(step) == 1 and not next_pages
+        parents = [replace(parent, is_complete=is_only_reply) for parent in _parents_with_variations(step, records)]
+        return ListPage(products=tuple(parents), steps=next_pages, paged=bool(next_pages))
 
     # A grouped product only gathers others, which are listed themselves.
     on_sale = [record for record in records if _is_public(record) and record.get("type") != "grouped"]
@@ -121,7 +123,16 @@ def _most_differ_from_shown(products: list[ListedProduct]) -> bool:
 
 def _is_public(record: dict[str, Any]) -> bool:
     """Say whether visitors see the product. A key also opens drafts and private ones, whose prices nobody pays."""
-    return record.get("status", "publish") == "publish" and not record.get("is_password_protected")
+    has_password = record.get("post_password") or record.get("is_password_protected")
+    return record.get("status", "publish") == "publish" and not has_password
+
+
+def _is_disabled(variation: dict[str, Any]) -> bool:
+    """Say whether the shop has switched a variation off. Its parent names it all the same."""
+    cannot_be_bought = variation.get("is_purchasable") is False or variation.get("purchasable") is False
+    # A shop that takes no orders online marks every variation so, and still shows their prices.
+    has_price = amount_at(variation, "prices", "price") or amount_at(variation, "price")
+    return not _is_public(variation) or (cannot_be_bought and not has_price)
 
 
 def _product(record: dict[str, Any], currency: str | None) -> ListedProduct:
@@ -178,10 +189,11 @@ def _parents_with_variations(step: Step, records: list[dict[str, Any]]) -> tuple
     listings: dict[str, list[Listing]] = defaultdict(list)
     for record in records:
         parent = parent_of.get(record["id"])
-        if parent and _is_public(record):
+        if parent and not _is_disabled(record):
             listings[parent.product_id].append(variation_listing(record, parent.listings[0], step.currency))
     # The Store API names only public variations, so some must come. An old one answers with other things, or nothing.
-    if not listings and step.api == STORE_API and _page_number(step) == 1:
+    has_any = any(record["id"] in parent_of for record in records)
+    if not has_any and step.api == STORE_API and _page_number(step) == 1:
         raise NotAList(Problem.of("list.no_variations"))
     return tuple(
         replace(parent, listings=tuple(listings[parent.product_id]))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
-from pricedawn.platforms.replies import records_at, whole_number
+from pricedawn.platforms.replies import believable_was_price, records_at, whole_number
 from pricedawn.platforms.woocommerce.shown_price import differs_from_shown, lacks_tax
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
@@ -36,6 +36,7 @@ def listing_of(record: dict[str, Any], currency: str | None) -> Listing:
         listing = _with_store_prices(listing, record)
     else:
         listing = _with_rest_prices(listing, record, currency)
+    listing = replace(listing, was_price=believable_was_price(listing.was_price, listing.price))
     price_html = text_at(record, "price_html") or ""
     if differs_from_shown(listing, price_html):
         return replace(listing, doubts=(*listing.doubts, Doubt.SOURCES_DISAGREE))

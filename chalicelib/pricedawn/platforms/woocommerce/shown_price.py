@@ -11,9 +11,14 @@ _AMOUNT_CLASS = "woocommerce-Price-amount"
 _AFTER_AMOUNT_TAG = re.compile(_AMOUNT_CLASS + r"[^<>]{0,100}>(.{1,400})", re.S)
 _AFTER_NOTE_TAG = re.compile(r"woocommerce-price-suffix[^<>]{0,100}>(.{1,600})", re.S)
 _TAG = re.compile(r"<[^<>]*>?")
+_TAX = r"(?:i\.?v\.?a|igv|itbis|vat|gst|btw|mwst|ust|tva|tax|impuesto|imposto)"
+_WITHOUT = (
+    r"(?:\+|ex[ck]?l?|exclu\w+|plus|before|without|not including|sin|sem|m[aá]s|antes de|n(?:o|ão) inclu\w+|zzgl|hors)"
+)
+_NOT_INCLUDED = r"(?:n(?:o|ão|ot|on) inclu|e[sx]clu|aparte|extra)"
 _PLUS_TAX = re.compile(
-    r"[\s(]*(?:(?:\+|ex[ck]?l?|excluding|plus|sin|sem|m[aá]s|zzgl|hors)[\s.\d%]*(?:iva|igv|vat|gst|btw|mwst|ust|tax)"
-    r"|(?:nett?o|ht|iva no incluido|iva esclusa)\b)",
+    rf"[\s(*]*(?:(?:precios?|valor(?:es)?|prices?)\s)?"
+    rf"(?:{_WITHOUT}[\s.\d%]*(?:el\s)?{_TAX}|{_TAX}\w{{0,2}}[\s.\d%]*{_NOT_INCLUDED}|(?:nett?o?|ht)\b)",
     re.IGNORECASE,
 )
 _ROUNDING_SHARE = Decimal("0.01")
