@@ -139,6 +139,10 @@ def with_suffix(note):
         (with_suffix(f"{shown('15.458')[0]} con IVA"), ("conditional_price",)),
         (with_suffix(f"sin IVA: {shown('10.916')[0]}"), ()),
         (with_suffix("IVA incluido"), ()),
+        (with_suffix("No incluye IVA"), ("conditional_price",)),
+        (with_suffix("*Precio sin I.V.A."), ("conditional_price",)),
+        (with_suffix("impuestos no incluidos"), ("conditional_price",)),
+        (with_suffix("Incluye IVA, no incluye despacho"), ()),
     ],
 )
 def test_a_price_that_visitors_do_not_see_is_doubted(html, doubts):

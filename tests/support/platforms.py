@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import replace
+from urllib.parse import parse_qs
 
 from pricedawn.demo.market import Shop as Look
 from pricedawn.demo.platform_front import PlatformFront, json_answer
@@ -82,12 +83,16 @@ class VtexFront(PlatformFront):
     template = "platform.html"
     product_path = "/{}/p"
     reach = 2500
+    channel = 1
     sellers = ("Lila",)
 
     def state(self, ware):
         return None
 
+    sold_out = frozenset()  # ids of products
+
     def answer(self, origin, target):
+        self.filters = parse_qs(target.partition("?")[2]).get("fq", [])
         made = super().answer(origin, target)
         mark = b'<meta name="currency" content="ARS"><img data-src="https://lila.vtexassets.com/a.png">'
         return replace(made, body=made.body + mark) if target == "/" else made
@@ -100,8 +105,13 @@ class VtexFront(PlatformFront):
         start, end = int(query["_from"]), int(query["_to"])
         if end - start >= 50 or end > self.reach:
             return json_answer("Parameter _from can't be greater than 2500.", 400)
-        category = query.get("fq", "C:/")[2:]
+        category = next((each[2:] for each in self.filters if each.startswith("C:")), "/")
         found = [w for w in self.wares() if ("/1/11/", "/1/12/", "/2/", "/2/")[w.id % 4].startswith(category)]
+        for each in self.filters:
+            if each.startswith("isAvailable"):
+                found = [w for w in found if w.id not in self.sold_out and each.endswith(f"_{self.channel}:1")]
+        if any(each.startswith("skuId:") for each in self.filters):
+            found = [w for w in found if any(f"skuId:{v.id}" in self.filters for v in w.variants)]
         found.sort(key=lambda ware: ware.title, reverse=query["O"].endswith("DESC"))
         products = [self._product(ware) for ware in found[start : end + 1]]
         return json_answer(products, 206 if len(found) > 50 else 200, {"resources": f"{start}-{end}/{len(found)}"})
@@ -109,6 +119,8 @@ class VtexFront(PlatformFront):
     def _product(self, ware):
         def seller(name, tag):
             offer = {"Price": tag.price + len(name) - 3.5, "ListPrice": tag.price, "IsAvailable": True}
+            if ware.id in self.sold_out:
+                offer = {"Price": 0, "ListPrice": 0, "IsAvailable": False}
             return {"sellerId": name, "sellerName": name, "commertialOffer": offer}
 
         items = [

@@ -23,7 +23,9 @@ _OUTCOMES = {
 
 def print_probe(record: Mapping[str, Any]) -> None:
     """Print what the probe found, some of its offers, and what to do next."""
-    probe = Probe(**record)
+    fields = dict(record)
+    site_name = fields.pop("site")
+    probe = Probe(**fields, site_name=site_name)
     for label, text in (*_shop_facts(probe), *_cost_facts(probe)):
         say(f"{label:<12}{text}")
     if probe.samples:
@@ -41,16 +43,33 @@ def _shop_facts(probe: Probe) -> Iterator[tuple[str, str]]:
     if probe.platform and probe.robots_allows:
         yield "Platform", _platform_and_source(probe)
     if probe.list_problem:
-        yield "Closed", str(probe.list_problem)
+        yield "Set aside" if probe.list_agrees is False else "Closed", str(probe.list_problem)
+    if probe.list_requests:
+        yield "List", _agreement(probe)
     if probe.pages:
         count = f"{probe.pages:,}"
         if not probe.pages_exact:
             count = f"at least {count}"
         yield "Products" if probe.list_requests else "Pages", count
+    if probe.pages_tried:
+        yield "Prices", _priced_pages(probe)
     if probe.barcode_share is not None:
         yield "Barcodes", f"on {probe.barcode_share:.0%} of the sampled offers"
     if probe.rates_needed:
         yield "Currency", f"{', '.join(probe.rates_needed)}, which needs a rate from [rates] or [rates_service]"
+
+
+def _agreement(probe: Probe) -> str:
+    if probe.list_agrees:
+        return f"agrees with its own pages ({probe.pages_compared} compared)"
+    return "not checked: no page gave a price to compare with it"
+
+
+def _priced_pages(probe: Probe) -> str:
+    text = f"from {probe.priced_pages} of the {probe.pages_tried} pages that we tried"
+    if probe.unidentified_pages:
+        text += f"; {probe.unidentified_pages} more had a price, but no code or title to know the offer by"
+    return text
 
 
 def _cost_facts(probe: Probe) -> Iterator[tuple[str, str]]:
@@ -81,8 +100,8 @@ def _offer_row(offer: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def _conclusion(probe: Probe) -> str:
-    if probe.outcome == OK and probe.site:
-        return f"The settings have this shop already, as {probe.site}."
+    if probe.outcome == OK and probe.site_name:
+        return f"The settings have this shop already, as {probe.site_name}."
     if probe.outcome == OK:
         return f"Paste this under [sites] in pricedawn.toml:\n\n{probe.settings_line}"
     sentence = _OUTCOMES.get(probe.outcome, "We did not look at this shop")

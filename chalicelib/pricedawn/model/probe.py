@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from pricedawn.language.problem import StoredProblem
+from pricedawn.model.coverage import CoverageState
 from pricedawn.model.platform import Platform
 
 OK = "ok"
@@ -34,5 +35,10 @@ class Probe:
     full_pass_nights: int | None = None
     list_requests: int | None = None  # each night, for every price
     requests: int = 0  # that the probe made
-    site: str | None = None  # the site's name, if the settings have it already
+    site_name: str | None = None  # `site` in the JSON: the site's name, if the settings have it already
     settings_line: str | None = None  # to paste under [sites], if they don't
+    priced_pages: int = 0  # of those that we tried, or of the products that we saw in its list
+    unidentified_pages: int = 0  # with a price that is dropped, for want of anything to know its offer by
+    coverage: str = CoverageState.UNREAD.value  # what a night like this sample would be called
+    list_agrees: bool | None = None  # with its own pages; None if there is no list, or no page could tell
+    pages_compared: int = 0  # with the list

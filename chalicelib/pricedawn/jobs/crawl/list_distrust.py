@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
-from itertools import batched
 
 from pricedawn.fetch.errors import FetchFailed
 from pricedawn.fetch.transport import Response
@@ -57,9 +56,9 @@ def doubt_product(visit: Visit, url: str) -> None:
 
 def _doubt_listed_offers(visit: Visit) -> None:
     stored = visit.context.store.query(OFFERS, visit.site.key)
-    listed = [offer for offer in stored if offer.price_source is PriceSource.API and not offer.withdrawn]
-    for offers in batched(listed, _ITEMS_A_SAVE, strict=False):
-        _doubt(visit, offers)
+    listed = [offer for offer in stored if offer.price_source is PriceSource.API and _is_undoubted(offer)]
+    for start in range(0, len(listed), _ITEMS_A_SAVE):
+        _doubt(visit, listed[start : start + _ITEMS_A_SAVE])
         visit.save()
         visit.checkpoint()
 
@@ -67,8 +66,12 @@ def _doubt_listed_offers(visit: Visit) -> None:
 def _doubt(visit: Visit, offers: Iterable[Offer]) -> None:
     """Store the offers as doubted, and likewise their latest points of history."""
     for offer in offers:
-        if offer.price and Doubt.SOURCES_DISAGREE not in offer.doubts:
+        if _is_undoubted(offer):
             visit.offers.put(replace(offer, doubts=(*offer.doubts, Doubt.SOURCES_DISAGREE)))
+
+
+def _is_undoubted(offer: Offer) -> bool:
+    return bool(offer.price) and not offer.withdrawn and not offer.doubts
 
 
 def _make_listed_pages_due(visit: Visit) -> None:
@@ -76,7 +79,8 @@ def _make_listed_pages_due(visit: Visit) -> None:
     yesterday = visit.night.day - timedelta(days=1)
     stored = visit.context.store.query(PAGES, visit.site.key)
     listed = [page for page in stored if page.state is PageState.IN_LIST and page.tried_on != yesterday]
-    for pages in batched(listed, _ITEMS_A_SAVE, strict=False):
+    for start in range(0, len(listed), _ITEMS_A_SAVE):
+        pages = listed[start : start + _ITEMS_A_SAVE]
         visit.batch.put(PAGES, [replace(page, tried_on=yesterday, read_on=yesterday) for page in pages])
         visit.save()
         visit.checkpoint()

@@ -1,4 +1,4 @@
-"""The rules by which a few product pages confirm a platform's list, or catch it lying. A night and a probe share them."""
+"""How a few product pages confirm a platform's list, or catch it lying. A night and a probe share these rules."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace

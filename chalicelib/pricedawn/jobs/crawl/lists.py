@@ -121,10 +121,8 @@ def _take_next_step(visit: Visit, cursor: ListCursor, watched: Set[str]) -> List
 
 def _after_products(visit: Visit, cursor: ListCursor, page: ListPage, watched: Set[str]) -> ListCursor:
     """Store a reply's products, unless the list is on trial, and add to the cursor what its check will need."""
-    if cursor.on_trial:
-        tally = tally_products(visit, page.products)
-    else:
-        tally = record_products(visit, page.products)
+    take_products = tally_products if cursor.on_trial else record_products
+    tally = take_products(visit, page.products)
     return replace(
         cursor,
         priced=cursor.priced + tally.priced,

@@ -39,6 +39,7 @@ _HOST = re.compile(r"[\w\[\]:-]*[.:][\w.\[\]:-]+")  # it has a dot or a port, so
 _SHOP_SUBDOMAIN = re.compile(r"^(shop|store|tienda|loja)\.(?=.+\.)")
 _SITE_NAME = re.compile(r"[a-z][\w-]*", re.ASCII)
 _MAX_NAME_LENGTH = 50
+_JSON_NAMES = {"site_name": "site"}
 
 
 def probe_worker(context: Context, owner: str | None = None) -> Worker:
@@ -51,12 +52,12 @@ def probe_worker(context: Context, owner: str | None = None) -> Worker:
 def probe(context: Context, url: str, worker: Worker | None = None) -> dict[str, Any]:
     """Probe a shop by its address or a site's name, and give the fields of `Probe` as JSON. Raises UserError."""
     site_name, site = _find_site(context, url.strip())
-    result = Probe(url=site.url, site=site_name)
+    result = Probe(url=site.url, site_name=site_name)
     _check_may_visit(context, result)
     if result.outcome == OK:
         _visit(context, site, result, worker=worker or probe_worker(context))
-        result.site = site_name or _site_name_at(context, result.url)  # a product's address has become its shop's
-    if result.outcome == OK and not result.site:
+        result.site_name = site_name or _site_name_at(context, result.url)  # a product's address has become its shop's
+    if result.outcome == OK and not result.site_name:
         result.settings_line = _settings_line(context, result.url)
     return _as_json(result)
 
@@ -189,7 +190,7 @@ def _settings_line(context: Context, url: str) -> str:
 
 def _as_json(result: Probe) -> dict[str, Any]:
     """Give the result's fields, with its problems in English."""
-    record = asdict(result)
+    record = {_JSON_NAMES.get(name, name): value for name, value in asdict(result).items()}
     if result.detail:
         record["detail"] = str(result.detail)
     if result.list_problem:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from random import Random
@@ -13,16 +13,18 @@ from pricedawn.discover.sitemap import NotASitemap, Sitemap
 from pricedawn.fetch.errors import BadStatus, FetchFailed, SiteStopped, at_address
 from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import Response
+from pricedawn.jobs.crawl import list_samples
 from pricedawn.jobs.crawl.planning import MAX_PAGES_A_SITE
-from pricedawn.jobs.crawl.platform_client import PlatformClient, reading_of
+from pricedawn.jobs.crawl.platform_client import PlatformClient, listings_on, reading_of
 from pricedawn.jobs.crawl.sitemaps import first_sitemaps
 from pricedawn.jobs.offers.identity import with_codes
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.address import host_of, origin_of
+from pricedawn.model.coverage import CoverageState, PriceCount
 from pricedawn.model.money import money_field
-from pricedawn.model.offer import Listing
-from pricedawn.model.page import SitemapEntry
-from pricedawn.model.platform import Api, ListedProduct, Step
+from pricedawn.model.offer import Doubt, Listing
+from pricedawn.model.page import SitemapEntry, page_key
+from pricedawn.model.platform import Api, ListedProduct, ListSample, Step
 from pricedawn.model.probe import FROM_SITEMAP, NO_OFFERS, Probe, SampledOffer
 from pricedawn.model.reading import PageKind
 from pricedawn.model.status import SiteState
@@ -64,10 +66,12 @@ class Survey:
     def __init__(self, shop: PlatformClient, result: Probe) -> None:
         self._shop = shop
         self._result = result
-        self._hints = shop.site.page_hints(shop.context.settings.shop.currency)
+        self._hints = shop.page_hints(shop.context.settings.shop.currency)
         self._page_kinds: Counter[PageKind] = Counter()
         self._page_failures: list[FetchFailed] = []
         self._checked_for_barcodes: list[Listing] = []
+        self._shown_on: dict[str, list[Listing]] = {}  # by address: the pages that were read to check a list
+        self._prices = PriceCount()
         self.listings: list[Listing] = []
 
     def run(self) -> None:
@@ -86,16 +90,38 @@ class Survey:
         for step in shop.first_steps(recognition):
             if self._sample_list(step):
                 return
+            if self._result.list_agrees is False:
+                break
         self._sample_pages(home)
 
     def sum_up(self) -> None:
         """Put what was seen of the offers in the result, however far `run` came."""
         checked = self._checked_for_barcodes
         self._result.offers_seen = len(self.listings)
+        self._result.priced_pages = self._prices.priced_pages
+        self._result.unidentified_pages = self._prices.unidentified_pages
+        self._result.coverage = self._coverage_state().value
         self._result.samples = [_as_sample(listing) for listing in _evenly_spread(checked or self.listings)]
         if checked:
             with_barcode = [listing for listing in checked if listing.gtin]
             self._result.barcode_share = round(len(with_barcode) / len(checked), 2)
+
+    def _coverage_state(self) -> CoverageState:
+        if self._prices.priced_pages and self._prices.unidentified_pages:
+            return CoverageState.PARTLY_READ
+        if self._prices.priced_pages:
+            return CoverageState.READ
+        if self._page_kinds or self.listings:
+            return CoverageState.BLIND
+        return CoverageState.UNREAD
+
+    def _count_prices(self, listings: Sequence[Listing]) -> None:
+        """Count one page, or one product of a list, as a night would."""
+        priced = [listing for listing in listings if listing.price and Doubt.OTHER_COUNTRY not in listing.doubts]
+        if any(listing.identifiable for listing in priced):
+            self._prices += PriceCount(priced_pages=1)
+        elif priced:
+            self._prices += PriceCount(unidentified_pages=1)
 
     def _widen_to_the_shop(self) -> Response | None:
         """If the address is a product's page, probe its whole shop: people paste the page that they are on.
@@ -103,7 +129,7 @@ class Survey:
         Any other page under a path is the home of a site of its own. We give it, so that it is not asked for twice.
         """
         shop = self._shop
-        if self._result.site or not shop.filter.scope.prefix or not shop.client.allows(shop.site.url):
+        if self._result.site_name or not shop.filter.scope.prefix or not shop.client.allows(shop.site.url):
             return None
         try:
             page = shop.get_home()[-1]
@@ -116,11 +142,14 @@ class Survey:
         return None
 
     def _sample_list(self, first_step: Step) -> bool:
-        """Read the start of a list, and reckon what all of it would cost. False if it gives no product."""
+        """Read the start of a list, and reckon what all of it would cost. False if a night would not use it."""
         result = self._result
         start = self._read_start_of_list(first_step)
         if not start.products:
             result.list_problem = result.list_problem or Problem.of("list.no_product")
+            return False
+        if not any(listing.price for product in start.products for listing in product.listings):
+            result.list_problem = Problem.of("list.no_prices")
             return False
         api = list_api(first_step.api)
         product_count = start.announced or start.counted
@@ -132,6 +161,15 @@ class Survey:
         result.list_requests = math.ceil(product_count / api.page_size + variation_requests) + _REQUESTS_BESIDE_A_LIST
         result.full_pass_requests = result.list_requests
         self.listings = [listing for product in start.products for listing in product.listings]
+        for product in start.products:
+            self._count_prices(product.listings)
+        if any(Doubt.OTHER_COUNTRY in listing.doubts for listing in self.listings):
+            result.outcome = NO_OFFERS
+            result.detail = Problem.of("list.other_country", country=self._shop.country)
+            return True
+        if not self._check_list(start.products):
+            self._forget_list()
+            return False
         if not api.lacks_barcodes:
             self._checked_for_barcodes = self.listings
             return True
@@ -140,6 +178,37 @@ class Survey:
         for product in _pick_some(start.products):
             self._checked_for_barcodes += self._with_barcodes(api.name, product)
         return True
+
+    def _check_list(self, products: list[ListedProduct]) -> bool:
+        """Compare a few of the list's products with their pages, as a night would. False if it is caught lying."""
+        result = self._result
+        possible = [list_samples.sample_of(product) for product in products]
+        samples = _pick_some([sample for sample in possible if sample])
+        while sample := list_samples.next_to_read(samples):
+            samples[samples.index(sample)] = self._compare(sample)
+        lie = list_samples.lie_in(samples)
+        result.pages_compared = len(list_samples.agreeing(samples)) + len(list_samples.disagreeing(samples))
+        if result.pages_compared:
+            result.list_agrees = not lie
+        if lie:
+            result.list_problem = lie
+        return not lie
+
+    def _compare(self, sample: ListSample) -> ListSample:
+        hints = self._shop.page_hints(sample.currency)
+        shown = []
+        with suppress(FetchFailed):
+            answer = self._shop.get_product_page(self._result.platform, sample.url)[-1]
+            if page_key(answer.url) == page_key(sample.url):
+                shown = listings_on(answer, hints)
+        self._shown_on[sample.url] = shown
+        return list_samples.compared(sample, shown, net_expected=hints.net_expected)
+
+    def _forget_list(self) -> None:
+        self.listings = []
+        self._prices = PriceCount()
+        self._result.list_requests = None
+        self._result.pages_exact = True
 
     def _read_start_of_list(self, first_step: Step) -> _StartOfList:
         """Take a list's steps until we have some products and the shop's count, or have taken enough."""
@@ -167,10 +236,12 @@ class Survey:
         """Give a product's listings, with the barcodes that a night would add. Give no listing if asking fails."""
         if not _lacks_a_barcode(product):
             return list(product.listings)
-        try:
-            shown = self._shop.get_barcodes(api, product.url, self._hints)
-        except FetchFailed:
-            return []
+        shown = self._shown_on.get(product.url)
+        if shown is None or list_api(api).barcode_request:
+            try:
+                shown = self._shop.get_barcodes(api, product.url, self._hints)
+            except FetchFailed:
+                return []
         completed = {listing.variant_id: listing for listing in with_codes(product.listings, shown)}
         return [completed.get(listing.variant_id, listing) for listing in product.listings]
 
@@ -192,7 +263,7 @@ class Survey:
         for url in _pick_some([url for url in allowed if ranks[url] == best_rank]):
             result.pages_tried += 1
             try:
-                self._read_page(self._shop.get_page(url)[-1])
+                self._read_page(self._shop.get_page(url, result.platform)[-1])
             except FetchFailed as error:
                 self._page_failures.append(error)
         if not allowed or not self.listings:
@@ -204,6 +275,7 @@ class Survey:
             return
         reading = reading_of(response, self._hints)
         self._page_kinds[reading.kind] += 1
+        self._count_prices(reading.listings)
         self.listings += [listing for listing in reading.listings if listing.identifiable and listing.price]
         self._checked_for_barcodes = self.listings
 

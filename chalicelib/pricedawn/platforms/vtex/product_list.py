@@ -9,7 +9,6 @@ import binascii
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import batched
 from typing import Any
 from urllib.parse import quote
 
@@ -96,8 +95,8 @@ def steps_for_items(last_step: Step, item_ids: Sequence[str]) -> list[Step]:
     search = first_step(last_step.url, last_step.currency)
     filters = [f"skuId:{item_id}" for item_id in item_ids if whole_number(item_id)]
     return [
-        replace(search, kind=_ITEMS_STEP, url=api_url(search.url, fq=list(some)))
-        for some in batched(filters, _ITEMS_A_STEP, strict=False)
+        replace(search, kind=_ITEMS_STEP, url=api_url(search.url, fq=filters[start : start + _ITEMS_A_STEP]))
+        for start in range(0, len(filters), _ITEMS_A_STEP)
     ]
 
 
