@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pricedawn.fetch.errors import CartAddress, FetchFailed, Forbidden, ParserFailed, TooLarge
-from pricedawn.jobs.crawl.locked_products import lock_product, may_have_opened
+from pricedawn.jobs.crawl.locked_products import is_locked, lock_product, may_have_opened
 from pricedawn.jobs.crawl.pages import MAX_FAILURES_IN_A_ROW
 from pricedawn.jobs.crawl.plan_store import planned_pages, store_plan
 from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY
@@ -88,7 +88,7 @@ def _urls_to_ask(visit: Visit) -> list[str]:
 
 def _is_worth_asking(visit: Visit, page: Page, offers: Sequence[Offer]) -> bool:
     """Say whether the product lacks a barcode that we have not asked for, or may have come out from a password."""
-    if page.locked_on:
+    if is_locked(page):
         return may_have_opened(page, visit.night.day)
     return not all(offer.gtin for offer in offers) and page.barcodes_asked != _variants_digest(offers)
 
@@ -109,7 +109,7 @@ def _ask_for_product(visit: Visit, api: Api, url: str) -> FetchFailed | None:
         return None
     except FetchFailed as failure:
         asked = _variants_digest(offers) if _is_final(failure) else _ASK_AGAIN
-        visit.batch.put(PAGES, [replace(page, barcodes_asked=asked)])
+        visit.batch.put(PAGES, [replace(page, barcodes_asked=asked, read_on=visit.night.day)])
         return failure
     _keep_barcodes(visit, page, shown)
     return None
@@ -118,7 +118,7 @@ def _ask_for_product(visit: Visit, api: Api, url: str) -> FetchFailed | None:
 def _keep_barcodes(visit: Visit, page: Page, shown: Sequence[Listing]) -> None:
     offers = list(visit.batch.get_many(OFFERS, page.offer_ids).values())
     visit.offers.add_codes(with_codes(offers, shown))
-    visit.batch.put(PAGES, [replace(page, barcodes_asked=_variants_digest(offers), locked_on=None)])
+    visit.batch.put(PAGES, [replace(page, barcodes_asked=_variants_digest(offers), failure=None)])
 
 
 def _variants_digest(offers: Sequence[Offer]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from pricedawn.jobs.crawl.list_samples import sample_of
+from pricedawn.jobs.crawl.locked_products import is_locked
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.language.problem import Problem
 from pricedawn.model.coverage import PriceCount
@@ -56,7 +57,7 @@ def record_products(visit: Visit, products: Sequence[ListedProduct]) -> ReplyTal
         page = _page_row(visit, product, stored_page)
         is_new_tonight = not stored_page or stored_page.in_list_on != visit.night.day
         new_tonight += is_new_tonight
-        if not page.locked_on:
+        if not is_locked(page):
             before = visit.batch.get_many(OFFERS, page.offer_ids)
             page = replace(page, offer_ids=_record_offers(visit, product, page.offer_ids))
             after = visit.batch.get_many(OFFERS, page.offer_ids)
@@ -84,7 +85,9 @@ def _page_row(visit: Visit, product: ListedProduct, stored: Page | None) -> Page
     )
     if not stored:
         return page
-    return replace(page, offer_ids=stored.offer_ids, barcodes_asked=stored.barcodes_asked, locked_on=stored.locked_on)
+    if is_locked(stored):
+        page = replace(page, failure=stored.failure, read_on=stored.read_on)
+    return replace(page, offer_ids=stored.offer_ids, barcodes_asked=stored.barcodes_asked)
 
 
 def _record_offers(visit: Visit, product: ListedProduct, earlier_ids: tuple[str, ...]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date, timedelta
 
+from pricedawn.jobs.crawl.platform_client import BEHIND_PASSWORD
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.offer import Withdrawal
 from pricedawn.model.page import Page, page_key
@@ -16,11 +17,15 @@ def lock_product(visit: Visit, url: str) -> None:
     page = visit.batch.get(PAGES, page_key(url))
     if page:
         visit.offers.withdraw(page.key, page.offer_ids, Withdrawal.GONE)
-        visit.batch.put(PAGES, [replace(page, locked_on=visit.night.day)])
+        visit.batch.put(PAGES, [replace(page, failure=BEHIND_PASSWORD, read_on=visit.night.day, barcodes_asked=None)])
+
+
+def is_locked(page: Page) -> bool:
+    """Say whether the page asked for a password on the day of its `read_on`."""
+    return page.failure == BEHIND_PASSWORD
 
 
 def may_have_opened(page: Page, day: date) -> bool:
     """Say whether the page was locked long enough ago to be worth another look."""
-    if not page.locked_on:
-        return False
-    return not page.locked_on <= day < page.locked_on + _LOOK_AGAIN_AFTER
+    locked_lately = page.read_on and page.read_on <= day < page.read_on + _LOOK_AGAIN_AFTER
+    return not locked_lately

@@ -5,14 +5,12 @@ from dataclasses import replace
 from pricedawn.jobs.crawl.absences import settle_absences
 from pricedawn.jobs.crawl.barcodes import read_missing_barcodes
 from pricedawn.jobs.crawl.lists import open_list, read_list
+from pricedawn.jobs.crawl.merge_turn import merge_if_due
 from pricedawn.jobs.crawl.pages import PageRound
-from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY, plan_night
+from pricedawn.jobs.crawl.planning import plan_night
 from pricedawn.jobs.crawl.recognising import recognise_site
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.jobs.offers.merging import merge_duplicates
 from pricedawn.model.site import Phase
-
-_MERGE_EVERY_DAYS = 30
 
 
 def go_through_phases(visit: Visit) -> None:
@@ -27,11 +25,11 @@ def go_through_phases(visit: Visit) -> None:
     if visit.night.phase is Phase.PAGES:
         _read_pages(visit)
     read_missing_barcodes(visit)
-    _merge_if_due(visit)
+    merge_if_due(visit)
 
 
 def _start(visit: Visit) -> None:
-    _merge_if_due(visit)  # here too, since a large site's night may never reach its end
+    merge_if_due(visit)  # here too, since a large site's night may never reach its end
     recognise_site(visit)
     if open_list(visit):
         _enter(visit, Phase.LIST)
@@ -56,14 +54,3 @@ def _read_pages(visit: Visit) -> None:
 def _enter(visit: Visit, phase: Phase) -> None:
     visit.night = replace(visit.night, phase=phase)
     visit.save()
-
-
-def _merge_if_due(visit: Visit) -> None:
-    """Merge the site's duplicate offers: once a month, and whenever there may be new ones."""
-    merged_on = visit.record.merged_on
-    if merged_on and (visit.night.day - merged_on).days < _MERGE_EVERY_DAYS:
-        return
-    with WHOLE_SITE_IN_MEMORY:
-        visit.check_lease()
-        merge_duplicates(visit.context, visit.site.key, visit.checkpoint)
-    visit.record = replace(visit.record, merged_on=visit.night.day)

@@ -27,12 +27,14 @@ from pricedawn.text.urls import clean_url
 
 log = logging.getLogger(__name__)
 
+BEHIND_PASSWORD = "behind_password"  # the cause of a failure
+
 
 class BehindPassword(FetchFailed):
     """A product's page asks for a password."""
 
     def __init__(self) -> None:
-        super().__init__("behind_password", Problem.of("list.behind_password"))
+        super().__init__(BEHIND_PASSWORD, Problem.of("list.behind_password"))
 
 
 @dataclass(frozen=True)
