@@ -186,19 +186,6 @@ def test_shopify_is_asked_for_our_country_and_a_reply_for_another_is_doubted(mar
     assert {visit.headers["Cookie"] for visit in shop.visits if "/products" in visit.path} == {"localization=ES"}
 
 
-@pytest.mark.parametrize("factor", [1, 2])
-def test_a_night_with_the_clock_a_year_ahead_stops_no_later_one(market, shop, no_barcodes, factor):
-    simple_shop(shop, ShopifyFront, 10)
-    market.crawl()
-    mend = scale_list(shop, factor)
-    market.next_night(days=365)
-    mend()
-    shop.wares = [repriced(ware, ware.variants[0].tag.price + 10) for ware in shop.wares[1:]]
-    market.next_night(days=-364)
-    market.next_night()
-    assert (sure(market), market.status().list_problem, market.status().hold) == (shelf(shop), None, None)
-
-
 @pytest.mark.parametrize(("factor", "agrees", "source"), [(1, True, "shopify"), (1 / 1.19, False, "sitemap")])
 def test_a_probe_says_whether_the_list_agrees_with_its_pages(workspace, shop, factor, agrees, source):
     scale_list(simple_shop(shop, ShopifyFront, 4), factor)

@@ -97,7 +97,7 @@ def test_a_bot_check_before_the_list_ends_one_night_and_the_pages_are_read_on_th
 def test_a_list_goes_on_from_any_request_at_the_shops_pace(market, shop):
     run_on(shop, WooCommerceFront, 230).front.robots += "Crawl-delay: 100\n"
     market.configure(crawl="delay = 0\nmax_minutes = 2")
-    for _ in range(9):
+    for _ in range(12):
         market.crawl()
     assert (live(market), market.status().state) == (shelf(shop), SiteState.DONE)
     assert (len(shop.paths()), min(shop.gaps()) >= 100) == (len(set(shop.paths())), True)

@@ -8,7 +8,7 @@ from tests.support.platforms import VtexFront, run_on
 
 @pytest.mark.parametrize(
     ("front", "first", "second"),
-    [(ShopifyFront, 305, 5), (WooCommerceFront, 308, 7), (VtexFront, 8, 7), (JumpsellerFront, 303, 2)],
+    [(ShopifyFront, 308, 5), (WooCommerceFront, 308, 7), (VtexFront, 11, 7), (JumpsellerFront, 303, 2)],
 )
 def test_what_three_hundred_products_cost_a_shop(market, shop, front, first, second):
     run_on(shop, front, 300)

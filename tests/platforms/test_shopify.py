@@ -12,6 +12,10 @@ from tests.support.server import Reply
 from tests.support.shop import product_page
 
 
+def barcode_requests(shop):
+    return [path for path in shop.paths("/products/") if path.endswith(".json")]
+
+
 def test_every_variant_is_an_offer_with_its_currency_description_and_barcode(market, shop):
     run_on(shop, ShopifyFront, 7)
     market.crawl()
@@ -30,11 +34,16 @@ def test_barcodes_are_asked_for_once_even_where_there_are_none_and_each_night_is
     run_on(shop, ShopifyFront, 3)
     shop.wares[0] = replace(shop.wares[0], variants=(replace(shop.wares[0].variants[0], gtin=None),))
     market.crawl()
-    assert len(shop.paths("/products/")) == 3
+    assert len(barcode_requests(shop)) == 3
     shop.wares = [repriced(ware, 990) for ware in shop.wares]
     market.next_night()
     market.crawl()
-    assert [path.partition("?")[0] for path in shop.paths()] == ["/robots.txt", "/meta.json", *["/products.json"] * 2]
+    assert [path.partition("?")[0] for path in shop.paths()[:4]] == [
+        "/robots.txt",
+        "/meta.json",
+        *["/products.json"] * 2,
+    ]
+    assert sorted(shop.paths()[4:]) == sorted(f"/products/{ware.slug}" for ware in shop.wares)  # to confirm the cut
     assert [market.history(offer)[1:] for offer in market.offers()] == [[990]] * 3
     assert sum(bool(offer.gtin) for offer in market.offers()) == 2
 
@@ -52,22 +61,22 @@ def test_barcodes_of_products_that_resemble_the_catalogue_come_first(market, sho
     ours = [shop.wares[27], shop.wares[13]]
     (tmp_path / "catalog.csv").write_text("sku,title,price\n" + "".join(f"{w.id},{w.title},1000\n" for w in ours))
     market.crawl()
-    assert set(shop.paths("/products/")[:2]) == {f"/products/{ware.slug}.json" for ware in ours}
+    assert set(barcode_requests(shop)[:2]) == {f"/products/{ware.slug}.json" for ware in ours}
 
 
-def test_five_thousand_products_cost_23_requests_and_few_reads_of_the_store(market, shop, no_barcodes, monkeypatch):
+def test_five_thousand_products_cost_26_requests_and_few_reads_of_the_store(market, shop, no_barcodes, monkeypatch):
     run_on(shop, ShopifyFront, 5000)
     store, reads = market.configure().store, []
     monkeypatch.setattr(store, "get_many", lambda *args, real=store.get_many: reads.append(1) or real(*args))
     market.crawl()
-    assert (len(shop.visits), market.status().offers) == (23, 6000)
+    assert (len(shop.visits), market.status().offers) == (26, 6000)
     assert len(reads) < 500
 
 
 def test_past_its_reach_the_pages_give_the_rest(market, shop, no_barcodes):
     run_on(shop, ShopifyFront, 253).front.reach = 250
     market.crawl()
-    assert (live(market), len(shop.paths("/products/"))) == (shelf(shop), 3)
+    assert (live(market), len(shop.paths("/products/"))) == (shelf(shop), 3 + 3)  # three are the list's check
     assert "HTTP 400" in str(market.status().list_problem)
 
 

@@ -57,10 +57,10 @@ def test_variations_that_take_several_replies_and_share_a_sku_keep_their_ids(mar
     assert [(len(market.history(offer)), offer.withdrawn) for offer in market.offers()] == [(2, None)] * 101
 
 
-def test_rest_takes_the_key_and_needs_no_page(market, secure_shop):
+def test_rest_takes_the_key_and_needs_only_the_pages_that_check_it(market, secure_shop):
     shop = secure_shop()
     assert crawl_with_key(market, shop) == shop.paths("/wp-json/wc/v3/")
-    assert (live(market), shop.paths("/producto"), shop.paths("/wp-json/wc/store")) == (shelf(shop), [], [])
+    assert (live(market), len(shop.paths("/producto")), shop.paths("/wp-json/wc/store")) == (shelf(shop), 3, [])
     assert all(offer.gtin and offer.currency == "CLP" for offer in market.offers())
     assert description(market, "S5-1") == "Corta. Larga."
 

@@ -94,6 +94,7 @@ class VtexFront(PlatformFront):
     def answer(self, origin, target):
         self.filters = parse_qs(target.partition("?")[2]).get("fq", [])
         made = super().answer(origin, target)
+        made = replace(made, body=made.body.replace(b'"CLP"', b'"ARS"'))
         mark = b'<meta name="currency" content="ARS"><img data-src="https://lila.vtexassets.com/a.png">'
         return replace(made, body=made.body + mark) if target == "/" else made
 
