@@ -133,6 +133,8 @@ def _finish(stack: Stack, folder: Path, parameters: dict[str, str], *, has_setti
         uploaded = upload(stack, Folder(folder))
         for place in uploaded.places:
             step(f"Uploaded {place}")
+        for problem in uploaded.old_lists:
+            step(f"Note: {problem}")
         for name in uploaded.absent:
             step(f"Note: the settings name {name}, which is not in the folder.")
     else:

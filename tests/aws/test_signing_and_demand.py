@@ -2,15 +2,19 @@
 
 import base64
 import json
+from dataclasses import replace
 
 import pytest
 
 from infrastructure.release.signing_key import set_up_signing
 from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.clients import client
-from pricedawn.jobs import user_files
+from pricedawn.jobs import pipeline, user_files
+from pricedawn.jobs.buying.mercadolibre_grant import ask_consent, connect
 from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
 from pricedawn.language.errors import UserError
+from pricedawn.model.job import JobOutcome
+from tests.support.mercadolibre import SECRET, MercadoLibre
 
 
 def published_key(stage):
@@ -46,3 +50,20 @@ def test_an_oversized_file_in_s3_is_refused_unread(town, stage, monkeypatch):
     for address in ("big.csv", stage.bucket.locate("big.csv")):
         with pytest.raises(UserError, match="larger than"):
             user_files.read_user_file(context, address)
+
+
+def test_the_morning_needs_no_secret_of_mercadolibre_when_the_demand_step_got_nothing(town, stage, server, monkeypatch):
+    service = MercadoLibre(server)
+    stage.set_secret("MERCADOLIBRE_CLIENT_SECRET", SECRET)
+    town.open_shops(more=service.settings())
+    app = stage.context.settings.demand.mercadolibre
+    consent = ask_consent(stage.context, app)
+    connect(stage.context, app, consent, f"{app.redirect_uri}?code=TG-code&state={consent.state}")
+    idle_step = replace(pipeline.step_named("demand"), run=lambda _: JobOutcome())
+    monkeypatch.setattr(
+        pipeline, "STEPS", tuple(idle_step if step.name == "demand" else step for step in pipeline.STEPS)
+    )
+    town.go_to(0, 5, days=1)  # the access token has run out
+    town.night_and_morning()
+    assert (len(stage.mail), len(service.forms)) == (1, 1)
+    assert "Not read yet" in stage.bucket.read(f"reports/{stage.context.today}/report.html").decode()

@@ -110,7 +110,7 @@ def test_a_price_list_is_read_before_the_crawl_ends_and_again_when_it_changes(to
 
 def test_an_upload_does_not_make_an_old_price_list_new(town, stage, price_list, command):
     price_list(days_old=200)
-    command("upload")
+    assert "Get a newer list." in " ".join(command("upload").split())
     stage.settle(["work"])
     assert f"last changed on {stage.clock.now().date() - timedelta(days=200)}" in str(
         site_statuses(stage.context)[1].detail

@@ -39,7 +39,7 @@ _MATCHING_SECONDS_A_SITE = 10
 _MORNING_SECONDS = 60
 _PRICE_POINT_GB = 300 / 2**30
 _IDLE_POLLS = 3 * 5 * 3 * _MINUTES_A_MONTH  # three queues, each with five pollers that ask three times a minute
-_MONITORING = 13 * prices.ALARM_MONTH + 8 * prices.METRIC_MONTH + prices.SECRET_MONTH
+_MONITORING = 14 * prices.ALARM_MONTH + 9 * prices.METRIC_MONTH + 2 * prices.SECRET_MONTH
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +75,7 @@ def estimate_month(context: Context, assumed_pages: int, memory_mib: int) -> Mon
         "Keeping one more month of prices": Decimal(offers * _PRICE_POINT_GB) * prices.STORED_GB_MONTH,
         "Matching and the morning": _matching_and_morning(len(sites), offers).dollars,
         "The dispatcher and idle queues": _dispatcher(len(sites)).dollars + _IDLE_POLLS * prices.QUEUE_REQUEST,
-        "Alarms, metrics and a secret": _MONITORING,
+        "Alarms, metrics and secrets": _MONITORING,
     }
     return MonthlyBill(
         parts=parts,

@@ -12,6 +12,7 @@ from pricedawn.jobs.context import Context, Files, read_settings_file
 from pricedawn.jobs.offers.price_lists import check_price_list
 from pricedawn.jobs.user_files import UserFile, refuse_if_too_large
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import StoredProblem
 from pricedawn.model.file_address import FileAddress
 from pricedawn.model.product import Catalog
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
@@ -26,6 +27,7 @@ class Uploaded:
     settings: Settings
     places: list[str]
     absent: list[str]  # files that the settings name, and that neither the folder nor the bucket has
+    old_lists: list[StoredProblem]  # price lists that were uploaded, and are too old to be used
     catalog: Catalog | None  # None while it has yet to be crawled from our own shop
 
 
@@ -109,7 +111,8 @@ def upload(
         raise UserError(f"{folder.locate(wanted.shop.catalog)}: no such file, so there is nothing to upload.")
     names = list(draft.changes)  # before the check adds the files that it keeps for itself
     try:
-        checked = _check(draft, accept_shrink=accept_shrink)
+        old_lists = _check_price_lists(draft)
+        checked = _check_catalog(draft, accept_shrink=accept_shrink)
     except CatalogShrank as error:
         advice = "If that is right, run this again with --accept."
         raise UserError(f"{error.finding} {advice} Nothing was uploaded.") from error
@@ -122,14 +125,16 @@ def upload(
     absent = [name for name in _files_named(wanted, folder) if not draft.modified_at(name)]
     bucket = Bucket(stack.bucket)
     draft.publish(bucket)
-    return Uploaded(settings=wanted, places=[bucket.locate(name) for name in names], absent=absent, catalog=checked)
+    places = [bucket.locate(name) for name in names]
+    return Uploaded(settings=wanted, places=places, absent=absent, old_lists=old_lists, catalog=checked)
 
 
 def check_folder(empty: Context, folder: Files) -> None:
     """Raise what uploading the folder to a new stack would raise. `empty` stands in for that stack."""
     draft = _DraftBucket(empty)
     draft.take_from(folder)
-    _check(draft, accept_shrink=False)
+    _check_price_lists(draft)
+    _check_catalog(draft, accept_shrink=False)
 
 
 def _files_named(settings: Settings, folder: Files) -> list[str]:
@@ -137,15 +142,28 @@ def _files_named(settings: Settings, folder: Files) -> list[str]:
     return files + folder.names(settings.demand.google_trends)
 
 
-def _check(draft: _DraftBucket, *, accept_shrink: bool) -> Catalog | None:
-    """Read the new price lists and the catalogue as a night would, and give the catalogue."""
+def _check_price_lists(draft: _DraftBucket) -> list[StoredProblem]:
+    """Read the new price lists as a night would. One that is only too old stops no upload: give its problem."""
     settings = draft.context.settings
+    now = draft.context.clock.now()
+    old_lists = []
     for supplier in settings.sites.values():
         name = supplier.price_list or ""
         content = draft.changes.get(name)
-        if content is not None:
-            check_price_list(settings, supplier, UserFile(name, content, updated_at=None))
-    if FileAddress.of(settings.shop.catalog).is_own_shop:
+        if content is None:
+            continue
+        file = UserFile(name, content, updated_at=draft.modified_at(name))
+        try:
+            check_price_list(settings, supplier, file, now)
+        except UserError as error:
+            check_price_list(settings, supplier, replace(file, updated_at=None), now)  # raises for any fault but age
+            old_lists.append(error.problem)
+    return old_lists
+
+
+def _check_catalog(draft: _DraftBucket, *, accept_shrink: bool) -> Catalog | None:
+    """Read the catalogue as a night would, unless it has yet to be crawled from our own shop."""
+    if FileAddress.of(draft.context.settings.shop.catalog).is_own_shop:
         return None
     context = replace(draft.context, files=draft)
     return load_catalog(context, fresh=True, accept_shrink=accept_shrink, fall_back=False)

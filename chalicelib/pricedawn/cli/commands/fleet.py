@@ -123,6 +123,8 @@ def _print_overview(seen: "Overview") -> None:
     say(f"Messages: {', '.join(depths)}.")
     if seen.strain:
         warn(f"A fetcher met a throttled table or ran short of memory. Shards are 1/{2**seen.strain} of their size.")
+    for site_name, trouble in seen.troubled_sites.items():
+        warn(f"{site_name}: {trouble}")
     for job, problem in seen.problems.items():
         warn(f"{job}: {problem}")
 

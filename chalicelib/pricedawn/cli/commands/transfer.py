@@ -47,6 +47,8 @@ def upload(
         problems = uploaded.catalog.problems
         if problems:
             warn(f"Problems in it: {len(problems):,}. The first is in {problems[0]}")
+    for problem in uploaded.old_lists:
+        warn(str(problem))
     for name in uploaded.absent:
         warn(f"The settings name {name}, which is not in the bucket.")
     if with_settings:
