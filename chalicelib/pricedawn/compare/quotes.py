@@ -8,7 +8,6 @@ from functools import cached_property
 
 from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
 from pricedawn.compare.still_holds import doubt_is_cleared
-from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.comparison import SILENT, Quote, Spell, Standing
 from pricedawn.model.margin import with_vat
 from pricedawn.model.match import Match, MatchKind
@@ -98,7 +97,7 @@ def _standing_of_price(offer: Offer, price: Decimal | None, *, doubted: bool, ri
     """Say that the price counts, or why it doesn't. `price` is in our money."""
     if offer.withdrawn:
         return Standing.VANISHED
-    if rival.market.is_stale(offer, rival.nights_off) or is_in_the_future(offer.seen_at, rival.market.now):
+    if rival.market.is_stale(offer, rival.nights_off):
         return Standing.STALE
     if offer.availability is Availability.OUT_OF_STOCK:
         return Standing.OUT_OF_STOCK

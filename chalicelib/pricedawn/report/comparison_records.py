@@ -25,7 +25,18 @@ COMPARISON_COLUMNS = (
     "best_url",
     "best_seen_at",
 )
-MATCH_COLUMNS = ("sku", "site", "offer_id", "kind", "method", "score", "components", "review", "size_ratio")
+MATCH_COLUMNS = (
+    "sku",
+    "site",
+    "offer_id",
+    "kind",
+    "method",
+    "score",
+    "components",
+    "review",
+    "size_ratio",
+    "product_id",
+)
 
 
 def comparison_record(comparison: Comparison, language: str | Wording = "en") -> dict[str, object]:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from pricedawn.model.comparison import Comparison, Quote, Standing
 from pricedawn.model.money import decimals_of
 from pricedawn.model.morning import Morning, RejectedOffer
+from pricedawn.model.trail import TRAIL_LENGTH
 from pricedawn.report import sentences
 from pricedawn.report.clipping import clip
 from pricedawn.report.links import Links, web_link
@@ -31,6 +32,7 @@ def script_settings(morning: Morning, words: Wording) -> dict[str, object]:
         "aroundMoney": (words.before_money, words.after_money),
         "decimals": decimals_of(words.currency),
         "day": morning.day,
+        "trailDays": TRAIL_LENGTH.days,
         "block": _PRODUCTS_PER_BLOCK,
         "texts": {key: text for key, text in words.texts.items() if key.partition(".")[0] in _SCRIPT_TEXT_SECTIONS},
     }

@@ -8,7 +8,7 @@ from pricedawn.jobs.buying.opportunities import find_opportunities
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.matching.all_sites import match_all
-from pricedawn.jobs.matching.suppliers import match_suppliers
+from pricedawn.jobs.matching.products import product_ids_by_sku
 from pricedawn.jobs.morning.mailing import shop_wording
 from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.jobs.offers.health import hold_on, with_site_doubt
@@ -56,9 +56,10 @@ def _prices(context: Context) -> Iterator[Record]:
 
 def _matches(context: Context) -> Iterator[Record]:
     _matched_catalog(context)
+    product_ids = product_ids_by_sku(context.store)
     for site in load_sites(context):
         for match in context.store.query(MATCHES, site.key):
-            yield match_record(match, site.name)
+            yield match_record(match, site.name) | {"product_id": product_ids.get(match.sku)}
 
 
 def _comparison(context: Context) -> Iterator[Record]:
@@ -69,8 +70,7 @@ def _comparison(context: Context) -> Iterator[Record]:
 def _opportunities(context: Context) -> Iterator[Record]:
     catalog = _matched_catalog(context)
     words = shop_wording(context.settings)
-    suppliers = match_suppliers(context, catalog.products)
-    found = find_opportunities(context, compare_catalog(context, catalog), suppliers)
+    found = find_opportunities(context, compare_catalog(context, catalog))
     if found:
         for row in found.rows:
             yield opportunity_record(row, found.vat, words)

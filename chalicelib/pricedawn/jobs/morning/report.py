@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from email.message import EmailMessage
 from functools import cache, partial
 
@@ -20,8 +20,7 @@ from pricedawn.jobs.buying.opportunities import find_opportunities
 from pricedawn.jobs.buying.weekly_email import mail_weekly
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.trails import save_trails
-from pricedawn.jobs.matching.all_sites import matching_summary
-from pricedawn.jobs.matching.suppliers import match_suppliers
+from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.morning.idle_rules import idle_rule_notices
 from pricedawn.jobs.morning.mailing import send_once, shop_wording
 from pricedawn.jobs.morning.report_files import keep_undo_files, write_report
@@ -41,9 +40,6 @@ from pricedawn.report.links import Links
 from pricedawn.report.price_files import price_files
 from pricedawn.report.wording import Wording
 from pricedawn.store.file_names import REPORT_PAGE, report_file
-
-MATCH_SUPPLIERS_FOR = timedelta(minutes=4)
-"""Of a Lambda's fifteen. What is left goes on the next morning, unless `match_suppliers` is called earlier."""
 
 log = logging.getLogger(__name__)
 
@@ -83,11 +79,6 @@ def make_report(
     Each email goes out once, unless `resend` is set. If one fails, the error is raised after all files are written.
     """
     words = shop_wording(context.settings)
-    supplier_failures: list[str] = []
-    suppliers = None
-    with _noting_supplier_failure(supplier_failures, words):
-        suppliers = match_suppliers(context, catalog.products, context.clock.now() + MATCH_SUPPLIERS_FOR)
-
     day = context.today
     rivals = read_rivals(context, catalog.products)
     comparisons = _compare(context, catalog, rivals)
@@ -97,10 +88,9 @@ def make_report(
     )
 
     opportunities = None
-    if suppliers:
-        with _noting_supplier_failure(supplier_failures, words):
-            opportunities = find_opportunities(context, comparisons, suppliers)
-    del suppliers  # all of their offers, which the rendering has no room for
+    supplier_failures: list[str] = []
+    with _noting_supplier_failure(supplier_failures, words):
+        opportunities = find_opportunities(context, comparisons)
 
     prices = price_files(comparisons, context.settings.shop.currency)
     lines = [words.cause(notice) for notice in notices]

@@ -14,7 +14,7 @@ function ticksFor(low, high) {
 // Gives the chart and its legend, which shows the prices of the day under the pointer.
 function priceChart(lines, width) {
   const spells = lines.flatMap((line) => line.spells);
-  const first = Math.max(-28, Math.min(-6, ...spells.map(([day]) => day)));
+  const first = Math.max(-settings.trailDays, Math.min(-6, ...spells.map(([day]) => day)));
   const prices = spells.map(([, , price]) => price);
   const ticks = ticksFor(Math.min(...prices), Math.max(...prices));
   const height = 230;
