@@ -25,6 +25,7 @@ _NO_PRODUCT_PATH = re.compile(
 )
 _HOME_PATH = re.compile(r"/?(?:[a-z]{2}(?:[-_][a-zA-Z]{2})?(?:/|$))?(?:index\.(?:php|html?)|home/?|inicio/?)?")
 _NO_PRODUCT_ROUTE = re.compile(r"common/|information/|cms/|product/(?:category|manufacturer|special|search)")
+_PASSWORD_FORM_MARKS = (b"action=postpass", b'"post-password-form')
 _HOME_PARAMETERS = ("lang", "language", "currency")
 
 
@@ -45,7 +46,7 @@ def announced_kind(document: Document, heading: str) -> PageKind | None:
 
 def asks_for_a_password(document: Document) -> bool:
     """Whether WordPress shows its password form in place of the product. Any price on the page is then another's."""
-    return find(document.html, b"action=postpass") >= 0 or find(document.html, b'"post-password-form') >= 0
+    return any(find(document.html, mark) >= 0 for mark in _PASSWORD_FORM_MARKS)
 
 
 def looks_like_a_list(view: ProductView) -> bool:

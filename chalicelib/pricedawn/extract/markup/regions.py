@@ -9,7 +9,7 @@ from pricedawn.extract.words import tokens
 
 _LANGUAGES = ("en", "es", "pt")
 _NO_COUNTRIES = ("EU", "EZ", "UN", "QO", "ZZ")
-_OTHER_NAMES = {("uk",): "GB", ("usa",): "US"}
+_OTHER_NAMES: dict[tuple[str, ...], str] = {("uk",): "GB", ("usa",): "US"}
 
 
 def is_for_another_country(offer: Thing, country: str | None) -> bool:
@@ -36,7 +36,7 @@ def _country_code(text: str) -> str | None:
 
 @cache
 def _codes_by_name() -> dict[tuple[str, ...], str]:
-    codes: dict[tuple[str, ...], str] = dict(_OTHER_NAMES)
+    codes = dict(_OTHER_NAMES)
     for language in _LANGUAGES:
         for code, name in Locale(language).territories.items():
             if code.isalpha() and code not in _NO_COUNTRIES:
