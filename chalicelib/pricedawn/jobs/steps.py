@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.sites import Site
+from pricedawn.language.problem import StoredProblem
 from pricedawn.model.job import JobName, JobOutcome
 from pricedawn.model.product import Catalog
 
@@ -49,7 +50,7 @@ class Job:
     deadline: datetime | None = None
     crawl: Callable[[], None] = lambda: None  # each runtime spreads the shards over its own workers
     resend: bool = False
-    notices: Callable[[], Sequence[str]] = tuple  # what the report must say about the runtime itself
+    notices: Callable[[], Sequence[StoredProblem]] = tuple  # what the report must say about the runtime itself
     on_report: "Callable[[ReportSummary], None]" = lambda _: None
 
 

@@ -1,7 +1,7 @@
 """Tie the market's listings into products, by barcodes and by people's answers. Text never ties anything."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pricedawn.match.item import Item
@@ -9,7 +9,7 @@ from pricedawn.match.market import MarketItems, ShopItems
 from pricedawn.match.product_ids import choose_ids, id_from_barcode, retired_products
 from pricedawn.match.shared_barcodes import BarcodeSplitter, ShopItem, placeholder_barcodes
 from pricedawn.model.graph import MarketProduct
-from pricedawn.model.gtin import Gtin
+from pricedawn.model.gtin import Gtin, is_global
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,12 +75,9 @@ class _GraphBuilder:
             self._detached[shop.site].update(_take_placeholders_off(shop.items))
 
     def _tie_by_barcodes(self) -> None:
-        by_barcode: dict[Gtin, list[ShopItem]] = defaultdict(list)
-        for listing in self._listings_with_a_gtin():
-            barcode = listing.item.barcode
-            if barcode:
-                by_barcode[barcode].append(listing)
-        for barcode, listings in by_barcode.items():
+        for barcode, listings in self._listings_by_gtin().items():
+            if not is_global(barcode):
+                continue
             owner, *borrowers = self._splitter.split(listings)
             if _includes_ours(owner):
                 self._add_our_product(owner, [barcode])
@@ -89,11 +86,17 @@ class _GraphBuilder:
             for number, group in enumerate(borrowers, start=1):
                 self._add_borrower(group, barcode, number)
 
-    def _listings_with_a_gtin(self) -> Iterator[ShopItem]:
-        """Yield ours first, so that ours lead their groups."""
-        yield from (ShopItem(None, item) for item in self._market.ours if item.gtin)
+    def _listings_by_gtin(self) -> dict[Gtin, list[ShopItem]]:
+        """Gather the listings of each GTIN, ours first, so that ours lead their groups."""
+        listings: dict[Gtin, list[ShopItem]] = defaultdict(list)
+        for item in self._market.ours:
+            if item.gtin:
+                listings[item.gtin].append(ShopItem(None, item))
         for shop in self._market.shops:
-            yield from (ShopItem(shop.site, item, shop.is_supplier) for item in shop.items if item.gtin)
+            for item in shop.items:
+                if item.gtin:
+                    listings[item.gtin].append(ShopItem(shop.site, item, shop.is_supplier))
+        return listings
 
     def _add_our_product(self, listings: list[ShopItem], barcodes: list[Gtin]) -> None:
         product = _OurProduct([listing.item for listing in listings if listing.site is None], barcodes)

@@ -4,7 +4,8 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from typing import NamedTuple
+
+import msgspec
 
 from pricedawn.match.item import Item
 from pricedawn.match.reading import TitleReading, read
@@ -21,8 +22,8 @@ _OTHER_PRICE = 1.5
 _PRICE_OF_ANOTHER_COUNT = 2
 
 
-class ShopItem(NamedTuple):
-    """An item, and who lists it."""
+class ShopItem(msgspec.Struct, frozen=True, gc=False):
+    """An item, and who lists it. It is a struct because a night makes a million."""
 
     site: str | None  # None for ours
     item: Item
@@ -32,9 +33,10 @@ class ShopItem(NamedTuple):
 def placeholder_barcodes(items: Sequence[Item]) -> set[Gtin]:
     """Find the barcodes that one shop puts on many things. Several sellers of one thing are not that."""
     counts = Counter(item.gtin for item in items if item.gtin)
+    repeated = {gtin for gtin, count in counts.items() if count >= _UNLIKE_TITLES_OF_A_PLACEHOLDER}
     titles: dict[Gtin, set[str]] = defaultdict(set)
     for item in items:
-        if item.gtin and item.live and counts[item.gtin] >= _UNLIKE_TITLES_OF_A_PLACEHOLDER:
+        if item.gtin in repeated and item.live:
             titles[item.gtin].add(fold(item.title))
     return {gtin for gtin, its_titles in titles.items() if _name_many_things(its_titles)}
 

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields
-from decimal import Decimal
 from functools import partial
 from operator import attrgetter
 from urllib.parse import urlsplit
@@ -159,9 +158,10 @@ def _opinions(context: Context, shop: ShopItems, ours: Mapping[str, Item]) -> di
 
 def _rival_item(offer: _OfferText, market: Market, site_currency: str) -> Item:
     """Describe an offer for the matcher. Its price is in our currency, and unknown if it is doubted or has no rate."""
+    rate = market.rate_of(offer.currency or site_currency)
     price = None
-    if offer.price and not offer.doubts:
-        price = market.convert(Decimal(offer.price), offer.currency or site_currency)
+    if offer.price and rate and not offer.doubts:
+        price = float(offer.price) * float(rate)  # the matcher only weighs it, so it need not be exact
     return Item(
         key=offer.external_id,
         title=with_model(offer.title, offer.model),
@@ -169,7 +169,7 @@ def _rival_item(offer: _OfferText, market: Market, site_currency: str) -> Item:
         mpn=offer.mpn,
         description_digest=offer.description_digest,
         gtin=offer.gtin,
-        price=float(price) if price else None,
+        price=price or None,
         second_hand=offer.condition in _SECOND_HAND,
         live=not offer.withdrawn,
     )
