@@ -71,7 +71,9 @@ class _OpportunityFinder:
         rows = best_first([*self._rows_for_our_products(), *self._rows_for_new_products(), *self._rows_for_keywords()])
         _read_nightly(context, self._pages_used)
         foreign_currencies = sorted(self._currencies_used - {shop.currency})
-        unread = [status for status in site_statuses(context) if status.role == "supplier" and status.coverage.is_trouble]
+        unread = [
+            status for status in site_statuses(context) if status.role == "supplier" and status.coverage.is_trouble
+        ]
         return Opportunities(
             shop=shop.name,
             day=context.today,
