@@ -10,9 +10,7 @@ import pytest
 from lxml import html
 from openpyxl import load_workbook
 
-from pricedawn.jobs.catalog.loading import load_catalog
-from pricedawn.jobs.morning.report import make_report
-from pricedawn.local.night import LocalNight
+from pricedawn.local.run import run_night
 from pricedawn.model.access import Role
 from tests.support.builders import gtin
 from tests.support.server import Reply
@@ -41,8 +39,7 @@ def context(workspace, server, tmp_path, cleanup):
     for name, text in FILES.items():
         context.files.write(name, text.encode())
         os.utime(tmp_path / name, (context.clock.now().timestamp(),) * 2)
-    LocalNight(context).run()
-    make_report(context, load_catalog(context))
+    run_night(context)
     return context
 
 
