@@ -192,3 +192,30 @@ def test_a_probe_says_whether_the_list_agrees_with_its_pages(workspace, shop, fa
     result = probe(workspace(""), shop.url)
     assert (result["list_agrees"], result["source"], result["priced_pages"]) == (agrees, source, 4)
     assert (result["coverage"], result["site"], bool(result["list_problem"])) == ("read", None, not agrees)
+
+
+def test_a_move_of_one_matched_price_is_checked_at_its_own_page(market, shop, no_barcodes, monkeypatch):
+    simple_shop(shop, ShopifyFront, 20)
+    market.crawl()
+    monkeypatch.setattr("pricedawn.jobs.crawl.list_check.watched_pages", lambda *_: {market.offers()[0].page})
+    scale_list(shop, 1.5, skus={"S1-0"})
+    market.next_night()
+    assert set(shelf(shop)) - set(sure(market)) == {"S1-0"}
+
+
+def test_guarded_pages_end_one_night_a_week_and_the_list_goes_on(market, shop, no_barcodes):
+    simple_shop(shop, ShopifyFront, 10)
+    intercept(shop, "/products/", lambda _: Reply("<title>Just a moment...</title>", 403))
+    market.crawl()
+    assert (market.status().state, len(pages_read(shop))) == ("bot_check", 1)
+    shop.wares = [repriced(ware, ware.variants[0].tag.price * 11 // 10) for ware in shop.wares]
+    market.next_night()
+    assert (market.status().state, pages_read(shop), sure(market)) == ("done", [], shelf(shop))
+
+
+def test_a_site_that_no_longer_has_a_list_is_not_said_to_have_a_bad_one(market, shop, no_barcodes):
+    scale_list(simple_shop(shop, ShopifyFront, 4), 2)
+    market.crawl()
+    market.configure(f'lila = {{ url = "{shop.url}", platform = "sitemap" }}')
+    market.next_night()
+    assert market.status().list_problem is None

@@ -103,6 +103,7 @@ class ListTrust:
     checked_on: date | None = None
     disputed_urls: tuple[str, ...] = ()  # the pages that disagreed, which the next check reads first
     lost_because: StoredProblem | None = None  # while this is set, none of the list's prices is stored
+    pages_refused: bool = False  # the shop stopped the last check, so only the weekly one is tried
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

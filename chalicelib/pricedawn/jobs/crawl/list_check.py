@@ -9,8 +9,9 @@ from pricedawn.fetch.transport import Response
 from pricedawn.jobs.crawl import list_samples
 from pricedawn.jobs.crawl.barcodes import keep_barcodes_of_page
 from pricedawn.jobs.crawl.fatal_pages import FatalPageWatch
-from pricedawn.jobs.crawl.list_distrust import doubt_product, leave_to_the_pages, set_list_aside
+from pricedawn.jobs.crawl.list_distrust import TRIAL_AFTER, doubt_product, leave_to_the_pages, set_list_aside
 from pricedawn.jobs.crawl.locked_products import lock_product
+from pricedawn.jobs.crawl.nightly_pages import watched_pages
 from pricedawn.jobs.crawl.platform_client import BehindPassword, listings_on
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.offers.health import hold_on, without_price_jump
@@ -63,12 +64,21 @@ def _is_due(visit: Visit, cursor: ListCursor) -> bool:
     trust = visit.record.list_trust
     day = visit.night.day
     checked_lately = trust.checked_on and trust.checked_on <= day < trust.checked_on + CHECK_EVERY
-    if not checked_lately or trust.disputed_urls:
+    if not checked_lately:
+        return True
+    if trust.pages_refused:
+        return False
+    if trust.disputed_urls or _a_watched_price_moved(visit, cursor):
         return True
     hold = hold_on(visit.record, day)
     if hold and hold.alarm is Alarm.PRICES_JUMPED:
         return True
     return cursor.moved >= _MOVES_THAT_CALL_FOR_A_CHECK or 2 * cursor.moved >= cursor.priced
+
+
+def _a_watched_price_moved(visit: Visit, cursor: ListCursor) -> bool:
+    moved_pages = {page_key(sample.url) for sample in cursor.samples if sample.moved}
+    return bool(moved_pages and moved_pages & watched_pages(visit.context.store, visit.site.key))
 
 
 def _read_sampled_pages(visit: Visit) -> list[list[Response]]:
@@ -85,13 +95,20 @@ def _read_sampled_pages(visit: Visit) -> list[list[Response]]:
             if isinstance(failure, BehindPassword):
                 lock_product(visit, sample.url)
             checked = replace(sample, agreement=Agreement.UNCLEAR)
-        except SiteStopped:  # guarded pages must not end every night of an open list
-            trust = replace(visit.record.list_trust, checked_on=visit.night.day)
-            visit.record = replace(visit.record, list_trust=trust)
+        except SiteStopped:
+            _postpone_checks(visit)
             raise
         _keep_samples(visit, [checked if each is sample else each for each in _cursor(visit).samples])
         visit.save()
     return answered
+
+
+def _postpone_checks(visit: Visit) -> None:
+    """Leave the check for a week, so that pages which turn us away don't end every night of an open list."""
+    trust = replace(visit.record.list_trust, checked_on=visit.night.day, pages_refused=True)
+    visit.record = replace(visit.record, list_trust=trust)
+    if trust.lost_because:
+        visit.record = replace(visit.record, list_closed_until=visit.night.day + TRIAL_AFTER)
 
 
 def _compare(visit: Visit, sample: ListSample, answer: Response) -> ListSample:

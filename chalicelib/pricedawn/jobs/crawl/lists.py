@@ -11,7 +11,7 @@ from pricedawn.jobs.crawl.listed_products import record_products, tally_products
 from pricedawn.jobs.crawl.nightly_pages import identical_offers, watched_pages
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.language.problem import Problem, StoredProblem
-from pricedawn.model.platform import ListCursor, QueuedStep, Step
+from pricedawn.model.platform import ListCursor, ListTrust, QueuedStep, Recognition, Step
 from pricedawn.model.status import SiteState
 from pricedawn.platforms.registry import list_api
 from pricedawn.platforms.replies import ListPage
@@ -30,7 +30,11 @@ _MAX_URL_IN_A_PROBLEM = 200
 
 def open_list(visit: Visit) -> bool:
     """Queue the first step of the best of the site's lists that we have not tried tonight. False if there is none."""
-    step = _first_step_of_next_list(visit)
+    recognition = visit.record.recognition
+    if not recognition or not visit.platform_client.first_steps(recognition):
+        visit.record = replace(visit.record, list_trust=ListTrust())  # it was of a list that the site no longer has
+        return False
+    step = _first_step_of_next_list(visit, recognition)
     lost_because = visit.record.list_trust.lost_because
     if not step:
         if lost_because:
@@ -58,15 +62,13 @@ def read_list(visit: Visit) -> bool:
     return check_list(visit)
 
 
-def _first_step_of_next_list(visit: Visit) -> Step | None:
+def _first_step_of_next_list(visit: Visit, recognition: Recognition) -> Step | None:
     record = visit.record
-    if not record.recognition:
-        return None
     # A date further ahead than we ever set was set by a wrong clock.
     closed_until = record.list_closed_until
     if closed_until and visit.night.day < closed_until <= visit.night.day + _CLOSED_AFTER_A_BOT_CHECK:
         return None
-    steps = visit.platform_client.first_steps(record.recognition, record.currency)
+    steps = visit.platform_client.first_steps(recognition, record.currency)
     tried = visit.night.list_cursor
     if tried:
         apis = [step.api for step in steps]

@@ -44,7 +44,8 @@ def hold_after(earlier: Hold | None, counts: HealthCounts, day: date) -> Hold | 
 
 def without_price_jump(counts: HealthCounts, earlier: Hold | None) -> tuple[dict[Alarm, HealthCount], Hold | None]:
     """Give a night's counts and the earlier hold, once the site's pages have confirmed its list's new prices."""
-    other_counts = {alarm: count for alarm, count in counts.items() if alarm is not Alarm.PRICES_JUMPED}
+    other_counts = dict(counts)
+    other_counts.pop(Alarm.PRICES_JUMPED, None)
     if earlier and earlier.alarm is Alarm.PRICES_JUMPED:
         return other_counts, None
     return other_counts, earlier
