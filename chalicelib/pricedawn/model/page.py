@@ -52,6 +52,7 @@ class Page:
     in_list_on: date | None = None  # when a platform's list last had it
     redirects_to: str | None = None  # the key of the page that has its offers
     barcodes_asked: str | None = None  # a digest of the variants that we asked about; empty after a failure
+    locked_on: date | None = None  # when we last found it behind a password, though a list has it
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,6 +68,7 @@ class SiteStatus:
     refused_nights: int = 0  # in a row
     next_visit: date | None = None  # while it is left alone for that
     coverage: Coverage = field(default_factory=lambda: Coverage(state=CoverageState.UNREAD))
+    is_price_list: bool = False
 
     @property
     def read_in_full(self) -> bool:

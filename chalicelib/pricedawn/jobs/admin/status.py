@@ -71,6 +71,7 @@ def _status(context: Context, site: Site, *, pace: Pace, delay: float, crawl_pau
         hold=hold_on(site.record, today),
         refused_nights=refused_nights(site.record),
         next_visit=comes_back,
+        is_price_list=bool(site.settings.price_list),
     )
     if tonight:
         return _with_counts(status, tonight)
