@@ -9,8 +9,10 @@ from pricedawn.jobs.matching.products import offers_of_product, product_with_bar
 from pricedawn.jobs.review.decisions import decide, undo
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.offer import Merge
+from pricedawn.store.dynamodb import DynamoStore
 from pricedawn.store.tables.offers import MERGES, OFFERS
 from tests.support.builders import gtin
+from tests.support.cloud.emulator import empty_account, make_table
 from tests.support.market import RIVALS, make_product
 
 BRUMA = "Aurora Bruma EDP 50 ml"
@@ -44,6 +46,16 @@ def test_a_barcode_ties_listings_and_text_does_not(market):
     market.stock("by-text", BRUMA, site="faro")
     assert offers(market) == {"by-barcode"}
     assert market.identical("faro") == {("A", "by-text"): "text"}
+
+
+def test_the_graph_is_the_same_in_dynamodb(market):
+    with empty_account():
+        market.context = replace(market.context, store=DynamoStore(make_table()))
+        market.stock("plain", BRUMA, gtin=gtin(1))
+        market.stock("tester", f"{BRUMA} tester", gtin=gtin(1))
+        market.stock("confirmed", "Artículo 7731", site="faro")
+        answer(market, "confirmed", True, site="faro")
+        assert offers(market) == {"plain", "confirmed"}
 
 
 def test_a_product_that_we_dont_sell_has_its_listings_and_keeps_its_id_when_we_do(market):

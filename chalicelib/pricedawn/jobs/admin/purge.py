@@ -35,7 +35,7 @@ def find_removed(context: Context, name: str) -> list[SiteRecord]:
 def purge(context: Context, site: SiteRecord) -> int:
     """Erase a site's items and files, and say how many price points went. It is safe to repeat.
 
-    The host's pace stays, since the shop asked for it.
+    The host's pace stays, since the shop asked for it. The next matching takes its offers out of the graph's products.
     """
     store = context.store
     ids = {alias.external_id for alias in store.query(ALIASES, site.key) if alias.external_id}

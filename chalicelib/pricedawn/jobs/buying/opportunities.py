@@ -25,7 +25,7 @@ from pricedawn.model.supply import Supply
 _ItemKey = str | OfferKey  # our SKU, or a supplier's offer
 
 
-def find_opportunities(context: Context, comparisons: Sequence[Comparison], _: object = None) -> Opportunities | None:
+def find_opportunities(context: Context, comparisons: Sequence[Comparison]) -> Opportunities | None:
     """Find what to buy, and have the pages behind it read nightly.
 
     Return None for a shop with neither suppliers nor sources of demand.
