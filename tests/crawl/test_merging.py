@@ -169,3 +169,17 @@ def test_a_sighting_in_the_future_loses_to_a_real_one(workspace):
     store_pair(context.store, "s", new={"seen_at": START + timedelta(days=365)})
     merge_duplicates(context, "s")
     assert [offer.price for offer in context.store.query(OFFERS, "s")] == [100]
+
+
+def test_a_merge_that_fails_does_not_stop_the_night_and_is_tried_again_the_next(market, shop, monkeypatch):
+    tries = []
+
+    def refused(*_):
+        tries.append(market.clock.now().date())
+        raise StoreUnavailable("access denied")
+
+    monkeypatch.setattr("pricedawn.jobs.crawl.merge_turn.merge_duplicates", refused)
+    shop.publish({"/p": product_page("B1")})
+    market.crawl()
+    market.next_night()
+    assert (len(market.offers()), len(tries), len(set(tries))) == (1, 2, 2)

@@ -58,12 +58,9 @@ def read_price_lists(context: Context, deadline: datetime | None = None) -> bool
     return True
 
 
-def check_price_list(
-    settings: Settings, supplier: SiteSettings, file: UserFile, now: datetime | None = None
-) -> PriceList:
+def check_price_list(settings: Settings, supplier: SiteSettings, file: UserFile, now: datetime) -> PriceList:
     """Read a supplier's list as the night does, and store nothing. Raises UserError if it can't be used."""
-    if now:
-        _refuse_if_old(settings, file, now)
+    _refuse_if_old(settings, file, now)
     price_list = read_price_list(
         file.content,
         file.name,
