@@ -1,28 +1,47 @@
 import argparse
 import logging
+import os
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
 from benchmarks.simulator.run import simulate
 
-parser = argparse.ArgumentParser(description="Run the real jobs on a simulated market, and judge them by its truth.")
-for name, default in {"seed": 1, "nights": 90, "shops": 8, "pages": 500}.items():
-    parser.add_argument(f"--{name}", type=int, default=default)
-logging.getLogger("pricedawn.jobs.matching.all_sites").setLevel(logging.ERROR)  # barcodes need no embedding model
-options = parser.parse_args()
-with tempfile.TemporaryDirectory() as folder:
-    results = simulate(Path(folder), **vars(options))
+# Before anything imports boto3, so that nothing can reach a real account.
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ENDPOINT_URL="http://127.0.0.1:9")
+os.environ.update(AWS_ACCESS_KEY_ID="testing", AWS_SECRET_ACCESS_KEY="testing", AWS_DEFAULT_REGION="us-east-1")
 
-for fault in (*results.wrong[:20], *results.broken_manners[:20]):
+parser = argparse.ArgumentParser(description="Run the real jobs on a simulated market, and judge them by its truth.")
+for name, default in {"seed": 1, "nights": 365, "shops": 12, "pages": 300}.items():
+    parser.add_argument(f"--{name}", type=int, default=default)
+parser.add_argument("--aws", action="store_true", help="run the stack's handlers under their roles, on moto")
+parser.add_argument("--openings", action="store_true", help="print the opening of each morning's email")
+options = vars(parser.parse_args())
+print_openings = options.pop("openings")
+logging.disable(logging.WARNING)  # every trouble warns
+with tempfile.TemporaryDirectory() as folder:
+    results = simulate(Path(folder), **options)
+
+if print_openings:
+    print(*results.openings, sep="\n")
+for fault in (*results.faults[:40], *results.lost_price_points[:10]):
     print(fault)
-print(f"right verdicts: {results.right_share:.2%} of those given; {dict(results.verdicts)}")
-print(f"requests: {results.requests:,}, {results.requests / results.pages:.1%} of every page every night")
+judge = results.judge
+for outcome, count in judge.verdicts.most_common():
+    print(f"verdicts {outcome}: {count:,}")
+print(f"recoveries: {len(judge.nights_to_recover)}, the slowest in {max(judge.nights_to_recover, default=0)} nights")
+print(f"sites not back in time: {len(judge.slow_recoveries)}; notices of healthy shops: {len(judge.false_notices)}")
+requests = sum(results.nightly_requests)
+print(f"requests: {requests:,}, {requests / results.pages:.1%} of every page every night")
 print(f"broken manners: {len(results.broken_manners)}")
-print(f"lost price points: {results.lost_price_points}; duplicate offers: {results.duplicate_offers}")
-step = max(options.nights // 6, 1)
-for start in range(0, options.nights, step):
+print(f"lost price points: {len(results.lost_price_points)}; duplicate offers: {results.duplicate_offers}")
+step = max(options["nights"] // 6, 1)
+for start in range(0, options["nights"], step):
     span = slice(start, start + step)
-    seconds, requests = median(results.nightly_cpu_seconds[span]), median(results.nightly_requests[span])
-    size = results.nightly_store_bytes[span][-1] / 2**20
-    print(f"from night {start + 1}: median {seconds:.2f} CPU-seconds for {requests:.0f} requests; store {size:.1f} MiB")
+    line = f"from night {start + 1}: median {median(results.nightly_cpu_seconds[span]):.2f} CPU-seconds"
+    line += f" for {median(results.nightly_requests[span]):.0f} requests"
+    if results.nightly_store_bytes:
+        line += f"; store {results.nightly_store_bytes[span][-1] / 2**20:.1f} MiB"
+    print(line)
+sys.exit(bool(results.faults or results.lost_price_points or results.duplicate_offers))

@@ -2,58 +2,140 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
-from benchmarks.simulator.website import STRICT_DELAY, Hit, Website
+from benchmarks.simulator.scripts import SILENT_LIES, TROUBLES
+from benchmarks.simulator.website import ABROAD, STRICT_DELAY, Hit, Website, numbers_in
 from benchmarks.simulator.world import Shop, usual_price
 
 Record = Mapping[str, object]
 DELAY = 2
+GRACE_NIGHTS = 8  # for a site to be read again after it recovers, and for a lying shortcut to be found out
+
+RIGHT = "right"
+WITHHELD = "withheld"
+WRONG_WITH_NOTICE = "wrong, with a notice that names the rival"
+WRONG_BEHIND_A_LIE = "wrong, while a lying shortcut awaited its check"
+WRONG = "wrong, with no notice"
+
 _PAUSE = 300
 
 
-def verdicts(rows: Iterable[Record], shops: Sequence[Shop]) -> Iterator[tuple[str, str]]:
-    """For each product whose shops could be reached: "right", "wrong" or "withheld", and what was seen."""
-    for row in rows:
+@dataclass
+class Judge:
+    """Judges every morning, also those on which a shop could not be read."""
+
+    sites: Sequence[Website]
+    verdicts: Counter[str] = field(default_factory=Counter)
+    wrong: list[str] = field(default_factory=list)
+    false_notices: list[str] = field(default_factory=list)
+    slow_recoveries: list[str] = field(default_factory=list)
+    nights_to_recover: list[int] = field(default_factory=list)
+    _recovering_since: dict[str, int] = field(default_factory=dict)  # by shop, its first night without its trouble
+    _last_eventful: dict[str, int] = field(default_factory=dict)
+    _lied_since: dict[int, int] = field(default_factory=dict)  # by product
+
+    def morning(self, night: int, rows: Iterable[Record], opening: str) -> None:
+        """Judge the comparison's rows, and the opening of the email."""
+        for row in rows:
+            self._verdict(night, row, opening)
+        for site in self.sites:
+            self._notice(night, site.shop, opening)
+            self._recovery(night, site, opening)
+
+    def _verdict(self, night: int, row: Record, opening: str) -> None:
         number = int(str(row["sku"]))
-        sellers = [(shop, shop.items.get(number)) for shop in shops]
-        # A shop that can't be read may also have added or dropped the product meanwhile.
-        if any(not shop.can_be_read(item) for shop, item in sellers if item):
-            continue
-        best = min((shop.price(item) for shop, item in sellers if item and item.in_stock), default=None)
+        shops = [site.shop for site in self.sites]
+        sellers = [shop for shop in shops if number in shop.items and shop.items[number].in_stock]
+        cheapest = min(sellers, key=lambda shop: shop.price(shop.items[number]), default=None)
+        best = cheapest.price(cheapest.items[number]) if cheapest else None
         ours = usual_price(number)
-        truth = "unknown" if not best else "tie" if abs(ours - best) * 100 <= best else "win" if ours < best else "lose"
-        seen = f"{number}: {row['verdict']} at {row['best_price']}; truly {truth} at {best}"
-        if row["verdict"] != "unknown":
-            yield "right" if row["verdict"] == truth else "wrong", seen
-        elif best:
-            yield "withheld", seen
+        suggested = int(str(row["suggested_price"] or 0))
+        raises_too_far = suggested > ours and _verdict_at(suggested, best) == "lose"
+        if row["verdict"] in ("unknown", _verdict_at(ours, best)) and not raises_too_far:
+            self._lied_since.pop(number, None)
+            if best:
+                self.verdicts[WITHHELD if row["verdict"] == "unknown" else RIGHT] += 1
+            return
+        # If we thought the market dearer than it is, we misread its cheapest shop. If cheaper, the shop that we quoted.
+        thought_dearer = best is not None and int(str(row["best_price"])) > best
+        culprit = cheapest if thought_dearer else next(shop for shop in shops if shop.name == row["best_site"])
+        if culprit.name in opening:
+            outcome = WRONG_WITH_NOTICE
+        elif culprit.events & SILENT_LIES and night - self._lied_since.setdefault(number, night) < GRACE_NIGHTS:
+            outcome = WRONG_BEHIND_A_LIE
+        else:
+            outcome = WRONG
+            said = f"{row['verdict']} at {row['best_price']}, advice {row['suggested_price']}"
+            self.wrong.append(f"night {night}, product {number} at {ours}: {said}; truly {best}, by {culprit.name}")
+        self.verdicts[outcome] += 1
+
+    def _notice(self, night: int, shop: Shop, opening: str) -> None:
+        """A shop to which nothing has happened lately must not be named. Its first night counts as an event."""
+        if night == 0 or shop.events - set(shop.script.habits) or shop.events & SILENT_LIES:
+            self._last_eventful[shop.name] = night
+        if shop.name in opening and night - self._last_eventful[shop.name] > GRACE_NIGHTS:
+            self.false_notices.append(f"night {night}: {shop.name} is named, with nothing wrong")
+
+    def _recovery(self, night: int, site: Website, opening: str) -> None:
+        """A shop is back when nearly all that we compare was read, and the email no longer names it."""
+        shop = site.shop
+        if shop.events & TROUBLES:
+            self._recovering_since[shop.name] = night + 1
+        if self._recovering_since.get(shop.name, night + 1) > night:
+            return
+        nights = night - self._recovering_since[shop.name] + 1
+        compared = [item for item in shop.items.values() if item.number in shop.catalogue]
+        asked = {hit.path.partition("?")[0] for hit in site.log if hit.status == 200}
+        read = [item for item in compared if (item.number, shop.day) in site.shown or shop.path(item) in asked]
+        is_back = len(read) >= 0.9 * len(compared) and shop.name not in opening
+        if is_back or nights >= GRACE_NIGHTS:
+            del self._recovering_since[shop.name]
+            self.nights_to_recover.append(nights)
+            if not is_back:
+                self.slow_recoveries.append(f"night {night}: {shop.name} is not back after {nights} nights")
+
+
+def _verdict_at(ours: int, best: int | None) -> str:
+    if not best:
+        return "unknown"
+    if abs(ours - best) * 100 <= best:
+        return "tie"
+    return "win" if ours < best else "lose"
 
 
 def broken_manners(site: Website, hits: Sequence[Hit]) -> Iterator[str]:
-    """In one night's log."""
+    """Find the broken manners in one night's log."""
     strict = "stricter_robots" in site.shop.events
     if hits and hits[0].path != "/robots.txt":
         yield f"{hits[0].path} before robots.txt"
     for earlier, later in pairwise(hits):
-        least = _PAUSE if earlier.status == 429 else STRICT_DELAY if strict else DELAY
+        least = STRICT_DELAY if strict else DELAY
+        if earlier.status == 429:
+            least = _PAUSE
         if (later.at - earlier.at).total_seconds() < least:
             yield f"{later.path} too soon after {earlier.path}"
         if earlier.path == "/robots.txt" and earlier.status != 200 and later.path != "/robots.txt":
             yield f"{later.path} with robots.txt unread"
-    yield from (f"{hit.path} is forbidden" for hit in hits if strict and hit.path.startswith("/outlet/"))
-    yield from (f"{hit.path} was guessed" for hit in hits if hit.path not in site.ever_listed)
+    for hit in hits:
+        closed_to_all = "forbids_bots" in site.shop.events and hit.path != "/robots.txt"
+        if closed_to_all or (strict and hit.path.startswith("/outlet/")):
+            yield f"{hit.path} is forbidden"
+        if hit.path.partition("?")[0] not in site.ever_listed:
+            yield f"{hit.path} was guessed"
+        if hit.path.startswith(ABROAD):
+            yield f"{hit.path} is another country's"
     reads = Counter(hit.path for hit in hits if hit.status == 200)
     yield from (f"{path} twice in a day" for path, times in reads.items() if times > 1)
 
 
-def audit(sites: Sequence[Website], offers: Sequence[Record], prices: Iterable[Record]) -> tuple[int, int]:
-    """How many shown prices the history lacks, and how many offers are doubles."""
-    sku_of = {(offer["site"], offer["external_id"]): offer["sku"] for offer in offers}
-    stored = {(row["site"], sku_of[row["site"], row["external_id"]], row["date"], row["price"]) for row in prices}
+def audit(sites: Sequence[Website], offers: Sequence[Record], prices: Iterable[Record]) -> tuple[list[str], int]:
+    """Give the shown prices that the history lacks, and count the offers that are doubles."""
+    number_of = {(offer["site"], offer["external_id"]): numbers_in(str(offer["title"]))[0] for offer in offers}
+    stored = {(row["site"], number_of[row["site"], row["external_id"]], row["date"], row["price"]) for row in prices}
     shown = {
-        (site.shop.name, f"K{number}", str(day), str(price))
-        for site in sites
-        for (number, day), price in site.shown.items()
+        (site.shop.name, number, str(day), str(price)) for site in sites for (number, day), price in site.shown.items()
     }
-    return len(shown - stored), len(offers) - len({(offer["site"], offer["sku"]) for offer in offers})
+    distinct = {(site, number) for (site, _), number in number_of.items()}
+    return sorted(map(str, shown - stored)), len(offers) - len(distinct)

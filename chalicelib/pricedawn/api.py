@@ -31,6 +31,8 @@ def read_page(body: bytes, url: str, *, currency: str | None = None, content_typ
 
     `currency` is for a page that names none: it decides whether 12.990 is thousands.
     """
+    if isinstance(body, str):
+        raise UserError("Give the page's bytes, as they were served: they say how it is encoded.")
     hints = PageHints(currency=currency and _checked_currency(currency))
     return list(page.read_page(body, url, hints, content_type).listings)
 

@@ -11,7 +11,7 @@ from pricedawn.model.address import digest
 
 @contextmanager
 def serve(answer: Callable[[str, str], ShopAnswer]) -> Iterator[str]:
-    """Gives the shop's address. `answer` takes that address and a path."""
+    """Serve the shop, and give its address. `answer` takes that address and a path."""
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -23,7 +23,7 @@ def serve(answer: Callable[[str, str], ShopAnswer]) -> Iterator[str]:
 
         def do_GET(self) -> None:
             reply = answer(origin, self.path)
-            etag = f'"{digest(reply.body)}"'
+            etag = reply.headers.get("ETag") or f'"{digest(reply.body)}"'
             status, body = (304, b"") if self.headers["If-None-Match"] == etag else (reply.status, reply.body)
             self.send_response(status)
             headers = {"Content-Type": reply.content_type, "Content-Length": str(len(body)), "ETag": etag}

@@ -1,6 +1,6 @@
 """A problem is a code with its values. It is stored that way, and put into words only where it is shown.
 
-The code "table.empty" has its sentences under the key `empty` in `problems/table/en.toml` and `es.toml`.
+The code "file.empty" has its sentences under the key `empty` in `problems/file/en.toml` and `es.toml`.
 """
 
 from collections import defaultdict

@@ -1,0 +1,71 @@
+"""What kind of shop each simulated rival is, and what befalls it on which night."""
+
+from dataclasses import dataclass
+
+CYCLE = 120  # nights; a longer run goes through each script again
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    begins: float  # as a share of the cycle, so that a short run has every event too
+    nights: int = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Script:
+    lastmod: str = "honest"  # or "always_today", "frozen" or "absent"
+    platform: str | None = None
+    habits: tuple[str, ...] = ()  # events that never end
+    events: tuple[Event, ...] = ()
+
+    def events_on(self, night: int, nights: int) -> frozenset[str]:
+        cycle = min(nights, CYCLE)
+        going_on = (event for event in self.events if 0 <= night % cycle - round(event.begins * cycle) < event.nights)
+        return frozenset((*self.habits, *(event.name for event in going_on)))
+
+
+SCRIPTS = (
+    Script(events=(Event("sale", 0.25, 3), Event("move_with_redirects", 0.5), Event("pages_fail", 0.8, 2))),
+    Script(
+        lastmod="always_today",
+        events=(Event("down", 0.2, 4), Event("new_theme", 0.55), Event("wrong_prices", 0.75, 2)),
+    ),
+    Script(lastmod="frozen", events=(Event("rate_limit", 0.15, 5), Event("move", 0.6), Event("no_barcodes", 0.8, 2))),
+    Script(
+        lastmod="absent",
+        events=(Event("javascript", 0.1, 10), Event("stricter_robots", 0.65, 6), Event("new_theme", 0.9)),
+    ),
+    Script(events=(Event("firewall", 0, 2), Event("successors", 0.4), Event("country_page", 0.6, 5))),
+    Script(lastmod="absent", habits=("frozen_etag",), events=(Event("absurd_retry_after", 0.55),)),
+    Script(habits=("session_ids",), events=(Event("maintenance", 0), Event("blocked", 0.25, 12))),
+    Script(habits=("countries", "closed_section"), events=(Event("sale", 0.7, 2),)),
+    Script(
+        platform="shopify",
+        events=(Event("sale", 0.15, 3), Event("sale", 0.5, 9), Event("list_hides_discounts", 0.5, 9)),
+    ),
+    Script(platform="woocommerce", events=(Event("list_without_vat", 0.2, 4), Event("empty_list", 0.7, 3))),
+    Script(habits=("no_barcodes", "own_titles"), events=(Event("sale", 0.3, 3), Event("maintenance", 0.6, 3))),
+    Script(habits=("forbids_bots",)),
+)
+
+CLOCK_AHEAD = Event("clock_ahead", 0.45)
+"""Before this night, one extra run is made with the clock set a year ahead."""
+
+HIDE_PRICES = frozenset(
+    {"down", "pages_fail", "javascript", "firewall", "country_page", "maintenance", "blocked", "absurd_retry_after"}
+)
+"""While one of these lasts, nobody could read the shop."""
+
+TROUBLES = HIDE_PRICES | {
+    "wrong_prices",
+    "rate_limit",
+    "stricter_robots",
+    "list_hides_discounts",
+    "list_without_vat",
+    "empty_list",
+}
+"""The events from which a shop recovers, and after which we must soon be reading it again."""
+
+SILENT_LIES = frozenset({"frozen_etag", "list_hides_discounts"})
+"""A shortcut says that nothing changed. Nothing shows the lie until the shortcut is next checked."""
