@@ -60,7 +60,7 @@ class Laptop:
 
 
 class Cloud:
-    """The functions of the stack on moto. A call that a function's role forbids fails, and fails the run."""
+    """The functions of the stack, on moto and a table in memory. A call that a role forbids fails the run."""
 
     def __init__(self, stage: Any, clock: SimulatedClock) -> None:
         self._stage = stage
@@ -90,9 +90,11 @@ def on_a_laptop(folder: Path, files: dict[str, str], clock: SimulatedClock) -> I
 
 @contextmanager
 def on_aws(files: dict[str, str], clock: SimulatedClock) -> Iterator[Cloud]:
+    from tests.support.cloud.memory_table import MemoryTable
     from tests.support.cloud.stage import open_stage
 
     with patch("pricedawn.aws.fetcher.TICK_SECONDS", 0.02), open_stage(clock) as stage:
+        stage.table = MemoryTable()
         for name, text in files.items():
             stage.bucket.write(name, text.encode())
         yield Cloud(stage, clock)

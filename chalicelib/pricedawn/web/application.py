@@ -29,7 +29,7 @@ _MOST_FORM_FIELDS = 20
 
 @dataclass(frozen=True)
 class WebApplication:
-    """Only a POST changes anything. Every failure is a page, and no log line holds a token."""
+    """Answers every request. Only a POST changes anything, every failure is a page, and no log line holds a token."""
 
     current_context: Callable[[], Context]  # asked for each request, so that new settings need no restart
     hosting: Hosting

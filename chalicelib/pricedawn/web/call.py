@@ -39,7 +39,7 @@ class UploadedFile:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ListPage(Generic[T]):
+class Pagination(Generic[T]):
     """One page of a long list."""
 
     items: Sequence[T]
@@ -103,13 +103,13 @@ class PageCall:
         filled = {name: value for name, value in query.items() if value}
         return f"{page}?{urlencode(filled)}"
 
-    def paginate(self, items: Sequence[T], size: int) -> ListPage[T]:
+    def paginate(self, items: Sequence[T], size: int) -> Pagination[T]:
         """Give the page of the list that the address asks for, or the nearest one that exists."""
         last = max(1, math.ceil(len(items) / size))
         asked = self.request.args.get("page", 1, type=int)
         number = min(max(asked, 1), last)
         start = (number - 1) * size
-        return ListPage(items=items[start : start + size], total=len(items), number=number, last=last)
+        return Pagination(items=items[start : start + size], total=len(items), number=number, last=last)
 
     def page(self, template: str, status: int = 200, *, problem: str | None = None, **values: object) -> Response:
         """Answer with a template. At its top go `problem`, and the text that `done` in the address names."""

@@ -51,6 +51,7 @@ class Stage:
         self.stack, self.clock, self.bucket, self.store = stack, clock, Bucket(stack.bucket), open_store(stack)
         self.throttle = Throttle(stack, self.store, clock)
         self.calls, self.denied, self.mail = [], [], []
+        self.table = None  # a MemoryTable, to stand in for moto's
         self.before_call = lambda call: None  # for faults: it may raise
         self.after_call = lambda call: None
         self._function, self._thread = None, threading.local()
@@ -138,7 +139,12 @@ class Stage:
                 self.denied.append((function, *denied))
                 raise refusal("AccessDeniedException")
         self.before_call(call)
-        call.answer = self._invoke(params) if operation == "Invoke" else real(api, operation, params)
+        if operation == "Invoke":
+            call.answer = self._invoke(params)
+        elif self.table and call.service == "dynamodb":
+            call.answer = self.table.answer(operation, params)
+        else:
+            call.answer = real(api, operation, params)
         if operation == "SendEmail":
             self.mail.append(message_from_bytes(params["Content"]["Raw"]["Data"], policy=policy.default))
         self.after_call(call)
