@@ -13,7 +13,7 @@ from pricedawn.aws.tickets import Tickets
 from pricedawn.aws.timetable import timetable
 from pricedawn.jobs.admin.status import all_paused, site_statuses
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.pipeline import STEPS
 from pricedawn.model.fleet import Ticket
 from pricedawn.model.job import JobName
 from pricedawn.model.status import SiteState
@@ -65,7 +65,7 @@ def overview(deployment: Deployment) -> Overview:
         report_due=report_due.astimezone(zone),
         report_made=report_is_made(times, known),
         messages={name: depth(url) for name, url in queue_urls.items()},
-        problems=_problems(context, known),
+        problems=_problems(known),
         troubled_sites=_troubled_sites(context, window_open=times.is_open),
     )
 
@@ -81,12 +81,12 @@ def _troubled_sites(context: Context, *, window_open: bool) -> dict[str, str]:
     return troubled
 
 
-def _problems(context: Context, known: Mapping[JobName, Ticket]) -> dict[str, str]:
-    """Give each failing job's problem. A site is shown by its name, and not by its key."""
-    site_names: dict[str | None, str] = {site.key: site.name for site in load_sites(context)}
+def _problems(known: Mapping[JobName, Ticket]) -> dict[str, str]:
+    """Give each failing job's problem. Tickets of jobs that only an earlier release had are left out."""
+    current_jobs = {JobName(step.name) for step in STEPS}
     problems = {}
     for job, ticket in known.items():
-        if ticket.problem:
-            shown = JobName(job.step, site_names.get(job.part, job.part))
-            problems[str(shown)] = ticket.problem
+        is_shard = bool(ticket.hosts)
+        if ticket.problem and (is_shard or job in current_jobs):
+            problems[str(job)] = ticket.problem
     return problems

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -87,20 +86,19 @@ def _run_steps(steps: Sequence[PipelineStep], job: Job) -> None:
     outcomes: dict[JobName, JobOutcome] = {}
     for step in steps:
         sites = load_sites(context)
-        site_names: dict[str | None, str] = {site.key: site.name for site in sites}
         progress = DayProgress(context=context, day=context.today, sites=sites, outcomes=outcomes)
-        for planned in step.plan(progress):
-            outcome = _run_job(step, replace(job, site_key=planned.site_key), site_names.get(planned.site_key))
+        for _ in step.plan(progress):
+            outcome = _run_job(step, job)
             if outcome.is_fatal and outcome.problem:
                 raise UserError(outcome.problem)
-            outcomes[JobName(step.name, planned.site_key)] = outcome
+            outcomes[JobName(step.name)] = outcome
 
 
-def _run_job(step: PipelineStep, job: Job, site_name: str | None) -> JobOutcome:
+def _run_job(step: PipelineStep, job: Job) -> JobOutcome:
     try:
         return step.run(job)
     except Exception as error:
         if step.is_essential or isinstance(error, StoreUnavailable):
             raise
-        log.warning("The job %s failed, and the others go on: %r", JobName(step.name, site_name), error)
+        log.warning("The job %s failed, and the others go on: %r", step.name, error)
         return JobOutcome(finished=False, problem=repr(error))

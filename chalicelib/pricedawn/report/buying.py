@@ -7,7 +7,8 @@ from decimal import Decimal
 from pricedawn.model.opportunity import Opportunities, Opportunity, OpportunityKind
 from pricedawn.model.status import SiteStatus
 from pricedawn.report.arithmetic import margin_text, worked_sums
-from pricedawn.report.overview import hold_phrase, rate_line
+from pricedawn.report.overview import rate_line
+from pricedawn.report.sentences import hold_phrase
 from pricedawn.report.wording import Wording
 
 _UNSETTLED = "open"  # the section of the rows that lack their figure

@@ -6,11 +6,11 @@ from decimal import Decimal
 
 from pricedawn.model.comparison import Standing, Verdict
 from pricedawn.model.coverage import CoverageState
-from pricedawn.model.health import Hold
 from pricedawn.model.morning import ChangeKind, Morning, PriceIndex, Reach
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.report import rival_notices
+from pricedawn.report.sentences import hold_phrase
 from pricedawn.report.wording import Wording
 
 _MOST_NAMES = 5
@@ -142,13 +142,6 @@ def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
         )
         for site in sorted(morning.sites, key=lambda site: not site.coverage.is_trouble)
     ]
-
-
-def hold_phrase(hold: Hold, words: Wording) -> str:
-    """Say why a site's prices are held in doubt, and until when."""
-    why = words(f"site.{hold.alarm}", struck=words.number(hold.suspicious_offers), checked=words.number(hold.checked))
-    until = words("site.held_until", day=words.day(hold.until))
-    return f"{why} · {until}"
 
 
 def _count_known(morning: Morning) -> int:

@@ -7,7 +7,7 @@ from pricedawn.model.coverage import CoverageState
 from pricedawn.model.morning import BlindSpot, Morning, Reach
 from pricedawn.model.status import SiteStatus
 from pricedawn.report.clipping import clip
-from pricedawn.report.sentences import standing_phrase
+from pricedawn.report.sentences import hold_phrase, standing_phrase
 from pricedawn.report.wording import Wording
 
 _MOST_IN_FULL = 3  # rivals with a notice of their own; the rest share one
@@ -55,7 +55,9 @@ def _trouble_in_full(spot: BlindSpot, words: Wording) -> str:
     site = spot.site
     since = site.coverage.since
     what = words(f"rival.{site.coverage.state}", site=site.name)
-    if since:
+    if site.hold:
+        what = words("rival.held", site=site.name)
+    elif since:
         what += f" {words('rival.since', day=words.day(since))}"
     parts = [f"{what}: {_cause(site, words)}."]
     if spot.unsure_products:
@@ -77,6 +79,8 @@ def _trouble_in_short(spot: BlindSpot, words: Wording) -> str:
 
 
 def _cause(site: SiteStatus, words: Wording) -> str:
+    if site.hold:
+        return hold_phrase(site.hold, words)
     if not site.coverage.cause:
         return words.label("state", site.state).lower()
     return clip(words.cause(site.coverage.cause), _LONGEST_CAUSE).rstrip(".")

@@ -1,6 +1,7 @@
 """Verdicts, advice and evidence, in words."""
 
 from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
+from pricedawn.model.health import Hold
 from pricedawn.model.match import MatchKind, MatchMethod
 from pricedawn.model.morning import Change
 from pricedawn.report.clipping import clip
@@ -124,6 +125,13 @@ def our_size_phrase(quote: Quote, words: Wording) -> str:
     if not quote.price_at_our_size:
         return ""
     return words("evidence.our_size", price=words.money(quote.price_at_our_size))
+
+
+def hold_phrase(hold: Hold, words: Wording) -> str:
+    """Say why a site's prices are held in doubt, and until when."""
+    why = words(f"site.{hold.alarm}", struck=words.number(hold.suspicious_offers), checked=words.number(hold.checked))
+    until = words("site.held_until", day=words.day(hold.until))
+    return f"{why} · {until}"
 
 
 def change_sentence(change: Change, words: Wording) -> str:
