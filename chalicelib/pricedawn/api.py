@@ -11,6 +11,7 @@ from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context, SystemClock
 from pricedawn.jobs.matching.all_sites import match_all
 from pricedawn.jobs.morning.report import compare_catalog
+from pricedawn.jobs.user_files import read_named_file
 from pricedawn.language.errors import UserError as UserError
 from pricedawn.local.run import run_night
 from pricedawn.local.workspace import open_workspace
@@ -45,7 +46,7 @@ def read_catalog(path: str | Path, currency: str, *, now: datetime | None = None
     path = Path(path)
     now = now or SystemClock().now().astimezone()
     try:
-        content = path.read_bytes()
+        content = read_named_file(path)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.") from None
     return products.read_catalog(content, path.name, _checked_currency(currency), now=now)

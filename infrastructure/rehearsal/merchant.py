@@ -21,12 +21,11 @@ class Merchant:
     folder: Path
     stage: str | None = None
 
-    def move_in(self, shops: dict[str, str], began: datetime, delay: int, model: str) -> None:
+    def move_in(self, shops: dict[str, str], began: datetime, delay: int) -> None:
         """The night opened a moment ago, and its report is hours away."""
         set_up(self.folder, shops)
         self._edit("delay = 0 ", f'start = "{self._clock_time(began - timedelta(minutes=1))}"\ndelay = {delay} ')
         later = self._clock_time(began + timedelta(hours=3))
-        self._edit("[sites]", f"[matching]\nmodel = {json.dumps(model)}\n\n[sites]")
         self._edit("[sites]", f'[report]\nto = ["{RECIPIENT}"]\nat = "{later}"\n\n[sites]')
         self._edit("[opportunities]", f'[opportunities]\nto = ["{BUYER}"]')
         if self.stage:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from infrastructure.rehearsal.emulator import emulator, wait_until
 from infrastructure.rehearsal.merchant import BUYER, RECIPIENT, Merchant
-from infrastructure.rehearsal.model import invent_model
 from infrastructure.rehearsal.stage import Stage
 from infrastructure.release import cloudformation, deploy
 from infrastructure.release.package import LAMBDA_PYTHON, lambda_interpreter, package
@@ -22,7 +21,6 @@ from pricedawn.aws.clients import client
 from pricedawn.aws.deployment import open_deployment
 from pricedawn.aws.stack import find_stack
 from pricedawn.demo.story import DemoClock, open_market
-from pricedawn.jobs.matching.all_sites import matching_summary
 from pricedawn.language.errors import UserError
 from pricedawn.model.status import SiteState
 
@@ -36,7 +34,6 @@ _GOING_ON = (SiteState.WAITING, SiteState.UNFINISHED)
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/rehearse", description=__doc__)
     parser.add_argument("--package", metavar="OUT", type=Path, help="use what scripts/package left there")
-    parser.add_argument("--model", metavar="NAME", help="an embedding model on Hugging Face, not an invented one")
     asked = parser.parse_args()
     built, (python, interpreter) = asked.package, _python()
     with tempfile.TemporaryDirectory() as name:
@@ -46,7 +43,7 @@ def main() -> None:
             package(built, python)
         try:
             with emulator(interpreter, scratch) as address, open_market(DemoClock()) as shops:
-                _rehearse(address, shops, built, scratch, asked.model or invent_model(scratch / "model"))
+                _rehearse(address, shops, built, scratch)
         finally:
             if (scratch / "emulator.log").exists():
                 step(f"The emulator's log: {shutil.copy(scratch / 'emulator.log', ROOT / 'build')}")
@@ -63,14 +60,13 @@ def _python() -> tuple[str, str]:
     raise UserError("The rehearsal runs Lambda's own zip, so it needs Linux on x86-64.")
 
 
-def _rehearse(address: str, shops: dict[str, str], built: Path, scratch: Path, model: str) -> None:
+def _rehearse(address: str, shops: dict[str, str], built: Path, scratch: Path) -> None:
     began, laptop, cloud = datetime.now(UTC), Merchant(scratch / "laptop"), Merchant(scratch / "cloud", STAGE)
     step("Running the night on the local runtime, to compare with")
     with open_market(DemoClock()) as same_shops:
-        laptop.move_in(same_shops, began, delay=0, model=model)
-        laptop.run("model")
+        laptop.move_in(same_shops, began, delay=0)
         laptop.run("run")
-    cloud.move_in(shops, began, delay=2, model=model)
+    cloud.move_in(shops, began, delay=2)
     for mailbox in (RECIPIENT, BUYER):
         client("sesv2").create_email_identity(EmailIdentity=mailbox)
     arguments = [STAGE, "-C", str(cloud.folder), "--package", str(built)]
@@ -78,8 +74,6 @@ def _rehearse(address: str, shops: dict[str, str], built: Path, scratch: Path, m
     stage = Stage(find_stack(STAGE), address)
     _night(stage, arguments)
     _morning(stage, cloud)
-    matching = matching_summary(open_deployment(stage.stack).context)
-    _check("the workers matched with the model that the deploy put in S3", matching.model == model)
     probed = cloud.records("probe", next(iter(shops)), "--json")[0]
     _check("a fetcher probes a shop", probed["outcome"] == "ok")
     verdicts = laptop.export("comparison", *_VERDICT)

@@ -86,13 +86,14 @@ def _headers_by_field(options: list[str]) -> dict[str, str]:
 
 def _read_file(file: Path, *, currency: str | None, columns: list[str], decimal_separator: str | None) -> Catalog:
     from pricedawn.catalog.products import read_catalog
+    from pricedawn.jobs.user_files import read_named_file
 
     if decimal_separator not in (None, ".", ","):
         raise UserError('--decimal-separator: use "." or ",".')
     headers = _headers_by_field(columns)
     now = datetime.now(UTC).astimezone()
     return read_catalog(
-        file.read_bytes(), str(file), currency, now=now, columns=headers, decimal_separator=decimal_separator
+        read_named_file(file), str(file), currency, now=now, columns=headers, decimal_separator=decimal_separator
     )
 
 
