@@ -78,7 +78,7 @@ def _due_for_the_worker(progress: DayProgress, known: Mapping[JobName, Ticket]) 
             if planned.stamp is None:
                 must_wait = True
                 continue
-            job = DueJob(JobName(step.name, planned.site_key), planned.stamp)
+            job = DueJob(JobName(step.name), planned.stamp)
             if _is_done(job, known):
                 continue
             due.append(job)

@@ -7,7 +7,7 @@ from typing import Any
 from pricedawn.aws.consumer import ClaimedJob, consume
 from pricedawn.aws.notices import notices
 from pricedawn.jobs.catalog.loading import load_catalog
-from pricedawn.jobs.pipeline import step_named
+from pricedawn.jobs.pipeline import STEPS, step_named
 from pricedawn.jobs.steps import Job
 from pricedawn.model.clock import Clock
 from pricedawn.model.job import JobOutcome
@@ -23,10 +23,11 @@ def run_step(claimed: ClaimedJob) -> JobOutcome:
     """Run the step that the ticket names, until it is done or the function's time is nearly up."""
     context = claimed.deployment.context
     name = claimed.ticket.job
+    if name.step not in {step.name for step in STEPS}:  # an earlier release sent it
+        return JobOutcome()
     job = Job(
         context=context,
         catalog=cache(lambda: load_catalog(context)),
-        site_key=name.part,
         deadline=claimed.deadline,
         notices=lambda: notices(claimed.deployment),
     )
