@@ -22,7 +22,6 @@ from pricedawn.aws.mail_checks import mail_problems
 from pricedawn.aws.stack import Stack, StageNames, find_stack, stack_name
 from pricedawn.aws.upload import settings_problems, upload
 from pricedawn.jobs.context import SystemClock
-from pricedawn.jobs.matching.embeddings import ensure_model
 from pricedawn.language.errors import UserError
 from pricedawn.local.files import Folder
 from pricedawn.local.workspace import read_settings
@@ -140,9 +139,6 @@ def _finish(stack: Stack, folder: Path, parameters: dict[str, str], *, has_setti
     else:
         step(f"The settings in the bucket were kept. `pricedawn --stage {stage} upload` replaces them.")
     context = open_deployment(stack).context
-    model = ensure_model(context, folder)
-    if model:
-        step(f"Matching uses the model {model}, from the bucket.")
     if Throttle(stack, context.store, context.clock).look().stopped:
         step(f"The fleet is stopped, as it was. `pricedawn --stage {stage} fleet start` starts it.")
     address = parameters["AlarmEmail"]
