@@ -18,7 +18,7 @@ def nights_visited(market, shop, nights):
 def test_a_shop_that_refuses_us_night_after_night_is_left_alone_for_longer_and_longer(market, shop, tmp_path):
     shop.replies["/robots.txt"] = BOT_CHECK
     market.crawl()
-    assert nights_visited(market, shop, 20) == [1, 2, 4, 8, 16]
+    assert nights_visited(market, shop, 20) == [1, 2, 4, 8, 15]
     status = market.status()
     assert (status.state, status.refused_nights) == (SiteState.BOT_CHECK, 6)
     (tmp_path / "catalog.csv").write_text("sku,title,price\nA,Nuestro,1000\n")

@@ -40,13 +40,14 @@ def test_a_shape_that_shows_no_products_goes_to_the_back_that_same_night_and_is_
     shop.publish(ARTICLES | products(5))
     market.crawl()
     asked = [path for path in shop.paths() if path.startswith(("/p/", "/blog/"))]
-    assert asked[MIN_EMPTY_PAGES : MIN_EMPTY_PAGES + 5] == list(products(5))
+    assert asked[3] == "/p/4"  # a control page, after three empty ones that look alike
+    assert asked[MIN_EMPTY_PAGES + 1 : MIN_EMPTY_PAGES + 5] == list(products(4))
     assert sorted(asked) == sorted(ARTICLES | products(5))
     assert (market.status().state, market.status().read, market.status().due) == (SiteState.DONE, 55, 55)
 
 
 def test_a_barren_shape_is_remembered_even_against_resemblance(market, shop):
-    shop.publish(ARTICLES)
+    shop.publish(products(1) | ARTICLES)
     market.crawl()
     shop.publish(ARTICLES | {"/blog/crema-almendra-dulce": ARTICLES["/blog/story-0"]} | products(40))
     market.next_night()

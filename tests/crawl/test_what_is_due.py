@@ -118,12 +118,13 @@ def test_a_failing_page_with_offers_is_postponed_by_a_night_then_by_days(market,
 
 
 @pytest.mark.parametrize("status", [404, 500])
-def test_a_page_with_no_offers_that_fails_twice_is_dropped_until_its_lastmod_moves(market, shop, status):
+def test_a_page_with_no_offers_that_fails_twice_is_seldom_tried_until_its_lastmod_moves(market, shop, status):
     shop.publish(products(3) | {"/p/0": Reply(status=status)})
     market.crawl()
     assert nights_asked(market, shop, "/p/0", 3) == [1]
     market.next_night(days=60)
-    assert "/p/0" not in shop.paths()
+    assert "/p/0" in shop.paths()
+    assert nights_asked(market, shop, "/p/0", 8) == []
     shop.publish(products(3), lastmods={"/p/0": "2030-05-01"})
     market.next_night()
     assert len(market.offers()) == 3

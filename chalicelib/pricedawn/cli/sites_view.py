@@ -9,10 +9,11 @@ from rich.text import Text
 
 from pricedawn.cli.output import print_table, say
 from pricedawn.language.problem import Problem
+from pricedawn.model.coverage import CoverageState
 from pricedawn.model.health import Hold
 from pricedawn.model.status import SHOWN_SITEMAP_FAILURES, SiteState, SiteStatus
 
-_HEADERS = ("Site", "State", "Platform", "Listed", "Read today", "Offers", "Requests", "Delay")
+_HEADERS = ("Site", "State", "Platform", "Listed", "Read today", "Offers", "Requests", "Delay", "Priced")
 _COLOURS = {  # any other state is red
     SiteState.DONE: "green",
     SiteState.WAITING: "dim",
@@ -33,6 +34,11 @@ _ADVICE = {
 
 def state_text(status: SiteStatus) -> Text:
     """Give the site's state in words, in its colour."""
+    coverage = status.coverage.state
+    if status.is_price_list and status.state is SiteState.UNREACHABLE:
+        return Text("unusable list", "red")
+    if coverage is CoverageState.SET_ASIDE or (status.state is SiteState.DONE and status.coverage.is_trouble):
+        return Text(_spaced(coverage), "red" if coverage is CoverageState.BLIND else "yellow")
     return Text(_spaced(status.state), _COLOURS.get(status.state, "red"))
 
 
@@ -49,6 +55,7 @@ def status_record(status: SiteStatus) -> dict[str, object]:
     record["failed_sitemaps"] = [str(problem) for problem in status.failed_sitemaps]
     record["hold"] = msgspec.to_builtins(status.hold)
     record["coverage"]["cause"] = status.coverage.cause and str(status.coverage.cause)
+    record["version_note"] = status.version_note and str(status.version_note)
     return record
 
 
@@ -59,9 +66,15 @@ def print_sites(statuses: Sequence[SiteStatus], timezone: str) -> None:
         return
     print_table(_HEADERS, map(_row, statuses))
     for status in statuses:
-        notes = [*_state_notes(status), *_waiting_notes(status, ZoneInfo(timezone)), *_reading_notes(status)]
+        notes = [
+            *_state_notes(status),
+            *_waiting_notes(status, ZoneInfo(timezone)),
+            *_reading_notes(status),
+            *_coverage_notes(status),
+        ]
         if notes:
-            say(f"{status.name}: {'; '.join(notes)}.")
+            line = "; ".join(note.removesuffix(".") for note in notes)
+            say(f"{status.name}: {line}.")
 
 
 def _row(status: SiteStatus) -> list[object]:
@@ -74,6 +87,7 @@ def _row(status: SiteStatus) -> list[object]:
         status.offers,
         status.requests,
         f"{status.delay:.1f} s",
+        status.coverage.priced_pages,
     ]
 
 
@@ -104,7 +118,7 @@ def _waiting_notes(status: SiteStatus, zone: ZoneInfo) -> Iterator[str]:
 def _reading_notes(status: SiteStatus) -> Iterator[str]:
     """Say what could not be read tonight."""
     if status.list_problem:
-        yield f"could not read all of its platform's list ({status.list_problem})"
+        yield f"its platform's list was not used in full ({str(status.list_problem).removesuffix('.')})"
     if status.failures:
         counts = ", ".join(f"{count} {_spaced(cause)}" for cause, count in status.failures.items())
         yield f"pages that failed: {counts}"
@@ -114,8 +128,19 @@ def _reading_notes(status: SiteStatus) -> Iterator[str]:
     if not already_named and status.state is not SiteState.FORBIDDEN:
         for problem in status.failed_sitemaps[:SHOWN_SITEMAP_FAILURES]:
             yield f"sitemap {problem}"
-    if status.state is SiteState.DONE and status.read and not status.offers:
-        yield "no page read today showed an offer"
+    if status.version_note:
+        yield str(status.version_note)
+
+
+def _coverage_notes(status: SiteStatus) -> Iterator[str]:
+    """Say which prices we did not get, and why."""
+    coverage = status.coverage
+    if coverage.state is CoverageState.BLIND:
+        yield f"it has given no price since {coverage.since}: {coverage.cause}"
+    elif coverage.is_trouble and coverage.priced_offers < coverage.expected_offers and not status.detail:
+        yield f"{coverage.priced_offers} of {coverage.expected_offers} offers got a price: {coverage.cause}"
+    if coverage.unidentified_pages:
+        yield f"pages with a price that was dropped, for want of an identifier: {coverage.unidentified_pages}"
 
 
 def _hold_note(hold: Hold) -> str:

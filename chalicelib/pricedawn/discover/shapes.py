@@ -27,6 +27,12 @@ def shape_of(url: str) -> str:
     return "?".join(["/".join(steps), *query_keys])[:_MAX_SHAPE_LENGTH]
 
 
+def section_of(url: str) -> str:
+    """Return the part of a site that an address is in: its shape, without the page's own name."""
+    path, _, query_keys = shape_of(url).partition("?")
+    return f"{path.rpartition('/')[0]}?{query_keys}"
+
+
 def _shape_of_name(name: str) -> str:
     """Return `*`, then `#` if the name ends in a number, then its extension. One letter, as in `/kettle/p`, stays."""
     if len(name) == 1 and name.isalpha():

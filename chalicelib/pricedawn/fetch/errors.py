@@ -49,6 +49,13 @@ class TooLarge(FetchFailed):
         super().__init__("too_large", Problem.of("fetch.too_large", size=f"{max_bytes / MIB:g}"))
 
 
+class OldCopy(FetchFailed):
+    """A cache answered with a copy that is too old to stand for today's prices."""
+
+    def __init__(self, age_seconds: int) -> None:
+        super().__init__("old_copy", Problem.of("coverage.old_copy", hours=age_seconds // 3600))
+
+
 class Forbidden(FetchFailed):
     def __init__(self) -> None:
         super().__init__("forbidden", Problem.of("fetch.forbidden"))

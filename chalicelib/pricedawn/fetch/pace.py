@@ -13,7 +13,9 @@ MAX_LEARNED_DELAY = 300.0
 CLEAN_NIGHTS_BEFORE_EASING = 3
 EASING = 0.9  # a night: one doubling takes a week to undo
 MIN_PAUSE = timedelta(minutes=5)
-MAX_PAUSE = timedelta(days=365)  # keeps an absurd Retry-After within the calendar
+MAX_PAUSE = timedelta(days=7)
+_SLIGHTLY_AHEAD = timedelta(minutes=1)
+_FAR_AHEAD = timedelta(days=1)
 
 
 def gap(pace: Pace, setting: float) -> float:
@@ -27,6 +29,20 @@ def gap(pace: Pace, setting: float) -> float:
     if pace.public:
         return max(seconds, MIN_PUBLIC_DELAY)
     return seconds
+
+
+def believable(pace: Pace, now: datetime) -> Pace:
+    """Give a stored pace without the times that a clock set ahead wrote, and with a pause of at most a week."""
+    if not pace.answered_at:
+        return pace
+    ahead_by = pace.answered_at - now
+    if ahead_by > _FAR_AHEAD:
+        return replace(pace, answered_at=None, paused_until=None, last_clean_night=None)
+    if pace.paused_until and pace.paused_until > pace.answered_at + MAX_PAUSE:
+        pace = replace(pace, paused_until=pace.answered_at + MAX_PAUSE)
+    if ahead_by > _SLIGHTLY_AHEAD:
+        return replace(pace, answered_at=None)
+    return pace
 
 
 def ready_at(pace: Pace, setting: float) -> datetime | None:

@@ -1,6 +1,7 @@
 """Make one request and read its answer, within limits. No redirect is followed, and no cookie is kept."""
 
 import os
+import re
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,7 @@ import urllib3
 from requests.structures import CaseInsensitiveDict
 
 from pricedawn.fetch.connection import GuardedAdapter, RequestInFlight, request_in_flight
-from pricedawn.fetch.errors import FetchFailed, TooLarge
+from pricedawn.fetch.errors import FetchFailed, OldCopy, TooLarge
 from pricedawn.fetch.guard import AddressGuard, is_public
 from pricedawn.fetch.limits import CONNECT_SECONDS, HEAD_BYTES, MIB, Limits
 from pricedawn.fetch.network_errors import as_failure
@@ -21,6 +22,7 @@ from pricedawn.model.page import Validators
 from pricedawn.text.urls import clean_url
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_MAX_AGE_SECONDS = 24 * 3600
 _MAX_VALIDATOR_LENGTH = 200
 _SMALL_CHUNK_BYTES = MIB // 4
 _LARGE_CHUNK_BYTES = 2 * MIB  # most pages then come in one piece
@@ -53,6 +55,12 @@ class Response:
         if etag or last_modified:
             return Validators(etag, last_modified)
         return None
+
+    def check_age(self) -> None:
+        """Raise if a cache says that it has kept this answer for over a day."""
+        age = re.match(r"[0-9]{1,12}", self.headers.get("Age", "").strip())
+        if age and int(age[0]) > _MAX_AGE_SECONDS:
+            raise OldCopy(int(age[0]))
 
     def _validator(self, header: str) -> str | None:
         value = self.headers.get(header)

@@ -9,6 +9,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.health import hold_on
 from pricedawn.language.errors import UserError
 from pricedawn.model.address import Scope, digest, host_of
+from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.site import Phase, SiteRecord
 from pricedawn.model.status import SiteState
 from pricedawn.settings.root import Settings
@@ -41,13 +42,14 @@ class Site:
         return Scope.of(self.settings.url)
 
     def rests_until(self, today: date) -> date | None:
-        """Give the site's next night, if its schedule leaves today out. One that is held in doubt is read nightly."""
+        """Give the site's next night, if its schedule leaves today out. One that is blind or held is read nightly."""
         night = self.record.night
         if not night or night.phase is not Phase.OVER:
             return None
         if night.stop and night.stop not in _FINAL_STOPS:
             return None
-        if hold_on(self.record, today):
+        is_blind = night.no_price_because and not night.prices.priced_offers
+        if is_blind or hold_on(self.record, today):
             return None
         next_night = self.settings.schedule.next_after(night.day)
         if night.day < today < next_night:
@@ -75,8 +77,29 @@ def load_sites(context: Context) -> list[Site]:
         record = stored.get(configured.key)
         if not record or _labels(record) != _labels(configured):
             record = _store_labels(context.store, configured)
-        sites.append(Site(settings, record))
+        sites.append(Site(settings, without_future_dates(record, context)))
     return sites
+
+
+def without_future_dates(record: SiteRecord, context: Context) -> SiteRecord:
+    """Forget the night of a clock that was set ahead, and the dates that it left, so that it stops no later night."""
+    if not record.night or record.night.day <= context.today:
+        return record
+    if not is_in_the_future(context.settings.calendar.start_of(record.night.day), context.clock.now()):
+        return record
+    return replace(
+        record,
+        night=None,
+        last_read_at=None,
+        listed_on=None,
+        lastmod_floor=None,
+        look_on=None,
+        list_read_on=None,
+        list_closed_until=None,
+        merged_on=None,
+        earlier_hold=None,
+        earlier_refused_nights=0,
+    )
 
 
 def removed_sites(context: Context) -> list[SiteRecord]:

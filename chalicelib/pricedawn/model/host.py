@@ -1,7 +1,9 @@
 """The control rows of hosts."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+
+_LONGEST_LEASE = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +26,10 @@ class Lease:
 
     owner: str
     until: datetime
+
+    def holds_at(self, now: datetime) -> bool:
+        """Whether it is in force. One that ends far ahead was taken by a wrong clock."""
+        return now < self.until <= now + _LONGEST_LEASE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

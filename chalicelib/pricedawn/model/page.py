@@ -52,7 +52,8 @@ class Page:
     in_list_on: date | None = None  # when a platform's list last had it
     redirects_to: str | None = None  # the key of the page that has its offers
     barcodes_asked: str | None = None  # a digest of the variants that we asked about; empty after a failure
-    locked_on: date | None = None  # when we last found it behind a password, though a list has it
+    read_in_full_on: date | None = None  # the last time that it was no 304
+    rereads: int = 0  # its site's, when it was last tried
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +108,7 @@ class PlannedPage:
     lastmod: datetime | None = None
     listed: bool = True
     new: bool = False  # never tried
+    nightly_offers: int = 0  # how many it has, if it is read every night
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,9 @@ from datetime import date, datetime
 from enum import StrEnum
 
 from pricedawn.language.problem import StoredProblem
-from pricedawn.model.coverage import PriceCount
+from pricedawn.model.coverage import Coverage, PriceCount
 from pricedawn.model.health import Alarm, HealthCount, Hold
+from pricedawn.model.page import PlannedPage
 from pricedawn.model.platform import ListCursor, ListTrust, Platform, Recognition
 from pricedawn.model.status import SiteState
 
@@ -54,6 +55,10 @@ class Night:
     deaths: int = 0  # of workers, at that page
     prices: PriceCount = field(default_factory=PriceCount)
     no_price_because: StoredProblem | None = None  # why its answers gave no price, where they gave none
+    unasked_offers: int = 0  # expected, but their pages are postponed or the night stopped short of them
+    had_offers: bool = True  # whether any of its pages had, when the night was planned
+    control_pages: tuple[PlannedPage, ...] = ()  # they tell a site that fails from pages that do
+    version_note: StoredProblem | None = None  # which of its versions for countries we read
 
     def begun_again(self, settings_digest: str) -> "Night":
         """Give the night for a second attempt on the same day. What was read stays read, and stays counted."""
@@ -70,6 +75,7 @@ class Night:
             list_problem=None,
             planned=0,
             cursor=0,
+            control_pages=(),
         )
 
 
@@ -96,6 +102,12 @@ class SiteRecord:
     earlier_hold: Hold | None = None  # these two are as they stood when `night` began
     earlier_refused_nights: int = 0
     list_trust: ListTrust = field(default_factory=ListTrust)
+    earlier_coverage: Coverage | None = None  # as it stood when `night` began
+    set_aside: bool = False  # by a person; such a site is paused too
+    closed_sections: dict[str, date] = field(default_factory=dict)  # when each last failed while the rest answered
+    validators_lied_on: date | None = None  # a price changed, and its page's validators did not
+    rereads_asked: int = 0  # how often a person has asked us to read it afresh
+    rereads: int = 0  # how many of those we have begun
 
     @property
     def platform(self) -> Platform | None:

@@ -69,7 +69,4 @@ class SiteStatus:
     next_visit: date | None = None  # while it is left alone for that
     coverage: Coverage = field(default_factory=lambda: Coverage(state=CoverageState.UNREAD))
     is_price_list: bool = False
-
-    @property
-    def read_in_full(self) -> bool:
-        return self.coverage.state is CoverageState.READ
+    version_note: StoredProblem | None = None  # which of its versions for countries we read

@@ -1,4 +1,4 @@
-"""`status`, `pause` and `resume`."""
+"""`status`, `pause`, `resume`, `set-aside` and `reread`."""
 
 from typing import Annotated
 
@@ -9,6 +9,7 @@ from pricedawn.cli.target import open_context
 
 commands = typer.Typer()
 
+OneSite = Annotated[str, typer.Argument(help="A site's name.")]
 SiteName = Annotated[str | None, typer.Argument(help="A site's name. Leave it out for the whole crawl.")]
 
 
@@ -60,3 +61,29 @@ def resume(call: typer.Context, site: SiteName = None) -> None:
         paused = [each.name for each in load_sites(context) if each.record.paused]
         if paused:
             warn(f"Still paused by name: {', '.join(paused)}. `pricedawn resume SITE` lets one go on.")
+
+
+@commands.command(name="set-aside", rich_help_panel="Control")
+def set_site_aside(
+    call: typer.Context,
+    site: OneSite,
+    undo: Annotated[bool, typer.Option("--undo", help="Take the site back.")] = False,
+) -> None:
+    """Stop visiting a site, and stop warning that it gives no prices. Its history stays."""
+    from pricedawn.jobs.admin.status import set_aside, set_paused
+
+    if undo:
+        set_paused(open_context(call), paused=False, name=site)
+        say(f"Took {site} back. The next crawl visits it.")
+    else:
+        set_aside(open_context(call), site)
+        say(f"Set {site} aside. `pricedawn set-aside {site} --undo` takes it back.")
+
+
+@commands.command(rich_help_panel="Control")
+def reread(call: typer.Context, site: OneSite) -> None:
+    """Have the next crawl read a site afresh: every page, in full."""
+    from pricedawn.jobs.admin.status import ask_for_reread
+
+    ask_for_reread(open_context(call), site)
+    say(f"The next crawl reads {site} afresh. A pause, or a rest that the shop asked for, still holds.")

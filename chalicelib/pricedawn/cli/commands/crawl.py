@@ -11,7 +11,7 @@ import typer
 
 from pricedawn.cli.commands.report import SkipRerank, print_summary
 from pricedawn.cli.output import warn
-from pricedawn.cli.target import open_context
+from pricedawn.cli.target import folder_of, open_context
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
@@ -24,7 +24,10 @@ _EXIT_AFTER_CTRL_C = 130
 @commands.command(rich_help_panel="Every night")
 def run(call: typer.Context, skip_rerank: SkipRerank = False) -> None:
     """Crawl, then report. A site that fails is named in the report, and is no error."""
-    run_and_print(open_context(call), skip_rerank=skip_rerank)
+    from pricedawn.local.disk import mailing_if_disk_fills
+
+    with mailing_if_disk_fills(folder_of(call)):
+        run_and_print(open_context(call), skip_rerank=skip_rerank)
 
 
 @commands.command(rich_help_panel="Every night")

@@ -1,8 +1,9 @@
 """Show how each site's night went, and pause or resume the crawl."""
 
 from dataclasses import replace
+from datetime import date
 
-from pricedawn.fetch.pace import gap, is_paused
+from pricedawn.fetch.pace import believable, gap, is_paused
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.coverage import coverage_of
 from pricedawn.jobs.crawl.refusals import next_visit, refused_nights
@@ -14,6 +15,7 @@ from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS, SWITCHES
+from pricedawn.store.tables.pages import SITEMAPS
 
 
 def all_paused(store: Store) -> bool:
@@ -27,19 +29,39 @@ def set_paused(context: Context, paused: bool, name: str | None = None) -> None:
     if name is None:
         context.store.update(SWITCHES, CONTROL, PAUSE_ALL, lambda _: Switch(PAUSE_ALL, paused))
     else:
-        change_site(context.store, find_site(context, name), lambda record: replace(record, paused=paused))
+        change_site(
+            context.store,
+            find_site(context, name),
+            lambda record: replace(record, paused=paused, set_aside=record.set_aside and paused),
+        )
+
+
+def set_aside(context: Context, name: str) -> None:
+    """Stop visiting a site and warning of it, until it is resumed."""
+    change_site(context.store, find_site(context, name), lambda record: replace(record, paused=True, set_aside=True))
+
+
+def ask_for_reread(context: Context, name: str) -> None:
+    """Have the next crawl read the site's sitemaps and all of its pages in full."""
+    site = find_site(context, name)
+    sitemaps = context.store.query(SITEMAPS, site.key)
+    context.store.put(SITEMAPS, [replace(file, validators=None, read_on=date.min) for file in sitemaps])
+    change_site(context.store, site, lambda record: replace(record, rereads_asked=record.rereads + 1))
 
 
 def site_statuses(context: Context) -> list[SiteStatus]:
     """Give the status of each configured site."""
-    paces = {record.host: record.pace for record in context.store.query(HOSTS, CONTROL)}
+    paces = {
+        record.host: believable(record.pace, context.clock.now()) for record in context.store.query(HOSTS, CONTROL)
+    }
     crawl_paused = all_paused(context.store)
     delays = host_delays(context.settings)
     statuses = []
     for site in load_sites(context):
         host = site.scope.host
         status = _status(context, site, pace=paces.get(host, Pace()), delay=delays[host], crawl_paused=crawl_paused)
-        statuses.append(replace(status, coverage=coverage_of(site.record, status)))
+        is_resting = bool(status.next_visit or site.rests_until(context.today))
+        statuses.append(replace(status, coverage=coverage_of(site.record, context.today, is_resting=is_resting)))
     return statuses
 
 
@@ -107,4 +129,5 @@ def _with_counts(status: SiteStatus, night: Night) -> SiteStatus:
         offers=night.offers,
         requests=night.requests,
         refusals=night.refusals,
+        version_note=night.version_note,
     )

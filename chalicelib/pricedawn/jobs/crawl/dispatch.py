@@ -1,15 +1,16 @@
 """Say which hosts have work left, and when. This reads control rows only, so it can run every minute."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
-from pricedawn.fetch.pace import ready_at
+from pricedawn.fetch.pace import believable, ready_at
 from pricedawn.jobs.admin.status import all_paused
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.refusals import next_visit
 from pricedawn.jobs.sites import Site, host_delays, load_sites
 from pricedawn.model.address import digest
+from pricedawn.model.coverage import PriceCount
 from pricedawn.model.host import HostRecord, Lease
 from pricedawn.model.site import Night, Phase
 from pricedawn.model.status import TURNED_AWAY, SiteState
@@ -63,9 +64,10 @@ def pending_hosts(context: Context, round_: Round) -> list[PendingHost]:
             continue
         host = site.scope.host
         record = records.setdefault(host, HostRecord(host=host))
-        host_ready_at = ready_at(record.pace, delays[host]) or now
+        host_ready_at = ready_at(believable(record.pace, now), delays[host]) or now
         site_ready_at = max(now, host_ready_at, night.resume_at or now)
-        pending.append(PendingHost(host=host, ready_at=site_ready_at, lease=record.lease, phase=night.phase))
+        lease = record.lease if record.lease and record.lease.holds_at(now) else None
+        pending.append(PendingHost(host=host, ready_at=site_ready_at, lease=lease, phase=night.phase))
     pending.sort(key=lambda each: (each.ready_at, records[each.host].pace.answered_at or _NEVER))
     soonest: dict[str, PendingHost] = {}
     for each in pending:  # several sites may share a host
@@ -94,14 +96,22 @@ def night_to_work_on(settings: Settings, site: Site, round_: Round) -> Night | N
     settings_changed = night.settings_digest != settings_digest
     if night.day > round_.day:  # a shard that comes late
         return None
-    if not settings_changed and site.rests_until(round_.day):
+    reread_is_asked = site.record.rereads_asked != site.record.rereads
+    if not settings_changed and not reread_is_asked and site.rests_until(round_.day):
         return None
     if night.day < round_.day:
         return new_night
+    return _rest_of_tonight(night, round_, settings_digest=settings_digest, reread_is_asked=reread_is_asked)
 
+
+def _rest_of_tonight(night: Night, round_: Round, *, settings_digest: str, reread_is_asked: bool) -> Night | None:
+    """Give what is left to do of a night that has begun, or None."""
     if night.stop in TURNED_AWAY:
         return None
-    if settings_changed or _is_due_another_try(night, round_):
+    if reread_is_asked:
+        again = night.begun_again(settings_digest)
+        return replace(again, due=0, read=0, failures={}, prices=PriceCount(), no_price_because=None)
+    if night.settings_digest != settings_digest or _is_due_another_try(night, round_):
         return night.begun_again(settings_digest)
     if night.phase is Phase.OVER:
         return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
+from pricedawn.fetch.pace import believable
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.worker import LeaseLost, Worker
 from pricedawn.jobs.sites import host_delays
@@ -92,10 +93,11 @@ class Leases:
         def take(record: HostRecord | None) -> HostRecord:
             nonlocal follows_a_death
             record = record or HostRecord(host=host)
+            record = replace(record, pace=believable(record.pace, now))
             follows_a_death = record.lease is not None
             if not record.lease:
                 return replace(record, lease=lease)
-            if record.lease.until > now and self._worker.is_alive(record.lease.owner):
+            if record.lease.holds_at(now) and self._worker.is_alive(record.lease.owner):
                 raise HostBusy
             # The last holder never said when it last asked, so it may have been just now.
             return replace(record, lease=lease, pace=replace(record.pace, answered_at=now))

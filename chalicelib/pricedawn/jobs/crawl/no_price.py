@@ -4,6 +4,7 @@ from pricedawn.language.problem import Problem
 from pricedawn.model.reading import PageKind
 
 REDIRECTED = Problem.of("coverage.redirected")
+OTHER_COUNTRY = Problem.of("coverage.other_country")
 UNIDENTIFIED = Problem.of("coverage.unidentified")
 
 _BY_KIND = {

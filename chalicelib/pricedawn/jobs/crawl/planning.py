@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from pricedawn.discover import due
 from pricedawn.discover.choice import PageFilter
+from pricedawn.discover.sections import around_closed_sections, control_pages
 from pricedawn.fetch.errors import SiteStopped
 from pricedawn.jobs.crawl.countries import SiteVersions
 from pricedawn.jobs.crawl.first_pages import most_promising_first
@@ -50,8 +51,11 @@ def plan_night(visit: Visit) -> None:
         lastmod_floor = due.raised_floor(frontier, visit.context.clock.now())
         never_read = most_promising_first(visit, frontier, due.never_read(frontier))
         wanted = due.plan(replace(frontier, lastmod_floor=lastmod_floor), never_read, visit.night.day)
+        closed = visit.record.closed_sections
+        wanted = around_closed_sections(wanted, frontier, closed, visit.night.day)
         allowed = [page for page in wanted if visit.client.allows(page.url)]
         store_plan(visit, allowed)
+        controls = control_pages(allowed, frontier, closed.keys(), visit.night.day)
         trouble = _why_no_pages(visit, listed)
         if walk.versions.none_for_us and walk.versions.note:
             trouble = SiteStopped(SiteState.NO_SITEMAP, walk.versions.note)
@@ -68,6 +72,10 @@ def plan_night(visit: Visit) -> None:
         forbidden=len(wanted) - len(allowed),
         due=done_earlier_today + len(allowed),
         planned=len(allowed),
+        unasked_offers=due.unasked_offers(frontier, allowed, visit.night.day),
+        had_offers=frontier.has_offers,
+        control_pages=tuple(page for page in controls if visit.client.allows(page.url)),
+        version_note=walk.versions.note,
     )
     if trouble:  # noted and not raised, since pages that we already know are read all the same
         visit.night = replace(visit.night, stop=trouble.state, detail=trouble.problem)
@@ -102,6 +110,7 @@ def _frontier(visit: Visit, listed: _ListedPages) -> due.Frontier:
         watched=nightly_pages(visit.context.store, visit.site),
         given=given,
         lastmod_floor=visit.record.lastmod_floor,
+        rereads=visit.record.rereads,
     )
 
 

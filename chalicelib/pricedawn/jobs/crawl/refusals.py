@@ -1,11 +1,11 @@
-"""Leave a shop that refuses us night after night alone, for longer and longer."""
+"""Leave a shop that refuses us night after night alone, for longer and longer, up to a week."""
 
 from datetime import date, timedelta
 
 from pricedawn.model.site import SiteRecord
 from pricedawn.model.status import TURNED_AWAY
 
-DAYS_TO_NEXT_VISIT = (1, 1, 2, 4, 8, 16, 30)  # after one refused night, two in a row, and so on
+DAYS_TO_NEXT_VISIT = (1, 1, 2, 4, 7)  # after one refused night, two in a row, and so on
 
 
 def refused_nights(record: SiteRecord) -> int:

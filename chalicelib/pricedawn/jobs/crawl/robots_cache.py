@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from pricedawn.jobs.context import Context
+from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.host import RobotsFile
 from pricedawn.store.table import ItemTooLarge
 from pricedawn.store.tables.pages import ROBOTS
@@ -26,6 +27,8 @@ class StoredRobots:
             return None
         night_began = self.context.settings.calendar.start_of(self.context.today)
         if file.fetched_at < night_began or self.context.clock.now() - file.fetched_at > _MAX_AGE:
+            return None
+        if is_in_the_future(file.fetched_at, self.context.clock.now()):
             return None
         return file.text
 

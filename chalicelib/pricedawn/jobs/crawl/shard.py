@@ -16,7 +16,7 @@ from pricedawn.jobs.crawl.phases import go_through_phases
 from pricedawn.jobs.crawl.platform_pace import note_refusal
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.jobs.crawl.worker import Later, LeaseLost, Worker
-from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.sites import Site, load_sites, without_future_dates
 from pricedawn.language.problem import StoredProblem
 from pricedawn.model.site import Phase
 from pricedawn.model.status import TURNED_AWAY, SiteState
@@ -60,7 +60,7 @@ def _crawl_site(context: Context, worker: Worker, site: Site, *, leases: Leases,
     with leases.hold(site.scope.host) as host, closing(Transport(guard)) as transport:
         # Only under the lease is the record sure to be the last holder's final word.
         record = context.store.get(SITES, CONTROL, site.key) or site.record
-        site = replace(site, record=record)
+        site = replace(site, record=without_future_dates(record, context))
         night = night_to_work_on(context.settings, site, round_)
         if not night:
             return

@@ -10,6 +10,7 @@ from pricedawn.fetch.transport import Transport
 from pricedawn.jobs.admin.status import all_paused
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.clients import make_client
+from pricedawn.jobs.crawl.coverage import last_coverage
 from pricedawn.jobs.crawl.leases import HeldHost, Leases
 from pricedawn.jobs.crawl.platform_client import PlatformClient
 from pricedawn.jobs.crawl.platform_pace import platform_delay
@@ -20,6 +21,7 @@ from pricedawn.jobs.offers.health import hold_on
 from pricedawn.jobs.offers.writer import OfferWriter
 from pricedawn.jobs.sites import Site, change_site, host_delays
 from pricedawn.model.frozen import replace
+from pricedawn.model.platform import ListTrust
 from pricedawn.model.site import Night, SiteRecord
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import SITES
@@ -30,7 +32,10 @@ _CURRENCY_MEMORY = 0.8
 
 
 class Visit:
-    """The phases change `night`, `record` and `batch` in memory, and `save` stores all three."""
+    """Holds a site's work in progress: its `night`, its `record` and a `batch` of pages and offers.
+
+    The crawl changes them in memory, and `save` stores them.
+    """
 
     def __init__(
         self,
@@ -72,6 +77,8 @@ class Visit:
         last_night = site.record.night
         if last_night and last_night.day < night.day:
             self._carry_over(last_night)
+        if self.record.rereads != self.record.rereads_asked:
+            self._begin_reread()
 
     def checkpoint(self) -> None:
         """Raise if it is time to leave. It is called before every request, and while waiting for one."""
@@ -110,12 +117,25 @@ class Visit:
         change_site(self.context.store, self.site, self._record_with_users_changes)
         self._saved_at = self.context.clock.now()
 
+    def _begin_reread(self) -> None:
+        """Forget every shortcut, since a person asked us to read the site afresh."""
+        self.record = replace(
+            self.record,
+            rereads=self.record.rereads_asked,
+            closed_sections={},
+            lastmod_floor=None,
+            look_on=None,
+            list_closed_until=None,
+            list_trust=ListTrust(),
+        )
+
     def _carry_over(self, last_night: Night) -> None:
         """Keep what the last night leaves to this one, before this one takes its place in the record."""
         self.record = replace(
             self.record,
             currencies={code: count * _CURRENCY_MEMORY for code, count in self.record.currencies.items()},
             earlier_hold=hold_on(self.record, self.night.day),
+            earlier_coverage=last_coverage(self.record),
             earlier_refused_nights=refused_nights(self.record),
         )
         was_clean = last_night.requests and not last_night.refusals and not last_night.stop
@@ -137,7 +157,14 @@ class Visit:
 
     def _record_with_users_changes(self, stored: SiteRecord) -> SiteRecord:
         """Give our record, with the stored values of the fields that a person may have changed meanwhile."""
-        return replace(self.record, name=stored.name, url=stored.url, paused=stored.paused)
+        return replace(
+            self.record,
+            name=stored.name,
+            url=stored.url,
+            paused=stored.paused,
+            set_aside=stored.set_aside,
+            rereads_asked=stored.rereads_asked,
+        )
 
 
 def _tally_of(night: Night) -> Tally:
