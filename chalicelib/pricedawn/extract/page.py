@@ -28,8 +28,8 @@ from pricedawn.extract.tidy import tidied
 from pricedawn.extract.visible.heading import Heading, Headings
 from pricedawn.extract.visible.labels import printed_brand, printed_codes
 from pricedawn.extract.visible.selector import selected_price
+from pricedawn.extract.visible.stock_notes import has_plain_note
 from pricedawn.extract.visible.view import GLANCE, SEARCH, ProductView, best_view
-from pricedawn.extract.words import Cue, may_hold
 from pricedawn.formats.html.described import Described, agree
 from pricedawn.formats.html.document import Document
 from pricedawn.model.frozen import replace
@@ -148,7 +148,7 @@ def _with_stock_shown(listing: Listing, view: ProductView, *, document: Document
     platform_knows = state is not None and state.listings[0].availability != Availability.UNKNOWN
     if listing.availability != Availability.IN_STOCK or platform_knows:
         return listing
-    if not may_hold(view.screen.text, Cue.SOLD_OUT) or not view.controls.plainly_sold_out:
+    if not has_plain_note(view.screen) or not view.controls.plainly_sold_out:
         return listing
     # A working buy button may lie beyond a glance.
     whole_view = ProductView(document, view.heading, currency=listing.currency, reach=SEARCH)

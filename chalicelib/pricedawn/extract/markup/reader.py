@@ -1,8 +1,7 @@
 """The page's own product in each syntax, the most trusted first."""
 
 from dataclasses import dataclass
-
-from stringzilla import find
+from itertools import islice
 
 from pricedawn.extract.markup.json_ld import json_ld_things
 from pricedawn.extract.markup.microdata import microdata_things
@@ -16,6 +15,7 @@ from pricedawn.model.offer import PriceSource
 
 _LIST_TYPES = {"collectionpage", "searchresultspage", "offercatalog"}
 _ARTICLE_TYPES = {"blogposting", "newsarticle", "blog"}
+_MAX_REFERENCES = 50
 # Points for how well a product fits the page. Its name gives up to 2.
 _FIT_BY_ADDRESS = {True: 2, None: 0, False: -1}  # it is the page's, there is none, it is another page's
 _BONUS_FOR_A_PRICE = 0.3
@@ -55,7 +55,7 @@ def read_markup(document: Document, heading: str, *, currency: str | None, count
     is_priced = any(product.priced for product in (*in_json_ld, *in_html, open_graph))
     only_other_products = bool(products) and not in_html
     # The quick reader misses what `itemref` adds to an offer, such as its currency and stock.
-    has_references = bool(in_html) and find(document.html, b"itemref=") >= 0
+    has_references = bool(in_html) and _refers_to_offer_details(document)
     if has_references or (not is_priced and not only_other_products):
         for things in thorough_things(document, currency):
             products = described_products(things, PriceSource.MICRODATA, currency=currency, country=country)
@@ -63,6 +63,15 @@ def read_markup(document: Document, heading: str, *, currency: str | None, count
             if any(product.priced for product in own):
                 return Markup(in_json_ld + own, open_graph, is_list=is_list, is_article=is_article)
     return Markup(in_json_ld + in_html, open_graph, is_list=is_list, is_article=is_article)
+
+
+def _refers_to_offer_details(document: Document) -> bool:
+    """Whether an offer has an `itemref`. Those of galleries and reviews are not worth the cost of extruct."""
+    for position in islice(document.places(b"itemref="), _MAX_REFERENCES):
+        tag = document.html[document.html.rfind(b"<", 0, position) : document.html.find(b">", position)]
+        if b"Offer" in tag:
+            return True
+    return False
 
 
 def _is_complete(product: Described) -> bool:

@@ -1,7 +1,7 @@
 """Microdata and RDFa by their whole standards, with extruct: `itemref`, links between things, and GoodRelations.
 
-extruct is slow to import and to run, so it gets only the pages that use `itemref` or that the quick reader can't
-price. It is given HTML without scripts, and never asked to expand a vocabulary, so it fetches nothing.
+extruct is slow to import and to run, so it gets only the pages whose offer has an `itemref` or that the quick reader
+can't price. It is given HTML without scripts, and never asked to expand a vocabulary, so it fetches nothing.
 """
 
 import json

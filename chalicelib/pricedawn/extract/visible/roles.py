@@ -197,8 +197,9 @@ class _Surroundings:
 
 def _names_a_conditional_price(text: str) -> bool:
     """Whether a text is such as "Precio con tarjeta", which labels the next amount even from a block of its own."""
-    cues = cues_in(text[:_MAX_LABEL_LENGTH])
-    return cues >= {Cue.PRICE, Cue.CONDITIONAL} and not any(map(str.isdigit, text))
+    if len(text) > _MAX_LABEL_LENGTH or " " not in text:
+        return False
+    return cues_in(text) >= {Cue.PRICE, Cue.CONDITIONAL} and not any(map(str.isdigit, text))
 
 
 def _cues_before(before: str) -> set[Cue]:

@@ -1,10 +1,20 @@
 """Which "sold out" notes speak of the product itself, and not of a size, a branch or a hidden badge."""
 
 from pricedawn.extract.visible.screen import Screen
-from pricedawn.extract.words import Cue, cues_in, is_only, tokens
+from pricedawn.extract.words import Cue, cues_in, is_only, may_hold, tokens
 
 _LINES_BEFORE_HEADING = 3
 _LINES_AFTER_HEADING = 40
+
+
+def has_plain_note(screen: Screen) -> bool:
+    """Whether any line is such a note. Few pages have one, and this spares finding their buttons."""
+    start, end = screen.span(_LINES_BEFORE_HEADING, _LINES_AFTER_HEADING + 1)
+    if not may_hold(screen.text[start:end], Cue.SOLD_OUT):
+        return False
+    return any(
+        is_plain_note(screen, line) for line in screen.lines_within(_LINES_BEFORE_HEADING, _LINES_AFTER_HEADING + 1)
+    )
 
 
 def is_plain_note(screen: Screen, line: int) -> bool:
@@ -12,7 +22,9 @@ def is_plain_note(screen: Screen, line: int) -> bool:
     if screen.top is None or not -_LINES_BEFORE_HEADING <= line - screen.top <= _LINES_AFTER_HEADING:
         return False
     cues = cues_in(screen.lines[line])
-    if cues >= {Cue.THIS_PRODUCT, Cue.SOLD_OUT} and not _is_partial(screen.lines[line]):
+    if Cue.SOLD_OUT not in cues:
+        return False
+    if Cue.THIS_PRODUCT in cues and not _is_partial(screen.lines[line]):
         return True
     label, _, note = screen.lines[line].rpartition(":")
     if label and not is_only(label, Cue.STOCK_LABEL):

@@ -66,15 +66,17 @@ def tokens(text: str) -> tuple[str, ...]:
 
 def cues_in(text: str, *, leading: bool = False) -> set[Cue]:
     """Return the cues that stand in a short text, or only those that it starts with."""
-    phrases = _phrases_by_first_word()
+    lengths = _phrase_lengths_by_first_word()
     words = tokens(text)
-    cues = set()
+    cues: set[Cue] = set()
     for position, word in enumerate(words[:1] if leading else words):
-        if word not in phrases:
+        if word not in lengths:
             continue
-        for phrase, cue in phrases[word]:
-            if words[position : position + len(phrase)] == phrase:
-                cues.add(cue)
+        phrases = _cues_by_phrase()
+        for length in lengths[word]:
+            phrase = words[position : position + length]
+            if phrase in phrases:
+                cues |= phrases[phrase]
     if not text.isascii() and _UNSPACED.search(text):
         cues |= _unspaced_cues_in(text, leading=leading)
     return cues
@@ -82,16 +84,12 @@ def cues_in(text: str, *, leading: bool = False) -> set[Cue]:
 
 def is_only(text: str, cue: Cue) -> bool:
     """Whether the text is a phrase of this cue and no more."""
-    words = tokens(text)
-    if not words:
-        return False
-    return (words, cue) in _phrases_by_first_word().get(words[0], ())
+    return cue in _cues_by_phrase().get(tokens(text), ())
 
 
 def may_hold(text: str, cue: Cue) -> bool:
     """Whether a long text has the letters of one of a cue's phrases. It is much quicker than reading each line."""
-    folded = text.casefold()
-    return any(spelling in folded for spelling in _spellings(cue))
+    return any(map(text.casefold().__contains__, _spellings(cue)))
 
 
 @cache
@@ -114,12 +112,19 @@ def _unspaced_cues_in(text: str, *, leading: bool) -> set[Cue]:
 
 
 @cache
-def _phrases_by_first_word() -> dict[str, list[tuple[tuple[str, ...], Cue]]]:
-    phrases: dict[str, list[tuple[tuple[str, ...], Cue]]] = {}
+def _cues_by_phrase() -> dict[tuple[str, ...], set[Cue]]:
+    cues: dict[tuple[str, ...], set[Cue]] = {}
     for phrase, cue in _all_phrases():
-        words = tokens(phrase)
-        phrases.setdefault(words[0], []).append((words, cue))
-    return phrases
+        cues.setdefault(tokens(phrase), set()).add(cue)
+    return cues
+
+
+@cache
+def _phrase_lengths_by_first_word() -> dict[str, set[int]]:
+    lengths: dict[str, set[int]] = {}
+    for words in _cues_by_phrase():
+        lengths.setdefault(words[0], set()).add(len(words))
+    return lengths
 
 
 @cache
