@@ -219,3 +219,22 @@ def test_a_site_that_no_longer_has_a_list_is_not_said_to_have_a_bad_one(market, 
     market.configure(f'lila = {{ url = "{shop.url}", platform = "sitemap" }}')
     market.next_night()
     assert market.status().list_problem is None
+
+
+@pytest.mark.parametrize("factor", [1, 2])
+def test_a_night_with_the_clock_a_year_ahead_stops_no_later_one(market, shop, no_barcodes, factor):
+    simple_shop(shop, ShopifyFront, 10)
+    market.crawl()
+    mend = scale_list(shop, factor)
+    market.next_night(days=365)
+    mend()
+    shop.wares = [repriced(ware, ware.variants[0].tag.price + 10) for ware in shop.wares[1:]]
+    market.next_night(days=-364)
+    market.next_night()
+    assert (sure(market), market.status().list_problem, market.status().hold) == (shelf(shop), None, None)
+
+
+def test_an_old_cached_copy_of_a_list_is_no_reading(market, shop, no_barcodes):
+    intercept(simple_shop(shop, ShopifyFront, 4), "/products.json", lambda old: replace(old, headers={"Age": "900000"}))
+    market.crawl()
+    assert (sure(market), len(pages_read(shop)), bool(market.status().list_problem)) == (shelf(shop), 4, True)

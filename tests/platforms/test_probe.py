@@ -106,3 +106,9 @@ def test_a_part_of_a_host_stays_a_site_and_its_currency_is_named(context, shop):
 def test_a_probe_counts_what_the_pages_without_offers_were(context, shop):
     shop.publish({"/a": Reply("<h1>Blog</h1>"), "/b": Reply("<h1>News</h1>"), "/c": Reply(status=404)})
     assert probe(context, shop.url)["detail"] == "2 other, 1 HTTP 404"
+
+
+@pytest.mark.parametrize(("priced", "coverage"), [(2, "read"), (0, "blind")])
+def test_a_probe_counts_the_pages_that_gave_a_price(context, shop, priced, coverage):
+    result = probe(context, shop.publish(products(priced) | {"/app": Reply(APP)}).url)
+    assert (result["priced_pages"], result["pages_tried"], result["coverage"]) == (priced, priced + 1, coverage)

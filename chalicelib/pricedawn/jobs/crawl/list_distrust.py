@@ -40,7 +40,8 @@ def leave_to_the_pages(visit: Visit, answered: Iterable[list[Response]]) -> None
     cursor = visit.night.list_cursor
     assert cursor, "a list was read"
     unread = ListCursor(api=cursor.api, done=cursor.queued, queued=cursor.queued)
-    visit.night = replace(visit.night, list_cursor=unread, listed=0, read=0, due=0, prices=PriceCount())
+    visit.night = replace(visit.night, list_cursor=unread, listed=0, read=0, due=0)
+    visit.night = replace(visit.night, prices=PriceCount(), no_price_because=None)
     for answers in answered:
         with suppress(FetchFailed):
             visit.batch.put(PAGES, PageReader(visit).take(answers, with_offers=True))

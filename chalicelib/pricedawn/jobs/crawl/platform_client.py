@@ -96,6 +96,7 @@ class PlatformClient:
         answers = self.get_page(url, platform)
         if not answers[-1].ok:
             raise BadStatus(answers[-1].status)
+        answers[-1].check_age()
         password_form = description_of(platform).password_form
         if password_form and password_form.search(answers[-1].body):
             raise BehindPassword
@@ -123,6 +124,8 @@ class PlatformClient:
         may_fail = step.kind == CURRENCY_STEP and step.currency is not None  # we know the currency otherwise
         if not response.ok and not may_fail:
             raise BadStatus(response.status)
+        if step.kind != CURRENCY_STEP:
+            response.check_age()
         try:
             page = api.read(step, _as_reply(response))
         except NotAList as error:

@@ -14,19 +14,22 @@ from pricedawn.fetch.errors import BadStatus, FetchFailed, SiteStopped, at_addre
 from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import Response
 from pricedawn.jobs.crawl import list_samples
+from pricedawn.jobs.crawl.coverage import last_coverage
+from pricedawn.jobs.crawl.no_price import UNIDENTIFIED, why_no_price
 from pricedawn.jobs.crawl.planning import MAX_PAGES_A_SITE
 from pricedawn.jobs.crawl.platform_client import PlatformClient, listings_on, reading_of
 from pricedawn.jobs.crawl.sitemaps import first_sitemaps
 from pricedawn.jobs.offers.identity import with_codes
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.address import host_of, origin_of
-from pricedawn.model.coverage import CoverageState, PriceCount
+from pricedawn.model.coverage import Coverage, PriceCount
 from pricedawn.model.money import money_field
 from pricedawn.model.offer import Doubt, Listing
 from pricedawn.model.page import SitemapEntry, page_key
 from pricedawn.model.platform import Api, ListedProduct, ListSample, Step
 from pricedawn.model.probe import FROM_SITEMAP, NO_OFFERS, Probe, SampledOffer
 from pricedawn.model.reading import PageKind
+from pricedawn.model.site import Night, Phase, SiteRecord
 from pricedawn.model.status import SiteState
 from pricedawn.platforms.registry import list_api
 from pricedawn.settings.site import SiteSettings
@@ -72,6 +75,7 @@ class Survey:
         self._checked_for_barcodes: list[Listing] = []
         self._shown_on: dict[str, list[Listing]] = {}  # by address: the pages that were read to check a list
         self._prices = PriceCount()
+        self._no_price_because: Problem | None = None
         self.listings: list[Listing] = []
 
     def run(self) -> None:
@@ -98,30 +102,41 @@ class Survey:
         """Put what was seen of the offers in the result, however far `run` came."""
         checked = self._checked_for_barcodes
         self._result.offers_seen = len(self.listings)
-        self._result.priced_pages = self._prices.priced_pages
-        self._result.unidentified_pages = self._prices.unidentified_pages
-        self._result.coverage = self._coverage_state().value
+        coverage = self._coverage()
+        self._result.priced_pages = coverage.priced_pages
+        self._result.unidentified_pages = coverage.unidentified_pages
+        self._result.coverage = coverage.state.value
         self._result.samples = [_as_sample(listing) for listing in _evenly_spread(checked or self.listings)]
         if checked:
             with_barcode = [listing for listing in checked if listing.gtin]
             self._result.barcode_share = round(len(with_barcode) / len(checked), 2)
 
-    def _coverage_state(self) -> CoverageState:
-        if self._prices.priced_pages and self._prices.unidentified_pages:
-            return CoverageState.PARTLY_READ
-        if self._prices.priced_pages:
-            return CoverageState.READ
-        if self._page_kinds or self.listings:
-            return CoverageState.BLIND
-        return CoverageState.UNREAD
+    def _coverage(self) -> Coverage:
+        """Give the coverage of a night that got what this sample got."""
+        record = SiteRecord(key="", name="", url=self._result.url)
+        if not self._prices.priced_offers and not self._no_price_because:  # nothing was read
+            return last_coverage(record)
+        night = Night(
+            day=self._shop.context.today,
+            settings_digest="",
+            phase=Phase.OVER,
+            prices=self._prices,
+            no_price_because=self._no_price_because,
+        )
+        return last_coverage(replace(record, night=night))
 
-    def _count_prices(self, listings: Sequence[Listing]) -> None:
+    def _count_prices(self, listings: Sequence[Listing], kind: PageKind = PageKind.PRODUCT) -> None:
         """Count one page, or one product of a list, as a night would."""
         priced = [listing for listing in listings if listing.price and Doubt.OTHER_COUNTRY not in listing.doubts]
-        if any(listing.identifiable for listing in priced):
-            self._prices += PriceCount(priced_pages=1)
-        elif priced:
-            self._prices += PriceCount(unidentified_pages=1)
+        kept = [listing for listing in priced if listing.identifiable]
+        self._prices += PriceCount(
+            expected_offers=len(priced),
+            priced_offers=len(kept),
+            priced_pages=int(bool(kept)),
+            unidentified_pages=int(bool(priced) and not kept),
+        )
+        if not kept:
+            self._no_price_because = UNIDENTIFIED if priced else why_no_price(kind)
 
     def _widen_to_the_shop(self) -> Response | None:
         """If the address is a product's page, probe its whole shop: people paste the page that they are on.
@@ -275,7 +290,7 @@ class Survey:
             return
         reading = reading_of(response, self._hints)
         self._page_kinds[reading.kind] += 1
-        self._count_prices(reading.listings)
+        self._count_prices(reading.listings, reading.kind)
         self.listings += [listing for listing in reading.listings if listing.identifiable and listing.price]
         self._checked_for_barcodes = self.listings
 
