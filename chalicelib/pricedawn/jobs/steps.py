@@ -46,7 +46,6 @@ class Job:
 
     context: Context
     catalog: Callable[[], Catalog]  # gives today's
-    site_key: str | None = None  # for a step that has a job for each site
     deadline: datetime | None = None
     crawl: Callable[[], None] = lambda: None  # each runtime spreads the shards over its own workers
     resend: bool = False
@@ -59,7 +58,6 @@ class PlannedJob:
     """One of a step's jobs. A runtime that is always on runs it once for each stamp, and a command runs it once."""
 
     stamp: str | None  # a digest of its inputs; None while they are not ready, which holds the later steps back
-    site_key: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
