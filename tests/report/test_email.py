@@ -6,6 +6,7 @@ import pytest
 
 from pricedawn.jobs.admin.status import set_paused
 from pricedawn.jobs.morning.report import make_report
+from pricedawn.model.coverage import PriceCount
 from pricedawn.model.product import Catalog, CatalogProblem
 from pricedawn.model.status import SiteState
 from pricedawn.report import email
@@ -54,7 +55,12 @@ def test_spanish_has_its_own_words_numbers_and_dates(market):
 
 
 @pytest.mark.parametrize(
-    "night", [{"stop": SiteState.BLOCKED}, {"failures": {"timeout": 5}}, {"failed_sitemaps": ("map.xml",)}]
+    "night",
+    [
+        {"stop": SiteState.BLOCKED},
+        {"prices": PriceCount(expected_offers=10, priced_offers=5)},
+        {"failed_sitemaps": ("map.xml",)},
+    ],
 )
 def test_a_partial_night_is_said_at_the_top(shop, night):
     shop.end_night("faro", **night)

@@ -194,6 +194,8 @@ def _site_state(site: SiteStatus, words: Wording) -> str:
     """Say how the night went: in the crawl's words if it was cut short, or else by the prices obtained."""
     if site.hold:
         return words("site.held")
+    if site.is_price_list and site.state is SiteState.UNREACHABLE:
+        return words("site.unusable_list")
     if site.state is SiteState.DONE or site.coverage.state in (CoverageState.BLIND, CoverageState.SET_ASIDE):
         return words(f"coverage.{site.coverage.state}")
     return words.label("state", site.state)
