@@ -76,7 +76,8 @@ def test_a_rival_that_never_let_us_in_is_no_warning(market, coverages):
     coverages["lila"] = Coverage(state=CoverageState.NEVER_OPEN)
     assert shop.report().notices == ()
     assert shop.email()["Subject"].endswith("level on 0")
-    assert all("never been let in: lila" in text for text in openings(shop))
+    assert all("lila" not in text for text in openings(shop))
+    assert "- lila: " in shop.email_part()
 
 
 def test_a_rival_that_is_set_aside_is_not_named_and_withholds_no_win(market, coverages):

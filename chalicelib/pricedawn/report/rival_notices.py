@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Sequence
 
-from pricedawn.model.coverage import CoverageState
 from pricedawn.model.morning import BlindSpot, Morning, Reach
 from pricedawn.model.status import SiteStatus
 from pricedawn.report.clipping import clip
@@ -36,15 +35,10 @@ def warnings(morning: Morning, words: Wording) -> list[str]:
 
 def reservations(morning: Morning, words: Wording) -> list[str]:
     """Say what the verdicts leave out on an ordinary morning. These are no warnings, and are shown quietly."""
-    lines = []
     silent = [spot for spot in _of_rivals_that_were_read(morning) if not spot.withheld_verdicts]
-    if silent:
-        lines.append(words("rival.unconfirmed", sites=_silences(silent, words)))
-    never_open = [rival for rival in morning.rivals if rival.coverage.state is CoverageState.NEVER_OPEN]
-    if never_open:
-        named = [f"{rival.name} ({_cause(rival, words)})" for rival in never_open]
-        lines.append(words("rival.never_open", sites=", ".join(named)))
-    return lines
+    if not silent:
+        return []
+    return [words("rival.unconfirmed", sites=_silences(silent, words))]
 
 
 def _of_rivals_that_were_read(morning: Morning) -> list[BlindSpot]:
