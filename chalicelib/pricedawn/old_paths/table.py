@@ -127,7 +127,11 @@ MOVED_NAMES = {
         "FAR": "compare.market.IMPLAUSIBLE_FACTOR",
         "Market": "compare.market.Market",
     },
-    "compare.verdict": {"TIE": "model.comparison.TIE", "unheard": "compare.verdict.prices_of_silent_rivals"},
+    "compare.verdict": {
+        "TIE": "model.comparison.TIE",
+        "unheard": "compare.silence.prices_of_silent_rivals",
+        "REMEMBERED_FOR": "compare.silence.REMEMBERED_FOR",
+    },
     "demand.mercadolibre": {"SITES": "demand.mercadolibre.SITE_IDS"},
     "demo.storefront": {"Answer": "demo.storefront.ShopAnswer"},
     "extract.embedded.jumpseller": {"jumpseller_product": "platforms.jumpseller.page.read_page"},
@@ -161,7 +165,6 @@ MOVED_NAMES = {
     "jobs.kept": {"Kept": "jobs.kept_files.KeptFile"},
     "jobs.link_secret": {"SECRET_FILE": "store.file_names.LINK_SECRET"},
     "jobs.morning": {
-        "MATCH_SUPPLIERS_FOR": "jobs.morning.report.MATCH_SUPPLIERS_FOR",
         "ReportSummary": "jobs.morning.report.ReportSummary",
         "compare_catalog": "jobs.morning.report.compare_catalog",
         "make_report": "jobs.morning.report.make_report",
@@ -230,7 +233,6 @@ MOVED_NAMES = {
         "differ": "jobs.offers.likeness.differ",
         "agree": "jobs.offers.likeness.agree",
     },
-    "model.morning": {"read_in_full": "jobs.admin.status.read_in_full"},
     "model.page": {"Entry": "model.page.SitemapEntry"},
     "model.trail": {
         "WINDOW": "model.trail.TRAIL_LENGTH",
