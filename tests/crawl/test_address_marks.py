@@ -16,6 +16,7 @@ TOKEN = "0123456789abcdef0123456789abcdef"
         (f"/(S({TOKEN}))/p.aspx", "/p.aspx"),
         (f"/p?sid={TOKEN}&variant=7&utm_source=x&gclid=y", "/p?variant=7"),
         ("/p?sid=12&ref=AB-1&colour", "/p?sid=12&ref=AB-1&colour"),
+        ("/p.php?pk_id=12&pk_campaign=spring", "/p.php?pk_id=12"),
         ("/p;size=m", "/p;size=m"),
     ],
 )

@@ -6,8 +6,9 @@ _SESSION_NAMES = (
     r"\w*sess(?:ion)?[_-]?id\w*|phpsess\w*|oscsid|oscadminid|zenid|xtcsid|modsid|force_sid|___sid|cfid|cftoken|_sid"
 )
 _TRACKING_NAMES = (
-    r"(?:utm|mtm|pk|hsa|gad|pr_rec)_\w+|gclid|gclsrc|dclid|gbraid|wbraid|srsltid|fbclid|msclkid|ttclid|twclid|yclid"
+    r"(?:utm|mtm|hsa|gad|pr_rec)_\w+|gclid|gclsrc|dclid|gbraid|wbraid|srsltid|fbclid|msclkid|ttclid|twclid|yclid"
     r"|igshid|mc_cid|mc_eid|mkt_tok|_ga|_gl|_hsenc|_hsmi|_kx|_pos|_ss|_psq|_fid|pr_prod_strat|pr_ref_pid|pr_seq"
+    r"|pk_(?:campaign|cpn|cid|content|keyword|kwd|medium|source|vid)"  # any other "pk_" may be a product's primary key
 )
 _MARK_NAME = re.compile(f"{_SESSION_NAMES}|{_TRACKING_NAMES}", re.IGNORECASE)
 # A short value under one of these names may select a product or a size, so only a long token is a mark.
