@@ -18,7 +18,7 @@ class CoverageState(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Coverage:
-    """One site's, on one morning. The planner, the verdicts, `status`, `probe`, the alarms and the report read it."""
+    """Which of a site's prices we have on one morning, and why we lack the rest."""
 
     state: CoverageState
     expected_offers: int = 0  # those that should have got a price on its latest night
@@ -37,7 +37,7 @@ class Coverage:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PriceCount:
-    """What a night has obtained so far, from pages, a platform's list or a price list.
+    """What a night has obtained so far, from pages or a platform's list.
 
     A sold-out offer counts as priced: we know where it stands. One that is surely gone is not expected.
     """

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from pricedawn.model.address import is_web_address
+
 
 class AddressKind(Enum):
     FILE = auto()  # in the working folder, or in the stack's bucket: "catalog.csv"
@@ -19,7 +21,7 @@ class FileAddress:
     @classmethod
     def of(cls, text: str) -> "FileAddress":
         """Read the address of a catalogue, a cost or sales file, or a price list, as the settings spell it."""
-        if text.lower().startswith(("http://", "https://")):
+        if is_web_address(text):
             return cls(AddressKind.URL, text)
         if text.startswith("s3://"):
             return cls(AddressKind.S3, text.removeprefix("s3://"))

@@ -6,6 +6,7 @@ from decimal import Decimal
 from enum import StrEnum
 
 from pricedawn.model.demand import Keyword, SourceState
+from pricedawn.model.margin import margin_of
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteStatus
 from pricedawn.model.supply import LandedCost, Obstacle
@@ -30,11 +31,11 @@ class Sale:
 
     @property
     def margin(self) -> Decimal:
-        return 1 - self.cost / self.net
+        return margin_of(cost=self.cost, net=self.net)
 
     @property
     def margin_after_fees(self) -> Decimal:
-        return 1 - (self.cost + self.fees) / self.net
+        return margin_of(cost=self.cost + self.fees, net=self.net)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

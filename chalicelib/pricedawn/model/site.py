@@ -106,8 +106,8 @@ class SiteRecord:
     set_aside: bool = False  # by a person; such a site is paused too
     closed_sections: dict[str, date] = field(default_factory=dict)  # when each last failed while the rest answered
     validators_lied_on: date | None = None  # a price changed, and its page's validators did not
-    rereads_asked: int = 0  # how often a person has asked us to read it afresh
-    rereads: int = 0  # how many of those we have begun
+    rereads_asked: int = 0  # raised above `rereads` when a person asks us to read it afresh
+    rereads: int = 0  # how many rereads we have begun
 
     @property
     def platform(self) -> Platform | None:
