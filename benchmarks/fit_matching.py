@@ -1,67 +1,128 @@
-"""Fit the weights in match/formula.json on labelled sets and invented markets.
+"""Fit the prior in match/scoring/prior.json on labelled sets and invented markets.
 
-python benchmarks/fit_matching.py DATA_FOLDER abt-buy amazon-google walmart-amazon
+python benchmarks/fit_matching.py DATA_FOLDER abt-buy amazon-google walmart-amazon es-computers
 """
 
 import argparse
 import json
 import random
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 from invented_market import Market
-from labelled_sets import LabelledSet, read_sets
+from invented_shops import InventedShops
+from labelled_sets import LabelledMarket, LabelledSet, read_sets
 
-from pricedawn.match import scoring
-from pricedawn.match.item import Item
-from pricedawn.match.pairing import Pairing
-from pricedawn.match.prices import compare_prices
+from pricedawn.match.matcher import compared_field, tied
+from pricedawn.match.memory import MarketMemory
+from pricedawn.match.scoring import prior as prior_module
+from pricedawn.match.scoring.field import Field
+from pricedawn.match.scoring.network import Examples, Network, Signals
+from pricedawn.match.scoring.prices import Prices
+from pricedawn.match.scoring.prior import Prior
+from pricedawn.match.scoring.scorer import Scorer, closeness_of, open_pairs
+from pricedawn.match.scoring.signals import mpns_are_real, title_signals
+from pricedawn.match.titles.evidence import CERTAIN
 
-RIDGE = 5
 CODE = re.compile(r"(?=\S{5,})\S*\d\S*\d\S*\d\S*|(?=\S{6,})[a-zA-Z-]{2,}\d\S*")
-# A weight keeps the sign that its signal's meaning gives it, or is dropped: the rest would be one data set's quirks.
-AGAINST = re.compile(r"(?<!often_)lost|^other_|unanswered|conflict|silent|^price_")
-EITHER = re.compile(r"constant|sibling_code|covered_with_code")
+HIDDEN_UNITS = 16
+PULL = 10
+STEPS = 3000
+# The share of true pairs that each set's labels are thought to lack.
+MISSED = {"abt-buy": 0.01, "amazon-google": 0.1, "walmart-amazon": 0.1, "es-computers": 0.3, "invented": 0}
 
 
 @dataclass
 class Sample:
-    source: str
+    market: LabelledMarket
     weight: float
-    field: scoring.Field
-    signals: scoring.Signals
-    true: np.ndarray
+    field: Field
+
+    def true_pairs(self, field: Field) -> np.ndarray:
+        items = field.listings.items
+        rows = zip(field.pairs.titles.tolist(), field.pairs.listings.tolist(), strict=True)
+        return np.array([(items[title].key, items[listing].key) in self.market.true for title, listing in rows], bool)
+
+
+def compared(market: LabelledMarket) -> Field:
+    return compared_field(tied(market.items), MarketMemory(), lambda: False)
 
 
 def samples(sets: Sequence[LabelledSet]) -> list[Sample]:
-    found = [_sample(variant, weight) for labelled in sets for variant, weight in _variants(labelled)]
-    for seed, (overlap, slips) in enumerate(product([0.2, 0.4, 0.7], [0.2, 0.5, 1])):
-        found.append(_sample(LabelledSet("invented", *Market(seed, slips=slips).lists(1200, 1500, overlap)), 0.3))
+    markets = [(variant.as_market(), weight) for labelled in sets for variant, weight in _variants(labelled)]
+    for seed in range(24):
+        markets.append((InventedShops(seed).market(1200, barcoded=0, hidden=1), 0.4))
+    for seed in range(100, 108):
+        markets.append((InventedShops(seed).market(1000, barcoded=1 + seed % 2, hidden=1), 0.25))
     for seed, overlap in enumerate([0.2, 0.4, 0.7], 20):
-        market = Market(seed, devices=1, slips=0.5, mpns=0.8)
-        found.append(_sample(LabelledSet("invented", *market.lists(1200, 1500, overlap)), 0.3))
-    return found
+        devices = Market(seed, devices=1, slips=0.5, mpns=0.8).lists(800, 1000, overlap)
+        markets.append((LabelledSet("invented", *devices).as_market(), 0.3))
+    for seed in range(200, 260):
+        markets.append((InventedShops(seed).market(30, barcoded=0, hidden=1), 0.5))
+    return [Sample(market, weight, compared(market)) for market, weight in markets]
 
 
-def fit(found: Sequence[Sample], without: Collection[str] = ()) -> scoring.Formula:
-    """Each stage is fitted on what the one before makes of the samples. `without` names signals to leave out."""
-    true = np.concatenate([sample.true for sample in found])
-    weights = np.concatenate([np.full(len(sample.true), sample.weight) for sample in found])
+def fit(found: Sequence[Sample]) -> Prior:
+    """Fit each network on what the ones before make of the samples."""
+    prices = [Prices.of(sample.field.listings, sample.field.pairs) for sample in found]
+    lessons = []
+    for sample, its_prices in zip(found, prices, strict=True):
+        pairs = sample.field.pairs
+        signals = title_signals(pairs, real_mpns=mpns_are_real(pairs)) | its_prices.signals()
+        lessons.append((signals, sample.true_pairs(sample.field), pairs.differences & CERTAIN == 0))
+    alone = _network(found, lessons)
 
-    def stage(signals: list[scoring.Signals]) -> dict[str, float]:
-        names = [name for name in signals[0] if name not in without]
-        return _logistic({name: np.concatenate([some[name] for some in signals]) for name in names}, true, weights)
+    scorers = []
+    for sample, its_prices in zip(found, prices, strict=True):
+        closeness = closeness_of(sample.field, its_prices, alone)
+        rows = open_pairs(sample.field, closeness)
+        scorers.append(Scorer(sample.field.kept(rows), its_prices.kept(rows), closeness[rows]))
+    truths = [sample.true_pairs(scorer.field) for sample, scorer in zip(found, scorers, strict=True)]
+    strengths = [scorer.strengths_alone for scorer in scorers]
+    contest = _contest(found, scorers, strengths, truths)
+    for _ in range(2):
+        lessons = []
+        for scorer, strength, true in zip(scorers, strengths, truths, strict=True):
+            signals = scorer.habit_signals(scorer.chances(strength, contest))
+            lessons.append((signals, true, scorer.field.pairs.differences & CERTAIN == 0))
+        habits = _network(found, lessons)
+        strengths = [
+            scorer.with_certain_rules(habits.log_odds(habits.table_of(lesson[0])))
+            for scorer, lesson in zip(scorers, lessons, strict=True)
+        ]
+    for scorer, strength in zip(scorers, strengths, strict=True):
+        scorer.admit_products_not_ours(scorer.chances(strength, contest))
+    return Prior(alone=alone, habits=habits, contest=_contest(found, scorers, strengths, truths))
 
-    alone = stage([sample.signals for sample in found])
-    signals = [sample.signals | sample.field.habit_signals(scoring.total(sample.signals, alone)) for sample in found]
-    habits = stage(signals)
-    strengths = [scoring.total(some, habits) for some in signals]
-    competition = stage([sample.field.competition_signals(some) for sample, some in zip(found, strengths, strict=True)])
-    return {"alone": alone, "habits": habits, "competition": competition}
+
+def _contest(found: Sequence[Sample], scorers: list[Scorer], strengths: list, truths: list) -> Network:
+    lessons = [
+        (scorer.contest.signals(strength), scorer.field.any_pair(true), scorer.field.is_ours)
+        for scorer, strength, true in zip(scorers, strengths, truths, strict=True)
+    ]
+    return _network(found, lessons)
+
+
+def _network(found: Sequence[Sample], lessons: list[tuple[Signals, np.ndarray, np.ndarray]]) -> Network:
+    """Fit a network. Each sample's lesson is its signals, which rows are true, and which rows count."""
+    names = tuple(lessons[0][0])
+    rand = np.random.default_rng(0)
+    inner = rand.normal(0, 0.2, (len(names), 1 + HIDDEN_UNITS)).astype(np.float32)
+    start = Network(signals=names, inner=inner, outer=rand.normal(0, 0.2, HIDDEN_UNITS).astype(np.float32))
+    counts = [counted.sum() for _, _, counted in lessons]
+    examples = Examples(
+        table=np.ascontiguousarray(
+            np.concatenate([start.table_of(signals)[counted] for signals, _, counted in lessons])
+        ),
+        same=np.concatenate([true[counted] for _, true, counted in lessons]),
+        missed=np.repeat([MISSED[sample.market.name] for sample in found], counts).astype(np.float32),
+        weights=np.repeat([sample.weight for sample in found], counts).astype(np.float32),
+    )
+    zero = replace(start, inner=0 * start.inner, outer=0 * start.outer)
+    return start.fitted(examples, pull=PULL, steps=STEPS, rate=0.02, towards=zero)
 
 
 def _variants(labelled: LabelledSet) -> Iterator[tuple[LabelledSet, float]]:
@@ -73,35 +134,21 @@ def _variants(labelled: LabelledSet) -> Iterator[tuple[LabelledSet, float]]:
         yield replace(labelled, ours=_without_codes(labelled.ours), theirs=_without_codes(labelled.theirs)), 0.2
 
 
-def _without_codes(items: list[Item]) -> list[Item]:
+def _without_codes(items: list) -> list:
     return [replace(item, title=CODE.sub("", item.title), mpn=None, description=None) for item in items]
 
 
-def _sample(labelled: LabelledSet, weight: float) -> Sample:
-    pairing = Pairing(labelled.ours, labelled.theirs)
-    pairing.work({}, {})
-    prices = compare_prices(pairing.pairs, pairing.ours.items, pairing.theirs.items)
-    open_pairs = scoring.settled_differences(pairing.pairs, prices) == 0
-    signals = {name: values[open_pairs] for name, values in scoring.pair_signals(pairing.pairs, prices).items()}
-    pairs = pairing.pairs.kept(open_pairs)
-    rows = zip(pairs.ours.tolist(), pairs.theirs.tolist(), strict=True)
-    true = [(pairing.ours.items[ours].key, pairing.theirs.items[theirs].key) in labelled.true for ours, theirs in rows]
-    return Sample(labelled.name, weight, scoring.Field(pairing, pairs), signals, np.array(true))
-
-
-def _logistic(signals: scoring.Signals, true: np.ndarray, weights: np.ndarray) -> dict[str, float]:
-    table = np.stack(list(signals.values()), axis=1).astype(np.float64)
-    ridge = np.diag([0 if name == "constant" else RIDGE for name in signals])
-    fitted = np.zeros(len(signals))
-    for _ in range(10):  # Newton's method
-        chances = scoring.chance_of(table @ fitted)
-        curvature = (table.T * (weights * chances * (1 - chances))) @ table + ridge
-        fitted -= np.linalg.solve(curvature, table.T @ (weights * (chances - true)) + ridge @ fitted)
-    found = {name: round(float(weight), 3) for name, weight in zip(signals, fitted, strict=True)}
-    wrong = {name for name in found if not EITHER.search(name) and (found[name] > 0) == bool(AGAINST.search(name))}
-    if wrong:
-        return _logistic({name: values for name, values in signals.items() if name not in wrong}, true, weights)
-    return found
+def write(prior: Prior) -> None:
+    """Write the prior with one line for each signal."""
+    saved = {
+        name: {
+            "inner": dict(zip(network.signals, network.inner.astype(float).round(3).tolist(), strict=True)),
+            "outer": network.outer.astype(float).round(3).tolist(),
+        }
+        for name, network in vars(prior).items()
+    }
+    text = re.sub(r"\[[^]]*\]", lambda found: "".join(found[0].split()), json.dumps(saved, indent=1))
+    Path(prior_module.__file__).with_name("prior.json").write_text(text + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
@@ -109,5 +156,4 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("sets", nargs="+", help="those whose licence allows it")
     arguments = parser.parse_args()
-    formula = fit(samples([labelled for labelled in read_sets(arguments.data) if labelled.name in arguments.sets]))
-    Path(scoring.__file__).with_name("formula.json").write_text(json.dumps(formula, indent=2) + "\n", encoding="utf-8")
+    write(fit(samples([labelled for labelled in read_sets(arguments.data) if labelled.name in arguments.sets])))

@@ -27,13 +27,12 @@ def answers(market):
     return [(made.sku, made.offer_id, made.same) for _, made in decisions(market.context)]
 
 
-def test_two_tables_are_matched_with_no_settings_and_no_model(tmp_path):
+def test_two_tables_are_matched_with_no_settings(tmp_path):
     (tmp_path / "ours.csv").write_text(f"sku,title\nA,{BRUMA}\n", encoding="utf-8")
     (tmp_path / "theirs.csv").write_text("id;title;price\n1;BRUMA Aurora Eau de Parfum 50ML;\n2;;5\n", encoding="utf-8")
     done = pricedawn_command("match", "ours.csv", "theirs.csv", "--json", cwd=tmp_path)
     record = json.loads(done.stdout)
     assert [record[field] for field in ("sku", "offer_id", "kind", "method")] == ["A", "1", "identical", "text"]
-    assert "without embeddings" in done.stderr
     assert "theirs.csv, row 3" in done.stderr
 
 

@@ -1,10 +1,8 @@
 import pytest
 
 from pricedawn.match.item import Item, without_shop_brand
-from pricedawn.match.learning import BANDS, sum_up
-from pricedawn.match.links import MOST_SIMILAR, THRESHOLD
+from pricedawn.match.links.matches import MOST_SIMILAR
 from pricedawn.match.matcher import match_items
-from pricedawn.model.match import Lessons
 from tests.support.builders import gtin
 
 BRUMA = "Aurora Bruma EDP 50 ml"
@@ -20,9 +18,12 @@ def test_a_shared_barcode_matches_whatever_the_titles_say():
     assert (match.kind, match.method, match.score) == ("identical", "gtin", 1)
 
 
-def test_two_barcodes_are_never_identical():
-    match = one({"title": BRUMA, "gtin": gtin(1)}, {"title": BRUMA, "gtin": gtin(2)})
-    assert (match.kind, match.reasons, match.review) == ("similar", ("barcode",), False)
+def test_two_barcodes_are_twins_only_if_the_titles_say_the_same():
+    ours = {"title": BRUMA, "gtin": gtin(1)}
+    twin = one(ours, {"title": "BRUMA Aurora Eau de Parfum 50ml", "gtin": gtin(2)})
+    assert (twin.kind, twin.method) == ("identical", "twin")
+    likely = one(ours, {"title": f"Perfume {BRUMA}", "gtin": gtin(2)})
+    assert (likely.kind, likely.reasons, likely.review) == ("similar", ("barcode",), True)
 
 
 @pytest.mark.parametrize(
@@ -128,34 +129,3 @@ def test_a_product_has_only_a_few_similar_offers():
 def test_an_empty_list_matches_nothing():
     item = Item(key="a", title=BRUMA)
     assert match_items([], [item]) == match_items([item], []) == match_items([], []) == []
-
-
-def test_barcodes_teach_what_a_shop_calls_things():
-    def match(labelled):
-        names = ["Alba", "Brisa", "Cumbre", "Duna"]
-        codes = [gtin(place) if place < labelled else None for place in range(4)]
-        ours, theirs = (
-            [Item(key=name, title=f"{noun} {name} 400 g", gtin=code) for name, code in zip(names, codes, strict=True)]
-            for noun in ("Porotos", "Frijoles")
-        )
-        return {
-            found.sku for found in match_items(ours, theirs) if found.method == "text" and found.kind == "identical"
-        }
-
-    assert match(labelled=0) == set()
-    assert match(labelled=3) == {"Duna"}
-
-
-def lessons(times):
-    """Scores under 0.7 are mostly wrong."""
-    right = tuple(times * (9 if band >= 14 else 1) * (band >= 10) for band in range(BANDS))
-    wrong = tuple(times * (1 if band >= 14 else 3) * (band >= 10) for band in range(BANDS))
-    return Lessons(right=right, wrong=wrong)
-
-
-def test_enough_labels_move_the_threshold_and_few_do_not():
-    assert sum_up([lessons(1)]).threshold == THRESHOLD
-    learnt = sum_up([lessons(1), lessons(2)])
-    assert (learnt.threshold, learnt.precision, learnt.labelled_pairs) == (0.7, 0.9, 180)
-    assert sum_up([lessons(3)], threshold=0.6).threshold == 0.6
-    assert sum_up([]).precision is None

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,12 +31,21 @@ _LONGEST_FIELD = 300
 _PATIENCE = (5, 60)  # seconds to connect, and to answer
 _USUAL_WAIT = 5.0
 
+Post = Callable[[str, dict[str, Any], dict[str, str]], tuple[int, bytes]]
+"""Sends a JSON body with these headers, and gives the status and the content. Raises OSError if there is no answer."""
+
+
+def _post(address: str, body: dict[str, Any], headers: dict[str, str]) -> tuple[int, bytes]:
+    reply = requests.post(address, json=body, headers=headers, timeout=_PATIENCE, allow_redirects=False)
+    return reply.status_code, reply.content
+
 
 @dataclass(frozen=True)
 class Gemini:
     url: str
     model: str
     key: str = field(repr=False)
+    post: Post = _post
 
     def judge(self, questions: Sequence[Question]) -> dict[int, bool | None]:
         pairs = [
@@ -49,22 +58,20 @@ class Gemini:
         }
         address = f"{self.url.rstrip('/')}/v1beta/models/{self.model}:generateContent"
         try:
-            headers = {"x-goog-api-key": self.key}
-            reply = requests.post(address, json=body, headers=headers, timeout=_PATIENCE, allow_redirects=False)
-        except (requests.RequestException, UnicodeError) as error:  # its message may quote the key
+            status, content = self.post(address, body, {"x-goog-api-key": self.key})
+        except (OSError, UnicodeError) as error:  # its message may quote the key
             raise RerankerFailed(Problem.of("reranker.no_answer", provider=_NAME, error=type(error).__name__)) from None
-        if reply.status_code != 200:
-            raise self._refusal(reply)
+        if status != 200:
+            raise self._refusal(status, content)
         try:
-            return _answers(reply.json(), len(questions))
+            return _answers(json.loads(content), len(questions))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise RerankerFailed(Problem.of("reranker.wrong_form", provider=_NAME), 0) from None
 
-    def _refusal(self, reply: requests.Response) -> RerankerFailed:
-        status = reply.status_code
+    def _refusal(self, status: int, content: bytes) -> RerankerFailed:
         wait = _USUAL_WAIT if status == 429 or status >= 500 else None
         try:
-            error = reply.json()["error"]
+            error = json.loads(content)["error"]
             message = " ".join(str(error["message"]).replace(self.key, "…").split())[:200]
             details = error.get("details", [])
             if any("PerDay" in quota.get("quotaId", "") for some in details for quota in some.get("violations", [])):

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import msgspec
 
 from pricedawn.match.item import Item
-from pricedawn.match.reading import TitleReading, read
-from pricedawn.match.sizes import compare_sizes
+from pricedawn.match.titles.reading import TitleReading, read
+from pricedawn.match.titles.sizes import compare_sizes
 from pricedawn.model.gtin import Gtin
 from pricedawn.text.cases import case_in
 from pricedawn.text.tokens import fold

@@ -1,0 +1,1 @@
+"""Turn chances, barcodes and answers into matches."""

@@ -1,0 +1,33 @@
+"""Measure the precision of text matches on the market's own barcodes."""
+
+from typing import NamedTuple
+
+from pricedawn.match.links.rulings import judge_by_text
+from pricedawn.match.scoring.field import Field
+from pricedawn.match.scoring.scorer import Scores
+from pricedawn.match.search.listings import OUR_SHOP
+
+FEWEST_TO_MEASURE = 30
+
+
+class Precision(NamedTuple):
+    share_right: float | None  # None with too few pairs
+    pairs: int
+
+
+def measure_precision(field: Field, scores: Scores, threshold: float) -> Precision:
+    """Match the listings that have barcodes as if they had none, and count how many of those matches are right.
+
+    Each was scored by networks that never saw its label. Likely twins count as neither right nor wrong.
+    People's answers are no sample: they are asked about the hardest pairs.
+    """
+    pairs = field.pairs
+    accepted = judge_by_text(field, scores, scores.blind_chance, threshold).accepted
+    accepted &= field.listings.shops[pairs.titles] == OUR_SHOP
+    accepted &= (field.products.barcodes[pairs.titles] > 0) & (field.products.barcodes[pairs.listings] > 0)
+    counted = field.any_pair(accepted) & field.any_pair(pairs.found_by_text)
+    counted &= ~field.any_pair(scores.twin_chance >= 0.5)
+    count = int(counted.sum())
+    if count < FEWEST_TO_MEASURE:
+        return Precision(None, count)
+    return Precision(int((counted & field.same).sum()) / count, count)

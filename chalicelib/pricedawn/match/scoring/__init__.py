@@ -1,0 +1,1 @@
+"""Turn what was compared into a chance, with a shipped prior that adapts to the market."""

@@ -1,0 +1,166 @@
+"""Give each candidate its chance of being one product, in steps that each know more of the market."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pricedawn.match.arrays import Flags, Floats, Rows, chance_of
+from pricedawn.match.scoring.adapting import FOLDS, adapted_log_odds
+from pricedawn.match.scoring.contest import Contest
+from pricedawn.match.scoring.field import RULED_OUT, Field
+from pricedawn.match.scoring.habits import word_signals
+from pricedawn.match.scoring.network import Examples, Network, Signals, chance_despite_label
+from pricedawn.match.scoring.prices import Prices
+from pricedawn.match.scoring.prior import Prior
+from pricedawn.match.scoring.signals import mpns_are_real, title_signals
+from pricedawn.match.titles.evidence import CERTAIN
+
+HOPELESS = -6.5  # in log-odds: titles so unlike are not weighed further
+_HABIT_ROUNDS = 2
+_PAIRS_AT_ONCE = 1 << 16
+_SURE = 0.9
+_USUAL_TWIN_RATE = 0.05
+_SUPPOSED_PAIRS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scores:
+    """For each pair. A chance is that of its product and its listing."""
+
+    closeness: Floats  # log-odds of the two titles alone, blind to certain differences
+    chance: Floats  # given all that is known but the pair's own label
+    blind_chance: Floats  # as if the listing's shop showed no barcodes
+    twin_chance: Floats  # that the two are one product although their barcodes differ
+    dearest_word: Floats  # how much the market minds the loss of a word that one title lacks
+    prices: Prices
+    real_mpns: bool
+
+
+def score(field: Field, prior: Prior) -> Scores:
+    prices = Prices.of(field.listings, field.pairs)
+    closeness = closeness_of(field, prices, prior.alone)
+    rows = open_pairs(field, closeness)
+    scorer = Scorer(field.kept(rows), prices.kept(rows), closeness[rows])
+    chance = scorer.chances(scorer.strengths_alone, prior.contest)
+    for _ in range(_HABIT_ROUNDS):
+        table = prior.habits.table_of(scorer.habit_signals(chance))
+        chance = scorer.chances(scorer.with_certain_rules(prior.habits.log_odds(table)), prior.contest)
+    strengths = scorer.adapted_strengths(prior.habits, table, chance)
+    twin_chance = scorer.admit_products_not_ours(scorer.chances(strengths, prior.contest))
+    blind_chance, chance = scorer.adapted_chances(prior.contest, strengths)
+
+    def for_all_pairs(values: Floats) -> Floats:
+        spread = np.zeros(len(closeness), np.float32)
+        spread[rows] = values
+        return spread
+
+    candidates = scorer.field.of_pair
+    return Scores(
+        closeness=closeness,
+        chance=for_all_pairs(chance[candidates]),
+        blind_chance=for_all_pairs(blind_chance[candidates]),
+        twin_chance=for_all_pairs(twin_chance[candidates]),
+        dearest_word=for_all_pairs(table[:, prior.habits.signals.index("dearest_more")]),
+        prices=prices,
+        real_mpns=mpns_are_real(field.pairs),
+    )
+
+
+def closeness_of(field: Field, prices: Prices, network: Network) -> Floats:
+    real_mpns = mpns_are_real(field.pairs)
+    closeness = np.zeros(len(field.pairs), np.float32)
+    for start in range(0, len(closeness), _PAIRS_AT_ONCE):
+        part = slice(start, start + _PAIRS_AT_ONCE)
+        signals = title_signals(field.pairs.kept(part), real_mpns=real_mpns) | prices.kept(part).signals()
+        closeness[part] = network.log_odds(network.table_of(signals))
+    return closeness
+
+
+def open_pairs(field: Field, closeness: Floats) -> Rows:
+    """Give all pairs of the candidates that could be one product."""
+    is_open = ((field.best(closeness) > HOPELESS) | field.same) & ~field.ruled_out
+    return np.flatnonzero(is_open[field.of_pair])
+
+
+class Scorer:
+    """The steps of scoring, over the open candidates. A strength is the log-odds of one title against the listing."""
+
+    def __init__(self, field: Field, prices: Prices, closeness: Floats) -> None:
+        self.field = field
+        self.contest = Contest(field)
+        self._prices = prices
+        self._possible = field.pairs.differences & CERTAIN == 0
+        self.strengths_alone = self.with_certain_rules(closeness)
+        self._twin_rate = _USUAL_TWIN_RATE
+        # All listings of a product are in one fold, or one would give away another's label.
+        self._folds = (field.listings.corpus.fingerprints[field.listings_product] % FOLDS).astype(np.int64)
+
+    def with_certain_rules(self, strengths: Floats) -> Floats:
+        return np.where(self._possible, strengths, np.float32(RULED_OUT))
+
+    def chances(self, strengths: Floats, network: Network) -> Floats:
+        return chance_of(network.log_odds(network.table_of(self.contest.signals(strengths))))
+
+    def habit_signals(self, chance: Floats) -> Signals:
+        """Describe each pair by the market's habits, which its labels show, and its likely pairs where it has none."""
+        field = self.field
+        self._twin_rate = self._share_of_twins(chance)
+        belief = np.select([field.same, field.different], [1, self._despite_barcodes(chance)], chance)
+        belief = belief.astype(np.float32)[field.of_pair]
+        return (
+            title_signals(field.pairs, real_mpns=mpns_are_real(field.pairs))
+            | self._prices.signals()
+            | self._prices.habit_signals(belief)
+            | word_signals(field, belief, chance_of(self.strengths_alone + 2))
+        )
+
+    def adapted_strengths(self, network: Network, table: Floats, chance: Floats) -> Floats:
+        candidates = self.field.of_pair
+        labelled = self.field.labelled[candidates] & self._possible
+        examples = self._examples(table[labelled], candidates[labelled])
+        strengths = adapted_log_odds(
+            network, table, examples=examples, labelled=labelled, folds=self._folds[candidates]
+        )
+        return self.with_certain_rules(strengths)
+
+    def admit_products_not_ours(self, chance: Floats) -> Floats:
+        """Bring the products that we don't sell into the contest, and give each candidate's chance of being twins."""
+        field = self.field
+        twin_chance = self._despite_barcodes(chance)
+        likely = np.where(field.different, twin_chance, chance) > 1 / 3
+        self.contest.admit_products_not_ours(likely & field.is_ours & ~field.same)
+        return twin_chance
+
+    def adapted_chances(self, network: Network, strengths: Floats) -> tuple[Floats, Floats]:
+        """Give the chances with no heed to any label, and then those that heed the labels of rivals."""
+        field = self.field
+        blind = network.table_of(self.contest.signals(strengths))
+        informed = network.table_of(self.contest.signals(strengths, heed_labels=True))
+        labelled = field.labelled & field.is_ours
+        log_odds = adapted_log_odds(
+            network,
+            np.concatenate([blind, informed]),
+            examples=self._examples(blind[labelled], np.flatnonzero(labelled)),
+            labelled=np.concatenate([labelled, np.zeros_like(labelled)]),
+            folds=np.tile(self._folds, 2),
+        )
+        chances = chance_of(log_odds)
+        return chances[: len(field)], chances[len(field) :]
+
+    def _examples(self, table: Floats, candidates: Rows) -> Examples:
+        missed = self.field.could_be_twins[candidates] * np.float32(self._twin_rate)
+        weights = np.ones(len(candidates), np.float32)
+        return Examples(table=table, same=self.field.same[candidates], missed=missed, weights=weights)
+
+    def _despite_barcodes(self, chance: Floats) -> Floats:
+        return chance_despite_label(chance, self._twin_rate) * self.field.could_be_twins
+
+    def _share_of_twins(self, chance: Floats) -> float:
+        """Estimate how often one product has two barcodes here, from the pairs of which the text leaves no doubt."""
+        field = self.field
+        sure: Flags = field.any_pair((field.pairs.column("lost_more") == 0) & (field.pairs.differences == 0))
+        sure &= chance > _SURE
+        twins = (sure & field.could_be_twins).sum()
+        return float(
+            (twins + _USUAL_TWIN_RATE * _SUPPOSED_PAIRS) / (twins + (sure & field.same).sum() + _SUPPOSED_PAIRS)
+        )

@@ -1,0 +1,1 @@
+"""Find the pairs of listings that are worth comparing, and compare them."""
