@@ -22,7 +22,7 @@ def test_two_barcodes_are_twins_only_if_the_titles_say_the_same():
     ours = {"title": BRUMA, "gtin": gtin(1)}
     twin = one(ours, {"title": "BRUMA Aurora Eau de Parfum 50ml", "gtin": gtin(2)})
     assert (twin.kind, twin.method) == ("identical", "twin")
-    likely = one(ours, {"title": f"Perfume {BRUMA}", "gtin": gtin(2)})
+    likely = one(ours, {"title": f"{BRUMA} Woman", "gtin": gtin(2)})
     assert (likely.kind, likely.reasons, likely.review) == ("similar", ("barcode",), True)
 
 

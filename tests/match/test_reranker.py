@@ -100,7 +100,7 @@ def test_a_changed_title_is_a_new_question(doubtful, server):
 
 def test_it_never_overrules_a_barcode_a_size_or_a_person(doubtful, server):
     market = doubtful(gtin=gtin(1))
-    market.stock("barcode", OURS, gtin=gtin(2))
+    market.stock("barcode", THEIRS, gtin=gtin(2))
     market.stock("size", OURS.replace("200", "500"))
     decide(market.context, market.site(), "o", "A", same=False)
     assert {offer for _, offer in market.match()} == {"barcode", "size"}

@@ -25,7 +25,7 @@ def test_a_supplier_is_never_a_rival(buyer):
 def test_a_no_hides_a_supply_only_until_the_offers_barcode_is_corrected(buyer):
     shop = buyer(bruma())
     header = "sku,title,ean,price"
-    shop.send_list(f"S1,Bruma EDP 50 ml,{gtin(7)},25000", header=header)
+    shop.send_list(f"S1,Bruma EDP 50 ml Woman,{gtin(7)},25000", header=header)
     assert shop.opportunities() == []
     andes = find_site(shop.context, "andes")
     [offer] = shop.context.store.query(OFFERS, andes.key)
