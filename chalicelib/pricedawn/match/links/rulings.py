@@ -72,7 +72,7 @@ def rule(field: Field, scores: Scores, threshold: float) -> Rulings:
     # Shops put a product's barcode on its tester, its decant and its multipack too.
     borrowed = ours & one_barcode & ~sure & ~refused
 
-    text = judge_by_text(field, scores, scores.chance, threshold)
+    text = judge_by_text(field, scores, scores.chance * ~refused, threshold)
     is_open = ~field.labelled[field.of_pair] & ~one_barcode & ~refused
     identical = sure | (ours & is_open & text.by_mpn & ~_taken(field, sure))
     identical |= ours & is_open & text.accepted & ~_taken(field, identical)
