@@ -56,13 +56,7 @@ def differences(
     if not codes.same_mpn and codes.same < SURE_CODE and _other_letter(ours, theirs):
         found.add(Difference.MODEL)
     if max(codes.same, codes.partial) >= SURE_CODE or codes.same_mpn:
-        # The maker's code outranks the words that shops put around it.
-        found -= {Difference.REFILL, Difference.VARIANT}
-        if "bare" in first.variants ^ second.variants:  # a body alone has the code of its kit
-            found.add(Difference.VARIANT)
-        if codes.same_mpn or not (first.extras or second.extras):
-            found.discard(Difference.SET)
-        return found
+        return _despite_a_shared_code(found, first, second, codes)
     if _adds(first.extras, our_side) != _adds(second.extras, their_side) and "set" not in first.forms & second.forms:
         found.add(Difference.SET)
     if _other_variant(ours, theirs, our_side, their_side) or (
@@ -74,6 +68,18 @@ def differences(
     if codes.other_number > codes.same or (numbered and _other_number(our_side, their_side)):
         found.add(Difference.MODEL)
     return found
+
+
+def _despite_a_shared_code(
+    found: set[Difference], first: Phrasing, second: Phrasing, codes: CodeEvidence
+) -> set[Difference]:
+    """Keep the differences that still count. The maker's code outranks the words that shops put around it."""
+    kept = found - {Difference.REFILL, Difference.VARIANT}
+    if "bare" in first.variants ^ second.variants:  # a body alone has the code of its kit
+        kept.add(Difference.VARIANT)
+    if codes.same_mpn or not (first.extras or second.extras):
+        kept.discard(Difference.SET)
+    return kept
 
 
 def _other_variant(ours: TitleReading, theirs: TitleReading, our_side: Side, their_side: Side) -> bool:
