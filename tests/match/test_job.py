@@ -12,7 +12,7 @@ from pricedawn.jobs.matching.whole_market import match_whole_market
 from pricedawn.jobs.pipeline import REPORT, STEPS
 from pricedawn.jobs.pricing.market import currencies_without_rate, load_market
 from pricedawn.jobs.review.decisions import decide, undo
-from pricedawn.jobs.review.queue import review_queue
+from pricedawn.jobs.review.questions import review_queue
 from pricedawn.store.file_names import MATCHING_MEMORY
 from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import gtin

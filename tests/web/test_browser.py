@@ -46,8 +46,8 @@ def test_a_review_on_a_phone(context, url, phone, server, tmp_path):
 
     phone.goto(entry_link(context, url, Role.EDITOR))
     ours, theirs = (photo.bounding_box() for photo in phone.locator(".photo img").all())
-    assert ours["y"] == theirs["y"]
-    assert ours["x"] + ours["width"] < theirs["x"]
+    assert ours["x"] == theirs["x"]
+    assert ours["y"] + ours["height"] < theirs["y"]
     assert fits(phone)
     with phone.expect_popup() as opened:
         phone.get_by_role("link", name="See their page").click()
@@ -58,10 +58,10 @@ def test_a_review_on_a_phone(context, url, phone, server, tmp_path):
     )
 
     phone.get_by_role("button", name="The same", exact=True).click()
-    expect(phone.get_by_role("heading")).to_have_text("Nothing to review")
+    expect(phone.locator("#banner")).to_contain_text("Saved as the same")
     assert market.compare().verdict is Verdict.LOSE
     phone.get_by_role("button", name="Undo").click()
-    expect(phone.get_by_role("heading")).to_have_text("The same product?")
+    expect(phone.locator("#banner")).to_contain_text("Undone")
     assert market.compare().verdict is Verdict.UNKNOWN
 
 

@@ -8,6 +8,7 @@ from pricedawn.jobs.review import worklists
 from pricedawn.model.access import Role
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.offer import Doubt
+from pricedawn.web.rendering import review_script
 from tests.support.web import multipart, screen
 
 DOUBTFUL = {"kind": "similar", "method": "text", "score": 0.8, "review": True, "reasons": ("size",)}
@@ -16,6 +17,10 @@ MARKUP = '"><script>alert(1)</script><img src=x onerror=alert(1)>'
 
 def editing(market, page):
     return screen(market.context, Role.EDITOR, page)
+
+
+def asked(page):
+    return page.tree.xpath("//form[@class='candidate']/input[@name='sku']/@value")
 
 
 def skus(context):
@@ -31,7 +36,7 @@ def test_a_review_shows_both_listings_and_its_answer_decides_the_verdict(market)
     page = page.press("The same")
     assert "Nothing to review" in page.text
     assert market.compare().verdict is Verdict.LOSE
-    assert "1 of 1" in page.press("Undo").text
+    assert "1 pair is not sure yet" in page.press("Undo").text
     assert market.compare().verdict is Verdict.UNKNOWN
 
 
@@ -39,18 +44,18 @@ def test_a_skipped_pair_stays_in_the_queue(market):
     market.see("lila", "9000", match=DOUBTFUL)
     market.see("lila", "9000", sku="B", match=DOUBTFUL)
     page = editing(market, "review").follow("Skip")
-    assert "SKU A" in page.text
-    assert "SKU B" in page.press("Not the same").text
+    assert asked(page) == ["A"]
+    assert asked(page.press("Not the same")) == ["B"]
 
 
 def test_a_queue_that_is_slow_to_find_is_kept_yet_shows_each_answer(market, clock, monkeypatch):
-    real, calls = worklists.review_queue, []
+    real, calls = worklists.find_questions, []
 
     def slow(*args):
         calls.append(clock.advance(seconds=10))
         return real(*args)
 
-    monkeypatch.setattr(worklists, "review_queue", slow)
+    monkeypatch.setattr(worklists, "find_questions", slow)
     market.see("lila", "9000", sku="B", match=DOUBTFUL)
     page = editing(market, "review").press("The same")
     assert "Nothing to review" in page.text
@@ -59,6 +64,58 @@ def test_a_queue_that_is_slow_to_find_is_kept_yet_shows_each_answer(market, cloc
     clock.advance(hours=1)
     editing(market, "review")
     assert len(calls) == 2
+
+
+def test_an_undone_pair_returns_to_a_list_that_was_kept_without_it(market, clock, monkeypatch):
+    market.see("lila", "9000", match=DOUBTFUL)
+    editing(market, "review").press("Not the same")
+    real = worklists.find_questions
+    monkeypatch.setattr(worklists, "find_questions", lambda *args: (clock.advance(seconds=10), real(*args))[1])
+    assert asked(editing(market, "review")) == []
+    assert "Undone. “" in editing(market, "decisions").press("Undo").text
+    assert asked(editing(market, "review")) == ["A"]
+
+
+def test_what_turns_a_verdict_is_asked_first_and_a_product_with_no_price_never(market, tmp_path):
+    (tmp_path / "catalog.csv").write_text("sku,title,price\nA,Bruma,10000\nB,Sal,20000\nC,Crema,\n")
+    market.see("faro", "15000", sku="B")
+    market.see("lila", "16000", sku="B", match=DOUBTFUL)
+    market.see("lila", "9000", sku="C", match=DOUBTFUL)
+    market.see("lila", "9000", match=DOUBTFUL)
+    market.see("faro", "11000", match=DOUBTFUL)
+    page = editing(market, "review")
+    assert asked(page) == ["A", "A", "B"]
+    assert "If the same: Unknown → Lose" in page.text
+    assert "If the same: Unknown → Win" in page.text
+    assert "The verdict stays either way" in page.text
+    assert asked(page.press("The same")) == ["A", "B"]
+
+
+def test_a_text_match_that_sets_the_best_price_can_be_checked(market):
+    by_text = {"method": "text", "score": 0.95}
+    market.see("lila", "9000", match=by_text)
+    market.see("lila", "19000", sku="B", match=by_text)
+    market.see("faro", "18000", sku="B")
+    page = editing(market, "review").follow("Check matches by text")
+    assert asked(page) == ["A"]
+    assert "If not: Lose → Unknown" in page.text
+    page = page.press("Not the same")
+    assert market.compare().verdict is Verdict.UNKNOWN
+    assert asked(page.press("Undo")) == ["A"]
+
+
+def test_a_second_editor_is_told_of_the_first_answer_and_a_stale_undo_leaves_it(market, clock):
+    market.see("lila", "9000", match=DOUBTFUL, title="Bruma 80")
+    first, second = editing(market, "review"), editing(market, "review")
+    first = first.press("The same")
+    assert "Saved as the same product. “Bruma 80” at lila, for SKU A." in first.text
+    second = second.press("Not the same")
+    assert "already been answered as the same" in second.text
+    assert market.compare().verdict is Verdict.LOSE
+    clock.advance(seconds=5)
+    second.press("Undo").press("Not the same")
+    assert "already been answered as not the same" in first.press("Undo").text
+    assert asked(editing(market, "review")) == []
 
 
 def test_a_shops_text_and_addresses_never_become_markup(market):
@@ -71,7 +128,8 @@ def test_a_shops_text_and_addresses_never_become_markup(market):
     pages.append(pages[-1].press("The price is right"))
     for page in pages:
         assert MARKUP in page.tree.text_content()
-        assert not page.tree.xpath("//script | //img | //@onerror | //@*[starts-with(., 'javascript')]")
+        assert not page.tree.xpath("//img | //@onerror | //@*[starts-with(., 'javascript')]")
+        assert set(page.tree.xpath("//script/text()")) <= {review_script()}
 
 
 def test_a_doubt_is_cleared_and_restored(market):

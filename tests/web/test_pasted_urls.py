@@ -96,7 +96,7 @@ def test_variants_that_nothing_tells_apart_go_to_review(desk):
     desk.night()
     assert desk.best("A") is None
     review = desk.page().follow("Say which listing")
-    assert "1 of 2" in review.text
+    assert "2 pairs are not sure yet" in review.text
     assert "Nothing to review" in review.press("The same").text
     desk.night()
     assert desk.best("A") == 9000
@@ -210,3 +210,36 @@ def test_an_address_typed_with_no_scheme_is_read_where_the_site_answers(desk):
 def test_only_a_guessed_or_plain_origin_gives_way_to_the_sites_own(context, typed, kept):
     screen(context, Role.EDITOR, "urls").press("Add", product="A", url=typed)
     assert [item.url for item in context.store.scan(PASTED_URLS)] == [kept]
+
+
+def test_the_same_url_again_is_not_called_added(desk):
+    desk.paste("A", "/p")
+    page = desk.paste("A", "/p?PHPSESSID=abc&utm_source=ad")
+    assert "changed nothing" in page.text
+    assert "Added." not in page.text
+    assert desk.pasted() == [("A", "/p")]
+
+
+def test_a_listing_that_is_another_products_brings_a_warning(desk):
+    desk.night()
+    assert "also matched" not in desk.paste("A", "/listed").text
+    assert "is also matched to our SKU A" in desk.paste("007", "/listed").text
+
+
+@pytest.mark.parametrize(("price", "warned"), [("12000", True), ("8000", False)])
+def test_a_cheaper_listing_of_the_same_rival_brings_a_warning(desk, price, warned):
+    desk.shop.replies["/p"] = product_page("P", price)
+    desk.paste("A", "/listed")
+    desk.paste("A", "/p")
+    desk.night()
+    assert ("“Producto L” is matched too" in desk.paste("A", "/p").text) is warned
+
+
+@pytest.mark.parametrize(
+    ("path", "warned"), [("/es-mx/p", True), ("/mx/p", True), ("/es-cl/p", False), ("/en/p", False), ("/p", False)]
+)
+def test_a_page_of_another_country_is_called_so(workspace, catalog, path, warned):
+    context = workspace(shop='country = "CL"\nlanguage = "en"')
+    page = screen(context, Role.EDITOR, "urls").press("Add", product="A", url=f"https://lila.example{path}")
+    assert ("another country (MX)" in page.text) is warned
+    assert ("Another country" in page.text) is warned

@@ -21,6 +21,7 @@ class PastedState(StrEnum):
     TO_REVIEW = "to_review"
     UNKNOWN_PRODUCT = "unknown_product"
     FORBIDDEN = "forbidden"
+    OTHER_COUNTRY = "other_country"
     GONE = "gone"
     FAILING = "failing"
     NO_OFFER = "no_offer"
@@ -40,3 +41,11 @@ class Refusal(StrEnum):
     NO_COLUMNS = "no_columns"
     TOO_MANY = "too_many"
     BROKEN_ROW = "broken_row"
+
+
+class PasteRisk(StrEnum):
+    """Why a pasted URL that was taken may not do what the editor expects."""
+
+    OTHER_PRODUCT = "other_product"  # its listing is matched to another of our products too
+    OTHER_LISTING = "other_listing"  # another listing of that rival still decides
+    OTHER_COUNTRY = "other_country"

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
+from pricedawn.model.access import Pair
+from pricedawn.model.comparison import Verdict
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.match import Match
 from pricedawn.model.offer import Offer
@@ -30,3 +33,35 @@ class DoubtfulPair:
     site_name: str
     offer: Offer
     match: Match
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PairQuestion:
+    """Is this offer that product? The verdicts are None where they were not worked out, as for a supplier's offer."""
+
+    product: Product
+    site_name: str
+    offer: Offer
+    match: Match | None = None  # None for a pasted URL that doesn't say which offer it means
+    verdict: Verdict | None = None
+    verdict_after_yes: Verdict | None = None
+    verdict_after_no: Verdict | None = None
+
+    @property
+    def pair(self) -> Pair:
+        return Pair(self.offer.site, self.offer.external_id, self.product.sku)
+
+    @property
+    def yes_turns_verdict(self) -> bool:
+        return self.verdict_after_yes is not self.verdict
+
+    @property
+    def no_turns_verdict(self) -> bool:
+        return self.verdict_after_no is not self.verdict
+
+
+class QuestionList(StrEnum):
+    """The two lists of pairs that people are asked about."""
+
+    WAITING = "review"  # the matcher is not sure
+    TEXT_MATCHES = "text-matches"  # it is sure by the text alone, and the offer sets the best rival price

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from pricedawn.report.rendering import policy_hash
-from pricedawn.web.rendering import style_sheet
+from pricedawn.web.rendering import review_script, style_sheet
 
 _HTML = "text/html; charset=utf-8"
 _ALLOW_NOTHING = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
@@ -23,8 +23,19 @@ PRIVATE_HEADERS = {
 @cache
 def page_headers() -> dict[str, str]:
     """Give the headers of our own pages. No script runs, and the browser may load photos from the shops."""
+    return _html_headers(_allowed_on_pages())
+
+
+@cache
+def review_headers() -> dict[str, str]:
+    """Give the headers of the review page. Its own script runs, and may talk to us alone."""
+    script = policy_hash(review_script())
+    return _html_headers(f"{_allowed_on_pages()}; script-src 'sha256-{script}'; connect-src 'self'")
+
+
+def _allowed_on_pages() -> str:
     style = policy_hash(style_sheet())
-    return _html_headers(f"style-src 'sha256-{style}'; img-src data: https: http:; form-action 'self'")
+    return f"style-src 'sha256-{style}'; img-src data: https: http:; form-action 'self'"
 
 
 def report_headers(report: bytes) -> dict[str, str]:

@@ -30,6 +30,10 @@ def style_sheet() -> str:
     return template_source(__package__, "style.css")
 
 
+def review_script() -> str:
+    return template_source(__package__, "review.js")
+
+
 @cache
 def _with_page_texts(words: Wording) -> Wording:
     both = copy.copy(words)
@@ -42,4 +46,5 @@ def _environment() -> Environment:
     language_names = {language: texts_in(__package__, language)["language.name"] for language in LANGUAGES}
     environment = template_environment(__package__)
     environment.globals.update(style=Markup(style_sheet()), title_pieces=title_pieces, language_names=language_names)
+    environment.globals.update(review_script=Markup(review_script()))
     return environment

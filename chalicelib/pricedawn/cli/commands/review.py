@@ -14,7 +14,7 @@ from pricedawn.language.errors import UserError
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
     from pricedawn.model.product import Product
-    from pricedawn.model.review import DoubtfulPair
+    from pricedawn.model.review import PairQuestion
 
 commands = typer.Typer()
 
@@ -36,12 +36,16 @@ def review(
         tuple[str, str, str] | None, typer.Option(metavar="SITE OFFER SKU", help="Forget one decision.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="List, one record a line, and ask nothing.")] = False,
+    text_matches: Annotated[
+        bool, typer.Option("--text-matches", help="Check the matches by text that set a best rival price instead.")
+    ] = False,
 ) -> None:
     """Say yes or no to doubtful matches, the most valuable first. A decision beats every score."""
     from pricedawn.jobs.catalog.loading import load_catalog
     from pricedawn.jobs.matching.all_sites import match_all
-    from pricedawn.jobs.review.queue import review_queue
+    from pricedawn.jobs.review.questions import review_queue
     from pricedawn.jobs.review.spreadsheet import review_record
+    from pricedawn.model.review import QuestionList
 
     chosen_options = [option for option in (export, answers, decided, undo) if option]
     if len(chosen_options) > 1:
@@ -59,7 +63,8 @@ def review(
         _take_answers(context, products, answers)
         return
     match_all(context, products, skip_rerank=True)
-    pairs = review_queue(context, products, limit)
+    name = QuestionList.TEXT_MATCHES if text_matches else QuestionList.WAITING
+    pairs = review_queue(context, products, limit, name=name)
     records = [review_record(pair, context.settings.shop.currency) for pair in pairs]
     if export:
         _export(records, export)
@@ -69,9 +74,9 @@ def review(
         _ask_about(context, pairs)
 
 
-def _ask_about(context: "Context", pairs: Sequence["DoubtfulPair"]) -> None:
+def _ask_about(context: "Context", pairs: Sequence["PairQuestion"]) -> None:
     """Show one pair after another, and record each answer at once."""
-    from pricedawn.jobs.review.decisions import decide, undo
+    from pricedawn.jobs.review.decisions import decide_unless_answered, undo
     from pricedawn.jobs.sites import load_sites
 
     if not pairs:
@@ -79,6 +84,7 @@ def _ask_about(context: "Context", pairs: Sequence["DoubtfulPair"]) -> None:
         return
     sites = {site.key: site for site in load_sites(context)}
     answered_places: list[int] = []
+    answered_by_others: set[int] = set()
     place = 0
     while place < len(pairs):
         say(f"\n{place + 1} of {len(pairs)}")
@@ -89,15 +95,19 @@ def _ask_about(context: "Context", pairs: Sequence["DoubtfulPair"]) -> None:
         if answer == "skip":
             place += 1
         elif answer in ("yes", "no"):
-            match = pairs[place].match
-            decide(context, sites[match.site], match.offer_id, match.sku, same=answer == "yes")
-            answered_places.append(place)
+            question = pairs[place]
+            earlier = decide_unless_answered(context, question.offer, question.product.sku, same=answer == "yes")
+            if earlier:
+                answered_by_others.add(place)
+                say(f"Someone has already answered {'yes' if earlier.same else 'no'}, and that answer stays.")
+            else:
+                answered_places.append(place)
             place += 1
         elif answer == "undo" and answered_places:
             place = answered_places.pop()
-            match = pairs[place].match
-            undo(context, sites[match.site], match.offer_id, match.sku)
-    say(f"\nDecided: {len(answered_places)}. Left: {len(pairs) - len(answered_places)}.")
+            pair = pairs[place].pair
+            undo(context, sites[pair.site], pair.offer_id, pair.sku)
+    say(f"\nDecided: {len(answered_places)}. Left: {len(pairs) - len(answered_places) - len(answered_by_others)}.")
 
 
 def _read_answer() -> str:
@@ -118,7 +128,7 @@ def _read_answer() -> str:
             return known[word]
 
 
-def _show_pair(pair: "DoubtfulPair", currency: str) -> None:
+def _show_pair(pair: "PairQuestion", currency: str) -> None:
     ours = pair.product
     theirs = pair.offer
     rows = [
@@ -131,8 +141,14 @@ def _show_pair(pair: "DoubtfulPair", currency: str) -> None:
     filled_rows = [(label, our_cell, their_cell) for label, our_cell, their_cell in rows if our_cell or their_cell]
     print_table(["", f"Ours ({ours.sku})", pair.site_name], filled_rows)
     say(theirs.url)
+    if pair.yes_turns_verdict:
+        say(f"A yes turns the verdict from {pair.verdict} to {pair.verdict_after_yes}.")
+    if pair.no_turns_verdict:
+        say(f"A no turns the verdict from {pair.verdict} to {pair.verdict_after_no}.")
+    if not pair.match:
+        return
     if pair.match.reasons:
-        say(f"One barcode, but they differ in: {', '.join(pair.match.reasons)}.")
+        say(f"They differ in: {', '.join(pair.match.reasons)}.")
     else:
         components = ", ".join(f"{name} {value:.2f}" for name, value in pair.match.components.items())
         say(f"Score {pair.match.score:.2f}: {components}.")
@@ -159,8 +175,9 @@ def _export(records: Sequence[dict[str, object]], path: Path) -> None:
 
 def _take_answers(context: "Context", products: Sequence["Product"], path: Path) -> None:
     from pricedawn.jobs.review.spreadsheet import take_answers
+    from pricedawn.jobs.user_files import read_named_file
 
-    outcome = take_answers(context, products, path.read_bytes(), str(path))
+    outcome = take_answers(context, products, read_named_file(path), str(path))
     say(f"Yes: {outcome.counts['yes']}. No: {outcome.counts['no']}. Undone: {outcome.counts['undo']}.")
     for problem in outcome.problems:
         warn(str(problem))

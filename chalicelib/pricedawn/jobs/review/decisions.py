@@ -1,38 +1,66 @@
 """Record, undo and list people's answers to "is this offer our product?"."""
 
+from pricedawn.compare.still_holds import decision_in_force
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.review.kept_lists import forget_list_that_lacks
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
+from pricedawn.model.access import Pair
 from pricedawn.model.match import Match, MatchKind, MatchMethod
-from pricedawn.model.review import Decision
+from pricedawn.model.offer import Offer
+from pricedawn.model.review import Decision, QuestionList
 from pricedawn.store.tables.matches import DECISIONS, MATCHES, pair_key
 from pricedawn.store.tables.offers import OFFERS
 
 
+class _AlreadyAnswered(Exception):
+    def __init__(self, decision: Decision) -> None:
+        super().__init__(decision)
+        self.decision = decision
+
+
 def decide(context: Context, site: Site, offer_id: str, sku: str, same: bool) -> None:
-    """Record that the offer is, or is not, the product. The matches show it at once."""
-    store = context.store
-    key = pair_key(offer_id, sku)
-    offer = store.get(OFFERS, site.key, offer_id)
+    """Record that the offer is, or is not, the product, in place of any earlier answer. The matches show it at once."""
+    offer = context.store.get(OFFERS, site.key, offer_id)
     if not offer:
         raise UserError(Problem.of("review.no_offer", site_name=site.name, offer_id=offer_id))
-    earlier = store.get(DECISIONS, site.key, key)
-    displaced = earlier.displaced if earlier else store.get(MATCHES, site.key, key)
-    decision = Decision(
-        site=site.key,
-        offer_id=offer_id,
-        sku=sku,
-        same=same,
-        decided_at=context.clock.now(),
-        offer_gtin=offer.gtin,
-        displaced=displaced,
-    )
-    store.put(DECISIONS, [decision])
+    _record(context, offer, sku, same=same, overrule=True)
+
+
+def decide_unless_answered(context: Context, offer: Offer, sku: str, *, same: bool) -> Decision | None:
+    """Record an answer as `decide` does. If the pair already has one, change nothing and return that one."""
+    try:
+        _record(context, offer, sku, same=same, overrule=False)
+    except _AlreadyAnswered as answered:
+        return answered.decision
+    return None
+
+
+def _record(context: Context, offer: Offer, sku: str, *, same: bool, overrule: bool) -> None:
+    store = context.store
+    key = pair_key(offer.external_id, sku)
+    match = store.get(MATCHES, offer.site, key)
+
+    def new_decision(earlier: Decision | None) -> Decision:
+        in_force = decision_in_force(earlier, offer.gtin)
+        if in_force and not overrule:
+            raise _AlreadyAnswered(in_force)
+        return Decision(
+            site=offer.site,
+            offer_id=offer.external_id,
+            sku=sku,
+            same=same,
+            decided_at=context.clock.now(),
+            offer_gtin=offer.gtin,
+            displaced=earlier.displaced if earlier else match,
+        )
+
+    decision = store.update(DECISIONS, offer.site, key, new_decision)
     if same:
         store.put(MATCHES, [_match_made_by(decision)])
     else:
-        store.delete(MATCHES, site.key, [key])
+        store.delete(MATCHES, offer.site, [key])
 
 
 def undo(context: Context, site: Site, offer_id: str, sku: str) -> bool:
@@ -44,6 +72,8 @@ def undo(context: Context, site: Site, offer_id: str, sku: str) -> bool:
         return False
     if decision.displaced:
         store.put(MATCHES, [decision.displaced])
+        its_list = QuestionList.WAITING if decision.displaced.review else QuestionList.TEXT_MATCHES
+        forget_list_that_lacks(context, its_list, Pair(site.key, offer_id, sku))
     else:
         store.delete(MATCHES, site.key, [key])
     store.delete(DECISIONS, site.key, [key])

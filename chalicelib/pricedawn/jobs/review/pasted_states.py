@@ -7,6 +7,7 @@ from functools import cache
 from pricedawn.compare.still_holds import decision_in_force
 from pricedawn.fetch.robots import Robots
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.review.paste_warnings import foreign_country_of
 from pricedawn.jobs.review.pasted_matches import Landing, find_landings
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.model.address import origin_of
@@ -57,6 +58,8 @@ def _statuses_of_site(context: Context, site: Site, products: Mapping[str, Produ
             state = PastedState.UNKNOWN_PRODUCT
         elif not robots_allow(pasted.url):
             state = PastedState.FORBIDDEN
+        elif not _was_read(landings.get(pasted.url)) and foreign_country_of(context, site, pasted.url):
+            state = PastedState.OTHER_COUNTRY
         elif page_trouble:
             state = page_trouble
         else:
@@ -64,6 +67,10 @@ def _statuses_of_site(context: Context, site: Site, products: Mapping[str, Produ
             state, shown = _state_by_decisions(pasted.sku, its_offers, decisions)
         product = products.get(pasted.sku)
         yield PastedStatus(pasted=pasted, site_name=site.name, product=product, state=state, offers=shown)
+
+
+def _was_read(landing: Landing | None) -> bool:
+    return landing is not None and bool(landing.offers)
 
 
 def _offer_ids(pasted: PastedUrl) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from urllib.parse import urlsplit
 
@@ -12,15 +12,17 @@ from pricedawn.formats.table.vocabulary import column_names, is_blank, phrase_ke
 from pricedawn.jobs.catalog.product_finder import ProductFinder
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.review.decisions import undo
+from pricedawn.jobs.review.paste_warnings import PasteWarning, warnings_about
 from pricedawn.jobs.review.pasted_matches import link_pasted
 from pricedawn.jobs.sites import Site, load_sites
-from pricedawn.model.address import Scope, origin_of
+from pricedawn.model.address import Scope, is_web_address, origin_of
 from pricedawn.model.page import GivenPage, page_key
 from pricedawn.model.pasted import PastedUrl, Refusal
 from pricedawn.model.product import Product
 from pricedawn.store.tables.matches import DECISIONS, pair_key
 from pricedawn.store.tables.pages import GIVEN_PAGES
 from pricedawn.store.tables.web import PASTED_URLS
+from pricedawn.text.address_marks import without_marks
 from pricedawn.text.cart_addresses import is_cart_address
 from pricedawn.text.urls import clean_url
 
@@ -28,7 +30,6 @@ MAX_URLS = 5000
 """The most that one spreadsheet may hold."""
 
 _LINKED_AT_ONCE = 20  # more would keep the editor waiting, and the next report links them anyway
-_TRACKING = re.compile(r"(utm_\w+|gclid|gbraid|wbraid|gad_\w+|fbclid|msclkid|srsltid|_pos|_sid|_ss|_psq)=", re.I)
 _ADDRESS = re.compile(r"(https?://|([\w-]+\.)+\w+(:\d+)?/)\S+", re.IGNORECASE)
 _PRODUCT_FIELDS = ("sku", "gtin", "title")
 
@@ -51,8 +52,10 @@ class RefusedPaste:
 
 @dataclass(frozen=True)
 class PasteOutcome:
-    taken: int
+    taken: int  # the new ones
     refused: list[RefusedPaste]
+    known: int = 0  # those that had been pasted before, which changed nothing
+    warnings: list[PasteWarning] = field(default_factory=list)
 
 
 def paste_urls(context: Context, products: Sequence[Product], pastes: Iterable[Paste]) -> PasteOutcome:
@@ -71,6 +74,8 @@ def paste_urls(context: Context, products: Sequence[Product], pastes: Iterable[P
             refused.append(checked)
         else:
             taken[PASTED_URLS.key(checked)] = checked
+    added = 0
+    warnings: list[PasteWarning] = []
     for site in sites:
         of_site = {key: pasted for (site_key, key), pasted in taken.items() if site_key == site.key}
         known = store.get_many(PASTED_URLS, site.key, of_site)  # last week's sheet again must not overrule a review
@@ -79,7 +84,10 @@ def paste_urls(context: Context, products: Sequence[Product], pastes: Iterable[P
         store.put(PASTED_URLS, new)
         if len(taken) <= _LINKED_AT_ONCE:
             link_pasted(context, site, new, products=finder.by_sku)
-    return PasteOutcome(len(taken), refused)
+        added += len(new)
+        as_linked = store.get_many(PASTED_URLS, site.key, of_site)
+        warnings += warnings_about(context, site, list(as_linked.values()))
+    return PasteOutcome(taken=added, refused=refused, known=len(taken) - added, warnings=warnings)
 
 
 def paste_sheet(context: Context, products: Sequence[Product], file_name: str, content: bytes) -> PasteOutcome:
@@ -87,7 +95,7 @@ def paste_sheet(context: Context, products: Sequence[Product], file_name: str, c
 
     Raises UserError if the file is no table.
     """
-    headers = [name for field in (*_PRODUCT_FIELDS, "url") for name in column_names()[field]]
+    headers = [name for kind in (*_PRODUCT_FIELDS, "url") for name in column_names()[kind]]
     table = read_table(content, file_name, headers)
     pastes = list(_pastes_in(table))
     if not pastes:
@@ -97,7 +105,7 @@ def paste_sheet(context: Context, products: Sequence[Product], file_name: str, c
     outcome = paste_urls(context, products, pastes)
     broken_rows = [RefusedPaste(Refusal.BROKEN_ROW, row=problem.row) for problem in table.problems if problem.row]
     refused = sorted([*outcome.refused, *broken_rows], key=lambda paste: paste.row or 0)
-    return PasteOutcome(outcome.taken, refused)
+    return replace(outcome, refused=refused)
 
 
 def remove_url(context: Context, site_key: str, url: str, sku: str) -> None:
@@ -109,6 +117,8 @@ def remove_url(context: Context, site_key: str, url: str, sku: str) -> None:
     if not site or not address:
         return
     page = page_key(address)
+    if not store.get(PASTED_URLS, site.key, pair_key(page, sku)):  # an old one may have been stored with its marks
+        page = page_key(without_marks(address))
     pasted = store.get(PASTED_URLS, site.key, pair_key(page, sku))
     if not pasted:
         return
@@ -159,14 +169,12 @@ def _address_without_tracking(text: str) -> str | None:
     text = text.strip()
     if not _ADDRESS.fullmatch(text):
         return None
-    if not text.lower().startswith(("http://", "https://")):
+    if not is_web_address(text):
         text = f"https://{text}"
     url = clean_url(text)
     if not url:
         return None
-    page, _, query = url.partition("?")
-    kept = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
-    return f"{page}?{kept}" if kept else page
+    return without_marks(url)
 
 
 def _pastes_in(table: FileTable) -> Iterator[Paste]:
@@ -196,8 +204,8 @@ def _product_column(table: FileTable, columns: Sequence[int]) -> int:
     by_header: dict[str, int] = {}
     for column in columns:
         by_header.setdefault(phrase_key(without_note(table.header[column])), column)
-    for field in _PRODUCT_FIELDS:
-        for name in column_names()[field]:
+    for kind in _PRODUCT_FIELDS:
+        for name in column_names()[kind]:
             if phrase_key(name) in by_header:
                 return by_header[phrase_key(name)]
     return columns[0]

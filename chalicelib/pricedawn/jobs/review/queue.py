@@ -1,4 +1,4 @@
-"""List the matches that need a second opinion, the most valuable answer first."""
+"""Read chosen matches with both of their sides, the most sales at stake first."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,11 +12,6 @@ from pricedawn.model.product import Product
 from pricedawn.model.review import DoubtfulPair
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS
-
-
-def review_queue(context: Context, products: Sequence[Product], limit: int | None = None) -> list[DoubtfulPair]:
-    """List the pairs that a person should look at."""
-    return most_valuable_pairs(context, products, lambda match: match.review)[:limit]
 
 
 def most_valuable_pairs(

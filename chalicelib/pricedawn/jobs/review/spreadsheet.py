@@ -15,7 +15,7 @@ from pricedawn.language.problem import Problem
 from pricedawn.match.lexicon import answers
 from pricedawn.model.money import money_field
 from pricedawn.model.product import CatalogProblem, Product
-from pricedawn.model.review import DoubtfulPair
+from pricedawn.model.review import PairQuestion
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.text.names import sku_key
 from pricedawn.text.tokens import fold
@@ -57,7 +57,7 @@ class _BadAnswerRow(Exception):
         self.cause = cause
 
 
-def review_record(pair: DoubtfulPair, currency: str) -> dict[str, object]:
+def review_record(pair: PairQuestion, currency: str) -> dict[str, object]:
     """Return a pair's row, with the keys of `REVIEW_COLUMNS`."""
     return {
         "answer": None,
@@ -66,12 +66,12 @@ def review_record(pair: DoubtfulPair, currency: str) -> dict[str, object]:
         "our_price": money_field(pair.product.price, currency),
         "their_price": money_field(pair.offer.price, pair.offer.currency),
         "their_currency": pair.offer.currency,
-        "score": pair.match.score,
-        "reasons": pair.match.reasons,
+        "score": pair.match.score if pair.match else None,
+        "reasons": pair.match.reasons if pair.match else (),
         "url": pair.offer.url,
         "site": pair.site_name,
-        "offer_id": pair.match.offer_id,
-        "sku": pair.match.sku,
+        "offer_id": pair.offer.external_id,
+        "sku": pair.product.sku,
     }
 
 

@@ -5,7 +5,7 @@ from werkzeug import Response
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.catalog.product_finder import ProductFinder
 from pricedawn.jobs.review.overrides import ignore_rival, ignored_rivals, restore_rival
-from pricedawn.report.rendering import clip
+from pricedawn.report.clipping import clip
 from pricedawn.text.names import name_key
 from pricedawn.web.call import PageCall
 

@@ -30,7 +30,8 @@ class ListedReport:
 def show(call: PageCall) -> Response:
     """List the reports. The one of the day in the address stands at the top, or else the latest."""
     reports = _reports_newest_first(call)
-    candidates = [report for report in reports if report.day == call.day] or reports
+    until_today = [report for report in reports if report.day <= call.context.today]  # a clock may have run ahead
+    candidates = [report for report in reports if report.day == call.day] or until_today or reports
     chosen = next(iter(candidates), None)
     others = call.paginate([report for report in reports if report is not chosen], _DAYS_PER_PAGE)
     return call.page("reports.html", chosen=chosen, others=others, reader=_reader_token(call))

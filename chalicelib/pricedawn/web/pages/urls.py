@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from werkzeug import Response
 
 from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.review.paste_warnings import PasteWarning
 from pricedawn.jobs.review.pasted_states import PastedStatus, pasted_statuses
 from pricedawn.jobs.review.pasted_urls import (
     MAX_URLS,
@@ -16,7 +17,7 @@ from pricedawn.jobs.review.pasted_urls import (
     remove_url,
 )
 from pricedawn.language.errors import UserError
-from pricedawn.report.rendering import clip
+from pricedawn.report.clipping import clip
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.text.names import name_key
 from pricedawn.web.call import PageCall
@@ -26,16 +27,20 @@ _MOST_REFUSALS_SHOWN = 200
 _MOST_URLS_WITHOUT_SEARCH = 10
 
 
-def show(call: PageCall, problem: str | None = None, *, details: Sequence[str] = (), taken: int = 0) -> Response:
-    """Show the forms and the URLs given so far. `taken` is how many a spreadsheet has just added."""
+def show(
+    call: PageCall, problem: str | None = None, *, details: Sequence[str] = (), outcome: PasteOutcome | None = None
+) -> Response:
+    """Show the forms and the URLs given so far. `outcome` is that of what has just been pasted."""
+    outcome = outcome or PasteOutcome(0, [])
     products = load_catalog(call.context).products
     statuses = pasted_statuses(call.context, products)
     return call.page(
         "urls.html",
-        400 if problem and not taken else 200,
+        400 if problem and not outcome.taken and not outcome.known else 200,
         problem=problem,
         details=details,
-        taken=taken,
+        outcome=outcome,
+        warnings=[_warning_sentence(call, warning) for warning in outcome.warnings[:_MOST_REFUSALS_SHOWN]],
         products={product.sku: product for product in products},
         listed=call.paginate(_search(statuses, call.query("q")), _URLS_PER_PAGE),
         searchable=len(statuses) > _MOST_URLS_WITHOUT_SEARCH,
@@ -69,6 +74,8 @@ def _add_one(call: PageCall) -> Response:
     outcome = paste_urls(call.context, products, [Paste(call.field("product"), call.field("url"))])
     if outcome.refused:
         return show(call, _refusal_sentence(call, outcome.refused[0]))
+    if outcome.known or outcome.warnings:
+        return show(call, outcome=outcome)
     return call.redirect("urls", done="pasted")
 
 
@@ -89,11 +96,18 @@ def _add_spreadsheet(call: PageCall) -> Response:
 def _show_outcome(call: PageCall, outcome: PasteOutcome) -> Response:
     refused = outcome.refused
     if not refused:
-        return show(call, taken=outcome.taken)
+        return show(call, outcome=outcome)
     if not refused[0].row:  # the whole file was refused
         return show(call, _refusal_sentence(call, refused[0]))
     details = [_refusal_sentence(call, refusal) for refusal in refused[:_MOST_REFUSALS_SHOWN]]
-    return show(call, call.words("urls.left_out", len(refused)), details=details, taken=outcome.taken)
+    return show(call, call.words("urls.left_out", len(refused)), details=details, outcome=outcome)
+
+
+def _warning_sentence(call: PageCall, warning: PasteWarning) -> str:
+    pasted = warning.pasted
+    return call.words(
+        f"paste_risk.{warning.risk}", url=clip(pasted.url, 80), sku=pasted.sku, subject=clip(warning.subject, 80)
+    )
 
 
 def _refusal_sentence(call: PageCall, refused: RefusedPaste) -> str:

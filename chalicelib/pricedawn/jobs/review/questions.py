@@ -1,0 +1,118 @@
+"""Find the pairs to ask a person about, with what each answer would change, and put them in order."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+
+from pricedawn.compare.answers import effect_of_answer
+from pricedawn.compare.review_order import AnswerStakes, in_review_order
+from pricedawn.compare.verdict import judge
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.morning.rivals import Rivals, read_rivals
+from pricedawn.jobs.review.decisions import decisions
+from pricedawn.jobs.review.queue import most_valuable_pairs
+from pricedawn.model.comparison import Quote
+from pricedawn.model.match import Match, MatchKind, MatchMethod
+from pricedawn.model.product import Product
+from pricedawn.model.review import DoubtfulPair, PairQuestion, QuestionList
+
+_BY_TEXT = (MatchMethod.TEXT, MatchMethod.RERANKER, MatchMethod.TWIN)
+_EVEN_ODDS = 0.5
+
+
+def review_queue(
+    context: Context,
+    products: Sequence[Product],
+    limit: int | None = None,
+    *,
+    name: QuestionList = QuestionList.WAITING,
+) -> list[PairQuestion]:
+    """List the most useful questions, up to `limit`, with each product's together."""
+    answered_skus = {decision.sku for _, decision in decisions(context)}
+    chosen = most_useful_first(find_questions(context, products, name), answered_skus)[:limit]
+    return [question for group in by_product(chosen).values() for question in group]
+
+
+def find_questions(context: Context, products: Sequence[Product], name: QuestionList) -> list[PairQuestion]:
+    """Make one of the two lists, in no particular order. A product with no price is in neither."""
+    priced = [product for product in products if product.price]
+    if name is QuestionList.WAITING:
+        return _waiting_pairs(context, priced)
+    return _text_matches_that_set_a_price(context, priced)
+
+
+def most_useful_first(questions: Iterable[PairQuestion], answered_skus: Container[str]) -> list[PairQuestion]:
+    return in_review_order(questions, _stakes_of, answered_skus=answered_skus)
+
+
+def by_product(questions: Iterable[PairQuestion]) -> dict[str, list[PairQuestion]]:
+    """Group the questions by SKU. Each product stands where its first question stood."""
+    groups = defaultdict(list)
+    for question in questions:
+        groups[question.product.sku].append(question)
+    return dict(groups)
+
+
+def _waiting_pairs(context: Context, products: Sequence[Product]) -> list[PairQuestion]:
+    pairs = most_valuable_pairs(context, products, lambda match: match.review)
+    if not pairs:
+        return []
+    rivals = read_rivals(context, [pair.product for pair in pairs])
+    questions = []
+    for pair in pairs:
+        quote = _quote_of(pair, rivals)
+        if quote:
+            questions.append(_question_with_effect(context, pair.product, quote, rivals=rivals))
+        elif pair.match.site not in rivals.by_site:  # no competitor, so it has no say in a verdict
+            question = PairQuestion(product=pair.product, site_name=pair.site_name, offer=pair.offer, match=pair.match)
+            questions.append(question)
+    return questions
+
+
+def _text_matches_that_set_a_price(context: Context, products: Sequence[Product]) -> list[PairQuestion]:
+    pairs = most_valuable_pairs(context, products, _is_sure_by_text)
+    concerned = {pair.product.sku: pair.product for pair in pairs}
+    rivals = read_rivals(context, concerned.values())
+    questions = []
+    for sku, product in concerned.items():
+        best = judge(product, rivals.quotes[sku], context.settings.shop.currency, context.today).best
+        if best and _is_sure_by_text(best.match):
+            questions.append(_question_with_effect(context, product, best, rivals=rivals))
+    return questions
+
+
+def _is_sure_by_text(match: Match) -> bool:
+    return match.kind is MatchKind.IDENTICAL and match.method in _BY_TEXT and not match.review
+
+
+def _quote_of(pair: DoubtfulPair, rivals: Rivals) -> Quote | None:
+    for quote in rivals.quotes[pair.product.sku]:
+        if quote.match.site == pair.match.site and quote.match.offer_id == pair.match.offer_id:
+            return quote
+    return None
+
+
+def _question_with_effect(context: Context, product: Product, quote: Quote, *, rivals: Rivals) -> PairQuestion:
+    rival = rivals.by_site[quote.offer.site]
+    effect = effect_of_answer(product, quote, quotes=rivals.quotes[product.sku], rival=rival, today=context.today)
+    return PairQuestion(
+        product=replace(product, description=None, shop_row=None),  # a kept list stays small
+        site_name=quote.site_name,
+        offer=quote.offer,
+        match=quote.match,
+        verdict=effect.now,
+        verdict_after_yes=effect.after_yes,
+        verdict_after_no=effect.after_no,
+    )
+
+
+def _stakes_of(question: PairQuestion) -> AnswerStakes:
+    product = question.product
+    units_sold = max(product.units_sold or 0, 0)
+    return AnswerStakes(
+        sku=product.sku,
+        chance=question.match.score if question.match else _EVEN_ODDS,
+        money=float(product.price or 0) * (1 + units_sold),
+        yes_turns_verdict=question.yes_turns_verdict,
+        no_turns_verdict=question.no_turns_verdict,
+    )
