@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 from decimal import Decimal
 
 from pricedawn.aws.cost import estimate_month
@@ -28,6 +29,8 @@ def test_a_weekly_site_counts_for_a_seventh(workspace):
 
 
 def test_a_folder_is_estimated_from_its_last_night_and_a_guess_is_named(market, shop, tmp_path):
+    to_today = datetime.now(UTC) - market.clock.now()
+    market.clock.advance(days=to_today.days)  # the command has a real clock, and distrusts a night in its future
     shop.publish(products(10))
     market.crawl()
     month = estimate_month(market.context, 1000, 512)
