@@ -35,12 +35,13 @@ def without_secrets(url: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class ServiceRequest:
-    """A GET, or a POST of `form`."""
+    """A GET, or a POST of `form` or of `json`."""
 
     url: str
     user_agent: str
     headers: Mapping[str, str] = field(repr=False)  # for the server of `url` alone
     form: Mapping[str, str] | None = field(repr=False)  # it holds secrets, so it follows no redirect
+    json: Mapping[str, object] | None = field(default=None, repr=False)  # it follows no redirect either
     limits: Limits  # its seconds are for all the redirects together
     allow_private_redirects: bool  # the server of `url` may always be on the merchant's own network
 
@@ -67,13 +68,13 @@ def _follow_redirects(request: ServiceRequest) -> ServiceAnswer:
 
     url = request.url
     deadline = time.monotonic() + request.limits.seconds
-    method = "POST" if request.form else "GET"
+    method = "POST" if request.form or request.json else "GET"
     for _ in range(MAX_REDIRECTS + 1):
         at_named_server = origin_of(url) == origin_of(request.url)
         headers = {"User-Agent": request.user_agent}
         if at_named_server:
             headers.update(request.headers)
-        prepared = requests.Request(method, url, headers=headers, data=request.form).prepare()
+        prepared = requests.Request(method, url, headers=headers, data=request.form, json=request.json).prepare()
         guard = AddressGuard(allow_private=at_named_server or request.allow_private_redirects)
         seconds_left = deadline - time.monotonic()
         if seconds_left <= 0:
@@ -81,7 +82,7 @@ def _follow_redirects(request: ServiceRequest) -> ServiceAnswer:
         limits = Limits(request.limits.body_bytes, seconds_left)
         with closing(Transport(guard)) as transport:
             response = transport.send(prepared, limits)
-        if request.form or not response.is_redirect or "Location" not in response.headers:
+        if method == "POST" or not response.is_redirect or "Location" not in response.headers:
             return ServiceAnswer(response.status, response.headers, response.body)
         url = urljoin(url, response.headers["Location"])
     raise TooManyRedirects
