@@ -60,6 +60,25 @@ def doubtful(counter, server, monkeypatch):
     return open_with
 
 
+def test_the_key_goes_under_the_bots_name_and_follows_no_redirect(doubtful, server):
+    server.fallback = Reply("", 307, headers={"Location": f"{server.url}/elsewhere"})
+    market = doubtful()
+    market.match()
+    (visit,) = server.visits
+    assert visit.headers["User-Agent"] == market.context.settings.bot.user_agent
+    assert "307" in str(matching_summary(market.context).reranker_problem)
+
+
+@pytest.mark.parametrize("key", [f"{KEY}\nmore", f"{KEY}…"])
+def test_a_badly_pasted_key_is_told_without_being_shown(doubtful, monkeypatch, caplog, key):
+    monkeypatch.setenv("GEMINI_API_KEY", key)
+    market = doubtful()
+    market.match()
+    told = str(matching_summary(market.context).reranker_problem)
+    assert "did not answer" in told
+    assert KEY not in told + caplog.text
+
+
 def test_a_yes_counts_in_the_same_report_and_is_asked_once(doubtful, server):
     market = doubtful()
     assert run_morning(market.context, market.catalog).counts["lose"] == 1

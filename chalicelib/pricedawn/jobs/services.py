@@ -15,17 +15,15 @@ def ask(
     *,
     headers: Mapping[str, str] | None = None,
     form: Mapping[str, str] | None = None,
-    json: Mapping[str, object] | None = None,
     max_bytes: int = 5_000_000,
     max_seconds: float = 30,
 ) -> ServiceAnswer:
-    """Make a GET, or a POST of `form` or `json`, under the bot's name. Raise `Unreachable` if no whole answer comes."""
+    """Make a GET, or a POST of `form`, under the bot's name. Raise `Unreachable` if no whole answer comes."""
     request = ServiceRequest(
         url=url,
         user_agent=context.settings.bot.user_agent,
         headers=headers or {},
         form=form,
-        json=json,
         limits=Limits(max_bytes, max_seconds),
         allow_private_redirects=context.settings.crawl.allow_private_addresses,
     )

@@ -57,6 +57,6 @@ def digest_of_sources(*folders: Traversable) -> str:
         for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
             if entry.is_dir() and entry.name != "__pycache__":
                 digest.update(digest_of_sources(entry).encode())
-            elif entry.name.endswith((".py", ".toml", ".json")):
+            elif entry.name.endswith((".py", ".toml", ".json", ".txt")):
                 digest.update(entry.read_bytes())
     return digest.hexdigest()[:16]

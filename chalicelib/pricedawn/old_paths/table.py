@@ -90,6 +90,7 @@ MOVED_MODULES = {
     "match.corpus": "match.search.corpus",
     "match.differences": "match.titles.differences",
     "match.evidence": "match.titles.evidence",
+    "match.gemini": "jobs.matching.gemini",
     "match.habits": "match.scoring.habits",
     "match.pairs": "match.search.pairs",
     "match.prices": "match.scoring.prices",

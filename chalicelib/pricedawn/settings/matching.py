@@ -19,9 +19,10 @@ class RerankerSettings(Section):
 
 
 class MatchingSettings(Section):
+    # These two have no effect. They are accepted so that older settings files still open.
     embeddings: bool = True
-    model: Text = DEFAULT_MODEL  # a name on Hugging Face, or a folder
-    threshold: float | None = Field(default=None, gt=0, lt=1)  # None to learn it from the market
+    model: Text = DEFAULT_MODEL
+    threshold: float | None = Field(default=None, gt=0, lt=1)  # None for the matcher's own
     reranker: RerankerSettings | None = None
 
     @field_validator("reranker", mode="before")

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.matching.gemini import Gemini
 from pricedawn.jobs.review.queue import most_valuable_pairs
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.match.item import listing_item, product_item
@@ -49,11 +50,9 @@ def rerank(
 
 
 def _provider(context: Context, settings: RerankerSettings) -> Reranker:
-    from pricedawn.match.gemini import Gemini
-
     if not (key := (context.secrets.get(settings.secret) or "").strip()):
         raise RerankerFailed(Problem.of("reranker.no_secret", secret=settings.secret))
-    return Gemini(settings.url, settings.model, key)
+    return Gemini(settings.url, settings.model, key, context.settings.bot.user_agent)
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import requests
-
+from pricedawn.fetch.limits import Limits
+from pricedawn.fetch.services import ServiceAnswer, ServiceRequest, Unreachable, ask_service
 from pricedawn.language.problem import Problem
 from pricedawn.match.item import Item
 from pricedawn.match.reranker import Question, RerankerFailed
@@ -28,16 +28,8 @@ _SCHEMA = {
 }
 _NAME = "Gemini"
 _LONGEST_FIELD = 300
-_PATIENCE = (5, 60)  # seconds to connect, and to answer
+_LIMITS = Limits(body_bytes=5_000_000, seconds=65)
 _USUAL_WAIT = 5.0
-
-Post = Callable[[str, dict[str, Any], dict[str, str]], tuple[int, bytes]]
-"""Sends a JSON body with these headers, and gives the status and the content. Raises OSError if there is no answer."""
-
-
-def _post(address: str, body: dict[str, Any], headers: dict[str, str]) -> tuple[int, bytes]:
-    reply = requests.post(address, json=body, headers=headers, timeout=_PATIENCE, allow_redirects=False)
-    return reply.status_code, reply.content
 
 
 @dataclass(frozen=True)
@@ -45,7 +37,7 @@ class Gemini:
     url: str
     model: str
     key: str = field(repr=False)
-    post: Post = _post
+    user_agent: str = "pricedawn"
 
     def judge(self, questions: Sequence[Question]) -> dict[int, bool | None]:
         pairs = [
@@ -56,17 +48,28 @@ class Gemini:
             "contents": [{"role": "user", "parts": [{"text": json.dumps(pairs, ensure_ascii=False)}]}],
             "generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": _SCHEMA},
         }
-        address = f"{self.url.rstrip('/')}/v1beta/models/{self.model}:generateContent"
+        answer = self._post(body)
+        if answer.status != 200:
+            raise self._refusal(answer.status, answer.body)
         try:
-            status, content = self.post(address, body, {"x-goog-api-key": self.key})
-        except (OSError, UnicodeError) as error:  # its message may quote the key
-            raise RerankerFailed(Problem.of("reranker.no_answer", provider=_NAME, error=type(error).__name__)) from None
-        if status != 200:
-            raise self._refusal(status, content)
-        try:
-            return _answers(json.loads(content), len(questions))
+            return _answers(json.loads(answer.body), len(questions))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise RerankerFailed(Problem.of("reranker.wrong_form", provider=_NAME), 0) from None
+
+    def _post(self, body: dict[str, Any]) -> ServiceAnswer:
+        request = ServiceRequest(
+            url=f"{self.url.rstrip('/')}/v1beta/models/{self.model}:generateContent",
+            user_agent=self.user_agent,
+            headers={"x-goog-api-key": self.key},
+            form=None,
+            json=body,
+            limits=_LIMITS,
+            allow_private_redirects=False,
+        )
+        try:
+            return ask_service(request)
+        except Unreachable as error:
+            raise RerankerFailed(Problem.of("reranker.no_answer", provider=_NAME, error=error.problem)) from None
 
     def _refusal(self, status: int, content: bytes) -> RerankerFailed:
         wait = _USUAL_WAIT if status == 429 or status >= 500 else None
