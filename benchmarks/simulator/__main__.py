@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks.simulator.run import simulate
+from benchmarks.simulator.run import Results, simulate
 
 # Before anything imports boto3, so that nothing can reach a real account.
 os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ENDPOINT_URL="http://127.0.0.1:9")
@@ -20,12 +20,24 @@ parser.add_argument("--openings", action="store_true", help="print the opening o
 options = vars(parser.parse_args())
 print_openings = options.pop("openings")
 logging.disable(logging.WARNING)  # every trouble warns
-with tempfile.TemporaryDirectory() as folder:
-    results = simulate(Path(folder), **options)
+printed_faults: set[str] = set()
 
-if print_openings:
-    print(*results.openings, sep="\n")
-for fault in (*results.faults[:40], *results.lost_price_points[:10]):
+
+def print_morning(night: int, results: Results) -> None:
+    """Print each fault on its own morning, since a long run takes minutes."""
+    if print_openings:
+        print(f"night {night}: {results.openings[-1]}", flush=True)
+    for fault in results.faults:
+        if fault not in printed_faults:
+            printed_faults.add(fault)
+            print(fault, flush=True)
+
+
+with tempfile.TemporaryDirectory() as folder:
+    results = simulate(Path(folder), each_morning=print_morning, **options)
+
+audit = results.audit
+for fault in audit.lost_price_points[:10]:
     print(fault)
 judge = results.judge
 for outcome, count in judge.verdicts.most_common():
@@ -35,7 +47,8 @@ print(f"sites not back in time: {len(judge.slow_recoveries)}; notices of healthy
 requests = sum(results.nightly_requests)
 print(f"requests: {requests:,}, {requests / results.pages:.1%} of every page every night")
 print(f"broken manners: {len(results.broken_manners)}")
-print(f"lost price points: {len(results.lost_price_points)}; duplicate offers: {results.duplicate_offers}")
+print(f"lost price points: {len(audit.lost_price_points)}; duplicate offers: {audit.duplicate_offers}")
+print(f"prices left in a list that had lately lied: {audit.left_in_suspect_lists}")
 step = max(options["nights"] // 6, 1)
 for start in range(0, options["nights"], step):
     span = slice(start, start + step)
@@ -44,4 +57,4 @@ for start in range(0, options["nights"], step):
     if results.nightly_store_bytes:
         line += f"; store {results.nightly_store_bytes[span][-1] / 2**20:.1f} MiB"
     print(line)
-sys.exit(bool(results.faults or results.lost_price_points or results.duplicate_offers))
+sys.exit(bool(results.faults or audit.lost_price_points or audit.duplicate_offers))

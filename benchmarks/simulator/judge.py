@@ -5,18 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from benchmarks.simulator.scripts import SILENT_LIES, TROUBLES
+from benchmarks.simulator.scripts import GRACE_NIGHTS, SILENT_LIES, TROUBLES
 from benchmarks.simulator.website import ABROAD, STRICT_DELAY, Hit, Website, numbers_in
 from benchmarks.simulator.world import Shop, usual_price
 
 Record = Mapping[str, object]
 DELAY = 2
-GRACE_NIGHTS = 8  # for a site to be read again after it recovers, and for a lying shortcut to be found out
 
 RIGHT = "right"
 WITHHELD = "withheld"
 WRONG_WITH_NOTICE = "wrong, with a notice that names the rival"
-WRONG_BEHIND_A_LIE = "wrong, while a lying shortcut awaited its check"
+WRONG_BEHIND_A_LIE = "wrong, with no notice, before a frozen ETag was caught"
 WRONG = "wrong, with no notice"
 
 _PAUSE = 300
@@ -130,12 +129,25 @@ def broken_manners(site: Website, hits: Sequence[Hit]) -> Iterator[str]:
     yield from (f"{path} twice in a day" for path, times in reads.items() if times > 1)
 
 
-def audit(sites: Sequence[Website], offers: Sequence[Record], prices: Iterable[Record]) -> tuple[list[str], int]:
-    """Give the shown prices that the history lacks, and count the offers that are doubles."""
+@dataclass
+class Audit:
+    lost_price_points: list[str] = field(default_factory=list)
+    left_in_suspect_lists: int = 0  # prices not stored, which only a list that had lately lied gave
+    duplicate_offers: int = 0
+
+
+def audit(sites: Sequence[Website], offers: Sequence[Record], prices: Iterable[Record]) -> Audit:
+    """Find the shown prices that the history lacks, and count the offers that are doubles."""
     number_of = {(offer["site"], offer["external_id"]): numbers_in(str(offer["title"]))[0] for offer in offers}
     stored = {(row["site"], number_of[row["site"], row["external_id"]], row["date"], row["price"]) for row in prices}
-    shown = {
-        (site.shop.name, number, str(day), str(price)) for site in sites for (number, day), price in site.shown.items()
-    }
     distinct = {(site, number) for (site, _), number in number_of.items()}
-    return sorted(map(str, shown - stored)), len(offers) - len(distinct)
+    found = Audit(duplicate_offers=len(offers) - len(distinct))
+    for site in sites:
+        for (number, day), price in site.shown.items():
+            if (site.shop.name, number, str(day), str(price)) in stored:
+                continue
+            if (number, day) in site.only_in_suspect_list:
+                found.left_in_suspect_lists += 1
+            else:
+                found.lost_price_points.append(f"{day}, {site.shop.name}: product {number} at {price} is not stored")
+    return found

@@ -1,6 +1,7 @@
 """Drive the real jobs through the simulated nights."""
 
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -8,7 +9,7 @@ from email import message_from_bytes, policy
 from pathlib import Path
 from random import Random
 
-from benchmarks.simulator.judge import DELAY, Judge, audit, broken_manners
+from benchmarks.simulator.judge import DELAY, Audit, Judge, audit, broken_manners
 from benchmarks.simulator.runtimes import Cloud, Laptop, SimulatedClock, on_a_laptop, on_aws
 from benchmarks.simulator.scripts import CLOCK_AHEAD
 from benchmarks.simulator.website import VAT, PlatformWebsite, Website
@@ -47,8 +48,7 @@ class Results:
     judge: Judge
     pages: int = 0  # what fetching every page every night would take
     broken_manners: list[str] = field(default_factory=list)
-    lost_price_points: list[str] = field(default_factory=list)
-    duplicate_offers: int = 0
+    audit: Audit = field(default_factory=Audit)
     openings: list[str] = field(default_factory=list)  # of each morning's email
     nightly_requests: list[int] = field(default_factory=list)
     nightly_cpu_seconds: list[float] = field(default_factory=list)
@@ -60,7 +60,16 @@ class Results:
         return [*judge.wrong, *judge.slow_recoveries, *judge.false_notices, *self.broken_manners]
 
 
-def simulate(folder: Path, *, seed: int, nights: int, shops: int, pages: int, aws: bool = False) -> Results:
+def simulate(
+    folder: Path,
+    *,
+    seed: int,
+    nights: int,
+    shops: int,
+    pages: int,
+    aws: bool = False,
+    each_morning: Callable[[int, Results], None] = lambda night, results: None,
+) -> Results:
     clock = SimulatedClock()
     compared = max(pages // _PAGES_FOR_EACH_COMPARED, _FEWEST_COMPARED)
     catalogue = range(1, compared * _SHOPS_FOR_EACH_SELLER + 1)
@@ -79,11 +88,12 @@ def simulate(folder: Path, *, seed: int, nights: int, shops: int, pages: int, aw
             if night == round(CLOCK_AHEAD.begins * nights):
                 _run_a_year_ahead(runtime, sites)
             _night(runtime, sites, night, results)
+            each_morning(night, results)
             if not aws:
                 results.nightly_store_bytes.append((folder / SQLITE_STORE).stat().st_size)
         offers = list(EXPORTS["offers"].records(runtime.context))
         prices = list(EXPORTS["prices"].records(runtime.context))
-    results.lost_price_points, results.duplicate_offers = audit(sites, offers, prices)
+    results.audit = audit(sites, offers, prices)
     return results
 
 

@@ -67,5 +67,11 @@ TROUBLES = HIDE_PRICES | {
 }
 """The events from which a shop recovers, and after which we must soon be reading it again."""
 
-SILENT_LIES = frozenset({"frozen_etag", "list_hides_discounts"})
-"""A shortcut says that nothing changed. Nothing shows the lie until the shortcut is next checked."""
+LIST_LIES = frozenset({"list_hides_discounts", "list_without_vat"})
+"""A platform's list gives other prices than its pages."""
+
+SILENT_LIES = frozenset({"frozen_etag"})
+"""A page says that it did not change. Where one price moves alone, only a full read of that page can show the lie."""
+
+GRACE_NIGHTS = 8
+"""For a site to be read again after it recovers, for a silent lie to be found out, and for a list to regain trust."""

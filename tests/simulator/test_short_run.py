@@ -3,8 +3,8 @@ from benchmarks.simulator.run import simulate
 
 
 def check(results):
-    assert results.faults == results.lost_price_points == []
-    assert results.duplicate_offers == 0
+    assert results.faults == results.audit.lost_price_points == []
+    assert results.audit.duplicate_offers == 0
     assert results.judge.verdicts[RIGHT] > 4 * results.judge.verdicts[WITHHELD]
 
 

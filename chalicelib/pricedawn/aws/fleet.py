@@ -10,7 +10,7 @@ from botocore.exceptions import ClientError
 
 from pricedawn.aws.clients import AwsUnavailable, client, code_of, reaching
 from pricedawn.aws.stack import StageNames
-from pricedawn.model.clock import Clock
+from pricedawn.model.clock import Clock, is_in_the_future
 from pricedawn.model.fleet import Fleet
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
@@ -35,6 +35,24 @@ def following_reservation(fleet: Fleet, reserved: int | None, now: datetime) -> 
     else:
         stopped = reserved == 0
     return replace(_switched(fleet, now, stopped=stopped), reserved=reserved, size=reserved or fleet.size)
+
+
+def without_future_times(fleet: Fleet, now: datetime) -> Fleet:
+    """Drop the times that a clock set ahead wrote, which would hold back reports and alarms until they came."""
+
+    def if_past(moment: datetime | None) -> datetime | None:
+        if moment and is_in_the_future(moment, now):
+            return None
+        return moment
+
+    return replace(
+        fleet,
+        since=if_past(fleet.since) or now,
+        asked_at=if_past(fleet.asked_at),
+        last_stopped_at=if_past(fleet.last_stopped_at),
+        strained_at=if_past(fleet.strained_at),
+        strain=fleet.strain if if_past(fleet.strained_at) else 0,
+    )
 
 
 def strain_of(fleet: Fleet, now: datetime) -> int:
@@ -67,7 +85,8 @@ class Throttle:
         except AwsUnavailable as error:
             log.warning("%s The last known concurrency holds.", error)
             return self.stored()
-        return self._change(lambda fleet: following_reservation(fleet, reserved, self.clock.now()))
+        now = self.clock.now()
+        return self._change(lambda fleet: following_reservation(without_future_times(fleet, now), reserved, now))
 
     def stop(self) -> Fleet:
         self.look()  # so that `start` goes back to a size that was set in the console

@@ -44,10 +44,10 @@ def _night_failed(statuses: Sequence[SiteStatus], fleet: Fleet, times: Timetable
     """Tell whether the window closed and no site gave a price. A stop is somebody's choice, and no failure."""
     if times.is_open or fleet.since > times.opens or was_stopped_today(fleet, times):
         return False
-    unpaused = [status.coverage for status in statuses if status.state is not SiteState.PAUSED]
-    if any(coverage.state in (CoverageState.READ, CoverageState.PARTLY_READ) for coverage in unpaused):
+    due = [status.coverage for status in statuses if status.state is not SiteState.PAUSED and not status.rests_until]
+    if any(coverage.state in (CoverageState.READ, CoverageState.PARTLY_READ) for coverage in due):
         return False
-    return any(coverage.is_trouble for coverage in unpaused)
+    return any(coverage.is_trouble for coverage in due)
 
 
 def _email_is_overdue(deployment: Deployment, fleet: Fleet, times: Timetable) -> bool:

@@ -65,7 +65,7 @@ def never_read(frontier: Frontier) -> list[str]:
 def plan(frontier: Frontier, new: Iterable[str], day: date) -> list[PlannedPage]:
     """Order the night's pages: the never-read, then the stalest. Every other place goes to a page read nightly."""
     due = [page for page in frontier.pages.values() if _is_due(page, frontier, day)]
-    due.sort(key=lambda page: (page.state is not PageState.READ, page.tried_on))
+    due.sort(key=lambda page: (page.state is not PageState.READ, page.tried_on, page.read_in_full_on or date.min))
     nightly_keys = [key for key in frontier.given if key not in frontier.pages]
     other_keys = list(new)
     for page in due:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.job import JobName
 
 
@@ -41,4 +42,4 @@ class Ticket:
 
     def is_out(self, now: datetime) -> bool:
         """Tell whether its message is queued or being worked on."""
-        return self.token is not None and self.until > now
+        return self.token is not None and self.until > now and not is_in_the_future(self.until, now)

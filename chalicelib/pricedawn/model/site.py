@@ -58,6 +58,7 @@ class Night:
     unasked_offers: int = 0  # expected, but their pages are postponed or the night stopped short of them
     had_offers: bool = True  # whether any of its pages had, when the night was planned
     control_pages: tuple[PlannedPage, ...] = ()  # they tell a site that fails from pages that do
+    validators_checked: bool = False  # a page that could have answered 304 was read in full
     version_note: StoredProblem | None = None  # which of its versions for countries we read
 
     def begun_again(self, settings_digest: str) -> "Night":

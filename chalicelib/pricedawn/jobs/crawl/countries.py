@@ -29,7 +29,7 @@ def wanted_country(visit: Visit) -> str | None:
     """Give the country whose version we look for. There is none if the site's address in the settings names one."""
     if mark_in_address(visit.site.settings.url):
         return None
-    return visit.context.settings.shop.home_country
+    return visit.platform_client.country
 
 
 class SiteVersions:

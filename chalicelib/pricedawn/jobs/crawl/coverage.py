@@ -89,7 +89,8 @@ def _shortfall(record: SiteRecord, night: Night) -> StoredProblem | None:
         return Problem.of("coverage.asked_to_wait") if night.refusals_in_a_row else Problem.of("coverage.unfinished")
     expected = _expected_offers(night)
     missing = expected - night.prices.priced_offers
-    if missing > max(_A_FEW_OFFERS, expected * _SHARE_THAT_MAY_BE_MISSING):
+    are_all_missing = missing > 0 and not night.prices.priced_offers
+    if are_all_missing or missing > max(_A_FEW_OFFERS, expected * _SHARE_THAT_MAY_BE_MISSING):
         return night.no_price_because or night.list_problem or Problem.of("coverage.pages_silent")
     if hold_on(record, night.day):
         return Problem.of("coverage.held")

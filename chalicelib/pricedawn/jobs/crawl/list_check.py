@@ -1,4 +1,7 @@
-"""Check tonight's list against a few of its own pages: on its first night, weekly, and whenever its prices move."""
+"""Check tonight's list against a few of its own pages: on its first night, weekly, and whenever its prices move.
+
+On other nights one compared page is read, since a list that hides a sale shows no move at all.
+"""
 
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
@@ -9,7 +12,7 @@ from pricedawn.fetch.transport import Response
 from pricedawn.jobs.crawl import list_samples
 from pricedawn.jobs.crawl.barcodes import keep_barcodes_of_page
 from pricedawn.jobs.crawl.fatal_pages import FatalPageWatch
-from pricedawn.jobs.crawl.list_distrust import TRIAL_AFTER, doubt_product, leave_to_the_pages, set_list_aside
+from pricedawn.jobs.crawl.list_distrust import TRIAL_AFTER, distrust_list, doubt_product, leave_to_the_pages
 from pricedawn.jobs.crawl.locked_products import lock_product
 from pricedawn.jobs.crawl.nightly_pages import watched_pages
 from pricedawn.jobs.crawl.platform_client import BehindPassword, listings_on
@@ -41,17 +44,20 @@ def check_list(visit: Visit) -> bool:
     """Check the list if that is due, and say whether tonight's prices may rest on it. If not, the pages take over."""
     cursor = _cursor(visit)
     if not cursor.priced or cursor.lost_price > cursor.priced:
-        set_list_aside(visit, Problem.of("list.no_prices"), disputed_urls=())
+        distrust_list(visit, Problem.of("list.no_prices"), disputed_urls=())
         leave_to_the_pages(visit, answered=[])
         return False
+    answered = []
     if not cursor.on_trial and not (cursor.samples and _is_due(visit, cursor)):
-        _keep_samples(visit, ())
-        return True
-    answered = _read_sampled_pages(visit)
+        answered = _spot_check(visit)
+        if not list_samples.disagreeing(_cursor(visit).samples):
+            _keep_samples(visit, ())
+            return True
+    answered += _read_sampled_pages(visit)
     samples = _cursor(visit).samples
-    lie = _lie(visit, samples)
+    lie = _why_distrusted(visit, samples)
     if lie:
-        set_list_aside(visit, lie, disputed_urls=_disputed(samples) or visit.record.list_trust.disputed_urls)
+        distrust_list(visit, lie, disputed_urls=_disputed(samples) or visit.record.list_trust.disputed_urls)
     else:
         _trust(visit, samples)
     if lie or cursor.on_trial:  # nothing of a list on trial was stored, so it serves only from tomorrow
@@ -81,25 +87,44 @@ def _a_watched_price_moved(visit: Visit, cursor: ListCursor) -> bool:
     return bool(moved_pages and moved_pages & watched_pages(visit.context.store, visit.site.key))
 
 
+def _spot_check(visit: Visit) -> list[list[Response]]:
+    """Read the page of one compared product, unless tonight has had one or the pages turn us away."""
+    trust = visit.record.list_trust
+    samples = _cursor(visit).samples
+    if trust.pages_refused or trust.checked_on == visit.night.day or any(sample.agreement for sample in samples):
+        return []
+    watched = watched_pages(visit.context.store, visit.site.key)
+    for sample in samples:
+        if page_key(sample.url) in watched:
+            return _read_sampled_page(visit, sample)
+    return []
+
+
 def _read_sampled_pages(visit: Visit) -> list[list[Response]]:
-    """Read pages until the check has its answer, saving after each. Give the answers of each that showed a page."""
+    """Read pages until the check has its answer. Give the answers of each that showed a page."""
     answered = []
-    fatal_pages = FatalPageWatch(visit)
     while sample := list_samples.next_to_read(_cursor(visit).samples, visit.record.list_trust.disputed_urls):
-        try:
-            answers = visit.platform_client.get_product_page(visit.record.platform, sample.url)
-            with fatal_pages.parsing(page_key(sample.url)):
-                checked = _compare(visit, sample, answers[-1])
-            answered.append(answers)
-        except FetchFailed as failure:
-            if isinstance(failure, BehindPassword):
-                lock_product(visit, sample.url)
-            checked = replace(sample, agreement=Agreement.UNCLEAR)
-        except SiteStopped:
-            _postpone_checks(visit)
-            raise
-        _keep_samples(visit, [checked if each is sample else each for each in _cursor(visit).samples])
-        visit.save()
+        answered += _read_sampled_page(visit, sample)
+    return answered
+
+
+def _read_sampled_page(visit: Visit, sample: ListSample) -> list[list[Response]]:
+    """Compare a sample with its page, and save. Give its answers in a list, which is empty if it showed no page."""
+    answered = []
+    try:
+        answers = visit.platform_client.get_product_page(visit.record.platform, sample.url)
+        with FatalPageWatch(visit).parsing(page_key(sample.url)):
+            checked = _compare(visit, sample, answers[-1])
+        answered.append(answers)
+    except FetchFailed as failure:
+        if isinstance(failure, BehindPassword):
+            lock_product(visit, sample.url)
+        checked = replace(sample, agreement=Agreement.UNCLEAR)
+    except SiteStopped:
+        _postpone_checks(visit)
+        raise
+    _keep_samples(visit, [checked if each is sample else each for each in _cursor(visit).samples])
+    visit.save()
     return answered
 
 
@@ -121,7 +146,7 @@ def _compare(visit: Visit, sample: ListSample, answer: Response) -> ListSample:
     return list_samples.compared(sample, shown, net_expected=hints.net_expected)
 
 
-def _lie(visit: Visit, samples: Sequence[ListSample]) -> StoredProblem | None:
+def _why_distrusted(visit: Visit, samples: Sequence[ListSample]) -> StoredProblem | None:
     """Say why the list can't be trusted, if it can't. One that was caught must be confirmed to be trusted again."""
     trust = visit.record.list_trust
     lie = list_samples.lie_in(samples, trust.disputed_urls)

@@ -22,7 +22,7 @@ TRIAL_AFTER = timedelta(days=6)  # a list that passes serves from the next night
 _ITEMS_A_SAVE = 500
 
 
-def set_list_aside(visit: Visit, cause: StoredProblem, *, disputed_urls: tuple[str, ...]) -> None:
+def distrust_list(visit: Visit, cause: StoredProblem, *, disputed_urls: tuple[str, ...]) -> None:
     """Take back what the list gave, and close it until its trial. If this is cut short, it can be done again."""
     if not visit.record.list_trust.lost_because:  # otherwise it was on trial, and nothing of it was stored
         with WHOLE_SITE_IN_MEMORY:

@@ -139,7 +139,7 @@ def _count_prices(
     count = PriceCount(
         expected_offers=len(priced) + len(missed),
         priced_offers=len(priced),
-        priced_pages=int(gave_a_price),
+        priced_pages=int(gave_a_price and bool(after)),
         unidentified_pages=int(gave_a_price and not after),
     )
     visit.night = replace(visit.night, prices=visit.night.prices + count)

@@ -136,6 +136,9 @@ class PageReader:
             page = pages[-1]
             asked.add(page.url)
             headers = self._conditional_headers(page)
+            is_spot_check = bool(headers) and self._is_spot_check_due()
+            if is_spot_check:
+                headers = {}
             response = get_page(self._visit.client, page.url, self._country_headers | headers)
             attempt.size = len(response.body)
             if not response.is_redirect:
@@ -147,6 +150,8 @@ class PageReader:
                     pages[-1] = _as_read(page)
                 else:
                     pages[-1] = self._after_answer(page, response, came_from=came_from, attempt=attempt)
+                if is_spot_check and pages[-1].offer_ids:
+                    self._visit.night = replace(self._visit.night, validators_checked=True)
                 self._finish(attempt, came_from, destination=pages[-1], permanent=permanent)
                 self._count_prices(attempt, pages[-1])
                 return
@@ -177,6 +182,11 @@ class PageReader:
         if page.reader == self._reader_digest and self._offers.can_confirm(page.key, page.offer_ids):
             return conditional_headers(page.validators)
         return {}
+
+    def _is_spot_check_due(self) -> bool:
+        """Tell whether tonight still needs its one full read, which shows whether the other pages' 304s are true."""
+        night = self._visit.night
+        return night.planned > 1 and not night.validators_checked
 
     def _check_redirect(self, url: str) -> None:
         """Raise unless a page's redirect may be followed to this address."""
@@ -264,7 +274,7 @@ class PageReader:
                 attempt.problem = no_price.OTHER_COUNTRY
             dropped = int(attempt.problem == no_price.UNIDENTIFIED)
             expected = 0 if attempt.is_gone else len(attempt.asked.offer_ids)
-            attempt.prices = PriceCount(expected_offers=expected, priced_pages=dropped, unidentified_pages=dropped)
+            attempt.prices = PriceCount(expected_offers=expected, unidentified_pages=dropped)
 
     def _parse(self, response: Response) -> Reading:
         try:

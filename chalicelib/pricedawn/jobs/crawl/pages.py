@@ -320,7 +320,9 @@ class PageRound:
             problem = Problem.of("crawl.pages_failed", count=len(attempts), cause=commonest, url=last.asked.url)
             return SiteStopped(state, problem)
         night = self._visit.night
-        unasked = night.unasked_offers + max(night.planned - night.cursor - 1, 0) * self._has_prices
+        unasked = night.unasked_offers
+        if self._has_prices:  # it broke off midway; each page that is left counts as one offer
+            unasked += max(night.planned - night.cursor - 1, 0)
         self._visit.night = replace(night, no_price_because=commonest, unasked_offers=unasked)
         return _NoPrices()
 
