@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from benchmarks.simulator.scripts import GRACE_NIGHTS, SILENT_LIES, TROUBLES
+from benchmarks.simulator.scripts import CAUSES, GRACE_NIGHTS, SILENT_LIES, TROUBLES
 from benchmarks.simulator.website import ABROAD, STRICT_DELAY, Hit, Website, numbers_in
 from benchmarks.simulator.world import Shop, usual_price
 
@@ -14,9 +14,9 @@ DELAY = 2
 
 RIGHT = "right"
 WITHHELD = "withheld"
-WRONG_WITH_NOTICE = "wrong, with a notice that names the rival"
+WRONG_WITH_NOTICE = "wrong, with a notice that names the rival and the cause"
 WRONG_BEHIND_A_LIE = "wrong, with no notice, before a frozen ETag was caught"
-WRONG = "wrong, with no notice"
+WRONG = "wrong, with no such notice"
 
 _PAUSE = 300
 
@@ -33,10 +33,13 @@ class Judge:
     nights_to_recover: list[int] = field(default_factory=list)
     _recovering_since: dict[str, int] = field(default_factory=dict)  # by shop, its first night without its trouble
     _last_eventful: dict[str, int] = field(default_factory=dict)
+    _last_befell: dict[tuple[str, str], int] = field(default_factory=dict)  # the night, by shop and event
     _lied_since: dict[int, int] = field(default_factory=dict)  # by product
 
     def morning(self, night: int, rows: Iterable[Record], opening: str) -> None:
         """Judge the comparison's rows, and the opening of the email."""
+        for site in self.sites:
+            self._last_befell.update({(site.shop.name, event): night for event in site.shop.events})
         for row in rows:
             self._verdict(night, row, opening)
         for site in self.sites:
@@ -60,7 +63,7 @@ class Judge:
         # If we thought the market dearer than it is, we misread its cheapest shop. If cheaper, the shop that we quoted.
         thought_dearer = best is not None and int(str(row["best_price"])) > best
         culprit = cheapest if thought_dearer else next(shop for shop in shops if shop.name == row["best_site"])
-        if culprit.name in opening:
+        if self._names_the_cause(night, culprit, opening):
             outcome = WRONG_WITH_NOTICE
         elif culprit.events & SILENT_LIES and night - self._lied_since.setdefault(number, night) < GRACE_NIGHTS:
             outcome = WRONG_BEHIND_A_LIE
@@ -69,6 +72,15 @@ class Judge:
             said = f"{row['verdict']} at {row['best_price']}, advice {row['suggested_price']}"
             self.wrong.append(f"night {night}, product {number} at {ours}: {said}; truly {best}, by {culprit.name}")
         self.verdicts[outcome] += 1
+
+    def _names_the_cause(self, night: int, shop: Shop, opening: str) -> bool:
+        """Tell whether a line that names the shop also names something that has lately befallen it."""
+        notices = " ".join(line for line in opening.splitlines() if shop.name in line)
+        for (name, event), last_night in self._last_befell.items():
+            is_recent = name == shop.name and night - last_night <= GRACE_NIGHTS
+            if is_recent and any(phrase in notices for phrase in CAUSES.get(event, ())):
+                return True
+        return False
 
     def _notice(self, night: int, shop: Shop, opening: str) -> None:
         """A shop to which nothing has happened lately must not be named. Its first night counts as an event."""

@@ -75,3 +75,22 @@ SILENT_LIES = frozenset({"frozen_etag"})
 
 GRACE_NIGHTS = 8
 """For a site to be read again after it recovers, for a silent lie to be found out, and for a list to regain trust."""
+
+CAUSES = {
+    "down": ("HTTP 503",),
+    "pages_fail": ("HTTP 500",),
+    "firewall": ("HTTP 406",),
+    "blocked": ("HTTP 403",),
+    "javascript": ("JavaScript", "offers vanished"),
+    "maintenance": ("maintenance", "offers vanished"),
+    "country_page": ("country", "offers vanished"),
+    "absurd_retry_after": ("slow down",),
+    "rate_limit": ("slow down",),
+    "stricter_robots": ("robots.txt",),
+    "wrong_prices": ("prices jumped",),
+    "no_barcodes": ("barcodes vanished",),
+    "list_hides_discounts": ("the list says",),
+    "list_without_vat": ("the list says",),
+    "empty_list": ("product list",),
+}
+"""A notice names the cause of an event if it has one of these phrases."""

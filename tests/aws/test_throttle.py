@@ -156,3 +156,13 @@ def test_a_probe_runs_in_the_fetcher_unless_the_fleet_is_stopped(town, stage, co
     command("fleet", "stop")
     with pytest.raises(UserError, match="stopped"):
         command("probe", shop.url)
+
+
+def test_times_from_a_clock_set_ahead_hold_back_no_report(town, stage):
+    town.open_shops(count=1)
+    stage.clock.sleep(400 * 24 * 3600)
+    stage.throttle.crawl_now()
+    stage.clock.sleep(-400 * 24 * 3600)
+    town.night_and_morning()
+    assert len(stage.mail) == 1
+    assert stage.throttle.stored().asked_at is None

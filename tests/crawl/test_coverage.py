@@ -108,10 +108,11 @@ def test_a_section_that_refuses_us_is_left_alone_with_a_rare_retry(market, shop,
     assert asked == 2
 
 
-def test_a_rival_that_has_always_refused_us_is_news_once(market, shop):
+def test_a_rival_that_has_always_refused_us_is_news_on_two_mornings(market, shop):
     shop.publish(dict.fromkeys(pages(), Reply(status=403)))
-    market.crawl()
-    assert state(market) is CoverageState.UNREAD
+    for _ in range(2):
+        market.next_night()
+        assert state(market) is CoverageState.UNREAD
     for _ in range(4):
         market.next_night()
         assert state(market) is CoverageState.NEVER_OPEN
@@ -133,6 +134,7 @@ def test_an_absurd_retry_after_is_obeyed_for_a_week(market, shop):
     shop.publish(pages(1))
     market.next_night(days=6)
     assert shop.visits == []
+    assert market.status().coverage.cause.code == "coverage.asked_to_wait"
     market.next_night(days=2)
     assert len(market.offers()) == 1
 
@@ -169,3 +171,17 @@ def test_a_site_that_is_set_aside_is_no_trouble_until_it_is_taken_back(market, s
     assert (state(market), shop.visits) == (CoverageState.SET_ASIDE, [])
     set_paused(market.context, False, "lila")
     assert state(market) is CoverageState.BLIND
+
+
+def test_a_sale_behind_a_frozen_etag_is_caught_on_its_first_night(market, shop):
+    shop.publish(pages(4, headers={"ETag": '"v1"'}))
+    market.crawl()
+    watch(market, 4)
+    read_in_full = []
+    for _ in range(4):
+        market.next_night()
+        read_in_full += [visit.path for visit in shop.visits if "/p/" in visit.path and visit.status == 200]
+    assert sorted(read_in_full) == ["/p/0", "/p/1", "/p/2", "/p/3"]  # one a night, each in its turn
+    shop.publish(pages(4, "9000", headers={"ETag": '"v1"'}))
+    market.next_night()
+    assert [offer.price for offer in market.offers()] == [9000] * 4

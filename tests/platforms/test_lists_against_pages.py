@@ -7,6 +7,7 @@ import pytest
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.demo.woocommerce_front import WooCommerceFront
 from pricedawn.jobs.crawl.list_samples import compared
+from pricedawn.jobs.crawl.nightly_pages import watch_for_opportunities
 from pricedawn.jobs.crawl.probe import probe
 from pricedawn.model.offer import Doubt, Listing
 from pricedawn.model.platform import ListedPrice, ListSample
@@ -238,3 +239,16 @@ def test_an_old_cached_copy_of_a_list_is_no_reading(market, shop, no_barcodes):
     intercept(simple_shop(shop, ShopifyFront, 4), "/products.json", lambda old: replace(old, headers={"Age": "900000"}))
     market.crawl()
     assert (sure(market), len(pages_read(shop)), bool(market.status().list_problem)) == (shelf(shop), 4, True)
+
+
+def test_a_sale_that_the_list_hides_is_caught_on_its_first_night(market, shop, no_barcodes):
+    simple_shop(shop, ShopifyFront, 20)
+    market.crawl()
+    watch_for_opportunities(market.context.store, market.offers()[0].site, {offer.page for offer in market.offers()})
+    market.next_night()
+    assert len(pages_read(shop)) == 1
+    shop.wares = [repriced(ware, ware.variants[0].tag.price // 2) for ware in shop.wares]
+    scale_list(shop, 2)
+    market.next_night()
+    assert sure(market) == shelf(shop)
+    assert len(pages_read(shop)) == len(set(pages_read(shop)))

@@ -11,7 +11,7 @@ from pricedawn.model.status import GONE_STATUSES, TURNED_AWAY, SiteState
 
 _A_FEW_OFFERS = 2
 _SHARE_THAT_MAY_BE_MISSING = 0.1
-_KEPT_OUT = (*TURNED_AWAY, SiteState.FORBIDDEN)
+_REFUSALS_THAT_ARE_NEWS = 2  # nights in a row; a firewall that refuses a site's first night often lifts
 
 
 def coverage_of(record: SiteRecord, today: date, *, is_resting: bool = False) -> Coverage:
@@ -26,6 +26,8 @@ def coverage_of(record: SiteRecord, today: date, *, is_resting: bool = False) ->
     if last.state in (CoverageState.BLIND, CoverageState.NEVER_OPEN):
         return unvisited
     cause = Problem.of("coverage.not_visited")
+    if last.is_trouble and night and night.refusals_in_a_row:  # it is the pause that keeps us away
+        cause = Problem.of("coverage.asked_to_wait")
     return replace(unvisited, state=CoverageState.UNREAD, since=last.since or today, cause=cause)
 
 
@@ -66,9 +68,7 @@ def _state_and_cause(record: SiteRecord, night: Night, earlier: Coverage) -> tup
         shortfall = _shortfall(record, night)
         return (CoverageState.PARTLY_READ if shortfall else CoverageState.READ), shortfall
     if night.stop:
-        has_given_prices = earlier.last_priced_on or record.currencies
-        was_told = earlier.since or record.earlier_refused_nights
-        if night.stop in _KEPT_OUT and was_told and not has_given_prices:
+        if _has_always_kept_us_out(record, night, earlier):
             return CoverageState.NEVER_OPEN, _why_stopped(night)
         return CoverageState.UNREAD, _why_stopped(night)
     if night.no_price_because:
@@ -81,6 +81,15 @@ def _state_and_cause(record: SiteRecord, night: Night, earlier: Coverage) -> tup
     return (CoverageState.PARTLY_READ if shortfall else CoverageState.READ), shortfall
 
 
+def _has_always_kept_us_out(record: SiteRecord, night: Night, earlier: Coverage) -> bool:
+    """Tell whether the site never gave a price, and has refused us for so long that it is no longer news."""
+    if earlier.last_priced_on or record.currencies:
+        return False
+    if night.stop is SiteState.FORBIDDEN:
+        return bool(earlier.since or record.earlier_refused_nights)
+    return night.stop in TURNED_AWAY and record.earlier_refused_nights >= _REFUSALS_THAT_ARE_NEWS
+
+
 def _shortfall(record: SiteRecord, night: Night) -> StoredProblem | None:
     """Say why the night gave less than we expected of it, if it did."""
     if night.stop:
@@ -91,10 +100,18 @@ def _shortfall(record: SiteRecord, night: Night) -> StoredProblem | None:
     missing = expected - night.prices.priced_offers
     are_all_missing = missing > 0 and not night.prices.priced_offers
     if are_all_missing or missing > max(_A_FEW_OFFERS, expected * _SHARE_THAT_MAY_BE_MISSING):
-        return night.no_price_because or night.list_problem or Problem.of("coverage.pages_silent")
+        return _why_offers_are_missing(night)
     if hold_on(record, night.day):
         return Problem.of("coverage.held")
     return next((failure for failure in night.failed_sitemaps if not _is_dead_address(failure)), None)
+
+
+def _why_offers_are_missing(night: Night) -> StoredProblem:
+    if night.no_price_because:
+        return night.no_price_because
+    if night.forbidden and night.unasked_offers:
+        return Problem.of("coverage.pages_forbidden")
+    return night.list_problem or Problem.of("coverage.pages_silent")
 
 
 def _expected_offers(night: Night) -> int:
