@@ -33,6 +33,13 @@ def test_only_our_countrys_version_is_read(market, shop, form):
     assert live_prices(market) == [110]
 
 
+def test_a_sites_own_country_chooses_its_version(market, shop):
+    publish(shop, {f"/{code}-{code}/p/1": price for code, price in PRICES.items()})
+    market.configure(f'lila = {{ url = "{shop.url}", country = "pt" }}', shop='country = "ES"')
+    market.next_night()
+    assert live_prices(market) == [85]
+
+
 def test_our_version_is_found_though_only_an_hreflang_link_names_it(market, shop):
     publish(shop, {"/portugal/1": "85", "/espana/1": "110"})
     publish_alternates(shop, {"pt-PT": "/portugal/1", "es-ES": "/espana/1"}, listed=["/portugal/1"])

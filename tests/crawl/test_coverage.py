@@ -185,3 +185,21 @@ def test_a_sale_behind_a_frozen_etag_is_caught_on_its_first_night(market, shop):
     shop.publish(pages(4, "9000", headers={"ETag": '"v1"'}))
     market.next_night()
     assert [offer.price for offer in market.offers()] == [9000] * 4
+
+
+def test_a_site_whose_only_two_offers_get_no_price_is_not_read(market, shop):
+    shop.publish(pages(2))
+    market.crawl()
+    watch(market, 2)
+    shop.publish(dict.fromkeys(pages(2), Reply(status=500)))
+    market.next_night()
+    coverage = market.status().coverage
+    assert (coverage.priced_offers, coverage.expected_offers, coverage.is_trouble) == (0, 2, True)
+
+
+def test_a_page_whose_price_is_dropped_is_not_counted_as_priced(market, shop):
+    nameless = '{"@type": "Product", "offers": {"price": "9000", "priceCurrency": "CLP"}}'
+    shop.publish({**pages(3), "/p/x": Reply(f'<script type="application/ld+json">{nameless}</script>')})
+    market.crawl()
+    coverage = market.status().coverage
+    assert (coverage.priced_pages, coverage.unidentified_pages) == (3, 1)

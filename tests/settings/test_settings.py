@@ -34,6 +34,7 @@ from tests.support.builders import settings_text
         (settings_text('a = { ulr = "https://x.example" }'), 'Did you mean "url"?'),
         (settings_text('a = { url = "https://x.example", exclude = [""] }'), "sites.a.exclude.0: empty"),
         (settings_text('a = { url = "https://x.example", secret = "ck_1:cs_2" }'), "secret: this is the key itself"),
+        (settings_text('a = { url = "https://x.example", country = "UK" }'), 'a.country: "UK" is no country code'),
         ("", "bot: missing"),
     ],
 )

@@ -5,10 +5,13 @@ from decimal import Decimal
 from typing import Annotated
 from zoneinfo import available_timezones
 
+from babel.core import get_global
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from pricedawn.model.money import currencies
 from pricedawn.text.urls import clean_url
+
+NO_COUNTRY = ("001", "ZZ")  # Unicode's codes for the whole world, and for an unknown place
 
 
 class Section(BaseModel):
@@ -18,6 +21,12 @@ class Section(BaseModel):
 def known_currency(code: str) -> str:
     if code.upper() not in currencies():
         raise ValueError(f'"{code}" is no currency code. Use three letters, such as "CLP" or "EUR"')
+    return code.upper()
+
+
+def _country_code(code: str) -> str:
+    if code.upper() not in get_global("territory_zones") or code.upper() in NO_COUNTRY:
+        raise ValueError(f'"{code}" is no country code. Use two letters, such as "CL", "ES" or "GB"')
     return code.upper()
 
 
@@ -59,6 +68,7 @@ def listed(value: object) -> object:
 
 
 Currency = Annotated[str, AfterValidator(known_currency)]
+CountryCode = Annotated[str, AfterValidator(_country_code)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 TimeOfDay = Annotated[time, BeforeValidator(_time_of_day)]

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from pricedawn.model.platform import Platform
 from pricedawn.model.reading import PageHints
 from pricedawn.model.schedule import Schedule
-from pricedawn.settings.fields import Currency, Text, Texts, WebAddress, listed
+from pricedawn.settings.fields import CountryCode, Currency, Text, Texts, WebAddress, listed
 from pricedawn.settings.supply import Nights, SupplierKeys
 
 
@@ -27,7 +27,7 @@ class SiteSettings(SupplierKeys):
     price_selector: Text | None = None
     trust_visible_prices: bool = False
     schedule: Nights = Schedule()
-    country: Text | None = Field(default=None, pattern="^[A-Z]{2}$")  # whose prices we take there, if not our own
+    country: CountryCode | None = None  # whose prices we take there, if not our own
 
     def page_hints(self, usual_currency: str | None, home_country: str | None = None) -> PageHints:
         """Give what the page reader should know of this site."""
