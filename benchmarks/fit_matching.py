@@ -86,7 +86,7 @@ def fit(found: Sequence[Sample]) -> Prior:
     for _ in range(2):
         lessons = []
         for scorer, strength, true in zip(scorers, strengths, truths, strict=True):
-            signals = scorer.habit_signals(scorer.chances(strength, contest))
+            signals = scorer.table(alone, scorer.habit_signals(scorer.chances(strength, contest))).signals()
             lessons.append((signals, true, scorer.field.pairs.differences & CERTAIN == 0))
         habits = _network(found, lessons)
         strengths = [

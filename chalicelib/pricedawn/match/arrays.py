@@ -24,9 +24,39 @@ def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> Rows:
     return first.astype(np.int64) << 32 | second.astype(np.int64)
 
 
+def slices(length: int, size: int) -> list[slice]:
+    """Cut a length into slices of this size, so that work on each needs little memory. There is at least one."""
+    return [slice(start, start + size) for start in range(0, max(length, 1), size)]
+
+
 def numbered(keys: NDArray[np.integer]) -> Rows:
-    """Number the distinct keys from 0, and give each key's number."""
-    return np.unique(keys, return_inverse=True)[1]
+    """Number the distinct keys from 0, in their order, and give each key's number.
+
+    Where it can, it sorts each key with its place in one integer, which is several times as quick as `np.unique`.
+    """
+    if not len(keys):
+        return np.zeros(0, np.int64)
+    place_bits = len(keys).bit_length()
+    packed = _closed_up(keys.astype(np.int64))
+    if keys.min() < 0 or int(packed.max()).bit_length() + place_bits > 63:
+        return np.unique(keys, return_inverse=True)[1]
+    packed <<= place_bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    places = packed & (1 << place_bits) - 1
+    packed >>= place_bits
+    numbers = np.zeros(len(keys), np.int64)
+    numbers[places[1:]] = np.cumsum(packed[1:] != packed[:-1])
+    return numbers
+
+
+def _closed_up(keys: Rows) -> Rows:
+    """Take out the unused bits between the halves of `pair_keys`. The keys keep their order."""
+    second = keys & 0xFFFFFFFF
+    keys >>= 32
+    keys <<= int(second.max()).bit_length()
+    keys |= second
+    return keys
 
 
 def distinct(keys: Rows) -> Rows:

@@ -7,8 +7,20 @@ A pair never vouches for itself: what is counted for a word leaves out the produ
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pricedawn.match.arrays import Flags, Floats, Rows, group_maxima, group_sums, numbered, pair_keys, spans, starts_of
+from pricedawn.match.arrays import (
+    Flags,
+    Floats,
+    Rows,
+    group_maxima,
+    group_sums,
+    numbered,
+    pair_keys,
+    slices,
+    spans,
+    starts_of,
+)
 from pricedawn.match.scoring.field import Field
 from pricedawn.match.scoring.network import Signals
 from pricedawn.match.search.corpus import TERMS
@@ -19,106 +31,146 @@ _SUPPOSED_OF_A_KIND = 30  # words, dropped at the usual rate, beside those that 
 _SUPPOSED_OF_A_WORD = 2
 _LIKELY = 0.05  # below this belief, a pair's shared words are not worth counting
 _MOST_SWAPPED = 4  # with more words lost on a side, there is no telling which stands for which
+_KINDS_FOR_A_SHOP = 2 * 4 * 4
+_WORDS_AT_ONCE = 1 << 16
+
+SmallRows = NDArray[np.int32]  # a large market has ten million words in its pairs
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Words:
     """A row for each word of each side of some pairs."""
 
-    side: Rows  # twice the pair's row, and one more for its listing
-    term: Rows
+    side: SmallRows  # twice the pair's row, and one more for its listing
+    term: SmallRows
     lost: Flags
     first: Flags
-    holder: Rows  # the row of the listing that has the word
-    other: Rows
 
-    @property
-    def pair(self) -> Rows:
-        return self.side >> 1
+    def kept(self, keep: Flags | Rows | slice) -> "_Words":
+        return _Words(**{name: array[keep] for name, array in vars(self).items()})
+
+
+class _Sides:
+    """A row for each pair's title, and then one for its listing."""
+
+    def __init__(self, field: Field) -> None:
+        self.row = np.stack([field.pairs.titles, field.pairs.listings], axis=1).ravel()
+        self.shop = field.listings.shops[self.row]
+        self.product = field.products.of_listing[self.row]
 
 
 def word_signals(field: Field, belief: Floats, likeness: Floats) -> Signals:
     """Weigh the words that each pair loses. `belief` is its chance, and `likeness` that of its titles alone."""
-    words = _words_of(field, belief > _LIKELY)
-    listings = field.listings
-    holder = field.products.of_listing[words.holder]
-    other = field.products.of_listing[words.other]
-    held = belief[words.pair]
-    dropped = held * words.lost
-    parting = ((1 - belief) * likeness)[words.pair] * words.lost
-    foreign = _foreignness(listings, words)
+    sides = _Sides(field)
+    words = _words_of(field, sides, belief > _LIKELY)
+    foreign = _foreignness(field.listings, sides, words)
+    rate = _rates_of_kinds(field.listings, sides=sides, words=words, foreign=foreign, belief=belief)
+    telling = np.zeros(len(rate), np.float32)
+    parting = (1 - belief) * likeness
+    for rows in _parts_by(words.term):
+        rate[rows], telling[rows] = _habits(sides, words.kept(rows), rate=rate[rows], belief=belief, parting=parting)
 
-    kinds = _kinds_of(listings, words, foreign)
-    rate = _smoothed(group_sums(kinds, dropped), group_sums(kinds, held), _USUALLY_DROPPED, _SUPPOSED_OF_A_KIND)[kinds]
+    rate = rate[words.lost]
+    telling = telling[words.lost]
+    foreign = np.maximum(foreign[words.lost], 0)
+    words = words.kept(words.lost)
+    swapped = _swap_counts(sides, words, belief)
+    cost = -np.log(rate) / (1 + swapped) / 2
+    side = words.side.astype(np.int64)
+    count = 2 * len(belief)
+    return (
+        _of_both_sides("cost", np.minimum(group_sums(side, cost, count), 5))
+        | _of_both_sides("dearest", group_maxima(side, cost, count, 0))
+        | _of_both_sides("telling", group_maxima(side, telling / 2, count, 0))
+        | _of_both_sides("idle", np.minimum(group_sums(side, np.maximum(-telling, 0), count) / 3, 2))
+        | _of_both_sides("foreign", np.minimum(group_sums(side, foreign, count) / 3, 2))
+        | _of_both_sides("familiar", np.minimum(group_sums(side, np.exp(-foreign), count) / 2, 2))
+        | {"swapped": np.log1p(group_maxima(side >> 1, swapped, len(belief), 0))}
+    )
+
+
+def _habits(sides: _Sides, words: _Words, *, rate: Floats, belief: Floats, parting: Floats) -> tuple[Floats, Floats]:
+    """Give how often each word is dropped, starting from its kind's `rate`, and how much its loss tells."""
+    holder = sides.product[words.side]
+    other = sides.product[words.side ^ 1]
+    held = belief[words.side >> 1]
+    dropped = held * words.lost
     anywhere = _Tally(words.term, holder, other)
     dropped_by_others = anywhere.of_others(dropped)
     rate = _smoothed(dropped_by_others, anywhere.of_others(held), rate, _SUPPOSED_OF_A_WORD)
-    by_this_shop = _Tally(pair_keys(words.term, listings.shops[words.other]), holder, other)
+    by_this_shop = _Tally(pair_keys(words.term, sides.shop[words.side ^ 1]), holder, other)
     rate = _smoothed(by_this_shop.of_others(dropped), by_this_shop.of_others(held), rate, _SUPPOSED_OF_A_WORD)
-    telling = np.log((anywhere.of_others(parting) + 0.5) / (dropped_by_others + 0.5))
-
-    lost = words.lost
-    sides = words.side[lost]
-    swapped = _swap_counts(sides, words.term[lost], holder[lost], belief)
-    cost = -np.log(rate[lost]) / (1 + swapped) / 2
-    count = 2 * len(belief)
-    return (
-        _of_both_sides("cost", np.minimum(group_sums(sides, cost, count), 5))
-        | _of_both_sides("dearest", group_maxima(sides, cost, count, 0))
-        | _of_both_sides("telling", group_maxima(sides, telling[lost] / 2, count, 0))
-        | _of_both_sides("idle", np.minimum(group_sums(sides, np.maximum(-telling[lost], 0), count) / 3, 2))
-        | _of_both_sides("foreign", np.minimum(group_sums(sides, np.maximum(foreign[lost], 0), count) / 3, 2))
-        | _of_both_sides("familiar", np.minimum(group_sums(sides, np.exp(-np.maximum(foreign[lost], 0)), count) / 2, 2))
-        | {"swapped": np.log1p(group_maxima(sides >> 1, swapped, len(belief), 0))}
-    )
+    parted_by_others = anywhere.of_others(parting[words.side >> 1] * words.lost)
+    return rate, np.log((parted_by_others + 0.5) / (dropped_by_others + 0.5))
 
 
-def _words_of(field: Field, with_shared_words: Flags) -> _Words:
-    pairs = field.pairs
+def _parts_by(terms: SmallRows) -> list[Rows]:
+    """Split the rows into parts that are quick to sort, with all rows of one term in the same part."""
+    parts = (terms % (len(terms) // _WORDS_AT_ONCE + 1)).astype(np.uint16)
+    return np.split(np.argsort(parts, kind="stable"), np.cumsum(np.bincount(parts))[:-1])
+
+
+def _words_of(field: Field, sides: _Sides, with_shared_words: Flags) -> _Words:
     corpus = field.listings.corpus
-    rows = np.stack([pairs.titles, pairs.listings], axis=1).ravel()
-    lost_bits = np.stack([pairs.title_lost, pairs.listing_lost], axis=1).ravel()
-    all_bits = ((1 << corpus.word_counts[rows].astype(np.int64)) - 1).astype(np.uint16)
+    lost_bits = np.stack([field.pairs.title_lost, field.pairs.listing_lost], axis=1).ravel()
+    all_bits = ((1 << corpus.word_counts[sides.row].astype(np.int32)) - 1).astype(np.uint16)
     wanted = np.where(np.repeat(with_shared_words, 2), all_bits, lost_bits)
-    places = np.flatnonzero(np.unpackbits(wanted.view(np.uint8), bitorder="little"))
-    sides = places >> 4
-    places &= 15
+    bits = np.flatnonzero(np.unpackbits(wanted.view(np.uint8), bitorder="little").view(bool)).astype(np.int32)
+    side = bits >> 4
+    places = (bits & 15).astype(np.uint8)
+    starts = corpus.starts[sides.row].astype(np.int32)
     return _Words(
-        side=sides,
-        term=corpus.terms[corpus.starts[rows[sides]] + places].astype(np.int64),
-        lost=lost_bits[sides] >> places & 1 > 0,
-        first=places == 0,
-        holder=rows[sides],
-        other=rows[sides ^ 1],
+        side=side, term=corpus.terms[starts[side] + places], lost=lost_bits[side] >> places & 1 > 0, first=places == 0
     )
 
 
-def _foreignness(listings: Listings, words: _Words) -> Floats:
+def _foreignness(listings: Listings, sides: _Sides, words: _Words) -> Floats:
     """Say how much rarer each word is in the other's shop than in its own, as a logarithm.
 
     A word that the other shop never writes can't be what it tells its products apart by.
     """
-    own_shops = listings.shops[words.holder]
-    other_shops = listings.shops[words.other]
-    sizes = np.bincount(listings.shops, minlength=listings.shop_count)
+    own_shops = sides.shop[words.side]
+    other_shops = sides.shop[words.side ^ 1]
     own = np.zeros(len(own_shops), np.float32)
     other = np.zeros(len(own_shops), np.float32)
-    for shop in range(listings.shop_count):
+    for shop, (terms, holders) in enumerate(listings.words_by_shop):
         counts = np.zeros(TERMS, np.int32)
-        np.add.at(counts, listings.corpus.words_of(np.flatnonzero(listings.shops == shop))[0], np.int32(1))
-        own[own_shops == shop] = counts[words.term[own_shops == shop]] - 1
-        other[other_shops == shop] = counts[words.term[other_shops == shop]] - ~words.lost[other_shops == shop]
-    smaller = np.minimum(sizes[own_shops], sizes[other_shops])
-    own *= smaller / sizes[own_shops]
-    other = np.maximum(other, 0) * smaller / sizes[other_shops]
-    return np.log((own + 1) / (other + 1)).astype(np.float32)
+        counts[terms] = holders
+        for found, shops in ((own, own_shops), (other, other_shops)):
+            rows = np.flatnonzero(shops == shop)
+            found[rows] = counts[words.term[rows]]
+    own -= 1
+    other = np.maximum(other - ~words.lost, 0)
+    sizes = np.bincount(listings.shops, minlength=listings.shop_count)
+    foreign = np.zeros(len(own), np.float32)
+    for part in slices(len(own), _WORDS_AT_ONCE):
+        own_sizes = sizes[own_shops[part]]
+        other_sizes = sizes[other_shops[part]]
+        smaller = np.minimum(own_sizes, other_sizes)
+        own[part] *= smaller / own_sizes
+        foreign[part] = np.log((own[part] + 1) / (other[part] * smaller / other_sizes + 1))
+    return foreign
 
 
-def _kinds_of(listings: Listings, words: _Words, foreign: Floats) -> Rows:
+def _rates_of_kinds(listings: Listings, *, sides: _Sides, words: _Words, foreign: Floats, belief: Floats) -> Floats:
+    """Give, for each word, how often words of its kind are dropped."""
+    kinds = np.zeros(len(foreign), np.int32)
+    held = np.zeros(listings.shop_count * _KINDS_FOR_A_SHOP)
+    dropped = np.zeros_like(held)
+    for part in slices(len(kinds), _WORDS_AT_ONCE):
+        some = words.kept(part)
+        kinds[part] = _kinds_of(listings, some, sides.shop[some.side ^ 1], foreign[part])
+        weights = belief[some.side >> 1]
+        held += np.bincount(kinds[part], weights, len(held))
+        dropped += np.bincount(kinds[part], weights * some.lost, len(held))
+    return _smoothed(dropped.astype(np.float32), held.astype(np.float32), _USUALLY_DROPPED, _SUPPOSED_OF_A_KIND)[kinds]
+
+
+def _kinds_of(listings: Listings, words: _Words, other_shops: NDArray[np.int16], foreign: Floats) -> Rows:
     """Sort words into kinds that are dropped alike: by shop, by being first, by rarity and by foreignness."""
     rarity = np.digitize(listings.rarity(words.term), [0.55, 0.75, 0.95])
     foreignness = np.digitize(foreign, [-0.3, 0.5, 1.5])
-    kinds: Rows = ((listings.shops[words.other].astype(np.int64) * 2 + words.first) * 4 + rarity) * 4 + foreignness
+    kinds: Rows = ((other_shops.astype(np.int64) * 2 + words.first) * 4 + rarity) * 4 + foreignness
     return kinds
 
 
@@ -130,7 +182,7 @@ def _smoothed(dropped: Floats, held: Floats, expected: Floats | float, supposed:
 class _Tally:
     """Sums weights by key, leaving out for each row all the pairs that its holder's product is in."""
 
-    def __init__(self, keys: Rows, holder: Rows, other: Rows) -> None:
+    def __init__(self, keys: Rows | SmallRows, holder: Rows, other: Rows) -> None:
         self._keys = numbered(keys)
         self._two_products = holder != other
         own = numbered(
@@ -144,18 +196,26 @@ class _Tally:
         return np.maximum(group_sums(self._keys, weights)[self._keys] - own[self._as_holder], 0)
 
 
-def _swap_counts(sides: Rows, terms: Rows, holders: Rows, belief: Floats) -> Floats:
+def _swap_counts(sides: _Sides, lost: _Words, belief: Floats) -> Floats:
     """Count, for each lost word, the other likely pairs in which it stands against the same word of the other side."""
-    counts = np.bincount(sides, minlength=2 * len(belief))
-    brief = (counts <= _MOST_SWAPPED) & (counts[np.arange(len(counts)) ^ 1] <= _MOST_SWAPPED)
-    of_titles = np.flatnonzero(brief[sides] & (sides & 1 == 0))
+    first, second = _facing_words(lost.side, 2 * len(belief))
+    lower_terms = np.minimum(lost.term[first], lost.term[second])
+    seen = np.zeros(len(first), np.float32)
+    for rows in _parts_by(lower_terms):
+        title_words = first[rows]
+        swaps = pair_keys(lower_terms[rows], np.maximum(lost.term[title_words], lost.term[second[rows]]))
+        titles = lost.side[title_words]
+        seen[rows] = _Tally(swaps, sides.product[titles], sides.product[titles + 1]).of_others(belief[titles >> 1])
+    return np.maximum(group_maxima(first, seen, len(lost.side), 0), group_maxima(second, seen, len(lost.side), 0))
+
+
+def _facing_words(sides: SmallRows, side_count: int) -> tuple[Rows, Rows]:
+    """Pair each word that a title loses with each that its listing loses, where both lose few."""
+    counts = np.bincount(sides, minlength=side_count)
+    brief = (counts[0::2] <= _MOST_SWAPPED) & (counts[1::2] <= _MOST_SWAPPED)
+    of_titles = np.flatnonzero(brief[sides >> 1] & (sides & 1 == 0))
     facing = sides[of_titles] + 1
-    first = np.repeat(of_titles, counts[facing])
-    second = spans(starts_of(counts)[facing], counts[facing])
-    swaps = pair_keys(np.minimum(terms[first], terms[second]), np.maximum(terms[first], terms[second]))
-    weights = belief[sides[first] >> 1]
-    seen = _Tally(swaps, holders[first], holders[second]).of_others(weights)
-    return group_maxima(np.concatenate([first, second]), np.concatenate([seen, seen]), len(sides), 0)
+    return np.repeat(of_titles, counts[facing]), spans(starts_of(counts)[facing], counts[facing])
 
 
 def _of_both_sides(name: str, values: Floats) -> Signals:

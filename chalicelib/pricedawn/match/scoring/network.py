@@ -2,16 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
-from pricedawn.match.arrays import Flags, Floats, Rows, chance_of
+from pricedawn.match.arrays import Flags, Floats, Rows, chance_of, slices
 
 Signals = dict[str, Floats]
+_ROWS_AT_ONCE = 1 << 13
 _BATCH = 512
 _MOMENTUM = 0.9
 _SIZE_MOMENTUM = 0.99
+
+
+class Table(Protocol):
+    """Gives rows of signals. An array does, and so does a table that is too large to be made all at once."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: Rows | slice, /) -> Floats: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,9 +61,11 @@ class Network:
     def table_of(self, signals: Signals) -> Floats:
         return np.array([signals[name] for name in self.signals], np.float32).T
 
-    def log_odds(self, table: Floats) -> Floats:
-        sums = table @ self.inner
-        log_odds: Floats = sums[:, 0] + np.maximum(sums[:, 1:], 0) @ self.outer
+    def log_odds(self, table: Table) -> Floats:
+        log_odds = np.zeros(len(table), np.float32)
+        for part in slices(len(table), _ROWS_AT_ONCE):
+            sums = table[part] @ self.inner
+            log_odds[part] = sums[:, 0] + np.maximum(sums[:, 1:], 0) @ self.outer
         return log_odds
 
     def fitted(self, examples: Examples, *, pull: float, steps: int, rate: float, towards: Self | None = None) -> Self:

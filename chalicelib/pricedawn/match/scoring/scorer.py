@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pricedawn.match.arrays import Flags, Floats, Rows, chance_of
+from pricedawn.match.arrays import Flags, Floats, Rows, chance_of, slices
 from pricedawn.match.scoring.adapting import FOLDS, adapted_log_odds
 from pricedawn.match.scoring.contest import Contest
 from pricedawn.match.scoring.field import RULED_OUT, Field
@@ -13,11 +13,12 @@ from pricedawn.match.scoring.network import Examples, Network, Signals, chance_d
 from pricedawn.match.scoring.prices import Prices
 from pricedawn.match.scoring.prior import Prior
 from pricedawn.match.scoring.signals import mpns_are_real, title_signals
+from pricedawn.match.search.pairs import Pairs
 from pricedawn.match.titles.evidence import CERTAIN
 
 HOPELESS = -6.5  # in log-odds: titles so unlike are not weighed further
 _HABIT_ROUNDS = 2
-_PAIRS_AT_ONCE = 1 << 16
+_PAIRS_AT_ONCE = 1 << 13
 _SURE = 0.9
 _USUAL_TWIN_RATE = 0.05
 _SUPPOSED_PAIRS = 20
@@ -43,7 +44,7 @@ def score(field: Field, prior: Prior) -> Scores:
     scorer = Scorer(field.kept(rows), prices.kept(rows), closeness[rows])
     chance = scorer.chances(scorer.strengths_alone, prior.contest)
     for _ in range(_HABIT_ROUNDS):
-        table = prior.habits.table_of(scorer.habit_signals(chance))
+        table = scorer.table(prior.habits, scorer.habit_signals(chance))
         chance = scorer.chances(scorer.with_certain_rules(prior.habits.log_odds(table)), prior.contest)
     strengths = scorer.adapted_strengths(prior.habits, table, chance)
     twin_chance = scorer.admit_products_not_ours(scorer.chances(strengths, prior.contest))
@@ -60,20 +61,45 @@ def score(field: Field, prior: Prior) -> Scores:
         chance=for_all_pairs(chance[candidates]),
         blind_chance=for_all_pairs(blind_chance[candidates]),
         twin_chance=for_all_pairs(twin_chance[candidates]),
-        dearest_word=for_all_pairs(table[:, prior.habits.signals.index("dearest_more")]),
+        dearest_word=for_all_pairs(table.habits["dearest_more"]),
         prices=prices,
         real_mpns=mpns_are_real(field.pairs),
     )
 
 
+@dataclass(frozen=True, kw_only=True)
+class PairTable:
+    """A network's table for some pairs. Rows are made when asked for: all at once they would not fit in memory."""
+
+    network: Network
+    pairs: Pairs
+    prices: Prices
+    real_mpns: bool
+    habits: Signals
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, rows: Rows | slice) -> Floats:
+        return self.network.table_of(self.signals(rows))
+
+    def signals(self, rows: Rows | slice = slice(None)) -> Signals:
+        signals = title_signals(self.pairs.kept(rows), real_mpns=self.real_mpns) | self.prices.kept(rows).signals()
+        return signals | {name: values[rows] for name, values in self.habits.items()}
+
+    def array_of(self, rows: Rows) -> Floats:
+        """Give many rows, with no need for room beyond their own."""
+        array = np.empty((len(rows), len(self.network.signals)), np.float32)
+        for part in slices(len(rows), _PAIRS_AT_ONCE):
+            array[part] = self[rows[part]]
+        return array
+
+
 def closeness_of(field: Field, prices: Prices, network: Network) -> Floats:
     real_mpns = mpns_are_real(field.pairs)
-    closeness = np.zeros(len(field.pairs), np.float32)
-    for start in range(0, len(closeness), _PAIRS_AT_ONCE):
-        part = slice(start, start + _PAIRS_AT_ONCE)
-        signals = title_signals(field.pairs.kept(part), real_mpns=real_mpns) | prices.kept(part).signals()
-        closeness[part] = network.log_odds(network.table_of(signals))
-    return closeness
+    return network.log_odds(
+        PairTable(network=network, pairs=field.pairs, prices=prices, real_mpns=real_mpns, habits={})
+    )
 
 
 def open_pairs(field: Field, closeness: Floats) -> Rows:
@@ -107,17 +133,18 @@ class Scorer:
         self._twin_rate = self._share_of_twins(chance)
         belief = np.select([field.same, field.different], [1, self._despite_barcodes(chance)], chance)
         belief = belief.astype(np.float32)[field.of_pair]
-        return (
-            title_signals(field.pairs, real_mpns=mpns_are_real(field.pairs))
-            | self._prices.signals()
-            | self._prices.habit_signals(belief)
-            | word_signals(field, belief, chance_of(self.strengths_alone + 2))
+        return self._prices.habit_signals(belief) | word_signals(field, belief, chance_of(self.strengths_alone + 2))
+
+    def table(self, network: Network, habits: Signals) -> PairTable:
+        pairs = self.field.pairs
+        return PairTable(
+            network=network, pairs=pairs, prices=self._prices, real_mpns=mpns_are_real(pairs), habits=habits
         )
 
-    def adapted_strengths(self, network: Network, table: Floats, chance: Floats) -> Floats:
+    def adapted_strengths(self, network: Network, table: PairTable, chance: Floats) -> Floats:
         candidates = self.field.of_pair
         labelled = self.field.labelled[candidates] & self._possible
-        examples = self._examples(table[labelled], candidates[labelled])
+        examples = self._examples(table.array_of(np.flatnonzero(labelled)), candidates[labelled])
         strengths = adapted_log_odds(
             network, table, examples=examples, labelled=labelled, folds=self._folds[candidates]
         )

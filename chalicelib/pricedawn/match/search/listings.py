@@ -60,6 +60,12 @@ class Listings:
         prices = np.array([item.price or 0 for item in self.items], np.float64)
         return np.log(np.where((prices > 0) & (prices < np.inf), prices, np.nan)).astype(np.float32)
 
+    @cached_property
+    def words_by_shop(self) -> list[tuple[Terms, Rows]]:
+        """For each shop, the words of its titles and how many titles have each. All titles must have been read."""
+        shops_rows = (np.flatnonzero(self.shops == shop) for shop in range(self.shop_count))
+        return [np.unique(self.corpus.words_of(rows)[0], return_counts=True) for rows in shops_rows]
+
     def read_new_titles(self, out_of_time: Callable[[], bool]) -> bool:
         """Add the new items to the corpus. False if time ran out first."""
         parts = [self.corpus]
