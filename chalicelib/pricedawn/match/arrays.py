@@ -7,6 +7,8 @@ Rows = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 
+_DENSE = 10  # with at most this many possible values for each key, a table of them all beats sorting
+
 
 def spans(starts: Rows, lengths: Rows) -> Rows:
     """Give every position of every span, in order."""
@@ -17,6 +19,13 @@ def spans(starts: Rows, lengths: Rows) -> Rows:
 def starts_of(lengths: NDArray[np.integer]) -> Rows:
     """Give the position at which each of several runs starts, when they are laid end to end."""
     return np.cumsum(lengths, dtype=np.int64) - lengths
+
+
+def run_starts(values: Rows) -> Rows:
+    """Give the position at which each run of equal values starts."""
+    is_start = np.ones(len(values), bool)
+    is_start[1:] = values[1:] != values[:-1]
+    return np.flatnonzero(is_start)
 
 
 def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> Rows:
@@ -32,37 +41,55 @@ def slices(length: int, size: int) -> list[slice]:
 def numbered(keys: NDArray[np.integer]) -> Rows:
     """Number the distinct keys from 0, in their order, and give each key's number.
 
-    Where it can, it sorts each key with its place in one integer, which is several times as quick as `np.unique`.
+    Scoring spends much of its time here, so `np.unique` is left for the keys that allow no quicker way.
     """
-    if not len(keys):
-        return np.zeros(0, np.int64)
-    place_bits = len(keys).bit_length()
-    packed = _closed_up(keys.astype(np.int64))
-    if keys.min() < 0 or int(packed.max()).bit_length() + place_bits > 63:
+    if not len(keys) or keys.min() < 0:
         return np.unique(keys, return_inverse=True)[1]
-    packed <<= place_bits
-    packed |= np.arange(len(keys))
-    packed.sort()
-    places = packed & (1 << place_bits) - 1
-    packed >>= place_bits
+    small_keys = _closed_up(keys.astype(np.int64))
+    highest = int(small_keys.max())
+    if highest < _DENSE * len(keys):
+        return _numbered_by_marking(small_keys, highest)
+    if highest.bit_length() + len(keys).bit_length() < 64:
+        return _numbered_by_sorting(small_keys)
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def _numbered_by_marking(keys: Rows, highest: int) -> Rows:
+    is_used = np.zeros(highest + 1, bool)
+    is_used[keys] = True
+    used = np.flatnonzero(is_used)
+    numbers = np.empty(highest + 1, np.int32)
+    numbers[used] = np.arange(len(used))
+    return numbers[keys].astype(np.int64)
+
+
+def _numbered_by_sorting(keys: Rows) -> Rows:
+    """Sort each key with its place in one integer, which is quicker than `argsort`. The keys are overwritten."""
+    place_bits = len(keys).bit_length()
+    keys <<= place_bits
+    keys |= np.arange(len(keys))
+    keys.sort()
+    places = keys & (1 << place_bits) - 1
+    keys >>= place_bits
     numbers = np.zeros(len(keys), np.int64)
-    numbers[places[1:]] = np.cumsum(packed[1:] != packed[:-1])
+    numbers[places[1:]] = np.cumsum(keys[1:] != keys[:-1])
     return numbers
 
 
 def _closed_up(keys: Rows) -> Rows:
-    """Take out the unused bits between the halves of `pair_keys`. The keys keep their order."""
+    """Make the keys small, in place and in the same order, by taking out the gap between `pair_keys`' halves."""
     second = keys & 0xFFFFFFFF
     keys >>= 32
     keys <<= int(second.max()).bit_length()
     keys |= second
+    keys -= keys.min()
     return keys
 
 
 def distinct(keys: Rows) -> Rows:
     """Give the distinct keys in order. On millions of them this is much quicker than `np.unique`."""
     ordered = np.sort(keys)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return ordered[run_starts(ordered)]
 
 
 def look_up(sorted_keys: Rows, wanted: Rows) -> Rows:

@@ -1,6 +1,5 @@
 """Adapt a shipped network to the market's own labels, without ever judging a pair by a network that saw its label."""
 
-
 from pricedawn.match.arrays import Flags, Floats, Rows
 from pricedawn.match.scoring.network import Examples, Network, Table
 

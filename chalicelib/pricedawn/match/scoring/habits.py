@@ -95,10 +95,10 @@ def _habits(sides: _Sides, words: _Words, *, rate: Floats, belief: Floats, parti
     other = sides.product[words.side ^ 1]
     held = belief[words.side >> 1]
     dropped = held * words.lost
-    anywhere = _Tally(words.term, holder, other)
+    anywhere = _Tally.of(words.term, holder, other)
     dropped_by_others = anywhere.of_others(dropped)
     rate = _smoothed(dropped_by_others, anywhere.of_others(held), rate, _SUPPOSED_OF_A_WORD)
-    by_this_shop = _Tally(pair_keys(words.term, sides.shop[words.side ^ 1]), holder, other)
+    by_this_shop = anywhere.split_by(sides.shop[words.side ^ 1])
     rate = _smoothed(by_this_shop.of_others(dropped), by_this_shop.of_others(held), rate, _SUPPOSED_OF_A_WORD)
     parted_by_others = anywhere.of_others(parting[words.side >> 1] * words.lost)
     return rate, np.log((parted_by_others + 0.5) / (dropped_by_others + 0.5))
@@ -106,7 +106,8 @@ def _habits(sides: _Sides, words: _Words, *, rate: Floats, belief: Floats, parti
 
 def _parts_by(terms: SmallRows) -> list[Rows]:
     """Split the rows into parts that are quick to sort, with all rows of one term in the same part."""
-    parts = (terms % (len(terms) // _WORDS_AT_ONCE + 1)).astype(np.uint16)
+    part_count = len(terms) // _WORDS_AT_ONCE + 1
+    parts = (terms // (TERMS // part_count)).astype(np.uint16)
     return np.split(np.argsort(parts, kind="stable"), np.cumsum(np.bincount(parts))[:-1])
 
 
@@ -179,21 +180,29 @@ def _smoothed(dropped: Floats, held: Floats, expected: Floats | float, supposed:
     return rate
 
 
+@dataclass(frozen=True, kw_only=True)
 class _Tally:
     """Sums weights by key, leaving out for each row all the pairs that its holder's product is in."""
 
-    def __init__(self, keys: Rows | SmallRows, holder: Rows, other: Rows) -> None:
-        self._keys = numbered(keys)
-        self._two_products = holder != other
-        own = numbered(
-            np.concatenate([pair_keys(self._keys, holder), pair_keys(self._keys, other)[self._two_products]])
-        )
-        self._as_holder = own[: len(keys)]
-        self._as_either = own
+    keys: Rows
+    two_products: Flags
+    own: Rows  # a number for each key and product: every row's holder, and then the other product of those with two
+
+    @classmethod
+    def of(cls, keys: Rows | SmallRows, holder: Rows, other: Rows) -> "_Tally":
+        numbers = numbered(keys)
+        two_products = holder != other
+        own = np.concatenate([pair_keys(numbers, holder), pair_keys(numbers, other)[two_products]])
+        return cls(keys=numbers, two_products=two_products, own=numbered(own))
+
+    def split_by(self, shops: NDArray[np.int16]) -> "_Tally":
+        keys = numbered(pair_keys(self.keys, shops))
+        own = numbered(pair_keys(self.own, np.concatenate([shops, shops[self.two_products]])))
+        return _Tally(keys=keys, two_products=self.two_products, own=own)
 
     def of_others(self, weights: Floats) -> Floats:
-        own = group_sums(self._as_either, np.concatenate([weights, weights[self._two_products]]))
-        return np.maximum(group_sums(self._keys, weights)[self._keys] - own[self._as_holder], 0)
+        own = group_sums(self.own, np.concatenate([weights, weights[self.two_products]]))
+        return np.maximum(group_sums(self.keys, weights)[self.keys] - own[self.own[: len(weights)]], 0)
 
 
 def _swap_counts(sides: _Sides, lost: _Words, belief: Floats) -> Floats:
@@ -205,7 +214,7 @@ def _swap_counts(sides: _Sides, lost: _Words, belief: Floats) -> Floats:
         title_words = first[rows]
         swaps = pair_keys(lower_terms[rows], np.maximum(lost.term[title_words], lost.term[second[rows]]))
         titles = lost.side[title_words]
-        seen[rows] = _Tally(swaps, sides.product[titles], sides.product[titles + 1]).of_others(belief[titles >> 1])
+        seen[rows] = _Tally.of(swaps, sides.product[titles], sides.product[titles + 1]).of_others(belief[titles >> 1])
     return np.maximum(group_maxima(first, seen, len(lost.side), 0), group_maxima(second, seen, len(lost.side), 0))
 
 

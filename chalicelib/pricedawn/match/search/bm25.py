@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pricedawn.match.arrays import Flags, Rows, pair_keys, ranks_in_groups, spans, starts_of
+from pricedawn.match.arrays import Flags, Rows, pair_keys, ranks_in_groups, run_starts, spans, starts_of
 from pricedawn.match.search.corpus import TERMS, Corpus
 
 MOST_QUERIES = 1 << 11  # at once
@@ -15,7 +15,7 @@ _POSTINGS = 400  # a query follows its rarest terms until it has met this many l
 _MOST_FOR_ONE_TERM = 4 * _POSTINGS
 _STEPS = 64  # scores are whole numbers of this fraction, so that integer sorts do the work
 _TOP_SCORE = (1 << 20) - 1
-_LISTINGS_AT_ONCE = 1 << 16
+_LISTINGS_AT_ONCE = 1 << 12
 
 
 class Hits(NamedTuple):
@@ -37,7 +37,7 @@ class Bm25:
         postings.sort()
         self._rows = postings.astype(np.int32)
         postings >>= 32
-        firsts = np.flatnonzero(np.diff(postings, prepend=-1))
+        firsts = run_starts(postings)
         self._counts = np.zeros(TERMS, np.int32)
         self._counts[postings[firsts]] = np.diff(firsts, append=len(postings))
         self._starts = np.zeros(TERMS, np.int32)
@@ -71,7 +71,7 @@ class Bm25:
         rows = self._rows[spans(self._starts[terms].astype(np.int64), counts)].astype(np.int64)
         hits = np.repeat(queries << 44 | rarity, counts) | rows << 12
         hits.sort()
-        firsts = np.flatnonzero(np.diff(hits >> 12, prepend=-1))
+        firsts = run_starts(hits >> 12)
         found = hits[firsts] >> 12 & 0xFFFFFFFF
         length_factor = (_K1 + 1) / (1 + _K1 * (1 - _B + _B * self._corpus.term_counts[found] / self._usual_length))
         scores = np.add.reduceat(hits & 0xFFF, firsts) * length_factor
