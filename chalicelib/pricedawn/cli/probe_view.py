@@ -43,7 +43,7 @@ def _shop_facts(probe: Probe) -> Iterator[tuple[str, str]]:
     if probe.platform and probe.robots_allows:
         yield "Platform", _platform_and_source(probe)
     if probe.list_problem:
-        yield "Set aside" if probe.list_agrees is False else "Closed", str(probe.list_problem)
+        yield "Distrusted" if probe.list_agrees is False else "Closed", str(probe.list_problem)
     if probe.list_requests:
         yield "List", _agreement(probe)
     if probe.pages:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from pricedawn.model.clock import is_in_the_future
+from pricedawn.model.margin import without_vat
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Offer
 
@@ -41,7 +42,7 @@ class Market:
         return Money(amount, self.currency).rounded()
 
     def without_vat(self, price: Decimal) -> Decimal:
-        return price / (1 + self.vat)
+        return without_vat(price, self.vat)
 
     def is_stale(self, offer: Offer, nights_off: timedelta) -> bool:
         """Tell whether an offer was seen too long ago. The nights that its site's schedule skips don't count."""

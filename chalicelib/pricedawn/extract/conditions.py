@@ -9,12 +9,14 @@ from decimal import Decimal
 from pricedawn.extract.visible.price import LIKELY, PriceCandidate, former_prices_beside
 from pricedawn.extract.visible.view import ProductView
 from pricedawn.extract.words import Cue, cues_in
+from pricedawn.formats.html.described import agree
 from pricedawn.model.offer import Doubt
 
 _MOST_SAVED = Decimal(2)  # the highest ratio of the price for everyone to a conditional one
 _LEVELS_AROUND_AMOUNT = 4
 _PICTURES = ":is(img, i, use, [class*=icon], [class*=logo], [class*=badge])"
 _MAX_PICTURES = 5
+_MAX_WORDS_IN_LABEL = 6
 _NAMING_ATTRIBUTES = ("class", "alt", "title", "aria-label", "src")
 _CARD_PRICE = re.compile(r"(?<!product[-_])card[-_]?price|icon[-_]+(?:credit[-_]?)?card|card[-_]+icon", re.IGNORECASE)
 
@@ -24,6 +26,8 @@ def is_conditional(view: ProductView, price: Decimal | None) -> bool:
     places = view.places_of(price)
     if not places:
         return False
+    if has_condition_note(view, price):
+        return True
     best = places[0]
     dearer = [other for other in view.prices_beside(best) if other.amount > best.amount]
     if all(Doubt.CONDITIONAL in place.doubts for place in places):
@@ -35,9 +39,38 @@ def is_conditional(view: ProductView, price: Decimal | None) -> bool:
             continue
         if any(place.labelled_conditional for place in places) or _is_named_by_a_picture(best, other):
             return True
+        if _is_labelled_with_a_requirement(view, best):
+            return True
         if not best.for_everyone and not other.former and (other.for_everyone or _is_marked_down(view, other)):
             return True
     return False
+
+
+def has_condition_note(view: ProductView, price: Decimal | None) -> bool:
+    """Whether the line under the amount is such as "price valid only with our card", and labels no other amount."""
+    lines = view.screen.lines
+    amount_lines = {amount.line for amount in view.amounts}
+    for amount in view.amounts:
+        note = amount.line + 1
+        if not agree(amount.price.amount, price) or note >= len(lines) or lines[note].endswith(":"):
+            continue
+        if Cue.PRICE not in cues_in(lines[note], leading=True) or not amount_lines.isdisjoint((note, note + 1)):
+            continue
+        cues = cues_in(lines[note])
+        if cues >= {Cue.ONLY, Cue.CONDITIONAL} and Cue.FOR_EVERYONE not in cues:
+            return True
+    return False
+
+
+def _is_labelled_with_a_requirement(view: ProductView, price: PriceCandidate) -> bool:
+    """Whether the words just before the amount are such as "with Faro Pay", whatever they go on to name."""
+    screen = view.screen
+    label = screen.lines[price.line]
+    if not cues_in(label) and price.line - 1 != screen.top and price.line > 0:
+        label = screen.lines[price.line - 1]
+    if Cue.REQUIRES not in cues_in(label, leading=True) or len(label.split()) > _MAX_WORDS_IN_LABEL:
+        return False
+    return cues_in(label).isdisjoint((Cue.GROSS, Cue.NET, Cue.FOR_EVERYONE, Cue.OTHER_AMOUNT))
 
 
 def _is_marked_down(view: ProductView, price: PriceCandidate) -> bool:

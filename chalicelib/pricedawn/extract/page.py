@@ -25,6 +25,7 @@ from pricedawn.extract.settle import (
 )
 from pricedawn.extract.tax import StatedTax, stated_tax
 from pricedawn.extract.tidy import tidied
+from pricedawn.extract.visible.chosen_size import chosen_size
 from pricedawn.extract.visible.heading import Heading, Headings
 from pricedawn.extract.visible.labels import printed_brand, printed_codes
 from pricedawn.extract.visible.selector import selected_price
@@ -37,8 +38,9 @@ from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
 from pricedawn.model.reading import PageHints, PageKind, Reading
 from pricedawn.platforms.page_readers import platform_product
 from pricedawn.text.bot_check import is_bot_check
+from pricedawn.text.variants import variant_title
 
-EXTRACTOR_VERSION = 10
+EXTRACTOR_VERSION = 11
 """Raised whenever the same bytes may give another answer."""
 
 _DOUBTS_SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
@@ -89,7 +91,7 @@ def _read_document(document: Document, hints: PageHints) -> Reading:
     if shows_a_list or declares_a_list:
         return Reading(PageKind.CATEGORY)
 
-    tax = stated_tax([*markup.products, markup.open_graph], state, hints)
+    tax = stated_tax([*markup.products, markup.open_graph], state, hints, document)
     listings = _priced_listings(claims, view, document=document, hints=hints, currency=currency, tax=tax)
     listings = _with_country_doubt(listings, markup, state=state, country=hints.country)
     is_selected = listings[0].price_source == PriceSource.SELECTOR
@@ -221,6 +223,8 @@ def _completed_from_view(listing: Listing, view: ProductView, *, document: Docum
     # Open Graph's title is the page's, and often has the shop's name in it.
     if not listing.title or (view.heading and listing.title == document.meta.get("og:title")):
         listing = replace(listing, title=name)
+    if listing.title and not listing.gtin and Doubt.RANGE not in listing.doubts:
+        listing = replace(listing, title=variant_title(listing.title, chosen_size(view, listing.title)))
     return listing
 
 

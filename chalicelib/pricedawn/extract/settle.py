@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from pricedawn.extract.conditions import is_conditional
+from pricedawn.extract.conditions import has_condition_note, is_conditional
 from pricedawn.extract.merge import Claim
 from pricedawn.extract.tax import StatedTax, lack_tax, shows_the_wanted_side
 from pricedawn.extract.visible.price import STRONG, PriceCandidate, former_prices_beside
@@ -24,7 +24,7 @@ def settle_prices(claims: list[Claim], view: ProductView, tax: StatedTax) -> lis
     listings = [_resolve_conflict(claim, view) for claim in claims]
     if not any(listing.doubts for listing in listings):
         plain_price = view.leads_with({listing.price for listing in listings if listing.price})
-        if plain_price:
+        if plain_price and not has_condition_note(view, plain_price.price):
             return _with_tax_doubt(_confirmed(listings, plain_price), view, tax, read_labels=False)
     listings = _rescaled(listings, view)
     is_lone_and_sure = len(listings) == 1 and not listings[0].doubts

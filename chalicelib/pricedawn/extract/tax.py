@@ -5,15 +5,18 @@ from decimal import Decimal
 
 from pricedawn.extract.visible.elements import Mark, marks_of
 from pricedawn.extract.visible.price import STRONG, PriceCandidate
+from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.visible.view import ProductView
-from pricedawn.extract.words import Cue, cues_in, may_hold
+from pricedawn.extract.words import Cue, cues_in, is_only, may_hold, tokens
 from pricedawn.formats.html.described import Described, agree
+from pricedawn.formats.html.document import Document
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.model.reading import PageHints
 from pricedawn.text.prices import MOST_TAX
 
 _LEAST_TAX = Decimal("1.02")
 _LINES_AROUND_HEADING = (5, 40)
+_MAX_FOOTER_BYTES = 20_000
 # There, sales tax is added at the till, and every shop's prices are without it.
 _COUNTRIES_THAT_QUOTE_NET = ("US", "CA")
 _CURRENCIES_THAT_QUOTE_NET = ("USD", "CAD")
@@ -27,20 +30,62 @@ class StatedTax:
     in_markup: tuple[Listing, ...]  # those with a price
     net: frozenset[Decimal]  # the amounts that the markup says are without tax
     gross: frozenset[Decimal]
+    net_by_footer: bool  # the page's footer says that prices lack tax
 
 
-def stated_tax(markup: list[Described], state: Described | None, hints: PageHints) -> StatedTax:
+def stated_tax(markup: list[Described], state: Described | None, hints: PageHints, document: Document) -> StatedTax:
     """Gather what a page's markup says of tax. "Without tax" means nothing where a shop adds none to its prices."""
     priced = tuple(listing for source in markup for listing in source.listings if listing.price)
     net = frozenset(amount for source in markup for amount in source.net_prices)
+    currencies = {listing.currency for listing in priced if listing.currency}
+    quotes_net = not currencies.isdisjoint(_CURRENCIES_THAT_QUOTE_NET)
     if hints.country:
-        quotes_net = hints.country in _COUNTRIES_THAT_QUOTE_NET
-    else:
-        quotes_net = any(listing.currency in _CURRENCIES_THAT_QUOTE_NET for listing in priced)
+        quotes_net = hints.country in _COUNTRIES_THAT_QUOTE_NET and (quotes_net or not currencies)
     if quotes_net or (state and state.charges_no_tax):
         net = frozenset()
     gross = frozenset(amount for source in markup for amount in source.gross_prices)
-    return StatedTax(net_expected=hints.net_expected, in_markup=priced, net=net, gross=gross)
+    return StatedTax(
+        net_expected=hints.net_expected,
+        in_markup=priced,
+        net=net,
+        gross=gross,
+        net_by_footer=not quotes_net and _footer_says_net(document),
+    )
+
+
+def _footer_says_net(document: Document) -> bool:
+    """Whether a sentence of the footer ends by saying that prices lack tax, and none says that they have it.
+
+    One that goes on, as in "precios sin IVA para Canarias", is about some shoppers only.
+    """
+    start = document.html.rfind(b"<footer")
+    if start < 0:
+        return False
+    footer = document.html[start : start + _MAX_FOOTER_BYTES]
+    if not may_hold(document.decode(footer), Cue.NET_NOTE):
+        return False
+    has_note = False
+    screen = Screen(document.parse(start, start + _MAX_FOOTER_BYTES))
+    for line, text in enumerate(screen.lines):
+        for sentence in text.split(". "):
+            cues = cues_in(sentence)
+            if Cue.GROSS in cues and Cue.NET_NOTE not in cues:
+                return False
+            is_about_prices = Cue.NET_NOTE in cues and cues.isdisjoint((Cue.OTHER_AMOUNT, Cue.PARTLY))
+            if is_about_prices and _ends_with_net_note(sentence) and not _is_hidden_or_a_switch(screen, line):
+                has_note = True
+    return has_note
+
+
+def _ends_with_net_note(sentence: str) -> bool:
+    words = tokens(sentence)
+    return any(is_only(" ".join(words[start:]), Cue.NET_NOTE) for start in range(len(words)))
+
+
+def _is_hidden_or_a_switch(screen: Screen, line: int) -> bool:
+    element = screen.element(line)
+    marks = marks_of(element.lineage())
+    return element.node.tag in ("a", "button") or bool(marks & (Mark.HIDDEN | Mark.OPTION).value)
 
 
 def differ_by_tax(net: Decimal | None, gross: Decimal | None) -> bool:
@@ -71,11 +116,19 @@ def lack_tax(listings: list[Listing], view: ProductView, tax: StatedTax, *, read
         return not any(place.gross for price in prices for place in view.places_of(price))
     if prices.isdisjoint(tax.gross) and (_undercuts_gross_price(listings[0], tax) or _has_net_note(view)):
         return True
+    if tax.net_by_footer and prices.isdisjoint(tax.gross) and not _speaks_of_tax_included(view):
+        return True
     if _markup_adds_tax(listings, tax):
         return True
     if not read_labels:
         return False
     return any(_is_called_net(view, price) for price in prices) or _starts_from_more(view, prices)
+
+
+def _speaks_of_tax_included(view: ProductView) -> bool:
+    """Whether a line near the heading says that a price has its tax."""
+    cues_of_lines = (cues_in(view.screen.lines[line]) for line in view.screen.lines_within(*_LINES_AROUND_HEADING))
+    return any(Cue.GROSS in cues and cues.isdisjoint((Cue.NET, Cue.NET_NOTE)) for cues in cues_of_lines)
 
 
 def _undercuts_gross_price(listing: Listing, tax: StatedTax) -> bool:

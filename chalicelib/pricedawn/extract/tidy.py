@@ -8,6 +8,7 @@ from typing import Any
 from pricedawn.extract.names import same_page
 from pricedawn.formats.html.document import unescaped
 from pricedawn.model.address import host_of
+from pricedawn.model.address import is_web_address
 from pricedawn.model.frozen import replace
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Listing
@@ -119,7 +120,7 @@ def _short_text(text: str | None, limit: int) -> str | None:
     if not text:
         return None
     text = _plain_text(text, limit).encode()[:limit].decode(errors="ignore")
-    if text.lower() in _PLACEHOLDERS or text.startswith(("http://", "https://")):
+    if text.lower() in _PLACEHOLDERS or is_web_address(text):
         return None
     return text
 

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
+from pricedawn.model.coverage import CoverageState
 from pricedawn.model.morning import BlindSpot, Morning, Reach
 from pricedawn.model.status import SiteStatus
 from pricedawn.report.clipping import clip
@@ -49,7 +50,7 @@ def _trouble_in_full(spot: BlindSpot, words: Wording) -> str:
     site = spot.site
     since = site.coverage.since
     what = words(f"rival.{site.coverage.state}", site=site.name)
-    if site.hold:
+    if _is_only_held(site):
         what = words("rival.held", site=site.name)
     elif since:
         what += f" {words('rival.since', day=words.day(since))}"
@@ -59,6 +60,11 @@ def _trouble_in_full(spot: BlindSpot, words: Wording) -> str:
     if spot.withheld_verdicts:
         parts.append(words("rival.withheld", spot.withheld_verdicts))
     return " ".join(parts)
+
+
+def _is_only_held(site: SiteStatus) -> bool:
+    """Whether a hold is the site's worst trouble. That it gives no price at all says more."""
+    return site.hold is not None and site.coverage.state not in (CoverageState.BLIND, CoverageState.UNREAD)
 
 
 def _what_to_do(in_trouble: Sequence[BlindSpot], words: Wording) -> str:
@@ -73,7 +79,7 @@ def _trouble_in_short(spot: BlindSpot, words: Wording) -> str:
 
 
 def _cause(site: SiteStatus, words: Wording) -> str:
-    if site.hold:
+    if site.hold and _is_only_held(site):
         return hold_phrase(site.hold, words)
     if not site.coverage.cause:
         return words.label("state", site.state).lower()

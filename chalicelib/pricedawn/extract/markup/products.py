@@ -15,6 +15,7 @@ from pricedawn.model.gtin import Gtin
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
+from pricedawn.text.tokens import fold, squash
 from pricedawn.text.variants import variant_title
 
 PRODUCT_TYPES = {"product", "productgroup", "productmodel", "individualproduct", "someproducts", "productcollection"}
@@ -163,7 +164,19 @@ def _product_listings(
     if not listings or ("offers" in product and not variants_are_priced):
         offers = product.things("offers") or product.things("offer") or product.things("offerdetails")
         listings = _offer_listings(parent, offers or [outer_offer or product], reader)
+        if len(listings) == 1:
+            listings = [_with_stated_size(listings[0], product)]
     return tuple(dict.fromkeys(listings))[:MAX_LISTINGS]
+
+
+def _with_stated_size(listing: Listing, product: Thing) -> Listing:
+    """Add to a lone offer's title the one size that the markup gives its product, if the title lacks that figure."""
+    sizes = product.texts("size")
+    if len(sizes) != 1 or not listing.title or not _SIZE.fullmatch(sizes[0]):
+        return listing
+    if squash(fold(sizes[0])) in squash(fold(listing.title)):
+        return listing
+    return replace(listing, title=variant_title(listing.title, sizes[0]))
 
 
 def _variant_listing(variant: Thing, parent: Listing) -> Listing:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from selectolax.lexbor import LexborNode
 
-from pricedawn.extract.names import same_page
+from pricedawn.extract.names import same_page, words_of
 from pricedawn.extract.visible.amounts import Amount
 from pricedawn.extract.visible.elements import Element
 from pricedawn.extract.visible.screen import Screen
@@ -13,6 +13,7 @@ from pricedawn.extract.words import Cue, cues_in
 _MAX_AMOUNTS_IN_CARD = 6
 _MAX_LINKS_IN_CARD = 4
 _LEVELS_IN_CARD = 4
+_LEAST_TELLING_WORD = 4  # letters
 _NAME_TAGS = "h2, h3, h4"
 _PICTURE_OR_NAME_LINK = (
     ":is(a:has(img, h2, h3, h4), :is(h2, h3, h4, [class*=title], [class*=name]) > a, a[class*=title])"
@@ -55,6 +56,21 @@ def first_substitute(screen: Screen, amounts: list[Amount], *, note_line: int, p
                 return amount
         return None
     return None
+
+
+def follows_link_to_a_like_product(screen: Screen, line: int, page_url: str) -> bool:
+    """Whether the line before an amount links to a name that is partly the heading's, as a substitute's is.
+
+    A link to the brand is no such name, since it adds no word to the heading.
+    """
+    if screen.top is None or line - 1 <= screen.top:
+        return False
+    name = words_of(screen.lines[line - 1])
+    heading = words_of(screen.lines[screen.top])
+    if name <= heading or not any(len(word) >= _LEAST_TELLING_WORD for word in name & heading):
+        return False
+    around_name = screen.element(line - 1).lineage(2)
+    return any(element.node.tag == "a" and _names_another_product(element.node, page_url) for element in around_name)
 
 
 def _names_another_product(link: LexborNode, page_url: str) -> bool:

@@ -15,6 +15,7 @@ _CUES_BEFORE = {Cue.PRICE, Cue.CURRENT, Cue.FORMER, Cue.FROM, Cue.OTHER_AMOUNT, 
 _CUES_AFTER = {Cue.UPWARDS, Cue.PER_MEASURE, *_CUES_ON_EITHER_SIDE}
 _TIMES = re.compile(r"\d ?[x×]\s*$")  # as in "12 x $4.990"
 _MEASURE = re.compile(r"\d ?(?:k?g|gr|[mc]?l|cc|oz|lb)", re.IGNORECASE)
+_TAX_RATE = re.compile(r"(?:el )?\d{1,2}(?:[.,]\d)? ?% ?(?:de |of )?")  # as in "+ 19% de IVA"
 _STRUCK = Mark.STRUCK.value
 _BLOCK_TAGS = ("div", "p", "li", "a", "h2", "h3", "h4", "button")
 _INNER_LEVELS = 4  # of elements around an amount
@@ -234,6 +235,8 @@ def _cues_after(after: str) -> set[Cue]:
     next_text = after.strip().partition("\n")[0]
     next_words = next_text.split()
     cues = leading_cues & _CUES_AFTER
+    if "%" in next_text:
+        cues |= cues_in(_TAX_RATE.sub("", next_text), leading=True) & {Cue.NET}
     is_on_same_line = not after.startswith("\n")
     if Cue.OTHER_AMOUNT_AFTER in leading_cues and (is_on_same_line or len(next_words) == 1):
         cues.add(Cue.OTHER_AMOUNT)

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pricedawn.extract.names import alike, words_of
 from pricedawn.extract.visible.amounts import Amount, find_amounts
-from pricedawn.extract.visible.cards import find_cards
+from pricedawn.extract.visible.cards import find_cards, follows_link_to_a_like_product
 from pricedawn.extract.visible.controls import Controls, find_controls
 from pricedawn.extract.visible.elements import Element
 from pricedawn.extract.visible.heading import Heading
@@ -120,6 +120,8 @@ class ProductView:
         A name in an `h2` or lower may be one of several on the page, so the amount must then follow it closely.
         """
         if self.heading is None or candidate.score < STRONG or self._has_heading_of_its_own(candidate):
+            return False
+        if follows_link_to_a_like_product(self.screen, candidate.line, self._url):
             return False
         note_line = self.controls.overruled_note
         if note_line is not None and not any(other.own and other.line < note_line for other in self.current):

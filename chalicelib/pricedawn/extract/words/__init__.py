@@ -42,12 +42,14 @@ class Cue(StrEnum):
     FROM = "from"
     OTHER_AMOUNT = "other_amount"  # shipping, a saving, a threshold, an estimate
     FREE = "free"
+    REQUIRES = "requires"  # starts a label that names a condition, even one unknown to us, as in "with Faro Pay"
     # After an amount:
     OTHER_AMOUNT_AFTER = "other_amount_after"
     UPWARDS = "upwards"
     PER_MEASURE = "per_measure"
     SPREAD = "spread"  # before the number of instalments in which the amount can be paid
     MEANS = "means"  # starts a phrase that may name a condition further on, as in "when you pay with our card"
+    ONLY = "only"  # limits the price to a condition, in a note under it
     # On either side:
     FOR_EVERYONE = "for_everyone"  # sets a price apart from a conditional one
     GROSS = "gross"  # with tax
