@@ -185,7 +185,8 @@ def test_markup_without_tax_confirms_the_price_shown_with_it():
 def test_markup_without_tax_is_doubted_when_the_page_shows_the_same():
     html = window(price("40.00"), product(NET))
     assert prices(html) == [("40.00", "", "conditional_price")]
-    assert prices(html, net_expected=True) == prices(html, country="US") == [("40.00", "", "")]
+    assert prices(html, net_expected=True) == [("40.00", "", "")]
+    assert prices(html, country="US") == [("40.00", "", "conditional_price")]
 
 
 @pytest.mark.parametrize(("classes", "doubts"), [("taxable", "conditional_price"), ("", "")])

@@ -12,6 +12,7 @@ from pricedawn.jobs.morning import report, rivals
 from pricedawn.jobs.review.decisions import decide
 from pricedawn.jobs.sites import find_site
 from pricedawn.model.coverage import Coverage, CoverageState
+from pricedawn.model.health import Alarm, Hold
 from pricedawn.model.match import MatchingSummary, MatchKind, MatchMethod
 from pricedawn.model.offer import Withdrawal
 from pricedawn.report.message import Letter, build_message
@@ -59,6 +60,18 @@ def test_a_blind_rival_is_named_from_its_first_morning_with_cause_cost_and_remed
             assert "lila has given no prices since Mar 5: empty pages. That leaves 2 products unsure." in text
             assert "pricedawn set-aside lila" in text
             assert ("It beat us on 1," in text) == withheld
+
+
+def test_a_held_rival_that_gives_no_price_at_all_is_called_blind(market, coverages, monkeypatch):
+    shop = market()
+    today = shop.context.today
+    coverages["lila"] = Coverage(state=CoverageState.BLIND, since=today, cause="empty pages")
+    hold = Hold(alarm=Alarm.OFFERS_VANISHED, suspicious_offers=9, checked=9, until=today)
+    statuses = rivals.site_statuses
+    monkeypatch.setattr(rivals, "site_statuses", lambda context: [replace(s, hold=hold) for s in statuses(context)])
+    shop.report()
+    for text in openings(shop):
+        assert "lila has given no prices since Mar 4: empty pages." in text
 
 
 def test_every_troubled_rival_is_named_however_many(market, coverages):

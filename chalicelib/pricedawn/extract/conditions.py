@@ -47,19 +47,35 @@ def is_conditional(view: ProductView, price: Decimal | None) -> bool:
 
 
 def has_condition_note(view: ProductView, price: Decimal | None) -> bool:
-    """Whether the line under the amount is such as "price valid only with our card", and labels no other amount."""
+    """Whether a line of its own, right over or under the amount, is such as "price valid only with our card"."""
     lines = view.screen.lines
     amount_lines = {amount.line for amount in view.amounts}
-    for amount in view.amounts:
-        note = amount.line + 1
-        if not agree(amount.price.amount, price) or note >= len(lines) or lines[note].endswith(":"):
-            continue
-        if Cue.PRICE not in cues_in(lines[note], leading=True) or not amount_lines.isdisjoint((note, note + 1)):
-            continue
-        cues = cues_in(lines[note])
-        if cues >= {Cue.ONLY, Cue.CONDITIONAL} and Cue.FOR_EVERYONE not in cues:
+    own_lines = {amount.line for amount in view.amounts if agree(amount.price.amount, price)}
+    for line in own_lines:
+        over, under = line - 1, line + 1
+        # A line between two amounts may be about either.
+        has_label = over > (view.screen.top or 0) and amount_lines.isdisjoint((over, over - 1))
+        if has_label and Cue.PRICE in cues_in(lines[over], leading=True) and _states_a_condition(lines[over]):
+            return True
+        has_note = under < len(lines) and amount_lines.isdisjoint((under, under + 1))
+        if has_note and not lines[under].endswith(":") and _states_a_condition(lines[under]):
             return True
     return False
+
+
+def _states_a_condition(note: str) -> bool:
+    """Whether a note says what a price requires. One that offers instalments or a further discount does not."""
+    note = note.lstrip("*( ")
+    opening = cues_in(note, leading=True)
+    if opening.isdisjoint((Cue.PRICE, Cue.REQUIRES, Cue.ONLY)):
+        return False
+    cues = cues_in(note)
+    if Cue.CONDITIONAL not in cues or not cues.isdisjoint((Cue.FOR_EVERYONE, Cue.GROSS, Cue.FREE)):
+        return False
+    if Cue.PRICE in opening and Cue.ONLY in cues:
+        return True
+    has_figure = "%" in note or any(word.isdigit() for word in note.split())
+    return Cue.MEANS in cues and not has_figure and cues.isdisjoint((Cue.SPREAD, Cue.OTHER_AMOUNT))
 
 
 def _is_labelled_with_a_requirement(view: ProductView, price: PriceCandidate) -> bool:

@@ -49,7 +49,7 @@ def stated_tax(markup: list[Described], state: Described | None, hints: PageHint
         in_markup=priced,
         net=net,
         gross=gross,
-        net_by_footer=not quotes_net and _footer_says_net(document),
+        net_by_footer=not hints.net_expected and _footer_says_net(document),
     )
 
 
@@ -114,7 +114,7 @@ def lack_tax(listings: list[Listing], view: ProductView, tax: StatedTax, *, read
         return False
     if not prices.isdisjoint(tax.net) and not prices & tax.gross:
         return not any(place.gross for price in prices for place in view.places_of(price))
-    if prices.isdisjoint(tax.gross) and (_undercuts_gross_price(listings[0], tax) or _has_net_note(view)):
+    if prices.isdisjoint(tax.gross) and (_undercuts_gross_price(listings[0], tax) or _has_net_note(view, prices)):
         return True
     if tax.net_by_footer and prices.isdisjoint(tax.gross) and not _speaks_of_tax_included(view):
         return True
@@ -184,13 +184,14 @@ def _is_repeated_as_net(places: list[PriceCandidate]) -> bool:
     return any(place.labelled_net and {place.line - 1, place.line - 2} & unlabelled_lines for place in places)
 
 
-def _has_net_note(view: ProductView) -> bool:
+def _has_net_note(view: ProductView, prices: set[Decimal]) -> bool:
     """Whether a line of its own, near the heading, says that prices lack tax, and none says that they have it."""
     screen = view.screen
     start, end = screen.span(*_LINES_AROUND_HEADING)
     if screen.top is None or not may_hold(screen.text[start:end], Cue.NET_NOTE):
         return False
     amount_lines = {amount.line for amount in view.amounts}
+    price_lines = {amount.line for amount in view.amounts if amount.price.amount in prices}
     has_note = False
     for line in screen.lines_within(*_LINES_AROUND_HEADING):
         cues = cues_in(screen.lines[line])
@@ -199,6 +200,8 @@ def _has_net_note(view: ProductView) -> bool:
                 return False
             continue
         labels_an_amount = not amount_lines.isdisjoint((line - 1, line, line + 1)) and len(amount_lines) > 1
+        if line - 1 in price_lines and amount_lines.isdisjoint((line, line + 1)):
+            labels_an_amount = False  # it stands under the price itself
         is_hidden = marks_of(screen.own_lineage(screen.element(line))) & Mark.HIDDEN.value
         if not labels_an_amount and not is_hidden and Cue.OTHER_AMOUNT not in cues and line < view.controls.end:
             has_note = True

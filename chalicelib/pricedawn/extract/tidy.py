@@ -7,8 +7,7 @@ from typing import Any
 
 from pricedawn.extract.names import same_page
 from pricedawn.formats.html.document import unescaped
-from pricedawn.model.address import host_of
-from pricedawn.model.address import is_web_address
+from pricedawn.model.address import host_of, is_web_address
 from pricedawn.model.frozen import replace
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Listing

@@ -245,6 +245,7 @@ MOVED_NAMES = {
         "differ": "jobs.offers.likeness.differ",
         "agree": "jobs.offers.likeness.agree",
     },
+    "model.morning": {"read_in_full": "old_paths.retired.read_in_full"},
     "model.page": {"Entry": "model.page.SitemapEntry"},
     "model.trail": {
         "WINDOW": "model.trail.TRAIL_LENGTH",

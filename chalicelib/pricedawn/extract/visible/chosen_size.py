@@ -1,14 +1,18 @@
 """The size that a page with one price has chosen among its options."""
 
+import re
+
 from pricedawn.extract.visible.elements import Mark, marks_of
 from pricedawn.extract.visible.view import ProductView
 from pricedawn.text.tokens import fold
 from pricedawn.text.units import Dimension, take_sizes
 
 _CHOSEN = (
-    ":is(option[selected], option:only-child, label:has(> input[type=radio][checked]),"
-    " input[type=radio][checked] + label, :is(a, button, li):is(.selected, .active, [aria-checked=true]))"
+    ":is(option[selected], select:not(:has([selected])) > option:first-child,"  # a browser chooses the first
+    " label:has(> input[type=radio][checked]), input[type=radio][checked] + label,"
+    " :is(a, button, li):is(.selected, .active, [aria-checked=true], [aria-pressed=true], [aria-selected=true]))"
 )
+_PRICE_AFTER_SIZE = re.compile(r" [-–—] |: | ?\(")  # as in "80 cm - $39.990"
 _MAX_CHOICES = 20
 _MAX_SIZE_LENGTH = 20
 _NOT_THE_PRODUCTS = (Mark.ELSEWHERE | Mark.DISABLED).value
@@ -19,7 +23,7 @@ def chosen_size(view: ProductView, title: str) -> str | None:
     screen = view.screen
     found = set()
     for node in screen.tree.css(_CHOSEN)[:_MAX_CHOICES]:
-        text = " ".join(node.text(separator=" ").split())
+        text = _PRICE_AFTER_SIZE.split(" ".join(node.text(separator=" ").split()))[0]
         if not _is_size(text):
             continue
         lineage = screen.own_lineage(screen.element_of(node))
