@@ -24,6 +24,13 @@ def test_a_page_with_no_offer_prints_nothing_and_says_why(tmp_path):
     assert "not found" in done.stderr
 
 
+def test_a_page_that_is_read_in_part_says_so(tmp_path):
+    (tmp_path / "page.html").write_text(page(product(), " " * 8_000_000))
+    done = pricedawn_command("extract", tmp_path / "page.html", "--url", URL)
+    assert "48.00" in done.stdout
+    assert "first 8 MB" in " ".join(done.stderr.split())
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

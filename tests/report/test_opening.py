@@ -72,6 +72,9 @@ def test_a_held_rival_that_gives_no_price_at_all_is_called_blind(market, coverag
     shop.report()
     for text in openings(shop):
         assert "lila has given no prices since Mar 4: empty pages." in text
+    site_line = next(line for line in shop.email_part().splitlines() if line.startswith("- lila:"))
+    assert "empty pages" in site_line
+    assert "count again" not in site_line
 
 
 def test_every_troubled_rival_is_named_however_many(market, coverages):

@@ -68,7 +68,7 @@ def _agreement(probe: Probe) -> str:
 def _priced_pages(probe: Probe) -> str:
     text = f"from {probe.priced_pages} of the {probe.pages_tried} pages that we tried"
     if probe.unidentified_pages:
-        text += f"; {probe.unidentified_pages} more had a price, but no code or title to know the offer by"
+        text += f"; {probe.unidentified_pages} more had a price, but no code, nor a title and a sign of being for sale"
     return text
 
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from pricedawn.cli.output import notices, plain
-from pricedawn.cli.sites_view import pages_handled, state_text
+from pricedawn.cli.sites_view import pages_due, pages_handled, state_text
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.context import Context
 from pricedawn.model.status import SiteState, SiteStatus
@@ -54,7 +54,7 @@ class _ProgressLines:
     def _print(self, status: SiteStatus, now: datetime) -> None:
         line = f"{status.name}: {_doing(status)}"
         if status.due:
-            line += f", {pages_handled(status)} of {status.due} pages"
+            line += f", {pages_handled(status)} of {pages_due(status)} pages"
         notices.print(plain(line), soft_wrap=True)
         self._last_doing[status.name] = _doing(status)
         self._printed_at[status.name] = now

@@ -47,6 +47,11 @@ def pages_handled(status: SiteStatus) -> int:
     return status.read + sum(status.failures.values())
 
 
+def pages_due(status: SiteStatus) -> int:
+    """Count tonight's pages, with those that were tried beyond the plan to see whether the whole site is broken."""
+    return max(status.due, pages_handled(status))
+
+
 def status_record(status: SiteStatus) -> dict[str, object]:
     """Give the status as `status --json` prints it, with its problems in English."""
     record = asdict(status)
@@ -83,7 +88,7 @@ def _row(status: SiteStatus) -> list[object]:
         state_text(status),
         status.platform,
         status.listed,
-        f"{status.read} of {status.due}",
+        f"{status.read} of {pages_due(status)}",
         status.offers,
         status.requests,
         f"{status.delay:.1f} s",
@@ -99,8 +104,8 @@ def _state_notes(status: SiteStatus) -> Iterator[str]:
         yield str(status.detail)
     if status.state in _ADVICE:
         yield _ADVICE[status.state]
-    if status.hold:
-        yield _hold_note(status.hold)
+    if status.hold_to_show:
+        yield _hold_note(status.hold_to_show)
 
 
 def _waiting_notes(status: SiteStatus, zone: ZoneInfo) -> Iterator[str]:

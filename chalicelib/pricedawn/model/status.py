@@ -70,3 +70,10 @@ class SiteStatus:
     coverage: Coverage = field(default_factory=lambda: Coverage(state=CoverageState.UNREAD))
     is_price_list: bool = False
     version_note: StoredProblem | None = None  # which of its versions for countries we read
+
+    @property
+    def hold_to_show(self) -> Hold | None:
+        """Its hold, unless it gives no price at all. That says more, and does not end when the hold does."""
+        if self.coverage.state is CoverageState.BLIND:
+            return None
+        return self.hold

@@ -192,7 +192,7 @@ def _site_tone(site: SiteStatus) -> str:
 
 def _site_state(site: SiteStatus, words: Wording) -> str:
     """Say how the night went: in the crawl's words if it was cut short, or else by the prices obtained."""
-    if site.hold:
+    if site.hold_to_show:
         return words("site.held")
     if site.is_price_list and site.state is SiteState.UNREACHABLE:
         return words("site.unusable_list")
@@ -204,12 +204,12 @@ def _site_state(site: SiteStatus, words: Wording) -> str:
 def _site_facts(site: SiteStatus, words: Wording) -> Iterator[str]:
     if site.role == "supplier":
         yield words("site.supplier")
-    if site.hold:
-        yield hold_phrase(site.hold, words)
+    if site.hold_to_show:
+        yield hold_phrase(site.hold_to_show, words)
     if site.next_visit and site.refused_nights > 1:
         yield words("site.left_alone", site.refused_nights, day=words.day(site.next_visit))
     cause = site.detail
-    if site.coverage.is_trouble and not site.hold:
+    if site.coverage.is_trouble and not site.hold_to_show:
         cause = site.coverage.cause
     if cause:
         yield words.cause(cause)

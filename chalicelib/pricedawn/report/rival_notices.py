@@ -63,8 +63,8 @@ def _trouble_in_full(spot: BlindSpot, words: Wording) -> str:
 
 
 def _is_only_held(site: SiteStatus) -> bool:
-    """Whether a hold is the site's worst trouble. That it gives no price at all says more."""
-    return site.hold is not None and site.coverage.state not in (CoverageState.BLIND, CoverageState.UNREAD)
+    """Whether a hold is the site's worst trouble. That it was not read says more."""
+    return site.hold_to_show is not None and site.coverage.state is not CoverageState.UNREAD
 
 
 def _what_to_do(in_trouble: Sequence[BlindSpot], words: Wording) -> str:

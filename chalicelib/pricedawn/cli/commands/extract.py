@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pricedawn.cli.output import notices, print_records, print_table
+from pricedawn.cli.output import notices, print_records, print_table, warn
 from pricedawn.language.errors import UserError
 from pricedawn.model.reading import PageHints, PageKind
 
@@ -39,6 +39,7 @@ def extract(
 ) -> None:
     """Show the offers in a saved page, the main one first. It uses no network and no settings."""
     from pricedawn.extract.page import read_page
+    from pricedawn.formats.html.document import MAX_BYTES
     from pricedawn.report.offer_records import offer_record
     from pricedawn.text.urls import clean_url
 
@@ -50,7 +51,10 @@ def extract(
         price_selector=_checked_selector(price_selector),
         trust_visible_prices=trust_visible_prices,
     )
-    reading = read_page(_read_saved_page(page), address, hints)
+    body = _read_saved_page(page)
+    if len(body) == MAX_BYTES:
+        warn(f"{page}: only its first {MAX_BYTES // 1_000_000} MB were read.")
+    reading = read_page(body, address, hints)
     records = [offer_record(listing) for listing in reading.listings]
     if as_json:
         print_records(records)
