@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -224,6 +225,30 @@ def test_a_listing_that_is_another_products_brings_a_warning(desk):
     desk.night()
     assert "also matched" not in desk.paste("A", "/listed").text
     assert "is also matched to our SKU A" in desk.paste("007", "/listed").text
+
+
+def test_a_new_page_gets_its_warning_once_it_is_read_and_the_other_match_can_be_rejected_from_it(desk, context):
+    desk.shop.replies["/p"] = product_page("P", "12000")
+    desk.paste("A", "/listed")
+    assert "matched too" not in desk.paste("A", "/p").text
+    desk.night()
+    page = screen(context, Role.EDITOR, "urls")
+    assert "“Producto L” is matched too" in page.text
+    other_match = page.follow("Check that match")
+    assert "Producto L" in other_match.text
+    other_match.press("It is not the same product")
+    assert "matched too" not in screen(context, Role.EDITOR, "urls").text
+
+
+def test_warnings_that_were_slow_to_find_are_read_back(desk, context, monkeypatch):
+    monkeypatch.setattr("pricedawn.jobs.review.kept_lists.SLOW", timedelta(seconds=-1))
+    desk.night()
+    desk.paste("A", "/listed")
+    desk.paste("007", "/listed")
+    context.clock.sleep(2 * 3600)
+    found, kept = (screen(context, Role.EDITOR, "urls").text for _ in range(2))
+    assert "is also matched to our SKU A" in found
+    assert kept == found
 
 
 @pytest.mark.parametrize(("price", "warned"), [("12000", True), ("8000", False)])

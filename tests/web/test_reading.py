@@ -37,6 +37,21 @@ def test_a_reader_finds_todays_and_past_reports(market, reported):
     assert prices.headers["Content-Disposition"] == 'attachment; filename="suggested-prices-2030-03-05.csv"'
 
 
+def test_a_report_dated_in_the_future_does_not_come_first(reported):
+    reported.files.write("reports/2031-03-04/report.html", b"<p>")
+    assert f"day={DAY}" in screen(reported, Role.READER, "reports").address_of("Open the report")
+
+
+def test_the_report_leads_to_the_review_with_the_readers_own_link(market):
+    market.see("lila", "9000", match={"kind": "similar", "method": "text", "score": 0.6, "review": True})
+    market.report()
+    report = screen(market.context, Role.READER, f"report?day={DAY}")
+    way_in = report.follow("Open the review")
+    assert "Email me my link" in way_in.text
+    assert way_in.url.rpartition("t=")[2] == report.url.rpartition("t=")[2]
+    assert "pricedawn review”" not in report.text
+
+
 def test_the_address_of_a_report_cannot_edit_even_for_an_editor(reported):
     link = screen(reported, Role.EDITOR, "reports").address_of("Open the report")
     assert Screen(reported, link).status == 200

@@ -59,6 +59,17 @@ def test_each_pair_takes_one_key_and_none_a_page_load(context, open_review):
     assert loads == []
 
 
+def test_a_yes_hides_the_effects_that_it_may_have_outdated(context, open_review):
+    Market(context).see("faro", "9500", sku="S0", match=DOUBTFUL)
+    page = open_review()
+    effect = page.locator(".product").first.locator(".effect").last
+    expect(effect).to_be_visible()
+    page.keyboard.press("y")
+    expect(effect).to_be_hidden()
+    page.keyboard.press("u")
+    expect(effect).to_be_visible()
+
+
 def test_a_held_key_answers_one_pair(context, open_review):
     page = open_review()
     page.keyboard.down("y")

@@ -1,4 +1,4 @@
-"""Find what an editor should know about URLs that were just pasted."""
+"""Find what an editor should know about pasted URLs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,14 +6,17 @@ from dataclasses import dataclass
 
 from pricedawn.discover.countries import CountryMark, bare_codes_are_countries, mark_in_address
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.review.kept_lists import kept_if_slow
 from pricedawn.jobs.review.pasted_matches import find_landings
-from pricedawn.jobs.sites import Site
+from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.model.access import Pair
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Availability, Offer
 from pricedawn.model.page import page_key
 from pricedawn.model.pasted import PastedUrl, PasteRisk
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS
+from pricedawn.store.tables.web import PASTED_URLS
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,20 @@ class PasteWarning:
     risk: PasteRisk
     pasted: PastedUrl
     subject: str  # the other product's SKU, the other listing's title, or the country's code
+    other_match: Pair | None = None  # the match to reject, if the pasted URL is the right one
+
+
+def warnings_about_linked_urls(context: Context) -> list[PasteWarning]:
+    """List the matches that compete with a pasted URL's own. A new page shows these only after it has been read."""
+
+    def find() -> list[PasteWarning]:
+        found: list[PasteWarning] = []
+        for site in load_sites(context):
+            linked = [pasted for pasted in context.store.query(PASTED_URLS, site.key) if pasted.linked]
+            found += [warning for warning in warnings_about(context, site, linked) if warning.other_match]
+        return found
+
+    return kept_if_slow(context, "paste-warnings", kind=PasteWarning, find=find)
 
 
 def warnings_about(context: Context, site: Site, pasted_urls: Sequence[PastedUrl]) -> Iterator[PasteWarning]:
@@ -40,9 +57,9 @@ def warnings_about(context: Context, site: Site, pasted_urls: Sequence[PastedUrl
         offers = landings[pasted.url].offers if pasted.url in landings else []
         meant = [offer for offer in offers if not pasted.linked or offer.external_id in pasted.linked]
         if pasted.linked or len(meant) == 1:  # among variants that nobody has chosen from, any may be another's
-            owners = {sku for offer in meant for sku in skus_by_offer[offer.external_id]}
-            for sku in sorted(owners - {pasted.sku}):
-                yield PasteWarning(PasteRisk.OTHER_PRODUCT, pasted, sku)
+            owners = {sku: offer.external_id for offer in meant for sku in skus_by_offer[offer.external_id]}
+            for sku in sorted(owners.keys() - {pasted.sku}):
+                yield PasteWarning(PasteRisk.OTHER_PRODUCT, pasted, sku, other_match=Pair(site.key, owners[sku], sku))
         yield from _other_listing(pasted, meant, on_sale[pasted.sku])
 
 
@@ -84,4 +101,5 @@ def _other_listing(pasted: PastedUrl, meant: Sequence[Offer], matched: Sequence[
         return
     cheapest = min(others, key=lambda offer: offer.price or 0)
     if not any(_is_on_sale(offer) and (offer.price or 0) <= (cheapest.price or 0) for offer in meant):
-        yield PasteWarning(PasteRisk.OTHER_LISTING, pasted, cheapest.title or cheapest.url)
+        other_match = Pair(pasted.site, cheapest.external_id, pasted.sku)
+        yield PasteWarning(PasteRisk.OTHER_LISTING, pasted, cheapest.title or cheapest.url, other_match=other_match)

@@ -19,6 +19,7 @@ from pricedawn.web.headers import PRIVATE_HEADERS, report_headers
 
 _DAYS_PER_PAGE = 30
 _PRICE_FILE = re.compile(r"(suggested|undo)(-sale)?-prices(-before-[0-9]{6})?\.csv")
+_REVIEW_COMMAND = re.compile(rb'<span id="review-command">[^<]*</span>')
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,10 @@ def _download_label(call: PageCall, name: str) -> str:
 
 
 def _with_our_links(call: PageCall, content: bytes) -> bytes:
-    """Link the report to its workbook here, and to the list of reports. The file is made to be opened from a folder."""
+    """Link the report to its workbook, the list of reports and the review. The file is made to open from a folder."""
+    if call.context.settings.web.editors:
+        way_in = f'<a href="{escape(call.href("access"))}">{escape(call.words("review.open"))}</a> ·'
+        content = _REVIEW_COMMAND.sub(lambda _: way_in.encode(), content, count=1)
     workbook = escape(call.href("file", day=call.day, name=REPORT_WORKBOOK))
     content = content.replace(f'<a href="{REPORT_WORKBOOK}"'.encode(), f'<a href="{workbook}"'.encode(), 1)
     all_reports = f'<a href="{escape(call.href("reports"))}">‹ {escape(call.words("tab.all_reports"))}</a>'

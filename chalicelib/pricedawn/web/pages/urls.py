@@ -1,11 +1,14 @@
 """Rivals' URLs that an editor gives for our products."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from werkzeug import Response
 
+from pricedawn.jobs.access.link_secret import link_secret
+from pricedawn.jobs.access.tokens import sign
 from pricedawn.jobs.catalog.loading import load_catalog
-from pricedawn.jobs.review.paste_warnings import PasteWarning
+from pricedawn.jobs.review.paste_warnings import PasteWarning, warnings_about_linked_urls
 from pricedawn.jobs.review.pasted_states import PastedStatus, pasted_statuses
 from pricedawn.jobs.review.pasted_urls import (
     MAX_URLS,
@@ -17,6 +20,7 @@ from pricedawn.jobs.review.pasted_urls import (
     remove_url,
 )
 from pricedawn.language.errors import UserError
+from pricedawn.model.access import LinkGrant, Pair, Role
 from pricedawn.report.clipping import clip
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.text.names import name_key
@@ -40,7 +44,10 @@ def show(
         problem=problem,
         details=details,
         outcome=outcome,
-        warnings=[_warning_sentence(call, warning) for warning in outcome.warnings[:_MOST_REFUSALS_SHOWN]],
+        warnings=outcome.warnings[:_MOST_REFUSALS_SHOWN],
+        standing_warnings=warnings_about_linked_urls(call.context),
+        warning_sentence=partial(_warning_sentence, call),
+        pair_address=partial(_pair_address, call),
         products={product.sku: product for product in products},
         listed=call.paginate(_search(statuses, call.query("q")), _URLS_PER_PAGE),
         searchable=len(statuses) > _MOST_URLS_WITHOUT_SEARCH,
@@ -108,6 +115,13 @@ def _warning_sentence(call: PageCall, warning: PasteWarning) -> str:
     return call.words(
         f"paste_risk.{warning.risk}", url=clip(pasted.url, 80), sku=pasted.sku, subject=clip(warning.subject, 80)
     )
+
+
+def _pair_address(call: PageCall, pair: Pair) -> str:
+    """Link to the page on which this match is rejected, for as long as the editor's own link lasts."""
+    assert call.grant
+    token = sign(link_secret(call.context), LinkGrant(Role.PAIR, call.grant.expires, pair=pair))
+    return call.href("pair", site=pair.site, offer=pair.offer_id, sku=pair.sku, t=token)
 
 
 def _refusal_sentence(call: PageCall, refused: RefusedPaste) -> str:
