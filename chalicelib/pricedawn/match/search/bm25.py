@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pricedawn.match.arrays import Flags, Rows, pair_keys, ranks_in_groups, run_starts, spans, starts_of
 from pricedawn.match.search.corpus import TERMS, Corpus
 
-MOST_QUERIES = 1 << 11  # at once
+MOST_QUERIES = 1 << 8  # at once: more would not fit the processor's cache
 _K1 = 1.2
 _B = 0.5
 _POSTINGS = 400  # a query follows its rarest terms until it has met this many listings
@@ -29,7 +29,8 @@ class Bm25:
         self._corpus = corpus
         self._shops = shops
         self._size = len(indexed)
-        self._usual_length = max(corpus.term_counts[indexed].mean(), 1)
+        lengths = np.arange(corpus.term_counts.max() + 1) / max(corpus.term_counts[indexed].mean(), 1)
+        self._length_factors = (_K1 + 1) / (1 + _K1 * (1 - _B + _B * lengths))  # by a listing's number of terms
         needed = np.zeros(TERMS, bool)
         for rows in _in_parts(asking):
             needed[corpus.terms_of(rows)[0]] = True
@@ -46,16 +47,16 @@ class Bm25:
     def search(self, asking: Rows, *, depth: int, near_the_best: float) -> Hits:
         """Give each asking row's best listings in other shops, if they score this share of its very best."""
         queries, found, scores = self._scores(asking)
-        elsewhere = self._shops[found] != self._shops[asking][queries]
-        packed = (queries << 50 | (_TOP_SCORE - np.minimum(scores, _TOP_SCORE)) << 30 | found)[elsewhere]
+        scores = np.minimum(scores, _TOP_SCORE)
+        scores[self._shops[found] == self._shops[asking][queries]] = -1
+        firsts = run_starts(queries)
+        best = np.zeros(len(asking), np.int64)
+        best[queries[firsts]] = np.maximum.reduceat(scores, firsts)
+        close = np.flatnonzero(scores >= (np.maximum(best, 0) * near_the_best)[queries])
+        packed = queries[close] << 50 | (_TOP_SCORE - scores[close]) << 30 | found[close]
         packed.sort()
-        counts = np.bincount(packed >> 50)
-        packed = packed[spans(starts_of(counts), np.minimum(counts, depth))]
-        queries = packed >> 50
-        scores = _TOP_SCORE - (packed >> 30 & _TOP_SCORE)
-        best = scores[np.arange(len(queries)) - ranks_in_groups(queries)]
-        close = scores >= best * near_the_best
-        return Hits(asking[queries[close]], packed[close] & (1 << 30) - 1)
+        packed = packed[ranks_in_groups(packed >> 50) < depth]
+        return Hits(asking[packed >> 50], packed & (1 << 30) - 1)
 
     def _postings(self, rows: Rows, needed: Flags) -> Rows:
         terms, places = self._corpus.terms_of(rows)
@@ -72,10 +73,11 @@ class Bm25:
         hits = np.repeat(queries << 44 | rarity, counts) | rows << 12
         hits.sort()
         firsts = run_starts(hits >> 12)
-        found = hits[firsts] >> 12 & 0xFFFFFFFF
-        length_factor = (_K1 + 1) / (1 + _K1 * (1 - _B + _B * self._corpus.term_counts[found] / self._usual_length))
-        scores = np.add.reduceat(hits & 0xFFF, firsts) * length_factor
-        return hits[firsts] >> 44, found, scores.astype(np.int64)
+        sums = np.add.reduceat(hits & 0xFFF, firsts)
+        hits = hits[firsts]
+        found = hits >> 12 & 0xFFFFFFFF
+        scores = sums * self._length_factors[self._corpus.term_counts[found]]
+        return hits >> 44, found, scores.astype(np.int64)
 
     def _rarest_terms(self, asking: Rows) -> tuple[NDArray[np.int32], Rows]:
         terms, queries = self._corpus.terms_of(asking)

@@ -16,7 +16,7 @@ _LISTINGS_FOR_A_TITLE = 6  # in each shop
 _TITLES_FOR_A_LISTING = 5
 _NEAR_THE_BEST = 0.55
 _PROMISING = 0.42
-_PAIRS_AT_ONCE = 1 << 14
+_PAIRS_AT_ONCE = (1 << 31) // TERMS  # so that a pair and a term fit in 32 bits, which sort quicker
 
 
 def compare_candidates(listings: Listings, memory: MarketMemory, out_of_time: Callable[[], bool]) -> Products | None:
@@ -156,7 +156,7 @@ def _shared_rarity(corpus: Corpus, first: Rows, second: Rows) -> Floats:
     for start in range(0, len(sums), _PAIRS_AT_ONCE):
         part = slice(start, start + _PAIRS_AT_ONCE)
         sides = [corpus.terms_of(rows[part]) for rows in (first, second)]
-        keys = np.concatenate([places * TERMS + terms for terms, places in sides])
+        keys = np.concatenate([places.astype(np.int32) * TERMS + terms for terms, places in sides])
         keys.sort()
         shared = keys[1:][keys[1:] == keys[:-1]]
         rarity = np.log1p(len(corpus) / corpus.holders[shared % TERMS])
