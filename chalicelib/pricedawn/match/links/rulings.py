@@ -116,7 +116,8 @@ def _too_early_to_tell(field: Field, scores: Scores, chance: Floats) -> Flags:
     stray_word = (pairs.column("stray_words") > 0) | (pairs.column("both_have_own_words") > 0)
     stray_word &= ~coded & (scores.dearest_word > _FREELY_DROPPED)
     other_mpn = (pairs.column("other_mpn") > 0) & (pairs.column("covered_less") < _SAME_WORDS) & scores.real_mpns
-    in_doubt = stray_word | other_mpn | (pairs.differences > 0)
+    other_code = (pairs.column("both_codes_unanswered") > 0) & (pairs.column("other_mpn") == 0) & ~coded
+    in_doubt = stray_word | other_mpn | other_code | (pairs.differences > 0)
     likely = field.same | field.any_pair((chance >= THRESHOLD) & ~field.different[field.of_pair])
     in_common = np.bincount(field.shop[likely], minlength=field.listings.shop_count)
     too_early: Flags = in_doubt & (in_common < _SHOWS_ITS_HABITS)[field.shop[field.of_pair]]
