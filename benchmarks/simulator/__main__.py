@@ -48,7 +48,6 @@ requests = sum(results.nightly_requests)
 print(f"requests: {requests:,}, {requests / results.pages:.1%} of every page every night")
 print(f"broken manners: {len(results.broken_manners)}")
 print(f"lost price points: {len(audit.lost_price_points)}; duplicate offers: {audit.duplicate_offers}")
-print(f"prices left in a list that had lately lied: {audit.left_in_suspect_lists}")
 step = max(options["nights"] // 6, 1)
 for start in range(0, options["nights"], step):
     span = slice(start, start + step)

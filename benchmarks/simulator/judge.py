@@ -144,7 +144,6 @@ def broken_manners(site: Website, hits: Sequence[Hit]) -> Iterator[str]:
 @dataclass
 class Audit:
     lost_price_points: list[str] = field(default_factory=list)
-    left_in_suspect_lists: int = 0  # prices not stored, which only a list that had lately lied gave
     duplicate_offers: int = 0
 
 
@@ -156,10 +155,6 @@ def audit(sites: Sequence[Website], offers: Sequence[Record], prices: Iterable[R
     found = Audit(duplicate_offers=len(offers) - len(distinct))
     for site in sites:
         for (number, day), price in site.shown.items():
-            if (site.shop.name, number, str(day), str(price)) in stored:
-                continue
-            if (number, day) in site.only_in_suspect_list:
-                found.left_in_suspect_lists += 1
-            else:
+            if (site.shop.name, number, str(day), str(price)) not in stored:
                 found.lost_price_points.append(f"{day}, {site.shop.name}: product {number} at {price} is not stored")
     return found

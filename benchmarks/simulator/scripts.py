@@ -74,7 +74,7 @@ SILENT_LIES = frozenset({"frozen_etag"})
 """A page says that it did not change. Where one price moves alone, only a full read of that page can show the lie."""
 
 GRACE_NIGHTS = 8
-"""For a site to be read again after it recovers, for a silent lie to be found out, and for a list to regain trust."""
+"""For a site to be read again after it recovers, and for a silent lie to be found out."""
 
 CAUSES = {
     "down": ("HTTP 503",),

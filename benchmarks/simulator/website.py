@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
-from benchmarks.simulator.scripts import GRACE_NIGHTS, LIST_LIES, SILENT_LIES
+from benchmarks.simulator.scripts import LIST_LIES, SILENT_LIES
 from benchmarks.simulator.world import Item, Shop
 from pricedawn.demo import market
 from pricedawn.demo.storefront import ShopAnswer
@@ -51,8 +51,6 @@ class Website:
         self.log: list[Hit] = []
         self.ever_listed = {"/", "/robots.txt", "/sitemap.xml"}
         self.shown: dict[tuple[int, date], int] = {}  # each price that it showed, by product and day
-        self.only_in_suspect_list: set[tuple[int, date]] = set()  # those of them that only a recent liar gave
-        self._list_lied_on = date.min
         self._now = now
         self._pages: dict[str, Item] = {}
 
@@ -156,8 +154,6 @@ class PlatformWebsite(Website):
     def open_for_the_night(self) -> None:
         self.log.clear()
         shop = self.shop
-        if shop.events & LIST_LIES:
-            self._list_lied_on = shop.day
         looks = market.Shop(key=shop.name, name=shop.name, colour="#000")
         on_pages = [self._ware(item) for item in shop.items.values()]
         in_list = [] if "empty_list" in shop.events else [self._as_listed(ware) for ware in on_pages]
@@ -174,12 +170,7 @@ class PlatformWebsite(Website):
         else:
             reply = self._page_front.answer(origin, target)
         if path in LIST_PATHS or path in self._page_front.by_path():
-            is_suspect = path in LIST_PATHS and (self.shop.day - self._list_lied_on).days <= GRACE_NIGHTS
             for number in numbers_in(reply.body.decode()):
-                if is_suspect:
-                    self.only_in_suspect_list.add((number, self.shop.day))
-                else:
-                    self.only_in_suspect_list.discard((number, self.shop.day))
                 self._note_shown(self.shop.items[number], self.shop.price(self.shop.items[number]))
         return reply
 

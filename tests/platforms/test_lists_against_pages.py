@@ -106,6 +106,10 @@ def test_a_caught_list_is_tried_without_being_stored_and_is_back_within_a_week(m
         asked.append(bool(shop.paths("/products.json")))
         assert sure(market) == shelf(shop)
         assert bool(market.status().list_problem) == (night < 12)
+        if night == 12:  # the trial that it passes
+            assert {(offer.price_source, offer.seen_at.date()) for offer in market.offers()} == {
+                ("api", market.context.today)
+            }
     assert [night for night, was_asked in enumerate(asked) if was_asked] == [0, 6, 12, 13]
     assert {offer.price_source for offer in market.offers()} == {"api"}
 

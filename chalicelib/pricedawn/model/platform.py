@@ -67,6 +67,17 @@ class QueuedStep:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ProductOnTrial:
+    """A product of a distrusted list, which waits in the store until the list has been checked."""
+
+    site: str
+    day: date
+    place: int  # in the list
+    product: ListedProduct
+    expires: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class ListedPrice:
     """What a list asks for one variant."""
 
@@ -119,7 +130,7 @@ class ListCursor:
     counted: int = 0  # products in its replies
     paged: bool = False  # it took several replies, so a product may have slipped between two
     asked_for_matched: bool = False  # the matched offers that a list of what is for sale left out
-    on_trial: bool = False  # the list has lost our trust, so it is read only to be checked
+    on_trial: bool = False  # the list has lost our trust, so its products wait until it is checked
     priced: int = 0  # products with a price
     lost_price: int = 0  # products that had a price, and now have none though they are not sold out
     moved: int = 0  # products whose price moved

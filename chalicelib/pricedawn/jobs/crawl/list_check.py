@@ -13,6 +13,7 @@ from pricedawn.jobs.crawl import list_samples
 from pricedawn.jobs.crawl.barcodes import keep_barcodes_of_page
 from pricedawn.jobs.crawl.fatal_pages import FatalPageWatch
 from pricedawn.jobs.crawl.list_distrust import TRIAL_AFTER, distrust_list, doubt_product, leave_to_the_pages
+from pricedawn.jobs.crawl.list_trial import record_after_trial
 from pricedawn.jobs.crawl.locked_products import lock_product
 from pricedawn.jobs.crawl.nightly_pages import watched_pages
 from pricedawn.jobs.crawl.platform_client import BehindPassword, listings_on
@@ -58,11 +59,12 @@ def check_list(visit: Visit) -> bool:
     lie = _why_distrusted(visit, samples)
     if lie:
         distrust_list(visit, lie, disputed_urls=_disputed(samples) or visit.record.list_trust.disputed_urls)
-    else:
-        _trust(visit, samples)
-    if lie or cursor.on_trial:  # nothing of a list on trial was stored, so it serves only from tomorrow
         leave_to_the_pages(visit, answered)
         return False
+    _trust(visit, samples)
+    if cursor.on_trial:
+        record_after_trial(visit)
+        return False  # a trial does not ask for all that a night does, so the pages give the rest
     return True
 
 

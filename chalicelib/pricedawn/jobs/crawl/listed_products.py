@@ -36,15 +36,6 @@ class ReplyTally:
             self.samples.append(sample)
 
 
-def tally_products(visit: Visit, products: Sequence[ListedProduct]) -> ReplyTally:
-    """Count the products of a list that is on trial, and store nothing."""
-    tally = ReplyTally()
-    for product in products:
-        tally.add(product)
-    visit.night = replace(visit.night, listed=visit.night.listed + len(products))
-    return tally
-
-
 def record_products(visit: Visit, products: Sequence[ListedProduct]) -> ReplyTally:
     """Store each product's offers, and a row for its page, so that the pages can take over if the list closes."""
     tally = ReplyTally()

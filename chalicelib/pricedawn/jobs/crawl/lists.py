@@ -7,7 +7,8 @@ from datetime import timedelta
 from pricedawn.fetch.errors import FetchFailed, SiteStopped, at_address
 from pricedawn.jobs.crawl.absences import was_seen_tonight
 from pricedawn.jobs.crawl.list_check import best_samples, check_list
-from pricedawn.jobs.crawl.listed_products import record_products, tally_products
+from pricedawn.jobs.crawl.list_trial import keep_for_trial
+from pricedawn.jobs.crawl.listed_products import record_products
 from pricedawn.jobs.crawl.nightly_pages import identical_offers, watched_pages
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.language.problem import Problem, StoredProblem
@@ -123,7 +124,7 @@ def _take_next_step(visit: Visit, cursor: ListCursor, watched: Set[str]) -> List
 
 def _after_products(visit: Visit, cursor: ListCursor, page: ListPage, watched: Set[str]) -> ListCursor:
     """Store a reply's products, unless the list is on trial, and add to the cursor what its check will need."""
-    take_products = tally_products if cursor.on_trial else record_products
+    take_products = keep_for_trial if cursor.on_trial else record_products
     tally = take_products(visit, page.products)
     return replace(
         cursor,

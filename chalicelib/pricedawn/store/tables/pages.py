@@ -4,7 +4,7 @@ from datetime import date
 
 from pricedawn.model.host import RobotsFile
 from pricedawn.model.page import GivenPage, Page, PlanChunk, SitemapChunk, SitemapFile, page_key
-from pricedawn.model.platform import QueuedStep
+from pricedawn.model.platform import ProductOnTrial, QueuedStep
 from pricedawn.store.table import Table
 
 
@@ -26,6 +26,12 @@ SITEMAP_CHUNKS = Table("sitemap_chunk", SitemapChunk, lambda chunk: (chunk.site,
 LIST_STEPS = Table(
     "list_step",
     QueuedStep,
+    lambda item: (plan_of(item.site, item.day), plan_place(item.place)),
+    expires=lambda item: item.expires,
+)
+PRODUCTS_ON_TRIAL = Table(
+    "product_on_trial",
+    ProductOnTrial,
     lambda item: (plan_of(item.site, item.day), plan_place(item.place)),
     expires=lambda item: item.expires,
 )
