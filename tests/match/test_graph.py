@@ -48,6 +48,31 @@ def test_a_barcode_ties_listings_and_text_does_not(market):
     assert market.identical("faro") == {("A", "by-text"): "text"}
 
 
+@pytest.mark.parametrize(("barcode", "lends"), [(gtin(1), True), (None, False)])
+def test_a_listing_lends_its_title_to_our_product_by_barcode_and_never_by_text(counter, barcode, lends):
+    market = counter(make_product(title="Sonar KX-4471", gtin=gtin(1)), sites=RIVALS)
+    market.stock("between", "Sonar KX-4471 auriculares Brisa", gtin=barcode)
+    market.stock("beyond", "Auriculares Brisa", site="faro")
+    market.match()
+    assert set(market.identical()) == {("A", "between")}
+    likely = [match for match in market.matches("faro").values() if match.score > 0.2]
+    assert bool(likely) is lends
+
+
+def test_a_rivals_price_is_seen_under_the_products_other_barcode(market):
+    market.stock("twin", BRUMA, "8900", gtin=gtin(2))
+    market.match()
+    assert market.identical() == {("A", "twin"): "twin"}
+    assert market.compare().best_price == 8900
+
+
+def test_two_barcodes_that_one_shop_lists_side_by_side_are_two_products(market):
+    market.stock("ours", BRUMA, gtin=gtin(1))
+    market.stock("other", BRUMA, gtin=gtin(2))
+    market.match()
+    assert market.identical() == {("A", "ours"): "gtin"}
+
+
 def test_the_graph_is_the_same_in_dynamodb(market):
     with empty_account():
         market.context = replace(market.context, store=DynamoStore(make_table()))
