@@ -108,7 +108,7 @@ def group_sums(groups: Rows, values: NDArray[np.generic], count: int = 0) -> Flo
     return np.bincount(groups, values.astype(np.float64), count).astype(np.float32)
 
 
-def group_maxima(groups: Rows, values: Floats, count: int, floor: float) -> Floats:
+def group_maxima(groups: Rows, values: NDArray[np.floating], count: int, floor: float) -> Floats:
     maxima = np.full(count, floor, np.float32)
     np.maximum.at(maxima, groups, values.astype(np.float32))
     return maxima

@@ -202,7 +202,8 @@ class _Tally:
 
     def of_others(self, weights: Floats) -> Floats:
         own = group_sums(self.own, np.concatenate([weights, weights[self.two_products]]))
-        return np.maximum(group_sums(self.keys, weights)[self.keys] - own[self.own[: len(weights)]], 0)
+        others: Floats = group_sums(self.keys, weights)[self.keys] - own[self.own[: len(weights)]]
+        return others.clip(min=0)
 
 
 def _swap_counts(sides: _Sides, lost: _Words, belief: Floats) -> Floats:

@@ -52,7 +52,8 @@ class Listings:
 
     @cached_property
     def of_supplier(self) -> Flags:
-        return np.array([False, *(shop.is_supplier for shop in self.market.shops)])[self.shops]
+        is_supplier: Flags = np.array([False, *(shop.is_supplier for shop in self.market.shops)])
+        return is_supplier[self.shops]
 
     @cached_property
     def log_prices(self) -> Floats:
@@ -86,7 +87,7 @@ class Listings:
             self._weighed.clear()
         wanted = rows.tolist()
         new = [row for row in dict.fromkeys(wanted) if row not in self._weighed]
-        readings = {row: self._readings.pop(row, None) or read(self.items[row]) for row in new}
+        readings = {row: self._take_reading(row) for row in new}
         self._add_descriptions(readings)
         terms = [(*reading.said.words, *reading.codes) for reading in readings.values()]
         weights = iter(self.rarity(term_ids(list(chain.from_iterable(terms)))).tolist())
@@ -103,6 +104,11 @@ class Listings:
         size = len(self) + _UNSEEN_LISTINGS
         rarity: Floats = np.log(size / np.maximum(self.corpus.holders[terms], 2)) / np.log(size / 2)
         return rarity
+
+    def _take_reading(self, row: int) -> TitleReading:
+        if row in self._readings:
+            return self._readings.pop(row)
+        return read(self.items[row])
 
     def _add_descriptions(self, readings: dict[int, TitleReading]) -> None:
         waiting: dict[int, dict[str, TitleReading]] = {}
