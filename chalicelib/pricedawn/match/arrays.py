@@ -30,7 +30,8 @@ def run_starts(values: Rows) -> Rows:
 
 def pair_keys(first: NDArray[np.integer], second: NDArray[np.integer]) -> Rows:
     """Pack two numbers into one, which sorts by the first and then by the second."""
-    return first.astype(np.int64) << 32 | second.astype(np.int64)
+    keys: Rows = first.astype(np.int64) << 32 | second.astype(np.int64)
+    return keys
 
 
 def slices(length: int, size: int) -> list[slice]:
@@ -92,7 +93,7 @@ def distinct(keys: Rows) -> Rows:
     return ordered[run_starts(ordered)]
 
 
-def look_up(sorted_keys: Rows, wanted: Rows) -> Rows:
+def look_up(sorted_keys: NDArray[np.integer], wanted: NDArray[np.integer]) -> Rows:
     """Give the place of each wanted key among the sorted ones, or -1."""
     if not len(sorted_keys):
         return np.full(len(wanted), -1)

@@ -52,8 +52,8 @@ class Listings:
 
     @cached_property
     def of_supplier(self) -> Flags:
-        is_supplier: Flags = np.array([False, *(shop.is_supplier for shop in self.market.shops)])
-        return is_supplier[self.shops]
+        flags: Flags = np.array([False, *(shop.is_supplier for shop in self.market.shops)])[self.shops]
+        return flags
 
     @cached_property
     def log_prices(self) -> Floats:

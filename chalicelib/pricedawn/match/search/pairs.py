@@ -75,7 +75,7 @@ class Pairs:
     def record(self, rows: Rows, comparisons: Sequence[Evidence]) -> None:
         table = np.fromiter(chain.from_iterable(comparisons), np.float32).reshape(len(rows), len(Evidence._fields))
         self.evidence[rows] = table[:, : len(COLUMNS)]
-        others = (self.size_ratio, self.differences, self.title_lost, self.listing_lost)
+        others: list[NDArray[np.number]] = [self.size_ratio, self.differences, self.title_lost, self.listing_lost]
         for array, values in zip(others, table[:, len(COLUMNS) :].T, strict=True):
             array[rows] = values
         self.compared[rows] = True
