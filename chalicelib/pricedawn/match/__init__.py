@@ -1,1 +1,1 @@
-"""Products × offers → explained matches."""
+"""Find which offers are which of our products, and say why. `matcher.py` lists the steps."""

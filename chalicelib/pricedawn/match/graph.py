@@ -101,7 +101,7 @@ class _GraphBuilder:
     def _add_our_product(self, listings: list[ShopItem], barcodes: list[Gtin]) -> None:
         product = _OurProduct([listing.item for listing in listings if listing.site is None], barcodes)
         for offer in listings[len(product.items) :]:
-            if all((item.key, offer.site, offer.item.key) in self._refusals for item in product.items):
+            if all(self._refusals_of(product, offer)):
                 self._detach(offer)
             else:
                 product.offers.append(offer)
@@ -141,7 +141,7 @@ class _GraphBuilder:
         joined = [offer]
         barcode = offer.item.barcode
         if barcode and offer in self._not_ours.get(barcode, ()):
-            if any(self._is_refused(product, other) for other in self._not_ours[barcode]):
+            if any(any(self._refusals_of(product, other)) for other in self._not_ours[barcode]):
                 self._not_ours[barcode].remove(offer)
                 self._detach(offer)
             else:
@@ -150,8 +150,9 @@ class _GraphBuilder:
         product.offers += joined
         return joined
 
-    def _is_refused(self, product: _OurProduct, offer: ShopItem) -> bool:
-        return any((item.key, offer.site, offer.item.key) in self._refusals for item in product.items)
+    def _refusals_of(self, product: _OurProduct, offer: ShopItem) -> list[bool]:
+        """Tell, for each of the product's SKUs, whether a person said that the offer is not it."""
+        return [(item.key, offer.site, offer.item.key) in self._refusals for item in product.items]
 
     def _with_ids(self, stored: Sequence[MarketProduct]) -> list[MarketProduct]:
         """Give our products in their order, and then one for each stored barcode that is no longer ours."""

@@ -10,7 +10,7 @@ from pricedawn.model.product import Product
 from pricedawn.text.tokens import squash
 
 DESCRIPTION_LENGTH = 400  # further on, descriptions speak of other products
-_FEWEST_FOR_A_HOUSE_NAME = 20
+_FEWEST_TO_GUESS_THE_SHOPS_NAME = 20  # items
 
 
 @dataclass(slots=True, kw_only=True)
@@ -61,25 +61,26 @@ def listing_item(key: str, listing: Listing, *, description_digest: str | None =
 
 
 def with_model(title: str, model: str | None) -> str:
+    """Add the model to a title that lacks it."""
     return f"{title} {model}" if model and squash(model) not in squash(title) else title
 
 
 def without_shop_brand(items: Sequence[Item], shop_names: Iterable[str] = ()) -> list[Item]:
-    """Platforms fill the brand with the shop's own name unless told otherwise, and that is no brand."""
+    """Clear the brand where it is the shop's own name, which platforms put there unless told otherwise."""
     names = {squash(name) for name in shop_names} - {""}
     brands = Counter(item.brand for item in items if item.brand)
-    false = {brand for brand in brands if _is_named(brand, names)}
-    if len(items) >= _FEWEST_FOR_A_HOUSE_NAME:
+    false_brands = {brand for brand in brands if _is_shop_name(brand, names)}
+    if len(items) >= _FEWEST_TO_GUESS_THE_SHOPS_NAME:
         # Whatever the shop is called here: a "brand" on most items, which hardly any title names.
         for brand, count in brands.most_common(1):
             if count > len(items) / 2:
                 word = brand.casefold()
                 if sum(word in item.title.casefold() for item in items) < count / 10:
-                    false.add(brand)
-    return [replace(item, brand=None) if item.brand in false else item for item in items]
+                    false_brands.add(brand)
+    return [replace(item, brand=None) if item.brand in false_brands else item for item in items]
 
 
-def _is_named(brand: str, names: set[str]) -> bool:
+def _is_shop_name(brand: str, names: set[str]) -> bool:
     # "Perfumería Lila" and "lila.cl" are both the shop called lila.
     return squash(brand) in names or any(
         len(word) > 3 and word in names for word in map(squash, brand.replace(".", " ").split())

@@ -33,12 +33,12 @@ def question_digest(ours: Item, theirs: Item) -> str:
 
 
 def is_open(match: Match) -> bool:
-    """Nothing known speaks against the pair: no barcode, size or other difference, and no person."""
+    """Tell whether to ask about a pair: no barcode, size, other difference or person speaks against it."""
     return match.kind is MatchKind.SIMILAR and match.method is MatchMethod.TEXT and not match.reasons
 
 
 def with_opinions(matches: Sequence[Match], opinions: Mapping[tuple[str, str], bool | None]) -> list[Match]:
-    """One site's matches, given opinions by SKU and offer. A yes to two products for one offer settles nothing."""
+    """Apply opinions, by SKU and offer, to one site's matches. A yes to two products for one offer settles nothing."""
     if not opinions:
         return list(matches)
     answers = [opinions.get((match.sku, match.offer_id)) if is_open(match) else None for match in matches]
@@ -47,9 +47,11 @@ def with_opinions(matches: Sequence[Match], opinions: Mapping[tuple[str, str], b
         for match, same in zip(matches, answers, strict=True)
         if same or match.kind is MatchKind.IDENTICAL
     )
-    return [
-        match
-        if same is None or (same and claims[match.offer_id] > 1)
-        else replace(match, kind=MatchKind.IDENTICAL if same else match.kind, method=MatchMethod.RERANKER, review=False)
-        for match, same in zip(matches, answers, strict=True)
-    ]
+    updated = []
+    for match, same in zip(matches, answers, strict=True):
+        if same is None or (same and claims[match.offer_id] > 1):
+            updated.append(match)
+        else:
+            kind = MatchKind.IDENTICAL if same else match.kind
+            updated.append(replace(match, kind=kind, method=MatchMethod.RERANKER, review=False))
+    return updated

@@ -21,6 +21,11 @@ class MatchMethod(StrEnum):
     RERANKER = "reranker"
     TWIN = "twin"  # two barcodes of one product
 
+    @property
+    def rests_on_text(self) -> bool:
+        """No person, shared barcode or shared MPN vouches for such a match."""
+        return self in (MatchMethod.TEXT, MatchMethod.RERANKER, MatchMethod.TWIN)
+
 
 class Difference(StrEnum):
     """Why a close pair is not identical."""
@@ -67,19 +72,10 @@ class MatchingSummary:
     """How the night's matching went, for the morning report."""
 
     unfinished_sites: tuple[str, ...] = ()  # names of the sites that were not matched to the end today
-    model: str | None = None
+    model: str | None = None  # always None: kept for programs written for release 0.1
     text_precision: float | None = None  # measured on the merchant's own labelled pairs
     labelled_pairs: int = 0
     reranker_problem: StoredProblem | None = None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Lessons:
-    """What one site's labelled pairs teach. Barcodes and people's decisions are the labels."""
-
-    right: tuple[int, ...] = ()  # how many true pairs the text alone put in each band of scores
-    wrong: tuple[int, ...] = ()
-    aliases: tuple[tuple[str, str], ...] = ()  # our word, and theirs for it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,8 +7,6 @@ from pricedawn.model.morning import Change
 from pricedawn.report.clipping import clip
 from pricedawn.report.wording import Wording
 
-_CERTAIN_METHODS = (MatchMethod.PERSON, MatchMethod.GTIN, MatchMethod.MPN)
-
 
 def reason_sentence(comparison: Comparison, words: Wording) -> str:
     """Say why the product has its verdict, naming the rival that decides it or that leaves it unknown."""
@@ -74,7 +72,7 @@ def limits_sentence(comparison: Comparison, words: Wording) -> str:
 def check_sentence(comparison: Comparison, words: Wording) -> str:
     """Give the rival's title if a suggested price rests on a match by name, so that the reader can check it."""
     advice = comparison.advice
-    if not advice or not advice.price or advice.against.match.method in _CERTAIN_METHODS:
+    if not advice or not advice.price or not advice.against.match.method.rests_on_text:
         return ""
     return words("advice.by_name", site=advice.against.site_name, title=clip(advice.against.offer.title))
 

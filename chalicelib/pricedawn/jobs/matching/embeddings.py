@@ -1,4 +1,4 @@
-"""Matching uses no embedding model any more."""
+"""Kept for the deployment scripts of release 0.1. Matching uses no embedding model."""
 
 from pathlib import Path
 

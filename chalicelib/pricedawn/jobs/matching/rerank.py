@@ -26,14 +26,15 @@ log = logging.getLogger(__name__)
 
 
 class _CapReached(Exception):
-    pass
+    """Tonight's `max_requests` have been sent."""
 
 
 def rerank(
     context: Context, products: Sequence[Product], deadline: datetime | None = None, reranker: Reranker | None = None
 ) -> None:
-    """Does nothing unless a reranker is configured. It never raises: a failure shows in `matching_summary`."""
-    if not (settings := context.settings.matching.reranker):
+    """Ask the reranker, if one is configured. It never raises: a failure shows in `matching_summary`."""
+    settings = context.settings.matching.reranker
+    if not settings:
         return
     problem: StoredProblem | None = None
     try:
@@ -50,7 +51,8 @@ def rerank(
 
 
 def _provider(context: Context, settings: RerankerSettings) -> Reranker:
-    if not (key := (context.secrets.get(settings.secret) or "").strip()):
+    key = (context.secrets.get(settings.secret) or "").strip()
+    if not key:
         raise RerankerFailed(Problem.of("reranker.no_secret", secret=settings.secret))
     return Gemini(settings.url, settings.model, key, context.settings.bot.user_agent)
 
@@ -63,7 +65,8 @@ class _Reranking:
     deadline: datetime | None
 
     def run(self, products: Sequence[Product]) -> None:
-        waiting, size = self._unasked(most_valuable_pairs(self.context, products, is_open)), self.settings.batch_size
+        waiting = self._unasked(most_valuable_pairs(self.context, products, is_open))
+        size = self.settings.batch_size
         given: list[Opinion] = []
         failures = 0
         try:
@@ -71,7 +74,8 @@ class _Reranking:
                 try:
                     given += self._ask(waiting[:size])
                 except RerankerFailed as error:
-                    failures, wait = failures + 1, error.retry_after
+                    failures += 1
+                    wait = error.retry_after
                     if wait is None or wait > _LONGEST_WAIT or failures == _MOST_FAILURES or not self._has_time(wait):
                         raise
                     _change_day(self.context, partial(replace, problem=error.problem))
@@ -95,21 +99,20 @@ class _Reranking:
         ]
 
     def _ask(self, pairs: Sequence[DoubtfulPair]) -> list[Opinion]:
-        _change_day(self.context, self._counted)
+        _change_day(self.context, self._with_one_more_request)
         questions = [_question(pair) for pair in pairs]
         answers = self.reranker.judge(questions)
-        opinions = [
-            Opinion(
-                site=match.site, offer_id=match.offer_id, sku=match.sku, question=question_digest(*asked), same=same
-            )
-            for match, asked, same in ((pairs[place].match, questions[place], answers[place]) for place in answers)
-        ]
+        opinions = []
+        for place, same in answers.items():
+            match = pairs[place].match
+            asked = question_digest(*questions[place])
+            opinions.append(Opinion(site=match.site, offer_id=match.offer_id, sku=match.sku, question=asked, same=same))
         self.context.store.put(OPINIONS, opinions)
         _change_day(self.context, partial(replace, problem=None))
         return opinions
 
-    def _counted(self, day: RerankerDay) -> RerankerDay:
-        """A request is counted before it is sent, so that neither a crash nor a second run gets past the cap."""
+    def _with_one_more_request(self, day: RerankerDay) -> RerankerDay:
+        """Count a request before it is sent, so that neither a crash nor a second run gets past the cap."""
         if day.requests >= self.settings.max_requests:
             raise _CapReached
         return replace(day, requests=day.requests + 1)

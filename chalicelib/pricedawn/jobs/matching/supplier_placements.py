@@ -25,7 +25,10 @@ class SupplierPlacer:
     ) -> None:
         self._our_products = {item.product for item in ours if item.product}
         self._offers_maybe_ours = {
-            (site, match.offer_id) for site, its_matches in matches.items() for match in its_matches if _may_be(match)
+            (site, match.offer_id)
+            for site, its_matches in matches.items()
+            for match in its_matches
+            if _may_be_ours(match)
         }
         self._text_links: dict[_ItemKey, list[SupplierLink]] = defaultdict(list)
         for link in sorted(text_links, key=lambda link: (-link.chance, link.site, link.item)):
@@ -95,7 +98,7 @@ def _link(site: str, item: Item, *, product: str, method: MatchMethod) -> RivalL
     return RivalLink(site=site, offer_id=item.key, product=product, method=method, offer_gtin=item.gtin)
 
 
-def _may_be(match: Match) -> bool:
+def _may_be_ours(match: Match) -> bool:
     """Tell whether the offer is our product, or waits for a person with nothing but a barcode against it."""
     if match.kind is MatchKind.IDENTICAL:
         return True

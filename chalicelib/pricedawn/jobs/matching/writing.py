@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 WRITES_AT_ONCE = 2000
 _DRIFT = 0.1  # scores move a little with every price, which is not worth a write
-_substance = attrgetter(*(field.name for field in fields(Match) if field.name not in ("score", "components")))
+_all_but_scores = attrgetter(*(field.name for field in fields(Match) if field.name not in ("score", "components")))
 
 
 class MatchingCutShort(Exception):
@@ -54,14 +54,14 @@ class MatchWriter:
         """Make these the site's matches, but for pairs that a person answered while matching ran."""
         site = inputs.site.key
         changed = {pair_key(match.offer_id, match.sku): match for match in matches}
-        void = []
+        ended = []
         for stored in self.store.query(MATCHES, site):
             key = pair_key(stored.offer_id, stored.sku)
             if key not in changed:
-                void.append(key)
-            elif _as_good(stored, changed[key]):
+                ended.append(key)
+            elif _close_enough(stored, changed[key]):
                 del changed[key]
-        for keys in self._batches([*void, *changed]):
+        for keys in self._batches([*ended, *changed]):
             answered = self._answered_meanwhile(inputs)
             open_keys = [key for key in keys if key not in answered]
             self.store.delete(MATCHES, site, [key for key in open_keys if key not in changed])
@@ -82,9 +82,10 @@ class MatchWriter:
             self._has_written = True
 
 
-def _as_good(stored: Match, match: Match) -> bool:
+def _close_enough(stored: Match, match: Match) -> bool:
+    """Tell whether the stored match can stay, because at most its scores have drifted."""
     if stored == match:
         return True
-    if _substance(stored) != _substance(match) or abs(stored.score - match.score) >= _DRIFT:
+    if _all_but_scores(stored) != _all_but_scores(match) or abs(stored.score - match.score) >= _DRIFT:
         return False
     return all(abs(stored.components.get(name, -1) - part) < _DRIFT for name, part in match.components.items())
