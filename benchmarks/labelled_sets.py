@@ -38,17 +38,24 @@ class LabelledSet:
         return LabelledMarket(name=self.name, items=items, true=self.true)
 
 
+def read_labelled(folder: Path) -> LabelledMarket:
+    """Read a whole market, or a pair of shops as a market."""
+    if (folder / "market.toml").exists():
+        return read_market(folder)
+    return read_set(folder).as_market()
+
+
 def read_sets(folder: Path) -> list[LabelledSet]:
-    return [
-        LabelledSet(
-            path.name,
-            _items(path / "catalog.csv", "sku"),
-            _items(path / "offers.csv", "id"),
-            {(row["catalog_id"], row["offer_id"]) for row in read_rows(path / "gold.csv")},
-        )
-        for path in sorted(folder.iterdir())
-        if (path / "gold.csv").exists()
-    ]
+    return [read_set(path) for path in sorted(folder.iterdir()) if (path / "gold.csv").exists()]
+
+
+def read_set(folder: Path) -> LabelledSet:
+    return LabelledSet(
+        folder.name,
+        _items(folder / "catalog.csv", "sku"),
+        _items(folder / "offers.csv", "id"),
+        {(row["catalog_id"], row["offer_id"]) for row in read_rows(folder / "gold.csv")},
+    )
 
 
 def read_market(folder: Path, hidden: list[str] | None = None) -> LabelledMarket:
