@@ -21,6 +21,13 @@ _JOINED_INITIALS = re.compile(r"\b([a-z]) ?& ?([a-z])\b")
 _NAMED_NUMBER = re.compile(r"(?:no|nro|n|v|vol|spf|fps)(?=[0-9]+$)")
 _SHORT_MODEL = re.compile(r"[a-z]?[0-9]{1,5}(?:[a-z]|x[a-z])?")
 _LOST_DECIMAL_POINT = re.compile(r"(?<=\bx )([0-9]{1,2}) ([0-9]{1,2})(?= ?(?:ml|gr?|kg|lt?)\b)")
+_TWO_NUMBERS = re.compile("[0-9] [0-9]")
+_UNPUNCTUATED = re.compile("[a-z0-9 ]+")
+_BROKEN_DECIMALS = [
+    re.compile(r"\b(0) ([0-9]{1,2})\b"),
+    re.compile(r"\b([0-9]{1,2}) (5)(?= ?(?:mg|ml|gr)\b| g\b)"),
+    re.compile(r"\b([12]) (5|25|75)(?= ?(?:kg|lts?|l|litros?)\b)"),
+]
 _GENERATIONS = frozenset("2345")
 _COMPATIBLE = stem("compatible")  # in Spanish too; "compatible with" is another phrase
 _SHORTEST_CODE = 4
@@ -237,10 +244,13 @@ def _suffixes(said: Phrasing) -> list[str]:
 
 
 def _with_decimal_point(title: str) -> str:
-    """Mend "x 7 5 ml", which is what a title taken from a URL makes of "x 7.5 ml"."""
-    if "x " not in title:
-        return title
-    return _LOST_DECIMAL_POINT.sub(r"\1.\2", title)
+    """Mend "x 7 5 ml" and "2 25 l", which is what a title taken from a URL makes of "x 7.5 ml" and "2,25 l"."""
+    if "x " in title:
+        title = _LOST_DECIMAL_POINT.sub(r"\1.\2", title)
+    if _TWO_NUMBERS.search(title) and _UNPUNCTUATED.fullmatch(title):
+        for broken in _BROKEN_DECIMALS:
+            title = broken.sub(r"\1.\2", title)
+    return title
 
 
 def _without_markup(title: str) -> str:
