@@ -29,8 +29,8 @@ from pricedawn.match.titles.evidence import CERTAIN
 
 CODE = re.compile(r"(?=\S{5,})\S*\d\S*\d\S*\d\S*|(?=\S{6,})[a-zA-Z-]{2,}\d\S*")
 HIDDEN_UNITS = 16
-PULL = 10
-STEPS = 3000
+PULL = 25
+STEPS = 6000
 # The share of true pairs that each set's labels are thought to lack.
 MISSED = {"abt-buy": 0.01, "amazon-google": 0.1, "walmart-amazon": 0.1, "es-computers": 0.3, "invented": 0}
 
@@ -90,7 +90,7 @@ def fit(found: Sequence[Sample]) -> Prior:
             lessons.append((signals, true, scorer.field.pairs.differences & CERTAIN == 0))
         habits = _network(found, lessons)
         strengths = [
-            scorer.with_certain_rules(habits.log_odds(habits.table_of(lesson[0])))
+            scorer.strengths(habits.log_odds(habits.table_of(lesson[0])))
             for scorer, lesson in zip(scorers, lessons, strict=True)
         ]
     for scorer, strength in zip(scorers, strengths, strict=True):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from fit_matching import compared, fit, samples
-from labelled_sets import KeyPairs, LabelledMarket, read_labelled, read_sets
+from labelled_sets import KeyPairs, LabelledMarket, read_labelled, read_set
 
 from pricedawn.match.matcher import decide
 from pricedawn.match.scoring.prior import Prior, shipped_prior
@@ -98,9 +98,13 @@ if __name__ == "__main__":
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--fitted-on", nargs="+", default=[], help="the sets of the shipped prior")
     arguments = parser.parse_args()
+    lessons = []
     for folder in arguments.folders:
         chosen = shipped_prior()
         if folder.name in arguments.fitted_on:
-            others = set(arguments.fitted_on) - {folder.name}
-            chosen = fit(samples([labelled for labelled in read_sets(folder.parent) if labelled.name in others]))
-        report(read_labelled(folder), chosen)
+            lessons = lessons or samples([read_set(folder.with_name(name)) for name in sorted(arguments.fitted_on)])
+            chosen = fit([sample for sample in lessons if sample.market.name != folder.name])
+        market = read_labelled(folder)
+        if not true_pairs(market):
+            parser.error(f"{folder}: no shop there hides its barcodes, so there is nothing to score")
+        report(market, chosen)

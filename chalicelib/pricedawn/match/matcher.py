@@ -8,7 +8,7 @@ from pricedawn.match.graph import tie_products
 from pricedawn.match.item import Item
 from pricedawn.match.links.matches import matches_by_site, supplier_links
 from pricedawn.match.links.precision import measure_precision
-from pricedawn.match.links.rulings import THRESHOLD, rule
+from pricedawn.match.links.rulings import rule, threshold_of
 from pricedawn.match.market import MarketItems, MarketMatches, ShopItems
 from pricedawn.match.memory import MarketMemory
 from pricedawn.match.scoring.field import Field
@@ -65,7 +65,7 @@ def compared_field(market: MarketItems, memory: MarketMemory, out_of_time: Calla
 
 def decide(field: Field, prior: Prior) -> MarketMatches:
     """Score the candidates with this prior, and rule on them."""
-    threshold = field.listings.market.threshold or THRESHOLD
+    threshold = threshold_of(field)
     scores = score(field, prior)
     rulings = rule(field, scores, threshold)
     precision = measure_precision(field, scores, threshold)

@@ -8,13 +8,14 @@ from pricedawn.match.arrays import Flags, Rows, chance_of, pair_keys, ranks_in_g
 from pricedawn.match.links.rulings import METHODS, Rulings
 from pricedawn.match.market import SupplierLink
 from pricedawn.match.scoring.field import Field
-from pricedawn.match.scoring.scorer import HOPELESS, Scores
+from pricedawn.match.scoring.scorer import Scores
 from pricedawn.match.search.listings import OUR_SHOP
 from pricedawn.match.search.pairs import Pairs
 from pricedawn.match.titles.evidence import BITS, bits_of
 from pricedawn.model.match import Difference, Match, MatchKind, MatchMethod
 
 MOST_SIMILAR = 3  # for each product, in each shop
+_TOO_UNLIKE = -6.5  # in log-odds
 _PARTLY_COVERED = 0.4
 _QUANTITY = bits_of(Difference.SIZE, Difference.PACK)
 _OTHER_MODEL = ~(_QUANTITY | bits_of(Difference.BRAND, Difference.BARCODE, Difference.BETTER_MATCH))
@@ -81,7 +82,7 @@ def _names_of(reasons: int) -> tuple[str, ...]:
 def _similar(field: Field, scores: Scores, rulings: Rulings, open_pairs: Flags) -> Rows:
     """Choose each product's few closest listings in each shop: live ones first, then those to review."""
     pairs = field.pairs
-    close = (scores.closeness > HOPELESS) & (pairs.column("covered_more") >= _PARTLY_COVERED)
+    close = (scores.closeness > _TOO_UNLIKE) & (pairs.column("covered_more") >= _PARTLY_COVERED)
     close &= (pairs.column("brand_lost") == 0) & (rulings.reasons & BITS[Difference.BRAND] == 0)
     rows = np.flatnonzero(open_pairs & (close | rulings.review))
     listings = pairs.listings[rows]

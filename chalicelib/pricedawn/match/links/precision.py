@@ -8,10 +8,11 @@ from pricedawn.match.scoring.scorer import Scores
 from pricedawn.match.search.listings import OUR_SHOP
 
 FEWEST_TO_MEASURE = 30
+_MOST_TWINS = 0.1  # as a share of the matches
 
 
 class Precision(NamedTuple):
-    share_right: float | None  # None with too few pairs
+    share_right: float | None  # None with too few pairs, or with too many twins
     pairs: int
 
 
@@ -19,6 +20,7 @@ def measure_precision(field: Field, scores: Scores, threshold: float) -> Precisi
     """Match the listings that have barcodes as if they had none, and count how many of those matches are right.
 
     Each was scored by networks that never saw its label. Likely twins count as neither right nor wrong.
+    Where they are common, so are the twins that went unnoticed, and another barcode no longer proves a mistake.
     People's answers are no sample: they are asked about the hardest pairs.
     """
     pairs = field.pairs
@@ -26,8 +28,9 @@ def measure_precision(field: Field, scores: Scores, threshold: float) -> Precisi
     accepted &= field.listings.shops[pairs.titles] == OUR_SHOP
     accepted &= (field.products.barcodes[pairs.titles] > 0) & (field.products.barcodes[pairs.listings] > 0)
     counted = field.any_pair(accepted) & field.any_pair(pairs.found_by_text)
-    counted &= ~field.any_pair(scores.twin_chance >= 0.5)
+    twins = counted & field.any_pair(scores.twin_chance >= 0.5)
+    counted &= ~twins
     count = int(counted.sum())
-    if count < FEWEST_TO_MEASURE:
+    if count < FEWEST_TO_MEASURE or twins.sum() > _MOST_TWINS * (count + twins.sum()):
         return Precision(None, count)
     return Precision(int((counted & field.same).sum()) / count, count)

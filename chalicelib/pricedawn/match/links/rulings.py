@@ -13,6 +13,7 @@ from pricedawn.match.titles.evidence import BITS, CERTAIN
 from pricedawn.model.match import Difference, MatchMethod
 
 THRESHOLD = 0.5
+_CAREFUL_THRESHOLD = 2 / 3  # a wrong match costs as much as two missed ones
 METHODS = (MatchMethod.PERSON, MatchMethod.GTIN, MatchMethod.TWIN, MatchMethod.MPN, MatchMethod.TEXT)
 _WORTH_A_LOOK = 0.15
 _TWINS_WORTH_A_LOOK = 0.03
@@ -44,6 +45,14 @@ class TextVerdicts:
     by_mpn: Flags
     accepted: Flags
     chance: Floats
+
+
+def threshold_of(field: Field) -> float:
+    """Give the least chance of an identical pair.
+
+    Where barcodes already give many matches, one more by text adds less than a wrong one costs.
+    """
+    return field.listings.market.threshold or (_CAREFUL_THRESHOLD if field.taught_by_barcodes else THRESHOLD)
 
 
 def judge_by_text(field: Field, scores: Scores, chance: Floats, threshold: float) -> TextVerdicts:

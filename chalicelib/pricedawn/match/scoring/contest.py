@@ -9,6 +9,7 @@ from pricedawn.match.scoring.network import Signals
 
 _ROUNDS = 3
 _SUREST = 10  # in log-odds
+_SAY_OF_OTHER_TITLES = 0.3  # a product's best title may be just its vaguest
 Odds = NDArray[np.float64]
 
 
@@ -48,7 +49,9 @@ class Contest:
     def signals(self, title_strengths: Floats, *, heed_labels: bool = False) -> Signals:
         """Weigh each candidate. Labels never speak for their own candidate, only for or against it as a rival."""
         field = self._field
-        strength = np.clip(np.where(field.ruled_out, RULED_OUT, field.best(title_strengths)), RULED_OUT, _SUREST)
+        best = np.clip(np.where(field.ruled_out, RULED_OUT, field.best(title_strengths)), RULED_OUT, _SUREST)
+        above_the_others = np.clip(best - field.mean(np.clip(title_strengths, -6, _SUREST)), 0, 6)
+        strength = best - _SAY_OF_OTHER_TITLES * above_the_others
         as_rival = strength
         if heed_labels:
             as_rival = np.select([field.same, field.different], [_SUREST, RULED_OUT], strength)
@@ -63,7 +66,7 @@ class Contest:
             "constant": np.ones(len(field)),
             "strength": strength / 3,
             "lead": np.clip(lead, -9, 9) / 3,
-            "other_titles": np.minimum(strength - field.mean(np.clip(title_strengths, -6, _SUREST)), 6).clip(0) / 3,
+            "other_titles": above_the_others / 3,
             "other_products": np.log1p(other_products) / 3,
             "other_listings": np.log1p(other_listings) / 3,
             "products_not_ours": np.log1p(explained) / 3,

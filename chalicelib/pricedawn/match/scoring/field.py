@@ -11,6 +11,7 @@ from pricedawn.match.search.products import Products
 from pricedawn.match.titles.evidence import CERTAIN
 
 RULED_OUT = -12  # in log-odds
+_BARCODES_THAT_TEACH = 100  # listings that share one with a product of ours
 
 
 class Field:
@@ -41,6 +42,11 @@ class Field:
     @property
     def labelled(self) -> Flags:
         return self.same | self.different
+
+    @property
+    def taught_by_barcodes(self) -> bool:
+        """Tell whether barcodes give enough true pairs to learn from. People's answers are no sample of the market."""
+        return bool((self.same & self.is_ours & ~self.confirmed).sum() >= _BARCODES_THAT_TEACH)
 
     @property
     def identities(self) -> Rows:

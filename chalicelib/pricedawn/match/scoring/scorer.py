@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pricedawn.match.arrays import Flags, Floats, Rows, chance_of, slices
-from pricedawn.match.scoring.adapting import FOLDS, adapted_log_odds
+from pricedawn.match.scoring.adapting import FOLDS, adapted_log_odds, fitted_to_beliefs
 from pricedawn.match.scoring.contest import Contest
+from pricedawn.match.scoring.families import family_signals
 from pricedawn.match.scoring.field import RULED_OUT, Field
 from pricedawn.match.scoring.habits import word_signals
 from pricedawn.match.scoring.network import Examples, Network, Signals, chance_despite_label
@@ -16,8 +17,12 @@ from pricedawn.match.scoring.signals import mpns_are_real, title_signals
 from pricedawn.match.search.pairs import Pairs
 from pricedawn.match.titles.evidence import CERTAIN
 
-HOPELESS = -6.5  # in log-odds: titles so unlike are not weighed further
+HOPELESS = -9  # in log-odds: titles so unlike are not weighed further
 _HABIT_ROUNDS = 2
+_SAY_OF_TITLES_ALONE = 0.3  # habits are learnt from guesses, and tend to confirm them
+_BELIEF_ROUNDS = 2
+_FEWEST_BELIEFS = 200  # pairs
+_MOST_BELIEFS = 20_000
 _PAIRS_AT_ONCE = 1 << 13
 _SURE = 0.9
 _USUAL_TWIN_RATE = 0.05
@@ -45,8 +50,9 @@ def score(field: Field, prior: Prior) -> Scores:
     chance = scorer.chances(scorer.strengths_alone, prior.contest)
     for _ in range(_HABIT_ROUNDS):
         table = scorer.table(prior.habits, scorer.habit_signals(chance))
-        chance = scorer.chances(scorer.with_certain_rules(prior.habits.log_odds(table)), prior.contest)
-    strengths = scorer.adapted_strengths(prior.habits, table, chance)
+        chance = scorer.chances(scorer.strengths(prior.habits.log_odds(table)), prior.contest)
+    habits = prior.habits if field.taught_by_barcodes else scorer.self_taught(prior, table, chance)
+    strengths = scorer.adapted_strengths(habits, table)
     twin_chance = scorer.admit_products_not_ours(scorer.chances(strengths, prior.contest))
     blind_chance, chance = scorer.adapted_chances(prior.contest, strengths)
 
@@ -115,14 +121,17 @@ class Scorer:
         self.field = field
         self.contest = Contest(field)
         self._prices = prices
+        self._families = family_signals(field)
         self._possible = field.pairs.differences & CERTAIN == 0
-        self.strengths_alone = self.with_certain_rules(closeness)
+        self.strengths_alone = np.where(self._possible, closeness, np.float32(RULED_OUT))
         self._twin_rate = _USUAL_TWIN_RATE
         # All listings of a product are in one fold, or one would give away another's label.
         self._folds = (field.listings.corpus.fingerprints[field.listings_product] % FOLDS).astype(np.int64)
 
-    def with_certain_rules(self, strengths: Floats) -> Floats:
-        return np.where(self._possible, strengths, np.float32(RULED_OUT))
+    def strengths(self, by_habits: Floats) -> Floats:
+        """Blend the log-odds by the market's habits with those of the titles alone, and apply the certain rules."""
+        blend = by_habits + _SAY_OF_TITLES_ALONE * (self.strengths_alone - by_habits)
+        return np.where(self._possible, blend, np.float32(RULED_OUT))
 
     def chances(self, strengths: Floats, network: Network) -> Floats:
         return chance_of(network.log_odds(network.table_of(self.contest.signals(strengths))))
@@ -133,7 +142,8 @@ class Scorer:
         self._twin_rate = self._share_of_twins(chance)
         belief = np.select([field.same, field.different], [1, self._despite_barcodes(chance)], chance)
         belief = belief.astype(np.float32)[field.of_pair]
-        return self._prices.habit_signals(belief) | word_signals(field, belief, chance_of(self.strengths_alone + 2))
+        words = word_signals(field, belief, chance_of(self.strengths_alone + 2))
+        return self._families | self._prices.habit_signals(belief) | words
 
     def table(self, network: Network, habits: Signals) -> PairTable:
         pairs = self.field.pairs
@@ -141,14 +151,29 @@ class Scorer:
             network=network, pairs=pairs, prices=self._prices, real_mpns=mpns_are_real(pairs), habits=habits
         )
 
-    def adapted_strengths(self, network: Network, table: PairTable, chance: Floats) -> Floats:
+    def self_taught(self, prior: Prior, table: PairTable, chance: Floats) -> Network:
+        """Adapt the network of habits to the market's likely pairs, for want of barcodes."""
+        field = self.field
+        rows = np.flatnonzero(self._possible & ~field.labelled[field.of_pair])
+        network = prior.habits
+        if len(rows) < _FEWEST_BELIEFS:
+            return network
+        rows = rows[:: 1 + len(rows) // _MOST_BELIEFS]
+        sample = table.array_of(rows)
+        for round_number in range(_BELIEF_ROUNDS):
+            if round_number:
+                chance = self.chances(self.strengths(network.log_odds(table)), prior.contest)
+            network = fitted_to_beliefs(prior.habits, sample, chance[field.of_pair[rows]])
+        return network
+
+    def adapted_strengths(self, network: Network, table: PairTable) -> Floats:
         candidates = self.field.of_pair
         labelled = self.field.labelled[candidates] & self._possible
         examples = self._examples(table.array_of(np.flatnonzero(labelled)), candidates[labelled])
         strengths = adapted_log_odds(
             network, table, examples=examples, labelled=labelled, folds=self._folds[candidates]
         )
-        return self.with_certain_rules(strengths)
+        return self.strengths(strengths)
 
     def admit_products_not_ours(self, chance: Floats) -> Floats:
         """Bring the products that we don't sell into the contest, and give each candidate's chance of being twins."""
