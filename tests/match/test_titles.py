@@ -17,8 +17,6 @@ PAIRS = [re.split(" ([!?]?=) ", line) for line in LINES if line and not line.sta
 
 @pytest.mark.parametrize(("ours", "sign", "theirs"), PAIRS)
 def test_a_pair_is_identical_only_if_it_is_one_product(ours, sign, theirs):
-    if "Airfryer HD9252" in theirs:
-        pytest.xfail("the prior sends this pair to review")
     found = match_items([Item(key="a", title=ours)], [Item(key="b", title=theirs)])
     assert any(match.kind == "identical" for match in found) == (sign == "=")
     assert sign != "?=" or found[0].review

@@ -51,6 +51,6 @@ def stem(word: str) -> str:
         return word
     if word[-1] == "s" and word[-2] != "s":
         word = word[:-1]
-    if len(word) > 4 and word[-1] in "aeo":
+    if len(word) > 4 and word[-1] in "aeo" and word != "tinta":  # ink, whereas "tinto" is red
         word = word[:-1]
     return word

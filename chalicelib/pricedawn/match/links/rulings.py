@@ -140,7 +140,8 @@ def _leads(field: Field, chance: Floats) -> Flags:
     best = chance >= group_maxima(groups, chance, len(groups), 0)[groups]
     claims = pair_keys(groups, numbered(field.identities)[field.of_pair])
     sole_best = np.bincount(distinct(claims[best]) >> 32, minlength=len(groups))[groups] == 1
-    return is_among(claims, claims[best]) & sole_best
+    leads: Flags = is_among(claims, claims[best]) & sole_best
+    return leads
 
 
 def _taken(field: Field, identical: Flags) -> Flags:

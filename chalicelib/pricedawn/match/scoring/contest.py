@@ -22,9 +22,10 @@ class _Rivalry:
 
     def against(self, odds: Odds) -> Odds:
         """Sum the odds of each candidate's rivals."""
-        return np.maximum(
-            np.bincount(self._groups, odds)[self._groups] - np.bincount(self._allies, odds)[self._allies], 0
-        )
+        of_group = np.bincount(self._groups, odds)[self._groups]
+        of_allies = np.bincount(self._allies, odds)[self._allies]
+        of_rivals: Odds = np.maximum(of_group - of_allies, 0)
+        return of_rivals
 
 
 class Contest:
@@ -99,7 +100,8 @@ class Contest:
             field.shop.astype(np.int64), chance_of(lead.astype(np.float32)) * field.is_ours, len(sizes)
         )
         share = np.clip((in_common + 12) / (np.minimum(sizes, sizes[0]) + 30), 0.1, 0.9)
-        return np.log(share / (1 - share)).astype(np.float32)
+        log_odds: Floats = np.log(share / (1 - share)).astype(np.float32)
+        return log_odds
 
 
 def _margin(strength: Floats, rivals: Odds) -> Odds:

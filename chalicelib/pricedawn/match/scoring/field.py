@@ -78,4 +78,4 @@ class Field:
         return group_maxima(self.of_pair, values, len(self), RULED_OUT)
 
     def mean(self, values: Floats) -> Floats:
-        return group_sums(self.of_pair, values, len(self)) / np.bincount(self.of_pair).astype(np.float32)
+        return (group_sums(self.of_pair, values, len(self)) / np.bincount(self.of_pair)).astype(np.float32)
