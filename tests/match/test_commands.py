@@ -44,7 +44,7 @@ def test_another_size_is_priced_at_ours(tmp_path):
 
 def test_a_review_shows_both_sides_and_takes_an_answer(tester, tmp_path):
     done = pricedawn_command("-C", tmp_path, "review", input="perhaps\nn\n")
-    assert "they differ in: tester" in done.stdout
+    assert "They differ in: tester" in done.stdout
     assert answers(tester) == [("007", "o", False)]
     assert pricedawn_command("-C", tmp_path, "review", "--undo", "lila", "o", "007").returncode == 0
     assert answers(tester) == []
