@@ -252,3 +252,24 @@ def test_a_removed_site_takes_its_offers_and_its_answers_out(market, workspace):
     assert [offer.external_id for offer in offers_of_product(market.context, ours)] == ["other"]
     match_all(market.context, market.catalog.products)
     assert product_with_sku(market.context.store, "A") == replace(ours, barcodes=(gtin(1),))
+
+
+def test_a_barcode_that_people_gave_to_two_products_goes_to_neither(market):
+    market.products["B"] = make_product(sku="B", title="Aurora Noche EDP 50 ml", gtin=gtin(3))
+    market.stock("bruma", BRUMA, gtin=gtin(2))
+    market.stock("noche", "Aurora Noche EDP 50 ml", gtin=gtin(2), site="faro")
+    answer(market, "bruma", True)
+    answer(market, "noche", True, sku="B", site="faro")
+    assert offers(market) == {"bruma"}
+    assert offers(market, "B") == {"noche"}
+    assert market.identical("faro") == {("B", "noche"): "person"}
+
+
+def test_a_no_to_a_twin_holds_for_its_barcode_in_every_shop(market):
+    market.stock("here", BRUMA, gtin=gtin(2))
+    market.stock("there", BRUMA, gtin=gtin(2), site="faro")
+    market.match()
+    assert market.identical("faro") == {("A", "there"): "twin"}
+    answer(market, "here", False)
+    market.match()
+    assert market.identical("faro") == {}

@@ -1,7 +1,7 @@
 """Tie the market's listings into products, by barcodes and by people's answers. Text never ties anything."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from pricedawn.match.item import Item
@@ -128,20 +128,21 @@ class _GraphBuilder:
             return
         by_sku = {item.key: product for product in self._our_products for item in product.items}
         tied = {(offer.site, offer.item.key) for product in self._our_products for offer in product.offers}
+        disputed = _barcodes_of_several_products([(by_sku[sku], offer) for sku, offer in confirmed if sku in by_sku])
         for sku, offer in confirmed:
             if sku in by_sku and (offer.site, offer.item.key) not in tied:
-                joined = self._join(by_sku[sku], offer)
+                joined = self._join(by_sku[sku], offer, disputed)
                 tied.update((listing.site, listing.item.key) for listing in joined)
 
-    def _join(self, product: _OurProduct, offer: ShopItem) -> list[ShopItem]:
+    def _join(self, product: _OurProduct, offer: ShopItem, disputed: Set[Gtin]) -> list[ShopItem]:
         """Add a confirmed offer to our product, and give all the offers that came with it.
 
-        Its barcode comes too, unless a person said no to another offer with that barcode.
+        Its barcode comes too, unless it is `disputed` or a person said no to another offer with that barcode.
         """
         joined = [offer]
         barcode = offer.item.barcode
         if barcode and offer in self._not_ours.get(barcode, ()):
-            if any(any(self._refusals_of(product, other)) for other in self._not_ours[barcode]):
+            if barcode in disputed or any(any(self._refusals_of(product, other)) for other in self._not_ours[barcode]):
                 self._not_ours[barcode].remove(offer)
                 self._detach(offer)
             else:
@@ -174,6 +175,18 @@ class _GraphBuilder:
                 item.product = product.id
             for offer in ours.offers:
                 offer.item.product = product.id
+
+
+def _barcodes_of_several_products(confirmed: Sequence[tuple[_OurProduct, ShopItem]]) -> set[Gtin]:
+    """Find the barcodes whose offers people gave to different products of ours. Some shop has such a one wrong."""
+    owners: dict[tuple[Gtin, str | None, str], set[str]] = defaultdict(set)
+    for product, offer in confirmed:
+        if offer.item.barcode:
+            owners[offer.item.barcode, offer.site, offer.item.key].add(product.items[0].key)
+    answers: dict[Gtin, set[frozenset[str]]] = defaultdict(set)
+    for (barcode, _, _), skus in owners.items():
+        answers[barcode].add(frozenset(skus))
+    return {barcode for barcode, different in answers.items() if len(different) > 1}
 
 
 def _includes_ours(listings: Sequence[ShopItem]) -> bool:

@@ -56,8 +56,9 @@ class Field:
 
     @cached_property
     def could_be_twins(self) -> Flags:
-        """Their barcodes differ, but no shop lists both and nobody said no, so they may be one product."""
-        twins = self.other_barcode & ~self.refused
+        """Their barcodes differ, but no shop lists both and nobody said no, in any shop, so they may be one product."""
+        two_products = pair_keys(self.product, self.listings_product)
+        twins = self.other_barcode & ~is_among(two_products, two_products[self.refused])
         twins[twins] = ~self.products.one_shop_lists_both(self.product[twins], self.listings_product[twins])
         return twins
 
