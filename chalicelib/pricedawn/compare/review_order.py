@@ -4,9 +4,11 @@ from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from pricedawn.model.product import Product
+
 T = TypeVar("T")
 
-_LESSON_OF_A_SECOND_ANSWER = 0.5  # against the first about the same product
+_LESSON_OF_A_SECOND_ANSWER = 0.5  # a second answer about a product teaches half as much as the first
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -15,9 +17,15 @@ class AnswerStakes:
 
     sku: str
     chance: float  # that the two are one product
-    money: float = 1  # the product's sales; only the proportions between products matter
+    money: float = 1  # the product's `sales_at_stake`; only the proportions between products matter
     yes_turns_verdict: bool = False
     no_turns_verdict: bool = False
+
+
+def sales_at_stake(product: Product, *, price_if_unknown: float = 0) -> float:
+    """Weigh a product by its sales. One unit is added, so that products with no sales still rank by price."""
+    units_sold = max(product.units_sold or 0, 0)  # returns can outnumber sales
+    return float(product.price or price_if_unknown) * (1 + units_sold)
 
 
 def in_review_order(

@@ -193,7 +193,7 @@ MOVED_NAMES = {
     },
     "jobs.review": {
         "review_queue": "jobs.review.questions.review_queue",
-        "valued_pairs": "jobs.review.queue.most_valuable_pairs",
+        "valued_pairs": "jobs.review.matched_pairs.most_valuable_pairs",
         "decide": "jobs.review.decisions.decide",
         "undo": "jobs.review.decisions.undo",
         "decisions": "jobs.review.decisions.decisions",

@@ -8,7 +8,7 @@ from functools import partial
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.matching.gemini import Gemini
-from pricedawn.jobs.review.queue import most_valuable_pairs
+from pricedawn.jobs.review.matched_pairs import most_valuable_pairs
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.match.item import listing_item, product_item
 from pricedawn.match.reranker import Question, Reranker, RerankerFailed, is_open, question_digest, with_opinions

@@ -5,18 +5,17 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from pricedawn.compare.answers import effect_of_answer
-from pricedawn.compare.review_order import AnswerStakes, in_review_order
+from pricedawn.compare.review_order import AnswerStakes, in_review_order, sales_at_stake
 from pricedawn.compare.verdict import judge
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.review.decisions import decisions
-from pricedawn.jobs.review.queue import most_valuable_pairs
+from pricedawn.jobs.review.matched_pairs import most_valuable_pairs
 from pricedawn.model.comparison import Quote
-from pricedawn.model.match import Match, MatchKind, MatchMethod
+from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.product import Product
 from pricedawn.model.review import DoubtfulPair, PairQuestion, QuestionList
 
-_BY_TEXT = (MatchMethod.TEXT, MatchMethod.RERANKER, MatchMethod.TWIN)
 _EVEN_ODDS = 0.5
 
 
@@ -82,7 +81,7 @@ def _text_matches_that_set_a_price(context: Context, products: Sequence[Product]
 
 
 def _is_sure_by_text(match: Match) -> bool:
-    return match.kind is MatchKind.IDENTICAL and match.method in _BY_TEXT and not match.review
+    return match.kind is MatchKind.IDENTICAL and match.method.rests_on_text and not match.review
 
 
 def _quote_of(pair: DoubtfulPair, rivals: Rivals) -> Quote | None:
@@ -107,12 +106,10 @@ def _question_with_effect(context: Context, product: Product, quote: Quote, *, r
 
 
 def _stakes_of(question: PairQuestion) -> AnswerStakes:
-    product = question.product
-    units_sold = max(product.units_sold or 0, 0)
     return AnswerStakes(
-        sku=product.sku,
+        sku=question.product.sku,
         chance=question.match.score if question.match else _EVEN_ODDS,
-        money=float(product.price or 0) * (1 + units_sold),
+        money=sales_at_stake(question.product),
         yes_turns_verdict=question.yes_turns_verdict,
         no_turns_verdict=question.no_turns_verdict,
     )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
+from pricedawn.compare.review_order import sales_at_stake
 from pricedawn.compare.still_holds import decision_in_force, doubt_is_cleared
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.rivals import read_rivals
@@ -70,8 +70,4 @@ def _find_doubted_prices(context: Context, products: Sequence[Product]) -> list[
         for quote in quotes.get(product.sku, ()):
             if quote.standing is Standing.DOUBTED and quote.offer.price:
                 found.append(DoubtedPrice(product, replace(quote, spells=())))
-    return sorted(found, key=lambda doubted: _sales_at_stake(doubted.product), reverse=True)
-
-
-def _sales_at_stake(product: Product) -> Decimal:
-    return (product.price or Decimal(0)) * (1 + (product.units_sold or 0))
+    return sorted(found, key=lambda doubted: sales_at_stake(doubted.product), reverse=True)

@@ -1,8 +1,9 @@
-"""Read chosen matches with both of their sides, the most sales at stake first."""
+"""Read chosen matches, each with its product and its offer."""
 
 from collections.abc import Callable, Sequence
 
 from pricedawn.compare.market import Market
+from pricedawn.compare.review_order import sales_at_stake
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.pricing.market import load_market, usual_currency
 from pricedawn.jobs.sites import load_sites
@@ -17,7 +18,10 @@ from pricedawn.store.tables.offers import OFFERS
 def most_valuable_pairs(
     context: Context, products: Sequence[Product], wanted: Callable[[Match], bool]
 ) -> list[DoubtfulPair]:
-    """List the `wanted` matches of live offers, by how much an answer is worth."""
+    """List the `wanted` matches of live offers, by how much an answer is worth.
+
+    The reranker is asked in this order. For people it only breaks the ties of `compare/review_order.py`.
+    """
     products_by_sku = {product.sku: product for product in products}
     sites = load_sites(context)
     pairs = []
@@ -49,8 +53,7 @@ def most_valuable_pairs(
 def _value_of_answer(pair: DoubtfulPair, market: Market, *, currency: str, has_a_rival: bool) -> float:
     """Estimate the sales at stake, times the chance that a yes changes the verdict."""
     product = pair.product
-    units_sold = max(product.units_sold or 0, 0)
-    value = float(product.price or 1) * (1 + units_sold) * pair.match.score
+    value = sales_at_stake(product, price_if_unknown=1) * pair.match.score
     if pair.offer.price is None or pair.offer.availability is Availability.OUT_OF_STOCK:
         return value / 10
     their_price = market.convert(pair.offer.price, currency)
