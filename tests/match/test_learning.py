@@ -66,3 +66,11 @@ def test_no_precision_is_given_where_it_could_not_be_fair(their_numbers):
     ours = cheeses([gtin(number) for number in range(1, 61)])
     theirs = cheeses([number and gtin(number) for number in their_numbers])
     assert match_market(market(ours, theirs)).text_precision is None
+
+
+def test_a_yes_to_one_listing_does_not_outbid_another_that_reads_like_our_product():
+    ours = [Item(key="a", title="Aurora Bruma EDP 80 ml")]
+    theirs = [Item(key="same", title="Bruma EDP 80 ml - AURORA"), Item(key="yes", title="Aurora Bruma Noche EDP 80 ml")]
+    shop = ShopItems(site="lila", items=theirs, decisions={("a", "yes"): True})
+    matches = match_market(tied(MarketItems(ours=ours, shops=[shop]))).matches["lila"]
+    assert {match.offer_id for match in matches if match.kind == "identical"} == {"same", "yes"}

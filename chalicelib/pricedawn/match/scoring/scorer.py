@@ -197,7 +197,14 @@ class Scorer:
             folds=np.tile(self._folds, 2),
         )
         chances = chance_of(log_odds)
-        return chances[: len(field)], chances[len(field) :]
+        blind_chance = chances[: len(field)]
+        chance = chances[len(field) :]
+        # A yes to one of a shop's listings is no reason to doubt another that reads just like the product.
+        return blind_chance, np.where(self._reads_the_same(), np.maximum(chance, blind_chance), chance)
+
+    def _reads_the_same(self) -> Flags:
+        pairs = self.field.pairs
+        return self.field.any_pair((pairs.column("lost_more") == 0) & (pairs.differences == 0))
 
     def _examples(self, table: Floats, candidates: Rows) -> Examples:
         missed = self.field.could_be_twins[candidates] * np.float32(self._twin_rate)
@@ -210,8 +217,7 @@ class Scorer:
     def _share_of_twins(self, chance: Floats) -> float:
         """Estimate how often one product has two barcodes here, from the pairs of which the text leaves no doubt."""
         field = self.field
-        sure: Flags = field.any_pair((field.pairs.column("lost_more") == 0) & (field.pairs.differences == 0))
-        sure &= chance > _SURE
+        sure = self._reads_the_same() & (chance > _SURE)
         twins = (sure & field.could_be_twins).sum()
         return float(
             (twins + _USUAL_TWIN_RATE * _SUPPOSED_PAIRS) / (twins + (sure & field.same).sum() + _SUPPOSED_PAIRS)
