@@ -43,7 +43,9 @@ def test_another_size_is_priced_at_ours(tmp_path):
 
 
 def test_a_review_shows_both_sides_and_takes_an_answer(tester, tmp_path):
-    done = pricedawn_command("-C", tmp_path, "review", input="perhaps\nn\n")
+    done = pricedawn_command("-C", tmp_path, "review", input="perhaps\nu\nn\n")
+    assert "That is no answer" in done.stdout
+    assert "There is no answer to undo" in done.stdout
     assert "They differ in: tester" in done.stdout
     assert answers(tester) == [("007", "o", False)]
     assert pricedawn_command("-C", tmp_path, "review", "--undo", "lila", "o", "007").returncode == 0

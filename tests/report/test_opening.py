@@ -10,6 +10,7 @@ from lxml import html
 from pricedawn.jobs.access.links import report_links
 from pricedawn.jobs.morning import report, rivals
 from pricedawn.jobs.review.decisions import decide
+from pricedawn.jobs.review.questions import review_queue
 from pricedawn.jobs.sites import find_site
 from pricedawn.model.coverage import Coverage, CoverageState
 from pricedawn.model.health import Alarm, Hold
@@ -168,3 +169,23 @@ def test_a_subject_of_any_length_arrives_as_it_was_written(unit):
         letter = Letter(subject=subject, text="", html="")
         message = build_message(letter, sender=None, to=[], now=datetime(2030, 3, 4, tzinfo=UTC))
         assert message_from_bytes(message.as_bytes(), policy=policy.default)["Subject"] == subject
+
+
+def test_a_suppliers_pairs_are_counted_as_the_review_counts_them(market, coverages):
+    shop = market(sites='andes = { url = "https://andes.example", role = "supplier" }')
+    shop.see("andes", "5000", match=TO_REVIEW)
+    shop.report()
+    assert len(review_queue(shop.context, shop.catalog.products)) == 1
+    for text in openings(shop):
+        assert "1 possible match waits for review. No answer would change a verdict today. 1 match is with a" in text
+        assert "See the products" not in text
+
+
+@pytest.mark.parametrize(("unsure_price", "marked"), [("9000", True), ("13000", False)])
+def test_a_raise_is_marked_while_a_cheaper_pair_waits_for_review(market, coverages, unsure_price, marked):
+    shop = market()
+    shop.see("faro", "12000")
+    shop.see("lila", unsure_price, match=TO_REVIEW)
+    shop.report()
+    for text in (shop.email_part(), shop.email_part("html"), shop.file("report.html").decode()):
+        assert ("review it first: lila asks" in text) == marked

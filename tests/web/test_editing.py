@@ -9,7 +9,8 @@ from pricedawn.model.access import Role
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.offer import Doubt
 from pricedawn.web.rendering import review_script
-from tests.support.web import multipart, screen
+from tests.support.market import Market
+from tests.support.web import WEB, multipart, screen
 
 DOUBTFUL = {"kind": "similar", "method": "text", "score": 0.8, "review": True, "reasons": ("size",)}
 MARKUP = '"><script>alert(1)</script><img src=x onerror=alert(1)>'
@@ -38,6 +39,15 @@ def test_a_review_shows_both_listings_and_its_answer_decides_the_verdict(market)
     assert market.compare().verdict is Verdict.LOSE
     assert "1 pair is not sure yet" in page.press("Undo").text
     assert market.compare().verdict is Verdict.UNKNOWN
+
+
+def test_a_suppliers_pair_says_so_and_a_price_lists_row_has_no_link(workspace, catalog):
+    context = workspace('andes = { price_list = "andes.csv" }', more=WEB)
+    market = Market(context, *load_catalog(context).products)
+    market.see("andes", "5000", match=DOUBTFUL, url="andes.csv")
+    page = editing(market, "review")
+    assert "A supplier: it changes no verdict" in page.text
+    assert "↗" not in page.text
 
 
 def test_a_skipped_pair_stays_in_the_queue(market):

@@ -5,7 +5,8 @@ import pytest
 
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.matching.all_sites import match_all
-from pricedawn.jobs.morning.report import compare_catalog
+from pricedawn.jobs.morning.report import compare_catalog, make_report
+from pricedawn.jobs.review.questions import review_queue
 from pricedawn.model.access import Role
 from pricedawn.store.tables.web import PASTED_URLS
 from tests.support.builders import gtin
@@ -102,6 +103,17 @@ def test_variants_that_nothing_tells_apart_go_to_review(desk):
     desk.night()
     assert desk.best("A") == 9000
     assert "Matched" in desk.page().text
+
+
+def test_the_report_and_the_command_line_count_the_pairs_of_a_pasted_url(desk):
+    desk.shop.replies["/v"] = variants(desk.shop.url)
+    desk.paste("A", "/v")
+    desk.night()
+    catalog = load_catalog(desk.context)
+    assert [question.product.sku for question in review_queue(desk.context, catalog.products)] == ["A", "A"]
+    page = desk.context.files.read(make_report(desk.context, catalog).files[0]).decode()
+    assert "2 possible matches wait for review." in page  # the matcher may doubt one too, and it counts once
+    assert "pasted URL" in page
 
 
 def test_a_page_with_another_barcode_goes_to_review(desk):

@@ -82,10 +82,12 @@ class BlindSpot:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WaitingReview:
-    """The pairs with rivals' offers that wait for a person's yes or no."""
+    """The pairs that wait for a person's yes or no."""
 
-    pairs: int = 0
-    skus: frozenset[str] = frozenset()  # of the products in them
+    pairs: int = 0  # all that the review asks about
+    with_suppliers: int = 0  # of those, the ones with a supplier's offer
+    from_pasted_urls: int = 0  # of the rest, the ones that only a pasted URL raises; their effect is not worked out
+    skus: frozenset[str] = frozenset()  # of the products in the matcher's pairs with rivals
     verdicts_at_stake: int = 0  # products whose verdict an answer could turn
     new_losses: int = 0  # of those, the ones that a yes would turn into a loss
 

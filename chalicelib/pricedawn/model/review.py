@@ -52,6 +52,11 @@ class PairQuestion:
         return Pair(self.offer.site, self.offer.external_id, self.product.sku)
 
     @property
+    def with_supplier(self) -> bool:
+        """Of the matcher's pairs, only a supplier's has no verdict."""
+        return self.match is not None and self.verdict is None
+
+    @property
     def yes_turns_verdict(self) -> bool:
         return self.verdict_after_yes is not self.verdict
 

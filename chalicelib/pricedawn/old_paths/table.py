@@ -192,7 +192,7 @@ MOVED_NAMES = {
         "report_file": "store.file_names.report_file",
     },
     "jobs.review": {
-        "review_queue": "jobs.review.questions.review_queue",
+        "review_queue": "jobs.review.matched_pairs.review_queue",
         "valued_pairs": "jobs.review.matched_pairs.most_valuable_pairs",
         "decide": "jobs.review.decisions.decide",
         "undo": "jobs.review.decisions.undo",

@@ -88,12 +88,16 @@ def waiting_review(morning: Morning, words: Wording) -> str:
     if not review.pairs:
         return ""
     parts = [words("review.pairs", review.pairs)]
-    if not review.verdicts_at_stake:
-        parts.append(words("review.no_verdict"))
-    else:
+    if review.verdicts_at_stake:
         parts.append(words("review.verdicts", review.verdicts_at_stake))
+    elif not review.from_pasted_urls:
+        parts.append(words("review.no_verdict"))
     if review.new_losses:
         parts.append(words("review.losses", review.new_losses))
+    if review.from_pasted_urls:
+        parts.append(words("review.pasted", review.from_pasted_urls))
+    if review.with_suppliers:
+        parts.append(words("review.suppliers", review.with_suppliers))
     return " ".join(parts)
 
 

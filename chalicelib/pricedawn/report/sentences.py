@@ -1,9 +1,12 @@
 """Verdicts, advice and evidence, in words."""
 
+from decimal import Decimal
+
 from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
 from pricedawn.model.health import Hold
 from pricedawn.model.match import MatchKind, MatchMethod
 from pricedawn.model.morning import Change
+from pricedawn.model.offer import Availability
 from pricedawn.report.clipping import clip
 from pricedawn.report.wording import Wording
 
@@ -70,11 +73,27 @@ def limits_sentence(comparison: Comparison, words: Wording) -> str:
 
 
 def check_sentence(comparison: Comparison, words: Wording) -> str:
-    """Give the rival's title if a suggested price rests on a match by name, so that the reader can check it."""
+    """Give the rivals' titles to check before a price is changed: a match by name, and a cheaper pair in review."""
     advice = comparison.advice
-    if not advice or not advice.price or not advice.against.match.method.rests_on_text:
+    if not advice or not advice.price:
         return ""
-    return words("advice.by_name", site=advice.against.site_name, title=clip(advice.against.offer.title))
+    notes = []
+    if advice.against.match.method.rests_on_text:
+        notes.append(words("advice.by_name", site=advice.against.site_name, title=clip(advice.against.offer.title)))
+    unsure = _cheapest_in_review(comparison, under=advice.price)
+    if unsure:
+        price = words.money(unsure.price)
+        notes.append(words("advice.unsure", site=unsure.site_name, title=clip(unsure.offer.title), price=price))
+    return " ".join(notes)
+
+
+def _cheapest_in_review(comparison: Comparison, *, under: Decimal) -> Quote | None:
+    cheaper = []
+    for quote in comparison.quotes:
+        on_sale = not quote.offer.withdrawn and quote.offer.availability is not Availability.OUT_OF_STOCK
+        if quote.awaits_review and on_sale and quote.price and quote.price < under:
+            cheaper.append(quote)
+    return min(cheaper, key=lambda quote: quote.price or 0, default=None)
 
 
 def match_phrase(quote: Quote, words: Wording) -> str:

@@ -103,7 +103,9 @@ def _ask_about(context: "Context", pairs: Sequence["PairQuestion"]) -> None:
             else:
                 answered_places.append(place)
             place += 1
-        elif answer == "undo" and answered_places:
+        elif not answered_places:
+            say("There is no answer to undo. `pricedawn review --decided` lists earlier ones.")
+        else:
             place = answered_places.pop()
             pair = pairs[place].pair
             undo(context, sites[pair.site], pair.offer_id, pair.sku)
@@ -126,6 +128,7 @@ def _read_answer() -> str:
         word = fold(typed).strip()
         if word in known:
             return known[word]
+        say("That is no answer. Type y, n, u or q.")
 
 
 def _show_pair(pair: "PairQuestion", currency: str) -> None:
@@ -141,11 +144,14 @@ def _show_pair(pair: "PairQuestion", currency: str) -> None:
     filled_rows = [(label, our_cell, their_cell) for label, our_cell, their_cell in rows if our_cell or their_cell]
     print_table(["", f"Ours ({ours.sku})", pair.site_name], filled_rows)
     say(theirs.url)
+    if pair.with_supplier:
+        say("This is a supplier's offer, so it changes no verdict.")
     if pair.yes_turns_verdict:
         say(f"A yes turns the verdict from {pair.verdict} to {pair.verdict_after_yes}.")
     if pair.no_turns_verdict:
         say(f"A no turns the verdict from {pair.verdict} to {pair.verdict_after_no}.")
     if not pair.match:
+        say("Someone pasted this URL for the product, but the page does not confirm it.")
         return
     if pair.match.reasons:
         say(f"They differ in: {', '.join(pair.match.reasons)}.")

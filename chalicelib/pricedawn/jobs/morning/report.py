@@ -9,7 +9,6 @@ from email.message import EmailMessage
 from functools import cache, partial
 
 from pricedawn.compare.advice import advise
-from pricedawn.compare.answers import effect_of_answer, waits_for_answer
 from pricedawn.compare.blind_spots import blind_spots
 from pricedawn.compare.changes import Snapshot, find_changes, take_snapshot
 from pricedawn.compare.index import price_indices
@@ -26,6 +25,7 @@ from pricedawn.jobs.morning.mailing import send_once, shop_wording
 from pricedawn.jobs.morning.report_files import keep_undo_files, write_report
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.morning.snapshots import load_snapshots, save_snapshot
+from pricedawn.jobs.morning.waiting_review import waiting_review
 from pricedawn.jobs.sites import load_sites
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
@@ -33,7 +33,7 @@ from pricedawn.match.collecting import seldom_collecting
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.coverage import CoverageState
 from pricedawn.model.mail import Delivery, morning_email_name
-from pricedawn.model.morning import Morning, WaitingReview
+from pricedawn.model.morning import Morning
 from pricedawn.model.product import Catalog
 from pricedawn.report import overview
 from pricedawn.report.links import Links
@@ -199,35 +199,11 @@ def _summarise(
         reach=reach_of(statuses, rival_statuses),
         matching=matching_summary(context),
         blind_spots=blind_spots(ranked, rival_statuses, day),
-        review=_waiting_review(ranked, rivals, day),
+        review=waiting_review(context, ranked, rivals=rivals, day=day),
         rejected=dict(rivals.rejected),
         rates=[rate for currency, rate in sorted(rivals.rates.items()) if currency in currencies],
     )
     return morning, snapshot
-
-
-def _waiting_review(comparisons: Sequence[Comparison], rivals: Rivals, day: date) -> WaitingReview:
-    """Count the pairs that wait for a person, and the verdicts that an answer could turn."""
-    pairs = 0
-    skus = set()
-    verdicts_at_stake = 0
-    new_losses = 0
-    for comparison in comparisons:
-        product = comparison.product
-        quotes = comparison.quotes
-        effects = [
-            effect_of_answer(product, quote, quotes=quotes, rival=rivals.by_site[quote.offer.site], today=day)
-            for quote in quotes
-            if waits_for_answer(product, quote)
-        ]
-        if not effects:
-            continue
-        pairs += len(effects)
-        skus.add(product.sku)
-        verdicts_at_stake += any(effect.turns_verdict for effect in effects)
-        if comparison.verdict is not Verdict.LOSE:
-            new_losses += any(effect.after_yes is Verdict.LOSE for effect in effects)
-    return WaitingReview(pairs=pairs, skus=frozenset(skus), verdicts_at_stake=verdicts_at_stake, new_losses=new_losses)
 
 
 def _save_trails(context: Context, rivals: Rivals) -> None:

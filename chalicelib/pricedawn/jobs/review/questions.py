@@ -10,9 +10,13 @@ from pricedawn.compare.verdict import judge
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.review.decisions import decisions
-from pricedawn.jobs.review.matched_pairs import most_valuable_pairs
+from pricedawn.jobs.review.matched_pairs import live_pairs, most_valuable_pairs
+from pricedawn.jobs.review.pasted_states import pasted_statuses
+from pricedawn.jobs.sites import load_sites
+from pricedawn.model.access import Pair
 from pricedawn.model.comparison import Quote
 from pricedawn.model.match import Match, MatchKind
+from pricedawn.model.pasted import PastedState
 from pricedawn.model.product import Product
 from pricedawn.model.review import DoubtfulPair, PairQuestion, QuestionList
 
@@ -28,16 +32,48 @@ def review_queue(
 ) -> list[PairQuestion]:
     """List the most useful questions, up to `limit`, with each product's together."""
     answered_skus = {decision.sku for _, decision in decisions(context)}
-    chosen = most_useful_first(find_questions(context, products, name), answered_skus)[:limit]
-    return [question for group in by_product(chosen).values() for question in group]
+    ordered = most_useful_first(find_questions(context, products, name), answered_skus)
+    if name is QuestionList.WAITING:
+        ordered = after_pasted_questions(context, products, ordered)
+    return [question for group in by_product(ordered[:limit]).values() for question in group]
 
 
 def find_questions(context: Context, products: Sequence[Product], name: QuestionList) -> list[PairQuestion]:
     """Make one of the two lists, in no particular order. A product with no price is in neither."""
     priced = [product for product in products if product.price]
     if name is QuestionList.WAITING:
-        return _waiting_pairs(context, priced)
+        return [*_rival_questions(context, priced), *supplier_questions(context, priced)]
     return _text_matches_that_set_a_price(context, priced)
+
+
+def supplier_questions(context: Context, products: Sequence[Product]) -> list[PairQuestion]:
+    """List the doubtful pairs with suppliers, who have no say in a verdict."""
+    priced = [product for product in products if product.price]
+    sites = [site for site in load_sites(context) if site.settings.role == "supplier"]
+    return [
+        PairQuestion(product=pair.product, site_name=pair.site_name, offer=pair.offer, match=pair.match)
+        for pair in live_pairs(context, priced, sites=sites, wanted=lambda match: match.review)
+    ]
+
+
+def pasted_questions(context: Context, products: Sequence[Product]) -> list[PairQuestion]:
+    """List the offers to choose from, on pasted pages that don't say which one is meant."""
+    questions = []
+    for status in pasted_statuses(context, products):
+        if status.state is PastedState.TO_REVIEW and status.product and status.product.price:
+            for offer in status.offers:
+                questions.append(PairQuestion(product=status.product, site_name=status.site_name, offer=offer))
+    return questions
+
+
+def after_pasted_questions(
+    context: Context, products: Sequence[Product], questions: Iterable[PairQuestion]
+) -> list[PairQuestion]:
+    """Put the questions that pasted URLs raise before these, with each pair once."""
+    by_pair: dict[Pair, PairQuestion] = {}
+    for question in [*pasted_questions(context, products), *questions]:
+        by_pair[question.pair] = question  # it keeps its first place, and takes the matcher's score and verdicts
+    return list(by_pair.values())
 
 
 def most_useful_first(questions: Iterable[PairQuestion], answered_skus: Container[str]) -> list[PairQuestion]:
@@ -52,7 +88,7 @@ def by_product(questions: Iterable[PairQuestion]) -> dict[str, list[PairQuestion
     return dict(groups)
 
 
-def _waiting_pairs(context: Context, products: Sequence[Product]) -> list[PairQuestion]:
+def _rival_questions(context: Context, products: Sequence[Product]) -> list[PairQuestion]:
     pairs = most_valuable_pairs(context, products, lambda match: match.review)
     if not pairs:
         return []
@@ -62,9 +98,6 @@ def _waiting_pairs(context: Context, products: Sequence[Product]) -> list[PairQu
         quote = _quote_of(pair, rivals)
         if quote:
             questions.append(_question_with_effect(context, pair.product, quote, rivals=rivals))
-        elif pair.match.site not in rivals.by_site:  # no competitor, so it has no say in a verdict
-            question = PairQuestion(product=pair.product, site_name=pair.site_name, offer=pair.offer, match=pair.match)
-            questions.append(question)
     return questions
 
 

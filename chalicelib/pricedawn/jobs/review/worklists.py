@@ -1,6 +1,6 @@
 """List what waits for an editor: pairs to review, and prices in doubt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pricedawn.compare.review_order import sales_at_stake
@@ -9,11 +9,9 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.rivals import read_rivals
 from pricedawn.jobs.review.kept_lists import kept_if_slow
 from pricedawn.jobs.review.overrides import cleared_doubts
-from pricedawn.jobs.review.pasted_states import pasted_statuses
-from pricedawn.jobs.review.questions import find_questions, most_useful_first
+from pricedawn.jobs.review.questions import after_pasted_questions, find_questions, most_useful_first
 from pricedawn.model.access import Pair
 from pricedawn.model.comparison import Quote, Standing
-from pricedawn.model.pasted import PastedState
 from pricedawn.model.product import Product
 from pricedawn.model.review import Decision, PairQuestion, QuestionList
 
@@ -36,12 +34,10 @@ def open_questions(
     found = kept_if_slow(context, name, kind=PairQuestion, find=lambda: find_questions(context, products, name))
     ordered = most_useful_first(found, answered_skus={decision.sku for decision in decided})
     if name is QuestionList.WAITING:
-        ordered = [*_questions_of_pasted_urls(context, products), *ordered]
-    questions: dict[Pair, PairQuestion] = {}
-    for question in ordered:
-        if not decision_in_force(decisions.get(question.pair), question.offer.gtin):
-            questions.setdefault(question.pair, question)
-    return list(questions.values())
+        ordered = after_pasted_questions(context, products, ordered)
+    return [
+        question for question in ordered if not decision_in_force(decisions.get(question.pair), question.offer.gtin)
+    ]
 
 
 def doubted_prices(context: Context, products: Sequence[Product]) -> list[DoubtedPrice]:
@@ -54,13 +50,6 @@ def doubted_prices(context: Context, products: Sequence[Product]) -> list[Doubte
         if not doubt_is_cleared(cleared.get((offer.site, offer.external_id)), offer.price, offer.currency):
             still_doubted.append(doubted)
     return still_doubted
-
-
-def _questions_of_pasted_urls(context: Context, products: Sequence[Product]) -> Iterator[PairQuestion]:
-    for status in pasted_statuses(context, products):
-        if status.state is PastedState.TO_REVIEW and status.product and status.product.price:
-            for offer in status.offers:
-                yield PairQuestion(product=status.product, site_name=status.site_name, offer=offer)
 
 
 def _find_doubted_prices(context: Context, products: Sequence[Product]) -> list[DoubtedPrice]:
