@@ -16,10 +16,10 @@ from invented_market import Market
 from invented_shops import InventedShops
 from labelled_sets import LabelledMarket, LabelledSet, read_sets
 
-from pricedawn.match.matcher import compared_field, tied
+from pricedawn.match.matcher import compared_candidates, tied_copy
 from pricedawn.match.memory import MarketMemory
 from pricedawn.match.scoring import prior as prior_module
-from pricedawn.match.scoring.field import Field
+from pricedawn.match.scoring.candidates import Candidates
 from pricedawn.match.scoring.network import Examples, Network, Signals
 from pricedawn.match.scoring.prices import Prices
 from pricedawn.match.scoring.prior import Prior
@@ -39,16 +39,16 @@ MISSED = {"abt-buy": 0.01, "amazon-google": 0.1, "walmart-amazon": 0.1, "es-comp
 class Sample:
     market: LabelledMarket
     weight: float
-    field: Field
+    candidates: Candidates
 
-    def true_pairs(self, field: Field) -> np.ndarray:
-        items = field.listings.items
-        rows = zip(field.pairs.titles.tolist(), field.pairs.listings.tolist(), strict=True)
+    def true_pairs(self, candidates: Candidates) -> np.ndarray:
+        items = candidates.listings.items
+        rows = zip(candidates.pairs.titles.tolist(), candidates.pairs.listings.tolist(), strict=True)
         return np.array([(items[title].key, items[listing].key) in self.market.true for title, listing in rows], bool)
 
 
-def compared(market: LabelledMarket) -> Field:
-    return compared_field(tied(market.items), MarketMemory(), lambda: False)
+def compared(market: LabelledMarket) -> Candidates:
+    return compared_candidates(tied_copy(market.items), MarketMemory(), lambda: False)
 
 
 def samples(sets: Sequence[LabelledSet]) -> list[Sample]:
@@ -67,27 +67,27 @@ def samples(sets: Sequence[LabelledSet]) -> list[Sample]:
 
 def fit(found: Sequence[Sample]) -> Prior:
     """Fit each network on what the ones before make of the samples."""
-    prices = [Prices.of(sample.field.listings, sample.field.pairs) for sample in found]
+    prices = [Prices.of(sample.candidates.listings, sample.candidates.pairs) for sample in found]
     lessons = []
     for sample, its_prices in zip(found, prices, strict=True):
-        pairs = sample.field.pairs
+        pairs = sample.candidates.pairs
         signals = title_signals(pairs, real_mpns=mpns_are_real(pairs)) | its_prices.signals()
-        lessons.append((signals, sample.true_pairs(sample.field), pairs.differences & CERTAIN == 0))
+        lessons.append((signals, sample.true_pairs(sample.candidates), pairs.differences & CERTAIN == 0))
     alone = _network(found, lessons)
 
     scorers = []
     for sample, its_prices in zip(found, prices, strict=True):
-        closeness = closeness_of(sample.field, its_prices, alone)
-        rows = open_pairs(sample.field, closeness)
-        scorers.append(Scorer(sample.field.kept(rows), its_prices.kept(rows), closeness[rows]))
-    truths = [sample.true_pairs(scorer.field) for sample, scorer in zip(found, scorers, strict=True)]
+        closeness = closeness_of(sample.candidates, its_prices, alone)
+        rows = open_pairs(sample.candidates, closeness)
+        scorers.append(Scorer(sample.candidates.kept(rows), its_prices.kept(rows), closeness[rows]))
+    truths = [sample.true_pairs(scorer.candidates) for sample, scorer in zip(found, scorers, strict=True)]
     strengths = [scorer.strengths_alone for scorer in scorers]
     contest = _contest(found, scorers, strengths, truths)
     for _ in range(2):
         lessons = []
         for scorer, strength, true in zip(scorers, strengths, truths, strict=True):
             signals = scorer.table(alone, scorer.habit_signals(scorer.chances(strength, contest))).signals()
-            lessons.append((signals, true, scorer.field.pairs.differences & CERTAIN == 0))
+            lessons.append((signals, true, scorer.candidates.pairs.differences & CERTAIN == 0))
         habits = _network(found, lessons)
         strengths = [
             scorer.strengths(habits.log_odds(habits.table_of(lesson[0])))
@@ -100,7 +100,7 @@ def fit(found: Sequence[Sample]) -> Prior:
 
 def _contest(found: Sequence[Sample], scorers: list[Scorer], strengths: list, truths: list) -> Network:
     lessons = [
-        (scorer.contest.signals(strength), scorer.field.any_pair(true), scorer.field.is_ours)
+        (scorer.contest.signals(strength), scorer.candidates.any_pair(true), scorer.candidates.is_ours)
         for scorer, strength, true in zip(scorers, strengths, truths, strict=True)
     ]
     return _network(found, lessons)

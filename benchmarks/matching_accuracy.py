@@ -12,7 +12,7 @@ import numpy as np
 from fit_matching import compared, fit, samples
 from labelled_sets import KeyPairs, LabelledMarket, read_labelled, read_set
 
-from pricedawn.match.matcher import decide
+from pricedawn.match.matcher import score_and_rule
 from pricedawn.match.scoring.prior import Prior, shipped_prior
 from pricedawn.model.match import Match, MatchKind, MatchMethod
 
@@ -85,7 +85,7 @@ def line(figures: dict[str, float]) -> str:
 
 
 def report(market: LabelledMarket, prior: Prior) -> None:
-    result = decide(compared(market), prior)
+    result = score_and_rule(compared(market), prior)
     figures = accuracy(market, result.matches) | twins_noticed(market, result.matches)
     if result.text_precision is not None:
         figures["precision in the report"] = 100 * result.text_precision

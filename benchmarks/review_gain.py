@@ -15,7 +15,7 @@ from labelled_sets import KeyPairs, LabelledMarket, read_labelled
 from matching_accuracy import accuracy, without_barcodes
 
 from pricedawn.compare.review_order import AnswerStakes, in_review_order
-from pricedawn.match.matcher import decide
+from pricedawn.match.matcher import score_and_rule
 from pricedawn.match.scoring.prior import shipped_prior
 from pricedawn.model.match import Match
 
@@ -23,7 +23,7 @@ Matches = dict[str, list[Match]]
 
 
 def matched(market: LabelledMarket) -> Matches:
-    return dict(decide(compared(market), shipped_prior()).matches)
+    return dict(score_and_rule(compared(market), shipped_prior()).matches)
 
 
 def first_questions(market: LabelledMarket, matches: Matches, count: int) -> list[Match]:

@@ -7,7 +7,7 @@ import pytest
 
 from pricedawn.match.item import Item
 from pricedawn.match.market import MarketItems, ShopItems
-from pricedawn.match.matcher import compared_field, match_market, tied
+from pricedawn.match.matcher import compared_candidates, match_market, tied_copy
 from pricedawn.match.memory import MarketMemory
 from pricedawn.match.scoring.families import family_signals
 from tests.support.builders import gtin
@@ -16,7 +16,7 @@ NAMES = ["".join(parts) for parts in product(("bra", "cle", "dri", "flo", "gru")
 
 
 def market(ours, theirs):
-    return tied(MarketItems(ours=ours, shops=[ShopItems(site="lila", items=theirs)]))
+    return tied_copy(MarketItems(ours=ours, shops=[ShopItems(site="lila", items=theirs)]))
 
 
 def cheeses(barcodes):
@@ -39,9 +39,11 @@ def test_a_family_is_the_products_that_have_all_the_shared_words(others, size):
     titles = ["Crema Nevada Bruma reparadora", *others]
     theirs = [Item(key=str(place), title=title) for place, title in enumerate(titles)]
     ours = [Item(key="a", title="Crema Nevada Bruma facial")]
-    field = compared_field(market(ours, theirs), MarketMemory(), lambda: False)
-    [row] = [row for row, listing in enumerate(field.pairs.listings) if field.listings.items[listing].key == "0"]
-    assert np.exp(2 * family_signals(field)["family_more"][row]) == pytest.approx(size)
+    candidates = compared_candidates(market(ours, theirs), MarketMemory(), lambda: False)
+    [row] = [
+        row for row, listing in enumerate(candidates.pairs.listings) if candidates.listings.items[listing].key == "0"
+    ]
+    assert np.exp(2 * family_signals(candidates)["family_more"][row]) == pytest.approx(size)
 
 
 def test_precision_is_measured_on_the_markets_own_barcodes():
@@ -72,5 +74,5 @@ def test_a_yes_to_one_listing_does_not_outbid_another_that_reads_like_our_produc
     ours = [Item(key="a", title="Aurora Bruma EDP 80 ml")]
     theirs = [Item(key="same", title="Bruma EDP 80 ml - AURORA"), Item(key="yes", title="Aurora Bruma Noche EDP 80 ml")]
     shop = ShopItems(site="lila", items=theirs, decisions={("a", "yes"): True})
-    matches = match_market(tied(MarketItems(ours=ours, shops=[shop]))).matches["lila"]
+    matches = match_market(tied_copy(MarketItems(ours=ours, shops=[shop]))).matches["lila"]
     assert {match.offer_id for match in matches if match.kind == "identical"} == {"same", "yes"}

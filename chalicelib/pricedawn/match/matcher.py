@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pricedawn.match.collecting import seldom_collecting
+from pricedawn.match.garbage_collection import seldom_collecting
 from pricedawn.match.graph import tie_products
 from pricedawn.match.item import Item
 from pricedawn.match.links.matches import matches_by_site, supplier_links
@@ -11,10 +11,10 @@ from pricedawn.match.links.precision import measure_precision
 from pricedawn.match.links.rulings import rule, threshold_of
 from pricedawn.match.market import MarketItems, MarketMatches, ShopItems
 from pricedawn.match.memory import MarketMemory
-from pricedawn.match.scoring.field import Field
+from pricedawn.match.scoring.candidates import Candidates
 from pricedawn.match.scoring.prior import Prior, shipped_prior
 from pricedawn.match.scoring.scorer import score
-from pricedawn.match.search.candidates import compare_candidates
+from pricedawn.match.search.finding import compare_candidates
 from pricedawn.match.search.listings import Listings
 from pricedawn.match.shared_barcodes import BarcodeSplitter
 from pricedawn.model.match import Match
@@ -28,10 +28,10 @@ def match_market(
 
     The items' `product` must be set, as `tie_products` does. Keys must be unique in each shop.
     """
-    field = compared_field(market, memory or MarketMemory(), out_of_time)
-    if field is None:
+    candidates = compared_candidates(market, memory or MarketMemory(), out_of_time)
+    if candidates is None:
         return None
-    return decide(field, shipped_prior())
+    return score_and_rule(candidates, shipped_prior())
 
 
 @seldom_collecting()
@@ -42,11 +42,11 @@ def match_items(
 
     Keys must be unique in each list. `embedder` and `formula` are accepted for older callers, and ignored.
     """
-    result = match_market(tied(MarketItems(ours=ours, shops=[ShopItems(site=site, items=theirs)])))
+    result = match_market(tied_copy(MarketItems(ours=ours, shops=[ShopItems(site=site, items=theirs)])))
     return result.matches[site] if result else []
 
 
-def tied(market: MarketItems) -> MarketItems:
+def tied_copy(market: MarketItems) -> MarketItems:
     """Copy a market that has no stored graph, and tie the copy's items into products."""
     shops = [replace(shop, items=_untied_copies(shop.items)) for shop in market.shops]
     copy = replace(market, ours=_untied_copies(market.ours), shops=shops)
@@ -54,24 +54,26 @@ def tied(market: MarketItems) -> MarketItems:
     return copy
 
 
-def compared_field(market: MarketItems, memory: MarketMemory, out_of_time: Callable[[], bool]) -> Field | None:
+def compared_candidates(
+    market: MarketItems, memory: MarketMemory, out_of_time: Callable[[], bool]
+) -> Candidates | None:
     """Find and compare the market's candidates. None if time ran out first."""
     listings = Listings(market, memory.corpus)
     products = compare_candidates(listings, memory, out_of_time)
     if products is None:
         return None
-    return Field(listings, products, memory.pairs)
+    return Candidates(listings, products, memory.pairs)
 
 
-def decide(field: Field, prior: Prior) -> MarketMatches:
+def score_and_rule(candidates: Candidates, prior: Prior) -> MarketMatches:
     """Score the candidates with this prior, and rule on them."""
-    threshold = threshold_of(field)
-    scores = score(field, prior)
-    rulings = rule(field, scores, threshold)
-    precision = measure_precision(field, scores, threshold)
+    threshold = threshold_of(candidates)
+    scores = score(candidates, prior)
+    rulings = rule(candidates, scores, threshold)
+    precision = measure_precision(candidates, scores, threshold)
     return MarketMatches(
-        matches=matches_by_site(field, scores, rulings),
-        supplier_links=supplier_links(field, rulings),
+        matches=matches_by_site(candidates, scores, rulings),
+        supplier_links=supplier_links(candidates, rulings),
         text_precision=precision.share_right,
         labelled_pairs=precision.pairs,
     )

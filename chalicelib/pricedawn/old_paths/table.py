@@ -84,7 +84,7 @@ MOVED_MODULES = {
     "jobs.weekly": "jobs.buying.weekly_email",
     "jobs.worklists": "jobs.review.worklists",
     "match.bm25": "match.search.bm25",
-    "match.candidates": "match.search.candidates",
+    "match.candidates": "match.search.finding",
     "match.codes": "match.titles.codes",
     "match.competition": "match.scoring.contest",
     "match.corpus": "match.search.corpus",

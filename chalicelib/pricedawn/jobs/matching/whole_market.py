@@ -14,7 +14,7 @@ from pricedawn.jobs.matching.supplier_placements import SupplierPlacer
 from pricedawn.jobs.matching.writing import MatchingCutShort, MatchWriter
 from pricedawn.jobs.pricing.market import load_market
 from pricedawn.jobs.review.pasted_matches import link_given_pages
-from pricedawn.match.collecting import seldom_collecting
+from pricedawn.match.garbage_collection import seldom_collecting
 from pricedawn.match.graph import ProductGraph, tie_products
 from pricedawn.match.market import MarketItems, MarketMatches
 from pricedawn.match.matcher import match_market

@@ -29,7 +29,7 @@ from pricedawn.jobs.morning.waiting_review import waiting_review
 from pricedawn.jobs.sites import load_sites
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
-from pricedawn.match.collecting import seldom_collecting
+from pricedawn.match.garbage_collection import seldom_collecting
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.coverage import CoverageState
 from pricedawn.model.mail import Delivery, morning_email_name

@@ -7,7 +7,7 @@ import numpy as np
 from pricedawn.match.arrays import Flags, Rows, chance_of, pair_keys, ranks_in_groups
 from pricedawn.match.links.rulings import METHODS, Rulings
 from pricedawn.match.market import SupplierLink
-from pricedawn.match.scoring.field import Field
+from pricedawn.match.scoring.candidates import Candidates
 from pricedawn.match.scoring.scorer import Scores
 from pricedawn.match.search.listings import OUR_SHOP
 from pricedawn.match.search.pairs import Pairs
@@ -21,13 +21,13 @@ _QUANTITY = bits_of(Difference.SIZE, Difference.PACK)
 _OTHER_MODEL = ~(_QUANTITY | bits_of(Difference.BRAND, Difference.BARCODE, Difference.BETTER_MATCH))
 
 
-def matches_by_site(field: Field, scores: Scores, rulings: Rulings) -> dict[str, list[Match]]:
-    listings = field.listings
-    ours = listings.shops[field.pairs.titles] == OUR_SHOP
+def matches_by_site(candidates: Candidates, scores: Scores, rulings: Rulings) -> dict[str, list[Match]]:
+    listings = candidates.listings
+    ours = listings.shops[candidates.pairs.titles] == OUR_SHOP
     always_shown = ours & (rulings.identical | (rulings.methods == METHODS.index(MatchMethod.GTIN)))
-    similar = _similar(field, scores, rulings, ours & ~always_shown & ~rulings.refused)
+    similar = _similar(candidates, scores, rulings, ours & ~always_shown & ~rulings.refused)
     rows = np.union1d(np.flatnonzero(always_shown), similar)
-    pairs = field.pairs.kept(rows)
+    pairs = candidates.pairs.kept(rows)
     identical = rulings.identical[rows]
     reasons = rulings.reasons[rows] * ~identical
     components = _components(pairs, reasons, identical, chance_of(scores.closeness[rows]))
@@ -55,13 +55,13 @@ def matches_by_site(field: Field, scores: Scores, rulings: Rulings) -> dict[str,
     return matches
 
 
-def supplier_links(field: Field, rulings: Rulings) -> list[SupplierLink]:
-    listings = field.listings
+def supplier_links(candidates: Candidates, rulings: Rulings) -> list[SupplierLink]:
+    listings = candidates.listings
     shops = listings.market.shops
     links = []
-    for row in np.flatnonzero(rulings.identical & listings.of_supplier[field.pairs.titles]):
-        title = field.pairs.titles[row]
-        listing = field.pairs.listings[row]
+    for row in np.flatnonzero(rulings.identical & listings.of_supplier[candidates.pairs.titles]):
+        title = candidates.pairs.titles[row]
+        listing = candidates.pairs.listings[row]
         link = SupplierLink(
             supplier=shops[listings.shops[title] - 1].site,
             supplier_item=listings.items[title].key,
@@ -79,17 +79,17 @@ def _names_of(reasons: int) -> tuple[str, ...]:
     return tuple(difference.value for difference, bit in BITS.items() if reasons & bit)
 
 
-def _similar(field: Field, scores: Scores, rulings: Rulings, open_pairs: Flags) -> Rows:
+def _similar(candidates: Candidates, scores: Scores, rulings: Rulings, open_pairs: Flags) -> Rows:
     """Choose each product's few closest listings in each shop: live ones first, then those to review."""
-    pairs = field.pairs
+    pairs = candidates.pairs
     close = (scores.closeness > _TOO_UNLIKE) & (pairs.column("covered_more") >= _PARTLY_COVERED)
     close &= (pairs.column("brand_lost") == 0) & (rulings.reasons & BITS[Difference.BRAND] == 0)
     rows = np.flatnonzero(open_pairs & (close | rulings.review))
     listings = pairs.listings[rows]
     closeness = scores.closeness[rows] - 2 * (rulings.reasons[rows] & BITS[Difference.BETTER_MATCH] > 0)
-    groups = pair_keys(pairs.titles[rows], field.listings.shops[listings])
-    tie_break = field.listings.corpus.fingerprints[listings]
-    order = np.lexsort((tie_break, -closeness, ~rulings.review[rows], ~field.listings.live[listings], groups))
+    groups = pair_keys(pairs.titles[rows], candidates.listings.shops[listings])
+    tie_break = candidates.listings.corpus.fingerprints[listings]
+    order = np.lexsort((tie_break, -closeness, ~rulings.review[rows], ~candidates.listings.live[listings], groups))
     return rows[order][ranks_in_groups(groups[order]) < MOST_SIMILAR]
 
 

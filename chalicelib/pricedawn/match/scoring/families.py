@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pricedawn.match.arrays import Floats, Rows, group_sums, pair_keys, slices, spans, starts_of
-from pricedawn.match.scoring.field import Field
+from pricedawn.match.scoring.candidates import Candidates
 from pricedawn.match.scoring.network import Signals
 from pricedawn.match.search.corpus import TERMS
 from pricedawn.match.search.listings import Listings
@@ -20,9 +20,9 @@ _PAIRS_AT_ONCE = 1 << 14
 Bits = NDArray[np.uint64]
 
 
-def family_signals(field: Field) -> Signals:
-    pairs = field.pairs
-    index = _WordIndex(field.listings)
+def family_signals(candidates: Candidates) -> Signals:
+    pairs = candidates.pairs
+    index = _WordIndex(candidates.listings)
     sizes = np.zeros((2, len(pairs)), np.float32)
     for part in slices(len(pairs), _PAIRS_AT_ONCE):
         sizes[0, part] = index.family_sizes(pairs.titles[part], pairs.title_lost[part])
@@ -30,7 +30,7 @@ def family_signals(field: Field) -> Signals:
     logarithms = np.log(np.clip(sizes, 1, _LARGEST)) / 2
     larger = logarithms.max(axis=0)
     lost_words = np.unpackbits(pairs.title_lost.view(np.uint8)).reshape(-1, RECORDED_WORDS).sum(axis=1, dtype=np.int8)
-    shared_words = field.listings.corpus.word_counts[pairs.titles] - lost_words
+    shared_words = candidates.listings.corpus.word_counts[pairs.titles] - lost_words
     return {
         "shared_words": np.log(np.clip(shared_words, 1, 8) / 4).astype(np.float32),
         "family_less": logarithms.min(axis=0),

@@ -21,7 +21,7 @@ from pricedawn.match.arrays import (
     spans,
     starts_of,
 )
-from pricedawn.match.scoring.field import Field
+from pricedawn.match.scoring.candidates import Candidates
 from pricedawn.match.scoring.network import Signals
 from pricedawn.match.search.corpus import TERMS
 from pricedawn.match.search.listings import Listings
@@ -53,18 +53,18 @@ class _Words:
 class _Sides:
     """A row for each pair's title, and then one for its listing."""
 
-    def __init__(self, field: Field) -> None:
-        self.row = np.stack([field.pairs.titles, field.pairs.listings], axis=1).ravel()
-        self.shop = field.listings.shops[self.row]
-        self.product = field.products.of_listing[self.row]
+    def __init__(self, candidates: Candidates) -> None:
+        self.row = np.stack([candidates.pairs.titles, candidates.pairs.listings], axis=1).ravel()
+        self.shop = candidates.listings.shops[self.row]
+        self.product = candidates.products.of_listing[self.row]
 
 
-def word_signals(field: Field, belief: Floats, likeness: Floats) -> Signals:
+def word_signals(candidates: Candidates, belief: Floats, likeness: Floats) -> Signals:
     """Weigh the words that each pair loses. `belief` is its chance, and `likeness` that of its titles alone."""
-    sides = _Sides(field)
-    words = _words_of(field, sides, belief > _LIKELY)
-    foreign = _foreignness(field.listings, sides, words)
-    rate = _rates_of_kinds(field.listings, sides=sides, words=words, foreign=foreign, belief=belief)
+    sides = _Sides(candidates)
+    words = _words_of(candidates, sides, belief > _LIKELY)
+    foreign = _foreignness(candidates.listings, sides, words)
+    rate = _rates_of_kinds(candidates.listings, sides=sides, words=words, foreign=foreign, belief=belief)
     telling = np.zeros(len(rate), np.float32)
     parting = (1 - belief) * likeness
     for rows in _parts_by(words.term):
@@ -111,9 +111,9 @@ def _parts_by(terms: SmallRows) -> list[Rows]:
     return np.split(np.argsort(parts, kind="stable"), np.cumsum(np.bincount(parts))[:-1])
 
 
-def _words_of(field: Field, sides: _Sides, with_shared_words: Flags) -> _Words:
-    corpus = field.listings.corpus
-    lost_bits = np.stack([field.pairs.title_lost, field.pairs.listing_lost], axis=1).ravel()
+def _words_of(candidates: Candidates, sides: _Sides, with_shared_words: Flags) -> _Words:
+    corpus = candidates.listings.corpus
+    lost_bits = np.stack([candidates.pairs.title_lost, candidates.pairs.listing_lost], axis=1).ravel()
     all_bits = ((1 << corpus.word_counts[sides.row].astype(np.int32)) - 1).astype(np.uint16)
     wanted = np.where(np.repeat(with_shared_words, 2), all_bits, lost_bits)
     bits = np.flatnonzero(np.unpackbits(wanted.view(np.uint8), bitorder="little").view(bool)).astype(np.int32)

@@ -6,9 +6,9 @@ import numpy as np
 
 from pricedawn.match.arrays import Flags, Floats, Rows, chance_of, slices
 from pricedawn.match.scoring.adapting import FOLDS, adapted_log_odds, fitted_to_beliefs
+from pricedawn.match.scoring.candidates import RULED_OUT, Candidates
 from pricedawn.match.scoring.contest import Contest
 from pricedawn.match.scoring.families import family_signals
-from pricedawn.match.scoring.field import RULED_OUT, Field
 from pricedawn.match.scoring.habits import word_signals
 from pricedawn.match.scoring.network import Examples, Network, Signals, chance_despite_label
 from pricedawn.match.scoring.prices import Prices
@@ -42,16 +42,16 @@ class Scores:
     real_mpns: bool
 
 
-def score(field: Field, prior: Prior) -> Scores:
-    prices = Prices.of(field.listings, field.pairs)
-    closeness = closeness_of(field, prices, prior.alone)
-    rows = open_pairs(field, closeness)
-    scorer = Scorer(field.kept(rows), prices.kept(rows), closeness[rows])
+def score(candidates: Candidates, prior: Prior) -> Scores:
+    prices = Prices.of(candidates.listings, candidates.pairs)
+    closeness = closeness_of(candidates, prices, prior.alone)
+    rows = open_pairs(candidates, closeness)
+    scorer = Scorer(candidates.kept(rows), prices.kept(rows), closeness[rows])
     chance = scorer.chances(scorer.strengths_alone, prior.contest)
     for _ in range(_HABIT_ROUNDS):
         table = scorer.table(prior.habits, scorer.habit_signals(chance))
         chance = scorer.chances(scorer.strengths(prior.habits.log_odds(table)), prior.contest)
-    habits = prior.habits if field.taught_by_barcodes else scorer.self_taught(prior, table, chance)
+    habits = prior.habits if candidates.taught_by_barcodes else scorer.self_taught(prior, table, chance)
     strengths = scorer.adapted_strengths(habits, table)
     twin_chance = scorer.admit_products_not_ours(scorer.chances(strengths, prior.contest))
     blind_chance, chance = scorer.adapted_chances(prior.contest, strengths)
@@ -61,15 +61,15 @@ def score(field: Field, prior: Prior) -> Scores:
         spread[rows] = values
         return spread
 
-    candidates = scorer.field.of_pair
+    of_pair = scorer.candidates.of_pair
     return Scores(
         closeness=closeness,
-        chance=for_all_pairs(chance[candidates]),
-        blind_chance=for_all_pairs(blind_chance[candidates]),
-        twin_chance=for_all_pairs(twin_chance[candidates]),
+        chance=for_all_pairs(chance[of_pair]),
+        blind_chance=for_all_pairs(blind_chance[of_pair]),
+        twin_chance=for_all_pairs(twin_chance[of_pair]),
         dearest_word=for_all_pairs(table.habits["dearest_more"]),
         prices=prices,
-        real_mpns=mpns_are_real(field.pairs),
+        real_mpns=mpns_are_real(candidates.pairs),
     )
 
 
@@ -101,32 +101,32 @@ class PairTable:
         return array
 
 
-def closeness_of(field: Field, prices: Prices, network: Network) -> Floats:
-    real_mpns = mpns_are_real(field.pairs)
+def closeness_of(candidates: Candidates, prices: Prices, network: Network) -> Floats:
+    real_mpns = mpns_are_real(candidates.pairs)
     return network.log_odds(
-        PairTable(network=network, pairs=field.pairs, prices=prices, real_mpns=real_mpns, habits={})
+        PairTable(network=network, pairs=candidates.pairs, prices=prices, real_mpns=real_mpns, habits={})
     )
 
 
-def open_pairs(field: Field, closeness: Floats) -> Rows:
+def open_pairs(candidates: Candidates, closeness: Floats) -> Rows:
     """Give all pairs of the candidates that could be one product."""
-    is_open = ((field.best(closeness) > HOPELESS) | field.same) & ~field.ruled_out
-    return np.flatnonzero(is_open[field.of_pair])
+    is_open = ((candidates.best(closeness) > HOPELESS) | candidates.same) & ~candidates.ruled_out
+    return np.flatnonzero(is_open[candidates.of_pair])
 
 
 class Scorer:
     """The steps of scoring, over the open candidates. A strength is the log-odds of one title against the listing."""
 
-    def __init__(self, field: Field, prices: Prices, closeness: Floats) -> None:
-        self.field = field
-        self.contest = Contest(field)
+    def __init__(self, candidates: Candidates, prices: Prices, closeness: Floats) -> None:
+        self.candidates = candidates
+        self.contest = Contest(candidates)
         self._prices = prices
-        self._families = family_signals(field)
-        self._possible = field.pairs.differences & CERTAIN == 0
+        self._families = family_signals(candidates)
+        self._possible = candidates.pairs.differences & CERTAIN == 0
         self.strengths_alone = np.where(self._possible, closeness, np.float32(RULED_OUT))
         self._twin_rate = _USUAL_TWIN_RATE
         # All listings of a product are in one fold, or one would give away another's label.
-        self._folds = (field.listings.corpus.fingerprints[field.listings_product] % FOLDS).astype(np.int64)
+        self._folds = (candidates.listings.corpus.fingerprints[candidates.listings_product] % FOLDS).astype(np.int64)
 
     def strengths(self, by_habits: Floats) -> Floats:
         """Blend the log-odds by the market's habits with those of the titles alone, and apply the certain rules."""
@@ -138,23 +138,23 @@ class Scorer:
 
     def habit_signals(self, chance: Floats) -> Signals:
         """Describe each pair by the market's habits, which its labels show, and its likely pairs where it has none."""
-        field = self.field
+        candidates = self.candidates
         self._twin_rate = self._share_of_twins(chance)
-        belief = np.select([field.same, field.different], [1, self._despite_barcodes(chance)], chance)
-        belief = belief.astype(np.float32)[field.of_pair]
-        words = word_signals(field, belief, chance_of(self.strengths_alone + 2))
+        belief = np.select([candidates.same, candidates.different], [1, self._despite_barcodes(chance)], chance)
+        belief = belief.astype(np.float32)[candidates.of_pair]
+        words = word_signals(candidates, belief, chance_of(self.strengths_alone + 2))
         return self._families | self._prices.habit_signals(belief) | words
 
     def table(self, network: Network, habits: Signals) -> PairTable:
-        pairs = self.field.pairs
+        pairs = self.candidates.pairs
         return PairTable(
             network=network, pairs=pairs, prices=self._prices, real_mpns=mpns_are_real(pairs), habits=habits
         )
 
     def self_taught(self, prior: Prior, table: PairTable, chance: Floats) -> Network:
         """Adapt the network of habits to the market's likely pairs, for want of barcodes."""
-        field = self.field
-        rows = np.flatnonzero(self._possible & ~field.labelled[field.of_pair])
+        candidates = self.candidates
+        rows = np.flatnonzero(self._possible & ~candidates.labelled[candidates.of_pair])
         network = prior.habits
         if len(rows) < _FEWEST_BELIEFS:
             return network
@@ -163,32 +163,30 @@ class Scorer:
         for round_number in range(_BELIEF_ROUNDS):
             if round_number:
                 chance = self.chances(self.strengths(network.log_odds(table)), prior.contest)
-            network = fitted_to_beliefs(prior.habits, sample, chance[field.of_pair[rows]])
+            network = fitted_to_beliefs(prior.habits, sample, chance[candidates.of_pair[rows]])
         return network
 
     def adapted_strengths(self, network: Network, table: PairTable) -> Floats:
-        candidates = self.field.of_pair
-        labelled = self.field.labelled[candidates] & self._possible
-        examples = self._examples(table.array_of(np.flatnonzero(labelled)), candidates[labelled])
-        strengths = adapted_log_odds(
-            network, table, examples=examples, labelled=labelled, folds=self._folds[candidates]
-        )
+        of_pair = self.candidates.of_pair
+        labelled = self.candidates.labelled[of_pair] & self._possible
+        examples = self._examples(table.array_of(np.flatnonzero(labelled)), of_pair[labelled])
+        strengths = adapted_log_odds(network, table, examples=examples, labelled=labelled, folds=self._folds[of_pair])
         return self.strengths(strengths)
 
     def admit_products_not_ours(self, chance: Floats) -> Floats:
         """Bring the products that we don't sell into the contest, and give each candidate's chance of being twins."""
-        field = self.field
+        candidates = self.candidates
         twin_chance = self._despite_barcodes(chance)
-        likely = np.where(field.different, twin_chance, chance) > 1 / 3
-        self.contest.admit_products_not_ours(likely & field.is_ours & ~field.same)
+        likely = np.where(candidates.different, twin_chance, chance) > 1 / 3
+        self.contest.admit_products_not_ours(likely & candidates.is_ours & ~candidates.same)
         return twin_chance
 
     def adapted_chances(self, network: Network, strengths: Floats) -> tuple[Floats, Floats]:
-        """Give the chances with no heed to any label, and then those that heed the labels of rivals."""
-        field = self.field
+        """Give the chances with no heed to any label, and then those that heed the labels of opponents."""
+        candidates = self.candidates
         blind = network.table_of(self.contest.signals(strengths))
         informed = network.table_of(self.contest.signals(strengths, heed_labels=True))
-        labelled = field.labelled & field.is_ours
+        labelled = candidates.labelled & candidates.is_ours
         log_odds = adapted_log_odds(
             network,
             np.concatenate([blind, informed]),
@@ -197,28 +195,28 @@ class Scorer:
             folds=np.tile(self._folds, 2),
         )
         chances = chance_of(log_odds)
-        blind_chance = chances[: len(field)]
-        chance = chances[len(field) :]
+        blind_chance = chances[: len(candidates)]
+        chance = chances[len(candidates) :]
         # A yes to one of a shop's listings is no reason to doubt another that reads just like the product.
         return blind_chance, np.where(self._reads_the_same(), np.maximum(chance, blind_chance), chance)
 
     def _reads_the_same(self) -> Flags:
-        pairs = self.field.pairs
-        return self.field.any_pair((pairs.column("lost_more") == 0) & (pairs.differences == 0))
+        pairs = self.candidates.pairs
+        return self.candidates.any_pair((pairs.column("lost_more") == 0) & (pairs.differences == 0))
 
-    def _examples(self, table: Floats, candidates: Rows) -> Examples:
-        missed = self.field.could_be_twins[candidates] * np.float32(self._twin_rate)
-        weights = np.ones(len(candidates), np.float32)
-        return Examples(table=table, same=self.field.same[candidates], missed=missed, weights=weights)
+    def _examples(self, table: Floats, rows: Rows) -> Examples:
+        missed = self.candidates.could_be_twins[rows] * np.float32(self._twin_rate)
+        weights = np.ones(len(rows), np.float32)
+        return Examples(table=table, same=self.candidates.same[rows], missed=missed, weights=weights)
 
     def _despite_barcodes(self, chance: Floats) -> Floats:
-        return chance_despite_label(chance, self._twin_rate) * self.field.could_be_twins
+        return chance_despite_label(chance, self._twin_rate) * self.candidates.could_be_twins
 
     def _share_of_twins(self, chance: Floats) -> float:
         """Estimate how often one product has two barcodes here, from the pairs of which the text leaves no doubt."""
-        field = self.field
+        candidates = self.candidates
         sure = self._reads_the_same() & (chance > _SURE)
-        twins = (sure & field.could_be_twins).sum()
+        twins = (sure & candidates.could_be_twins).sum()
         return float(
-            (twins + _USUAL_TWIN_RATE * _SUPPOSED_PAIRS) / (twins + (sure & field.same).sum() + _SUPPOSED_PAIRS)
+            (twins + _USUAL_TWIN_RATE * _SUPPOSED_PAIRS) / (twins + (sure & candidates.same).sum() + _SUPPOSED_PAIRS)
         )

@@ -1,4 +1,4 @@
-"""What two titles say that makes them different products, however alike the rest is."""
+"""Find what two titles disagree on. `CERTAIN` in evidence.py says which of those rule a match out."""
 
 import re
 from string import ascii_lowercase

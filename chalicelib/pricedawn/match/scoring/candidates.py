@@ -14,7 +14,9 @@ RULED_OUT = -12  # in log-odds
 _BARCODES_THAT_TEACH = 100  # listings that share one with a product of ours
 
 
-class Field:
+class Candidates:
+    """A row for each candidate. `pairs` has a row for each of its titles, and `of_pair` leads from there to here."""
+
     def __init__(self, listings: Listings, products: Products, pairs: Pairs) -> None:
         self.listings = listings
         self.products = products
@@ -36,8 +38,8 @@ class Field:
     def __len__(self) -> int:
         return len(self.product)
 
-    def kept(self, pairs: Flags | Rows) -> "Field":
-        return Field(self.listings, self.products, self.pairs.kept(pairs))
+    def kept(self, pairs: Flags | Rows) -> "Candidates":
+        return Candidates(self.listings, self.products, self.pairs.kept(pairs))
 
     @property
     def labelled(self) -> Flags:
