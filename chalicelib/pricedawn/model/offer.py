@@ -6,6 +6,7 @@ from decimal import Decimal
 from enum import StrEnum
 
 from pricedawn.model.gtin import Gtin
+from pricedawn.model.other_prices import OtherPrice, Shipping
 
 
 class Availability(StrEnum):
@@ -81,6 +82,9 @@ class Listing:
     price_source: PriceSource | None = None
     doubts: tuple[Doubt, ...] = ()
     shown: bool = False  # a shopper sees this very price on the page
+    other_prices: tuple[OtherPrice, ...] = ()
+    promotion_notes: tuple[str, ...] = ()  # promotions that we can't work out, in the shop's words; they move no figure
+    shipping: Shipping | None = None  # as the offer's markup states it, in the offer's currency
 
     @property
     def identifiable(self) -> bool:
@@ -122,6 +126,7 @@ class Offer(Listing):
             currency=self.currency,
             availability=self.availability,
             doubted=bool(self.doubts),
+            other_prices=self.other_prices,
         )
 
 
@@ -152,6 +157,7 @@ class PricePoint:
     currency: str | None = None
     availability: Availability = Availability.UNKNOWN
     doubted: bool = False
+    other_prices: tuple[OtherPrice, ...] = ()
 
     @property
     def has_sure_price(self) -> bool:

@@ -35,6 +35,12 @@ class Product:
     url: str | None = None
     image_url: str | None = None
     shop_row: ShopRow | None = None
+    vat: Decimal | None = None  # a share; None means the shop's
+    tags: tuple[str, ...] = ()
+    rrp: Decimal | None = None  # the recommended price, with VAT
+
+    def vat_or(self, shop_vat: Decimal) -> Decimal:
+        return shop_vat if self.vat is None else self.vat
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -33,7 +33,8 @@ def as_text(text: str) -> str:
 def _cell(value: object) -> str:
     if value is None:
         return ""
-    if isinstance(value, Mapping | bool):
+    holds_records = isinstance(value, list) and any(isinstance(item, Mapping) for item in value)
+    if holds_records or isinstance(value, Mapping | bool):
         return as_text(json.dumps(value, ensure_ascii=False, default=str))
     if isinstance(value, list | tuple):
         return as_text(" ".join(map(str, value)))

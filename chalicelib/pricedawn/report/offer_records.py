@@ -4,6 +4,7 @@ from datetime import date
 
 from pricedawn.model.money import money_field
 from pricedawn.model.offer import Listing, Offer, PricePoint
+from pricedawn.model.other_prices import OtherPrice
 
 
 def offer_record(listing: Listing, site_name: str | None = None) -> dict[str, object]:
@@ -31,6 +32,16 @@ def offer_record(listing: Listing, site_name: str | None = None) -> dict[str, ob
         "price_source": listing.price_source,
         "doubts": list(listing.doubts),
         "withdrawn": offer and offer.withdrawn,
+        "other_prices": [other_price_record(other, listing.currency) for other in listing.other_prices],
+    }
+
+
+def other_price_record(other: OtherPrice, currency: str | None) -> dict[str, object]:
+    return {
+        "kind": other.kind,
+        "price": money_field(other.price, currency),
+        "min_quantity": other.min_quantity,
+        "label": other.label,
     }
 
 

@@ -1,6 +1,5 @@
 """[pricing]: whose prices count, and what advice to give."""
 
-import re
 from dataclasses import fields
 from decimal import Decimal
 from typing import Annotated, Any, Self
@@ -9,14 +8,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from pricedawn.model.money import Money
 from pricedawn.model.policy import Policy, Strategy
+from pricedawn.model.product import Product
 from pricedawn.settings.fields import Section, Share, Texts, listed
-from pricedawn.text.names import name_key
-
-
-def _category_path(category: str) -> str:
-    """Write a category so that one is part of another exactly when its text is: "A > B" is "/a//b/"."""
-    return "".join(f"/{name_key(part)}/" for part in re.split(r"[>/,|]", category))
-
+from pricedawn.settings.product_filter import ProductFilter
 
 Amount = Annotated[Decimal, Field(gt=0, lt=10**12)]
 
@@ -50,22 +44,12 @@ class _Choices(Section):
         return chosen
 
 
-class PricingRule(_Choices):
-    brand: Texts = ()
-    category: Texts = ()
-
+class PricingRule(_Choices, ProductFilter):
     @model_validator(mode="after")
     def _names_its_products(self) -> Self:
-        if not self.brand and not self.category:
-            raise ValueError("name a brand or a category. Keys for the whole shop go right under [pricing]")
+        if not self.names_products:
+            raise ValueError("name a brand or a category, a tag or a sku. Keys for the whole shop go under [pricing]")
         return self
-
-    def covers(self, brand: str | None, category: str | None) -> bool:
-        """Tell whether the rule is for such a product. A rule's category may be any run of the parts of a path."""
-        if self.brand and name_key(brand) not in map(name_key, self.brand):
-            return False
-        path = _category_path(category or "")
-        return not self.category or any(_category_path(name) in path for name in self.category)
 
 
 class PricingSettings(_Choices):
@@ -73,13 +57,17 @@ class PricingSettings(_Choices):
     rules: Annotated[tuple[PricingRule, ...], BeforeValidator(listed)] = ()
 
     def policy_for(self, currency: str, brand: str | None, category: str | None) -> Policy:
+        """Work out the policy of a brand and a category, without the rules that name single products or tags."""
+        return self.policy_of(Product(sku="", title="", brand=brand, category=category), currency)
+
+    def policy_of(self, product: Product, currency: str) -> Policy:
         """Work out a product's policy.
 
-        The narrower rule has the last word: shop, category, brand, both. Among equals, the later one does.
+        The narrower rule has the last word: shop, category, brand, tag, SKU. Among equals, the later one does.
         """
         chosen = self.choices()
-        for rule in sorted(self.rules, key=lambda rule: (bool(rule.brand), bool(rule.category))):
-            if rule.covers(brand, category):
+        for rule in sorted(self.rules, key=lambda rule: rule.narrowness):
+            if rule.picks(product):
                 chosen |= rule.choices()
         chosen["endings"] = tuple(end for end in chosen.get("endings", ()) if can_be_charged(end, currency))
         return Policy(**chosen)

@@ -115,7 +115,7 @@ class _OpportunityFinder:
         settings = self._context.settings
         for comparison, supplies in self._our_products:
             product = comparison.product
-            policy = settings.pricing.policy_for(settings.shop.currency, product.brand, product.category)
+            policy = settings.pricing.policy_of(product, settings.shop.currency)
             self._note_used(supplies)
             if comparison.best:
                 self._note_used([comparison.best])

@@ -26,7 +26,6 @@ def idle_rule_notices(settings: Settings, catalog: Catalog, words: Wording) -> I
         if not can_be_charged(ending, currency):
             yield words("notice.odd_ending", ending=ending, currency=currency)
 
-    groups = {(product.brand, product.category) for product in catalog.products}
     for rule in pricing.rules:
-        if groups and not any(rule.covers(brand, category) for brand, category in groups):
-            yield words("notice.unused_rule", name=", ".join((*rule.brand, *rule.category)))
+        if catalog.products and not any(map(rule.picks, catalog.products)):
+            yield words("notice.unused_rule", name=", ".join((*rule.brand, *rule.category, *rule.tag, *rule.sku)))

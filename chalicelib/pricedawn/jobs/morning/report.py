@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from email.message import EmailMessage
-from functools import cache, partial
 
 from pricedawn.compare.advice import advise
 from pricedawn.compare.blind_spots import blind_spots
@@ -145,11 +144,11 @@ def _noting_supplier_failure(notices: list[str], words: Wording) -> Iterator[Non
 def _compare(context: Context, catalog: Catalog, rivals: Rivals) -> list[Comparison]:
     shop = context.settings.shop
     today = context.today
-    policy_for = cache(partial(context.settings.pricing.policy_for, shop.currency))
     comparisons = []
     for product in catalog.products:
         comparison = judge(product, rivals.quotes.get(product.sku, ()), shop.currency, today)
-        advice = advise(comparison, policy_for(product.brand, product.category), shop.vat, today)
+        policy = context.settings.pricing.policy_of(product, shop.currency)
+        advice = advise(comparison, policy, product.vat_or(shop.vat), today)
         comparisons.append(replace(comparison, advice=advice))
     return comparisons
 

@@ -1,0 +1,33 @@
+"""What a shopper may pay besides the shelf price: less on a condition, and more for delivery."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+
+
+class PriceKind(StrEnum):
+    """What a shopper must do, or have, to get a price."""
+
+    QUANTITY = "quantity"
+    CARD = "card"
+    MEMBER = "member"
+    COUPON = "coupon"
+    PAYMENT = "payment"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OtherPrice:
+    """A price that only some shoppers get, in the currency of its listing."""
+
+    kind: PriceKind
+    price: Decimal  # for one unit
+    min_quantity: int = 1
+    label: str = ""  # the shop's own words
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Shipping:
+    """What it costs to have an order delivered."""
+
+    cost: Decimal
+    free_from: Decimal | None = None  # an order of at least this much ships free
