@@ -1,8 +1,9 @@
 """Run one night and its morning, on a laptop's jobs or through the real handlers of AWS."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, redirect_stdout
 from datetime import UTC, datetime, time, timedelta
+from io import StringIO
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -74,7 +75,8 @@ class Cloud:
         """Let the dispatcher work at the opening, again when a paused host may go on, and at the report's hour."""
         for after in (timedelta(), timedelta(hours=3), _REPORT_AFTER):
             self._clock.instant = opens + after
-            self._stage.settle()
+            with redirect_stdout(StringIO()):  # where the handlers print their metrics
+                self._stage.settle()
         self._stage.calls.clear()
         self._stage.mail.clear()
 
