@@ -32,8 +32,11 @@ def adapted_log_odds(prior: Network, table: Table, *, examples: Examples, labell
         return prior.log_odds(table)
     networks = []
     for fold in range(FOLDS):
-        others = examples.kept(folds[labelled] != fold)
-        networks.append(prior.fitted(others, pull=_PULL, steps=_STEPS, rate=_RATE) if len(others.same) else prior)
+        others = np.flatnonzero(folds[labelled] != fold)
+        if len(others):
+            networks.append(prior.fitted(examples, rows=others, pull=_PULL, steps=_STEPS, rate=_RATE))
+        else:
+            networks.append(prior)
     log_odds = Network.mean_of(networks).log_odds(table)
     for fold, network in enumerate(networks):
         log_odds[labelled & (folds == fold)] = network.log_odds(examples.table[folds[labelled] == fold])

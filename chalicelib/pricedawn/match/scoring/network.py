@@ -68,22 +68,35 @@ class Network:
             log_odds[part] = sums[:, 0] + np.maximum(sums[:, 1:], 0) @ self.outer
         return log_odds
 
-    def fitted(self, examples: Examples, *, pull: float, steps: int, rate: float, towards: Self | None = None) -> Self:
+    def fitted(
+        self,
+        examples: Examples,
+        *,
+        pull: float,
+        steps: int,
+        rate: float,
+        towards: Self | None = None,
+        rows: Rows | None = None,
+    ) -> Self:
         """Fit to the examples with Adam, starting from these weights.
 
         `pull` draws the weights back to where they started, or `towards` others, so few examples move them little.
+        `rows` chooses some of the examples, which spares a copy of a large table.
         """
+        if rows is None:
+            rows = np.arange(len(examples.same))
         anchor = towards or self
         weights = [self.inner.copy(), self.outer.copy()]
         network = type(self)(signals=self.signals, inner=weights[0], outer=weights[1])
         means = [np.zeros_like(array) for array in weights]
         sizes = [np.zeros_like(array) for array in weights]
         random = np.random.default_rng(0)
-        pull_of_one = pull / examples.weights.sum()
+        pull_of_one = pull / examples.weights[rows].sum()
         for step in range(1, steps + 1):
-            batch = examples
-            if len(examples.same) > _BATCH:
-                batch = examples.kept(random.integers(len(examples.same), size=_BATCH))
+            chosen = rows
+            if len(rows) > _BATCH:
+                chosen = rows[random.integers(len(rows), size=_BATCH)]
+            batch = examples.kept(chosen)
             stride = rate * (1 - step / steps) * (1 - _SIZE_MOMENTUM**step) ** 0.5 / (1 - _MOMENTUM**step)
             for array, slope, start, mean, size in zip(
                 weights, network._slopes(batch), (anchor.inner, anchor.outer), means, sizes, strict=True
