@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from pricedawn.model.match import Match
 from pricedawn.model.offer import Doubt, Offer
+from pricedawn.model.other_prices import OtherPrice, Shipping
 from pricedawn.model.product import Product
 
 TIE = Decimal("0.01")
@@ -86,6 +87,19 @@ class Spell:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Deal:
+    """One way to buy an offer: at its shelf price, or at one of its other prices. In our currency and with VAT."""
+
+    price: Decimal  # for one unit; of an equivalent listing, for as much as ours holds
+    shipping: Decimal | None = None  # None when shipping is not compared, or is unknown
+    condition: OtherPrice | None = None  # as the shop states it; None for the shelf price
+
+    @property
+    def total(self) -> Decimal:
+        return self.price + (self.shipping or 0)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Quote:
     """A rival's offer, as it bears on one product."""
 
@@ -93,12 +107,25 @@ class Quote:
     offer: Offer
     match: Match
     standing: Standing
-    price: Decimal | None  # in our currency and with VAT
+    price: Decimal | None  # the figure that is compared, in our currency and with VAT: the total of `deal`
     currency: str  # the offer's own
     doubts: tuple[Doubt, ...] = ()
     cleared: bool = False  # a person vouched for this price
     spells: tuple[Spell, ...] = ()
     nights_off: timedelta = timedelta()  # the most in a row that its site's schedule leaves out
+    deal: Deal | None = None  # the cheapest of those that may decide a verdict
+    deals: tuple[Deal, ...] = ()  # all of them, the shelf price first
+    shipping_unknown: bool = False  # shipping is compared, and `price` lacks it
+
+    @property
+    def best_deal(self) -> Deal | None:
+        """The cheapest way to buy it, whether or not that may decide a verdict."""
+        return min(self.deals, key=lambda deal: deal.total, default=None)
+
+    @property
+    def lowest_price(self) -> Decimal | None:
+        """The least that one of its shoppers can really pay, in the same terms as `price`."""
+        return self.best_deal.total if self.best_deal else self.price
 
     @property
     def site(self) -> str:
@@ -141,6 +168,27 @@ class Comparison:
     why_unknown: Gap | Standing | None = None
     explaining_quote: Quote | None = None  # the offer that `why_unknown` speaks of
     advice: Advice | None = None
+    our_shipping: Shipping | None = None  # None unless shipping is compared
+
+    def delivered(self, shelf_price: Decimal) -> Decimal:
+        """Turn a shelf price of ours into the figure that is compared with a quote's."""
+        if self.our_shipping is None:
+            return shelf_price
+        return shelf_price + self.our_shipping.on(shelf_price)
+
+    def shelf_price_for(self, figure: Decimal) -> Decimal:
+        """Give our highest shelf price that is delivered for no more than this figure.
+
+        It is zero or less where our shipping alone costs that much.
+        """
+        if self.our_shipping is None:
+            return figure
+        return figure - self.our_shipping.on(figure)
+
+    @property
+    def our_figure(self) -> Decimal | None:
+        """Our price as it is compared."""
+        return self.delivered(self.product.price) if self.product.price else None
 
     @property
     def best_price(self) -> Decimal | None:
@@ -158,6 +206,6 @@ class Comparison:
     @property
     def gap(self) -> Decimal | None:
         """How far our price is above the best, as a share of it."""
-        if self.product.price and self.best_price:
-            return self.product.price / self.best_price - 1
+        if self.our_figure and self.best_price:
+            return self.our_figure / self.best_price - 1
         return None

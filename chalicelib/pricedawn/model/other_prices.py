@@ -31,3 +31,9 @@ class Shipping:
 
     cost: Decimal
     free_from: Decimal | None = None  # an order of at least this much ships free
+
+    def on(self, order: Decimal) -> Decimal:
+        """Give what is charged on an order of this amount."""
+        if self.free_from is not None and order >= self.free_from:
+            return Decimal(0)
+        return self.cost

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pricedawn.model.money import Money
+from pricedawn.model.other_prices import PriceKind
 from pricedawn.model.policy import Policy, Strategy
 from pricedawn.model.product import Product
 from pricedawn.settings.fields import Section, Share, Texts, listed
@@ -54,6 +55,8 @@ class PricingRule(_Choices, ProductFilter):
 
 class PricingSettings(_Choices):
     ignore_sellers: Texts = ()
+    count: Annotated[tuple[PriceKind, ...], BeforeValidator(listed)] = ()  # other prices that decide verdicts
+    with_shipping: bool = False
     rules: Annotated[tuple[PricingRule, ...], BeforeValidator(listed)] = ()
 
     def policy_for(self, currency: str, brand: str | None, category: str | None) -> Policy:
