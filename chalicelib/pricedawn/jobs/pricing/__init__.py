@@ -1,1 +1,1 @@
-"""What the pricing rules need from outside: exchange rates."""
+"""Prices to change: exchange rates for the advice, the to-do list, and the ledger of what people approved."""

@@ -1,0 +1,95 @@
+"""The ledger: which prices people approved, and what became of each in the shop."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from enum import StrEnum
+
+from pricedawn.language.problem import StoredProblem
+from pricedawn.model.product import ShopRow
+
+
+class Task(StrEnum):
+    """What a person asked us to do with a batch in the shop."""
+
+    APPLY = "apply"
+    UNDO = "undo"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TaskRecord:
+    """Who asked for a task, and how it ended. It is open until `finished_at` is set."""
+
+    asked_by: str | None = None
+    asked_at: datetime
+    finished_at: datetime | None = None
+    problem: StoredProblem | None = None  # why it stopped as a whole, such as a refused key
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Batch:
+    """Prices that one person approved at once. They are applied together, and undone together."""
+
+    id: str  # a later batch has a greater id
+    approved_by: str | None = None  # an editor's address; None for a printed link or the command line
+    approved_at: datetime
+    currency: str
+    size: int  # how many prices
+    apply: TaskRecord | None = None
+    undo: TaskRecord | None = None
+
+    @property
+    def open_task(self) -> Task | None:
+        """What is still to be done in the shop. An undo ends the applying."""
+        if self.undo:
+            return None if self.undo.finished_at else Task.UNDO
+        if self.apply and not self.apply.finished_at:
+            return Task.APPLY
+        return None
+
+
+class Result(StrEnum):
+    """What became of one price when it was applied, or undone."""
+
+    STARTED = "started"  # the write may or may not have reached the shop
+    WRITTEN = "written"  # and read back
+    SKIPPED = "skipped"  # left alone on purpose, as when the shop's price has changed since
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outcome:
+    result: Result
+    at: datetime
+    shop_price: Decimal | None = None  # what the shop last said that it asks
+    problem: StoredProblem | None = None  # why it was skipped, or failed
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evidence:
+    """What a suggestion rested on. Prices are in our currency and with VAT."""
+
+    day: date  # of the morning that made it
+    suggested_price: Decimal
+    rival: str  # the name of the site that it follows
+    rival_price: Decimal
+    rival_url: str | None = None
+    rival_seen_at: datetime | None = None
+    floor: Decimal | None = None
+    rule: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ApprovedPrice:
+    """One row of a batch. Only its two outcomes ever change."""
+
+    batch: str
+    sku: str
+    title: str
+    old_price: Decimal  # with VAT, as the catalogue gave it
+    new_price: Decimal  # with VAT; the suggested price, unless the person typed another
+    evidence: Evidence
+    vat: Decimal | None = None  # the product's own; None means the shop's
+    shop_row: ShopRow | None = None
+    applied: Outcome | None = None
+    undone: Outcome | None = None
