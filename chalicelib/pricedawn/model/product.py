@@ -38,6 +38,8 @@ class Product:
     vat: Decimal | None = None  # a share; None means the shop's
     tags: tuple[str, ...] = ()
     rrp: Decimal | None = None  # the recommended price, with VAT
+    entered_net: bool = False  # the shop takes its prices without VAT; `vat` is then always set
+    net_price: Decimal | None = None  # `price` as a net catalogue wrote it
 
     def vat_or(self, shop_vat: Decimal) -> Decimal:
         return shop_vat if self.vat is None else self.vat

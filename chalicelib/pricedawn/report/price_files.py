@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pricedawn.model.comparison import Comparison
-from pricedawn.model.money import money_field
+from pricedawn.model.entered_price import entered_price
 from pricedawn.model.product import ShopRow
 from pricedawn.platforms.registry import description_of
 from pricedawn.report.csv_table import as_text, write_csv
@@ -44,7 +44,7 @@ def price_files(comparisons: Sequence[Comparison], currency: str) -> PriceFiles:
         suggestions = len([comparison for comparison in family if comparison.suggested_price is not None])
         if not suggestions:
             continue
-        family_lines = _lines_of(family)
+        family_lines = _lines_of(family, currency)
         # A row that was added to an export by hand has no name that the platform knows.
         added_by_hand = is_export and not _shop_row(family[0]).platform
         if added_by_hand or not family_lines:
@@ -52,7 +52,7 @@ def price_files(comparisons: Sequence[Comparison], currency: str) -> PriceFiles:
         else:
             changed += suggestions
             lines += family_lines
-    return PriceFiles(_contents(lines, currency), changed, left_out)
+    return PriceFiles(_contents(lines), changed, left_out)
 
 
 def _families(comparisons: Sequence[Comparison]) -> list[list[Comparison]]:
@@ -68,7 +68,7 @@ def _families(comparisons: Sequence[Comparison]) -> list[list[Comparison]]:
     return [*alone, *by_family.values()]
 
 
-def _lines_of(family: list[Comparison]) -> list[_PriceLine]:
+def _lines_of(family: list[Comparison], currency: str) -> list[_PriceLine]:
     """Give a line for each member of the family, or no line at all if one of them can't be imported safely."""
     lines = []
     for comparison in family:
@@ -82,7 +82,9 @@ def _lines_of(family: list[Comparison]) -> list[_PriceLine]:
         # Made safe for a spreadsheet, such a cell would name another product in the shop.
         if any(as_text(cell) != cell for _, cell in row.identity):
             return []
-        lines.append(_PriceLine(row=row, new_price=suggested or old_price, old_price=old_price))
+        new_figure = entered_price(comparison.product, suggested or old_price, currency)
+        old_figure = entered_price(comparison.product, old_price, currency)
+        lines.append(_PriceLine(row=row, new_price=new_figure, old_price=old_figure))
     return lines
 
 
@@ -92,7 +94,7 @@ def _shop_row(comparison: Comparison) -> ShopRow:
     return product.shop_row or ShopRow(platform="", identity=(("sku", product.sku),), price_column="price")
 
 
-def _contents(lines: list[_PriceLine], currency: str) -> dict[str, bytes]:
+def _contents(lines: list[_PriceLine]) -> dict[str, bytes]:
     """Write a pair of files for each price column. An importer takes a blank cell as an order to erase a price."""
     by_column = defaultdict(list)
     for line in lines:
@@ -101,8 +103,8 @@ def _contents(lines: list[_PriceLine], currency: str) -> dict[str, bytes]:
     suffixes = ("", "_sale")[: len(groups)]
     contents = {}
     for suffix, group in zip(suffixes, groups, strict=True):
-        contents[f"suggested{suffix}"] = _csv([(line.row, line.new_price) for line in group], currency)
-        contents[f"undo{suffix}"] = _csv([(line.row, line.old_price) for line in group], currency)
+        contents[f"suggested{suffix}"] = _csv([(line.row, line.new_price) for line in group])
+        contents[f"undo{suffix}"] = _csv([(line.row, line.old_price) for line in group])
     return contents
 
 
@@ -110,14 +112,14 @@ def _has_sale_prices(lines: list[_PriceLine]) -> bool:
     return any(line.row.regular_price for line in lines)
 
 
-def _csv(prices: list[tuple[ShopRow, Decimal]], currency: str) -> bytes:
+def _csv(prices: list[tuple[ShopRow, Decimal]]) -> bytes:
     """Write the rows' identifying columns, followed by the price column that they share."""
     columns = ["sku", "price"]
     if prices:
         identifying = dict.fromkeys(header for row, _ in prices for header, _ in row.identity)
         first_row = prices[0][0]
         columns = [*identifying, first_row.price_column]
-    records = [{**dict(row.identity), row.price_column: money_field(price, currency)} for row, price in prices]
+    records = [{**dict(row.identity), row.price_column: f"{price:f}"} for row, price in prices]
     file = io.StringIO()
     write_csv(file, columns, records)
     return file.getvalue().encode()
