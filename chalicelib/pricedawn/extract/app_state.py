@@ -23,7 +23,7 @@ MAX_NODES = 30_000
 _ASSIGNMENT = re.compile(r"\s*(?:window\.)?__[A-Z_]{3,30}__\s*=\s*(?=\{)")
 _STREAM_CALL = "self.__next_f.push("
 _STREAM_REFERENCE = re.compile(r"\$[\w@]+(?::|$)")  # to another row of the stream
-_NAME_KEYS = ("name", "title", "productName", "displayName")
+NAME_KEYS = ("name", "title", "productName", "displayName")
 _ADDRESS_KEYS = ("handle", "slug", "url", "urlKey", "url_key", "link", "path", "permalink", "canonicalUrl")
 _PRICE_KEYS = (
     "salePrice",
@@ -37,7 +37,7 @@ _PRICE_KEYS = (
 )
 _FORMER_PRICE_KEYS = ("compareAtPrice", "compare_at_price", "listPrice", "originalPrice", "regularPrice", "wasPrice")
 _PRICE_GROUP_KEYS = ("prices", "priceInfo", "pricing", "price")
-_KEYS_OF_A_PRODUCT = frozenset((*_PRICE_KEYS, *_PRICE_GROUP_KEYS, "variants"))
+KEYS_OF_A_PRODUCT = frozenset((*_PRICE_KEYS, *_PRICE_GROUP_KEYS, "variants"))
 
 
 def app_state_product(document: Document, name: str, currency: str | None) -> Described | None:
@@ -45,13 +45,13 @@ def app_state_product(document: Document, name: str, currency: str | None) -> De
     name_words = words_of(name)
     if not name_words:
         return None
-    for record in objects_within(_states(document), MAX_NODES):
-        if _KEYS_OF_A_PRODUCT.isdisjoint(record) or "@type" in record:
+    for record in objects_within(app_states(document), MAX_NODES):
+        if KEYS_OF_A_PRODUCT.isdisjoint(record) or "@type" in record:
             continue
-        title = _first_text(record, _NAME_KEYS)
+        title = first_text(record, NAME_KEYS)
         if not title or not _is_the_pages_product(record, title, name_words=name_words, page_url=document.url):
             continue
-        listings = _priced_listings(record, title, currency)
+        listings = priced_listings(record, title, currency)
         if listings:
             brand = text_at(record, "brand") or text_at(record, "brand", "name") or text_at(record, "vendor")
             return Described(title, None, tuple(replace(listing, brand=brand) for listing in listings))
@@ -69,7 +69,7 @@ def _is_the_pages_product(record: dict[str, Any], title: str, *, name_words: fro
     return any(address and same_page(f"/{address}", page_url) for address in addresses)
 
 
-def _states(document: Document) -> Iterator[Any]:
+def app_states(document: Document) -> Iterator[Any]:
     """Give the JSON of each state that mentions a price. "rice" finds both `price` and `salePrice`."""
     for script in document.scripts(tag=b"__next_data__", holding=b"rice"):
         yield parse_json(script.strip())
@@ -88,12 +88,12 @@ def _states(document: Document) -> Iterator[Any]:
             yield parse_json(row, row.find(":") + 1)
 
 
-def _priced_listings(product: dict[str, Any], title: str, currency: str | None) -> list[Listing]:
+def priced_listings(product: dict[str, Any], title: str, currency: str | None) -> list[Listing]:
     """List the product's variants that have a price, or else the product itself if it has one."""
     variants = _variants(product)
     listings = []
     for variant in variants:
-        option = _first_text(variant, ("title", "name")) if len(variants) > 1 else None
+        option = first_text(variant, ("title", "name")) if len(variants) > 1 else None
         listing = _listing(variant, variant_title(title, option), currency)
         if listing:
             listings.append(listing)
@@ -164,7 +164,7 @@ def _read_price(value: Any, currency: str | None) -> Price | None:
     cents = amount_at(value, "centAmount")
     if cents:
         return Price(cents / Decimal(10) ** decimals_of(currency), currency)
-    text = text_at(value) or _first_text(value, ("amount", "value", "price"))
+    text = text_at(value) or first_text(value, ("amount", "value", "price"))
     if not text or _STREAM_REFERENCE.match(text):
         return None
     price = parse_price(text, currency, machine=True)
@@ -173,7 +173,7 @@ def _read_price(value: Any, currency: str | None) -> Price | None:
     return price
 
 
-def _first_text(record: Any, keys: tuple[str, ...]) -> str | None:
+def first_text(record: Any, keys: tuple[str, ...]) -> str | None:
     for key in keys:
         text = text_at(record, key)
         if text:

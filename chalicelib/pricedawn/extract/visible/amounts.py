@@ -38,7 +38,7 @@ class Amount:
     element: Element
 
 
-def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
+def find_amounts(screen: Screen, currency: str | None, most: int = MAX_AMOUNTS) -> list[Amount]:
     """Find the amounts of money around the page's heading, in the order of the text."""
     text = screen.text
     taken_until = 0  # the text before this belongs to earlier amounts
@@ -65,7 +65,7 @@ def find_amounts(screen: Screen, currency: str | None) -> list[Amount]:
         if len(amounts) >= _MOST_ABOVE_HEADING and line < (screen.top or 0):
             del amounts[0]  # those just before the heading matter more
         amounts.append(Amount(price, signed=signed, start=start, end=end, line=line, element=screen.element(line)))
-        if len(amounts) >= MAX_AMOUNTS:
+        if len(amounts) >= most:
             break
     return amounts
 

@@ -13,7 +13,7 @@ from pricedawn.formats.html.document import Document
 from pricedawn.formats.html.tree import parse_html
 
 MAX_LINE = 200  # characters
-_DRAWING_OR_COMMENT = re.compile(rb"<[s!](?:vg\b(?:[^<]*+<(?!/?svg)){0,200}+[^<]*+</svg|--[^<>]*+)>")
+DRAWING_OR_COMMENT = re.compile(rb"<[s!](?:vg\b(?:[^<]*+<(?!/?svg)){0,200}+[^<]*+</svg|--[^<>]*+)>")
 _HEADING_MARKER = "\ue000"  # put before the heading's text, to find it again in the tree
 _MAX_BYTES_A_TAG = 200  # on average, before the heading
 
@@ -29,16 +29,17 @@ class ScreenReach:
 class Screen:
     """Each text node that is not blank is a line. `top` is the heading's line, if there is a heading."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
+    def __init__(self, tree: LexborHTMLParser, within: LexborNode | None = None) -> None:
         self.tree = tree
         self.lines: list[str] = []
         self.top: int | None = None
         self._text_nodes: list[LexborNode] = []
         self._element_by_id: dict[int, Element] = {}
         self._body_id = 0
-        if tree.body:
-            self._body_id = tree.body.mem_id
-            self._read_lines(tree.body)
+        body = within or tree.body
+        if body:
+            self._body_id = body.mem_id
+            self._read_lines(body)
         self.text = "\n".join(self.lines)
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
 
@@ -67,8 +68,8 @@ class Screen:
         earliest = max(document.head_end, text_start - reach.tags_before * _MAX_BYTES_A_TAG)
         before = html[earliest:text_start]
         too_early = before.rsplit(b"<", reach.tags_before)[0]
-        before = _DRAWING_OR_COMMENT.sub(b"", before[len(too_early) :])
-        after = _DRAWING_OR_COMMENT.sub(b"", html[text_start : document.after_tags(text_start, reach.tags_after)])
+        before = DRAWING_OR_COMMENT.sub(b"", before[len(too_early) :])
+        after = DRAWING_OR_COMMENT.sub(b"", html[text_start : document.after_tags(text_start, reach.tags_after)])
         return cls(parse_html(document.utf8(before) + f"{_HEADING_MARKER} ".encode() + document.utf8(after)))
 
     def lines_within(self, before: int, after: int) -> range:

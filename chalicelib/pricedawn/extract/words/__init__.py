@@ -26,6 +26,8 @@ class Cue(StrEnum):
     NOT_FOUND = "not_found"
     SEARCH = "search"  # in the heading of a page of results
     LISTING = "listing"  # the controls of a list of products
+    NEXT_PAGE = "next_page"  # the whole text of a link to a list's next page
+    NO_CATEGORY = "no_category"  # a step of an address that leads to no products, such as "contact"
     RELATED = "related"  # a heading above other products
     CODE = "code"  # the label of the shop's own code for a product
     BRAND = "brand"  # the label of a product's brand

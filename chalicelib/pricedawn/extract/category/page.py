@@ -1,0 +1,90 @@
+"""Page bytes in, cards and links out. `read_category` joins what a visitor sees with what is stated for programs."""
+
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborHTMLParser
+
+from pricedawn.extract.category.addresses import Addresses, product_key
+from pricedawn.extract.category.links import Link, links_in, menu_links, next_page
+from pricedawn.extract.category.shown import shown_card
+from pricedawn.extract.category.stated import markup_cards, state_cards
+from pricedawn.extract.category.tiles import find_tiles
+from pricedawn.extract.markup.open_graph import open_graph_currency
+from pricedawn.extract.visible.screen import DRAWING_OR_COMMENT, Screen
+from pricedawn.formats.html.described import agree
+from pricedawn.formats.html.document import Document
+from pricedawn.formats.html.tree import MAX_HTML_BYTES, MAX_TAGS, parse_html
+from pricedawn.model.category import Card, CategoryPage
+from pricedawn.model.frozen import replace
+from pricedawn.model.offer import Availability
+from pricedawn.model.reading import PageHints
+
+MAX_CARDS = 1000
+MAX_PARTS = 8
+_SHARED_TAGS = 2500  # between one part of a long page and the next: more than two tiles hold
+
+
+def read_category(body: bytes, url: str, hints: PageHints, content_type: str | None = None) -> CategoryPage:
+    """Read the cards and links of any page. The same arguments always give the same answer."""
+    document = Document(body, url, content_type)
+    addresses = Addresses(document)
+    currency = open_graph_currency(document) or hints.currency
+    links: list[Link] = []
+    cards: dict[str, Card] = {}
+    parts = list(_parts(document))
+    for number, tree in enumerate(parts, 1):
+        if tree.body:
+            links += links_in(tree.body, addresses)
+        tiles = find_tiles(Screen(tree), addresses, currency)
+        # A tile at a cut may have lost a price. The neighbouring part has it whole.
+        if number > 1:
+            tiles = tiles[1:]
+        if number < len(parts):
+            tiles = tiles[:-1]
+        for tile in tiles[:MAX_CARDS]:
+            _add(cards, shown_card(tree, tile, currency))
+
+    links_by_slug = {urlsplit(link.url).path.rstrip("/").rpartition("/")[2]: link.url for link in links}
+    links_by_slug.pop("", None)
+    for card in markup_cards(document, addresses, currency):
+        _add(cards, card)
+    for card in state_cards(document, addresses, currency, links_by_slug=links_by_slug):
+        _add(cards, card)
+    cards.pop(product_key(addresses.page), None)
+    return CategoryPage(
+        cards=tuple(cards.values())[:MAX_CARDS],
+        next_page=next_page(document, links, addresses),
+        menu_links=menu_links(links, product_keys=set(cards)),
+    )
+
+
+def _parts(document: Document) -> Iterator[LexborHTMLParser]:
+    """Parse the body in overlapping parts, since a category may have more tags than are safe to parse at once."""
+    html = DRAWING_OR_COMMENT.sub(b"", document.html[document.head_end :])
+    tags = html.split(b"<", MAX_TAGS * MAX_PARTS)
+    start = 0
+    for _ in range(MAX_PARTS):
+        count = MAX_TAGS - 1
+        while count > 2 * _SHARED_TAGS and sum(map(len, tags[start : start + count])) + count > MAX_HTML_BYTES:
+            count -= 1000
+        part = b"<".join(tags[start : start + count])
+        yield parse_html(document.utf8(b"<" + part if start else part))
+        if start + count >= len(tags):
+            return
+        start += count - _SHARED_TAGS
+
+
+def _add(cards: dict[str, Card], card: Card) -> None:
+    """Add a card, or join it to an earlier one of its product. Two prices for one product make a range."""
+    key = product_key(card.url)
+    known = cards.setdefault(key, card)
+    if known is card:
+        return
+    if known.availability == Availability.UNKNOWN:
+        known = replace(known, availability=card.availability)
+    if known.price is None:
+        known = replace(known, price=card.price, is_range=card.is_range, currency=card.currency)
+    elif card.price is not None and (card.is_range or not agree(known.price, card.price)):
+        known = replace(known, price=min(known.price, card.price), is_range=True)
+    cards[key] = replace(known, title=known.title or card.title)
