@@ -1,18 +1,19 @@
-"""Advise a price. In order: the strategy, the ceilings, the largest step, the ending, and the margin floor last."""
+"""Advise a price. In order: the strategy, the ceilings, the largest step, the ending, and the floor last."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from pricedawn.compare.endings import ending_above, ending_below
+from pricedawn.compare.following import figure_followed, quotes_followed
 from pricedawn.compare.silence import prices_of_silent_rivals, silent_rivals_that_beat
-from pricedawn.model.comparison import Advice, Comparison, Limit, Quote, Standing, Verdict
+from pricedawn.model.comparison import TIE, Advice, Comparison, Limit, Standing, Verdict
 from pricedawn.model.margin import with_vat
 from pricedawn.model.money import Money, decimals_of
 from pricedawn.model.policy import Policy
-from pricedawn.text.names import name_key
 
 DEAREST_ENDING = Decimal("0.1")
 """An ending that would change a price by more than this share was not meant for so cheap a product."""
@@ -36,97 +37,123 @@ def margin_floor(cost: Decimal, *, min_margin: Decimal, vat: Decimal, currency: 
 def advise(comparison: Comparison, policy: Policy, vat: Decimal, today: date) -> Advice | None:
     """Return a new price, or the reason why a loss must stay. Return None if there is nothing to say."""
     product = comparison.product
-    rivals = _followed_rivals(comparison, policy)
     if comparison.verdict is Verdict.UNKNOWN or policy.strategy == "hold":
         return None
-    if not (product.price and comparison.best_price and rivals):
-        return None
-    against = rivals[0]
-    if against.standing is not Standing.COUNTS or not against.price:
+    followed = figure_followed(comparison, policy)
+    if not (product.price and comparison.best_price and followed):
         return None
 
-    steps = _AdviceSteps(
-        policy=policy,
-        currency=comparison.currency,
-        ours=product.price,
-        theirs=against.price,
-        silent_prices=[price for _, price in prices_of_silent_rivals(rivals, today)],
-        beaten_by_silent_rival=bool(silent_rivals_that_beat(product.price, comparison.quotes, today)),
-        regular_price=product.shop_row.regular_price if product.shop_row else None,
-    )
     floor = None
     if product.cost:
         floor = margin_floor(product.cost, min_margin=policy.min_margin, vat=vat, currency=comparison.currency)
-    price, limits = steps.propose(floor)
+    if product.stock is not None and product.stock <= 0:
+        proposal = _Proposal(product.price, (Limit.NO_STOCK,))
+    else:
+        steps = _AdviceSteps(
+            comparison=comparison, policy=policy, today=today, ours=product.price, theirs=followed.figure
+        )
+        proposal = steps.propose(floor)
 
-    stays = price == product.price
-    explains_a_loss = bool(limits) and comparison.verdict is Verdict.LOSE
+    stays = proposal.price == product.price
+    explains_a_loss = bool(proposal.limits) and comparison.verdict is Verdict.LOSE
     if stays and not explains_a_loss:
         return None
     return Advice(
-        price=None if stays else price,
-        against=against,
-        outcome=Verdict.of(price, comparison.best_price),
+        price=None if stays else proposal.price,
+        against=followed.nearest,
+        outcome=Verdict.of(comparison.delivered(proposal.price), comparison.best_price),
         floor=floor,
-        limits=limits,
+        limits=proposal.limits,
+        rule=policy.name,
+        follow=policy.follow,
+        followed=followed.figure,
     )
-
-
-def _followed_rivals(comparison: Comparison, policy: Policy) -> Sequence[Quote]:
-    """Return the quotes of the sites that the policy follows, the best first."""
-    if not policy.against:
-        return comparison.quotes
-    followed = {name_key(site_name) for site_name in policy.against}
-    return [quote for quote in comparison.quotes if name_key(quote.site_name) in followed]
 
 
 @dataclass(frozen=True, kw_only=True)
 class _AdviceSteps:
-    """The steps from a rival's price to our next one, for one product."""
+    """The steps from the rivals' prices to our next one, for one product.
 
+    A price is one on our shelf. A figure is what is compared, which has shipping in it if the settings say so.
+    """
+
+    comparison: Comparison
     policy: Policy
-    currency: str
-    ours: Decimal
-    theirs: Decimal  # the price that we follow
-    silent_prices: Sequence[Decimal]  # what silent rivals asked lately
-    beaten_by_silent_rival: bool  # any, whether the policy follows it or not
-    regular_price: Decimal | None  # ours, while we have a sale
+    today: date
+    ours: Decimal  # our price
+    theirs: Decimal  # the figure that we follow
+
+    @property
+    def currency(self) -> str:
+        return self.comparison.currency
+
+    @cached_property
+    def wanted(self) -> Decimal:
+        """The price that the strategy alone asks for."""
+        return self._by_strategy(self.theirs)
 
     def propose(self, floor: Decimal | None) -> _Proposal:
-        proposal = _Proposal(self._by_strategy(self.theirs))
+        out_of_reach = self._is_out_of_reach(floor)
+        if out_of_reach and (self.policy.if_cannot_win == "hold" or self.wanted <= 0):
+            return self._above_floor(_Proposal(self.ours, (Limit.CANNOT_WIN,)), floor)
+        proposal = self._under_own_ceiling(_Proposal(self.wanted))
         if proposal.price > self.ours:
             proposal = self._under_ceilings(proposal)
         if self._is_too_small_a_move(proposal.price):
             proposal = _Proposal(self.ours)
         else:
-            proposal = self._within_step(proposal)
-            proposal = self._with_ending(proposal)
+            stepped = self._within_step(proposal)
+            proposal = self._clear_of_shipping(self._with_ending(stepped), highest=max(self.ours, stepped.price))
+        if out_of_reach:
+            proposal = _Proposal(proposal.price, (*proposal.limits, Limit.CANNOT_WIN))
         return self._above_floor(proposal, floor)
 
-    def _by_strategy(self, rival_price: Decimal) -> Decimal:
-        """Return the price that the strategy asks for against one rival's."""
-        if self.policy.strategy == "match":
-            return rival_price
-        cut = self.policy.undercut_amount or rival_price * self.policy.undercut_share
-        target = Money(rival_price - cut, self.currency).rounded(ROUND_FLOOR)
-        return target if target > 0 else rival_price
+    def _by_strategy(self, figure: Decimal) -> Decimal:
+        """Return the price that the strategy asks for against a rival's figure."""
+        policy = self.policy
+        offset = policy.offset_amount + figure * policy.offset_share
+        if policy.strategy == "undercut":
+            offset = -(policy.undercut_amount or figure * policy.undercut_share)
+        target = Money(figure + offset, self.currency).rounded(ROUND_FLOOR)
+        price = self.comparison.shelf_price_for(target)
+        return price if price > 0 else self.comparison.shelf_price_for(figure)
+
+    def _is_out_of_reach(self, floor: Decimal | None) -> bool:
+        """Tell whether even the lowest price allowed loses against what we follow, and is over what we aim at."""
+        if self.wanted <= 0:  # our shipping alone costs more than their figure
+            return True
+        return floor is not None and floor > self.wanted and self._verdict_at(floor) is Verdict.LOSE
+
+    def _under_own_ceiling(self, proposal: _Proposal) -> _Proposal:
+        ceiling = self.comparison.product.rrp if self.policy.ceiling == "rrp" else self.policy.ceiling
+        if isinstance(ceiling, Decimal) and 0 < ceiling < proposal.price:
+            return _Proposal(Money(ceiling, self.currency).rounded(ROUND_FLOOR), (Limit.CEILING,))
+        return proposal
 
     def _under_ceilings(self, proposal: _Proposal) -> _Proposal:
-        """Stop a raise at a silent rival's recent price, and under our regular price."""
+        """Stop a raise at the lowest of its ceilings. A silent rival that beat us, followed or not, allows none."""
         if not self.policy.raise_prices:
             return _Proposal(self.ours)
-        if self.beaten_by_silent_rival:
+        if silent_rivals_that_beat(self.comparison.delivered(self.ours), self.comparison.quotes, self.today):
             return _Proposal(self.ours, (Limit.SILENT_RIVAL,))
-        ceilings = [(self._by_strategy(price), Limit.SILENT_RIVAL) for price in self.silent_prices]
-        if self.regular_price:  # shops refuse a sale price that is no lower
+        lowest = min(self._ceilings_of_a_raise(), default=None)
+        if lowest is None or lowest.price >= proposal.price:
+            return proposal
+        return _Proposal(max(lowest.price, self.ours), lowest.limits)
+
+    def _ceilings_of_a_raise(self) -> Iterator[_Proposal]:
+        comparison = self.comparison
+        for _, figure in prices_of_silent_rivals(quotes_followed(comparison, self.policy), self.today):
+            yield _Proposal(self._by_strategy(figure), (Limit.SILENT_RIVAL,))
+        for quote in comparison.quotes:
+            deal = quote.best_deal
+            if quote.standing is Standing.COUNTS and deal and deal.condition:
+                price = min(self._by_strategy(deal.total), comparison.shelf_price_for(deal.total))
+                yield _Proposal(price, (Limit.PROMOTION,))
+        row = comparison.product.shop_row
+        if row and row.regular_price:  # shops refuse a sale price that is no lower
             smallest_coin = Decimal(1).scaleb(-decimals_of(self.currency))
-            ceilings.append((self.regular_price - smallest_coin, Limit.REGULAR_PRICE))
-        if not ceilings:
-            return proposal
-        ceiling, limit = min(ceilings)
-        if ceiling >= proposal.price:
-            return proposal
-        return _Proposal(max(ceiling, self.ours), (limit,))
+            yield _Proposal(row.regular_price - smallest_coin, (Limit.REGULAR_PRICE,))
 
     def _is_too_small_a_move(self, price: Decimal) -> bool:
         """Tell whether a move is small and changes no verdict."""
@@ -141,7 +168,10 @@ class _AdviceSteps:
         return _Proposal(self.ours + step.copy_sign(move), (Limit.STEP,))
 
     def _with_ending(self, proposal: _Proposal) -> _Proposal:
-        """Round down to an ending. That never takes a cut past `max_step`, nor turns a raise into a cut."""
+        """Round down to an ending. That never takes a cut past `max_step`, nor turns a raise into a cut.
+
+        Nor does it deepen a cut by more than a tie's width under the price that the strategy asks for.
+        """
         target = proposal.price
         price = ending_below(target, self.policy.endings)
         if not price or target - price > target * DEAREST_ENDING:
@@ -153,8 +183,23 @@ class _AdviceSteps:
             price = above if above and above < self.ours else target
             limits = (Limit.STEP,)
         if target >= self.ours:
-            price = max(price, self.ours)
+            return _Proposal(max(price, self.ours), limits)
+        if price < min(target, self.wanted) * (1 - TIE):
+            return proposal
         return _Proposal(price, limits)
+
+    def _clear_of_shipping(self, proposal: _Proposal, *, highest: Decimal) -> _Proposal:
+        """Avoid a price so little under our threshold of free shipping that a shopper pays more than at it."""
+        shipping = self.comparison.our_shipping
+        if proposal.price == self.ours or shipping is None or shipping.free_from is None:
+            return proposal
+        if not proposal.price < shipping.free_from < self.comparison.delivered(proposal.price):
+            return proposal
+        if shipping.free_from <= highest:
+            return _Proposal(shipping.free_from, (Limit.FREE_SHIPPING,))
+        if proposal.price > self.ours:
+            return _Proposal(max(self.ours, shipping.free_from - shipping.cost), (Limit.FREE_SHIPPING,))
+        return proposal
 
     def _above_floor(self, proposal: _Proposal, floor: Decimal | None) -> _Proposal:
         """Lift a price to the margin floor. With no cost there is no floor, and a cut says so."""
@@ -168,7 +213,7 @@ class _AdviceSteps:
         limits = []
         if self.ours < floor:
             limits.append(Limit.UNDER_FLOOR)
-        if Verdict.of(price, self.theirs) is Verdict.LOSE:
+        if Limit.CANNOT_WIN in proposal.limits:
             limits.append(Limit.CANNOT_WIN)
         return _Proposal(price, tuple(limits) or (Limit.FLOOR,))
 
@@ -189,4 +234,7 @@ class _AdviceSteps:
         return Money(self.ours * self.policy.max_step, self.currency).rounded(ROUND_FLOOR)
 
     def _same_verdict(self, first: Decimal, second: Decimal) -> bool:
-        return Verdict.of(first, self.theirs) is Verdict.of(second, self.theirs)
+        return self._verdict_at(first) is self._verdict_at(second)
+
+    def _verdict_at(self, price: Decimal) -> Verdict:
+        return Verdict.of(self.comparison.delivered(price), self.theirs)

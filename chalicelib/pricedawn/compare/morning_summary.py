@@ -26,20 +26,35 @@ def needs_attention(comparison: Comparison) -> bool:
     return bool(comparison.suggested_price) or comparison.verdict is Verdict.LOSE
 
 
+def is_worth_doing(comparison: Comparison) -> bool:
+    """Tell whether the product has a price to change, other than a cut that can't win."""
+    suggested = comparison.suggested_price
+    if not suggested:
+        return False
+    return suggested > (comparison.product.price or 0) or not _cannot_win(comparison)
+
+
+def _cannot_win(comparison: Comparison) -> bool:
+    return comparison.advice is not None and Limit.CANNOT_WIN in comparison.advice.limits
+
+
 def price_actions(todo: Sequence[Comparison]) -> PriceActions:
     """Sort the to-do list by what is to be done, keeping its order."""
     actions = PriceActions(to_lower=[], to_raise=[], to_defend=[], stuck=[])
     for comparison in todo:
-        ours = comparison.product.price or 0
         suggested = comparison.suggested_price
-        if suggested and suggested > ours:
-            actions.to_raise.append(comparison)
-        else:
-            actions.to_defend.append(comparison)
-        if suggested and suggested < ours:
-            actions.to_lower.append(comparison)
-        if comparison.advice and Limit.CANNOT_WIN in comparison.advice.limits:
+        if _cannot_win(comparison):
             actions.stuck.append(comparison)
+        elif not suggested:
+            actions.left_alone.append(comparison)
+        if not suggested:
+            continue
+        if suggested > (comparison.product.price or 0):
+            actions.to_raise.append(comparison)
+            continue
+        actions.to_lower.append(comparison)
+        if is_worth_doing(comparison):
+            actions.to_defend.append(comparison)
     return actions
 
 

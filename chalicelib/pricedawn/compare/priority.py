@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from pricedawn.compare.morning_summary import needs_attention
+from pricedawn.compare.morning_summary import is_worth_doing, needs_attention
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.morning import Weight
 from pricedawn.model.product import Product
@@ -30,7 +30,7 @@ def stakes_of(comparisons: Sequence[Comparison], weight: Weight) -> dict[str, De
 
 
 def most_pressing_first(comparisons: Sequence[Comparison], stakes: dict[str, Decimal]) -> list[Comparison]:
-    """Put losses and advised changes first and unknowns last, and within those the largest stake or gap first."""
+    """Put changes worth making first, then other losses, and unknowns last. In each, the largest stake leads."""
 
     def rank(comparison: Comparison) -> tuple[object, ...]:
         needs_action = needs_attention(comparison)
@@ -38,7 +38,7 @@ def most_pressing_first(comparisons: Sequence[Comparison], stakes: dict[str, Dec
         stake = stakes.get(comparison.product.sku, 0)
         gap = abs(comparison.gap or Decimal(0))
         unmatched = not comparison.quotes
-        return not needs_action, unknown, -stake, -gap, unmatched
+        return not is_worth_doing(comparison), not needs_action, unknown, -stake, -gap, unmatched
 
     return sorted(comparisons, key=rank)
 
@@ -54,8 +54,8 @@ def _units(product: Product, weight: Weight) -> int:
 def _change_of_price(comparison: Comparison) -> Decimal | None:
     """Return the advised change, or for a loss with no advice the distance to the best price."""
     goal = comparison.suggested_price
-    if not goal and comparison.verdict is Verdict.LOSE:
-        goal = comparison.best_price
+    if not goal and comparison.verdict is Verdict.LOSE and comparison.best_price:
+        goal = comparison.shelf_price_for(comparison.best_price)
     if not goal or not comparison.product.price:
         return None
     return abs(goal - comparison.product.price)

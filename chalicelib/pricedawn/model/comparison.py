@@ -8,6 +8,7 @@ from enum import StrEnum
 from pricedawn.model.match import Match
 from pricedawn.model.offer import Doubt, Offer
 from pricedawn.model.other_prices import OtherPrice, Shipping
+from pricedawn.model.policy import Follow
 from pricedawn.model.product import Product
 
 TIE = Decimal("0.01")
@@ -75,6 +76,10 @@ class Limit(StrEnum):
     NO_COST = "no_cost"
     REGULAR_PRICE = "regular_price"
     SILENT_RIVAL = "silent_rival"
+    PROMOTION = "promotion"  # a rival's conditional price
+    CEILING = "ceiling"
+    FREE_SHIPPING = "free_shipping"  # just under our threshold, a shopper would pay more than at it
+    NO_STOCK = "no_stock"
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +159,9 @@ class Advice:
     outcome: Verdict  # at the advised price
     floor: Decimal | None = None
     limits: tuple[Limit, ...] = ()
+    rule: str | None = None  # the name of its rule; None for the whole shop's
+    follow: Follow = "lowest"
+    followed: Decimal | None = None  # the lowest price, the average, or whatever it follows
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -108,8 +108,23 @@ class PriceActions:
 
     to_lower: list[Comparison]
     to_raise: list[Comparison]
-    to_defend: list[Comparison]  # prices to lower, and losses with no suggestion
+    to_defend: list[Comparison]  # the prices to lower that are not stuck
     stuck: list[Comparison]  # they can't win above the margin floor
+    left_alone: list[Comparison] = field(default_factory=list)  # other losses with nothing to do
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MarginEffect:
+    """What the suggested prices would add to the margin, without VAT."""
+
+    from_cuts: Decimal  # zero or less
+    from_raises: Decimal
+    margin_now: Decimal | None  # of the products with a suggestion; None unless each has a cost
+    by_sales: bool  # counted on the units sold, and not on one unit of each
+
+    @property
+    def total(self) -> Decimal:
+        return self.from_cuts + self.from_raises
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,3 +156,4 @@ class Morning:
     rates: list[Rate] = field(default_factory=list)
     notices: tuple[str, ...] = ()  # in the reader's language
     opportunities: Opportunities | None = None
+    margin: MarginEffect | None = None

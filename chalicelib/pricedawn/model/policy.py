@@ -5,6 +5,8 @@ from decimal import Decimal
 from typing import Literal
 
 Strategy = Literal["match", "undercut", "hold"]
+Follow = Literal["lowest", "average", "median", "highest"]
+IfCannotWin = Literal["floor", "hold"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,3 +21,9 @@ class Policy:
     max_step: Decimal | None = None
     raise_prices: bool = True
     min_margin: Decimal = Decimal(0)
+    follow: Follow = "lowest"
+    offset_share: Decimal = Decimal(0)  # above what it follows; a negative one is under it
+    offset_amount: Decimal = Decimal(0)
+    ceiling: Literal["rrp"] | Decimal | None = None
+    if_cannot_win: IfCannotWin = "floor"
+    name: str | None = None  # of the narrowest rule that applies; None if only the whole shop's keys do

@@ -24,6 +24,7 @@ COMPARISON_COLUMNS = (
     "category",
     "best_url",
     "best_seen_at",
+    "rule",
 )
 MATCH_COLUMNS = (
     "sku",
@@ -63,6 +64,7 @@ def comparison_record(comparison: Comparison, language: str | Wording = "en") ->
         "category": product.category,
         "best_url": best and best.offer.url,
         "best_seen_at": best and best.offer.seen_at.isoformat(timespec="seconds"),
+        "rule": comparison.advice and comparison.advice.rule,
     }
 
 

@@ -10,6 +10,7 @@ from pricedawn.model.morning import ChangeKind, Morning, PriceIndex, Reach
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.report import rival_notices
+from pricedawn.report.margin_lines import margin_sentence
 from pricedawn.report.sentences import hold_phrase
 from pricedawn.report.wording import Wording
 
@@ -57,6 +58,10 @@ def workload(morning: Morning, words: Wording) -> str:
     counts = {"lower": len(actions.to_lower), "raise": len(actions.to_raise), "stuck": len(actions.stuck)}
     phrases = [words(f"headline.{key}", count) for key, count in counts.items() if count]
     return " · ".join(phrases) or words("headline.idle")
+
+
+def margin(morning: Morning, words: Wording) -> str:
+    return margin_sentence(morning.margin, words)
 
 
 def coverage(morning: Morning, words: Wording) -> str:

@@ -79,6 +79,7 @@ def _topics_by_sku(morning: Morning) -> dict[str, list[str]]:
     """Say which to-do lists and which kinds of change each product is in, for the page's filter."""
     actions = morning.actions
     lists = {"defend": actions.to_defend, "lower": actions.to_lower, "raise": actions.to_raise, "stuck": actions.stuck}
+    lists["left_alone"] = actions.left_alone
     for kind, changes in morning.changes.items():
         lists[kind] = [change.comparison for change in changes]
     lists["review"] = [
@@ -111,6 +112,7 @@ class _EvidenceWriter:
         return {
             "reason": sentences.reason_sentence(comparison, self._words),
             "advice": sentences.advice_sentence(comparison, self._words),
+            "rule": sentences.rule_phrase(comparison, self._words),
             "url": web_link(comparison.product.url),
             "ours": [(self._days_from_today(day), float(price)) for day, price in own_prices],
             "quotes": [self._of_quote(quote, comparison) for quote in comparison.quotes[:_MOST_QUOTES]],

@@ -55,9 +55,17 @@ def advice_sentence(comparison: Comparison, words: Wording) -> str:
     else:
         direction = "lower" if advice.price < ours else "raise"
         action = words(f"advice.{direction}_{advice.outcome}", price=words.money(advice.price))
-    if not limits:
-        return action
-    return f"{action} {limits}"
+    return " ".join(filter(None, (action, limits)))
+
+
+def rule_phrase(comparison: Comparison, words: Wording) -> str:
+    """Name the rule behind a suggestion. It is empty if there is no advice."""
+    advice = comparison.advice
+    if not advice:
+        return ""
+    if advice.rule is None:
+        return words("advice.shop_rule")
+    return words("advice.rule", name=clip(advice.rule))
 
 
 def limits_sentence(comparison: Comparison, words: Wording) -> str:
@@ -66,7 +74,9 @@ def limits_sentence(comparison: Comparison, words: Wording) -> str:
     if not advice:
         return words("advice.left_alone") if comparison.verdict is Verdict.LOSE else ""
     notes = []
-    if advice.against is not comparison.best:
+    if advice.follow != "lowest":
+        notes.append(words(f"advice.follows_{advice.follow}", price=words.money(advice.followed)))
+    elif advice.against is not comparison.best:
         notes.append(words("advice.against", site=advice.against.site_name, price=words.money(advice.against.price)))
     notes += [words(f"limit.{limit}", floor=words.money(advice.floor)) for limit in advice.limits]
     return " ".join(notes)

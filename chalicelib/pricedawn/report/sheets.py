@@ -17,7 +17,9 @@ MOST_ROWS = 10_000
 """Of the sheets of to-dos, changes and offers, since writing cells is most of a morning's work. Products has all."""
 
 _COLUMN_NAMES_OF_SHEET = {
-    "todo": "sku product verdict ours suggested stake best rival gap advice floor margin new_margin page seen check",
+    "todo": (
+        "sku product verdict ours suggested stake best rival gap advice floor margin new_margin page seen check rule"
+    ),
     "changes": "sku product change detail verdict ours rival was price page seen",
     "products": (
         "sku product brand category gtin verdict ours best rival gap rivals suggested reason advice cost stock "
@@ -59,6 +61,7 @@ _SPECIAL_COLUMNS = (
     SheetColumn("reason", width=60),
     SheetColumn("rivals", CellKind.COUNT),
     SheetColumn("row", CellKind.COUNT),
+    SheetColumn("rule", width=30),
     SheetColumn("seen", CellKind.MOMENT, width=17),
     SheetColumn("sku", width=16),
     SheetColumn("source", width=36),
@@ -99,6 +102,8 @@ def summary_lines(morning: Morning, words: Wording) -> list[SummaryLine]:
     lines += [SummaryLine(f"    {words(f'unknown.{why}')}", count) for why, count in morning.unknowns]
     lines.append(blank)
     lines.append(SummaryLine(overview.workload(morning, words)))
+    if morning.margin:
+        lines.append(SummaryLine(overview.margin(morning, words)))
     lines += [SummaryLine(line) for line in overview.reservations(morning, words)]
     if morning.review.pairs:
         lines.append(SummaryLine(overview.waiting_review(morning, words)))
@@ -148,6 +153,7 @@ def _todo_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
             "new_margin": _margin(product, comparison.suggested_price, morning.vat),
             **_where_seen(comparison.best),
             "check": sentences.check_sentence(comparison, words) or None,
+            "rule": sentences.rule_phrase(comparison, words) or None,
         }
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from difflib import get_close_matches
 from typing import get_args
 
@@ -9,16 +10,33 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from pricedawn.language.errors import UserError
+from pricedawn.settings.pricing import PricingSettings
 from pricedawn.settings.root import Settings
 from pricedawn.text.decoding import decode_user_file
 
 SETTINGS_FILE = "pricedawn.toml"
+_Sections = dict[str, object]
 
 
 def parse_settings(content: bytes, place: str = SETTINGS_FILE) -> Settings:
+    return _parse(content, place, sections_of=dict)
+
+
+def parse_pricing(content: bytes, place: str, settings: Settings) -> PricingSettings:
+    """Read only the [pricing] of a file, and check it as if it stood in these settings."""
+
+    def with_its_pricing(sections: _Sections) -> _Sections:
+        if "pricing" not in sections:
+            raise UserError(f"{place}: there is no [pricing]. Write the rules under it, as in {SETTINGS_FILE}.")
+        return dict(settings) | {"pricing": sections["pricing"]}
+
+    return _parse(content, place, sections_of=with_its_pricing).pricing
+
+
+def _parse(content: bytes, place: str, *, sections_of: Callable[[_Sections], _Sections]) -> Settings:
     text = _as_typed(decode_user_file(content))
     try:
-        return Settings.model_validate(tomllib.loads(text))
+        return Settings.model_validate(sections_of(tomllib.loads(text)))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{place}: {error}.{_quote_line(text, str(error))}") from None
     except ValidationError as error:

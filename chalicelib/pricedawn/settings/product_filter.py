@@ -1,6 +1,7 @@
 """The keys by which a rule in the settings names its products."""
 
 import re
+from functools import cached_property
 
 from pricedawn.model.product import Product
 from pricedawn.settings.fields import Section, Texts
@@ -29,8 +30,12 @@ class ProductFilter(Section):
         """A key to sort rules by, so that the narrower one comes later: category, brand, tag, SKU."""
         return bool(self.sku), bool(self.tag), bool(self.brand), bool(self.category)
 
+    @cached_property
+    def _skus(self) -> frozenset[str]:
+        return frozenset(self.sku)
+
     def picks(self, product: Product) -> bool:
-        if self.sku and product.sku not in self.sku:
+        if self.sku and product.sku not in self._skus:
             return False
         if self.tag and set(map(name_key, self.tag)).isdisjoint(map(name_key, product.tags)):
             return False

@@ -27,5 +27,6 @@ def idle_rule_notices(settings: Settings, catalog: Catalog, words: Wording) -> I
             yield words("notice.odd_ending", ending=ending, currency=currency)
 
     for rule in pricing.rules:
-        if catalog.products and not any(map(rule.picks, catalog.products)):
-            yield words("notice.unused_rule", name=", ".join((*rule.brand, *rule.category, *rule.tag, *rule.sku)))
+        # A rule by stock may well have no product today.
+        if catalog.products and not rule.is_by_stock and not any(map(rule.picks, catalog.products)):
+            yield words("notice.unused_rule", name=rule.label)

@@ -11,6 +11,7 @@ from pricedawn.compare.advice import advise
 from pricedawn.compare.blind_spots import blind_spots
 from pricedawn.compare.changes import Snapshot, find_changes, take_snapshot
 from pricedawn.compare.index import price_indices
+from pricedawn.compare.margin_effect import margin_effect
 from pricedawn.compare.morning_summary import count_unknowns, count_verdicts, needs_attention, price_actions, reach_of
 from pricedawn.compare.priority import most_pressing_first, stakes_of, weight_of
 from pricedawn.compare.verdict import judge
@@ -186,6 +187,7 @@ def _summarise(
         unknowns=count_unknowns(ranked),
         todo=todo,
         actions=price_actions(todo),
+        margin=margin_effect(ranked, context.settings.shop.vat),
         weight=weight,
         stakes=stakes,
         since=previous.day if previous else None,

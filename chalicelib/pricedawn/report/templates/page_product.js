@@ -77,6 +77,7 @@ async function openProduct(row) {
       html("p", { class: "soft" }, dotted(row.sku, row.brand, row.category, row.gtin, ourPage)),
       html("p", { class: "finding" }, pill(row.verdict), " ", dotted(row.ours && html("b", {}, money(row.ours)), evidence.reason)),
       evidence.advice && html("p", { class: "advice" }, evidence.advice),
+      evidence.rule && html("p", { class: "soft" }, evidence.rule),
       evidence.check && html("p", { class: "soft warn reservation" }, evidence.check),
       html("h3", {}, say("page.history")),
       history,
