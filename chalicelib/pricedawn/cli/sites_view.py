@@ -61,6 +61,7 @@ def status_record(status: SiteStatus) -> dict[str, object]:
     record["hold"] = msgspec.to_builtins(status.hold)
     record["coverage"]["cause"] = status.coverage.cause and str(status.coverage.cause)
     record["version_note"] = status.version_note and str(status.version_note)
+    record["cards_problem"] = status.cards_problem and str(status.cards_problem)
     return record
 
 
@@ -74,6 +75,7 @@ def print_sites(statuses: Sequence[SiteStatus], timezone: str) -> None:
         notes = [
             *_state_notes(status),
             *_waiting_notes(status, ZoneInfo(timezone)),
+            *_card_notes(status),
             *_reading_notes(status),
             *_coverage_notes(status),
         ]
@@ -118,6 +120,14 @@ def _waiting_notes(status: SiteStatus, zone: ZoneInfo) -> Iterator[str]:
         yield f"left alone until {status.paused_until.astimezone(zone):%Y-%m-%d %H:%M %Z}"
     if status.rests_until:
         yield f"by its schedule it is next read on {status.rests_until}"
+
+
+def _card_notes(status: SiteStatus) -> Iterator[str]:
+    """Say what its category pages cost and saved, or why they are not believed."""
+    if status.category_pages:
+        yield f"category pages read: {status.category_pages}, whose cards confirmed {status.confirmed_by_cards} prices"
+    if status.cards_problem:
+        yield f"its cards are not used for now, since {status.cards_problem}"
 
 
 def _reading_notes(status: SiteStatus) -> Iterator[str]:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 
 from pricedawn.model.address import digest, host_of
+from pricedawn.model.cards import CardClaim
 
 
 def page_key(url: str) -> str:
@@ -54,6 +55,7 @@ class Page:
     barcodes_asked: str | None = None  # a digest of the variants that we asked about; empty after a failure
     read_in_full_on: date | None = None  # the last time that it was no 304
     rereads: int = 0  # its site's, when it was last tried
+    card_title: str | None = None  # a digest of the title on its card, when that last agreed with it
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +111,8 @@ class PlannedPage:
     listed: bool = True
     new: bool = False  # never tried
     nightly_offers: int = 0  # how many it has, if it is read every night
+    card: CardClaim | None = None  # what a category page said of it tonight
+    by_card: bool = False  # that card may stand in for it, while the site's cards are believed
 
 
 @dataclass(frozen=True, slots=True)

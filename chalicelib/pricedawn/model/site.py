@@ -5,6 +5,7 @@ from datetime import date, datetime
 from enum import StrEnum
 
 from pricedawn.language.problem import StoredProblem
+from pricedawn.model.cards import CardCount, CardTrust
 from pricedawn.model.coverage import Coverage, PriceCount
 from pricedawn.model.health import Alarm, HealthCount, Hold
 from pricedawn.model.page import PlannedPage
@@ -60,6 +61,7 @@ class Night:
     control_pages: tuple[PlannedPage, ...] = ()  # they tell a site that fails from pages that do
     validators_checked: bool = False  # a page that could have answered 304 was read in full
     version_note: StoredProblem | None = None  # which of its versions for countries we read
+    cards: CardCount = field(default_factory=CardCount)
 
     def begun_again(self, settings_digest: str) -> "Night":
         """Give the night for a second attempt on the same day. What was read stays read, and stays counted."""
@@ -77,6 +79,7 @@ class Night:
             planned=0,
             cursor=0,
             control_pages=(),
+            cards=replace(self.cards, failures_in_a_row=0),
         )
 
 
@@ -109,6 +112,7 @@ class SiteRecord:
     validators_lied_on: date | None = None  # a price changed, and its page's validators did not
     rereads_asked: int = 0  # raised above `rereads` when a person asks us to read it afresh
     rereads: int = 0  # how many rereads we have begun
+    card_trust: CardTrust = field(default_factory=CardTrust)
 
     @property
     def platform(self) -> Platform | None:

@@ -70,6 +70,9 @@ class SiteStatus:
     coverage: Coverage = field(default_factory=lambda: Coverage(state=CoverageState.UNREAD))
     is_price_list: bool = False
     version_note: StoredProblem | None = None  # which of its versions for countries we read
+    category_pages: int = 0  # asked for that night
+    confirmed_by_cards: int = 0  # pages that are counted as read, and cost no request
+    cards_problem: StoredProblem | None = None  # why its cards confirm no prices for now
 
     @property
     def hold_to_show(self) -> Hold | None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+from pricedawn.discover.cards import are_believed
 from pricedawn.fetch.pace import believable, gap, is_paused
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.coverage import coverage_of
@@ -95,6 +96,8 @@ def _status(context: Context, site: Site, *, pace: Pace, delay: float, crawl_pau
         next_visit=comes_back,
         is_price_list=bool(site.settings.price_list),
     )
+    if not are_believed(site.record.card_trust, today):
+        status = replace(status, cards_problem=site.record.card_trust.lost_because)
     if tonight:
         return _with_counts(status, tonight)
     rests_until = site.rests_until(today)
@@ -130,4 +133,6 @@ def _with_counts(status: SiteStatus, night: Night) -> SiteStatus:
         requests=night.requests,
         refusals=night.refusals,
         version_note=night.version_note,
+        category_pages=night.cards.requests,
+        confirmed_by_cards=night.cards.confirmed,
     )

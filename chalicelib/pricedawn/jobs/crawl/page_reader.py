@@ -6,19 +6,23 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from urllib.parse import urlsplit
 
+from pricedawn.discover.card_addresses import is_filtered_or_sorted
 from pricedawn.discover.due import after_failure, excused, moved, was_tried_on
 from pricedawn.extract.page import EXTRACTOR_VERSION, read_page
 from pricedawn.fetch.errors import BadStatus, FetchFailed, ParserFailed, SiteStopped, TooManyRedirects
 from pricedawn.fetch.limits import MAX_REDIRECTS
 from pricedawn.fetch.transport import Response, conditional_headers
 from pricedawn.jobs.crawl import no_price
+from pricedawn.jobs.crawl.card_check import check_card
 from pricedawn.jobs.crawl.countries import doubted_if_sent_abroad
 from pricedawn.jobs.crawl.fatal_pages import FatalPageWatch
+from pricedawn.jobs.crawl.known_categories import category_in, home_address, keep_category
 from pricedawn.jobs.crawl.marked_addresses import get_page
-from pricedawn.jobs.crawl.planning import page_filter
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest, origin_of
+from pricedawn.model.cards import CardClaim
+from pricedawn.model.category import CategoryPage
 from pricedawn.model.coverage import PriceCount
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Doubt, Listing, Offer, Withdrawal
@@ -51,6 +55,10 @@ class Attempt:
     is_gone: bool = False  # the shop says that there is no such page, or sends us to another
     size: int = 0  # of the last answer, in bytes
     pages_before: list[Page] = field(default_factory=list)
+    needs_body: bool = False  # "not modified" would not do
+    wants_category: bool = False  # it is asked for in search of cards and menus
+    has_cards: bool = False  # it is known as a category's page, so a lone card on it is no offer
+    category: CategoryPage | None = None  # what it showed, if that was wanted
 
     @property
     def asked(self) -> Page:
@@ -62,7 +70,7 @@ class PageReader:
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
         self._offers = visit.offers
-        self._filter = page_filter(visit)
+        self._filter = visit.platform_client.filter
         currency = visit.record.currency or visit.context.settings.shop.currency
         self._hints = visit.platform_client.page_hints(currency)
         self._country_headers = visit.platform_client.country_headers(visit.record.platform)
@@ -71,11 +79,51 @@ class PageReader:
 
     def read(self, planned: PlannedPage) -> Attempt:
         """Fetch the page and record its offers. One that was already tried today gives an empty attempt."""
+        if planned.card:
+            return self._read_and_check_card(planned, planned.card)
+        return self._read(planned, Attempt())
+
+    def read_category(self, planned: PlannedPage, *, has_cards: bool) -> Attempt:
+        """Fetch a page for its cards and menus. `has_cards` says that it is surely a category's page."""
+        return self._read(planned, Attempt(needs_body=True, wants_category=True, has_cards=has_cards))
+
+    def keep_as_category(self, url: str, response: Response) -> None:
+        """Keep the cards and menus of an answer that we already have."""
+        with self._fatal_pages.parsing(page_key(response.url)):
+            category = category_in(response, self._visit.platform_client, self._hints)
+        keep_category(self._visit, url, category)
+
+    def confirm_by_card(self, planned: PlannedPage) -> Attempt | None:
+        """Record a sighting of the page's offer on its card's word. Give None if the page must be read after all."""
+        page, tried_today = self._load_page(planned.url)
+        if not planned.card or tried_today or not self._may_rest_on(page):
+            return None
+        self._offers.change_announced = False
+        self._offers.confirm(page.offer_ids)
+        page = replace(page, lastmod=planned.lastmod, listed=planned.listed, card_title=planned.card.title_digest)
+        attempt = Attempt([_as_read(page)], pages_before=[page])
+        self._count_prices(attempt, page)
+        return attempt
+
+    def _read_and_check_card(self, planned: PlannedPage, card: CardClaim) -> Attempt:
+        page, _ = self._load_page(planned.url)
+        held = self._stored_offers(page.offer_ids)
+        attempt = self._read(planned, Attempt(needs_body=True))
+        if len(attempt.pages) != 1 or attempt.problem:
+            return attempt
+        attempt.pages[0] = replace(attempt.pages[0], card_title=card.title_digest)
+        found = self._stored_offers(attempt.pages[0].offer_ids)
+        if len(held) == len(found) == 1 and page.reader == self._reader_digest and not found[0].doubts:
+            check_card(self._visit, card, held=held[0], found=found[0])
+        return attempt
+
+    def _read(self, planned: PlannedPage, attempt: Attempt) -> Attempt:
+        """Fill in the attempt, which so far says only how the page is to be read."""
         page, tried_today = self._load_page(planned.url)
         if tried_today:
             return Attempt()
         self._offers.change_announced = moved(page, planned.lastmod, self._visit.record.lastmod_floor)
-        attempt = Attempt([replace(page, lastmod=planned.lastmod, listed=planned.listed)])
+        attempt.pages = [replace(page, lastmod=planned.lastmod, listed=planned.listed)]
         attempt.pages_before = list(attempt.pages)
         try:
             self._follow_redirects(attempt)
@@ -135,7 +183,7 @@ class PageReader:
         for _ in range(MAX_REDIRECTS + 1):
             page = pages[-1]
             asked.add(page.url)
-            headers = self._conditional_headers(page)
+            headers = {} if attempt.needs_body else self._conditional_headers(page)
             is_spot_check = bool(headers) and self._is_spot_check_due()
             if is_spot_check:
                 headers = {}
@@ -179,9 +227,13 @@ class PageReader:
             return {}
         if not page.read_in_full_on or not 0 <= (today - page.read_in_full_on).days < _READ_IN_FULL_EVERY_DAYS:
             return {}
-        if page.reader == self._reader_digest and self._offers.can_confirm(page.key, page.offer_ids):
+        if self._may_rest_on(page):
             return conditional_headers(page.validators)
         return {}
+
+    def _may_rest_on(self, page: Page) -> bool:
+        """Tell whether the page's stored offers are what we would read from it, if it has not changed."""
+        return page.reader == self._reader_digest and self._offers.can_confirm(page.key, page.offer_ids)
 
     def _is_spot_check_due(self) -> bool:
         """Tell whether tonight still needs its one full read, which shows whether the other pages' 304s are true."""
@@ -206,6 +258,9 @@ class PageReader:
             raise BadStatus(response.status)
         with self._fatal_pages.parsing(page.key):
             reading = self._parse(response)
+            if attempt.has_cards and reading.kind is PageKind.PRODUCT and not came_from:
+                reading = Reading(PageKind.CATEGORY)
+            self._read_cards(page, response, reading.kind, attempt)
         attempt.problem = no_price.why_no_price(reading.kind)
         if reading.kind is PageKind.NOT_FOUND:
             attempt.is_gone = True
@@ -235,6 +290,16 @@ class PageReader:
             reader=self._reader_digest,
             read_in_full_on=page.tried_on,
         )
+
+    def _read_cards(self, page: Page, response: Response, kind: PageKind, attempt: Attempt) -> None:
+        """Read the cards and menus that are wanted, and those of a category page that a sitemap led to."""
+        visit = self._visit
+        if attempt.wants_category:
+            is_home = attempt.asked.url == home_address(visit)
+            if is_home or kind not in (PageKind.PRODUCT, PageKind.NOT_FOUND):
+                attempt.category = category_in(response, visit.platform_client, self._hints)
+        elif kind is PageKind.CATEGORY and not is_filtered_or_sorted(page.url):
+            keep_category(visit, attempt.asked.url, category_in(response, visit.platform_client, self._hints))
 
     def _stored_offers(self, offer_ids: Sequence[str]) -> list[Offer]:
         return list(self._visit.batch.read_ahead(OFFERS, offer_ids).values())

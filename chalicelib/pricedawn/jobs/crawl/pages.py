@@ -6,6 +6,7 @@ from pricedawn.discover.due import after_failure, excused
 from pricedawn.discover.shapes import Shapes, section_of
 from pricedawn.fetch.errors import FetchFailed, SiteStopped
 from pricedawn.fetch.manners import DENIALS, MAX_DENIALS_IN_A_ROW
+from pricedawn.jobs.crawl.card_check import cards_may_confirm
 from pricedawn.jobs.crawl.coverage import was_blind
 from pricedawn.jobs.crawl.page_reader import OFF_SITE, Attempt, PageReader
 from pricedawn.jobs.crawl.plan_store import defer_shape, planned_pages
@@ -104,7 +105,22 @@ class PageRound:
         if section_of(planned.url) in self._sections_left_alone:
             self._count(Attempt(empty_because=LEFT_ALONE, prices=PriceCount(expected_offers=planned.nightly_offers)))
             return Attempt()
+        if planned.by_card and self._confirm_by_card(planned):
+            return Attempt()
         return self._read(planned)
+
+    def _confirm_by_card(self, planned: PlannedPage) -> bool:
+        """Let the page's card stand in for it, if that may be. It is no answer from the page, so it ends no streak."""
+        visit = self._visit
+        visit.checkpoint()
+        attempt = cards_may_confirm(visit) and self._reader.confirm_by_card(planned)
+        if not attempt:
+            return False
+        self._count(attempt)
+        self._store(attempt)
+        count = replace(visit.night.cards, confirmed=visit.night.cards.confirmed + 1)
+        visit.night = replace(visit.night, cards=count)
+        return True
 
     def _read(self, planned: PlannedPage) -> Attempt:
         """Read a page, count it, and raise if that shows the site to be failing."""
@@ -122,7 +138,8 @@ class PageRound:
             self._add_to_streak(attempt, section)
         else:
             self._accept(attempt, section)
-        if len(self._streak) >= MAX_FAILURES_IN_A_ROW:
+        failed_category_pages = self._visit.night.cards.failures_in_a_row  # they came just before the plan
+        if self._streak and failed_category_pages + len(self._streak) >= MAX_FAILURES_IN_A_ROW:
             raise self._site_failure()
         limit = BLIND_SAMPLE if was_blind(self._visit.record) else _MAX_PAGES_WITH_NO_PRICE
         if not self._has_prices and self._pages_with_no_price >= limit:
@@ -241,6 +258,8 @@ class PageRound:
                 self._leave_alone(section)
             return
         visit.record = replace(visit.record, last_read_at=visit.context.clock.now())
+        if visit.night.cards.failures_in_a_row:
+            visit.night = replace(visit.night, cards=replace(visit.night.cards, failures_in_a_row=0))
         del self._section_failures[section]
         if section in visit.record.closed_sections:
             still_closed = {name: day for name, day in visit.record.closed_sections.items() if name != section}

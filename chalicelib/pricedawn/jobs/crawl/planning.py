@@ -4,11 +4,14 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from pricedawn.discover import due
 from pricedawn.discover.choice import PageFilter
 from pricedawn.discover.sections import around_closed_sections, control_pages
 from pricedawn.fetch.errors import SiteStopped
+from pricedawn.jobs.crawl.card_plan import SiteCards
+from pricedawn.jobs.crawl.category_walk import CategoryWalk
 from pricedawn.jobs.crawl.countries import SiteVersions
 from pricedawn.jobs.crawl.first_pages import most_promising_first
 from pricedawn.jobs.crawl.nightly_pages import nightly_pages
@@ -23,12 +26,13 @@ from pricedawn.model.status import SHOWN_SITEMAP_FAILURES, SiteState
 from pricedawn.store.tables.pages import GIVEN_PAGES, PAGES
 
 MAX_PAGES_A_SITE = 500_000
+_WAIT_FOR_A_SITEMAP = timedelta(days=3)  # that has stopped listing pages, before the menus are searched instead
 WHOLE_SITE_IN_MEMORY = threading.Lock()  # held for work that has all of a site's pages or offers in memory
 
 
 @dataclass
 class _ListedPages:
-    """What tonight's sitemaps list."""
+    """What tonight's sitemaps list, and the pages that only cards lead to."""
 
     on_site: dict[str, SitemapEntry] = field(default_factory=dict)  # by page key
     elsewhere: Counter[str] = field(default_factory=Counter)  # how many pages are on other hosts, by origin
@@ -41,16 +45,21 @@ def page_filter(visit: Visit) -> PageFilter:
 
 
 def plan_night(visit: Visit) -> None:
-    """Read the sitemaps, store the plan of the pages that are due, and enter the phase that reads them."""
+    """Read the sitemaps and category pages, store the plan of the pages that are due, and enter their phase."""
     walk = SitemapWalk(visit)
     walk.run()
+    _read_category_pages(visit, walk)
     with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
         listed = _listed_pages(visit, walk)
-        frontier = _without_other_countries(_frontier(visit, listed), walk.versions)
+        known = {page.key: page for page in visit.context.store.query(PAGES, visit.site.key)}
+        cards = SiteCards(visit, listed.on_site, known.keys())
+        _add_pages_of_cards(visit, listed, cards, walk.versions)
+        frontier = _without_other_countries(_frontier(visit, listed, known), walk.versions)
         lastmod_floor = due.raised_floor(frontier, visit.context.clock.now())
         never_read = most_promising_first(visit, frontier, due.never_read(frontier))
-        wanted = due.plan(replace(frontier, lastmod_floor=lastmod_floor), never_read, visit.night.day)
+        frontier = replace(frontier, lastmod_floor=lastmod_floor)
+        wanted = cards.apply_to(due.plan(frontier, never_read, visit.night.day), frontier)
         closed = visit.record.closed_sections
         wanted = around_closed_sections(wanted, frontier, closed, visit.night.day)
         allowed = [page for page in wanted if visit.client.allows(page.url)]
@@ -81,6 +90,33 @@ def plan_night(visit: Visit) -> None:
         visit.night = replace(visit.night, stop=trouble.state, detail=trouble.problem)
 
 
+def _read_category_pages(visit: Visit, walk: SitemapWalk) -> None:
+    with WHOLE_SITE_IN_MEMORY:
+        visit.checkpoint()
+        if walk.versions.none_for_us:
+            return
+        site_pages = page_filter(visit)
+        has_sitemap = any(site_pages.wants(entry.url) for entry in walk.pages())
+    had_sitemap_lately = visit.record.listed_on and visit.night.day - visit.record.listed_on < _WAIT_FOR_A_SITEMAP
+    CategoryWalk(visit, has_sitemap=has_sitemap or bool(had_sitemap_lately)).run()
+    visit.save()  # the plan reads the store
+
+
+def _add_pages_of_cards(visit: Visit, listed: _ListedPages, cards: SiteCards, versions: SiteVersions) -> None:
+    """List the pages that only cards lead to, and note whether the site depends on them."""
+    if versions.none_for_us:
+        return
+    site_pages = page_filter(visit)
+    for key, entry in cards.unlisted.items():
+        is_ours = site_pages.wants(entry.url) and not versions.leaves_out(entry, None)
+        if is_ours and len(listed.on_site) < MAX_PAGES_A_SITE:
+            listed.on_site[key] = entry
+    trust = replace(visit.record.card_trust, finds_products=cards.are_mostly_unlisted)
+    visit.record = replace(visit.record, card_trust=trust)
+    if trust.finds_products and not visit.record.listed_on:  # a sitemap that it never had is not missed
+        visit.night = replace(visit.night, failed_sitemaps=())
+
+
 def _listed_pages(visit: Visit, walk: SitemapWalk) -> _ListedPages:
     site_pages = page_filter(visit)
     listed = _ListedPages()
@@ -96,9 +132,9 @@ def _listed_pages(visit: Visit, walk: SitemapWalk) -> _ListedPages:
     return listed
 
 
-def _frontier(visit: Visit, listed: _ListedPages) -> due.Frontier:
+def _frontier(visit: Visit, listed: _ListedPages, known: dict[str, Page]) -> due.Frontier:
     """Gather all that decides which pages are due."""
-    known = _update_known_pages(visit, listed)
+    _update_known_pages(visit, listed, known)
     given = _given_pages(visit)
     site_pages = page_filter(visit)
     still_wanted = {
@@ -128,15 +164,12 @@ def _without_other_countries(frontier: due.Frontier, versions: SiteVersions) -> 
     )
 
 
-def _update_known_pages(visit: Visit, listed: _ListedPages) -> dict[str, Page]:
-    """Store which of the known pages have entered or left the sitemaps, and give all of them by key."""
-    store = visit.context.store
-    pages = {page.key: page for page in store.query(PAGES, visit.site.key)}
+def _update_known_pages(visit: Visit, listed: _ListedPages, pages: dict[str, Page]) -> None:
+    """Mark which of the known pages have entered or left the sitemaps, in `pages` and in the store."""
     changed = due.relisted(pages.values(), listed.on_site.keys(), listed.complete, visit.record.listed_on)
     visit.check_lease()
-    store.put(PAGES, changed)
+    visit.context.store.put(PAGES, changed)
     pages.update({page.key: page for page in changed})
-    return pages
 
 
 def _given_pages(visit: Visit) -> dict[str, str]:

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from pricedawn.fetch.errors import FetchFailed, SiteStopped
 from pricedawn.fetch.transport import Response
+from pricedawn.jobs.crawl.known_categories import home_address
 from pricedawn.jobs.crawl.page_reader import PageReader
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.address import digest, origin_of
@@ -77,5 +78,7 @@ def _settings_digest(visit: Visit) -> str:
 def _count_as_read(visit: Visit, answers: list[Response], *, has_list: bool) -> None:
     """Store the home page as read tonight. A sitemap may list it too, and no page is read twice in a day."""
     with_offers = not has_list and visit.platform_client.filter.wants(answers[-1].url)
+    reader = PageReader(visit)
     with suppress(FetchFailed):
-        visit.batch.put(PAGES, PageReader(visit).take(answers, with_offers))
+        visit.batch.put(PAGES, reader.take(answers, with_offers))
+        reader.keep_as_category(home_address(visit), answers[-1])

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import asdict
 from datetime import timedelta
 
+from pricedawn.discover import cards
 from pricedawn.fetch.manners import Tally
 from pricedawn.fetch.pace import after_clean_night
 from pricedawn.fetch.transport import Transport
@@ -20,6 +21,7 @@ from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.health import hold_on
 from pricedawn.jobs.offers.writer import OfferWriter
 from pricedawn.jobs.sites import Site, change_site, host_delays
+from pricedawn.model.cards import CardTrust
 from pricedawn.model.frozen import replace
 from pricedawn.model.platform import ListTrust
 from pricedawn.model.site import Night, SiteRecord
@@ -127,6 +129,7 @@ class Visit:
             look_on=None,
             list_closed_until=None,
             list_trust=ListTrust(),
+            card_trust=CardTrust(finds_products=self.record.card_trust.finds_products),
         )
 
     def _carry_over(self, last_night: Night) -> None:
@@ -137,6 +140,7 @@ class Visit:
             earlier_hold=hold_on(self.record, self.night.day),
             earlier_coverage=last_coverage(self.record),
             earlier_refused_nights=refused_nights(self.record),
+            card_trust=cards.after_night(self.record.card_trust, last_night.cards, last_night.day),
         )
         was_clean = last_night.requests and not last_night.refusals and not last_night.stop
         if was_clean:

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from pricedawn.model.cards import KnownCategory
 from pricedawn.model.host import RobotsFile
 from pricedawn.model.page import GivenPage, Page, PlanChunk, SitemapChunk, SitemapFile, page_key
 from pricedawn.model.platform import ProductOnTrial, QueuedStep
@@ -20,6 +21,7 @@ def plan_place(start: int) -> str:
 
 PAGES = Table("page", Page, lambda page: (page.site, page.key))
 GIVEN_PAGES = Table("given_page", GivenPage, lambda page: (page.site, page_key(page.url)))
+CATEGORIES = Table("category", KnownCategory, lambda page: (page.site, page.key), expires=lambda page: page.expires)
 ROBOTS = Table("robots", RobotsFile, lambda file: (file.origin, "robots.txt"))
 SITEMAPS = Table("sitemap", SitemapFile, lambda file: (file.site, page_key(file.url)))
 SITEMAP_CHUNKS = Table("sitemap_chunk", SitemapChunk, lambda chunk: (chunk.site, chunk.name))

@@ -1,0 +1,110 @@
+"""When a card may stand in for its product's page, and when a site's cards lose that right. Pure rules."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+from pricedawn.language.problem import Problem
+from pricedawn.model.address import digest
+from pricedawn.model.cards import CardClaim, CardCount, CardTrust
+from pricedawn.model.category import Card
+from pricedawn.model.offer import Availability, Offer
+from pricedawn.model.other_prices import PriceKind
+from pricedawn.model.page import Page, PageState
+
+CHECKS_A_NIGHT = 3  # cards that their pages must bear out, before any other is believed
+FULL_READ_DAYS = range(23, 31)  # within a month, spread so that one first night does not come back as one heavy night
+PROMOTION_READ_DAYS = 7  # a card says nothing of a promotion's terms
+DAYS_WITHOUT_CARDS = 30
+MAX_WASTED_NIGHTS = 7
+_A_FEW_CARDS = 2
+_SHARE_THAT_MAY_DIFFER = 0.05  # we misread a few cards, and those confirm nothing
+_ROUNDING_SHARE = Decimal("0.01")
+
+
+def claim_of(card: Card) -> CardClaim | None:
+    """Give what the card says, unless it shows a range or no price."""
+    if not card.price or card.is_range:
+        return None
+    title_digest = digest(card.title) if card.title else None
+    return CardClaim(
+        price=card.price, currency=card.currency, availability=card.availability, title_digest=title_digest
+    )
+
+
+def confirmable_offer(page: Page, offers: Sequence[Offer], counted: Collection[PriceKind]) -> Offer | None:
+    """Give the page's offer, if a card could say all that a verdict needs of it.
+
+    One card can't speak for several variants, settle a doubt, or show the kinds of other price that are `counted`.
+    """
+    if page.state is not PageState.READ or len(page.offer_ids) != 1 or len(offers) != 1:
+        return None
+    offer = offers[0]
+    if offer.page != page.key or offer.withdrawn or offer.doubts or not offer.price:
+        return None
+    if has_counted_price(offer, counted):
+        return None
+    return offer
+
+
+def has_counted_price(offer: Offer, counted: Collection[PriceKind]) -> bool:
+    return any(other.kind in counted for other in offer.other_prices)
+
+
+def may_stand_in(claim: CardClaim, page: Page, offer: Offer, day: date) -> bool:
+    """Tell whether the card spares the page tonight: it shows what we hold, and the page was read lately."""
+    if page.card_title and page.card_title != claim.title_digest:  # it may be another product at the same price
+        return False
+    days_between_reads = FULL_READ_DAYS[int(page.key, 16) % len(FULL_READ_DAYS)]
+    if offer.other_prices or offer.promotion_notes:
+        days_between_reads = PROMOTION_READ_DAYS
+    if not page.read_in_full_on or not 0 <= (day - page.read_in_full_on).days < days_between_reads:
+        return False
+    return shows(claim, offer)
+
+
+def shows(claim: CardClaim, offer: Offer) -> bool:
+    """Tell whether the card shows exactly this offer's price, and its stock."""
+    return claim.price == offer.price and _has_same_currency_and_stock(claim, offer)
+
+
+def contradicts(claim: CardClaim, offer: Offer) -> bool:
+    """Tell whether the card says something else than the offer's page. One that only leaves out the cents does not."""
+    if not offer.price:
+        return claim.availability is not offer.availability
+    difference = abs(claim.price - offer.price)
+    is_rounded = claim.price % 1 == 0 and difference < min(Decimal(1), offer.price * _ROUNDING_SHARE)
+    has_same_price = not difference or is_rounded
+    return not (has_same_price and _has_same_currency_and_stock(claim, offer))
+
+
+def _has_same_currency_and_stock(claim: CardClaim, offer: Offer) -> bool:
+    """A card that is silent on stock stands for a product that can be bought."""
+    if claim.currency and offer.currency and claim.currency != offer.currency:
+        return False
+    return (claim.availability is Availability.OUT_OF_STOCK) == (offer.availability is Availability.OUT_OF_STOCK)
+
+
+def too_many_differ(count: CardCount) -> bool:
+    return count.differing > max(_A_FEW_CARDS, count.shown * _SHARE_THAT_MAY_DIFFER)
+
+
+def are_believed(trust: CardTrust, day: date) -> bool:
+    """Tell whether the site's cards may confirm prices. A loss that is dated in the future came from a wrong clock."""
+    return not trust.lost_on or not 0 <= (day - trust.lost_on).days < DAYS_WITHOUT_CARDS
+
+
+def lost(trust: CardTrust, day: date, because: Problem) -> CardTrust:
+    return replace(trust, lost_on=day, lost_because=because, wasted_nights=0)
+
+
+def after_night(trust: CardTrust, count: CardCount, day: date) -> CardTrust:
+    """Give up cards that cost more than they save, night after night. Those that find the products earn their cost."""
+    if not count.requests or trust.finds_products:
+        return trust
+    if count.confirmed >= count.requests:
+        return replace(trust, wasted_nights=0)
+    if trust.wasted_nights + 1 >= MAX_WASTED_NIGHTS:
+        return lost(trust, day, Problem.of("cards.cost_more"))
+    return replace(trust, wasted_nights=trust.wasted_nights + 1)

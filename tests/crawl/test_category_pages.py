@@ -1,0 +1,176 @@
+"""Which category pages are asked for, judged from the shop's log."""
+
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+
+from pricedawn.discover import categories
+from pricedawn.jobs.crawl.dispatch import Round, Shard
+from pricedawn.jobs.crawl.shard import crawl_shard
+from pricedawn.jobs.crawl.worker import Worker
+from pricedawn.model.address import host_of
+from pricedawn.model.coverage import CoverageState
+from pricedawn.model.host import Lease
+from pricedawn.model.status import SiteState
+from tests.support.aisles import Aisles, Good
+from tests.support.server import Reply
+
+
+def after_first_night(market, aisles, compared=None):
+    aisles.publish()
+    market.crawl()
+    aisles.compare(market, compared)
+
+
+def menu(*paths):
+    return Reply("<html><title>Lila</title><nav>" + "".join(f'<a href="{path}">Ver</a>' for path in paths) + "</nav>")
+
+
+def test_only_the_cheapest_cover_is_read_once_it_is_known(market, shop):
+    aisles = Aisles(shop, count=40)
+    aisles.aisles = {"/c/a": list(range(0, 40, 4)), "/c/b": list(range(40)), "/c/c": [1, 2, 3]}
+    after_first_night(market, aisles, compared=range(20))
+    market.next_night()
+    assert len(shop.paths("/c/")) == 6
+    market.next_night()
+    assert sorted(shop.paths("/c/")) == ["/c/b", "/c/b?page=2"]
+
+
+def test_the_cover_follows_cards_that_slide_to_the_next_page(market, shop):
+    aisles = Aisles(shop, count=30)
+    after_first_night(market, aisles, compared=range(10))
+    market.next_night()
+    aisles.aisles["/cocina"] = [*range(25, 30), *range(25)]
+    aisles.publish()
+    market.next_night()
+    assert market.status().confirmed_by_cards == 7
+
+
+def test_a_few_compared_products_are_read_from_their_pages(market, shop):
+    after_first_night(market, Aisles(shop), compared=range(5))
+    market.next_night()
+    assert shop.paths("/cocina") == []
+
+
+def test_category_pages_that_save_nothing_are_given_up(market, shop):
+    aisles = Aisles(shop, count=10)
+    after_first_night(market, aisles)
+    for night in range(8):
+        for number in aisles.goods:
+            aisles.change(number, price=11_000 + 10 * night)
+        market.next_night()
+    assert shop.paths("/cocina") == []
+    assert "cost more" in str(market.status().cards_problem)
+
+
+def test_a_category_that_only_the_sitemap_names_is_found(market, shop):
+    aisles = Aisles(shop)
+    shop.replies["/"] = menu()
+    shop.replies["/map.xml"] = shop.urlset(["/cocina", *(f"/p/good{n}" for n in aisles.goods)])
+    market.crawl()
+    aisles.compare(market)
+    market.next_night()
+    assert market.status().confirmed_by_cards == 27
+
+
+def test_a_shop_with_no_sitemap_is_read_from_its_menus(market, shop):
+    aisles = Aisles(shop, count=31, has_sitemap=False)
+    shop.replies |= {"/": menu("/hogar"), "/hogar": menu("/cocina")}
+    market.crawl()
+    assert [offer.price for offer in market.offers()][:30] == [good.price for good in aisles.goods.values()][:30]
+    assert "Pasillo" not in {offer.title for offer in market.offers()}  # the last page has a lone card
+    assert (market.status().state, market.status().coverage.state) == (SiteState.DONE, CoverageState.READ)
+    assert max(Counter(shop.paths()).values()) == 1
+
+
+def test_a_sitemap_of_categories_alone_leads_to_the_products(market, shop):
+    Aisles(shop)
+    shop.replies["/map.xml"] = shop.urlset(["/cocina"])
+    market.crawl()
+    market.next_night()
+    market.next_night()
+    assert len(market.offers()) == 30
+
+
+@pytest.mark.parametrize("has_sitemap", [True, False])
+def test_a_new_card_is_a_new_page(market, shop, has_sitemap):
+    aisles = Aisles(shop, count=25, has_sitemap=has_sitemap)
+    after_first_night(market, aisles)
+    market.next_night()
+    sitemap = shop.replies.get("/map.xml")
+    aisles.goods[99] = Good(99, 4_990, "Tostador")
+    aisles.aisles["/cocina"].append(99)
+    aisles.publish()
+    shop.replies["/map.xml"] = sitemap
+    market.next_night()
+    assert market.offers()[-1].price == 4_990
+
+
+def test_a_card_under_its_categorys_address_is_the_listed_page(market, shop):
+    aisles = Aisles(shop)
+    aisles.card_folder = "/cocina/p"
+    after_first_night(market, aisles)
+    market.next_night()
+    assert (shop.paths("/cocina/p"), market.status().confirmed_by_cards) == ([], 27)
+
+
+def test_paging_ends_where_it_repeats_itself(market, shop):
+    aisles = Aisles(shop, count=10, has_sitemap=False)
+    shop.replies["/cocina"] = aisles.category(range(10), "/cocina?page=2")
+    for page in range(2, 50):
+        shop.replies[f"/cocina?page={page}"] = aisles.category(range(10), f"/cocina?page={page + 1}")
+    market.crawl()
+    assert shop.paths("/cocina") == ["/cocina", "/cocina?page=2"]
+
+
+def test_endless_paging_ends_at_the_limit(market, shop, monkeypatch):
+    monkeypatch.setattr(categories, "MAX_PAGES_A_CATEGORY", 2)
+    Aisles(shop, count=50, has_sitemap=False)
+    market.crawl()
+    assert len(shop.paths("/cocina")) == 2
+
+
+def test_no_filter_forbidden_page_or_other_country_is_followed(market, shop):
+    aisles = Aisles(shop, has_sitemap=False)
+    aisles.rules = "Disallow: /*page=3"
+    aisles.publish()
+    shop.replies["/"] = menu("/cocina", "/cocina?sort=price", "/cocina?color=rojo", "/es-ar/cocina", "/outlet")
+    market.configure(f'lila = {{ url = "{shop.url}", exclude = "/outlet", country = "CL" }}')
+    market.crawl()
+    others = [path for path in shop.paths() if not path.startswith("/p/")]
+    assert others == ["/robots.txt", "/", "/sitemap.xml", "/cocina", "/cocina?page=2"]
+
+
+def test_failing_category_pages_count_towards_the_ten_in_a_row(market, shop):
+    aisles = Aisles(shop, count=50)
+    after_first_night(market, aisles)
+    market.next_night()
+    shop.replies |= {path: Reply("", 500) for path in shop.replies if path.startswith(("/p/", "/cocina"))}
+    market.next_night()
+    assert [visit.status for visit in shop.visits].count(500) == 10
+
+
+def test_a_guarded_category_page_ends_one_night_and_not_the_next(market, shop):
+    aisles = Aisles(shop)
+    after_first_night(market, aisles)
+    shop.replies["/cocina"] = Reply("", 403, {"cf-mitigated": "challenge"})
+    market.next_night()
+    assert shop.paths()[-1] == "/cocina"
+    market.next_night()
+    assert (shop.paths("/cocina"), len(aisles.goods_asked_for())) == ([], 30)
+
+
+def test_workers_that_each_have_a_few_seconds_ask_for_nothing_twice(market, shop):
+    aisles = Aisles(shop, count=60)
+    market.configure(crawl="delay = 2")
+    after_first_night(market, aisles)
+    market.clock.advance(days=1)
+    shop.visits.clear()
+    for _ in range(20):
+        now = market.clock.now()
+        lease = Lease("worker", now + timedelta(hours=1))
+        worker = Worker(lease=lease, deadline=now + timedelta(seconds=7), poll_seconds=1)
+        crawl_shard(market.context, Shard(Round(market.context.today, now), (host_of(shop.url),)), worker)
+    assert max(Counter(shop.paths()).values()) == 1
+    assert (market.status().state, market.status().confirmed_by_cards) == (SiteState.DONE, 57)
