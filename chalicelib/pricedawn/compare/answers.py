@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 from pricedawn.compare.quotes import Rival, make_quote
 from pricedawn.compare.verdict import judge
@@ -28,15 +29,16 @@ def effect_of_answer(
     product: Product, pair: Quote, *, quotes: Sequence[Quote], rival: Rival, today: date
 ) -> AnswerEffect:
     """Judge the product with the pair confirmed, and with it rejected. `quotes` are all that the product has now."""
-    currency = rival.market.currency
+    market = rival.market
+    judged = partial(judge, product, currency=market.currency, today=today, our_shipping=market.our_shipping)
     others = [quote for quote in quotes if not _is_of_same_offer(quote, pair)]
     confirmed_match = replace(pair.match, kind=MatchKind.IDENTICAL, method=MatchMethod.PERSON, review=False)
     confirmed = make_quote(product, confirmed_match, pair.offer, rival=rival)
     confirmed = replace(confirmed, spells=pair.spells)
     return AnswerEffect(
-        now=judge(product, quotes, currency, today).verdict,
-        after_yes=judge(product, [*others, confirmed], currency, today).verdict,
-        after_no=judge(product, others, currency, today).verdict,
+        now=judged(quotes).verdict,
+        after_yes=judged([*others, confirmed]).verdict,
+        after_no=judged(others).verdict,
     )
 
 

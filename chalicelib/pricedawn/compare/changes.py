@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pricedawn.compare.silence import REMEMBERED_FOR
 from pricedawn.model.comparison import OFF_SALE, SILENT, Comparison, Quote, Standing, Verdict
 from pricedawn.model.morning import Change, ChangeKind, OwnPrices
+from pricedawn.model.other_prices import OtherPrice
 from pricedawn.model.trail import TRAIL_LENGTH
 
 LEAST_CUT = Decimal("0.01")  # of a rival's price, for a report to list it
@@ -21,8 +22,10 @@ class ReportedPrice(NamedTuple):
     """The last that a report knew of an offer."""
 
     day: date
-    price: Decimal | None  # in our money; None while it was off sale
+    price: Decimal | None  # the figure that was compared; None while it was off sale
     asked: Decimal | None  # in the offer's own currency
+    promotions: tuple[OtherPrice, ...] | None = None  # None where they are not known
+    shelf_price: Decimal | None = None  # in our money, where it is not `price`
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,11 @@ class Snapshot:
     offers: dict[str, dict[str, ReportedPrice]] = field(default_factory=dict)  # by SKU, then by `_offer_key`
     own_prices: OwnPrices = field(default_factory=dict)
     read_sites: frozenset[str] = frozenset()  # keys of those read in full, whose new offers are new to the market
+    terms: str = ""  # which other prices counted, and which shipping was added
 
 
 def take_snapshot(
-    comparisons: Sequence[Comparison], before: Snapshot | None, today: date, read_sites: frozenset[str]
+    comparisons: Sequence[Comparison], before: Snapshot | None, today: date, read_sites: frozenset[str], *, terms: str = ""
 ) -> Snapshot:
     """Note today's prices, ours and theirs, for the next report to compare with."""
     before = before or Snapshot(today)
@@ -50,11 +54,14 @@ def take_snapshot(
         steps = _with_todays_price(before.own_prices.get(sku, ()), comparison.product.price, today)
         if steps:
             own_prices[sku] = steps
-    return Snapshot(day=today, offers=offers, own_prices=own_prices, read_sites=read_sites)
+    return Snapshot(day=today, offers=offers, own_prices=own_prices, read_sites=read_sites, terms=terms)
 
 
-def find_changes(comparisons: Sequence[Comparison], before: Snapshot | None) -> dict[ChangeKind, list[Change]]:
-    """List new losses, new wins, rivals' cuts and rivals that ran out."""
+def find_changes(comparisons: Sequence[Comparison], before: Snapshot | None, *, terms: str = "") -> dict[ChangeKind, list[Change]]:
+    """List new losses and wins, rivals' cuts and promotions, and rivals that ran out.
+
+    Verdicts are compared only if both reports had the same `terms`.
+    """
     changes: dict[ChangeKind, list[Change]] = {kind: [] for kind in ChangeKind}
     if before is None:
         return changes
@@ -63,9 +70,10 @@ def find_changes(comparisons: Sequence[Comparison], before: Snapshot | None) -> 
         if not before.own_prices.get(sku):
             continue
         new_verdict = _change_of_verdict(comparison, before)
-        if new_verdict:
+        if new_verdict and before.terms == terms:
             changes[new_verdict.kind].append(new_verdict)
-        for move in _moves_of_rivals(comparison, before.offers.get(sku, {})):
+        reported = before.offers.get(sku, {})
+        for move in (*_moves_of_rivals(comparison, reported), *_changed_promotions(comparison, reported)):
             changes[move.kind].append(move)
     return changes
 
@@ -78,7 +86,8 @@ def _prices_to_remember(
     for quote in comparison.quotes:
         key = _offer_key(quote)
         if quote.standing is Standing.COUNTS:
-            prices[key] = ReportedPrice(today, quote.price, quote.offer.price)
+            shelf_price = quote.shelf_price if quote.shelf_price != quote.price else None
+            prices[key] = ReportedPrice(today, quote.price, quote.offer.price, _promotions_of(quote), shelf_price)
         elif quote.standing in OFF_SALE:
             prices[key] = ReportedPrice(today, None, None)
         elif quote.standing in SILENT and key in before and today - before[key].day <= REMEMBERED_FOR:
@@ -101,14 +110,14 @@ def _with_todays_price(steps: _PriceSteps, price: Decimal | None, today: date) -
 
 def _change_of_verdict(comparison: Comparison, before: Snapshot) -> Change | None:
     """Return a new win or a new loss. Then and now are compared on the offers that both reports know."""
-    ours = comparison.product.price
+    ours = comparison.our_figure
     if comparison.verdict not in (Verdict.WIN, Verdict.LOSE) or not (comparison.best and ours):
         return None
     reported = before.offers.get(comparison.product.sku, {})
     _, ours_then = before.own_prices[comparison.product.sku][-1]
-    our_old_price = ours_then if ours_then != ours else None
+    our_old_price = ours_then if ours_then != comparison.product.price else None
     lowest_then, cheapest_then = _cheapest_then(comparison, reported)
-    if lowest_then and Verdict.of(ours_then, lowest_then) is comparison.verdict:
+    if lowest_then and Verdict.of(comparison.delivered(ours_then), lowest_then) is comparison.verdict:
         return None
 
     if comparison.verdict is Verdict.LOSE:
@@ -157,24 +166,53 @@ def _moves_of_rivals(comparison: Comparison, reported: Mapping[str, ReportedPric
         old_price = _price_before_move(quote, reported)
         if not old_price:
             continue
+        price = quote.shelf_price
         if quote.standing is Standing.OUT_OF_STOCK:
             yield Change(ChangeKind.RIVAL_OUT, comparison, quote, old_price)
-        elif quote.standing is Standing.COUNTS and quote.price and quote.price <= old_price * (1 - LEAST_CUT):
+        elif quote.standing is Standing.COUNTS and price and price <= old_price * (1 - LEAST_CUT):
             yield Change(ChangeKind.RIVAL_CUT, comparison, quote, old_price)
 
 
+def _changed_promotions(comparison: Comparison, reported: Mapping[str, ReportedPrice]) -> Iterator[Change]:
+    """Yield the promotions that started or ended on offers that were on sale then, and are now."""
+    for quote in comparison.quotes:
+        then = reported.get(_offer_key(quote))
+        asked = quote.offer.price
+        if quote.standing is not Standing.COUNTS or not (asked and then and then.asked) or then.promotions is None:
+            continue
+        promotions = _promotions_of(quote)
+        for promotion in promotions:
+            # One that only follows the shelf price, or stays while that rises, is the same promotion.
+            in_proportion = asked / then.asked
+            like_it = [min(old.price, old.price * in_proportion) for old in then.promotions if _alike(old, promotion)]
+            if not like_it or promotion.price <= min(like_it) * (1 - LEAST_CUT):
+                yield Change(ChangeKind.PROMOTION_STARTED, comparison, quote, promotion=promotion)
+        for old in then.promotions:
+            if not any(_alike(old, promotion) for promotion in promotions):
+                yield Change(ChangeKind.PROMOTION_ENDED, comparison, quote, promotion=old)
+
+
+def _promotions_of(quote: Quote) -> tuple[OtherPrice, ...]:
+    return tuple(deal.condition for deal in quote.deals if deal.condition)
+
+
+def _alike(first: OtherPrice, second: OtherPrice) -> bool:
+    """Tell whether two promotions ask the same of a shopper. Shops reword them, so labels are not compared."""
+    return first.kind is second.kind and first.min_quantity == second.min_quantity
+
+
 def _price_before_move(quote: Quote, reported: Mapping[str, ReportedPrice]) -> Decimal | None:
-    """Return the offer's earlier price at today's exchange rate, if the shop itself has changed something."""
+    """Return the offer's earlier shelf price at today's exchange rate, if the shop itself has changed something."""
     then = reported.get(_offer_key(quote))
     if not then or not then.price or not then.asked:
         return None
     if quote.standing in OFF_SALE:
-        return then.price
-    if quote.standing is not Standing.COUNTS or not (quote.price and quote.offer.price):
+        return then.shelf_price or then.price
+    if quote.standing is not Standing.COUNTS or not (quote.shelf_price and quote.offer.price):
         return None
     if then.asked == quote.offer.price:
         return None
-    return then.asked * quote.price / quote.offer.price
+    return then.asked * quote.shelf_price / quote.offer.price
 
 
 def _offer_key(quote: Quote) -> str:

@@ -63,11 +63,17 @@ def price_indices(
         product = comparison.product
         if not product.price or not comparison.best:
             continue
-        ours = _daily_log_prices(own_prices.get(product.sku, ()), product.price, today)
+        our_steps = own_prices.get(product.sku, ())
+        on_the_shelf = _daily_log_prices(our_steps, product.price, today)
+        as_compared = on_the_shelf
+        if comparison.our_shipping:
+            delivered_steps = [(day, comparison.delivered(price)) for day, price in our_steps]
+            as_compared = _daily_log_prices(delivered_steps, comparison.delivered(product.price), today)
         against_each_rival = []
         most_days_known = 1
         for quote, price in _best_of_each_site(comparison):
             steps = [(spell.first, spell.price) for spell in quote.spells]
+            ours = on_the_shelf if quote.shipping_unknown else as_compared
             log_ratios = ours - _daily_log_prices(steps, price, today)
             days_known = _days_known(quote, today)
             groups[Grouping.RIVAL][quote.site_name].add(quote.site_name, log_ratios, days_known)

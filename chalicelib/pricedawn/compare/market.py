@@ -9,6 +9,7 @@ from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.margin import without_vat
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Offer
+from pricedawn.model.other_prices import PriceKind, Shipping
 
 FRESH_FOR = timedelta(hours=48)
 
@@ -23,6 +24,8 @@ class Market:
     vat: Decimal = Decimal(0)
     rates: Mapping[str, Decimal] = field(default_factory=dict)  # our currency for one of theirs
     ignored_sellers: frozenset[str] = frozenset()  # as `name_key` writes them
+    counted_kinds: frozenset[PriceKind] = frozenset()  # the other prices that decide verdicts
+    our_shipping: Shipping | None = None  # None unless shipping is compared
 
     def rate_of(self, currency: str) -> Decimal | None:
         """Return what one unit of a currency is worth in ours, or None if that is unknown."""

@@ -6,12 +6,13 @@ from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 
+from pricedawn.compare.deals import PriceTerms, shipping_in_our_money
 from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
 from pricedawn.compare.still_holds import doubt_is_cleared
 from pricedawn.model.comparison import SILENT, Quote, Spell, Standing
-from pricedawn.model.margin import with_vat
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Availability, Doubt, Offer, Withdrawal
+from pricedawn.model.other_prices import Shipping
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.product import Product
 from pricedawn.model.trail import PriceRun
@@ -26,6 +27,7 @@ class Rival:
     market: Market
     currency: str  # its usual one
     prices_include_vat: bool = True
+    shipping: Shipping | None = None  # from the settings, in its usual currency
     set_aside: bool = False  # by a person, so that its silence holds nothing back
     nights_off: timedelta = timedelta()  # that its schedule leaves out, for which its prices stay fresh
     last_rates: Mapping[str, Decimal] = field(default_factory=dict)  # the exchange rates of earlier mornings
@@ -42,7 +44,10 @@ class Rival:
 def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, runs: Iterable[PriceRun] = ()) -> Quote:
     """Judge one offer as a price for our product. `runs` are the offer's recent prices."""
     currency = offer.currency or rival.currency
-    price = _shelf_price(offer.price, currency, rival=rival, market=rival.market)
+    terms = _terms(product, match, offer, currency=currency, rival=rival, market=rival.market)
+    deals = terms.deals(offer.price, offer.other_prices)
+    deal = terms.deciding(deals)
+    price = deals[0].price if deals else None
     found = [*offer.doubts, *_doubts_about(price, currency, product=product, rival=rival)]
     doubts = tuple(dict.fromkeys(found))
     cleared = bool(doubts) and doubt_is_cleared(rival.cleared.get(offer.external_id), offer.price, offer.currency)
@@ -58,12 +63,15 @@ def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, ru
         offer=offer,
         match=match,
         standing=standing,
-        price=price,
+        price=deal.total if deal else None,
         currency=currency,
         doubts=doubts,
         cleared=cleared,
         nights_off=rival.nights_off,
-        spells=tuple(_trusted_spells(product, offer, runs, rival=rival)),
+        spells=tuple(_trusted_spells(product, match, offer, runs, rival=rival)),
+        deal=deal,
+        deals=deals,
+        shipping_unknown=rival.market.our_shipping is not None and terms.shipping is None,
     )
 
 
@@ -80,7 +88,7 @@ def as_lapsed(quote: Quote, last_held: date) -> Quote | None:
 
 def _why_not_a_rival_offer(product: Product, match: Match, offer: Offer, *, rival: Rival) -> Standing | None:
     """Give the reason to leave the offer out whatever its price, if there is one."""
-    if match.kind is not MatchKind.IDENTICAL:
+    if match.kind is MatchKind.SIMILAR:
         return Standing.SIMILAR
     if product.sku in rival.ignored_skus or name_key(product.brand) in rival.ignored_brands:
         return Standing.IGNORED_RIVAL
@@ -119,24 +127,50 @@ def _doubts_about(price: Decimal | None, currency: str, *, product: Product, riv
         yield Doubt.FAR_FROM_OURS
 
 
-def _shelf_price(amount: Decimal | None, currency: str, *, rival: Rival, market: Market) -> Decimal | None:
-    """Return what a shopper pays, in our currency and with VAT."""
-    price = market.convert(amount, currency)
-    if price is None:
+def _terms(product: Product, match: Match, offer: Offer, *, currency: str, rival: Rival, market: Market) -> PriceTerms:
+    """Say how this offer's amounts, stated in `currency`, turn into figures that we compare."""
+    size_ratio = Decimal(1)
+    if match.kind is MatchKind.EQUIVALENT:
+        size_ratio = Decimal(str(match.size_ratio))
+    return PriceTerms(
+        market=market,
+        currency=currency,
+        vat_to_add=Decimal(0) if rival.prices_include_vat else product.vat_or(market.vat),
+        size_ratio=size_ratio,
+        shipping=_shipping_of(offer, rival=rival, market=market),
+    )
+
+
+def _shipping_of(offer: Offer, *, rival: Rival, market: Market) -> Shipping | None:
+    """Give the shipping that is compared, in our money: that of the site's settings, or else the offer's own."""
+    if market.our_shipping is None:
         return None
-    if not rival.prices_include_vat:
-        price = with_vat(price, market.vat)
-    return market.rounded(price)
+    if rival.shipping:
+        return shipping_in_our_money(rival.shipping, rival.currency, vat_to_add=Decimal(0), market=market)
+    if offer.shipping:
+        vat = Decimal(0) if rival.prices_include_vat else market.vat
+        return shipping_in_our_money(offer.shipping, offer.currency or rival.currency, vat_to_add=vat, market=market)
+    return None
 
 
-def _trusted_spells(product: Product, offer: Offer, runs: Iterable[PriceRun], *, rival: Rival) -> Iterator[Spell]:
-    """Yield the offer's past prices in our money, without those that were doubted or out of stock."""
+def _trusted_spells(
+    product: Product, match: Match, offer: Offer, runs: Iterable[PriceRun], *, rival: Rival
+) -> Iterator[Spell]:
+    """Yield the offer's past prices in our money, without those that were doubted or out of stock.
+
+    Past shipping is not kept, so each has today's.
+    """
     cleared = rival.cleared.get(offer.external_id)
+    terms = None
     for run in runs:
         currency = run.currency or rival.currency
-        price = _shelf_price(run.price, currency, rival=rival, market=rival.market_for_past_prices)
-        if run.out_of_stock or not price:
+        if terms is None or terms.currency != currency:
+            terms = _terms(product, match, offer, currency=currency, rival=rival, market=rival.market_for_past_prices)
+        deals = terms.deals(run.price, run.other_prices)
+        deal = terms.deciding(deals)
+        if run.out_of_stock or not deal or not deal.price:
             continue
-        doubted = run.doubted or any(_doubts_about(price, currency, product=product, rival=rival))
+        doubted = run.doubted or any(_doubts_about(deals[0].price, currency, product=product, rival=rival))
         if not doubted or doubt_is_cleared(cleared, run.price, run.currency):
-            yield Spell(run.first, run.last, price)
+            lowest = min(each.total for each in deals)
+            yield Spell(run.first, run.last, deal.total, lowest if lowest < deal.total else None)

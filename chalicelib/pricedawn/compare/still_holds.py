@@ -6,10 +6,13 @@ Every reader of matches and decisions asks here, so a corrected barcode takes ef
 from decimal import Decimal
 
 from pricedawn.compare.cases import unit_barcode
+from pricedawn.model.equivalent import Equivalent
 from pricedawn.model.gtin import Gtin, is_global
 from pricedawn.model.match import Match, MatchKind, MatchMethod
+from pricedawn.model.offer import Offer
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.review import Decision
+from pricedawn.text.contents import same_sizes, size_ratio
 
 
 def barcode_changed(then: Gtin | None, now: Gtin | None) -> bool:
@@ -48,6 +51,20 @@ def decision_in_force(decision: Decision | None, offer_gtin: Gtin | None) -> Dec
     if decision is None or barcode_changed(decision.offer_gtin, offer_gtin):
         return None
     return decision
+
+
+def size_ratio_in_force(equivalent: Equivalent, *, our_title: str, offer: Offer) -> Decimal | None:
+    """Return how much an equivalent listing holds today for each of ours, or None if the declaration no longer holds.
+
+    A ratio that came from the titles follows them. One that was typed holds only while they state the same sizes.
+    """
+    if barcode_changed(equivalent.offer_gtin, offer.gtin):
+        return None
+    if same_sizes(equivalent.our_title, our_title) and same_sizes(equivalent.their_title, offer.title):
+        return equivalent.size_ratio
+    if equivalent.ratio_was_typed:
+        return None
+    return size_ratio(ours=our_title, theirs=offer.title)
 
 
 def doubt_is_cleared(cleared: ClearedDoubt | None, price: Decimal | None, currency: str | None) -> bool:

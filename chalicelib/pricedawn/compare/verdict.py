@@ -4,33 +4,67 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 from pricedawn.compare.silence import silent_rivals_that_beat
 from pricedawn.model.comparison import SILENT, Comparison, Gap, Quote, Standing, Verdict
+from pricedawn.model.other_prices import Shipping, delivered
 from pricedawn.model.product import Product
 
 _RANK = {standing: rank for rank, standing in enumerate(Standing)}
 
 
-def judge(product: Product, found: Iterable[Quote], currency: str, today: date) -> Comparison:
-    """Compare our price with the lowest one that counts. A cheaper rival's silence is neither a win nor a tie."""
-    quotes = tuple(sorted(found, key=_counting_and_cheapest_first))
+def judge(
+    product: Product, found: Iterable[Quote], currency: str, today: date, *, our_shipping: Shipping | None = None
+) -> Comparison:
+    """Compare our price with the lowest one that counts. A cheaper rival's silence is neither a win nor a tie.
+
+    `our_shipping` is given when the quotes are of one unit delivered.
+    """
+    hangs = partial(_hangs_on_shipping, our_price=product.price, our_shipping=our_shipping)
+    quotes = tuple(sorted(found, key=lambda quote: (_RANK[quote.standing], hangs(quote), *_cheapest_first(quote))))
     best = None
     if quotes and quotes[0].standing is Standing.COUNTS:
         best = quotes[0]
-    comparison = Comparison(product=product, currency=currency, quotes=quotes, best=best, verdict=Verdict.UNKNOWN)
-    if not product.price:
+    comparison = Comparison(
+        product=product, currency=currency, quotes=quotes, best=best, verdict=Verdict.UNKNOWN, our_shipping=our_shipping
+    )
+    ours = comparison.our_figure
+    if not ours:
         return replace(comparison, why_unknown=Gap.NO_OWN_PRICE)
     if not quotes:
         return replace(comparison, why_unknown=Gap.NO_MATCH)
     if not best or not best.price:
         return _with_no_price_that_counts(comparison)
-    verdict = Verdict.of(product.price, best.price)
-    if verdict is not Verdict.LOSE:
-        silent = silent_rivals_that_beat(product.price, quotes, today)
-        if silent:
-            return replace(comparison, why_unknown=Gap.RIVAL_SILENT, explaining_quote=silent[0])
-    return replace(comparison, verdict=verdict)
+    verdict = Verdict.of(ours, best.price)
+    if verdict is Verdict.LOSE and not hangs(best):
+        return replace(comparison, verdict=verdict)
+    silent = silent_rivals_that_beat(ours, quotes, today)
+    if silent:
+        return replace(comparison, why_unknown=Gap.RIVAL_SILENT, explaining_quote=silent[0])
+    for quote in quotes:
+        if hangs(quote):
+            return replace(comparison, why_unknown=Gap.SHIPPING_UNKNOWN, explaining_quote=quote)
+    return replace(comparison, verdict=verdict, turned_by=_promotion_that_turns(verdict, ours, quotes))
+
+
+def _hangs_on_shipping(quote: Quote, *, our_price: Decimal | None, our_shipping: Shipping | None) -> bool:
+    """Tell whether an offer of unknown shipping beats us only because ours is added, and its own is not."""
+    if not (quote.shipping_unknown and quote.standing is Standing.COUNTS and quote.price and our_price):
+        return False
+    loses_on_the_shelf = Verdict.of(our_price, quote.price) is Verdict.LOSE
+    return not loses_on_the_shelf and Verdict.of(delivered(our_price, our_shipping), quote.price) is Verdict.LOSE
+
+
+def _promotion_that_turns(verdict: Verdict, ours: Decimal, quotes: Iterable[Quote]) -> Quote | None:
+    """Give the offer with the lowest price that doesn't count, if that price would change a win or a tie."""
+    promoted = [quote for quote in quotes if quote.standing is Standing.COUNTS and len(quote.deals) > 1]
+    cheapest = min(promoted, key=lambda quote: quote.lowest_price or 0, default=None)
+    if not cheapest or not cheapest.lowest_price:
+        return None
+    if Verdict.of(ours, cheapest.lowest_price) in (Verdict.WIN, verdict):
+        return None
+    return cheapest
 
 
 def _with_no_price_that_counts(comparison: Comparison) -> Comparison:
@@ -43,5 +77,5 @@ def _with_no_price_that_counts(comparison: Comparison) -> Comparison:
     return replace(comparison, why_unknown=first.standing, explaining_quote=first)
 
 
-def _counting_and_cheapest_first(quote: Quote) -> tuple[int, Decimal, str]:
-    return _RANK[quote.standing], quote.price or Decimal(0), quote.site_name
+def _cheapest_first(quote: Quote) -> tuple[Decimal, str]:
+    return quote.price or Decimal(0), quote.site_name

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
-from pricedawn.model.match import Match
+from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Doubt, Offer
-from pricedawn.model.other_prices import OtherPrice, Shipping
+from pricedawn.model.other_prices import OtherPrice, Shipping, delivered
 from pricedawn.model.policy import Follow
 from pricedawn.model.product import Product
 
@@ -64,6 +64,7 @@ class Gap(StrEnum):
     NO_MATCH = "no_match"
     RIVAL_SILENT = "rival_silent"
     AWAITS_REVIEW = "awaits_review"
+    SHIPPING_UNKNOWN = "shipping_unknown"
 
 
 class Limit(StrEnum):
@@ -88,7 +89,8 @@ class Spell:
 
     first: date
     last: date
-    price: Decimal
+    price: Decimal  # the figure that is compared
+    lower_price: Decimal | None = None  # of a promotion that decides no verdict
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -123,6 +125,15 @@ class Quote:
     shipping_unknown: bool = False  # shipping is compared, and `price` lacks it
 
     @property
+    def shelf_price(self) -> Decimal | None:
+        """What anyone pays before shipping. Of an equivalent listing, for as much as ours holds."""
+        return self.deals[0].price if self.deals else self.price
+
+    @property
+    def is_equivalent(self) -> bool:
+        return self.match.kind is MatchKind.EQUIVALENT
+
+    @property
     def best_deal(self) -> Deal | None:
         """The cheapest way to buy it, whether or not that may decide a verdict."""
         return min(self.deals, key=lambda deal: deal.total, default=None)
@@ -145,8 +156,8 @@ class Quote:
     @property
     def price_at_our_size(self) -> Decimal | None:
         """What a similar offer of another size asks for as much as ours holds."""
-        if self.standing is Standing.SIMILAR and self.price and self.match.size_ratio:
-            return self.price / Decimal(str(self.match.size_ratio))
+        if self.standing is Standing.SIMILAR and self.shelf_price and self.match.size_ratio:
+            return self.shelf_price / Decimal(str(self.match.size_ratio))
         return None
 
 
@@ -177,12 +188,11 @@ class Comparison:
     explaining_quote: Quote | None = None  # the offer that `why_unknown` speaks of
     advice: Advice | None = None
     our_shipping: Shipping | None = None  # None unless shipping is compared
+    turned_by: Quote | None = None  # the offer whose best deal would give a worse verdict, if it counted
 
     def delivered(self, shelf_price: Decimal) -> Decimal:
         """Turn a shelf price of ours into the figure that is compared with a quote's."""
-        if self.our_shipping is None:
-            return shelf_price
-        return shelf_price + self.our_shipping.on(shelf_price)
+        return delivered(shelf_price, self.our_shipping)
 
     def shelf_price_for(self, figure: Decimal) -> Decimal:
         """Give our highest shelf price that is delivered for no more than this figure.

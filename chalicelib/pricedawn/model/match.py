@@ -11,6 +11,7 @@ from pricedawn.model.gtin import Gtin
 class MatchKind(StrEnum):
     IDENTICAL = "identical"
     SIMILAR = "similar"
+    EQUIVALENT = "equivalent"  # by an editor's word; it is made for each comparison, and never stored as a match
 
 
 class MatchMethod(StrEnum):

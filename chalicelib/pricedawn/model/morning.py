@@ -9,6 +9,7 @@ from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
 from pricedawn.model.match import Match, MatchingSummary
 from pricedawn.model.offer import Offer
 from pricedawn.model.opportunity import Opportunities
+from pricedawn.model.other_prices import OtherPrice
 from pricedawn.model.product import Catalog
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteStatus
@@ -22,6 +23,8 @@ class ChangeKind(StrEnum):
     NEW_WIN = "new_win"
     RIVAL_CUT = "rival_cut"
     RIVAL_OUT = "rival_out"
+    PROMOTION_STARTED = "promotion_started"
+    PROMOTION_ENDED = "promotion_ended"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,7 @@ class Change:
     quote: Quote
     was: Decimal | None = None  # what that offer asked, in our money, if it has moved since
     ours_was: Decimal | None = None  # if we have
+    promotion: OtherPrice | None = None  # the one that started or ended
 
 
 class Reach(StrEnum):

@@ -37,3 +37,10 @@ class Shipping:
         if self.free_from is not None and order >= self.free_from:
             return Decimal(0)
         return self.cost
+
+
+def delivered(price: Decimal, shipping: Shipping | None) -> Decimal:
+    """Give what one unit costs at the shopper's door. With no shipping, that is its price."""
+    if shipping is None:
+        return price
+    return price + shipping.on(price)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.match import Match
+from pricedawn.model.other_prices import OtherPrice
 
 TRAIL_LENGTH = timedelta(days=42)
 """How far back a trail goes: over a rival's 30 days of silence, and its last week before them."""
@@ -21,6 +22,7 @@ class PriceRun(NamedTuple):
     currency: str | None
     out_of_stock: bool
     doubted: bool
+    other_prices: tuple[OtherPrice, ...] = ()
 
 
 class Trail(NamedTuple):

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from pricedawn.model.address import Scope
 from pricedawn.model.clock import Calendar
+from pricedawn.model.other_prices import Shipping
 from pricedawn.settings.bot import BotSettings
 from pricedawn.settings.catalog import CatalogSettings
 from pricedawn.settings.crawl import CrawlSettings
@@ -45,6 +46,11 @@ class Settings(Section):
         return Calendar(ZoneInfo(self.shop.timezone), self.crawl.start)
 
     @property
+    def compared_shipping(self) -> Shipping | None:
+        """Our own shipping, if verdicts and advice compare one unit delivered."""
+        return self.shop.shipping_terms if self.pricing.with_shipping else None
+
+    @property
     def sources(self) -> list[str]:
         """The catalogue, its second files and the price lists, as they are named."""
         price_lists = (site.price_list for site in self.sites.values())
@@ -75,4 +81,10 @@ class Settings(Section):
         for name, site in self.sites.items():
             if site.price_list and self.shop.vat and "prices_include_vat" not in site.model_fields_set:
                 raise ValueError(f"sites.{name}: add prices_include_vat = false if the list's prices are net, or true")
+        return self
+
+    @model_validator(mode="after")
+    def _our_shipping_is_known(self) -> Self:
+        if self.pricing.with_shipping and self.shop.shipping is None:
+            raise ValueError("pricing.with_shipping needs our own: add shipping under [shop], or shipping = 0 if free")
         return self

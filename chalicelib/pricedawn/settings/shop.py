@@ -5,10 +5,11 @@ from decimal import Decimal
 from babel.core import get_global
 
 from pricedawn.language.word_files import Language
-from pricedawn.settings.fields import NO_COUNTRY, CountryCode, Currency, Section, Share, Text, TimeZone
+from pricedawn.settings.fields import NO_COUNTRY, CountryCode, Currency, Share, Text, TimeZone
+from pricedawn.settings.shipping import ShippingKeys
 
 
-class ShopSettings(Section):
+class ShopSettings(ShippingKeys):
     name: Text
     catalog: Text
     currency: Currency

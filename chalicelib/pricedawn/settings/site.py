@@ -8,10 +8,11 @@ from pricedawn.model.platform import Platform
 from pricedawn.model.reading import PageHints
 from pricedawn.model.schedule import Schedule
 from pricedawn.settings.fields import CountryCode, Currency, Text, Texts, WebAddress, listed
+from pricedawn.settings.shipping import ShippingKeys
 from pricedawn.settings.supply import Nights, SupplierKeys
 
 
-class SiteSettings(SupplierKeys):
+class SiteSettings(ShippingKeys, SupplierKeys):
     """One site's settings. Its checks import the platforms and the HTML parser only for a site that needs them."""
 
     url: WebAddress = ""  # a price list has none

@@ -7,21 +7,24 @@ from datetime import date, timedelta
 from pricedawn.compare.silence import REMEMBERED_FOR, last_price
 from pricedawn.model.comparison import Quote, Verdict
 from pricedawn.model.match import MatchKind
+from pricedawn.model.other_prices import Shipping, delivered
 from pricedawn.model.product import Product
 from pricedawn.model.trail import RememberedMatch
 
 _ONE_DAY = timedelta(days=1)
 
 
-def matches_to_remember(quotes: Iterable[Quote], products: Mapping[str, Product], today: date) -> list[RememberedMatch]:
-    """List the identical matches whose offers have lately beaten us."""
+def matches_to_remember(
+    quotes: Iterable[Quote], products: Mapping[str, Product], today: date, *, our_shipping: Shipping | None = None
+) -> list[RememberedMatch]:
+    """List the identical and equivalent matches whose offers have lately beaten us."""
     remembered = []
     for quote in quotes:
         product = products[quote.match.sku]
         theirs = last_price(quote, today)
-        if quote.match.kind is not MatchKind.IDENTICAL or not (product.price and theirs):
+        if quote.match.kind is MatchKind.SIMILAR or not (product.price and theirs):
             continue
-        if Verdict.of(product.price, theirs) is Verdict.LOSE:
+        if Verdict.of(delivered(product.price, our_shipping), theirs) is Verdict.LOSE:
             match = replace(quote.match, components={}, review=False)
             remembered.append(RememberedMatch(match=match, our_gtin=product.gtin, last_held=today))
     return remembered

@@ -126,6 +126,7 @@ def _run_of(point: PricePoint) -> PriceRun:
         currency=point.currency,
         out_of_stock=point.availability is Availability.OUT_OF_STOCK,
         doubted=point.doubted,
+        other_prices=point.other_prices,
     )
 
 

@@ -24,7 +24,7 @@ from pricedawn.jobs.morning.idle_rules import idle_rule_notices
 from pricedawn.jobs.morning.mailing import send_once, shop_wording
 from pricedawn.jobs.morning.report_files import keep_undo_files, write_report
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
-from pricedawn.jobs.morning.snapshots import load_snapshots, save_snapshot
+from pricedawn.jobs.morning.snapshots import load_snapshots, save_snapshot, terms_of_comparison
 from pricedawn.jobs.morning.waiting_review import waiting_review
 from pricedawn.jobs.sites import load_sites
 from pricedawn.language.errors import UserError
@@ -145,9 +145,11 @@ def _noting_supplier_failure(notices: list[str], words: Wording) -> Iterator[Non
 def _compare(context: Context, catalog: Catalog, rivals: Rivals) -> list[Comparison]:
     shop = context.settings.shop
     today = context.today
+    shipping = context.settings.compared_shipping
     comparisons = []
     for product in catalog.products:
-        comparison = judge(product, rivals.quotes.get(product.sku, ()), shop.currency, today)
+        quotes = rivals.quotes.get(product.sku, ())
+        comparison = judge(product, quotes, shop.currency, today, our_shipping=shipping)
         policy = context.settings.pricing.policy_of(product, shop.currency)
         advice = advise(comparison, policy, product.vat_or(shop.vat), today)
         comparisons.append(replace(comparison, advice=advice))
@@ -168,7 +170,8 @@ def _summarise(
     rival_statuses = [status for status in statuses if status.role == "competitor"]
     names_read = {status.name for status in statuses if status.coverage.state is CoverageState.READ}
     sites_read = frozenset(site.key for site in load_sites(context) if site.name in names_read)
-    snapshot = take_snapshot(comparisons, previous, day, sites_read)
+    terms = terms_of_comparison(context.settings)
+    snapshot = take_snapshot(comparisons, previous, day, sites_read, terms=terms)
 
     weight = weight_of(catalog.products)
     stakes = stakes_of(comparisons, weight)
@@ -191,7 +194,7 @@ def _summarise(
         weight=weight,
         stakes=stakes,
         since=previous.day if previous else None,
-        changes=find_changes(ranked, previous),
+        changes=find_changes(ranked, previous, terms=terms),
         own_prices=snapshot.own_prices,
         overall=overall,
         indices=indices,

@@ -1,7 +1,7 @@
 """Read every rival's matched offers, and turn them into quotes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -17,6 +17,7 @@ from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.lapsed_matches import matches_to_remember, still_remembered
 from pricedawn.jobs.history.trails import STORE_THREADS, SiteTrails, advance_trails, backfill_trails, load_trails
+from pricedawn.jobs.morning.equivalents import equivalents_of_site, with_equivalents
 from pricedawn.jobs.offers.health import hold_on, with_site_doubt
 from pricedawn.jobs.pricing.exchange_rates import load_rates
 from pricedawn.jobs.pricing.market import market_of, usual_currency
@@ -118,6 +119,7 @@ def rival_of(context: Context, site: Site, market: Market, *, last_rates: Mappin
         market=market,
         currency=usual_currency(context, site),
         prices_include_vat=site.settings.prices_include_vat,
+        shipping=site.settings.shipping_terms,
         nights_off=site.settings.schedule.nights_off,
         last_rates=last_rates,
         ignored_skus=frozenset(choice.sku for choice in ignored if choice.sku),
@@ -144,16 +146,20 @@ def _read_site(
     """Read the offers that are matched now, those that were until lately, and those that a person rejected."""
     kept = load_trails(context.files, site.key)
     remembered = still_remembered(kept.matches, products, today=context.today, kept_on=kept.kept_on)
-    decisions = context.store.query(DECISIONS, site.key)
+    decisions = list(context.store.query(DECISIONS, site.key))
+    declared = equivalents_of_site(context, site, products, decisions=decisions)
     rejections = [decision for decision in decisions if not decision.same and decision.sku in products]
     offer_ids = {match.offer_id for match in matches}
     offer_ids.update(entry.match.offer_id for entry in remembered)
     offer_ids.update(decision.offer_id for decision in rejections)
+    offer_ids.update(offer_id for _, offer_id in declared)
     offers = read_offers(context, site, offer_ids, pool=pool)
 
+    matches = with_equivalents(matches, declared.values(), products=products, offers=offers)
     matched = _those_that_hold(matches, products, offers)
+    rejections = [decision for decision in rejections if (decision.sku, decision.offer_id) not in declared]
     rejected = _rejected_offers(site, rejections, offers)
-    lapsed = _lapsed_matches(remembered, offers, matched=matched, rejected=rejected)
+    lapsed = _lapsed_matches(remembered, offers, matched=matched, rejected=rejected, declared=declared.keys())
     return _StoredSite(site=site, kept=kept, matched=matched, lapsed=lapsed, rejected=rejected)
 
 
@@ -163,11 +169,15 @@ def _lapsed_matches(
     *,
     matched: Iterable[_MatchedOffer],
     rejected: Iterable[RejectedOffer],
+    declared: Container[tuple[str, str]],
 ) -> list[tuple[RememberedMatch, Offer]]:
-    """List the remembered matches that no longer hold, unless a person or a better match ended them."""
+    """List the remembered matches that no longer hold, unless a person or a better match ended them.
+
+    `declared` has the SKU and offer id of each equivalent that stands, whether or not it still holds.
+    """
     identical = [match for _, match, _ in matched if match.kind is MatchKind.IDENTICAL]
     matched_skus = {match.sku for match in identical}
-    settled_pairs = {(match.sku, match.offer_id) for match in identical}
+    settled_pairs = {(match.sku, match.offer_id) for _, match, _ in matched if match.kind is not MatchKind.SIMILAR}
     settled_pairs.update((entry.match.sku, entry.match.offer_id) for entry in rejected)
     lapsed = []
     for entry in remembered:
@@ -177,6 +187,9 @@ def _lapsed_matches(
             continue
         undone = match.method is MatchMethod.PERSON and not barcode_changed(match.offer_gtin, offer.gtin)
         replaced = match.method is not MatchMethod.GTIN and match.sku in matched_skus
+        if match.kind is MatchKind.EQUIVALENT:
+            undone = (match.sku, match.offer_id) not in declared
+            replaced = False
         if not undone and not replaced:
             lapsed.append((entry, offer))
     return lapsed
@@ -224,7 +237,7 @@ def _quotes_of_site(
         make_quote(product, match, offer, rival=rival, runs=runs.get(match.offer_id, ()))
         for product, match, offer in stored.matched
     ]
-    remembered = matches_to_remember(quotes, products, context.today)
+    remembered = matches_to_remember(quotes, products, context.today, our_shipping=rival.market.our_shipping)
 
     lapsed_quotes = {}
     for entry, offer in stored.lapsed:
@@ -251,7 +264,7 @@ def _with_lapsed(quotes: Iterable[Quote], lapsed: dict[tuple[str, str], Quote]) 
 
 
 def _updated_trails(context: Context, stored: _StoredSite, *, rival: Rival, deadline: datetime) -> dict[str, Trail]:
-    followed = {offer.external_id: offer for _, match, offer in stored.matched if match.kind is MatchKind.IDENTICAL}
+    followed = {offer.external_id: offer for _, match, offer in stored.matched if match.kind is not MatchKind.SIMILAR}
     lapsed = {offer.external_id: offer for _, offer in stored.lapsed}
     followed.update(lapsed)
     trails, lacking_days = advance_trails(context, stored.kept.trails, followed.values(), nights_off=rival.nights_off)

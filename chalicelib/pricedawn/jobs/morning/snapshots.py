@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from pricedawn.compare.changes import Snapshot
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import KeptFile
+from pricedawn.settings.root import Settings
 from pricedawn.store import file_names
 
 
@@ -40,6 +41,16 @@ def save_snapshot(context: Context, known: Snapshots, snapshot: Snapshot) -> Non
     how_many = 2 if follows_a_gap else 1
     days = (*earlier[-how_many:], snapshot)
     _snapshots_file(context).write(Snapshots(known.currency, days))
+
+
+def terms_of_comparison(settings: Settings) -> str:
+    """Write down the settings that change what is compared. A verdict that turns with them is no news of the market."""
+    terms = sorted(str(kind) for kind in settings.pricing.count)
+    if settings.pricing.with_shipping:
+        for name, seller in [("", settings.shop), *sorted(settings.sites.items())]:
+            if seller.shipping is not None:
+                terms.append(f"{name}:{seller.shipping}:{seller.free_shipping_from}")
+    return " ".join(terms)
 
 
 def _snapshots_file(context: Context) -> KeptFile[Snapshots]:

@@ -19,13 +19,16 @@ def load_market(context: Context) -> Market:
 def market_of(context: Context, rates: Mapping[str, Rate]) -> Market:
     """Return the market with rates that are already loaded."""
     shop = context.settings.shop
-    ignored_sellers = [shop.name, *context.settings.pricing.ignore_sellers]
+    pricing = context.settings.pricing
+    ignored_sellers = [shop.name, *pricing.ignore_sellers]
     return Market(
         now=context.clock.now(),
         currency=shop.currency,
         vat=shop.vat,
         rates={currency: rate.value for currency, rate in rates.items()},
         ignored_sellers=frozenset(name_key(seller) for seller in ignored_sellers),
+        counted_kinds=frozenset(pricing.count),
+        our_shipping=context.settings.compared_shipping,
     )
 
 

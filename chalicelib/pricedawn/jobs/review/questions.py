@@ -107,7 +107,9 @@ def _text_matches_that_set_a_price(context: Context, products: Sequence[Product]
     rivals = read_rivals(context, concerned.values())
     questions = []
     for sku, product in concerned.items():
-        best = judge(product, rivals.quotes[sku], context.settings.shop.currency, context.today).best
+        currency = context.settings.shop.currency
+        shipping = context.settings.compared_shipping
+        best = judge(product, rivals.quotes[sku], currency, context.today, our_shipping=shipping).best
         if best and _is_sure_by_text(best.match):
             questions.append(_question_with_effect(context, product, best, rivals=rivals))
     return questions
