@@ -11,12 +11,14 @@ from pricedawn.jobs.offers.merging import current_id, merge_duplicates
 from pricedawn.jobs.review.rejections import find_pair
 from pricedawn.jobs.sites import find_site
 from pricedawn.model.access import Pair
+from pricedawn.model.equivalent import Equivalent
 from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.offer import Alias, Condition, Description, PricePoint
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.pasted import PastedUrl
 from pricedawn.model.review import Decision
 from pricedawn.store.protocol import StoreUnavailable
+from pricedawn.store.tables.equivalents import EQUIVALENTS
 from pricedawn.store.tables.matches import DECISIONS, MATCHES
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS
@@ -45,6 +47,8 @@ def store_choices(store, site):
     store.put(DECISIONS, [Decision(site=site, offer_id="new", sku="B", same=False, decided_at=LATER)])
     store.put(CLEARED_DOUBTS, [ClearedDoubt(site=site, external_id="new", price=Decimal(90))])
     store.put(ALIASES, [Alias(site, "sku:b1", "new")])
+    declared = {"size_ratio": Decimal(2), "declared_at": START, "our_title": "Sal"}
+    store.put(EQUIVALENTS, [Equivalent(site=site, offer_id="new", sku="B", **declared)])
     store.put(DESCRIPTIONS, [Description(site, "new", "Floral")])
     store.put(PASTED_URLS, [PastedUrl(site=site, url="https://a.example/p", sku="A", pasted_at=START, linked=("new",))])
 
@@ -85,6 +89,7 @@ def test_all_that_hangs_on_a_duplicate_follows_it_wherever_the_merge_is_cut_shor
         assert [(p.external_id, p.price) for p in store.scan(PRICES) if p.site == site] == [("old", 100), ("old", 90)]
         assert [(m.offer_id, m.sku) for m in store.query(MATCHES, site)] == [("old", "A")]
         assert [(d.offer_id, d.same) for d in store.query(DECISIONS, site)] == [("old", False)]
+        assert [item.offer_id for item in store.query(EQUIVALENTS, site)] == ["old"]
         for table in (CLEARED_DOUBTS, ALIASES, DESCRIPTIONS):
             assert [item.external_id for item in store.query(table, site)] == ["old"]
         assert [item.linked for item in store.query(PASTED_URLS, site)] == [("old",)]

@@ -104,7 +104,8 @@ def test_a_similar_offer_of_another_size_is_priced_at_ours_on_the_page_and_in_th
     offers = next(
         sheet for sheet in load_workbook(BytesIO(shop.file("report.xlsx"))) if "offers" in sheet.title.lower()
     )
-    assert [row[-1] for row in offers.values][-2:] == ["Price at our size", 8000]
+    header, row = offers.values
+    assert row[header.index("Price at our size")] == 8000
 
 
 def test_a_long_list_comes_a_part_at_a_time_and_each_product_has_its_own_evidence(market, visit):

@@ -10,7 +10,6 @@ import pytest
 from pricedawn.jobs.morning.report import compare_catalog, make_report
 from pricedawn.jobs.sites import change_site, find_site
 from pricedawn.model.match import Match, MatchKind, MatchMethod
-from pricedawn.model.offer import PricePoint
 from pricedawn.model.product import Catalog, Product
 from pricedawn.model.site import Night, Phase
 from pricedawn.store.tables.matches import MATCHES
@@ -45,10 +44,9 @@ class Market:
         usual = {"seen_at": self.context.clock.now(), "first_seen": old.first_seen if old else today}
         usual["url"] = f"https://{site}.example/p/{offer_id}"
         offer = make_offer(key, offer_id, price, **usual | fields)
-        state = {"price": offer.price, "currency": offer.currency, "availability": offer.availability}
         found = {"kind": MatchKind.IDENTICAL, "method": MatchMethod.GTIN, "score": 1.0, **(match or {})}
         store.put(OFFERS, [offer])
-        store.put(PRICES, [PricePoint(site=key, external_id=offer_id, day=today, doubted=bool(offer.doubts), **state)])
+        store.put(PRICES, [offer.point(today)])
         store.put(MATCHES, [Match(sku=sku, site=key, offer_id=offer_id, **found)])
         return offer
 

@@ -40,7 +40,12 @@ class Snapshot:
 
 
 def take_snapshot(
-    comparisons: Sequence[Comparison], before: Snapshot | None, today: date, read_sites: frozenset[str], *, terms: str = ""
+    comparisons: Sequence[Comparison],
+    before: Snapshot | None,
+    today: date,
+    read_sites: frozenset[str],
+    *,
+    terms: str = "",
 ) -> Snapshot:
     """Note today's prices, ours and theirs, for the next report to compare with."""
     before = before or Snapshot(today)
@@ -57,7 +62,9 @@ def take_snapshot(
     return Snapshot(day=today, offers=offers, own_prices=own_prices, read_sites=read_sites, terms=terms)
 
 
-def find_changes(comparisons: Sequence[Comparison], before: Snapshot | None, *, terms: str = "") -> dict[ChangeKind, list[Change]]:
+def find_changes(
+    comparisons: Sequence[Comparison], before: Snapshot | None, *, terms: str = ""
+) -> dict[ChangeKind, list[Change]]:
     """List new losses and wins, rivals' cuts and promotions, and rivals that ran out.
 
     Verdicts are compared only if both reports had the same `terms`.

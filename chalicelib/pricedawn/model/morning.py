@@ -36,6 +36,15 @@ class Change:
     ours_was: Decimal | None = None  # if we have
     promotion: OtherPrice | None = None  # the one that started or ended
 
+    @property
+    def price(self) -> Decimal | None:
+        """What the offer asks now: with the promotion that started, on the shelf beside `was`, or else as compared."""
+        if self.kind is ChangeKind.PROMOTION_STARTED:
+            return next(deal.price for deal in self.quote.deals if deal.condition == self.promotion)
+        if self.was or self.promotion:
+            return self.quote.shelf_price
+        return self.quote.price
+
 
 class Reach(StrEnum):
     """How much of the market the night saw."""

@@ -1,8 +1,9 @@
 """Comparisons and matches as output records."""
 
-from pricedawn.model.comparison import Comparison
+from pricedawn.model.comparison import Comparison, Standing
 from pricedawn.model.match import Match
-from pricedawn.model.money import money_field
+from pricedawn.model.money import Money, money_field
+from pricedawn.report.deals import UnitPrice, our_unit_price, their_unit_price
 from pricedawn.report.sentences import advice_sentence, reason_sentence
 from pricedawn.report.wording import Wording, wording_for
 
@@ -25,6 +26,16 @@ COMPARISON_COLUMNS = (
     "best_url",
     "best_seen_at",
     "rule",
+    "our_shipping",
+    "best_shelf_price",
+    "best_shipping",
+    "best_promotion",
+    "best_is_equivalent",
+    "lowest_price",
+    "turned_by",
+    "our_unit_price",
+    "best_unit_price",
+    "unit",
 )
 MATCH_COLUMNS = (
     "sku",
@@ -65,7 +76,41 @@ def comparison_record(comparison: Comparison, language: str | Wording = "en") ->
         "best_url": best and best.offer.url,
         "best_seen_at": best and best.offer.seen_at.isoformat(timespec="seconds"),
         "rule": comparison.advice and comparison.advice.rule,
+        **_what_a_shopper_pays(comparison),
     }
+
+
+def _what_a_shopper_pays(comparison: Comparison) -> dict[str, object]:
+    """Give the parts of the two figures that are compared, the lowest price of any kind, and the prices per unit."""
+    product = comparison.product
+    currency = comparison.currency
+    best = comparison.best
+    deal = best.deal if best else None
+    our_shipping = None
+    if comparison.our_shipping and product.price:
+        our_shipping = comparison.our_shipping.on(product.price)
+    counting = [quote for quote in comparison.quotes if quote.standing is Standing.COUNTS]
+    lowest = min((quote.lowest_price for quote in counting if quote.lowest_price), default=None)
+    ours = our_unit_price(product)
+    theirs = their_unit_price(product, best) if best else None
+    return {
+        "our_shipping": money_field(our_shipping, currency),
+        "best_shelf_price": money_field(best.shelf_price if best else None, currency),
+        "best_shipping": money_field(deal.shipping if deal else None, currency),
+        "best_promotion": deal and deal.condition and (deal.condition.label or deal.condition.kind),
+        "best_is_equivalent": best and best.is_equivalent,
+        "lowest_price": money_field(lowest, currency),
+        "turned_by": comparison.turned_by and comparison.turned_by.site_name,
+        "our_unit_price": _unit_price_field(ours, currency),
+        "best_unit_price": _unit_price_field(theirs, currency),
+        "unit": ours and ours.unit,
+    }
+
+
+def _unit_price_field(unit_price: UnitPrice | None, currency: str) -> str | None:
+    if unit_price is None:
+        return None
+    return money_field(Money(unit_price.price, currency).rounded(), currency)
 
 
 def match_record(match: Match, site_name: str | None) -> dict[str, object]:

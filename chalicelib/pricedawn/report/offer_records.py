@@ -10,6 +10,7 @@ from pricedawn.model.other_prices import OtherPrice
 def offer_record(listing: Listing, site_name: str | None = None) -> dict[str, object]:
     """Give an offer's output fields. A listing that was never stored has the same ones, with no id and no time."""
     offer = listing if isinstance(listing, Offer) else None
+    shipping = listing.shipping
     return {
         "site": site_name,
         "external_id": offer and offer.external_id,
@@ -33,6 +34,9 @@ def offer_record(listing: Listing, site_name: str | None = None) -> dict[str, ob
         "doubts": list(listing.doubts),
         "withdrawn": offer and offer.withdrawn,
         "other_prices": [other_price_record(other, listing.currency) for other in listing.other_prices],
+        "promotion_notes": list(listing.promotion_notes),
+        "shipping": money_field(shipping.cost if shipping else None, listing.currency),
+        "free_shipping_from": money_field(shipping.free_from if shipping else None, listing.currency),
     }
 
 
@@ -53,6 +57,7 @@ def price_record(point: PricePoint, site_name: str) -> dict[str, object]:
         "price": money_field(point.price, point.currency),
         "currency": point.currency,
         "availability": point.availability,
+        "other_prices": [other_price_record(other, point.currency) for other in point.other_prices],
     }
 
 

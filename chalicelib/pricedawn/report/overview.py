@@ -9,7 +9,7 @@ from pricedawn.model.coverage import CoverageState
 from pricedawn.model.morning import ChangeKind, Morning, PriceIndex, Reach
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteState, SiteStatus
-from pricedawn.report import rival_notices
+from pricedawn.report import deals, rival_notices
 from pricedawn.report.margin_lines import margin_sentence
 from pricedawn.report.sentences import hold_phrase
 from pricedawn.report.wording import Wording
@@ -84,7 +84,7 @@ def notices(morning: Morning, words: Wording) -> list[str]:
 
 def reservations(morning: Morning, words: Wording) -> list[str]:
     """List what the verdicts leave out that is no cause for a warning."""
-    return rival_notices.reservations(morning, words)
+    return [*rival_notices.reservations(morning, words), *deals.reservations(morning, words)]
 
 
 def waiting_review(morning: Morning, words: Wording) -> str:

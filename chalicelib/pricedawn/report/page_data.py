@@ -10,7 +10,7 @@ from pricedawn.model.comparison import Comparison, Quote, Standing
 from pricedawn.model.money import decimals_of
 from pricedawn.model.morning import Morning, RejectedOffer
 from pricedawn.model.trail import TRAIL_LENGTH
-from pricedawn.report import sentences
+from pricedawn.report import deals, sentences
 from pricedawn.report.clipping import clip
 from pricedawn.report.links import Links, web_link
 from pricedawn.report.wording import Wording
@@ -62,6 +62,7 @@ def product_rows(morning: Morning) -> list[tuple[object, ...]]:
             topics.get(product.sku, ()),
             comparison.why_unknown,
             sorted(rivals),
+            _json_number(comparison.our_figure) if comparison.our_shipping else None,
         )
         rows.append(row)
     return rows
@@ -84,6 +85,10 @@ def _topics_by_sku(morning: Morning) -> dict[str, list[str]]:
         lists[kind] = [change.comparison for change in changes]
     lists["review"] = [
         comparison for comparison in morning.comparisons if comparison.product.sku in morning.review.skus
+    ]
+    lists["turned"] = [comparison for comparison in morning.comparisons if comparison.turned_by]
+    lists["equivalent"] = [
+        comparison for comparison in morning.comparisons if comparison.best and comparison.best.is_equivalent
     ]
     topics = defaultdict(list)
     for topic, comparisons in lists.items():
@@ -114,7 +119,8 @@ class _EvidenceWriter:
             "advice": sentences.advice_sentence(comparison, self._words),
             "rule": sentences.rule_phrase(comparison, self._words),
             "url": web_link(comparison.product.url),
-            "ours": [(self._days_from_today(day), float(price)) for day, price in own_prices],
+            "perUnit": deals.unit_price_phrase(deals.our_unit_price(comparison.product), self._words),
+            "ours": [(self._days_from_today(day), float(comparison.delivered(price))) for day, price in own_prices],
             "quotes": [self._of_quote(quote, comparison) for quote in comparison.quotes[:_MOST_QUOTES]],
             "check": sentences.check_sentence(comparison, self._words),
             "rejected": [self._of_rejected(offer) for offer in rejected[:_MOST_QUOTES]],
@@ -135,7 +141,15 @@ class _EvidenceWriter:
     def _of_quote(self, quote: Quote, comparison: Comparison) -> dict[str, object]:
         offer = quote.offer
         words = self._words
+        only_where_set = {
+            "equivalent": quote.is_equivalent,
+            "promotions": deals.promotion_lines(quote, words),
+            "sum": deals.sum_phrase(quote, words),
+            "perUnit": deals.unit_price_phrase(deals.their_unit_price(comparison.product, quote), words),
+            "promotionSpells": self._promotion_line(quote),
+        }
         return {
+            **{name: value for name, value in only_where_set.items() if value},
             "site": quote.site_name,
             "title": clip(offer.title, 200),
             "seller": clip(offer.seller),
@@ -168,6 +182,16 @@ class _EvidenceWriter:
         return [
             (self._days_from_today(spell.first), self._days_from_today(spell.last), float(spell.price))
             for spell in quote.spells
+        ]
+
+    def _promotion_line(self, quote: Quote) -> list[tuple[int, int, float]]:
+        """Give the prices of the promotions that the offer has had, as `_chart_line` does."""
+        if quote.standing in _NOT_CHARTED:
+            return []
+        return [
+            (self._days_from_today(spell.first), self._days_from_today(spell.last), float(spell.lower_price))
+            for spell in quote.spells
+            if spell.lower_price
         ]
 
     def _days_from_today(self, day: date) -> int:

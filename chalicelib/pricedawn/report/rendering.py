@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, select_autoescape
 
-from pricedawn.report import buying, overview, sentences
+from pricedawn.report import buying, deals, overview, sentences
 from pricedawn.report.clipping import clip
 from pricedawn.report.links import web_link
 from pricedawn.report.wording import Wording
@@ -44,6 +44,6 @@ def policy_hash(source: str) -> str:
 @cache
 def _environment(words: Wording) -> Environment:
     environment = template_environment(__package__)
-    environment.globals.update(words=words, buying=buying, overview=overview, sentences=sentences)
+    environment.globals.update(words=words, buying=buying, deals=deals, overview=overview, sentences=sentences)
     environment.filters.update(money=words.money, number=words.number)
     return environment

@@ -7,7 +7,9 @@ from pricedawn.model.health import Hold
 from pricedawn.model.match import MatchKind, MatchMethod
 from pricedawn.model.morning import Change
 from pricedawn.model.offer import Availability
+from pricedawn.model.other_prices import OtherPrice
 from pricedawn.report.clipping import clip
+from pricedawn.report.deals import promotion_name, terms_sentence
 from pricedawn.report.wording import Wording
 
 
@@ -15,17 +17,18 @@ def reason_sentence(comparison: Comparison, words: Wording) -> str:
     """Say why the product has its verdict, naming the rival that decides it or that leaves it unknown."""
     why_unknown = comparison.why_unknown
     if why_unknown is None and comparison.best:
-        return words(
+        reason = words(
             f"reason.{comparison.verdict}",
             site=comparison.best.site_name,
             price=words.money(comparison.best_price),
             gap=words.percent(comparison.gap or 0),
         )
+        return f"{reason} {terms_sentence(comparison, words)}".rstrip()
     quote = comparison.explaining_quote
     if quote is None:
         return words(f"reason.{why_unknown}")
     key = f"reason.{why_unknown}" if isinstance(why_unknown, Gap) else "reason.nothing_counts"
-    return words(key, site=quote.site_name, standing=standing_phrase(quote, words))
+    return words(key, site=quote.site_name, standing=standing_phrase(quote, words), price=words.money(quote.price))
 
 
 def standing_phrase(quote: Quote, words: Wording) -> str:
@@ -109,6 +112,8 @@ def _cheapest_in_review(comparison: Comparison, *, under: Decimal) -> Quote | No
 def match_phrase(quote: Quote, words: Wording) -> str:
     """Say how the offer was matched, or how a merely similar one differs."""
     match = quote.match
+    if quote.is_equivalent:
+        return words("method.equivalent", ratio=words.number(match.size_ratio or 1, "#,##0.###"))
     if match.kind is not MatchKind.IDENTICAL:
         differences = [words.label("difference", reason) for reason in match.reasons]
         without_differences = "method.unsure" if match.review else "standing.similar"
@@ -138,11 +143,11 @@ def source_phrase(quote: Quote, words: Wording) -> str:
 
 
 def asked_phrase(quote: Quote, words: Wording) -> str:
-    """Give the price that the rival's page shows, if we converted it or added VAT."""
+    """Give the price that the rival's page shows, if we converted it, added VAT or brought it to our size."""
     shown = quote.offer.price
     if not shown:
         return ""
-    if quote.currency == words.currency and words.money(shown) == words.money(quote.price):
+    if quote.currency == words.currency and words.money(shown) == words.money(quote.shelf_price):
         return ""
     return words("evidence.asked", price=words.money(shown, quote.currency))
 
@@ -163,21 +168,29 @@ def hold_phrase(hold: Hold, words: Wording) -> str:
 
 def change_sentence(change: Change, words: Wording) -> str:
     """Say who moved since the last report, and from which price to which."""
+    if change.promotion:
+        return _promotion_sentence(change, change.promotion, words)
+    quote = change.quote
     return words(
         _change_key(change),
-        site=change.quote.site_name,
+        site=quote.site_name,
         was=words.money(change.was or change.ours_was),
-        price=words.money(change.quote.price),
+        price=words.money(change.price),
         ours=words.money(change.comparison.product.price),
     )
+
+
+def _promotion_sentence(change: Change, promotion: OtherPrice, words: Wording) -> str:
+    name = promotion_name(promotion, words)
+    return words(f"moved.{change.kind}", site=change.quote.site_name, promotion=name, price=words.money(change.price))
 
 
 def _change_key(change: Change) -> str:
     quote = change.quote
     if change.was is None:
         return "moved.ours" if change.ours_was else "moved.now"
-    if quote.standing is Standing.COUNTS and quote.price:
-        return "moved.cut" if quote.price < change.was else "moved.rose"
+    if quote.standing is Standing.COUNTS and change.price:
+        return "moved.cut" if change.price < change.was else "moved.rose"
     if quote.standing is Standing.OUT_OF_STOCK:
         return "moved.out"
     return "moved.gone"

@@ -8,7 +8,7 @@ from pricedawn.model.comparison import Quote
 from pricedawn.model.margin import margin_of, without_vat
 from pricedawn.model.morning import Morning, PriceIndex
 from pricedawn.model.product import Product
-from pricedawn.report import overview, sentences
+from pricedawn.report import deals, overview, sentences
 from pricedawn.report.opportunity_sheet import opportunity_sheet
 from pricedawn.report.sheet import CellKind, ReportSheet, SheetColumn, SheetRow, SummaryLine
 from pricedawn.report.wording import Wording
@@ -18,14 +18,18 @@ MOST_ROWS = 10_000
 
 _COLUMN_NAMES_OF_SHEET = {
     "todo": (
-        "sku product verdict ours suggested stake best rival gap advice floor margin new_margin page seen check rule"
+        "sku product verdict ours suggested stake best rival gap advice floor margin new_margin page seen check rule "
+        "terms"
     ),
     "changes": "sku product change detail verdict ours rival was price page seen",
     "products": (
         "sku product brand category gtin verdict ours best rival gap rivals suggested reason advice cost stock "
-        "units_sold page seen source match"
+        "units_sold page seen source match our_unit_price unit_price unit"
     ),
-    "offers": "sku product rival price standing listing seller asked currency page seen source match our_size",
+    "offers": (
+        "sku product rival price standing listing seller asked currency page seen source match our_size "
+        "shelf shipping lowest promotions our_unit_price unit_price unit"
+    ),
     "index": "group name products index trend",
     "sites": "site state detail",
     "problems": "file row column problem",
@@ -47,22 +51,27 @@ _SPECIAL_COLUMNS = (
     SheetColumn("gtin", width=17),
     SheetColumn("index", CellKind.NUMBER),
     SheetColumn("listing", width=44),
+    SheetColumn("lowest", CellKind.MONEY),
     SheetColumn("margin", CellKind.SHARE),
     SheetColumn("match", width=30),
     SheetColumn("name", width=30),
     SheetColumn("new_margin", CellKind.SHARE),
     SheetColumn("our_size", CellKind.MONEY),
+    SheetColumn("our_unit_price", CellKind.MONEY),
     SheetColumn("ours", CellKind.MONEY),
     SheetColumn("page", CellKind.LINK, width=40),
     SheetColumn("price", CellKind.MONEY),
     SheetColumn("problem", width=90),
     SheetColumn("product", width=44),
     SheetColumn("products", CellKind.COUNT),
+    SheetColumn("promotions", width=60),
     SheetColumn("reason", width=60),
     SheetColumn("rivals", CellKind.COUNT),
     SheetColumn("row", CellKind.COUNT),
     SheetColumn("rule", width=30),
     SheetColumn("seen", CellKind.MOMENT, width=17),
+    SheetColumn("shelf", CellKind.MONEY),
+    SheetColumn("shipping", CellKind.MONEY),
     SheetColumn("sku", width=16),
     SheetColumn("source", width=36),
     SheetColumn("stake", CellKind.MONEY),
@@ -70,7 +79,9 @@ _SPECIAL_COLUMNS = (
     SheetColumn("state", width=28),
     SheetColumn("stock", CellKind.COUNT),
     SheetColumn("suggested", CellKind.MONEY),
+    SheetColumn("terms", width=60),
     SheetColumn("trend", CellKind.NUMBER),
+    SheetColumn("unit_price", CellKind.MONEY),
     SheetColumn("units_sold", CellKind.COUNT),
     SheetColumn("verdict", CellKind.VERDICT),
     SheetColumn("was", CellKind.MONEY),
@@ -154,6 +165,7 @@ def _todo_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
             **_where_seen(comparison.best),
             "check": sentences.check_sentence(comparison, words) or None,
             "rule": sentences.rule_phrase(comparison, words) or None,
+            "terms": deals.terms_sentence(comparison, words) or None,
         }
 
 
@@ -176,7 +188,7 @@ def _change_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
             "ours": product.price,
             "rival": change.quote.site_name,
             "was": change.was,
-            "price": change.quote.price,
+            "price": change.price,
             **_where_seen(change.quote),
         }
 
@@ -205,6 +217,7 @@ def _product_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
             "units_sold": product.units_sold,
             **_where_seen(deciding_quote),
             **_how_read_and_matched(deciding_quote, words),
+            **_unit_prices(product, comparison.best, words),
         }
 
 
@@ -216,7 +229,7 @@ def _offer_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
             "product": product.title,
             "rival": quote.site_name,
             "price": quote.price,
-            "standing": sentences.standing_phrase(quote, words),
+            "standing": _standing(quote, words),
             "listing": quote.offer.title,
             "seller": quote.offer.seller,
             "asked": quote.offer.price,
@@ -224,7 +237,27 @@ def _offer_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
             **_where_seen(quote),
             **_how_read_and_matched(quote, words),
             "our_size": quote.price_at_our_size,
+            "shelf": quote.shelf_price,
+            "shipping": quote.deal and quote.deal.shipping,
+            "lowest": quote.lowest_price if len(quote.deals) > 1 else None,
+            "promotions": "; ".join(deals.promotion_lines(quote, words)) or None,
+            **_unit_prices(product, quote, words),
         }
+
+
+def _unit_prices(product: Product, quote: Quote | None, words: Wording) -> SheetRow:
+    ours = deals.our_unit_price(product)
+    if not ours:
+        return {}
+    theirs = quote and deals.their_unit_price(product, quote)
+    return {"our_unit_price": ours.price, "unit_price": theirs and theirs.price, "unit": words(f"unit.{ours.unit}")}
+
+
+def _standing(quote: Quote, words: Wording) -> str:
+    standing = sentences.standing_phrase(quote, words)
+    if quote.shipping_unknown and quote.price:
+        return f"{standing}: {deals.sum_phrase(quote, words)}"
+    return standing
 
 
 def _where_seen(quote: Quote | None) -> SheetRow:

@@ -51,6 +51,7 @@ ROUTES = (
     Route("/doubts", EDITORS, get="pages.doubts:show", post="pages.doubts:act"),
     Route("/urls", EDITORS, get="pages.urls:show", post="pages.urls:act", takes_files=True),
     Route("/ignored", EDITORS, get="pages.ignored:show", post="pages.ignored:act"),
+    Route("/equivalents", EDITORS, get="pages.equivalents:show", post="pages.equivalents:act"),
     Route("/catalog", EDITORS, get="pages.catalog:show", post="pages.catalog:act", takes_files=True),
 )
 

@@ -10,7 +10,7 @@ from pricedawn.jobs.access.tokens import sign
 from pricedawn.jobs.context import Context
 from pricedawn.language.errors import UserError
 from pricedawn.model.access import ADDRESS_SECRET, LinkGrant, Pair, Role
-from pricedawn.model.match import Match
+from pricedawn.model.match import Match, MatchKind
 from pricedawn.report.links import Links
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,9 @@ class _ReportLinks:
         token = sign(self.secret, LinkGrant(Role.WORKBOOK, self.expires, day=day))
         return f"{self.base}/workbook?day={day}&t={token}"
 
-    def not_the_same(self, match: Match) -> str:
+    def not_the_same(self, match: Match) -> str | None:
+        if match.kind is MatchKind.EQUIVALENT:
+            return None  # nobody said that it is the same
         pair = Pair(match.site, match.offer_id, match.sku)
         token = sign(self.secret, LinkGrant(Role.PAIR, self.expires, pair=pair))
         return f"{self.base}/pair?site={quote(pair.site)}&offer={quote(pair.offer_id)}&sku={quote(pair.sku)}&t={token}"

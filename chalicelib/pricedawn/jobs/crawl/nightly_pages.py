@@ -7,6 +7,7 @@ from pricedawn.model.match import MatchKind
 from pricedawn.model.offer import Offer
 from pricedawn.model.opportunity import WatchedPage
 from pricedawn.store.protocol import Store
+from pricedawn.store.tables.equivalents import EQUIVALENTS
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.supply import WATCHED_PAGES
@@ -22,6 +23,8 @@ def identical_offers(store: Store, site: str) -> list[tuple[str, Offer]]:
 def watched_pages(store: Store, site: str) -> set[str]:
     """Give the keys of the pages that a comparison or an opportunity rests on."""
     compared = {offer.page for _, offer in identical_offers(store, site)}
+    equivalent_ids = {equivalent.offer_id for equivalent in store.query(EQUIVALENTS, site)}
+    compared.update(offer.page for offer in store.get_many(OFFERS, site, equivalent_ids).values())
     return compared | _opportunity_pages(store, site)
 
 

@@ -11,6 +11,7 @@ from pricedawn.jobs.offers.shared_codes import PARTS, SharedCodes, fingerprint
 from pricedawn.model.match import MatchMethod
 from pricedawn.model.offer import DuplicateSearch, Merge, Offer, PricePoint
 from pricedawn.store.protocol import Store
+from pricedawn.store.tables.equivalents import EQUIVALENTS
 from pricedawn.store.tables.matches import DECISIONS, MATCHES, pair_key
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, DUPLICATE_SEARCHES, MERGES, OFFERS, PRICES, history_of
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS
@@ -143,6 +144,7 @@ def _carry_out(store: Store, merge: Merge, now: datetime) -> None:
     if kept and dropped:
         _copy_prices(store, merge, points)
         _move_decisions_and_matches(store, merge)
+        _move_equivalents(store, merge)
         _move_cleared_doubt(store, merge, now)
         _store_joined(store, kept, dropped, now)
         store.delete(OFFERS, site, [merge.external_id])
@@ -185,6 +187,17 @@ def _move_decisions_and_matches(store: Store, merge: Merge) -> None:
     store.delete(MATCHES, site, [pair_key(new_id, sku) for sku in refused_skus])
     store.delete(MATCHES, site, [pair_key(old_id, match.sku) for match in old_matches])
     store.delete(DECISIONS, site, [pair_key(old_id, decision.sku) for decision in old_decisions])
+
+
+def _move_equivalents(store: Store, merge: Merge) -> None:
+    """Move editors' declarations of equivalence. If both offers have one for a product, the later stands."""
+    old = list(store.query(EQUIVALENTS, merge.site, prefix=pair_key(merge.external_id, "")))
+    if not old:
+        return
+    both = [*old, *store.query(EQUIVALENTS, merge.site, prefix=pair_key(merge.into, ""))]
+    latest = {item.sku: item for item in sorted(both, key=lambda item: item.declared_at)}
+    store.put(EQUIVALENTS, [replace(item, offer_id=merge.into) for item in latest.values()])
+    store.delete(EQUIVALENTS, merge.site, [pair_key(merge.external_id, item.sku) for item in old])
 
 
 def _move_cleared_doubt(store: Store, merge: Merge, now: datetime) -> None:

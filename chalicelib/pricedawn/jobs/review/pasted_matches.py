@@ -123,13 +123,13 @@ def _offers_surely_meant(url: str, product: Product, landing: Landing) -> list[O
         return []  # shops redirect a discontinued product to another one
     offers = landing.offers
     if len(offers) > 1:
-        offers = _variants_selected_by(url, offers)
+        offers = variants_selected_by(url, offers)
     if len(offers) != 1 or barcodes_conflict(product.gtin, offers[0].gtin):
         return []
     return offers
 
 
-def _variants_selected_by(url: str, offers: list[Offer]) -> list[Offer]:
+def variants_selected_by(url: str, offers: list[Offer]) -> list[Offer]:
     """Return the offers that the URL singles out among the variants of a page."""
     page, _, query = url.partition("?")
     if not query:  # it selects a variant only where each has a page of its own

@@ -122,7 +122,7 @@ def _is_sure_by_text(match: Match) -> bool:
 def _quote_of(pair: DoubtfulPair, rivals: Rivals) -> Quote | None:
     for quote in rivals.quotes[pair.product.sku]:
         if quote.match.site == pair.match.site and quote.match.offer_id == pair.match.offer_id:
-            return quote
+            return None if quote.is_equivalent else quote  # an editor has already said what that one is
     return None
 
 

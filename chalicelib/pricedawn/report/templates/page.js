@@ -1,6 +1,6 @@
 // The table of products. Only the rows asked for are in the document, so its size does not slow the page.
 
-const FIELDS = "sku product gtin verdict brand category site ours best suggested stake topics why rivals".split(" ");
+const FIELDS = "sku product gtin verdict brand category site ours best suggested stake topics why rivals delivered".split(" ");
 const FIRST_ROWS = 20;
 const MORE_ROWS = 100;
 const form = document.getElementById("filters");
@@ -13,7 +13,7 @@ const collator = new Intl.Collator(locale, { numeric: true, sensitivity: "base" 
 const rows = (await readBlock("rows")).map((values, rank) => {
   const row = { rank };
   FIELDS.forEach((field, at) => (row[field] = values[at]));
-  row.gap = row.ours && row.best && row.verdict !== "unknown" ? row.ours / row.best - 1 : null;
+  row.gap = row.ours && row.best && row.verdict !== "unknown" ? (row.delivered ?? row.ours) / row.best - 1 : null;
   return row;
 });
 let found = rows;
@@ -58,13 +58,16 @@ function sort(order) {
 function tableRow(row) {
   const figure = (name, ...content) => html("td", { class: "figure", "data-label": say(`column.${name}`) }, ...content);
   const note = dotted(row.sku, row.brand, row.why && say(`unknown.${row.why}`));
+  const turned = row.topics.includes("turned") && html("p", { class: "soft warn" }, say("page.turned"));
+  const rival = dotted(row.site, row.topics.includes("equivalent") && say("evidence.equivalent"));
+  const delivered = row.delivered > row.ours && say("page.delivered", { price: money(row.delivered) });
   const element = html(
     "tr",
     {},
-    html("td", {}, html("button", { class: "name" }, row.product || row.sku), html("p", { class: "soft" }, note)),
+    html("td", {}, html("button", { class: "name" }, row.product || row.sku), html("p", { class: "soft" }, note), turned),
     html("td", {}, pill(row.verdict)),
-    figure("ours", money(row.ours)),
-    figure("best", money(row.best), row.site && html("p", { class: "soft" }, row.site)),
+    figure("ours", money(row.ours), delivered && html("p", { class: "soft" }, delivered)),
+    figure("best", money(row.best), row.site && html("p", { class: "soft" }, rival)),
     figure("gap", row.gap != null && html("span", { class: row.verdict }, percent(row.gap))),
     figure("suggested", row.suggested && html("b", {}, money(row.suggested))),
     figure("stake", money(row.stake)),

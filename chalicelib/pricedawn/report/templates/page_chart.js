@@ -46,7 +46,7 @@ function priceChart(lines, width) {
       svg("text", { x: Math.min(x(day), width - 20), y: height - 6, "text-anchor": "middle" }, dayName(day)),
     ),
     cursor,
-    lines.map((line) => svg("path", { d: path(line), stroke: line.colour, class: line.us ? "us" : "rival" })),
+    lines.map((line) => svg("path", { d: path(line), stroke: line.colour, class: line.us ? "us" : "rival", "stroke-dasharray": line.dashed ? "2 5" : "none" })),
   );
 
   const legend = html("p", { class: "legend" });
@@ -56,7 +56,7 @@ function priceChart(lines, width) {
       html("span", { class: "soft" }, dayName(day)),
       ...lines.map((line) => {
         const spell = line.spells.find(([from, to]) => from <= day && day <= to);
-        const key = html("i", { style: `background:${line.colour}` });
+        const key = html("i", { style: line.dashed ? `border-top:3px dotted ${line.colour};height:0` : `background:${line.colour}` });
         return html("span", {}, key, `${line.name} `, html("b", {}, spell ? money(spell[2]) : "–"));
       }),
     );

@@ -14,8 +14,16 @@ function linesOf(evidence) {
   const rivals = evidence.quotes.filter((quote) => quote.spells.length).slice(0, 6);
   return [
     ...(ours.length ? [{ name: say("page.us"), colour: "var(--ink)", spells: ours, us: true }] : []),
-    ...rivals.map((quote, at) => ({ name: quote.site, colour: `var(--line-${at})`, spells: quote.spells })),
+    ...rivals.flatMap((quote, at) => linesOfRival(quote, `var(--line-${at})`)),
   ];
+}
+
+// A rival's price, and dashed under it that of its promotions.
+function linesOfRival(quote, colour) {
+  const price = { name: quote.site, colour, spells: quote.spells };
+  if (!quote.promotionSpells) return [price];
+  const name = say("evidence.promotion_line", { site: quote.site });
+  return [price, { name, colour, spells: quote.promotionSpells, dashed: true }];
 }
 
 function quoteItem(quote) {
@@ -26,7 +34,13 @@ function quoteItem(quote) {
     html(
       "div",
       {},
-      html("p", {}, dotted(html("b", {}, quote.site), link(quote.title || say("column.page"), quote.url))),
+      html("p", {}, dotted(
+        html("b", {}, quote.site),
+        quote.equivalent && html("b", { class: "warn" }, say("evidence.equivalent")),
+        link(quote.title || say("column.page"), quote.url),
+      )),
+      (quote.promotions ?? []).map((line) => html("p", { class: "warn" }, line)),
+      quote.sum && html("p", { class: "soft" }, quote.sum),
       html("p", { class: "soft" }, dotted(
         html("span", { class: quote.counts ? "win" : "warn" }, quote.standing),
         say("evidence.seen", { moment: quote.seen }),
@@ -45,6 +59,7 @@ function quoteItem(quote) {
       html("b", {}, money(quote.price)),
       html("p", { class: "soft" }, quote.asked),
       html("p", { class: "soft" }, quote.ourSize),
+      html("p", { class: "soft" }, quote.perUnit),
     ),
   );
 }
@@ -75,7 +90,7 @@ async function openProduct(row) {
       close,
       html("h2", { id: "product-title" }, row.product || row.sku),
       html("p", { class: "soft" }, dotted(row.sku, row.brand, row.category, row.gtin, ourPage)),
-      html("p", { class: "finding" }, pill(row.verdict), " ", dotted(row.ours && html("b", {}, money(row.ours)), evidence.reason)),
+      html("p", { class: "finding" }, pill(row.verdict), " ", dotted(row.ours && html("b", {}, money(row.ours)), evidence.perUnit, evidence.reason)),
       evidence.advice && html("p", { class: "advice" }, evidence.advice),
       evidence.rule && html("p", { class: "soft" }, evidence.rule),
       evidence.check && html("p", { class: "soft warn reservation" }, evidence.check),

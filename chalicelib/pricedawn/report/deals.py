@@ -1,0 +1,153 @@
+"""What a shopper really pays, in words: promotions, shipping, equivalent listings and the price by the kilo."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from pricedawn.model.comparison import Comparison, Deal, Quote, Standing, Verdict
+from pricedawn.model.morning import Morning
+from pricedawn.model.other_prices import OtherPrice
+from pricedawn.model.product import Product
+from pricedawn.report.clipping import clip
+from pricedawn.report.wording import Wording
+from pricedawn.text.contents import contents_of, size_ratio
+
+_MOST_PROMOTIONS = 6  # of one offer
+_MOST_SITES_NAMED = 5
+
+
+class UnitPrice(NamedTuple):
+    price: Decimal
+    unit: str  # "kilo", "litre" or "unit"
+
+
+def terms_sentence(comparison: Comparison, words: Wording) -> str:
+    """Say what a verdict rests on besides two shelf prices, and which promotion would turn it. Mostly it is empty."""
+    best = comparison.best
+    if comparison.verdict is Verdict.UNKNOWN or not best or not best.deal:
+        return ""
+    parts = []
+    if best.is_equivalent:
+        parts.append(words("deal.equivalent", title=clip(best.offer.title), asked=_asked(best, words)))
+    if best.deal.condition:
+        promotion = promotion_name(best.deal.condition, words)
+        parts.append(words("deal.counted", promotion=promotion, shelf=words.money(best.shelf_price)))
+    if comparison.our_shipping:
+        theirs = sum_phrase(best, words)
+        parts.append(
+            words("deal.delivered", ours=our_sum_phrase(comparison, words), site=best.site_name, theirs=theirs)
+        )
+    if comparison.turned_by:
+        parts.append(turned_sentence(comparison, words))
+    return " ".join(parts)
+
+
+def turned_sentence(comparison: Comparison, words: Wording) -> str:
+    """Name the promotion that would turn a win or a tie, if there is one."""
+    quote = comparison.turned_by
+    deal = quote and quote.best_deal
+    if not (quote and deal and deal.condition and comparison.our_figure):
+        return ""
+    return words(
+        f"deal.would_{Verdict.of(comparison.our_figure, deal.total)}",
+        site=quote.site_name,
+        promotion=promotion_name(deal.condition, words),
+        price=_sum_of(deal, words),
+    )
+
+
+def promotion_name(promotion: OtherPrice, words: Wording) -> str:
+    """Name a promotion in the shop's own words, or else by what it asks of a shopper."""
+    if promotion.label:
+        return words("evidence.label", text=clip(promotion.label, 80))
+    return words(f"price_kind.{promotion.kind}", quantity=promotion.min_quantity)
+
+
+def promotion_lines(quote: Quote, words: Wording) -> list[str]:
+    """Give a line for each of the offer's other prices, and for each promotion that we could not work out."""
+    lines = []
+    for deal in quote.deals[1 : _MOST_PROMOTIONS + 1]:
+        if deal.condition:
+            key = "deal.line_counts" if deal is quote.deal and quote.standing is Standing.COUNTS else "deal.line"
+            lines.append(words(key, promotion=promotion_name(deal.condition, words), price=words.money(deal.price)))
+    for note in quote.offer.promotion_notes[:_MOST_PROMOTIONS]:
+        lines.append(words("deal.note", text=clip(note, 120)))
+    return lines
+
+
+def sum_phrase(quote: Quote, words: Wording) -> str:
+    """Show how a rival's price and its shipping add up. It is empty unless shipping is compared."""
+    if quote.deal and quote.shipping_unknown:
+        return words("deal.sum_unknown", price=words.money(quote.price))
+    if not quote.deal or quote.deal.shipping is None:
+        return ""
+    return _sum_of(quote.deal, words)
+
+
+def our_sum_phrase(comparison: Comparison, words: Wording) -> str:
+    """Show how our price and our shipping add up. It is empty unless shipping is compared."""
+    price = comparison.product.price
+    if not price or not comparison.our_shipping:
+        return ""
+    return _sum_of(Deal(price=price, shipping=comparison.our_shipping.on(price)), words)
+
+
+def _sum_of(deal: Deal, words: Wording) -> str:
+    price = words.money(deal.price)
+    if deal.shipping is None:
+        return price
+    if not deal.shipping:
+        return words("deal.sum_free", price=price)
+    return words("deal.sum", price=price, shipping=words.money(deal.shipping), total=words.money(deal.total))
+
+
+def _asked(quote: Quote, words: Wording) -> str:
+    return words.money(quote.offer.price, quote.currency)
+
+
+def our_unit_price(product: Product) -> UnitPrice | None:
+    return _per_unit(product.price, product)
+
+
+def their_unit_price(product: Product, quote: Quote) -> UnitPrice | None:
+    """Give a rival's shelf price by the kilo, litre or unit, where both sizes are known."""
+    price = quote.shelf_price
+    if price and quote.standing is Standing.SIMILAR:
+        ratio = contents_of(product.title) and size_ratio(ours=product.title, theirs=quote.offer.title)
+        if not ratio:
+            return None
+        price /= ratio
+    return _per_unit(price, product)
+
+
+def _per_unit(price_at_our_size: Decimal | None, product: Product) -> UnitPrice | None:
+    contents = contents_of(product.title)
+    if not price_at_our_size or not contents:
+        return None
+    return UnitPrice(price_at_our_size / contents.amount, contents.unit)
+
+
+def unit_price_phrase(unit_price: UnitPrice | None, words: Wording) -> str:
+    if not unit_price:
+        return ""
+    return words(f"per.{unit_price.unit}", price=words.money(unit_price.price))
+
+
+def reservations(morning: Morning, words: Wording) -> list[str]:
+    """Say, in at most one line, how many verdicts a promotion would turn and whose shipping is unknown."""
+    parts = []
+    turned = sum(1 for comparison in morning.comparisons if comparison.turned_by)
+    if turned:
+        parts.append(words("deal.turned", turned))
+    unknown: set[str] = set()
+    for comparison in morning.comparisons:
+        quotes = comparison.quotes
+        unknown.update(
+            quote.site_name for quote in quotes if quote.shipping_unknown and quote.standing is Standing.COUNTS
+        )
+    if unknown:
+        names = sorted(unknown)
+        sites = ", ".join(names[:_MOST_SITES_NAMED])
+        if len(names) > _MOST_SITES_NAMED:
+            sites += " " + words("section.more", len(names) - _MOST_SITES_NAMED)
+        parts.append(words("deal.sites_unknown", sites=sites))
+    return [" ".join(parts)] if parts else []
