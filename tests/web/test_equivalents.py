@@ -20,7 +20,7 @@ URL = "https://lila.example/p/o-A"
 def see(market, title="Niebla EDP 100 ml", price="16000", **fields):
     """We sell A, of 50 ml, at 10,000."""
     offer = market.see("lila", price, match=SIMILAR, title=title, page=page_key(URL), **fields)
-    read = {"state": PageState.PRODUCT, "tried_on": market.context.today, "offer_ids": ("o-A",)}
+    read = {"state": PageState.READ, "tried_on": market.context.today, "offer_ids": ("o-A",)}
     market.context.store.put(PAGES, [Page(site=offer.site, key=offer.page, url=URL, **read)])
     return offer
 
