@@ -77,6 +77,9 @@ Resources:
                 Effect: Deny
                 Action: secretsmanager:GetSecretValue
                 Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:pricedawn/${Stage}/PRICEDAWN_LINK_SECRET-*
+              - Effect: Deny # it reads strangers' pages, so it never holds the key that changes our prices
+                Action: secretsmanager:GetSecretValue
+                Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:pricedawn/${Stage}/SHOP_WRITE_KEY*
               - !If
                 - HasSubnets
                 - Effect: Allow

@@ -9,6 +9,8 @@ from pricedawn.aws.queues import QueueName, send
 from pricedawn.aws.tickets import Tickets
 from pricedawn.aws.timetable import Timetable
 from pricedawn.jobs import pipeline
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.pricing.applying import APPLY_JOB, asked_at, open_tasks
 from pricedawn.jobs.sites import load_sites
 from pricedawn.jobs.steps import DayProgress
 from pricedawn.model.address import digest
@@ -62,7 +64,15 @@ def _due_jobs(deployment: Deployment, fleet: Fleet, times: Timetable, known: Map
     waits_for_jobs = bool(due) and times.report_can_wait
     if its_time_has_come and not waits_for_jobs and not report_is_made(times, known):
         due.append(_todays_report(times))
-    return due
+    return [*_prices_to_write(context), *due]
+
+
+def _prices_to_write(context: Context) -> list[DueJob]:
+    """Give the job that applies and undoes batches, while a person waits for one. It is no step of the night."""
+    asked = [(batch.id, task, asked_at(batch, task)) for batch, task in open_tasks(context)]
+    if not asked:
+        return []
+    return [DueJob(JobName(APPLY_JOB), stamp=digest(*asked))]
 
 
 def _due_for_the_worker(progress: DayProgress, known: Mapping[JobName, Ticket]) -> list[DueJob]:

@@ -1,6 +1,7 @@
 """The worker function: run one job of the pipeline."""
 
 import logging
+import uuid
 from functools import cache
 from typing import Any
 
@@ -8,6 +9,8 @@ from pricedawn.aws.consumer import ClaimedJob, consume
 from pricedawn.aws.notices import notices
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.pipeline import STEPS, step_named
+from pricedawn.jobs.pricing.apply_tasks import do_open_tasks
+from pricedawn.jobs.pricing.applying import APPLY_JOB
 from pricedawn.jobs.steps import Job
 from pricedawn.model.clock import Clock
 from pricedawn.model.job import JobOutcome
@@ -23,6 +26,8 @@ def run_step(claimed: ClaimedJob) -> JobOutcome:
     """Run the step that the ticket names, until it is done or the function's time is nearly up."""
     context = claimed.deployment.context
     name = claimed.ticket.job
+    if name.step == APPLY_JOB:
+        return JobOutcome(finished=do_open_tasks(context, owner=uuid.uuid4().hex, deadline=claimed.deadline))
     if name.step not in {step.name for step in STEPS}:  # an earlier release sent it
         return JobOutcome()
     job = Job(

@@ -61,7 +61,7 @@ def is_paused(pace: Pace, now: datetime) -> bool:
 def after_refusal(pace: Pace, setting: float, now: datetime, retry_after: str | None) -> Pace:
     """Slow down from now on, and leave the host alone for a while, because it said "too fast"."""
     doubled = 2 * max(gap(pace, setting), MIN_PUBLIC_DELAY)
-    pause = max(MIN_PAUSE, _asked_pause(retry_after or "", now))
+    pause = max(MIN_PAUSE, asked_pause(retry_after or "", now))
     return replace(
         pace,
         learned_delay=min(doubled, MAX_LEARNED_DELAY),
@@ -88,7 +88,7 @@ def after_clean_night(pace: Pace, night: date) -> Pace:
     return replace(pace, learned_delay=delay, clean_nights=clean_nights, last_clean_night=night)
 
 
-def _asked_pause(retry_after: str, now: datetime) -> timedelta:
+def asked_pause(retry_after: str, now: datetime) -> timedelta:
     """Read a Retry-After header, which holds either seconds or a date."""
     with suppress(ValueError, OverflowError):
         return timedelta(seconds=min(float(retry_after), MAX_PAUSE.total_seconds()))

@@ -43,7 +43,9 @@ class ServiceRequest:
     form: Mapping[str, str] | None = field(repr=False)  # it holds secrets, so it follows no redirect
     json: Mapping[str, object] | None = field(default=None, repr=False)  # it follows no redirect either
     limits: Limits  # its seconds are for all the redirects together
-    allow_private_redirects: bool  # the server of `url` may always be on the merchant's own network
+    allow_private_redirects: bool
+    allow_private_server: bool = True  # the server of `url` may be on the merchant's own network
+    follow_redirects: bool = True
 
 
 def ask_service(request: ServiceRequest) -> ServiceAnswer:
@@ -75,14 +77,16 @@ def _follow_redirects(request: ServiceRequest) -> ServiceAnswer:
         if at_named_server:
             headers.update(request.headers)
         prepared = requests.Request(method, url, headers=headers, data=request.form, json=request.json).prepare()
-        guard = AddressGuard(allow_private=at_named_server or request.allow_private_redirects)
+        allow_private = request.allow_private_server if at_named_server else request.allow_private_redirects
+        guard = AddressGuard(allow_private=allow_private)
         seconds_left = deadline - time.monotonic()
         if seconds_left <= 0:
             raise TimedOut
         limits = Limits(request.limits.body_bytes, seconds_left)
         with closing(Transport(guard)) as transport:
             response = transport.send(prepared, limits)
-        if method == "POST" or not response.is_redirect or "Location" not in response.headers:
+        may_follow = method == "GET" and request.follow_redirects
+        if not may_follow or not response.is_redirect or "Location" not in response.headers:
             return ServiceAnswer(response.status, response.headers, response.body)
         url = urljoin(url, response.headers["Location"])
     raise TooManyRedirects

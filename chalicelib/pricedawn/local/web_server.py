@@ -9,6 +9,7 @@ from waitress.server import create_server
 
 from pricedawn.jobs.context import Context
 from pricedawn.language.errors import UserError
+from pricedawn.local.applying import tasks_in_background
 from pricedawn.local.mail import mail_sender
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 from pricedawn.web.application import WebApplication
@@ -24,6 +25,7 @@ class WebServer:
     """It listens from the moment it is made, and raises OSError if it can't. It logs no request: they hold tokens."""
 
     def __init__(self, host: str, port: int, current_context: Callable[[], Context]) -> None:
+        self._current_context = current_context
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
         self.url = _address(host, listener.getsockname()[1])
@@ -39,7 +41,8 @@ class WebServer:
         )
 
     def serve_until_interrupted(self) -> None:
-        self.waitress.run()
+        with tasks_in_background(self._current_context):
+            self.waitress.run()
 
 
 class ContextReloader:

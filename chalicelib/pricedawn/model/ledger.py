@@ -1,12 +1,14 @@
 """The ledger: which prices people approved, and what became of each in the shop."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
 
 from pricedawn.language.problem import StoredProblem
+from pricedawn.model.host import Lease
 from pricedawn.model.product import ShopRow
+from pricedawn.model.shop_price import ShopPrice
 
 
 class Task(StrEnum):
@@ -47,6 +49,12 @@ class Batch:
             return Task.APPLY
         return None
 
+    def record_of(self, task: Task) -> TaskRecord | None:
+        return self.apply if task is Task.APPLY else self.undo
+
+    def with_record(self, task: Task, record: TaskRecord) -> "Batch":
+        return replace(self, apply=record) if task is Task.APPLY else replace(self, undo=record)
+
 
 class Result(StrEnum):
     """What became of one price when it was applied, or undone."""
@@ -63,6 +71,12 @@ class Outcome:
     at: datetime
     shop_price: Decimal | None = None  # what the shop last said that it asks
     problem: StoredProblem | None = None  # why it was skipped, or failed
+    before: ShopPrice | None = None  # the field that we wrote to, as it was just before
+    figure: Decimal | None = None  # what that field held afterwards; what we sent, while that is in doubt
+
+    @property
+    def may_have_changed_the_shop(self) -> bool:
+        return self.before is not None and self.figure != self.before.figure
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,6 +104,21 @@ class ApprovedPrice:
     new_price: Decimal  # with VAT; the suggested price, unless the person typed another
     evidence: Evidence
     vat: Decimal | None = None  # the product's own; None means the shop's
+    entered_net: bool = False  # the shop takes its prices without VAT; `vat` is then always set
     shop_row: ShopRow | None = None
     applied: Outcome | None = None
     undone: Outcome | None = None
+
+    def outcome_of(self, task: Task) -> Outcome | None:
+        return self.applied if task is Task.APPLY else self.undone
+
+    def with_outcome(self, task: Task, outcome: Outcome) -> "ApprovedPrice":
+        return replace(self, applied=outcome) if task is Task.APPLY else replace(self, undone=outcome)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ShopWriter:
+    """Which run may write to the shop, and how long the shop has asked us to wait."""
+
+    lease: Lease | None = None
+    paused_until: datetime | None = None

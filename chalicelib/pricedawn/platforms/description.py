@@ -12,6 +12,7 @@ from pricedawn.formats.table.rows import FileTable
 from pricedawn.model.offer import Listing
 from pricedawn.model.platform import Api, Platform, Recognition, Step
 from pricedawn.model.product import Product
+from pricedawn.platforms.price_api import PriceApi, ShopAccess
 from pricedawn.platforms.replies import ListPage, Reply
 
 
@@ -97,3 +98,4 @@ class PlatformDescription:
     listed_url: Callable[[str], str] | None = None  # turns a browser's address of a product into the list's
     read_page: Callable[[Document, str | None], Described | None] | None = None  # takes the currency to assume
     export: PlatformExport | None = None
+    price_api: Callable[[ShopAccess], PriceApi] | None = None  # connects to the merchant's own shop, to write prices

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from pricedawn.model.address import Scope
 from pricedawn.model.clock import Calendar
 from pricedawn.model.other_prices import Shipping
+from pricedawn.settings.apply import ApplySettings
 from pricedawn.settings.bot import BotSettings
 from pricedawn.settings.catalog import CatalogSettings
 from pricedawn.settings.crawl import CrawlSettings
@@ -40,6 +41,7 @@ class Settings(Section):
     opportunities: OpportunitySettings = OpportunitySettings()
     report: ReportSettings = ReportSettings()
     web: WebSettings = WebSettings()
+    apply: ApplySettings | None = None
 
     @property
     def calendar(self) -> Calendar:

@@ -50,6 +50,16 @@ def listings_in(source: UserFile) -> list[Listing]:
     return msgspec.json.decode(source.content, type=list[Listing])
 
 
+def platform_id_of(context: Context, key: str) -> str | None:
+    """Give the platform's id for a product of our own shop that has no SKU, and so goes by its offer's id."""
+    address = FileAddress.of(context.settings.shop.catalog)
+    external_id = key.removeprefix("id:")
+    if not address.is_own_shop or external_id in ("", key):
+        return None
+    offer = context.store.get(OFFERS, find_site(context, address.target).key, external_id)
+    return offer.variant_id if offer else None
+
+
 def _offers_as_file(context: Context, site: str, address: str) -> UserFile:
     offers = [offer for offer in context.store.query(OFFERS, site) if not offer.withdrawn]
     if not offers:

@@ -3,7 +3,7 @@
 import re
 
 from pricedawn.platforms.description import BarcodeRequest, ListApi, PlatformDescription, PlatformExport, PlatformMarks
-from pricedawn.platforms.shopify import NAME, export, page, product_list
+from pricedawn.platforms.shopify import NAME, export, page, prices, product_list
 
 DESCRIPTION = PlatformDescription(
     name=NAME,
@@ -29,5 +29,6 @@ DESCRIPTION = PlatformDescription(
     country_headers=product_list.country_headers,
     listed_url=product_list.listed_url,
     read_page=page.read_page,
+    price_api=prices.ShopifyPrices,
     export=PlatformExport(is_export=export.is_export, product_rows=export.product_rows, family_of=export.family_of),
 )

@@ -1,6 +1,6 @@
 """Shopify's product export, with its older or its newer headers: a row for each variant and each further image."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import place_of, places_like
@@ -15,7 +15,7 @@ from pricedawn.formats.table.entry import (
     with_options,
 )
 from pricedawn.formats.table.rows import FileTable
-from pricedawn.model.product import Product
+from pricedawn.model.product import Product, ShopRow
 from pricedawn.platforms.export_rows import filled_cells, parent_row
 from pricedawn.platforms.shopify import NAME
 
@@ -60,15 +60,33 @@ def product_rows(cells: Cells) -> Iterator[ProductRow]:
             yield ProductRow(
                 row=with_options(cells, row, options),
                 platform=NAME if row.cells[handle_column] else None,  # with no handle, an import would add a product
-                spare_key="/".join([handle, *options]),
+                spare_key=spare_key(handle, options),
                 identity=identity,
             )
 
 
 def family_of(product: Product) -> str:
     """Give the handle that a variant shares with its siblings. An import deletes those that its file leaves out."""
-    if product.shop_row:
-        for header, cell in product.shop_row.identity:
+    return _handle_in(product.shop_row) or product.sku
+
+
+def spare_key(handle: str, options: Iterable[str]) -> str:
+    """Name a variant whose SKU is missing or shared."""
+    return "/".join([handle, *(option for option in options if option.lower() != _NO_OPTION)])
+
+
+def handle_if_keyed_by_it(key: str, row: ShopRow | None) -> str | None:
+    """Give the product's handle if our key for the variant is its `spare_key`, and so no SKU."""
+    handle = _handle_in(row)
+    if not row or not handle:
+        return None
+    options = [cell for header, cell in row.identity if cell and header.lower().endswith("value")]
+    return handle if spare_key(handle, options) == key else None
+
+
+def _handle_in(row: ShopRow | None) -> str | None:
+    if row and row.platform == NAME:
+        for header, cell in row.identity:
             if "handle" in header.lower():
                 return cell
-    return product.sku
+    return None

@@ -3,7 +3,7 @@
 import re
 
 from pricedawn.platforms.description import KeyFormat, ListApi, PlatformDescription, PlatformExport, PlatformMarks
-from pricedawn.platforms.woocommerce import NAME, api_access, export, page, product_list
+from pricedawn.platforms.woocommerce import NAME, api_access, export, page, prices, product_list
 
 DESCRIPTION = PlatformDescription(
     name=NAME,
@@ -37,5 +37,6 @@ DESCRIPTION = PlatformDescription(
     first_steps=product_list.first_steps,
     password_form=re.compile(rb"<form\s[^<>]{0,500}?(?:post-password-form|action=postpass)"),
     read_page=page.read_page,
+    price_api=prices.WooCommercePrices,
     export=PlatformExport(is_export=export.is_export, product_rows=export.product_rows),
 )

@@ -1,7 +1,10 @@
 """Approved prices. Nothing here expires. Change a batch only through `Store.update`."""
 
-from pricedawn.model.ledger import ApprovedPrice, Batch
+from pricedawn.model.ledger import ApprovedPrice, Batch, ShopWriter
 from pricedawn.store.table import CONTROL, Table
 
 BATCHES = Table("price_batch", Batch, lambda batch: (CONTROL, batch.id))
 APPROVED_PRICES = Table("approved_price", ApprovedPrice, lambda price: (price.batch, price.sku))
+
+SHOP_WRITER_NAME = "writer"  # the table's one row
+SHOP_WRITER = Table("shop_writer", ShopWriter, lambda _: (CONTROL, SHOP_WRITER_NAME))
