@@ -13,7 +13,7 @@ os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ENDPOINT_URL="http://127
 os.environ.update(AWS_ACCESS_KEY_ID="testing", AWS_SECRET_ACCESS_KEY="testing", AWS_DEFAULT_REGION="us-east-1")
 
 parser = argparse.ArgumentParser(description="Run the real jobs on a simulated market, and judge them by its truth.")
-for name, default in {"seed": 1, "nights": 365, "shops": 12, "pages": 60}.items():
+for name, default in {"seed": 1, "nights": 365, "shops": 14, "pages": 60}.items():
     parser.add_argument(f"--{name}", type=int, default=default)
 parser.add_argument("--aws", action="store_true", help="run the stack's handlers under their roles, on moto")
 parser.add_argument("--openings", action="store_true", help="print the opening of each morning's email")

@@ -15,7 +15,7 @@ DELAY = 2
 RIGHT = "right"
 WITHHELD = "withheld"
 WRONG_WITH_NOTICE = "wrong, with a notice that names the rival and the cause"
-WRONG_BEHIND_A_LIE = "wrong, with no notice, before a frozen ETag was caught"
+WRONG_BEHIND_A_LIE = "wrong, with no notice, before a frozen ETag or card was caught"
 WRONG = "wrong, with no such notice"
 
 _PAUSE = 300
@@ -63,9 +63,10 @@ class Judge:
         # If we thought the market dearer than it is, we misread its cheapest shop. If cheaper, the shop that we quoted.
         thought_dearer = best is not None and int(str(row["best_price"])) > best
         culprit = cheapest if thought_dearer else next(shop for shop in shops if shop.name == row["best_site"])
+        nights_allowed = max((SILENT_LIES.get(event, 0) for event in culprit.events), default=0)
         if self._names_the_cause(night, culprit, opening):
             outcome = WRONG_WITH_NOTICE
-        elif culprit.events & SILENT_LIES and night - self._lied_since.setdefault(number, night) < GRACE_NIGHTS:
+        elif nights_allowed and night - self._lied_since.setdefault(number, night) < nights_allowed:
             outcome = WRONG_BEHIND_A_LIE
         else:
             outcome = WRONG
@@ -84,7 +85,7 @@ class Judge:
 
     def _notice(self, night: int, shop: Shop, opening: str) -> None:
         """A shop to which nothing has happened lately must not be named. Its first night counts as an event."""
-        if night == 0 or shop.events - set(shop.script.habits) or shop.events & SILENT_LIES:
+        if night == 0 or shop.events - set(shop.script.habits) or shop.events & SILENT_LIES.keys():
             self._last_eventful[shop.name] = night
         if shop.name in opening and night - self._last_eventful[shop.name] > GRACE_NIGHTS:
             self.false_notices.append(f"night {night}: {shop.name} is named, with nothing wrong")

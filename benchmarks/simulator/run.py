@@ -12,7 +12,7 @@ from random import Random
 from benchmarks.simulator.judge import DELAY, Audit, Judge, audit, broken_manners
 from benchmarks.simulator.runtimes import Cloud, Laptop, SimulatedClock, on_a_laptop, on_aws
 from benchmarks.simulator.scripts import CLOCK_AHEAD
-from benchmarks.simulator.website import VAT, PlatformWebsite, Website
+from benchmarks.simulator.website import VAT, PlatformWebsite, Website, WebsiteWithCards
 from benchmarks.simulator.world import Shop, barcode, title_of, usual_price
 from pricedawn.demo.server import serve
 from pricedawn.jobs.context import Context
@@ -77,8 +77,7 @@ def simulate(
     for index in range(shops):
         shop = Shop(index, Random(f"{seed} {index}"), nights, catalogue)
         shop.stock_up(pages, compared)
-        kind = PlatformWebsite if shop.script.platform else Website
-        sites.append(kind(shop, clock.now))
+        sites.append(_kind_of_website(shop)(shop, clock.now))
     results = Results(Judge(sites))
     with ExitStack() as stack:
         addresses = {site.shop.name: stack.enter_context(serve(site.answer)) for site in sites}
@@ -95,6 +94,14 @@ def simulate(
         prices = list(EXPORTS["prices"].records(runtime.context))
     results.audit = audit(sites, offers, prices)
     return results
+
+
+def _kind_of_website(shop: Shop) -> type[Website]:
+    if shop.script.platform:
+        return PlatformWebsite
+    if "cards" in shop.script.habits:
+        return WebsiteWithCards
+    return Website
 
 
 def _night(runtime: Laptop | Cloud, sites: list[Website], night: int, results: Results) -> None:

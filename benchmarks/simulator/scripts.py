@@ -47,6 +47,11 @@ SCRIPTS = (
     Script(platform="woocommerce", events=(Event("list_without_vat", 0.2, 4), Event("empty_list", 0.7, 3))),
     Script(habits=("no_barcodes", "own_titles"), events=(Event("sale", 0.3, 3), Event("maintenance", 0.6, 3))),
     Script(habits=("forbids_bots",)),
+    Script(lastmod="absent", habits=("cards",), events=(Event("frozen_cards", 0.2, 50), Event("sale", 0.8, 3))),
+    Script(
+        habits=("cards", "no_sitemap"),
+        events=(Event("sale", 0.2, 3), Event("javascript", 0.45, 3), Event("move", 0.75)),
+    ),
 )
 
 CLOCK_AHEAD = Event("clock_ahead", 0.45)
@@ -70,11 +75,12 @@ TROUBLES = HIDE_PRICES | {
 LIST_LIES = frozenset({"list_hides_discounts", "list_without_vat"})
 """A platform's list gives other prices than its pages."""
 
-SILENT_LIES = frozenset({"frozen_etag"})
-"""A page says that it did not change. Where one price moves alone, only a full read of that page can show the lie."""
+SILENT_LIES = {"frozen_etag": 8, "frozen_cards": 30}
+"""A page or its card says that nothing changed. Where one price moves alone, only a full read of that page can show
+the lie. Each has the number of nights within which that must happen."""
 
 GRACE_NIGHTS = 8
-"""For a site to be read again after it recovers, and for a silent lie to be found out."""
+"""For a site to be read again after it recovers."""
 
 CAUSES = {
     "down": ("HTTP 503",),

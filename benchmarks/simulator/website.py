@@ -19,6 +19,8 @@ LIST_PATHS = ("/products.json", "/wp-json/wc/store/v1/products")
 CLOSED_SECTION = "/mayorista/"
 ABROAD = "/es-ar/"
 
+_AISLE = "/pasillo"
+_CARDS_A_PAGE = 30
 _TOLERATED_GAP = timedelta(seconds=3)
 _NUMBER_IN_TITLE = re.compile(r"\bK(\d+)X\b")
 _INSTEAD_OF_PAGES = {
@@ -144,8 +146,47 @@ class Website:
 
     def _note_shown(self, item: Item, price: int) -> None:
         """Note a price that the history must have. Behind a lying shortcut, it may never have reached us."""
-        if not self.shop.events & (SILENT_LIES | LIST_LIES):
+        if not self.shop.events & (SILENT_LIES.keys() | LIST_LIES):
             self.shown[item.number, self.shop.day] = price
+
+
+class WebsiteWithCards(Website):
+    """A shop with category pages too. Its products' pages always tell the truth, and their cards may not."""
+
+    def __init__(self, shop: Shop, now: Callable[[], datetime]) -> None:
+        super().__init__(shop, now)
+        self._cards: dict[int, str] = {}  # by product
+        self.ever_listed.add(_AISLE)
+
+    def open_for_the_night(self) -> None:
+        super().open_for_the_night()
+        kept = self._cards if "frozen_cards" in self.shop.events else {}
+        self._cards = {number: kept.get(number) or self._card(item) for number, item in self.shop.items.items()}
+
+    def _answer(self, origin: str, target: str) -> ShopAnswer:
+        path, _, page = target.partition("?page=")
+        if path == "/":
+            return ShopAnswer(f'<html><title>Tienda</title><nav><a href="{_AISLE}">Todo</a></nav></html>'.encode())
+        if "no_sitemap" in self.shop.events and path in ("/robots.txt", "/sitemap.xml"):
+            return ShopAnswer(b"", status=404)
+        if path == _AISLE and not self.shop.events & _INSTEAD_OF_PAGES.keys():
+            return ShopAnswer(self._category(int(page or 1)).encode())
+        return super()._answer(origin, target)
+
+    def _category(self, page: int) -> str:
+        end = page * _CARDS_A_PAGE
+        numbers = list(self._cards)[end - _CARDS_A_PAGE : end]
+        for number in numbers:
+            if number in self.shop.catalogue:  # a compared price needs its point, whether or not its page is read
+                self._note_shown(self.shop.items[number], self.shop.price(self.shop.items[number]))
+        cards = "".join(self._cards[number] for number in numbers)
+        more = f'<a rel="next" href="{_AISLE}?page={page + 1}">Siguiente</a>' if end < len(self._cards) else ""
+        return f"<html><title>Todo</title><main><h1>Todo</h1><ul>{cards}</ul>{more}</main></html>"
+
+    def _card(self, item: Item) -> str:
+        link = f'<a href="{self.shop.path(item)}"><h2>{self.shop.title(item)}</h2></a>'
+        stock = "<button>Agregar</button>" if item.in_stock else "<span>Agotado</span>"
+        return f'<li>{link}<span class="price">${self.shop.price(item)}</span>{stock}</li>'
 
 
 class PlatformWebsite(Website):

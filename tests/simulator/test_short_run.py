@@ -9,11 +9,11 @@ def check(results):
 
 
 def test_a_month_of_every_trouble_leaves_us_right_or_warned_and_polite(tmp_path):
-    results = simulate(tmp_path, seed=1, nights=30, shops=12, pages=60)
+    results = simulate(tmp_path, seed=1, nights=30, shops=14, pages=60)
     check(results)
     assert len(results.judge.nights_to_recover) >= 10
     assert sum(results.nightly_requests) < 0.35 * results.pages  # a sixth of so small a shop is compared
 
 
 def test_the_handlers_go_through_the_same_troubles_under_their_roles(tmp_path):
-    check(simulate(tmp_path, seed=2, nights=6, shops=12, pages=12, aws=True))
+    check(simulate(tmp_path, seed=2, nights=6, shops=14, pages=12, aws=True))
