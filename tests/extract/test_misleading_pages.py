@@ -43,9 +43,9 @@ def variations(*amounts):
     ],
 )
 @pytest.mark.parametrize("order", [1, -1])
-def test_markup_that_carries_a_conditional_price_is_doubted(words, order):
+def test_markup_that_carries_a_conditional_price_gives_way_to_the_one_for_everyone(words, order):
     rows = [f"<p>{price('60.00')}</p>", f"<p>{price('48.00')} {words}</p>"][::order]
-    assert prices(window("".join(rows))) == [("60.00", "", "sources_disagree")]
+    assert prices(window("".join(rows))) == [("60.00", "", "")]
 
 
 @pytest.mark.parametrize("words", ["con tarjeta Faro", "with code SUN20", "+ IVA"])

@@ -47,10 +47,10 @@ def test_markup_that_names_another_amount_gives_way_to_the_price(other):
     assert prices(html) == [("576.00", "", "sources_disagree")]
 
 
-def test_a_subscribers_price_in_markup_is_doubted():
+def test_a_subscribers_price_in_markup_gives_way_to_the_one_time_price():
     choice = '<label><input type="radio">{} <span class="price">{}</span></label>'
     choices = choice.format("Subscribe and save 20%", "€48.00") + choice.format("One-time purchase", "€60.00")
-    assert prices(page(product(), shop_window(choices))) == [("48.00", "", "conditional_price")]
+    assert prices(page(product(), shop_window(choices))) == [("60.00", "", "")]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from pricedawn.extract.markup.open_graph import open_graph_currency
 from pricedawn.extract.markup.reader import Markup, read_markup
 from pricedawn.extract.merge import Claim, merge_markup, merge_state
 from pricedawn.extract.names import words_of
+from pricedawn.extract.promotions import with_free_shipping_note, with_shown_promotions, without_promotions
 from pricedawn.extract.settle import (
     settle_prices,
     settle_without_page,
@@ -28,6 +29,7 @@ from pricedawn.extract.tidy import tidied
 from pricedawn.extract.visible.chosen_size import chosen_size
 from pricedawn.extract.visible.heading import Heading, Headings
 from pricedawn.extract.visible.labels import printed_brand, printed_codes
+from pricedawn.extract.visible.promotions import shown_promotions
 from pricedawn.extract.visible.selector import selected_price
 from pricedawn.extract.visible.stock_notes import has_plain_note
 from pricedawn.extract.visible.view import GLANCE, SEARCH, ProductView, best_view
@@ -40,7 +42,7 @@ from pricedawn.platforms.page_readers import platform_product
 from pricedawn.text.bot_check import is_bot_check
 from pricedawn.text.variants import variant_title
 
-EXTRACTOR_VERSION = 11
+EXTRACTOR_VERSION = 12
 """Raised whenever the same bytes may give another answer."""
 
 _DOUBTS_SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
@@ -92,7 +94,11 @@ def _read_document(document: Document, hints: PageHints) -> Reading:
         return Reading(PageKind.CATEGORY)
 
     tax = stated_tax([*markup.products, markup.open_graph], state, hints, document)
-    listings = _priced_listings(claims, view, document=document, hints=hints, currency=currency, tax=tax)
+    promotions = shown_promotions(view)
+    claims, plain_view = without_promotions(claims, view, promotions)
+    listings = _priced_listings(claims, plain_view, document=document, hints=hints, currency=currency, tax=tax)
+    listings = with_shown_promotions(listings, view, promotions)
+    listings = with_free_shipping_note(listings, view)
     listings = _with_country_doubt(listings, markup, state=state, country=hints.country)
     is_selected = listings[0].price_source == PriceSource.SELECTOR
     if not is_described and not is_selected and not looks_like_a_product(document, view, is_article=markup.is_article):
@@ -153,7 +159,7 @@ def _with_stock_shown(listing: Listing, view: ProductView, *, document: Document
     if not has_plain_note(view.screen) or not view.controls.plainly_sold_out:
         return listing
     # A working buy button may lie beyond a glance.
-    whole_view = ProductView(document, view.heading, currency=listing.currency, reach=SEARCH)
+    whole_view = ProductView.around(document, view.heading, currency=listing.currency, reach=SEARCH)
     if not whole_view.controls.plainly_sold_out:
         return listing
     return replace(listing, availability=Availability.OUT_OF_STOCK)

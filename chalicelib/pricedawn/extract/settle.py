@@ -7,7 +7,7 @@ from pricedawn.extract.merge import Claim
 from pricedawn.extract.tax import StatedTax, lack_tax, shows_the_wanted_side
 from pricedawn.extract.visible.price import STRONG, PriceCandidate, former_prices_beside
 from pricedawn.extract.visible.view import ProductView, ShownPrice
-from pricedawn.formats.html.described import agree
+from pricedawn.formats.html.described import PRICE_FIELDS, agree
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 
@@ -88,6 +88,10 @@ def with_shown_price(listing: Listing, shown: ShownPrice, source: PriceSource = 
     was_price = shown.was_price
     if not was_price and agree(listing.price, shown.price):
         was_price = listing.was_price
+    if not agree(listing.price, shown.price):
+        listing = replace(listing, other_prices=())  # they may have been worked out from the price that gives way
+    if shown.currency and listing.currency not in (None, shown.currency):
+        listing = replace(listing, shipping=None)
     return replace(
         listing,
         price=shown.price,
@@ -112,9 +116,7 @@ def _resolve_conflict(claim: Claim, view: ProductView | None) -> Listing:
         # A source that names the first price as the one before its sale knows more than the first does.
         preferred = [option for option in claim.conflicting if agree(option.was_price, first.price)]
     chosen = (preferred or on_page or options)[0]
-    listing = replace(
-        first, price=chosen.price, was_price=chosen.was_price, price_source=chosen.price_source, doubts=chosen.doubts
-    )
+    listing = replace(first, **{name: getattr(chosen, name) for name in PRICE_FIELDS})
     # The first source stands while the page shows its price; another must be the only one that is shown.
     if on_page and (chosen is first or len({option.price for option in on_page}) == 1):
         return listing

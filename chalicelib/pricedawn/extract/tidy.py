@@ -11,6 +11,9 @@ from pricedawn.model.address import host_of, is_web_address
 from pricedawn.model.frozen import replace
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Listing
+from pricedawn.model.other_prices import OtherPrice
+from pricedawn.text.promotions.terms import LOWEST_SHARE, with_promotions
+from pricedawn.text.promotions.titles import promotion_in_title
 from pricedawn.text.urls import clean_url
 
 # In bytes of UTF-8, so that a stored offer stays small.
@@ -18,8 +21,11 @@ MAX_TITLE = 200
 MAX_NAME = 40
 MAX_CODE = 50
 MAX_URL = 220
+MAX_LABEL = 80
 MAX_TOGETHER = 620
 MAX_DESCRIPTION = 2000  # characters
+MAX_OTHER_PRICES = 5
+MAX_NOTES = 2
 _TITLE_END = 60  # bytes kept from the end of a long title
 _TEXT_FIELDS = ("url", "title", "brand", "model", "mpn", "sku", "variant_id", "image_url", "seller")
 _TAG = re.compile(r"<(style|script)\b[^<]*|</?[a-zA-Z!][^<>]*>")
@@ -54,7 +60,8 @@ def tidied(listings: list[Listing], page_url: str) -> tuple[Listing, ...]:
             description=descriptions[listing.description],
             image_url=addresses[listing.image_url],
         )
-        tidy.append(_with_rounded_prices(listing))
+        listing = _with_title_promotion(_with_rounded_prices(listing))
+        tidy.append(_with_tidy_promotions(listing))
     distinct = list(dict.fromkeys(tidy))
     return tuple(_within_size_limit(listing) for listing in _with_distinct_titles(distinct))
 
@@ -68,6 +75,30 @@ def _with_rounded_prices(listing: Listing) -> Listing:
     if was_price and was_price <= price:
         was_price = None
     return replace(listing, price=price, was_price=was_price, doubts=tuple(dict.fromkeys(listing.doubts)))
+
+
+def _with_title_promotion(listing: Listing) -> Listing:
+    promotion = promotion_in_title(listing.title or "", listing.currency)
+    if promotion is None or not listing.price:
+        return listing
+    return with_promotions(listing, [promotion])
+
+
+def _with_tidy_promotions(listing: Listing) -> Listing:
+    """Keep the lowest few of the other prices that are under the price, rounded, and a few short notes."""
+    if not listing.other_prices and not listing.promotion_notes:
+        return listing
+    price = listing.price or Decimal(0)
+    distinct: dict[tuple[object, ...], OtherPrice] = {}
+    for other in listing.other_prices:
+        amount = _rounded(other.price, listing.currency)
+        if amount and price * LOWEST_SHARE <= amount < price:
+            tidy = replace(other, price=amount, label=_short_text(other.label, MAX_LABEL) or "")
+            distinct.setdefault((other.kind, other.min_quantity, amount), tidy)
+    other_prices = sorted(distinct.values(), key=lambda other: other.price)[:MAX_OTHER_PRICES]
+    notes = dict.fromkeys(_short_text(note, MAX_LABEL) for note in listing.promotion_notes)
+    kept_notes = [note for note in notes if note][:MAX_NOTES]
+    return replace(listing, other_prices=tuple(other_prices), promotion_notes=tuple(kept_notes))
 
 
 def _with_distinct_titles(listings: list[Listing]) -> list[Listing]:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from pricedawn.extract.markup.other_prices import least_quantity, other_price_of
 from pricedawn.extract.markup.things import Thing
 from pricedawn.extract.words import Cue, cues_in
 from pricedawn.formats.html.schema_values import term
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt
+from pricedawn.model.other_prices import OtherPrice
 from pricedawn.text.currencies import currency_code
 from pricedawn.text.prices import Price, parse_price
 
@@ -34,6 +36,7 @@ class OfferPricing:
     currency: str | None = None
     doubts: tuple[Doubt, ...] = ()
     includes_tax: bool | None = None  # None if the markup does not say
+    other_prices: tuple[OtherPrice, ...] = ()
 
 
 @dataclass(slots=True)
@@ -45,6 +48,7 @@ class _OfferAmounts:
     former: list[Price] = field(default_factory=list)
     net: list[Price] = field(default_factory=list)
     conditional: list[Price] = field(default_factory=list)
+    other_prices: list[OtherPrice] = field(default_factory=list)  # the conditional ones whose kind we know
     low: list[Price] = field(default_factory=list)  # the ends of a range
     high: list[Price] = field(default_factory=list)
 
@@ -58,6 +62,10 @@ class _OfferAmounts:
         prices = _prices([thing], "price", currency)
         if types & {"installment", "subscription"} or _is_conditional(thing):
             self.conditional += prices
+            if prices and not prices[0].ambiguous and _is_a_shoppers_price_for_one(thing):
+                other = other_price_of(thing, prices[0].amount)
+                if other and not thing.is_false("valueaddedtaxincluded"):
+                    self.other_prices.append(other)
         elif types & _FORMER_TYPES:
             self.former += prices
         elif thing.is_false("valueaddedtaxincluded"):
@@ -86,7 +94,8 @@ def offer_pricing(offer: Thing, usual_currency: str | None) -> OfferPricing:
     if not amounts.high and offer.text("offercount") == "1":
         amounts.high = amounts.low
     pricing = _choose_price(amounts, currency)
-    return replace(pricing, includes_tax=_includes_tax(pricing, [offer, *specifications]))
+    includes_tax = _includes_tax(pricing, [offer, *specifications])
+    return replace(pricing, includes_tax=includes_tax, other_prices=tuple(amounts.other_prices))
 
 
 def _includes_tax(pricing: OfferPricing, things: list[Thing]) -> bool | None:
@@ -159,15 +168,16 @@ def _is_conditional(thing: Thing) -> bool:
         return True
     if cues_in((thing.text("name") or "")[:60]) >= {Cue.PRICE, Cue.CONDITIONAL}:  # as in "Precio con tarjeta"
         return True
+    return least_quantity(thing) > 1 or not _is_a_shoppers_price_for_one(thing)
+
+
+def _is_a_shoppers_price_for_one(thing: Thing) -> bool:
+    """Whether the price is neither for traders, nor for a lease, nor for a measure."""
     if any(term(kind) in _TRADE_CUSTOMERS for kind in thing.texts("eligiblecustomertype")):
-        return True
+        return False
     if any(term(kind) == "leaseout" for kind in thing.texts("businessfunction")):
-        return True
-    for quantity in thing.things("eligiblequantity"):
-        least = parse_price(quantity.text("minvalue") or "")
-        if least and least.amount > 1:
-            return True
-    return not all(_is_one_unit(quantity) for quantity in thing.things("referencequantity"))
+        return False
+    return all(_is_one_unit(quantity) for quantity in thing.things("referencequantity"))
 
 
 def _is_one_unit(quantity: Thing) -> bool:

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from pricedawn.extract.markup.offer_prices import offer_pricing
 from pricedawn.extract.markup.regions import is_for_another_country
+from pricedawn.extract.markup.shipping import offer_shipping
 from pricedawn.extract.markup.things import Thing
 from pricedawn.formats.html.described import MAX_LISTINGS, Described, filled
 from pricedawn.formats.html.schema_values import availability_of, condition_of
@@ -54,6 +55,8 @@ class _OfferReader:
         items = offer.things("itemoffered")
         if items:
             listing = filled(listing, _unpriced_listing(items[0]))
+        shipper = aggregate if aggregate and "shippingdetails" not in offer else offer
+        shipping = offer_shipping(shipper, price=pricing.price, currency=pricing.currency, country=self.country)
         doubts = pricing.doubts
         if is_abroad:
             doubts += (Doubt.OTHER_COUNTRY,)
@@ -65,6 +68,8 @@ class _OfferReader:
             currency=pricing.currency,
             price_source=self.source if pricing.price else None,
             doubts=doubts,
+            other_prices=pricing.other_prices,
+            shipping=shipping,
         )
 
     def described(self, title: str | None, url: str | None, listings: tuple[Listing, ...]) -> Described:
@@ -221,12 +226,27 @@ def _title_of_only_variant(product: Listing, offer: Listing) -> str | None:
 def _without_repeats(listings: list[Listing], usual_currency: str | None) -> list[Listing]:
     """Drop empty offers, and those that repeat another for members, another country or currency. One stays."""
     listings = [listing for listing in listings if listing.price or listing.sku or listing.gtin] or listings[:1]
-    for doubt in (Doubt.OTHER_COUNTRY, Doubt.CONDITIONAL):
-        listings = [listing for listing in listings if doubt not in listing.doubts] or listings
+    listings = [listing for listing in listings if Doubt.OTHER_COUNTRY not in listing.doubts] or listings
+    conditional = [listing for listing in listings if Doubt.CONDITIONAL in listing.doubts]
+    for_everyone = [listing for listing in listings if Doubt.CONDITIONAL not in listing.doubts]
+    if conditional and for_everyone:
+        is_alone = len(for_everyone) == 1
+        listings = [_with_prices_of(listing, conditional, is_alone=is_alone) for listing in for_everyone]
     currency = listings[0].currency
     if any(listing.currency == usual_currency for listing in listings):
         currency = usual_currency
     return [listing for listing in listings if not currency or listing.currency in (None, currency)]
+
+
+def _with_prices_of(listing: Listing, conditional: list[Listing], *, is_alone: bool) -> Listing:
+    """Give an offer the prices of the conditional offers that are for the same variant, from the same seller."""
+    other_prices = listing.other_prices
+    for other in conditional:
+        codes = (other.sku, other.gtin)
+        is_same_variant = codes == (listing.sku, listing.gtin) if any(codes) else is_alone
+        if is_same_variant and other.currency == listing.currency and other.seller in (None, listing.seller):
+            other_prices += other.other_prices
+    return replace(listing, other_prices=other_prices)
 
 
 def _unpriced_listing(thing: Thing) -> Listing:

@@ -59,6 +59,8 @@ class PriceCandidate:
     element: Element
     former: bool  # a price from before a sale
     struck: bool
+    called_former: bool  # by its label or its class, whatever stands beside it
+    called_regular: bool  # by its label
     labelled: bool  # called a price, or struck through as only a price is
     net: bool  # without tax
     labelled_net: bool  # by the words before it
@@ -105,6 +107,8 @@ def rank_candidates(
                 element=amount.element,
                 former=former,
                 struck=struck,
+                called_former=role.is_called_former,
+                called_regular=Cue.REGULAR in role.cues,
                 labelled=struck or Cue.PRICE in role.cues,
                 net=Cue.NET in role.cues,
                 labelled_net=role.labelled_net,

@@ -11,7 +11,8 @@ from pricedawn.extract.words import Cue, cues_in, tokens
 from pricedawn.text.prices import MOST_TAX, RANGE_DASH
 
 _CUES_ON_EITHER_SIDE = {Cue.NET, Cue.GROSS, Cue.FOR_EVERYONE}
-_CUES_BEFORE = {Cue.PRICE, Cue.CURRENT, Cue.FORMER, Cue.FROM, Cue.OTHER_AMOUNT, Cue.CONDITIONAL, *_CUES_ON_EITHER_SIDE}
+_NAMES_OF_PRICES = {Cue.PRICE, Cue.CURRENT, Cue.FORMER, Cue.REGULAR}
+_CUES_BEFORE = {*_NAMES_OF_PRICES, Cue.FROM, Cue.OTHER_AMOUNT, Cue.CONDITIONAL, *_CUES_ON_EITHER_SIDE}
 _CUES_AFTER = {Cue.UPWARDS, Cue.PER_MEASURE, *_CUES_ON_EITHER_SIDE}
 _TIMES = re.compile(r"\d ?[x×]\s*$")  # as in "12 x $4.990"
 _MEASURE = re.compile(r"\d ?(?:k?g|gr|[mc]?l|cc|oz|lb)", re.IGNORECASE)
@@ -26,6 +27,8 @@ _MIN_SENTENCE_LENGTH = 35  # without the amount
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AmountRole:
     cues: set[Cue]
+    text_before: str  # the words that may be its label
+    text_after: str
     labelled_conditional: bool  # by its own label, and not by a badge that merely follows it
     labelled_net: bool  # by the words before it, as in "Ex tax: $100"
     inner_marks: int  # of the elements that hold this amount and no other
@@ -84,6 +87,8 @@ def role_of(screen: Screen, amounts: list[Amount], index: int, *, cards: set[Ele
         labelled_conditional |= _continues_the_amount(after)
     return AmountRole(
         cues=cues,
+        text_before=before,
+        text_after=after,
         labelled_conditional=labelled_conditional,
         labelled_net=Cue.NET in label_cues,
         inner_marks=inner_marks,

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from copy import copy
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -16,6 +17,9 @@ MAX_LINE = 200  # characters
 DRAWING_OR_COMMENT = re.compile(rb"<[s!](?:vg\b(?:[^<]*+<(?!/?svg)){0,200}+[^<]*+</svg|--[^<>]*+)>")
 _HEADING_MARKER = "\ue000"  # put before the heading's text, to find it again in the tree
 _MAX_BYTES_A_TAG = 200  # on average, before the heading
+
+Span = tuple[int, int]
+"""Where some words start and end in a screen's text."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +44,9 @@ class Screen:
         if body:
             self._body_id = body.mem_id
             self._read_lines(body)
+        self._join_lines()
+
+    def _join_lines(self) -> None:
         self.text = "\n".join(self.lines)
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
 
@@ -72,6 +79,21 @@ class Screen:
         after = DRAWING_OR_COMMENT.sub(b"", html[text_start : document.after_tags(text_start, reach.tags_after)])
         return cls(parse_html(document.utf8(before) + f"{_HEADING_MARKER} ".encode() + document.utf8(after)))
 
+    def without(self, spans: list[Span]) -> "Screen":
+        """Return the screen as it would be if the page lacked these words. None of them may be the heading's."""
+        characters = list(self.text)
+        for start, end in spans:
+            characters[start:end] = [character if character == "\n" else " " for character in characters[start:end]]
+        remains = "".join(characters).split("\n")
+        kept = [line for line in range(len(self.lines)) if remains[line].strip() or line == self.top]
+        screen = copy(self)
+        screen.lines = [" ".join(remains[line].split()) for line in kept]
+        screen._text_nodes = [self._text_nodes[line] for line in kept]
+        if self.top is not None:
+            screen.top = kept.index(self.top)
+        screen._join_lines()
+        return screen
+
     def lines_within(self, before: int, after: int) -> range:
         """Return the numbers of the lines close to the heading, or of all lines if there is none."""
         if self.top is None:
@@ -82,6 +104,9 @@ class Screen:
         """Return where the lines close to the heading start and end in the text."""
         lines = self.lines_within(before, after)
         return self._line_starts[lines.start], self._line_starts[lines.stop]
+
+    def span_of(self, lines: range) -> Span:
+        return self._line_starts[lines.start], self._line_starts[lines.stop] - 1
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset) - 1

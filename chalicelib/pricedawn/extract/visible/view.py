@@ -22,7 +22,7 @@ from pricedawn.extract.visible.price import (
     rank_candidates,
 )
 from pricedawn.extract.visible.roles import AmountRole, is_struck, role_of, roles_of
-from pricedawn.extract.visible.screen import Screen, ScreenReach
+from pricedawn.extract.visible.screen import Screen, ScreenReach, Span
 from pricedawn.formats.html.described import agree
 from pricedawn.formats.html.document import Document
 from pricedawn.formats.html.lazy import lazy
@@ -49,29 +49,37 @@ class ShownPrice:
 class ProductView:
     """The page around one heading. Each part is worked out when it is first asked for."""
 
-    def __init__(
-        self, document: Document, heading: Heading | None, *, currency: str | None, reach: ScreenReach
-    ) -> None:
+    def __init__(self, screen: Screen, heading: Heading | None, *, url: str, currency: str | None) -> None:
         self.heading = heading
-        self.screen = Screen.around(document, heading, reach)
-        self._url = document.url
-        self._currency = currency
+        self.screen = screen
+        self.url = url
+        self.currency = currency
+
+    @classmethod
+    def around(
+        cls, document: Document, heading: Heading | None, *, currency: str | None, reach: ScreenReach
+    ) -> "ProductView":
+        return cls(Screen.around(document, heading, reach), heading, url=document.url, currency=currency)
+
+    def without(self, spans: list[Span]) -> "ProductView":
+        """Return the view as it would be if the page lacked these words."""
+        return ProductView(self.screen.without(spans), self.heading, url=self.url, currency=self.currency)
 
     @lazy
     def amounts(self) -> list[Amount]:
-        return find_amounts(self.screen, self._currency)
+        return find_amounts(self.screen, self.currency)
 
     @lazy
     def cards(self) -> set[Element]:
-        return find_cards(self.screen, self.amounts, self._url)
+        return find_cards(self.screen, self.amounts, self.url)
 
     @lazy
     def roles(self) -> list[AmountRole]:
-        return roles_of(self.screen, self.amounts, cards=self.cards, page_url=self._url)
+        return roles_of(self.screen, self.amounts, cards=self.cards, page_url=self.url)
 
     @lazy
     def controls(self) -> Controls:
-        return find_controls(self.screen, self.cards, amounts=self.amounts, page_url=self._url)
+        return find_controls(self.screen, self.cards, amounts=self.amounts, page_url=self.url)
 
     @lazy
     def candidates(self) -> list[PriceCandidate]:
@@ -121,7 +129,7 @@ class ProductView:
         """
         if self.heading is None or candidate.score < STRONG or self._has_heading_of_its_own(candidate):
             return False
-        if follows_link_to_a_like_product(self.screen, candidate.line, self._url):
+        if follows_link_to_a_like_product(self.screen, candidate.line, self.url):
             return False
         note_line = self.controls.overruled_note
         if note_line is not None and not any(other.own and other.line < note_line for other in self.current):
@@ -194,7 +202,7 @@ class ProductView:
                 former_prices.append(amount)
             elif price / 5 < amount < price * 2:  # close enough to be the product's price too
                 return None
-        role = role_of(self.screen, self.amounts, self.amounts.index(first), cards=set(), page_url=self._url)
+        role = role_of(self.screen, self.amounts, self.amounts.index(first), cards=set(), page_url=self.url)
         if is_qualified(role):
             return None
         was_price = min(former_prices, default=None)
@@ -225,10 +233,10 @@ class ProductView:
 def best_view(document: Document, headings: list[Heading], *, currency: str | None, reach: ScreenReach) -> ProductView:
     """Return the view from whichever copy of the heading has the best price beside it."""
     first_heading = headings[0] if headings else None
-    best = ProductView(document, first_heading, currency=currency, reach=reach)
+    best = ProductView.around(document, first_heading, currency=currency, reach=reach)
     for heading in headings[1:]:
         if not best.amounts or (reach == SEARCH and _best_score(best) < STRONG):
-            view = ProductView(document, heading, currency=currency, reach=reach)
+            view = ProductView.around(document, heading, currency=currency, reach=reach)
             best = max(best, view, key=_best_score)
     return best
 

@@ -10,6 +10,7 @@ from enum import StrEnum
 from functools import cache
 
 from pricedawn.language.word_files import words_of_every_language
+from pricedawn.text.promotions.wording import condition_phrases
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[#/+%]")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+|[#/+%]")
@@ -41,6 +42,7 @@ class Cue(StrEnum):
     PRICE = "price"
     CURRENT = "current"
     FORMER = "former"
+    REGULAR = "regular"  # a former price beside a sale, but the one for everyone beside a conditional price
     FROM = "from"
     OTHER_AMOUNT = "other_amount"  # shipping, a saving, a threshold, an estimate
     FREE = "free"
@@ -55,7 +57,7 @@ class Cue(StrEnum):
     # On either side:
     FOR_EVERYONE = "for_everyone"  # sets a price apart from a conditional one
     GROSS = "gross"  # with tax
-    CONDITIONAL = "conditional"  # members, cards, coupons, instalments and quantities
+    CONDITIONAL = "conditional"  # instalments and quantities, and each condition that promotions name
     NET = "net"
 
 
@@ -145,3 +147,5 @@ def _all_phrases() -> Iterator[tuple[str, Cue]]:
         for key, phrases in language.items():
             for phrase in phrases.split(","):
                 yield phrase.strip(), Cue(key)
+    for phrase in condition_phrases():
+        yield phrase, Cue.CONDITIONAL

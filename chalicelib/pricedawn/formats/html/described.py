@@ -11,7 +11,7 @@ from pricedawn.model.offer import Availability, Condition, Listing
 MAX_LISTINGS = 250
 _SHARED_FIELDS = ("title", "brand", "model", "description", "image_url", "currency", "condition")
 _VARIANT_FIELDS = ("url", "mpn", "sku", "gtin", "variant_id", "seller", "availability")
-_PRICE_FIELDS = ("price", "was_price", "price_source", "doubts")
+PRICE_FIELDS = ("price", "was_price", "price_source", "doubts", "other_prices", "promotion_notes")
 _UNKNOWN = (None, "", Availability.UNKNOWN, Condition.UNKNOWN)
 _A_CENT_OF_ROUNDING = Decimal("0.011")
 _LARGE_PRICE = 200  # above this, shops may leave out the cents
@@ -48,10 +48,15 @@ def filled(listing: Listing, other: Listing, *, same_variant: bool = True) -> Li
         if getattr(listing, name) in _UNKNOWN and getattr(other, name) not in _UNKNOWN:
             changes[name] = getattr(other, name)
     if same_variant and listing.price is None and other.price is not None:
-        changes |= {name: getattr(other, name) for name in _PRICE_FIELDS}
+        changes |= {name: getattr(other, name) for name in PRICE_FIELDS}
         changes["currency"] = other.currency or listing.currency
     elif same_variant and listing.price == other.price and other.was_price and not listing.was_price:
         changes["was_price"] = other.was_price
+    if same_variant and (other.other_prices or other.promotion_notes) and agree(listing.price, other.price):
+        changes["other_prices"] = tuple(dict.fromkeys(listing.other_prices + other.other_prices))
+        changes["promotion_notes"] = tuple(dict.fromkeys(listing.promotion_notes + other.promotion_notes))
+    if same_variant and other.shipping and not listing.shipping and listing.currency in (None, other.currency):
+        changes["shipping"] = other.shipping
     if not changes:
         return listing
     return replace(listing, **changes)

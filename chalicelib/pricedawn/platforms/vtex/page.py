@@ -10,10 +10,13 @@ from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.platforms.page_state import records, value_after
 from pricedawn.platforms.queries import with_query
 from pricedawn.platforms.vtex.seller_offer import MAX_SELLERS, SellerRecords, is_sold_by_measure
+from pricedawn.platforms.vtex.teasers import MAX_TEASERS
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
 _SOLD_OUT_PRICE = "999987600"  # what the older storefront writes for an item that it can't sell
+_FIELDS_OF_TEASERS = ("name", "value", "conditions", "effects", "parameters", "minimumQuantity")
+_LEVELS_IN_TEASERS = 5  # the list, a teaser, its conditions, their parameters, and one of those
 
 
 def read_page(document: Document, currency: str | None) -> Described | None:
@@ -92,11 +95,32 @@ def _offers_of(cache: dict[str, Any], product: Any) -> list[SellerRecords]:
     items = _linked_records(cache, product, "items")
     has_siblings = len(items) > 1
     return [
-        SellerRecords(product=product, item=item, seller=seller, offer=offer, has_siblings=has_siblings)
+        SellerRecords(
+            product=product, item=item, seller=seller, offer=_with_teasers(cache, offer), has_siblings=has_siblings
+        )
         for item in items
         for seller in _linked_records(cache, item, "sellers")[:MAX_SELLERS]
         for offer in _linked_records(cache, seller, "commertialOffer")[:1]
     ]
+
+
+def _with_teasers(cache: dict[str, Any], offer: Any) -> Any:
+    """Put an offer's teasers into it. The cache keeps each part of them in an entry of its own."""
+    if not at(offer, "teasers"):
+        return offer
+    return {**offer, "teasers": _followed(cache, offer["teasers"], _LEVELS_IN_TEASERS)}
+
+
+def _followed(cache: dict[str, Any], value: Any, levels: int) -> Any:
+    """Give a value with its links replaced by the entries that they name, down to so many levels."""
+    if levels == 0:
+        return value
+    if isinstance(value, list):
+        return [_followed(cache, member, levels - 1) for member in value[:MAX_TEASERS]]
+    entry = cache.get(text_at(value, "id") or "", value)
+    if not isinstance(entry, dict):
+        return entry
+    return {key: _followed(cache, entry[key], levels - 1) for key in _FIELDS_OF_TEASERS if key in entry}
 
 
 def _linked_records(cache: dict[str, Any], record: Any, field: str) -> list[Any]:

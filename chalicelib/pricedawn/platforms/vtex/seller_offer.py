@@ -6,7 +6,9 @@ from typing import Any
 
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.platforms.replies import believable_was_price
+from pricedawn.platforms.vtex.teasers import teased_promotions
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.promotions.terms import with_promotions
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
@@ -34,7 +36,7 @@ class SellerRecords:
                 was_price = was_price * with_tax / price
             price = with_tax
         item_name = text_at(self.item, "name") if self.has_siblings else None
-        return Listing(
+        listing = Listing(
             url=url,
             title=variant_title(text_at(self.product, "productName"), item_name),
             brand=text_at(self.product, "brand"),
@@ -51,6 +53,7 @@ class SellerRecords:
             price_source=source,
             doubts=(Doubt.CONDITIONAL,) if is_sold_by_measure(self.item) else (),
         )
+        return with_promotions(listing, teased_promotions(self.offer, currency))
 
     @property
     def has_tax_or_measure(self) -> bool:

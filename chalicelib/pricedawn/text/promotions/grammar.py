@@ -1,0 +1,326 @@
+"""Which promotion a short text states. The patterns are written over the word lists in `words/`."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+
+from pricedawn.model.frozen import replace
+from pricedawn.model.other_prices import PriceKind
+from pricedawn.text.promotions.terms import Form, Promotion
+from pricedawn.text.promotions.wording import Wording, count_of, has_telling_word, pattern, wording_of
+
+MAX_TEXT = 200  # characters. A longer text is prose.
+_MOST_TAKEN = 12  # in "12x10"
+_HALF = Decimal(50)
+_ALL = Decimal(100)
+# The first that a text names is its condition: "socios pagando con tarjeta" needs the card.
+_NEEDS = (PriceKind.COUPON, PriceKind.CARD, PriceKind.MEMBER, PriceKind.PAYMENT)
+
+# Every promotion has one of these figures, or a word of one of these lists.
+_TELLING_FIGURE = re.compile(r"\d ?(?:[%ºª°+]|/ ?[$£€]|(?:[x×]|por|for)(?![a-z]) ?\D{0,12}\d)", re.IGNORECASE)
+_LISTS_WITH_NO_FIGURE = ("condition", "two_for_one", "half", "trade", "pay")
+_LISTS_WITH_A_FIGURE = ("take", "buy", "unit", "or_more", "free", "off", "save", "ordinal")
+_DIGIT = re.compile(r"\d")
+
+_UNITS = "(?: <unit>)?"
+_DISCOUNT = "(?:<percent>(?: <off>)?|(?P<half><half>)|(?P<free><free>))"
+_TAKE_AND_PAY = (
+    rf"(?:<take>|<buy>) (?P<take><count>){_UNITS}(?: <and>| \|)?(?: <just>)? <pay>(?: <just>)? (?P<pay><count>)",
+    rf"(?:<pay>|<buy>)(?: <just>)? (?P<pay><count>){_UNITS}(?: <and>| \|)? <take> (?P<take><count>)",
+    rf"(?P<take><count>){_UNITS} <for> (?P<pay><count>)",
+)
+_TIMES = r"(?P<take>\d\d?) x (?P<pay>\d\d?)"
+_BUY_AND_GET = (
+    rf"(?:<buy>|<take>) (?P<bought><count>){_UNITS}(?: <and>| \|)? (?:<get>|<take>) "
+    rf"(?P<more><count>|<another>){_UNITS}(?: <at>)? {_DISCOUNT}",
+    r"(?P<bought>\d) \+ (?P<more>\d) (?P<free><free>)",
+    rf"<buy> (?P<bought><count>){_UNITS}(?: <and>)? (?:<get> (?P<more><count>)|<take> <another>)$",
+    rf"<two_for_one>(?: \|)?(?: {_DISCOUNT})?",
+)
+_NTH_UNIT = (
+    rf"(?P<nth>#\d){_UNITS}(?: <at>)? {_DISCOUNT}",
+    rf"{_DISCOUNT}(?: <on>)?(?: <the>)? (?P<nth>#\d){_UNITS}",
+    r"(?P<nth>#\d) <unit>(?: <at>)(?: <just>)? (?P<amount><amount>)(?! <off>(?!\S))",
+)
+_TOTAL = rf"(?P<take><count>){_UNITS} (?:x|<for>|/)(?: <just>)? (?P<amount><amount>)"
+_QUANTITY = (
+    rf"(?P<least><count>){_UNITS} (?:<or_more>|\+(?! \d)){_UNITS}",
+    r"(?:<buy>|<take>)(?: <at_least>)? (?P<least><count>)(?! (?:%|x|<measure>)(?!\S))",
+    r"<at_least>(?: \|)? (?P<least><count>) <unit>",
+    r"<more_than> (?P<under><count>) <unit>",
+    r"(?P<least>\d+) (?:-|<at>) \d+ <unit>",
+)
+_AMOUNT_OFF = (r"(?:<save>|-) (?P<amount><amount>)", r"(?P<amount><amount>) <off>")
+_ANY_DISCOUNT = r"<percent> <off>|<save>(?: <the>| un)? \d\S* %|- \d\S* %"
+# What may follow "3x2". Any other word makes it a size, or a gift of something else.
+_CLAUSE_GOES_ON = r"\||<on>|<at>|<promotion>|<combinable>|<condition>|<credit>|<buy>|<take>|<pay>|<amount>|<off>|<free>"
+_MAKES_A_SIZE = r"<measure>|x|/|\"|'|%"
+
+
+def may_state_promotion(text: str) -> bool:
+    """Whether a text is worth reading. Few are, and this is much quicker than to read it."""
+    if _TELLING_FIGURE.search(text):
+        return True
+    if _DIGIT.search(text):
+        return has_telling_word(text, _LISTS_WITH_NO_FIGURE + _LISTS_WITH_A_FIGURE)
+    return has_telling_word(text, (*_LISTS_WITH_NO_FIGURE, "free"))
+
+
+def read_promotion(text: str, currency: str | None = None, *, is_promotion: bool = False) -> Promotion | None:
+    """Give the promotion that a text states, or None.
+
+    `is_promotion` says that the text is known to name one, so that "4x2" among unknown words is no size.
+    """
+    label = " ".join(text[: MAX_TEXT * 2].split())
+    if len(label) > MAX_TEXT or not (is_promotion or may_state_promotion(label)):
+        return None
+    wording = wording_of(label, currency)
+    promotion = _read(wording, is_promotion=is_promotion or bool(wording.find("<promotion>")))
+    if promotion is None:
+        return None
+    return replace(promotion, label=label)
+
+
+def names_any_card(text: str) -> bool:
+    """Whether a price's label is such as "con tarjeta de crédito", which names no shop's or bank's own card."""
+    return bool(wording_of(text, None).find(r"^(?:(?:<any_card>|<amount>|\||/)(?: |$))+$"))
+
+
+def names_a_size(label: str) -> bool:
+    """Whether a label is such as "Medida" or "Color:", so that a "3x2" after it is its value."""
+    wording = wording_of(label, None)
+    return bool(wording.find("<size>")) or (label.endswith(":") and not wording.find("<promotion>"))
+
+
+def may_offer_free_shipping(text: str) -> bool:
+    return bool(_DIGIT.search(text)) and has_telling_word(text, ("shipping",))
+
+
+def _read(wording: Wording, *, is_promotion: bool) -> Promotion | None:
+    if wording.find("<invitation>|<other_goods>"):
+        return None
+    for_several = _for_several_units(wording, is_promotion=is_promotion)
+    if for_several:
+        promotion, found = for_several
+        return _qualified(promotion, wording, found)
+    if wording.find("<shipping>"):
+        return _free_shipping(wording)
+    if wording.find(r"<instalments>|\d+ x(?: de)? <amount>"):
+        return _instalments(wording)
+    return _for_a_condition(wording)
+
+
+def _for_several_units(wording: Wording, *, is_promotion: bool) -> tuple[Promotion, re.Match[str]] | None:
+    """Read the forms that name their own quantity, such as "3x2" and "2da al 70%"."""
+    readers: list[tuple[tuple[str, ...], Callable[[Wording, re.Match[str]], Promotion | None]]] = [
+        (_NTH_UNIT, _nth_unit),
+        (_BUY_AND_GET, _buy_and_get),
+        ((*_TAKE_AND_PAY, _TIMES), _take_and_pay),
+        ((_TOTAL,), _total),
+    ]
+    for templates, reader in readers:
+        for template in templates:
+            found = wording.find(template)
+            if not found:
+                continue
+            if reader is _take_and_pay and not _is_no_size(wording, found, is_promotion=is_promotion):
+                continue
+            promotion = reader(wording, found)
+            if promotion:
+                return promotion, found
+    return None
+
+
+def _is_no_size(wording: Wording, found: re.Match[str], *, is_promotion: bool) -> bool:
+    """Whether "3x2" stands as a promotion does, and not as in "2x1 l", "3x2x1" or "tracción 4x2"."""
+    before = wording.text[: found.start()].rpartition("|")[2].strip()
+    after = wording.text[found.end() :].strip()
+    if pattern(_MAKES_A_SIZE).match(after) or pattern(r"(?:x|<pack>)$").search(before):
+        return False
+    if is_promotion or pattern("<pay>|<buy>|<take>").match(found[0]):
+        return True
+    opens_clause = not before or pattern(r"(?:<up_to>|<take>|<buy>|<amount>)$|<condition>").search(before)
+    return bool(opens_clause) and _ends_its_clause(wording, found)
+
+
+def _ends_its_clause(wording: Wording, found: re.Match[str]) -> bool:
+    after = wording.text[found.end() :].strip()
+    return not after or bool(pattern(_CLAUSE_GOES_ON).match(after))
+
+
+def _take_and_pay(wording: Wording, found: re.Match[str]) -> Promotion | None:
+    taken = count_of(found["take"])
+    paid = count_of(found["pay"])
+    if not paid < taken <= min(_MOST_TAKEN, paid * 3):
+        return None
+    return Promotion(form=Form.SHARE, min_quantity=taken, share=Decimal(paid) / taken)
+
+
+def _buy_and_get(wording: Wording, found: re.Match[str]) -> Promotion | None:
+    parts = found.groupdict()
+    bought = count_of(parts.get("bought") or "1")
+    more = 1
+    if parts.get("more") and not pattern("<another>").match(parts["more"]):
+        more = count_of(parts["more"])
+    if not parts.get("bought") and wording.find("<percent>") and not parts["percent"]:
+        return Promotion(form=Form.UNCLEAR)  # a "BOGO" whose terms are in words that we don't know
+    if parts.get("free") and not _ends_its_clause(wording, found):
+        return Promotion(form=Form.UNCLEAR)  # as in "buy 2, get 1 free mug"
+    return _some_units_off(quantity=bought + more, discounted=more, percent=_percent_off(found))
+
+
+def _nth_unit(wording: Wording, found: re.Match[str]) -> Promotion | None:
+    quantity = count_of(found["nth"])
+    parts = found.groupdict()
+    if parts.get("amount"):
+        return Promotion(form=Form.LAST_UNIT_PRICE, min_quantity=quantity, amount=wording.amount(parts["amount"]))
+    if not _ends_its_clause(wording, found) and (parts["free"] or found[0].endswith(found["nth"])):
+        return None  # as in "free 2nd day delivery" and "20% en segunda mano"
+    if wording.find("<of_the_price>") and not parts["half"]:
+        return Promotion(form=Form.UNCLEAR)
+    return _some_units_off(quantity=quantity, discounted=1, percent=_percent_off(found))
+
+
+def _some_units_off(*, quantity: int, discounted: int, percent: Decimal) -> Promotion | None:
+    if not 0 < percent <= _ALL:
+        return None
+    return Promotion(form=Form.SHARE, min_quantity=quantity, share=1 - discounted * percent / _ALL / quantity)
+
+
+def _percent_off(found: re.Match[str]) -> Decimal:
+    parts = found.groupdict()
+    if parts.get("percent"):
+        return Decimal(parts["percent"].replace(",", "."))
+    return _HALF if parts.get("half") else _ALL
+
+
+def _total(wording: Wording, found: re.Match[str]) -> Promotion | None:
+    quantity = count_of(found["take"])
+    before = wording.text[: found.start()].strip()
+    if quantity < 2 or wording.find("<instalments>|<shipping>") or pattern(r"<pack>(?: <on>| of| x)?$").search(before):
+        return None
+    form = Form.TOTAL
+    if pattern("<each>").match(wording.text[found.end() :].strip()):
+        form = Form.UNIT_PRICE
+    elif pattern("<save>|<off>").match(wording.text[found.end() :].strip()) and len(wording.amounts) == 1:
+        form = Form.UNCLEAR
+    return Promotion(form=form, min_quantity=quantity, amount=wording.amount(found["amount"]))
+
+
+def _for_a_condition(wording: Wording) -> Promotion | None:
+    """Read a price, a percentage or a saving, with the quantity or the condition that stands anywhere around it."""
+    quantity = _least_quantity(wording)
+    if quantity == 1 and wording.find("<credit>"):
+        return None  # points and cashback leave the price as it is
+    figure = _figure(wording, quantity)
+    if figure is None:
+        needs = _needs(wording.text, beside_discount=False)
+        if needs is None or _DIGIT.search(wording.text):
+            return None
+        return Promotion(form=Form.LABEL, needs=needs)
+    promotion, found = figure
+    promotion = _qualified(promotion, wording, found)
+    savings = any(map(wording.find, _AMOUNT_OFF))  # "$90 con tarjeta, ahorras $10" has only one price
+    has_several_figures = len(set(wording.amounts)) - savings > 1 or wording.text.count("%") > 1
+    if promotion.kind and has_several_figures:
+        return replace(promotion, form=Form.UNCLEAR)
+    if promotion.form is Form.UNIT_PRICE and promotion.kind is None:
+        return Promotion(form=Form.UNCLEAR) if wording.find("<trade>") else None
+    return promotion
+
+
+def _figure(wording: Wording, quantity: int) -> tuple[Promotion, re.Match[str]] | None:
+    """Read what a text offers: a price, or else an amount off, or else a percentage off."""
+    promotion = Promotion(form=Form.SHARE, min_quantity=quantity)
+    percent = wording.find("<percent>")
+    if percent and _is_a_discount(wording, percent):
+        promotion = replace(promotion, share=1 - _percent_off(percent) / _ALL)
+    saving = next(filter(None, map(wording.find, _AMOUNT_OFF)), None)
+    if saving and pattern("<price>").search(wording.text[: saving.start()]):
+        saving = None  # as in "precio con descuento $60"
+    amounts = pattern("<amount>").finditer(wording.text)
+    prices = [found for found in amounts if not saving or found[0] != saving["amount"]]
+    if prices:
+        form = Form.UNIT_PRICE_OR_TOTAL if quantity > 1 and not wording.find("<each>") else Form.UNIT_PRICE
+        return replace(promotion, form=form, amount=wording.amount(prices[0][0])), prices[0]
+    if saving:
+        form = Form.AMOUNT_OFF if quantity == 1 else Form.UNCLEAR  # it may be off each unit, or off all
+        return replace(promotion, form=form, amount=wording.amount(saving["amount"])), saving
+    if percent and promotion.share:
+        return promotion, percent
+    return None
+
+
+def _is_a_discount(wording: Wording, percent: re.Match[str]) -> bool:
+    """Whether a percentage is taken off the price, and is not as in "100% cotton" or "3% de recargo"."""
+    if not 0 < _percent_off(percent) < _ALL:
+        return False
+    if wording.find(_ANY_DISCOUNT):
+        return True
+    if wording.find("<surcharge>") or wording.text[: percent.start()].endswith("+ "):
+        return False
+    has_condition = _needs(wording.text, beside_discount=False) or _least_quantity(wording) > 1
+    return bool(has_condition) and _ends_its_clause(wording, percent)
+
+
+def _least_quantity(wording: Wording) -> int:
+    for template in _QUANTITY:
+        found = wording.find(template)
+        if found and "under" in found.groupdict():
+            return count_of(found["under"]) + 1
+        if found:
+            return count_of(found["least"])
+    return 1
+
+
+def _qualified(promotion: Promotion, wording: Wording, found: re.Match[str]) -> Promotion:
+    """Apply the words around a promotion: the condition that it needs, and whatever keeps it from being a price."""
+    before = wording.text[: found.start()].strip()
+    rest = f"{before} {wording.text[found.end() :]}"
+    if pattern(r"<up_to>(?: <the>| <save>| -)?$").search(before):
+        return Promotion(form=Form.CAMPAIGN)
+    needs = _needs(rest, beside_discount=promotion.form is not Form.UNIT_PRICE)
+    promotion = replace(promotion, needs=needs, names_goods=_names_goods(wording.text[found.end() :]))
+    # In "2x1 | 15% con tarjeta", the card may belong to either.
+    has_two_offers = needs and promotion.form is Form.SHARE and "%" in rest and not wording.find("<two_for_one>")
+    is_capped = promotion.form is Form.SHARE and wording.find(r"<up_to> <amount>")
+    if promotion.kind and (has_two_offers or is_capped or wording.find("<credit>|<limits>|<shipping>|<in_the_price>")):
+        return replace(promotion, form=Form.UNCLEAR)
+    return promotion
+
+
+def _names_goods(after: str) -> bool:
+    return bool(pattern(r"<on> (?!(?:<the> )?(?:#\d|<condition>|<unit>)(?!\S))\S+").search(after))
+
+
+def _needs(text: str, *, beside_discount: bool) -> PriceKind | None:
+    """Give the condition that a text names, unless it does so only to deny it, as "sin tarjeta" does."""
+    if pattern("<no_condition>").search(text):
+        return None
+    if pattern("<debit_card>").search(text) and not pattern("<credit_card>").search(text):
+        return PriceKind.PAYMENT
+    suffixes = ("", "_discount") if beside_discount else ("",)
+    for suffix in suffixes:
+        for kind in _NEEDS:
+            found = pattern(f"<{kind}{suffix}>").search(text)
+            if found and not pattern(r"<denial>(?: <the>)?$").search(text[: found.start()].strip()):
+                return kind
+    return None
+
+
+def _instalments(wording: Wording) -> Promotion:
+    if wording.find("<percent> <off>") and _needs(wording.text, beside_discount=True) and not wording.amounts:
+        return Promotion(form=Form.UNCLEAR)  # as in "20% off y 6 cuotas con tarjeta"
+    return Promotion(form=Form.INSTALMENTS, needs=_needs(wording.text, beside_discount=False))
+
+
+def _free_shipping(wording: Wording) -> Promotion | None:
+    """Read a note on free shipping. Its threshold is in the clause that says so, and is not the one for traders."""
+    if not wording.find("<free>"):
+        return None
+    clauses = wording.text.split("|")
+    first = next(number for number, clause in enumerate(clauses) if pattern("<free>").search(clause))
+    text = "|".join(clauses[first:])
+    threshold = pattern(r"<amount>(?! (?:\| )?<trade>(?!\S))").search(text)
+    amount = wording.amount(threshold[0]) if threshold else None
+    return Promotion(form=Form.FREE_SHIPPING, needs=_needs(wording.text, beside_discount=False), amount=amount)

@@ -1,0 +1,50 @@
+"""Promotions in a product's title, where "2x1" is more often a size, and "leve 6 pague 5" a pack."""
+
+import re
+
+from pricedawn.model.frozen import replace
+from pricedawn.text.promotions.grammar import read_promotion
+from pricedawn.text.promotions.terms import Form, Promotion
+from pricedawn.text.promotions.wording import Wording, has_telling_word, pattern, wording_of
+
+_TELLING_FIGURE = re.compile(r"\d ?(?:%|[x×] ?(?:\d\d?(?![\d.,])|\D{0,3}[$€£]))|[$€£]", re.IGNORECASE)
+_TELLING_LISTS = ("pay", "buy", "two_for_one", "half", "free", "promotion")
+_CONTENTS = r"\d\S* <contents>"  # a weight or a volume, so that "3x2" is not the thing's width and length
+_USUAL_TIMES = r"2 x 1|3 x 2|4 x 3"
+
+
+def promotion_in_title(title: str, currency: str | None) -> Promotion | None:
+    """Give the promotion that a title offers, or None."""
+    if not _TELLING_FIGURE.search(title) and not has_telling_word(title, _TELLING_LISTS):
+        return None
+    wording = wording_of(title, currency)
+    promotion = read_promotion(title, currency, is_promotion=_has_times_beside_contents(wording))
+    if promotion is None or not promotion.is_an_offer:
+        return None
+    if promotion.amount and promotion.min_quantity == 1:
+        return None  # as in "Tarjeta prepago $5.000"
+    if promotion.min_quantity == 1 and not wording.find("<off>|<save>"):
+        return None  # as in "Chocolate Club 70%"
+    if promotion.amount or wording.find(r"%|#\d|<half>"):
+        return promotion
+    return _with_free_units(promotion, wording)
+
+
+def _with_free_units(promotion: Promotion, wording: Wording) -> Promotion | None:
+    """Judge a "3x2" or a "lleva 3 paga 2". The free units may be in the pack, and so in its price already."""
+    if wording.find(r"<pack>|\d+ <unit>|\d \+ \d"):
+        return None
+    if wording.find("<promotion>") or _has_times_beside_contents(wording):
+        return promotion
+    if wording.find(r"\d+ x \d+"):
+        return None
+    if wording.find(r"(?:^|\| )(?:<take>|<buy>|<pay>|<two_for_one>|\d <for>)"):
+        return promotion
+    return replace(promotion, form=Form.UNCLEAR)
+
+
+def _has_times_beside_contents(wording: Wording) -> bool:
+    """Whether a title that gives its weight or volume also starts or ends with such as "2x1"."""
+    if not wording.find(_CONTENTS):
+        return False
+    return bool(pattern(rf"^(?:{_USUAL_TIMES})|(?:{_USUAL_TIMES})$").search(wording.text))
