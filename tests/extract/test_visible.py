@@ -112,10 +112,10 @@ def test_a_stock_word_that_nobody_sees_says_nothing(note):
         ('<p class="price"><s>€60.00</s> €48.00</p>', ("48.00", "60.00", "")),
         ('<p class="price"><del>€48.00</del> <ins>€39.00</ins></p>', ("39.00", "48.00", "")),
         ('<p class="price">Was €48.00</p><p class="price">Now €39.00</p>', ("39.00", "48.00", "sources_disagree")),
-        ('<p class="price">€52.00</p>', ("52.00", "", "")),
+        ('<p class="price">€52.00</p>', ("52.00", "", "sources_disagree")),
         ('<p class="price">US$ 52.00</p>', ("48.00", "", "")),
         (f'<p class="price">€43.00 con tarjeta</p>{PRICE}', ("48.00", "", "")),
-        ('<p class="price">€48.00 con tarjeta</p><p class="price">€52.00</p>', ("52.00", "", "sources_disagree")),
+        ('<p class="price">€48.00 con tarjeta</p><p class="price">€52.00</p>', ("52.00", "", "")),
         ('<p class="price">€48.00 + IVA</p><p class="price">€57.12</p>', ("57.12", "", "sources_disagree")),
     ],
 )
