@@ -1,10 +1,9 @@
 """Which column of a supplier's price list holds what we would pay, and for how much of the product."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from pricedawn.formats.table.amounts import BadCell, currency_of_label
+from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import Columns, bare_header, field_name, find_columns, missing_column
 from pricedawn.formats.table.rows import FileTable
@@ -12,11 +11,9 @@ from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
-from pricedawn.text.tokens import atoms
 
 # What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
 _PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
-_PLUS_VAT = re.compile(r"\+\s*(iva|vat)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +42,7 @@ def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) ->
     is_mapped_unit_cost = field == "cost" and "cost" in mapped and _has_case_sizes(cells)
     return PriceColumn(
         field=field,
-        currency=_currency_by_sign(cells.header(field)) or currency,
+        currency=labels.currency_in(cells.header(field)) or currency,
         is_per_unit=is_mapped_unit_cost or cells.is_headed(field, "per_unit"),
     )
 
@@ -56,11 +53,12 @@ def refuse_wrong_vat(cells: Cells, field: str, *, includes_vat: bool) -> None:
     setting = "cost"
     if field == "case_price":
         setting = field
-    is_net = field == "net_price" or _PLUS_VAT.search(header) or _has_phrase(header, "without_vat")
+    stated = labels.includes_vat(header)
+    is_net = field == "net_price" or stated is False
     if includes_vat and is_net:
         cause = Problem.of("price_list.is_without_vat", header=header, setting=setting)
         raise UserError(in_file(cells.table.file, cause))
-    if not includes_vat and _has_phrase(header, "with_vat"):
+    if not includes_vat and stated:
         cause = Problem.of("price_list.is_with_vat", header=header, setting=setting)
         raise UserError(in_file(cells.table.file, cause))
 
@@ -88,27 +86,3 @@ def _price_field(cells: Cells, mapped: Mapping[str, str]) -> str:
 
 def _has_case_sizes(cells: Cells) -> bool:
     return "units_per_case" in cells.columns or "packaging" in cells.columns
-
-
-def _has_phrase(header: str, kind: str) -> bool:
-    """Tell whether up to three words in a row of the header are a phrase listed under `kind`."""
-    words = atoms(header)
-    for start in range(len(words)):
-        for length in (1, 2, 3):
-            if means(kind, " ".join(words[start : start + length])):
-                return True
-    return False
-
-
-def _currency_by_sign(header: str) -> str | None:
-    """Give the currency of a header such as "Price (€)"."""
-    for word in re.split(r"[\s()\[\]]+", header)[1:]:
-        if word.isalnum():
-            continue
-        try:
-            currency = currency_of_label(word)
-        except BadCell:
-            continue
-        if currency:
-            return currency
-    return None

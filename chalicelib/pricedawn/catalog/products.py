@@ -5,7 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
 
+from pricedawn.catalog.price_columns import choose_price_column
 from pricedawn.catalog.sales import CurrentPrice, note_unread_sale_columns, price_now
+from pricedawn.catalog.vat import VatReader, VatTerms
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import field_name, find_columns, missing_column, place_of, read_known_table
 from pricedawn.formats.table.entry import ProductRow
@@ -14,8 +16,19 @@ from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.problem import Problem
 from pricedawn.model.product import Catalog, Product, ShopRow
 from pricedawn.platforms.exports import entries_of
+from pricedawn.text.names import tags_in
 
 _RENAME_OR_MAP = Problem.of("column.rename_or_map")
+_KNOWN_BUT_UNREAD = (
+    "net_price",
+    "gross_cost",
+    "supplier_price",
+    "case_price",
+    "units_per_case",
+    "size",
+    "packaging",
+    "total",
+)
 
 
 def read_catalog(
@@ -28,6 +41,7 @@ def read_catalog(
     columns: Mapping[str, str] | None = None,
     decimal_separator: str | None = None,
     elsewhere: Collection[str] = (),
+    vat: VatTerms | None = None,
 ) -> Catalog:
     """Read a catalogue. A bad row or cell is listed in the result. Raises UserError if the whole file is unusable.
 
@@ -39,9 +53,10 @@ def read_catalog(
     if key != "sku" and place_of(table, key) is not None:
         mapped["sku"] = key
     cells = Cells(table, find_columns(table, mapped), currency, decimal_separator=decimal_separator)
-    if "price" in mapped:
-        cells.columns.pop("web_price", None)
-    _require_title_and_price(cells)
+    if "title" not in cells.columns:
+        raise missing_column(table, field_name("title"), _RENAME_OR_MAP)
+    vat = vat or VatTerms()
+    choose_price_column(cells, is_mapped="price" in mapped, prices_include_vat=vat.prices_include_vat)
     cells.note_gross_costs()
 
     entries = [entry for entry in entries_of(cells) if _is_published(cells, entry.row)]
@@ -52,12 +67,19 @@ def read_catalog(
     else:
         note_unread_sale_columns(cells)
 
-    products = _products(cells, entries, now)
+    rows = [entry.row for entry in entries]
+    products = _products(cells, entries, now, VatReader(cells=cells, rows=rows, terms=vat))
     has_prices = any(product.price for product in products)
     if currency and products and not has_prices and not cells.problems:
         cells.complain_of_column(cells.header("price"), Problem.of("column.no_prices"))
     next_sale_date = min((instant for instant in cells.sale_dates if instant >= now), default=None)
-    return Catalog(products=products, problems=cells.all_problems(), valid_until=next_sale_date)
+    return Catalog(
+        products=products,
+        problems=cells.all_problems(),
+        valid_until=next_sale_date,
+        ignored_columns=_ignored_columns(cells, entries),
+        ends_in_mid_line=table.ends_in_mid_line,
+    )
 
 
 def _mapped_here(table: FileTable, columns: Mapping[str, str], elsewhere: Collection[str]) -> dict[str, str]:
@@ -69,20 +91,16 @@ def _mapped_here(table: FileTable, columns: Mapping[str, str], elsewhere: Collec
     return mapped
 
 
-def _require_title_and_price(cells: Cells) -> None:
-    """Raise UserError if either has no column. Where there is no plain price, a web or sale price takes its place."""
-    columns = cells.columns
-    if "title" not in columns:
-        raise missing_column(cells.table, field_name("title"), _RENAME_OR_MAP)
-    for substitute in ("web_price", "sale_price"):
-        if "price" not in columns and substitute in columns:
-            columns["price"] = columns.pop(substitute)
-    if "price" in columns or not cells.currency:
-        return
-    advice = _RENAME_OR_MAP
-    if "net_price" in columns:
-        advice = Problem.of("column.lacks_vat", header=cells.header("net_price"))
-    raise missing_column(cells.table, field_name("price"), advice)
+def _ignored_columns(cells: Cells, entries: list[ProductRow]) -> tuple[str, ...]:
+    """Give the headers of the columns that have data and gave no field, nor a platform's name for a row."""
+    table = cells.table
+    read = {place for field, place in cells.columns.items() if field not in _KNOWN_BUT_UNREAD}
+    identifying = {header for entry in entries for header, _ in entry.identity}
+    ignored = []
+    for place, header in enumerate(table.header):
+        if header and place not in read and header not in identifying and any(row.cells[place] for row in table.rows):
+            ignored.append(header)
+    return tuple(ignored)
 
 
 def _is_published(cells: Cells, row: Row) -> bool:
@@ -93,7 +111,7 @@ def _is_published(cells: Cells, row: Row) -> bool:
     return True
 
 
-def _products(cells: Cells, entries: list[ProductRow], now: datetime) -> tuple[Product, ...]:
+def _products(cells: Cells, entries: list[ProductRow], now: datetime, vat: VatReader) -> tuple[Product, ...]:
     """Make one product for each key. Of rows that share one the first counts, with no price if theirs differ."""
     products: dict[str, Product] = {}
     first_rows: dict[str, int] = {}
@@ -106,7 +124,9 @@ def _products(cells: Cells, entries: list[ProductRow], now: datetime) -> tuple[P
             if not cells.is_caption(row):
                 cells.complain(row, "title", Problem.of("row.no_title"))
             continue
-        product = _product(cells, entry, key, now=now)
+        if not cells.text(row, "title"):  # a formula's error, which is listed
+            continue
+        product = vat.complete(_product(cells, entry, key, now=now), row)
         if key not in products:
             products[key] = product
             first_rows[key] = row.number
@@ -165,6 +185,8 @@ def _product(cells: Cells, entry: ProductRow, key: str, *, now: datetime) -> Pro
         url=cells.address(row, "url"),
         image_url=cells.address(row, "image_url"),
         shop_row=_shop_row(cells, entry, key=key, current=current),
+        tags=tags_in(cells.text(row, "tags")),
+        rrp=cells.money(row, "rrp"),
     )
 
 

@@ -18,4 +18,7 @@ def product_record(product: Product, currency: str | None) -> dict[str, object]:
         "cost": money_field(product.cost, currency),
         "stock": product.stock,
         "units_sold": product.units_sold,
+        "vat": None if product.vat is None else f"{product.vat.normalize():f}",
+        "tags": list(product.tags),
+        "rrp": money_field(product.rrp, currency),
     }

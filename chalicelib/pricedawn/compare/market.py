@@ -1,7 +1,7 @@
 """What holds for every rival and supplier today: our currency, its exchange rates, our VAT and the time."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -10,6 +10,7 @@ from pricedawn.model.margin import without_vat
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Offer
 from pricedawn.model.other_prices import PriceKind, Shipping
+from pricedawn.model.product import Product
 
 FRESH_FOR = timedelta(hours=48)
 
@@ -46,6 +47,10 @@ class Market:
 
     def without_vat(self, price: Decimal) -> Decimal:
         return without_vat(price, self.vat)
+
+    def for_product(self, product: Product) -> "Market":
+        """Return the market with this product's VAT."""
+        return replace(self, vat=product.vat_or(self.vat))
 
     def is_stale(self, offer: Offer, nights_off: timedelta) -> bool:
         """Tell whether an offer was seen too long ago. The nights that its site's schedule skips don't count."""

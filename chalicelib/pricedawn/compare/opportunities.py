@@ -32,7 +32,7 @@ class SellingTerms:
     def sale_at(self, price: Decimal, cost: Decimal) -> Sale:
         """Work out what is left of one unit sold at a price."""
         fees = self.market.rounded(price * self.fee_share + self.fee_amount)
-        return Sale(price=price, net=self.market.without_vat(price), cost=cost, fees=fees)
+        return Sale(price=price, net=self.market.without_vat(price), cost=cost, fees=fees, vat=self.market.vat)
 
 
 def shelf_price(quotes: Iterable[Quote]) -> Decimal | None:
@@ -66,6 +66,7 @@ def for_our_product(
 ) -> Iterator[Opportunity]:
     """Yield the threats to a product that we sell, and a cheaper supply. `min_margin` sets its floor."""
     our_cost = comparison.product.cost
+    terms = replace(terms, market=terms.market.for_product(comparison.product))
     supplies = _cheapest_first(supply for supply in supplies if not _is_long_gone(supply, terms.market))
     threatened = False
     for supply in supplies:

@@ -28,6 +28,7 @@ class Sale:
     net: Decimal  # without VAT
     cost: Decimal
     fees: Decimal
+    vat: Decimal | None = None  # None means the shop's
 
     @property
     def margin(self) -> Decimal:

@@ -79,3 +79,6 @@ class Catalog:
     fallback: StoredProblem | None = None  # why the last good catalogue stands in for today's, when it does
     old: bool = False  # not updated within the days that the settings allow
     valid_until: datetime | None = None  # when the next sale starts or ends
+    file: str = ""  # the name of what it was read from
+    ignored_columns: tuple[str, ...] = ()  # the headers of those that have data and were not read
+    ends_in_mid_line: bool = False  # its file does, as one that was cut short would

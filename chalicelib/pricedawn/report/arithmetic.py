@@ -44,7 +44,8 @@ def _cost_sum(cost: LandedCost, words: Wording) -> str:
     return " ".join(steps)
 
 
-def _margin_sum(sale: Sale, vat: Decimal, words: Wording) -> str:
+def _margin_sum(sale: Sale, shop_vat: Decimal, words: Wording) -> str:
+    vat = shop_vat if sale.vat is None else sale.vat
     net_price = words.money(sale.price)
     if vat:
         net_price = f"({net_price} ÷ {words.factor(1 + vat)})"

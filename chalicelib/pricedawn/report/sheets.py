@@ -172,7 +172,7 @@ def _todo_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
 def _margin(product: Product, price: Decimal | None, vat: Decimal) -> Decimal | None:
     if not price or not product.cost:
         return None
-    return margin_of(cost=product.cost, net=without_vat(price, vat))
+    return margin_of(cost=product.cost, net=without_vat(price, product.vat_or(vat)))
 
 
 def _change_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:

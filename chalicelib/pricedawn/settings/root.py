@@ -90,3 +90,9 @@ class Settings(Section):
         if self.pricing.with_shipping and self.shop.shipping is None:
             raise ValueError("pricing.with_shipping needs our own: add shipping under [shop], or shipping = 0 if free")
         return self
+
+    @model_validator(mode="after")
+    def _net_catalog_has_a_vat(self) -> Self:
+        if not self.catalog.prices_include_vat and "vat" not in self.shop.model_fields_set:
+            raise ValueError("shop.vat: missing, and the catalogue's prices are net. Add it, such as 0.21")
+        return self

@@ -1,5 +1,6 @@
 """Names and SKUs, as people retype them."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -14,3 +15,11 @@ def name_key(name: str | None) -> str:
 def sku_key(sku: str) -> str:
     """Give one key for the forms of a SKU: a spreadsheet turns 007 into 7 or 7.0, and a phone adds capitals."""
     return sku.removeprefix("'").removesuffix(".0").lstrip("0").casefold()
+
+
+def tags_in(text: str | None) -> tuple[str, ...]:
+    """Split a list of tags, as shops write it: "dairy, top". Each comes once."""
+    if not text:
+        return ()
+    tags = (tag.strip() for tag in re.split(r"[,;|]", text))
+    return tuple(dict.fromkeys(filter(None, tags)))

@@ -1,6 +1,7 @@
 """`pricedawn catalog`."""
 
 from datetime import UTC, datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ from pricedawn.language.errors import UserError
 from pricedawn.model.product import Catalog
 
 if TYPE_CHECKING:
+    from pricedawn.catalog.vat import VatTerms
     from pricedawn.jobs.context import Context
 
 commands = typer.Typer()
@@ -33,6 +35,9 @@ def catalog(
     decimal_separator: Annotated[
         str | None, typer.Option(metavar=". or ,", help="Settle what 1.204 means in FILE.")
     ] = None,
+    net: Annotated[
+        str | None, typer.Option(metavar="VAT", help="FILE's prices lack VAT: add this rate, such as 21%.")
+    ] = None,
     accept: Annotated[
         bool, typer.Option("--accept", help="Take the catalogue in the settings although it has shrunk.")
     ] = False,
@@ -41,11 +46,11 @@ def catalog(
     """Show the products in a catalogue, and the rows that could not be used."""
     if file and accept:
         raise UserError("--accept is for the catalogue in the settings. Leave out the file.")
-    if not file and (currency or column or decimal_separator):
+    if not file and (currency or column or decimal_separator or net):
         raise UserError("Those options describe a file. Name the file, or set them in the settings.")
     if file:
         currency = _checked_currency(currency)
-        found = _read_file(file, currency=currency, columns=column or [], decimal_separator=decimal_separator)
+        found = _read_file(file, currency=currency, columns=column or [], decimal_separator=decimal_separator, net=net)
     else:
         context = open_context(call)
         currency = context.settings.shop.currency
@@ -54,6 +59,9 @@ def catalog(
         _print_all(found, currency)
     else:
         _print_first(found, currency)
+    if found.ignored_columns:
+        headers = ", ".join(f'"{header}"' for header in found.ignored_columns)
+        notices.print(plain(f"Ignored columns: {headers}."), soft_wrap=True)
     if not found.products:
         raise UserError(f"{file}: it has no usable, published product.")
     if not as_json:
@@ -84,7 +92,22 @@ def _headers_by_field(options: list[str]) -> dict[str, str]:
     return headers
 
 
-def _read_file(file: Path, *, currency: str | None, columns: list[str], decimal_separator: str | None) -> Catalog:
+def _vat_terms(net: str | None) -> "VatTerms":
+    from pricedawn.catalog.vat import VatTerms
+    from pricedawn.formats.table.amounts import BadCell
+    from pricedawn.formats.table.vat_rates import read_vat_rate
+
+    if net is None:
+        return VatTerms()
+    try:
+        return VatTerms(prices_include_vat=False, shop_vat=read_vat_rate(net) or Decimal(0))
+    except BadCell as error:
+        raise UserError(f"--net: {error.problem}") from None
+
+
+def _read_file(
+    file: Path, *, currency: str | None, columns: list[str], decimal_separator: str | None, net: str | None
+) -> Catalog:
     from pricedawn.catalog.products import read_catalog
     from pricedawn.jobs.user_files import read_named_file
 
@@ -93,7 +116,13 @@ def _read_file(file: Path, *, currency: str | None, columns: list[str], decimal_
     headers = _headers_by_field(columns)
     now = datetime.now(UTC).astimezone()
     return read_catalog(
-        read_named_file(file), str(file), currency, now=now, columns=headers, decimal_separator=decimal_separator
+        read_named_file(file),
+        str(file),
+        currency,
+        now=now,
+        columns=headers,
+        decimal_separator=decimal_separator,
+        vat=_vat_terms(net),
     )
 
 

@@ -10,7 +10,8 @@ from functools import cache, lru_cache
 from babel import Locale, UnknownLocaleError
 from babel.numbers import get_group_symbol
 
-from pricedawn.formats.table.rows import Number
+from pricedawn.formats.table.rows import Number, NumberInCurrency, Percentage
+from pricedawn.formats.table.vocabulary import is_formula_error
 from pricedawn.language.problem import Problem
 from pricedawn.model.money import decimals_of
 from pricedawn.text.currencies import currency_of_sign
@@ -120,7 +121,11 @@ def read_preferring_thousands(cell: str, notation: Notation) -> Decimal:
 
 
 def currency_in_cell(cell: str) -> str | None:
-    """Give the currency that an amount's cell names, if any. Raises BadCell."""
+    """Give the currency that an amount's cell names, in its text or its format, if any. Raises BadCell."""
+    if isinstance(cell, NumberInCurrency):
+        return cell.currency
+    if cell.replace(".", "").isdecimal():
+        return None
     return _split(cell).currency
 
 
@@ -131,6 +136,8 @@ def currency_of_label(label: str) -> str | None:
 
 def _read_number(cell: str, notation: Notation, currency: str | None) -> Decimal | AmbiguousNumeral:
     """Give the cell's number, or its two meanings if nothing settles which is meant."""
+    if isinstance(cell, Percentage):
+        raise BadCell(Problem.of("cell.percentage", cell=f"{(Decimal(cell) * 100).normalize():f}%"))
     if isinstance(cell, Number) or cell.isdecimal():
         return Decimal(cell)
     written = _split(cell)
@@ -150,6 +157,8 @@ def _read_number(cell: str, notation: Notation, currency: str | None) -> Decimal
 
 @lru_cache(maxsize=8192)
 def _split(cell: str) -> _WrittenAmount:
+    if is_formula_error(cell):
+        raise BadCell(Problem.of("cell.formula_error", cell=cell[:QUOTED_LENGTH]))
     parts = _AMOUNT.fullmatch(_spelt_out(cell))
     if not parts:
         raise BadCell(Problem.of("cell.not_a_number", cell=cell[:QUOTED_LENGTH]))

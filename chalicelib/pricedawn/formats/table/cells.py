@@ -18,9 +18,10 @@ from pricedawn.formats.table.amounts import (
     read_count,
     read_preferring_thousands,
 )
-from pricedawn.formats.table.columns import Columns, currency_in
+from pricedawn.formats.table.columns import COSTS, MONEY_FIELDS, SHELF_PRICES, Columns
+from pricedawn.formats.table.labels import currency_in, currency_of_title
 from pricedawn.formats.table.rows import FileTable, Row
-from pricedawn.formats.table.vocabulary import is_blank, means
+from pricedawn.formats.table.vocabulary import is_blank, is_formula_error, means
 from pricedawn.language.problem import Problem
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.money import currencies, decimals_of
@@ -29,8 +30,6 @@ from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.numerals import MAX_AMOUNT
 from pricedawn.text.prices import may_have_lost_thousands
 
-_SHELF_PRICES = ("price", "web_price", "sale_price", "compare_at")
-_MONEY_FIELDS = (*_SHELF_PRICES, "cost", "gross_cost", "supplier_price", "net_price", "case_price")
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+|\dE\+\d+", re.IGNORECASE)
 _MARKUP = re.compile(r"<(script|style)\b.*?</\1>|</?[a-zA-Z][^<>]*>|\\n", re.DOTALL)
 _BETWEEN_ADDRESSES = re.compile(r",?\s|,(?=http)")
@@ -67,7 +66,11 @@ class Cells:
 
     def text(self, row: Row, name: str) -> str | None:
         """Give the cell on one line, with single spaces."""
-        return " ".join(self.raw(row, name).split()) or None
+        cell = self.raw(row, name)
+        if is_formula_error(cell):
+            self.complain(row, name, Problem.of("cell.formula_error", cell=cell[:QUOTED_LENGTH]))
+            return None
+        return " ".join(cell.split()) or None
 
     def description(self, row: Row) -> str | None:
         """Give the start of the description, without its HTML."""
@@ -93,7 +96,7 @@ class Cells:
     def gtin(self, row: Row) -> Gtin | None:
         """Give the first valid barcode in the cell."""
         cell = self.raw(row, "gtin")
-        if not cell.strip("0'"):
+        if not cell.strip("0'") or not self.text(row, "gtin"):
             return None
         if _ROUNDED_BY_SPREADSHEET.fullmatch(cell.lstrip("'")):
             self.complain(row, "gtin", Problem.of("cell.rounded", cell=cell))
@@ -133,15 +136,13 @@ class Cells:
         return None
 
     def currency_of(self, row: Row, name: str) -> str | None:
-        """Give the currency that the cell names, or else its row, or else its header. Raises BadCell."""
-        cell = self.raw(row, name)
-        if not cell.replace(".", "").isdecimal():
-            named = currency_in_cell(cell)
-            if named:
-                return named
+        """Give the currency that the cell names, or else its row, its header or the title. Raises BadCell."""
+        named = currency_in_cell(self.raw(row, name))
+        if named:
+            return named
         label = self.raw(row, "currency")
         if not label:
-            return self._header_currencies[name]
+            return self._header_currencies.get(name)
         if label in currencies():
             return label
         try:
@@ -205,7 +206,7 @@ class Cells:
         """Tell whether a spreadsheet set to English seems to have turned 54.990 pesos into 54.99, or 55.000 into 55."""
         if decimals_of(currency) != 0 or not 0 < amount < 1000:
             return False
-        if name in _SHELF_PRICES and may_have_lost_thousands(amount, currency):
+        if name in SHELF_PRICES and may_have_lost_thousands(amount, currency):
             return True
         return name in self._fields_of_small_fractions
 
@@ -228,7 +229,7 @@ class Cells:
     @cached_property
     def _notations(self) -> dict[str, Notation]:
         """The notation of each field of money. A column that shows no decimal mark goes by the other columns."""
-        names = [name for name in _MONEY_FIELDS if name in self.columns]
+        names = [name for name in MONEY_FIELDS if name in self.columns]
         if self.decimal_separator:
             return dict.fromkeys(names, Notation.stated(self.decimal_separator))
         notations = {name: Notation.of(self.raw(row, name) for row in self.table.rows) for name in names}
@@ -240,4 +241,10 @@ class Cells:
 
     @cached_property
     def _header_currencies(self) -> dict[str, str | None]:
-        return {name: currency_in(self.header(name)) for name in self.columns}
+        """The currency that each field's header names, or else the table's title."""
+        title = self.table.title
+        return {
+            name: currency_in(self.header(name)) or currency_of_title(title, of_costs=name in COSTS)
+            for name in self.columns
+            if name in MONEY_FIELDS
+        }

@@ -4,16 +4,20 @@ import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 
+from pricedawn.formats.table.labels import without_currency
 from pricedawn.formats.table.reading import read_table
 from pricedawn.formats.table.rows import FileTable
 from pricedawn.formats.table.vocabulary import column_names, phrase_key, without_note
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
-from pricedawn.model.money import currencies
 
 Columns = dict[str, int]
 """The place of each field's column, counted from 0."""
+
+SHELF_PRICES = ("price", "web_price", "sale_price", "compare_at", "rrp")
+COSTS = ("cost", "gross_cost", "supplier_price")
+MONEY_FIELDS = (*SHELF_PRICES, *COSTS, "net_price", "case_price")
 
 _NEVER_GUESSED = ("sku", "price", "cost")  # of two like columns for any other field, the first is taken
 _FIELD_NAMES = {
@@ -33,6 +37,9 @@ _FIELD_NAMES = {
     "url": Problem.of("field.url"),
     "image_url": Problem.of("field.image_url"),
     "published": Problem.of("field.published"),
+    "vat": Problem.of("field.vat"),
+    "tags": Problem.of("field.tags"),
+    "rrp": Problem.of("field.rrp"),
     "currency": Problem.of("field.currency"),
     "units_per_case": Problem.of("field.units_per_case"),
     "case_price": Problem.of("field.case_price"),
@@ -55,6 +62,10 @@ def find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
             if field in columns:
                 continue
             free_places = [place for place in _places_named(names, header_keys) if place not in columns.values()]
+            if field in MONEY_FIELDS:  # people hide last year's prices beside today's
+                named_places = _places_named(names, whole_keys) + _places_named(names, bare_keys)
+                if not table.hidden.issuperset(named_places):
+                    free_places = [place for place in free_places if place not in table.hidden]
             if free_places:
                 columns[field] = _choose_place(table, field, free_places, header_keys=header_keys)
     if "title" not in columns and "description" in columns:  # as stock systems head their products' names
@@ -73,19 +84,9 @@ def places_like(table: FileTable, pattern: str) -> list[int]:
     return [place for place, header in enumerate(table.header) if re.fullmatch(pattern, phrase_key(header))]
 
 
-def currency_in(header: str) -> str | None:
-    """Give the currency that a header such as "Price (USD)" names."""
-    words: list[str] = re.findall(r"[^\W\d_]+", header)
-    for word in words[1:]:
-        if word in currencies():
-            return word
-    return None
-
-
 def bare_header(header: str) -> str:
     """Give a header without its note in brackets and without its currency."""
-    bare = without_note(header)
-    return bare.replace(currency_in(bare) or "", "")
+    return without_currency(without_note(header))
 
 
 def field_name(field: str) -> Problem | str:

@@ -9,6 +9,7 @@ from pricedawn.formats.table.rows import MAX_BYTES, Row
 SEPARATORS = ",;\t|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)  # a first line for Excel
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # ="007" is how exports stop a spreadsheet from dropping zeros
+_PLAIN_AMOUNT = re.compile(r"[$€ ]*\d[\d.,]*[$€ ]*")
 _INVISIBLE = " \t\n\xa0\u202f\u200b\u200e\u200f\ufeff\x1a"
 
 csv.field_size_limit(MAX_BYTES)
@@ -51,12 +52,23 @@ def _split_records(lines: list[str], separator: str) -> Iterator[tuple[str, ...]
         for cells in reader:
             end = reader_start + reader.line_num
             spans_lines = end - start > 1
-            if spans_lines and not well_quoted.fullmatch("".join(lines[start:end])):
+            if spans_lines and (
+                not well_quoted.fullmatch("".join(lines[start:end]))
+                or _are_rows_themselves(lines[start:end], separator, width=len(cells))
+            ):
                 yield tuple(tidy(cell).strip('"') for cell in lines[start].split(separator))
                 start += 1
                 break  # this reader has gone too far, so another starts at the next line
             yield tuple(map(tidy, cells))
             start = end
+
+
+def _are_rows_themselves(lines: list[str], separator: str, *, width: int) -> bool:
+    """Tell whether two stray quotes have joined whole rows: each line has every cell, and a number in one column."""
+    if any(line.count(separator) != width - 1 for line in lines):
+        return False
+    columns = zip(*(line.split(separator) for line in lines), strict=True)
+    return any(all(_PLAIN_AMOUNT.fullmatch(tidy(cell)) for cell in column) for column in columns)
 
 
 def _well_quoted_record(separator: str) -> re.Pattern[str]:

@@ -8,7 +8,7 @@ from pricedawn.formats.table.columns import place_of
 from pricedawn.formats.table.rows import Row
 from pricedawn.formats.table.vocabulary import phrase_key
 
-_INHERITED = ("title", "brand", "description", "category", "image_url", "url", "status", "published")
+_INHERITED = ("title", "brand", "description", "category", "image_url", "url", "status", "published", "tags", "vat")
 
 
 @dataclass(frozen=True, slots=True)

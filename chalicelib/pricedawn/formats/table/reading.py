@@ -4,7 +4,6 @@ import gzip
 import io
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -12,6 +11,7 @@ from typing import NamedTuple
 
 from pricedawn.formats.table.delimited import SEPARATORS, split_lines, split_rows
 from pricedawn.formats.table.feed import read_feed
+from pricedawn.formats.table.fitting import fit_to_header, is_header, without_cut_row
 from pricedawn.formats.table.rows import MAX_BYTES, MAX_ROWS, FileTable, Row
 from pricedawn.formats.table.vocabulary import phrase_key, without_note
 from pricedawn.formats.table.workbook import read_sheets
@@ -29,7 +29,6 @@ _XLSX_START = b"PK\x03\x04"
 _XLS_START = b"\xd0\xcf\x11\xe0"
 _WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|table)\b", re.IGNORECASE)
 _XML = re.compile(r"\s*<(\?xml|rss|feed|!)")
-_NUMBER_WITH_COMMA = re.compile(r"\d,\d{2,3}\b")
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,8 @@ class _RowSource:
     rows: Iterator[Row]
     sheet: str | None = None
     separator: str | None = None
+    hidden_columns: frozenset[int] = frozenset()
+    unended_line: str = ""  # the text after the last line end
 
     def filled_rows(self) -> Iterator[Row]:
         return (row for row in self.rows if any(row.cells))
@@ -54,17 +55,19 @@ class _HeaderScore(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class _PossibleTable:
     source: _RowSource
+    rows_above: list[Row]
     header: Row
     score: _HeaderScore
     rows_below: Iterator[Row]
 
 
-def read_table(content: bytes, file: str, headers: Iterable[str] = ()) -> FileTable:
+def read_table(content: bytes, file: str, headers: Iterable[str] = (), *, links: bool = False) -> FileTable:
     """Read a file of any kind that we know. Its bytes tell the kind, and `file` only names it in messages.
 
     `headers` are names that the header may hold. They tell it from title rows, and its sheet from other sheets.
+    With `links`, a workbook's hyperlinks give their addresses.
     """
-    opened = _open(content, file)
+    opened = _open(content, file, links=links)
     if isinstance(opened, FileTable):
         return opened
     return _likeliest_table(opened, file, {phrase_key(header) for header in headers})
@@ -83,11 +86,12 @@ def _count_split_rows(rows: list[Row]) -> int:
     return sum(len(row.cells) > 1 for row in rows)
 
 
-def _open(content: bytes, file: str) -> FileTable | list[_RowSource]:
+def _open(content: bytes, file: str, *, links: bool = False) -> FileTable | list[_RowSource]:
     """Give a feed's table, or else every way to get rows out of the file."""
     content = _unpack(content, file)
     if content.startswith(_XLSX_START):
-        return [_RowSource(rows, sheet=name) for name, rows in read_sheets(content, file).items()]
+        sheets = read_sheets(content, file, links=links).items()
+        return [_RowSource(sheet.rows, sheet=name, hidden_columns=sheet.hidden_columns) for name, sheet in sheets]
     if content.startswith(_XLS_START):
         raise UserError(in_file(file, Problem.of("file.old_workbook")))
     text = decode_user_file(content)
@@ -98,7 +102,11 @@ def _open(content: bytes, file: str) -> FileTable | list[_RowSource]:
     if _is_binary(text):
         raise UserError(in_file(file, Problem.of("file.not_a_table")))
     lines = split_lines(text)
-    return [_RowSource(split_rows(lines, separator), separator=separator) for separator in SEPARATORS]
+    unended_line = lines[-1].strip()
+    return [
+        _RowSource(split_rows(lines, separator), separator=separator, unended_line=unended_line)
+        for separator in SEPARATORS
+    ]
 
 
 def _is_binary(text: str) -> bool:
@@ -131,9 +139,12 @@ def _likeliest_table(sources: list[_RowSource], file: str, known_keys: set[str])
     rows = list(islice(best.rows_below, MAX_ROWS + 1))
     if len(rows) > MAX_ROWS:
         raise UserError(in_file(file, Problem.of("file.too_many_rows", most=MAX_ROWS)))
-    table = _fit_to_header(file, best.header.cells, rows, separator=best.source.separator)
-    if best.source.separator:
-        return table
+    source = best.source
+    table = fit_to_header(file, best.header.cells, rows, separator=source.separator, known_keys=known_keys)
+    title = tuple(cell for row in best.rows_above for cell in row.cells if cell)
+    table = replace(table, title=title, hidden=source.hidden_columns, ends_in_mid_line=bool(source.unended_line))
+    if source.separator:
+        return without_cut_row(table, rows, unended_line=source.unended_line, separator=source.separator)
     problems = []
     for other in candidates:
         if other is not best and other.score.known_names >= _HEADERS_OF_A_PRODUCT_SHEET:
@@ -149,8 +160,14 @@ def _find_header(source: _RowSource, known_keys: set[str]) -> _PossibleTable | N
         return None
     scores = [_score_as_header(row, known_keys) for row in top_rows]
     place = scores.index(max(scores))
+    for earlier, row in enumerate(top_rows[:place]):  # of two tables, the second may have more columns
+        if scores[earlier].known_names >= _HEADERS_OF_A_PRODUCT_SHEET and is_header(row, known_keys):
+            place = earlier
+            break
     rows_below = chain(top_rows[place + 1 :], rows)
-    return _PossibleTable(source=source, header=top_rows[place], score=scores[place], rows_below=rows_below)
+    return _PossibleTable(
+        source=source, rows_above=top_rows[:place], header=top_rows[place], score=scores[place], rows_below=rows_below
+    )
 
 
 def _score_as_header(row: Row, known_keys: set[str]) -> _HeaderScore:
@@ -160,35 +177,3 @@ def _score_as_header(row: Row, known_keys: set[str]) -> _HeaderScore:
     if known_names:
         return _HeaderScore(known_names, text_cells=0)
     return _HeaderScore(known_names, text_cells=sum(not name[0].isdigit() for name in names))
-
-
-def _fit_to_header(file: str, header: tuple[str, ...], rows: list[Row], *, separator: str | None) -> FileTable:
-    """Give each row as many cells as the header. A row that an unquoted separator has shifted is listed instead."""
-    width = len(header)
-    named_width = max(place for place, name in enumerate(header, start=1) if name)
-    usual_width = max(width, _commonest_width(rows))
-    fitted = []
-    problems = []
-    for row in rows:
-        if row.cells[:named_width] == header[:named_width]:  # repeated on each page of a printed list
-            continue
-        overflows = separator and any(row.cells[width:])
-        is_too_wide = separator == "," and len(row.cells) > usual_width
-        if overflows or (is_too_wide and _NUMBER_WITH_COMMA.search(",".join(row.cells))):
-            cause = Problem.of("row.too_many_cells", cells=len(row.cells), headers=width, separator=repr(separator))
-            problems.append(CatalogProblem(file=file, row=row.number, cause=cause))
-        else:
-            fitted.append(_with_width(row, width))
-    return FileTable(file=file, header=header, rows=tuple(fitted), problems=tuple(problems))
-
-
-def _commonest_width(rows: list[Row]) -> int:
-    widths = Counter(len(row.cells) for row in rows)
-    return max(widths, key=lambda width: widths[width], default=0)
-
-
-def _with_width(row: Row, width: int) -> Row:
-    if len(row.cells) == width:
-        return row
-    padded = row.cells + ("",) * width
-    return Row(row.number, padded[:width])

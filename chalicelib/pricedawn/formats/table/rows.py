@@ -14,6 +14,18 @@ class Number(str):
     __slots__ = ()
 
 
+class Percentage(Number):
+    """A number that a workbook shows as a percentage: 0.2 for 20%."""
+
+    __slots__ = ()
+
+
+class NumberInCurrency(Number):
+    """A number whose format in a workbook names its currency."""
+
+    currency: str
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     number: int  # as a spreadsheet shows it
@@ -28,3 +40,6 @@ class FileTable:
     header: tuple[str, ...]
     rows: tuple[Row, ...]
     problems: tuple[CatalogProblem, ...] = ()  # the rows that could not be split into these columns
+    title: tuple[str, ...] = ()  # the filled cells above the header
+    hidden: frozenset[int] = frozenset()  # the places of a workbook's hidden columns
+    ends_in_mid_line: bool = False  # a text file with no line end after its last row, as one that was cut short

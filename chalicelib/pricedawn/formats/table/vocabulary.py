@@ -8,6 +8,7 @@ from pricedawn.text.tokens import without_accents
 
 _WORD_OR_MINUS = re.compile(r"[^\W_]+|^-(?=\d)")  # WooCommerce writes -1 for a draft, and 1 for a published product
 _NOTE = re.compile(r"\s*[(\[].*[)\]]\W*$", re.DOTALL)
+_FORMULA_ERROR = re.compile(r"#[¡¿]?[A-ZÚ/0]{3,16}[!?]|#{3,}")
 _LONGEST_BLANK = 9  # characters
 
 
@@ -32,6 +33,21 @@ def column_names() -> dict[str, list[str]]:
 def means(kind: str, cell: str) -> bool:
     """Tell whether the cell is one of the words listed under `kind`."""
     return phrase_key(cell) in _keys_of(kind)
+
+
+def has_phrase(text: str, kind: str) -> bool:
+    """Tell whether up to three words in a row of the text are a phrase listed under `kind`."""
+    words = _WORD_OR_MINUS.findall(text)
+    for start in range(len(words)):
+        for length in (1, 2, 3):
+            if means(kind, " ".join(words[start : start + length])):
+                return True
+    return False
+
+
+def is_formula_error(cell: str) -> bool:
+    """Tell whether the cell holds what a spreadsheet writes for a broken formula, such as #REF! or #¡VALOR!."""
+    return cell.startswith("#") and _FORMULA_ERROR.fullmatch(cell) is not None
 
 
 def is_blank(cell: str) -> bool:

@@ -171,7 +171,7 @@ class ProductSuppliers:
             self.suppliers[offer.site].supplier,
             offer,
             units=self._units_bought(offer, sold_as=product.title),
-            market=self.market,
+            market=self.market.for_product(product),
             shelf_price=product.price or comparison.best_price,
             our_cost=product.cost,
             runs=trails.trails[offer.external_id].runs,

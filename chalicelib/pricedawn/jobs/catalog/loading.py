@@ -1,5 +1,6 @@
 """The merchant's catalogue for today: theirs when it is sound, and otherwise the last one that was."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -7,6 +8,7 @@ from pricedawn import __version__
 from pricedawn.catalog.figures import FIGURES
 from pricedawn.catalog.own_shop import catalog_of_listings
 from pricedawn.catalog.products import read_catalog
+from pricedawn.catalog.vat import VatTerms, with_vat_terms
 from pricedawn.jobs.catalog.cost_and_sales_files import FiguresFile, join_figures_file, read_figures_files
 from pricedawn.jobs.catalog.own_shop import listings_in, read_own_shop
 from pricedawn.jobs.context import Context
@@ -17,12 +19,13 @@ from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest
 from pricedawn.model.file_address import FileAddress
-from pricedawn.model.product import Catalog
+from pricedawn.model.product import Catalog, CatalogProblem
+from pricedawn.settings.parse import SETTINGS_FILE
 from pricedawn.store import file_names
 
 _LEAST_LOSS = 4  # products: a list of three that becomes one was edited, not cut short
 _MAX_UPLOAD_NAME = 200  # characters
-_READER_REVISION = 2  # raise it when the same file would be read differently, so that kept products are made again
+_READER_REVISION = 3  # raise it when the same file would be read differently, so that kept products are made again
 
 
 class CatalogShrank(UserError):
@@ -144,7 +147,8 @@ def _catalog_of(
 def _digest_of_inputs(context: Context, source: UserFile, figures_files: list[FiguresFile]) -> str:
     settings = context.settings
     circumstances = (__version__, _READER_REVISION, settings.shop, settings.catalog, source.name, source.updated_at)
-    return digest(repr(circumstances), source.digest, *(file.fingerprint for file in figures_files))
+    fingerprints = (file.fingerprint for file in figures_files)
+    return digest(repr(circumstances), _own_shop_shows_net(context), source.digest, *fingerprints)
 
 
 def _with_age(context: Context, catalog: Catalog, source: UserFile) -> Catalog:
@@ -156,12 +160,44 @@ def _with_age(context: Context, catalog: Catalog, source: UserFile) -> Catalog:
 
 def _read_products(context: Context, source: UserFile) -> Catalog:
     if FileAddress.of(source.name).is_own_shop:
-        catalog = catalog_of_listings(listings_in(source), source.name, context.settings.shop.currency)
+        catalog = _read_own_shop(context, source)
     else:
         catalog = _read_file(context, source)
     if not catalog.products:
         raise UserError(in_file(source.name, _with_first_problem(Problem.of("catalog.no_products"), catalog)))
-    return catalog
+    return replace(catalog, file=source.name, problems=(*_idle_vat_rules(context, catalog), *catalog.problems))
+
+
+def _vat_terms(context: Context) -> VatTerms:
+    settings = context.settings.catalog
+    return VatTerms(
+        prices_include_vat=settings.prices_include_vat,
+        shop_vat=context.settings.shop.vat,
+        rate_by_rule=settings.vat_by_rule,
+        tax_classes=settings.tax_classes,
+    )
+
+
+def _idle_vat_rules(context: Context, catalog: Catalog) -> Iterator[CatalogProblem]:
+    """List the rules that cover no product. A misspelt name would otherwise leave the shop's VAT, without a word."""
+    for rule in context.settings.catalog.vat_rules:
+        if not any(map(rule.picks, catalog.products)):
+            name = ", ".join((*rule.brand, *rule.category, *rule.tag, *rule.sku))
+            yield CatalogProblem(file=SETTINGS_FILE, cause=Problem.of("catalog.idle_vat_rule", name=name))
+
+
+def _read_own_shop(context: Context, source: UserFile) -> Catalog:
+    """Read our shop's listings. Its own entry under [sites] says whether the prices that it shows are net."""
+    currency = context.settings.shop.currency
+    catalog = catalog_of_listings(listings_in(source), source.name, currency)
+    terms = _vat_terms(context)
+    is_net = _own_shop_shows_net(context)
+    products = (with_vat_terms(product, terms, price_is_net=is_net, currency=currency) for product in catalog.products)
+    return replace(catalog, products=tuple(products))
+
+
+def _own_shop_shows_net(context: Context) -> bool:
+    return any(site.role == "own" and not site.prices_include_vat for site in context.settings.sites.values())
 
 
 def _read_file(context: Context, source: UserFile) -> Catalog:
@@ -177,6 +213,7 @@ def _read_file(context: Context, source: UserFile) -> Catalog:
         columns=settings.columns.mapped,
         decimal_separator=settings.decimal_separator,
         elsewhere=fields_elsewhere,
+        vat=_vat_terms(context),
     )
 
 

@@ -96,7 +96,7 @@ def paste_sheet(context: Context, products: Sequence[Product], file_name: str, c
     Raises UserError if the file is no table.
     """
     headers = [name for kind in (*_PRODUCT_FIELDS, "url") for name in column_names()[kind]]
-    table = read_table(content, file_name, headers)
+    table = read_table(content, file_name, headers, links=True)
     pastes = list(_pastes_in(table))
     if not pastes:
         return PasteOutcome(0, [RefusedPaste(Refusal.NO_COLUMNS)])

@@ -69,6 +69,9 @@ def _completed_variation(cells: Cells, row: Row, *, parent: Row, option_columns:
     parent_published = cells.raw(parent, "published")
     if means("no", parent_published):
         row = with_fields(cells, row, published=parent_published)
+    if cells.raw(row, "tax_class") == "parent":
+        row = with_fields(cells, row, tax_class=cells.raw(parent, "tax_class"))
+    row = with_fields(cells, row, tax_status=cell_at(parent, cells.columns.get("tax_status")))  # it has none of its own
     if cells.raw(row, "stock") == "parent":  # one stock for all of the variations
         row = with_fields(cells, row, stock="")
     return with_options(cells, row, filled_cells(row, option_columns))

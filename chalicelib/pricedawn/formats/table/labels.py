@@ -1,0 +1,110 @@
+"""What a header, a title or a cell's format says of the amounts under it: their currency, and their VAT."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from pricedawn.formats.table.amounts import BadCell, currency_of_label
+from pricedawn.formats.table.vocabulary import has_phrase, means
+from pricedawn.model.money import currencies
+from pricedawn.text.currencies import SIGNS
+
+_WORD = re.compile(r"[^\s()\[\]:_,;*-]+")
+_BETWEEN_CLAUSES = re.compile(r"[;,|]|\s(?:y|and)\s", re.IGNORECASE)
+_TEXT_IN_FORMAT = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"([^"]+)"|([€£])')
+_PLUS_VAT = re.compile(r"\+\s*(iva|vat)\b", re.IGNORECASE)
+_LONGEST_TITLE = 300  # characters
+
+
+def currency_in(header: str) -> str | None:
+    """Give the currency that a header such as "Price (USD)" or "Costo US$" names."""
+    for word in _WORD.findall(header)[1:]:
+        currency = _currency_in_header_word(word)
+        if currency:
+            return currency
+    return None
+
+
+def without_currency(header: str) -> str:
+    """Give a header without the currency that it names, and without the "in" before that."""
+    words = _WORD.findall(header)
+    for place, word in enumerate(words[1:], start=1):
+        if _currency_in_header_word(word):
+            start = place - 1 if means("in", words[place - 1]) else place
+            return " ".join(words[:start] + words[place + 1 :])
+    return header
+
+
+@lru_cache(maxsize=256)
+def currency_of_format(number_format: str) -> str | None:
+    """Give the currency that a workbook's number format shows, as `[$USD] #,##0.00` does."""
+    for groups in _TEXT_IN_FORMAT.findall(number_format.replace("\\", "")):
+        currency = _currency_of_word("".join(groups).strip())
+        if currency:
+            return currency
+    return None
+
+
+def currency_of_title(title: Sequence[str], *, of_costs: bool) -> str | None:
+    """Give the one currency that a title such as "Prices in USD" states. "Exchange rate: USD 950" states none."""
+    named = set()
+    for clause in _clauses(title, of_costs=of_costs):
+        words = _WORD.findall(clause)
+        for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False):
+            is_introduced = means("in", before) or means("amounts", before) or f"({word})" in clause
+            is_a_rate = after.lstrip("$")[:1].isdigit() and not means("in", before)
+            if is_introduced and not is_a_rate:
+                named.add(_currency_of_word(word))
+    named.discard(None)
+    return named.pop() if len(named) == 1 else None
+
+
+def includes_vat(label: str) -> bool | None:
+    """Tell whether a header says that its amounts include VAT. None if it doesn't say."""
+    if _PLUS_VAT.search(label) or has_phrase(label, "without_vat"):
+        return False
+    if has_phrase(label, "with_vat"):
+        return True
+    return None
+
+
+def title_includes_vat(title: Sequence[str], *, of_costs: bool = False) -> bool | None:
+    """Tell whether a title says that the prices include VAT. None if it doesn't say, or says both."""
+    stated = set()
+    for clause in _clauses(title, of_costs=of_costs):
+        if has_phrase(clause, "amounts") or has_phrase(clause, "vat"):  # "Casa Neto" and "Peso neto" say nothing
+            stated.add(includes_vat(clause))
+    stated.discard(None)
+    return stated.pop() if len(stated) == 1 else None
+
+
+def _clauses(title: Sequence[str], *, of_costs: bool) -> Iterator[str]:
+    """Give the parts of a title that bear on prices, or on costs. What it says of costs alone comes first for those."""
+    clauses = [clause for cell in title for clause in _BETWEEN_CLAUSES.split(cell[:_LONGEST_TITLE])]
+    about_costs = [clause for clause in clauses if has_phrase(clause, "costs")]
+    if of_costs and about_costs:
+        return iter(about_costs)
+    return (clause for clause in clauses if clause not in about_costs)
+
+
+def _currency_in_header_word(word: str) -> str | None:
+    for letters in re.findall(r"[^\W\d_]+", word):  # "USD/unit"
+        if letters in currencies():
+            return str(letters)
+    return _currency_of_word(word)
+
+
+def _currency_of_word(word: str) -> str | None:
+    """Read a sign or a well-known code. Rare codes are words too, such as ALL and TOP."""
+    word = word.rstrip(".")
+    if means("us_dollars", word):
+        return "USD"
+    if means("euros", word):
+        return "EUR"
+    is_short_word = word.isalpha() and len(word) < 3 and word != "UF"
+    if is_short_word or not (word in (*SIGNS, "UF") or word.upper() in ("USD", "EUR", "US$")):
+        return None
+    try:
+        return currency_of_label(word)
+    except BadCell:
+        return None
