@@ -167,7 +167,9 @@ class WebsiteWithCards(Website):
         path, _, page = target.partition("?page=")
         if path == "/":
             return ShopAnswer(f'<html><title>Tienda</title><nav><a href="{_AISLE}">Todo</a></nav></html>'.encode())
-        if "no_sitemap" in self.shop.events and path in ("/robots.txt", "/sitemap.xml"):
+        if "no_sitemap" in self.shop.events and path == "/robots.txt":
+            return ShopAnswer(b"User-agent: *\n", "text/plain")
+        if "no_sitemap" in self.shop.events and path == "/sitemap.xml":
             return ShopAnswer(b"", status=404)
         if path == _AISLE and not self.shop.events & _INSTEAD_OF_PAGES.keys():
             return ShopAnswer(self._category(int(page or 1)).encode())
