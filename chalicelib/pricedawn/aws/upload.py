@@ -7,7 +7,7 @@ from datetime import datetime
 from pricedawn.aws.bucket import Bucket
 from pricedawn.aws.deployment import context_with, open_deployment
 from pricedawn.aws.stack import Stack
-from pricedawn.jobs.catalog.loading import CatalogShrank, load_catalog
+from pricedawn.jobs.catalog.loading import CatalogLooksSpoiled, load_catalog
 from pricedawn.jobs.context import Context, Files, read_settings_file
 from pricedawn.jobs.offers.price_lists import check_price_list
 from pricedawn.jobs.user_files import UserFile, refuse_if_too_large
@@ -113,7 +113,7 @@ def upload(
     try:
         old_lists = _check_price_lists(draft)
         checked = _check_catalog(draft, accept_shrink=accept_shrink)
-    except CatalogShrank as error:
+    except CatalogLooksSpoiled as error:
         advice = "If that is right, run this again with --accept."
         raise UserError(f"{error.finding} {advice} Nothing was uploaded.") from error
     except UserError as error:

@@ -77,6 +77,7 @@ class Catalog:
     problems: tuple[CatalogProblem, ...] = ()
     updated_at: datetime | None = None
     fallback: StoredProblem | None = None  # why the last good catalogue stands in for today's, when it does
+    can_be_accepted: bool = False  # today's was read, and only looks spoiled
     old: bool = False  # not updated within the days that the settings allow
     valid_until: datetime | None = None  # when the next sale starts or ends
     file: str = ""  # the name of what it was read from

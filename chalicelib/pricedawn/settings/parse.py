@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from pricedawn.language.errors import UserError
 from pricedawn.settings.pricing import PricingSettings
 from pricedawn.settings.root import Settings
+from pricedawn.settings.thousands import doubtful_amounts
 from pricedawn.text.decoding import decode_user_file
 
 SETTINGS_FILE = "pricedawn.toml"
@@ -36,11 +37,15 @@ def parse_pricing(content: bytes, place: str, settings: Settings) -> PricingSett
 def _parse(content: bytes, place: str, *, sections_of: Callable[[_Sections], _Sections]) -> Settings:
     text = _as_typed(decode_user_file(content))
     try:
-        return Settings.model_validate(sections_of(tomllib.loads(text)))
+        settings = Settings.model_validate(sections_of(tomllib.loads(text)))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{place}: {error}.{_quote_line(text, str(error))}") from None
     except ValidationError as error:
         raise UserError("\n".join(f"{place}: {_explain(detail)}" for detail in error.errors())) from None
+    doubts = [f"{place}: {doubt}" for doubt in doubtful_amounts(text, settings.shop.currency)]
+    if doubts:
+        raise UserError("\n".join(doubts))
+    return settings
 
 
 def _as_typed(text: str) -> str:

@@ -23,6 +23,8 @@ NOT_COPIED = (f"{RUN_LOCKS}/", f"{WORKLISTS}/", LAST_GOOD_SETTINGS, LINK_SECRET)
 EXCHANGE_RATES = f"{STATE}/rates.msgpack"
 CATALOG_PRODUCTS = f"{STATE}/catalog/products.msgpack"
 CATALOG_UPLOAD = f"{STATE}/catalog/upload.msgpack"
+CATALOG_PROPOSED = f"{STATE}/catalog/proposed.msgpack"
+CATALOG_DISPLACED = f"{STATE}/catalog/displaced.msgpack"
 OWN_SHOP = f"{STATE}/catalog/own-shop.msgpack"
 EMBEDDING_MODEL = f"{STATE}/matching/model.npz"
 MATCHING_MEMORY = f"{STATE}/market/matcher.npz"
@@ -33,6 +35,10 @@ MORNINGS = f"{HISTORY}/mornings.json.gz"
 REPORT_PAGE = "report.html"
 REPORT_EMAIL = "email.eml"
 REPORT_WORKBOOK = "report.xlsx"
+
+
+def previous_catalog(currency: str) -> str:
+    return f"{STATE}/catalog/previous-{currency}.msgpack"
 
 
 def last_good_catalog(currency: str) -> str:

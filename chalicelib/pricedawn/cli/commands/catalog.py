@@ -39,7 +39,7 @@ def catalog(
         str | None, typer.Option(metavar="VAT", help="FILE's prices lack VAT: add this rate, such as 21%.")
     ] = None,
     accept: Annotated[
-        bool, typer.Option("--accept", help="Take the catalogue in the settings although it has shrunk.")
+        bool, typer.Option("--accept", help="Take the catalogue in the settings although it looks spoiled.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Every product and problem, one product a line.")] = False,
 ) -> None:
