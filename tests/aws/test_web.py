@@ -61,7 +61,8 @@ def test_an_editors_catalogue_url_and_ignored_rival_reach_the_stack(town, stage)
     def editing(page):
         return screen(stage.context, Role.EDITOR, page)
 
-    editing("catalog").press("Replace the catalogue", file=("año.csv", catalog_text((12000, 9000, 9000)).encode()))
+    file = ("año.csv", catalog_text((12000, 9000, 9000)).encode())
+    editing("catalog").press("See what would change", file=file).press("Replace the catalogue")
     editing("ignored").press("Ignore for this product", site="shop0", product="A2")
     editing("urls").press("Add", product="A1", url=f"{town.shops[0].url}/p/1")
     stage.settle()

@@ -68,7 +68,7 @@ def test_a_smaller_catalogue_at_a_new_address_is_no_shrink(shop):
 
 
 def test_an_unchanged_file_is_not_parsed_again(shop, monkeypatch):
-    monkeypatch.delattr(job, "read_catalog")
+    monkeypatch.delattr(job, "read_source")
     assert len(load_catalog(shop).products) == 20
 
 
@@ -210,4 +210,53 @@ def test_why_a_shrunken_catalogue_was_refused_can_be_told_in_spanish(workspace):
     for count in (10, 1):
         context.files.write("catalog.csv", listed(count))
         catalog = load_catalog(context)
-    assert "bajaron de 10 a 1. Si es correcto, súbalo en la página web" in in_words(catalog.fallback, "es")
+    assert "bajaron de 10 a 1. Si es correcto, acéptelo en la página web" in in_words(catalog.fallback, "es")
+
+
+def priced(count=20, price="2.250,00", cost="1.000,00"):
+    rows = "".join(f"P{n};Bruma {n};{cost};{price}\n" for n in range(count))
+    return f"sku;title;cost;price\n{rows}".encode()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (priced(12)[:-8], "looks cut short"),
+        (priced(12), "looks cut short"),
+        (priced()[:-8], "looks cut short"),
+        (priced(price="225.000,00"), "P0 went from 2250.00 to 225000.00"),
+        (priced(cost=""), 'no product has "cost" any more, and 20 did'),
+        (priced(cost="#¡REF!"), 'row 2, column "cost": #¡REF! is the error of a formula'),
+    ],
+)
+def test_a_spoiled_file_is_held_back_until_it_is_accepted(workspace, content, cause):
+    context = workspace()
+    context.files.write("catalog.csv", priced())
+    good = load_catalog(context).products
+    context.files.write("catalog.csv", content)
+    for _ in range(2):
+        assert (load_catalog(context).products, cause in str(load_catalog(context).fallback)) == (good, True)
+    load_catalog(context, accept_shrink=True)
+    assert load_catalog(context).fallback is None
+
+
+@pytest.mark.parametrize("content", [priced(18), priced(price="1.125,00"), priced()[:-1], priced(30)])
+def test_ordinary_changes_need_no_accepting(workspace, content):
+    context = workspace()
+    for version in (priced(), content):
+        context.files.write("catalog.csv", version)
+        assert load_catalog(context).fallback is None
+
+
+def test_a_rule_gives_the_vat_that_the_file_does_not(workspace):
+    rules = """
+    [catalog]
+    prices_include_vat = false
+    vat_rules = [{ sku = "B", vat = 0.1 }, { category = "Lácteos", vat = 0.04 }, { tag = "libro", vat = 0 }]
+    """
+    context = workspace(more=rules, shop="vat = 0.19")
+    rows = "A,a,1000,lacteos,\nB,b,1000,lacteos,\nC,c,1000,lacteos,21%\nD,d,1000,vino,\n"
+    context.files.write("catalog.csv", f"sku,title,price,category,vat\n{rows}".encode())
+    catalog = load_catalog(context)
+    assert prices_of(catalog) == {"A": "1040", "B": "1100", "C": "1210", "D": "1190"}
+    assert [problem.message for problem in catalog.problems] == ['the VAT rule for "libro" covers no product.']

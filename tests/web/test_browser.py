@@ -91,6 +91,8 @@ def test_every_tab_fits_a_phone_and_a_catalogue_uploads(context, url, phone):
         assert fits(phone)
     content = "sku;nombre;precio\r\nÑ1;Añil;12.990\r\n".encode("utf-16")
     phone.get_by_label("File").set_input_files({"name": 'año "1".csv', "mimeType": "text/csv", "buffer": content})
+    phone.get_by_role("button", name="See what would change").click()
+    assert fits(phone)
     phone.get_by_role("button", name="Replace the catalogue").click()
     expect(phone.get_by_role("status")).to_contain_text("was replaced")
     assert [(product.sku, product.price) for product in load_catalog(context).products] == [("Ñ1", 12990)]

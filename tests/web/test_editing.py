@@ -187,21 +187,11 @@ def test_an_uploaded_workbook_replaces_the_catalogue_and_its_bad_rows_are_listed
     for row in (["SKU", "Nombre", "Precio"], ["X", "Uno", 5000], ["Y", "Dos", "mucho"], ["Z", "Tres", 7000]):
         book.active.append(row)
     book.save(file)
-    page = editing(market, "catalog").press("Replace the catalogue", file=("C:\\año.xlsx", file.getvalue()))
+    page = editing(market, "catalog").press("See what would change", file=("C:\\año.xlsx", file.getvalue()))
+    page = page.press("Replace the catalogue")
     assert "was replaced" in page.text
     assert "año.xlsx · row 3 · Precio" in page.text
     assert skus(market.context) == ["X", "Y", "Z"]
-
-
-def test_a_much_smaller_catalogue_needs_a_tick(market):
-    large = "sku,title,price\n" + "".join(f"S{n},Item {n},9000\n" for n in range(20))
-    small = ("small.csv", b"sku,title,price\nS1,Item,9000\n")
-    page = editing(market, "catalog").press("Replace the catalogue", file=("large.csv", large.encode()))
-    page = page.press("Replace the catalogue", file=small)
-    assert "far fewer products" in page.text
-    assert len(skus(market.context)) == 20
-    page.press("Replace the catalogue", file=small, smaller="on")
-    assert skus(market.context) == ["S1"]
 
 
 def test_an_upload_that_is_bad_cut_short_or_too_large_changes_nothing(market):
@@ -221,6 +211,6 @@ def test_an_upload_that_is_bad_cut_short_or_too_large_changes_nothing(market):
 def test_the_first_catalogue_can_be_an_upload(workspace):
     context = workspace()
     screen(context, Role.EDITOR, "catalog").press(
-        "Replace the catalogue", file=("a.csv", b"sku,title,price\nX,Uno,5000")
-    )
+        "See what would change", file=("a.csv", b"sku,title,price\nX,Uno,5000")
+    ).press("Replace the catalogue")
     assert skus(context) == ["X"]

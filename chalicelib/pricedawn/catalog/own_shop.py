@@ -75,4 +75,5 @@ def _product(listing: Listing, key: str) -> Product:
         stock=stock,
         url=listing.url,
         image_url=listing.image_url,
+        tags=listing.tags,
     )

@@ -168,5 +168,6 @@ class Morning:
     rejected: dict[str, list[RejectedOffer]] = field(default_factory=dict)  # by SKU
     rates: list[Rate] = field(default_factory=list)
     notices: tuple[str, ...] = ()  # in the reader's language
+    vat_gap: str = ""  # the warning, in that language, that our prices are about one VAT from the rivals'
     opportunities: Opportunities | None = None
     margin: MarginEffect | None = None

@@ -85,6 +85,7 @@ class Listing:
     other_prices: tuple[OtherPrice, ...] = ()
     promotion_notes: tuple[str, ...] = ()  # promotions that we can't work out, in the shop's words; they move no figure
     shipping: Shipping | None = None  # as the offer's markup states it, in the offer's currency
+    tags: tuple[str, ...] = ()  # from a platform's list; stored only for our own shop
 
     @property
     def identifiable(self) -> bool:

@@ -75,6 +75,7 @@ def coverage(morning: Morning, words: Wording) -> str:
 def notices(morning: Morning, words: Wording) -> list[str]:
     """List what the reader must know before trusting a figure."""
     return [
+        *filter(None, [morning.vat_gap]),
         *rival_notices.warnings(morning, words),
         *morning.notices,
         *_night_notices(morning, words),

@@ -9,7 +9,7 @@ from pricedawn.text.currencies import counts_in_thousands
 
 _LIKE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _NOT_MONEY = ("bot", "crawl", "matching", "delay", "every_hours")  # sections and keys
-_ENDINGS_OF_MONEY_KEYS = ("amount", "shipping", "shipping_from", "endings")  # other text may be a SKU
+_ENDINGS_OF_MONEY_KEYS = ("amount", "shipping", "shipping_from", "endings", "ceiling")  # other text may be a SKU
 
 
 class _TypedFloat(str):
@@ -42,5 +42,7 @@ def _floats_in(value: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str
     elif isinstance(value, list):
         for inner in value:
             yield from _floats_in(inner, path)
-    elif isinstance(value, _TypedFloat) or (isinstance(value, str) and (path[0] == "rates" or path[-1].endswith(_ENDINGS_OF_MONEY_KEYS))):
-        yield path, value
+    elif isinstance(value, str):
+        is_of_money = path[0] == "rates" or path[-1].endswith(_ENDINGS_OF_MONEY_KEYS)
+        if is_of_money or isinstance(value, _TypedFloat):
+            yield path, value

@@ -12,6 +12,9 @@ def name_key(name: str | None) -> str:
     return "".join(filter(str.isalnum, folded)) or folded.strip()
 
 
+_MAX_TAGS = 250  # as many as Shopify allows
+
+
 def sku_key(sku: str) -> str:
     """Give one key for the forms of a SKU: a spreadsheet turns 007 into 7 or 7.0, and a phone adds capitals."""
     return sku.removeprefix("'").removesuffix(".0").lstrip("0").casefold()
@@ -22,4 +25,4 @@ def tags_in(text: str | None) -> tuple[str, ...]:
     if not text:
         return ()
     tags = (tag.strip() for tag in re.split(r"[,;|]", text))
-    return tuple(dict.fromkeys(filter(None, tags)))
+    return tuple(dict.fromkeys(filter(None, tags)))[:_MAX_TAGS]

@@ -55,7 +55,7 @@ class Visit:
         self.night = night
         self.record = site.record
         self.batch = Batch(context.store, site.key)
-        self.offers = OfferWriter(context, self.batch, night.signs)
+        self.offers = OfferWriter(context, self.batch, night.signs, keeps_tags=site.settings.role == "own")
         self.follows_a_death = host.follows_a_death
         self.client = make_client(
             context,

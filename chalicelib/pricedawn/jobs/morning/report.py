@@ -25,6 +25,7 @@ from pricedawn.jobs.morning.mailing import send_once, shop_wording
 from pricedawn.jobs.morning.report_files import keep_undo_files, write_report
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.morning.snapshots import load_snapshots, save_snapshot, terms_of_comparison
+from pricedawn.jobs.morning.vat_gap import vat_gap_notice
 from pricedawn.jobs.morning.waiting_review import waiting_review
 from pricedawn.jobs.sites import load_sites
 from pricedawn.language.errors import UserError
@@ -37,7 +38,7 @@ from pricedawn.model.morning import Morning
 from pricedawn.model.product import Catalog
 from pricedawn.report import overview
 from pricedawn.report.links import Links
-from pricedawn.report.price_files import price_files
+from pricedawn.report.price_files import PriceFiles, price_files
 from pricedawn.report.wording import Wording
 from pricedawn.store.file_names import REPORT_PAGE, report_file
 
@@ -93,16 +94,19 @@ def make_report(
         opportunities = find_opportunities(context, comparisons)
 
     prices = price_files(comparisons, context.settings.shop.currency)
+    vat_gap = vat_gap_notice(context.settings, comparisons, words)
+    if vat_gap:
+        prices = PriceFiles(contents={}, changed=0, left_out=0)
     lines = [words.cause(notice) for notice in notices]
     lines += idle_rule_notices(context.settings, catalog, words)
     lines += _distrusted_list_notices(context, words)
     if prices.left_out:
         lines.append(words("notice.not_importable", prices.left_out))
     lines += supplier_failures
-    morning = replace(morning, notices=tuple(lines), opportunities=opportunities)
+    morning = replace(morning, notices=tuple(lines), vat_gap=vat_gap, opportunities=opportunities)
 
     earlier_today = snapshots.on(day)
-    if earlier_today and earlier_today.own_prices != snapshot.own_prices:
+    if earlier_today and (vat_gap or earlier_today.own_prices != snapshot.own_prices):
         keep_undo_files(context, day)
     files, message = write_report(context, morning, prices, links)
     _save_trails(context, rivals)

@@ -14,7 +14,7 @@ from pricedawn.jobs.offers.successors import fuller_title
 from pricedawn.model.address import digest
 from pricedawn.model.frozen import replace
 from pricedawn.model.health import Alarm, HealthCount, HealthCounts
-from pricedawn.model.offer import Alias, Description, Listing, Offer, Withdrawal
+from pricedawn.model.offer import Alias, Description, Listing, Offer, PriceSource, Withdrawal
 from pricedawn.model.page import Page, PageState
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
 from pricedawn.store.tables.pages import PAGES
@@ -26,7 +26,8 @@ _LISTING_FIELDS = [field.name for field in fields(Listing) if field.name != "des
 class OfferWriter:
     """Puts one site's offers, aliases and price points into a batch, which the caller saves."""
 
-    def __init__(self, context: Context, batch: Batch, signs: HealthCounts) -> None:
+    def __init__(self, context: Context, batch: Batch, signs: HealthCounts, *, keeps_tags: bool = False) -> None:
+        self._keeps_tags = keeps_tags
         self._context = context
         self._batch = batch
         self.seen: Counter[str | None] = Counter()  # offers first seen today, by currency, since the last save
@@ -168,6 +169,10 @@ class OfferWriter:
         """Make the offer as it stands now, with what it keeps from its last sighting."""
         values: dict[str, Any] = {name: getattr(listing, name) for name in _LISTING_FIELDS}
         values["first_seen"] = today
+        if not self._keeps_tags:
+            values["tags"] = ()
+        elif old and listing.price_source is not PriceSource.API:  # a page shows none
+            values["tags"] = old.tags
         if old:
             for name in KEPT_WHEN_MISSING:
                 values[name] = values[name] or getattr(old, name)

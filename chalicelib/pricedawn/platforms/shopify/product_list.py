@@ -25,6 +25,7 @@ from pricedawn.platforms.replies import (
     whole_number,
 )
 from pricedawn.text.barcodes import parse_gtin
+from pricedawn.text.names import tags_in
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
@@ -120,10 +121,17 @@ def _country_doubts(step: Step, reply: Reply) -> tuple[Doubt, ...]:
     return ()
 
 
+def _tags(value: object) -> tuple[str, ...]:
+    """Read a product's tags, which come as a list or as one text."""
+    names = value if isinstance(value, list) else [value]
+    return tags_in(",".join(name for name in names if isinstance(name, str)))
+
+
 def _product(record: dict[str, Any], list_url: str, currency: str | None, doubts: tuple[Doubt, ...]) -> ListedProduct:
     handle = quote(record["handle"], safe="", errors="replace")
     url = f"{origin_of(list_url)}/products/{handle}"
     variants = [variant for variant in records_at(record, "variants") if text_at(variant, "id")]
+    tags = _tags(record.get("tags"))
     listings = []
     for variant in variants:
         variant_url = url
@@ -145,6 +153,7 @@ def _product(record: dict[str, Any], list_url: str, currency: str | None, doubts
             availability=stocked(variant.get("available")),
             price_source=PriceSource.API,
             doubts=doubts,
+            tags=tags,
         )
         listings.append(listing)
     return ListedProduct(url=url, product_id=record["id"], listings=tuple(listings))

@@ -1,6 +1,7 @@
 """A WooCommerce product or variation as a listing, from REST or from the Store API."""
 
 from dataclasses import replace
+from html import unescape
 from typing import Any
 
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
@@ -8,6 +9,7 @@ from pricedawn.platforms.replies import believable_was_price, records_at, whole_
 from pricedawn.platforms.woocommerce.shown_price import differs_from_shown, lacks_tax
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.currencies import currency_code
+from pricedawn.text.names import tags_in
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 from pricedawn.text.variants import variant_title
 
@@ -31,6 +33,7 @@ def listing_of(record: dict[str, Any], currency: str | None) -> Listing:
         description=_joined(text_at(record, "short_description"), text_at(record, "description")),
         image_url=text_at(record, "images", 0, "src") or text_at(record, "image", "src"),
         price_source=PriceSource.API,
+        tags=tags_in(",".join(unescape(text_at(tag, "name") or "") for tag in records_at(record, "tags"))),
     )
     if "prices" in record:
         listing = _with_store_prices(listing, record)
@@ -58,6 +61,7 @@ def variation_listing(record: dict[str, Any], parent: Listing, currency: str | N
         brand=variation.brand or parent.brand,
         description=_joined(variation.description, parent.description),
         image_url=variation.image_url or parent.image_url,
+        tags=parent.tags,
         doubts=doubts,
     )
 
