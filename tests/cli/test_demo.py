@@ -11,9 +11,16 @@ def test_the_demo_runs_two_weeks_of_the_real_pipeline(tmp_path):
         return records("-C", folder, "export", name, "--format", "jsonl")
 
     assert list(folder.glob("reports/*/report.html"))
-    assert {row["verdict"] for row in table("comparison")} == {"win", "tie", "lose", "unknown"}
+    comparison = table("comparison")
+    assert {row["verdict"] for row in comparison} == {"win", "tie", "lose", "unknown"}
     assert {"json_ld", "microdata", "open_graph", "api"} <= {offer["price_source"] for offer in table("offers")}
     assert len({point["date"] for point in table("prices")}) == 14
+    promotions = {
+        (other["kind"], other["min_quantity"]) for offer in table("offers") for other in offer["other_prices"]
+    }
+    assert promotions == {("quantity", 2), ("card", 1)}
+    assert {row["turned_by"] for row in comparison} >= {"lila", "faro"}
+    assert any("shipping = " in row["reason"] for row in comparison)
     found = table("opportunities")
     assert {row["kind"] for row in found} == set(OpportunityKind)
     assert any(row["winning_price"] for row in found)

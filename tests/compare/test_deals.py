@@ -211,3 +211,23 @@ def test_promotions_are_in_the_history_the_workbook_and_the_page(market):
     assert "Hasta 2do al 50%" in page
     assert "$48,000 a kilo" in page
     assert "<b>Tarjeta" not in page
+
+
+@pytest.mark.parametrize("days_silent", [0, 5])
+@pytest.mark.parametrize(("promoted", "suggested"), [(8000, None), (11000, 11000)])
+def test_no_raise_passes_a_promotion_even_of_a_rival_that_has_fallen_silent(market, days_silent, promoted, suggested):
+    shop = market()
+    shop.see("lila", "14000", other_prices=card(promoted))
+    shop.next_day(days_silent)
+    shop.see("faro", "13000")
+    assert (shop.compare().verdict, shop.compare().suggested_price) == (Verdict.WIN, suggested)
+
+
+@pytest.mark.parametrize(
+    ("site", "price", "suggested"),
+    [("lila", "8000", 9000), ("lila", "11000", 12000), ("lila", "18000", 21000), ("faro", "9000", 9000)],
+)
+def test_advice_is_a_shelf_price_that_draws_level_delivered(delivering, site, price, suggested):
+    shop = delivering()
+    shop.see(site, price)
+    assert shop.compare().suggested_price == suggested

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from pricedawn.compare.endings import ending_above, ending_below
 from pricedawn.compare.following import figure_followed, quotes_followed
-from pricedawn.compare.silence import prices_of_silent_rivals, silent_rivals_that_beat
-from pricedawn.model.comparison import TIE, Advice, Comparison, Limit, Standing, Verdict
+from pricedawn.compare.silence import last_promotion_price, prices_of_silent_rivals, silent_rivals_that_beat
+from pricedawn.model.comparison import SILENT, TIE, Advice, Comparison, Limit, Standing, Verdict
 from pricedawn.model.margin import with_vat
 from pricedawn.model.money import Money, decimals_of
 from pricedawn.model.policy import Policy
@@ -148,12 +148,18 @@ class _AdviceSteps:
         for quote in comparison.quotes:
             deal = quote.best_deal
             if quote.standing is Standing.COUNTS and deal and deal.condition:
-                price = min(self._by_strategy(deal.total), comparison.shelf_price_for(deal.total))
-                yield _Proposal(price, (Limit.PROMOTION,))
+                yield _Proposal(self._under_promotion(deal.total), (Limit.PROMOTION,))
+            elif quote.standing in SILENT:
+                remembered = last_promotion_price(quote, self.today)
+                if remembered:
+                    yield _Proposal(self._under_promotion(remembered), (Limit.SILENT_RIVAL,))
         row = comparison.product.shop_row
         if row and row.regular_price:  # shops refuse a sale price that is no lower
             smallest_coin = Decimal(1).scaleb(-decimals_of(self.currency))
             yield _Proposal(row.regular_price - smallest_coin, (Limit.REGULAR_PRICE,))
+
+    def _under_promotion(self, figure: Decimal) -> Decimal:
+        return min(self._by_strategy(figure), self.comparison.shelf_price_for(figure))
 
     def _is_too_small_a_move(self, price: Decimal) -> bool:
         """Tell whether a move is small and changes no verdict."""

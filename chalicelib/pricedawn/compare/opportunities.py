@@ -39,7 +39,7 @@ def shelf_price(quotes: Iterable[Quote]) -> Decimal | None:
     """Return the best price, or else the lowest last seen, which still tells whether a product is worth watching."""
     priced = [quote for quote in quotes if quote.standing in _LISTED and quote.price and not quote.doubts]
     counting = [quote for quote in priced if quote.standing is Standing.COUNTS]
-    return min((quote.price for quote in counting or priced if quote.price), default=None)
+    return min((quote.shelf_price for quote in counting or priced if quote.shelf_price), default=None)
 
 
 def for_new_product(
@@ -178,7 +178,8 @@ def _winning_price(comparison: Comparison, cost: Decimal, *, min_margin: Decimal
         return None
     old_floor = margin_floor(our_cost, min_margin=min_margin, vat=market.vat, currency=market.currency)
     new_floor = margin_floor(cost, min_margin=min_margin, vat=market.vat, currency=market.currency)
-    if Verdict.of(new_floor, theirs) is Verdict.WIN and Verdict.of(old_floor, theirs) is not Verdict.WIN:
+    wins_now = Verdict.of(comparison.delivered(old_floor), theirs) is Verdict.WIN
+    if Verdict.of(comparison.delivered(new_floor), theirs) is Verdict.WIN and not wins_now:
         return new_floor
     return None
 
@@ -236,11 +237,12 @@ def _with_market_price(row: Opportunity, listed: Sequence[Quote], terms: Selling
     if not counting:
         reason = Obstacle.NO_RIVAL_PRICE if listed else Obstacle.NO_RIVAL
         return replace(row, obstacle=row.obstacle or reason)
-    best = min(counting, key=lambda quote: (quote.price, quote.site_name))
+    best = min(counting, key=lambda quote: (quote.shelf_price, quote.site_name))
+    price = best.shelf_price
     sale = None
-    if best.price and row.cost:
-        sale = terms.sale_at(best.price, row.cost.total)
-    return replace(row, market_price=best.price, market_site=best.site_name, market_url=best.offer.url, at_market=sale)
+    if price and row.cost:
+        sale = terms.sale_at(price, row.cost.total)
+    return replace(row, market_price=price, market_site=best.site_name, market_url=best.offer.url, at_market=sale)
 
 
 def _title_of_unit(supply: Supply, listed: Sequence[Quote]) -> str:

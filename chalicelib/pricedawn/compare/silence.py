@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from decimal import Decimal
 
-from pricedawn.model.comparison import SILENT, Quote, Standing, Verdict
+from pricedawn.model.comparison import SILENT, Quote, Spell, Standing, Verdict
 from pricedawn.model.offer import Doubt
 
 REMEMBERED_FOR = timedelta(days=30)
@@ -16,13 +16,22 @@ LAST_WEEK = timedelta(days=7)
 
 def last_price(quote: Quote, today: date) -> Decimal | None:
     """Return what the offer asked before it fell silent. None if it has had no trusted price for too long."""
+    return min((spell.price for spell in _last_week(quote, today)), default=None)
+
+
+def last_promotion_price(quote: Quote, today: date) -> Decimal | None:
+    """Return the lowest price that its promotions gave before it fell silent, of those that decide no verdict."""
+    return min((spell.lower_price for spell in _last_week(quote, today) if spell.lower_price), default=None)
+
+
+def _last_week(quote: Quote, today: date) -> list[Spell]:
     if not quote.spells:
-        return None
+        return []
     last_heard = quote.spells[-1].last
     fell_silent = last_heard + timedelta(days=1) + quote.nights_off
     if today - fell_silent > REMEMBERED_FOR:
-        return None
-    return min(spell.price for spell in quote.spells if last_heard - spell.last < LAST_WEEK)
+        return []
+    return [spell for spell in quote.spells if last_heard - spell.last < LAST_WEEK]
 
 
 def prices_of_silent_rivals(quotes: Iterable[Quote], today: date) -> Iterator[tuple[Quote, Decimal]]:

@@ -11,6 +11,7 @@ from random import Random
 from stdnum import ean
 
 _NOT_SOLD_BY_US = 4  # the last goods of the file
+FREE_SHIPPING_FROM = 35_000  # at every shop, as their banners say
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Tag:
     price: int
     was_price: int | None
     in_stock: bool
+    two_for_one: bool = False
+    card_price: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +63,9 @@ class Shop:
     barcodes: bool = True
     forbids_bots: bool = False
     pages_before_429: int | None = None  # on the last night
+    shipping: int | None = None  # None: the merchant has not found it out
+    two_for_one_on: str | None = None  # a category; some of its goods join on the last night
+    card_prices_on: str | None = None  # a category
 
     def goods(self) -> list[Good]:
         return [good for good in all_goods() if Random(f"{self.key} sells {good.number}").random() < 0.6]
@@ -73,17 +79,51 @@ class Shop:
         in_stock = not sold_out - 4 <= nights_ago <= sold_out
         if sale_began - 4 <= nights_ago <= sale_began:
             return Tag(_shelf_price(regular * 0.85), _shelf_price(regular), in_stock)
-        return Tag(_shelf_price(regular), None, in_stock)
+        two_for_one = good.category == self.two_for_one_on and (nights_ago == 0 or (good.number % 2 and nights_ago < 6))
+        card_price = _shelf_price(regular * 0.88) if good.category == self.card_prices_on else None
+        return Tag(_shelf_price(regular), None, in_stock, two_for_one=bool(two_for_one), card_price=card_price)
 
 
 SHOPS = (
-    Shop(key="lila", name="Perfumería Lila", colour="#7a4fa3", syntax="json_ld", path="/products/{}", level=1.03),
-    Shop(key="faro", name="Farmacia El Faro", colour="#0b7a6b", syntax="microdata", path="/{}.html", level=1.06),
     Shop(
-        key="duna", name="Duna Belleza", colour="#b5651d", syntax="open_graph", path="/p/{}", level=1.02, barcodes=False
+        key="lila",
+        name="Perfumería Lila",
+        colour="#7a4fa3",
+        syntax="json_ld",
+        path="/products/{}",
+        level=1.03,
+        shipping=2990,
+        two_for_one_on="Cabello",
     ),
     Shop(
-        key="rayo", name="Rayo Outlet", colour="#c62828", syntax="json_ld", path="/{}/p", level=1.0, pages_before_429=6
+        key="faro",
+        name="Farmacia El Faro",
+        colour="#0b7a6b",
+        syntax="microdata",
+        path="/{}.html",
+        level=1.06,
+        shipping=3490,
+        card_prices_on="Rostro",
+    ),
+    Shop(
+        key="duna",
+        name="Duna Belleza",
+        colour="#b5651d",
+        syntax="open_graph",
+        path="/p/{}",
+        level=1.02,
+        barcodes=False,
+        shipping=2990,
+    ),
+    Shop(
+        key="rayo",
+        name="Rayo Outlet",
+        colour="#c62828",
+        syntax="json_ld",
+        path="/{}/p",
+        level=1.0,
+        pages_before_429=6,
+        shipping=3990,
     ),
     Shop(
         key="torre",
@@ -94,7 +134,7 @@ SHOPS = (
         level=1.0,
         forbids_bots=True,
     ),
-    Shop(key="nube", name="Nube Cosmética", colour="#2f6fb3", platform="shopify", level=1.08),
+    Shop(key="nube", name="Nube Cosmética", colour="#2f6fb3", platform="shopify", level=1.08, shipping=2490),
     Shop(key="olivo", name="Botica del Olivo", colour="#5f7a1f", platform="woocommerce", level=1.1),
 )
 

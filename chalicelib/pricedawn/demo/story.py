@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 from pricedawn.demo.jumpseller_front import JumpsellerFront
-from pricedawn.demo.market import SHOPS, Shop, our_goods
+from pricedawn.demo.market import FREE_SHIPPING_FROM, SHOPS, Shop, our_goods
 from pricedawn.demo.platform_front import PlatformFront
 from pricedawn.demo.server import serve
 from pricedawn.demo.shopify_front import ShopifyFront
@@ -42,6 +42,8 @@ currency = "CLP"
 timezone = "America/Santiago"
 language = "{language}"
 vat = 0.19
+shipping = 2990
+free_shipping_from = {free_shipping_from}
 
 [bot]
 name = "AuroraBot"
@@ -54,6 +56,7 @@ allow_private_addresses = true
 
 [pricing]
 min_margin = 0.15
+with_shipping = true
 
 [rates]
 USD = 950
@@ -103,9 +106,12 @@ def set_up(folder: Path, addresses: Mapping[str, str], language: str = "en") -> 
             raise UserError(f"{folder}: this folder is not the demo's own. Move it, or run the demo elsewhere with -C.")
         shutil.rmtree(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    sites = "\n".join(f'{name} = "{address}"' for name, address in addresses.items() if name != WHOLESALER.key)
+    sites = "\n".join(_site_line(shop, addresses[shop.key]) for shop in SHOPS if shop.key in addresses)
     suppliers = {"wholesaler": addresses[WHOLESALER.key], "price_list": PRICE_LIST}
-    settings.write_text(_SETTINGS.format(mark=_MARK, language=language, sites=sites, **suppliers), encoding="utf-8")
+    text = _SETTINGS.format(
+        mark=_MARK, language=language, sites=sites, free_shipping_from=FREE_SHIPPING_FROM, **suppliers
+    )
+    settings.write_text(text, encoding="utf-8")
     (folder / "catalog.csv").write_text(_catalog(), encoding="utf-8")
     (folder / PRICE_LIST).write_bytes(price_list(nights_ago=0))
     (folder / "trends").mkdir()
@@ -127,6 +133,13 @@ def live_the_past(context: Context, clock: DemoClock) -> None:
             make_report(context, catalog)
     clock.nights_ago = 0
     context.files.write(PRICE_LIST, price_list(nights_ago=0))
+
+
+def _site_line(shop: Shop, address: str) -> str:
+    if shop.shipping is None:
+        return f'{shop.key} = "{address}"'
+    shipping = f"shipping = {shop.shipping}, free_shipping_from = {FREE_SHIPPING_FROM}"
+    return f'{shop.key} = {{ url = "{address}", {shipping} }}'
 
 
 def _front(shop: Shop, clock: DemoClock) -> Storefront | PlatformFront:

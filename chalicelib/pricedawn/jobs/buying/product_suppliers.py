@@ -172,7 +172,7 @@ class ProductSuppliers:
             offer,
             units=self._units_bought(offer, sold_as=product.title),
             market=self.market.for_product(product),
-            shelf_price=product.price or comparison.best_price,
+            shelf_price=product.price or (comparison.best.shelf_price if comparison.best else None),
             our_cost=product.cost,
             runs=trails.trails[offer.external_id].runs,
         )
