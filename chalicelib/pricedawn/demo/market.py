@@ -123,7 +123,6 @@ SHOPS = (
         path="/{}/p",
         level=1.0,
         pages_before_429=6,
-        shipping=3990,
     ),
     Shop(
         key="torre",
@@ -135,7 +134,7 @@ SHOPS = (
         forbids_bots=True,
     ),
     Shop(key="nube", name="Nube Cosmética", colour="#2f6fb3", platform="shopify", level=1.08, shipping=2490),
-    Shop(key="olivo", name="Botica del Olivo", colour="#5f7a1f", platform="woocommerce", level=1.1),
+    Shop(key="olivo", name="Botica del Olivo", colour="#5f7a1f", platform="woocommerce", level=1.1, shipping=3990),
 )
 
 

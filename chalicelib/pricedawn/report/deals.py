@@ -32,13 +32,18 @@ def terms_sentence(comparison: Comparison, words: Wording) -> str:
         promotion = promotion_name(best.deal.condition, words)
         parts.append(words("deal.counted", promotion=promotion, shelf=words.money(best.shelf_price)))
     if comparison.our_shipping:
-        theirs = sum_phrase(best, words)
-        parts.append(
-            words("deal.delivered", ours=our_sum_phrase(comparison, words), site=best.site_name, theirs=theirs)
-        )
+        parts.append(_delivered_sentence(comparison, best, words))
     if comparison.turned_by:
         parts.append(turned_sentence(comparison, words))
     return " ".join(parts)
+
+
+def _delivered_sentence(comparison: Comparison, best: Quote, words: Wording) -> str:
+    ours_is_free = comparison.our_figure == comparison.product.price
+    if ours_is_free and best.deal and best.deal.shipping == 0:
+        return words("deal.both_free")
+    ours = our_sum_phrase(comparison, words)
+    return words("deal.delivered", ours=ours, site=best.site_name, theirs=sum_phrase(best, words))
 
 
 def turned_sentence(comparison: Comparison, words: Wording) -> str:
