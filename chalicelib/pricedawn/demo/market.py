@@ -93,7 +93,7 @@ SHOPS = (
         path="/products/{}",
         level=1.03,
         shipping=2990,
-        two_for_one_on="Cabello",
+        two_for_one_on="Cuerpo",
     ),
     Shop(
         key="faro",
@@ -103,7 +103,7 @@ SHOPS = (
         path="/{}.html",
         level=1.06,
         shipping=3490,
-        card_prices_on="Rostro",
+        card_prices_on="Cabello",
     ),
     Shop(
         key="duna",

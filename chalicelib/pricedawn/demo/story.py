@@ -42,7 +42,7 @@ currency = "CLP"
 timezone = "America/Santiago"
 language = "{language}"
 vat = 0.19
-shipping = 2990
+shipping = 2490
 free_shipping_from = {free_shipping_from}
 
 [bot]
