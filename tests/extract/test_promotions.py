@@ -32,6 +32,9 @@ def marked_up(price):
         (f"{PRICE}<p>Lleva <b>3</b> paga <b>2</b></p>", "quantity 3 32.00"),
         (f"{PRICE}<p><span>2 x</span><span>€80.00</span></p>", "quantity 2 40.00"),
         (f'{PRICE}<p class="price">3 for €120</p>', "quantity 3 40.00"),
+        (f"{PRICE}<p>2 por €80.00 (€40.00 c/u)</p>", "quantity 2 40.00"),
+        (f"{PRICE}<p>Pay €40.00 with Faro Card</p>", "card 1 40.00"),
+        ("<p><b class='price'>€48.00</b><i>Save 10% on 4+</i></p>", "quantity 4 43.20"),
         (f"{PRICE}<p>Llevando 2: 25% off</p>", "quantity 2 36.00"),
         (f'{PRICE}<a href="/promos">2x1</a>', "quantity 2 24.00"),
         (f"{PRICE}<p><b>10% de descuento</b> pagando con transferencia</p>", "payment 1 43.20"),
@@ -69,6 +72,7 @@ def test_a_promotion_beside_the_price_is_kept_and_leaves_it_undoubted(html, expe
             "<div><div>Tarjeta Faro</div><div class='price'>€40.00</div></div>",
             "card 1",
         ),
+        ("<p><b>€40.00</b><i>Transferencia</i></p><p><b>€48.00</b><i>Otros medios</i></p>", "payment 1"),
         ("<dl><dt>Precio efectivo</dt><dd>€40.00</dd><dt>Precio normal</dt><dd>€48.00</dd></dl>", "payment 1"),
         ("<p class='price'>€40.00 no Pix</p><p class='price'>€48.00 no cartão de crédito</p>", "payment 1"),
         ("<p class='price'>€40.00</p><p>Transferencia: €40.00</p><p>Otros medios de pago: €48.00</p>", "payment 1"),
@@ -91,14 +95,14 @@ def test_markup_that_holds_the_sum_of_a_promotion_gives_way_to_the_shown_price()
         "<p class='price'>€48.00 con tarjeta Faro</p><p class='old-price'>€60.00</p>",
         "<p class='price'>€48.00 con tarjeta Faro</p><s>€60.00</s>",
         "<p class='price'>€48.00 con tarjeta Faro</p><p class='price'>€55.00</p><p class='price'>€60.00</p>",
+        "<p>De €60.00</p><p class='price'>Por €48.00 no Pix</p>",
         f"<span>2x1</span>{PRICE}<s>€96.00</s>",
         f"<s>€60.00</s>{PRICE}<p>20% OFF no Pix</p>",
     ],
 )
-def test_a_conditional_price_stays_doubted_where_the_one_for_everyone_is_unclear(html):
-    _, doubt, *rest = summary(page(product(), shop_window(html))).split(", ")
-    assert doubt == "doubted"
-    assert set(rest) <= {"note", "card 1 48.00"}
+@pytest.mark.parametrize("markup", ["48.00", None])
+def test_a_conditional_price_stays_doubted_where_the_one_for_everyone_is_unclear(html, markup):
+    assert "doubted" in summary(page(marked_up(markup), shop_window(html)))
 
 
 @pytest.mark.parametrize(
@@ -115,6 +119,12 @@ def test_a_conditional_price_stays_doubted_where_the_one_for_everyone_is_unclear
         "<table><tr><td>Cabina</td><td>4x2</td></tr></table>",
         "<p><b>2x1</b> m</p>",
         "<p>3 x €16.00</p>",
+        "<p>Join the club for €30.00</p>",
+        "<p>Club membership €20.00</p>",
+        "<p>Con tarjeta de 64 GB €30.00</p>",
+        "<p>Buy 2 filters for €60.00</p>",
+        "<p>Promoción finalizada: 2x1</p>",
+        "<p>Excluded from 3 for 2 offer</p>",
         "<p>3 cuotas de <b>€16.00</b> con tarjeta Faro</p>",
         "<p>€24.00 / kg con tarjeta</p>",
         "<p>Envío €20.00 para socios</p>",

@@ -6,6 +6,7 @@ import pytest
 
 from pricedawn.model.offer import Listing
 from pricedawn.text.promotions.grammar import read_promotion
+from pricedawn.text.promotions.hints import may_offer_less
 from pricedawn.text.promotions.terms import with_promotions
 from pricedawn.text.promotions.titles import promotion_in_title
 
@@ -80,6 +81,7 @@ WORDINGS = {
 )
 def test_wording_gives_its_price_for_one_unit(text, expected):
     assert outcome(read_promotion(text, "CLP")) == expected
+    assert may_offer_less(text) or not expected
 
 
 @pytest.mark.parametrize(

@@ -12,15 +12,14 @@ from pricedawn.extract.settle import with_doubt
 from pricedawn.extract.visible.price import LIKELY, PriceCandidate
 from pricedawn.extract.visible.promotions import ShownPromotion
 from pricedawn.extract.visible.view import ProductView
-from pricedawn.extract.words import Cue, cues_in
 from pricedawn.formats.html.described import agree
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.model.other_prices import PriceKind
-from pricedawn.text.promotions.grammar import may_offer_free_shipping, names_any_card, read_promotion
+from pricedawn.text.promotions.grammar import names_any_card, read_promotion
+from pricedawn.text.promotions.hints import may_offer_free_shipping
 from pricedawn.text.promotions.terms import STATED_PRICES, Form, Promotion, with_promotions
 
-_MOST_SAVED = Decimal(2)  # the highest ratio of the price for everyone to one for a card, a code or a member
 _ROUNDING = Decimal("0.01")  # of a price, by which a shop's sum may differ from ours
 
 
@@ -34,19 +33,20 @@ def without_promotions(
     ordinary = _ordinary_card_price(worked_out)
     if ordinary:
         worked_out.remove(ordinary)
-    stated = [each.promotion for each in worked_out if each.promotion.form in STATED_PRICES]
-    stated_amounts = {promotion.amount.amount for promotion in stated if promotion.amount}
+    stated = [each for each in worked_out if each.promotion.form in STATED_PRICES]
+    stated_amounts = {amount for each in stated for amount in _amounts_stated(each.promotion)}
     repeats = [
         (amount.start, amount.end)
         for amount in view.amounts
-        if amount.price.amount in stated_amounts and not any(_holds(each, amount.start) for each in worked_out)
+        if any(agree(amount.price.amount, other) for other in stated_amounts)
+        and not any(_holds(each, amount.start) for each in worked_out)
     ]
     spans = [each.span for each in worked_out] + repeats
     if ordinary:
         spans += _around_its_amount(ordinary, view)
     plain_view = view.without(spans)
     plain = _only_price(plain_view)
-    if plain is None or not all(promotion.other_price(plain.amount, plain.currency) for promotion in stated):
+    if plain is None or not all(each.promotion.other_price(plain.amount, plain.currency) for each in stated):
         return claims, view
     if has_condition_note(plain_view if stated else view, plain.amount):
         return claims, view
@@ -67,7 +67,7 @@ def with_shown_promotions(listings: list[Listing], view: ProductView, shown: lis
     if not shown or not main.price:
         return listings
     promotions = []
-    is_conditional = False
+    is_conditional = _may_be_from_before(main, view, shown)
     for each in shown:
         if not _is_in_the_price(each.promotion, main, view):
             promotions.append(each.promotion)
@@ -141,23 +141,27 @@ def _only_price(view: ProductView) -> PriceCandidate | None:
     return best
 
 
-def _is_for_everyone(plain: PriceCandidate, stated: list[Promotion], *, is_repeated: bool) -> bool:
-    """Whether a dearer amount is today's price, and not one from before a sale that only a style sheet strikes out."""
-    for promotion in stated:
-        if promotion.min_quantity == 1 and promotion.amount and plain.amount > promotion.amount.amount * _MOST_SAVED:
-            return False
-    if plain.for_everyone or not stated:
+def _is_for_everyone(plain: PriceCandidate, stated: list[ShownPromotion], *, is_repeated: bool) -> bool:
+    """Whether a dearer amount is today's price, and not one from before a sale that only a style sheet strikes out.
+
+    `is_repeated` says that a conditional amount also stands with no condition, as a sale price would.
+    """
+    if plain.for_everyone:
         return True
-    if is_repeated or plain.net or (plain.called_former and not plain.called_regular):
+    if plain.net or plain.may_be_former:
         return False
-    return plain.called_regular or all(_has_firm_label(promotion) for promotion in stated)
+    if is_repeated and any(each.promotion.min_quantity == 1 for each in stated):
+        return False
+    return plain.called_regular or all(each.is_firm for each in stated)
 
 
-def _has_firm_label(promotion: Promotion) -> bool:
-    """Whether its words are such as "member price", "with code SUN" or "tarjeta Faro", and no bare "club"."""
-    if promotion.needs is not PriceKind.MEMBER and Cue.CONDITIONAL in cues_in(promotion.label, leading=True):
-        return True
-    return promotion.min_quantity > 1 or not cues_in(promotion.label).isdisjoint((Cue.PRICE, Cue.MEANS))
+def _amounts_stated(promotion: Promotion) -> list[Decimal]:
+    """Give a promotion's amount, and what each unit comes to if that is a total."""
+    if promotion.amount is None:
+        return []
+    if promotion.form is Form.TOTAL:
+        return [promotion.amount.amount, promotion.amount.amount / promotion.min_quantity]
+    return [promotion.amount.amount]
 
 
 def _unit_prices(promotions: list[Promotion], plain: PriceCandidate) -> set[Decimal]:
@@ -181,6 +185,17 @@ def _repriced(claim: Claim, plain: PriceCandidate, conditional: set[Decimal]) ->
         other for other in claim.conflicting if not is_conditional(other) and not agree(other.price, plain.amount)
     ]
     return Claim(listing, tuple(others))
+
+
+def _may_be_from_before(listing: Listing, view: ProductView, shown: list[ShownPromotion]) -> bool:
+    """Whether the page's best amount may be a former price, which leads only because today's has a condition."""
+    stated = [each.promotion for each in shown if each.promotion.form is Form.UNIT_PRICE]
+    if listing.price_source is not PriceSource.VISIBLE or not listing.price or listing.doubts:
+        return False
+    if not any(promotion.other_price(listing.price, listing.currency) for promotion in stated):
+        return False
+    places = [place for place in view.candidates if place.own and agree(place.amount, listing.price)]
+    return all(place.may_be_former for place in places)
 
 
 def _is_in_the_price(promotion: Promotion, listing: Listing, view: ProductView) -> bool:

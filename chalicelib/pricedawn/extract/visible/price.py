@@ -59,8 +59,8 @@ class PriceCandidate:
     element: Element
     former: bool  # a price from before a sale
     struck: bool
-    called_former: bool  # by its label or its class, whatever stands beside it
-    called_regular: bool  # by its label
+    called_regular: bool
+    may_be_former: bool  # by its label or its class, whatever stands beside it
     labelled: bool  # called a price, or struck through as only a price is
     net: bool  # without tax
     labelled_net: bool  # by the words before it
@@ -107,7 +107,7 @@ def rank_candidates(
                 element=amount.element,
                 former=former,
                 struck=struck,
-                called_former=role.is_called_former,
+                may_be_former=_may_be_former(role),
                 called_regular=Cue.REGULAR in role.cues,
                 labelled=struck or Cue.PRICE in role.cues,
                 net=Cue.NET in role.cues,
@@ -130,6 +130,15 @@ def former_prices_beside(price: PriceCandidate, candidates: list[PriceCandidate]
 def is_qualified(role: AmountRole) -> bool:
     """Whether an amount's words or place say that it may not be this product's whole price for everyone."""
     return bool(_doubts(role) or role.cues & {Cue.NET, Cue.OTHER_AMOUNT} or role.outer_marks & _NOT_THE_PRODUCTS)
+
+
+def _may_be_former(role: AmountRole) -> bool:
+    """Whether it is called a former price, or has a label that we don't know, as "de" in "de R$ 60 por R$ 48"."""
+    if not role.cues.isdisjoint((Cue.REGULAR, Cue.FOR_EVERYONE)):
+        return False
+    label = role.text_before.rstrip().rpartition("\n")[2]
+    has_unknown_label = any(map(str.isalpha, label)) and role.cues.isdisjoint((Cue.PRICE, Cue.CURRENT, Cue.GROSS))
+    return role.is_called_former or has_unknown_label
 
 
 def _has_lower_neighbour(amount: Amount, others: list[Amount]) -> bool:

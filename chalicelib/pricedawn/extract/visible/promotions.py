@@ -11,7 +11,8 @@ from pricedawn.extract.visible.screen import Screen, Span
 from pricedawn.extract.visible.view import ProductView
 from pricedawn.extract.words import Cue, cues_in
 from pricedawn.model.frozen import replace
-from pricedawn.text.promotions.grammar import may_state_promotion, names_a_size, read_promotion
+from pricedawn.text.promotions.grammar import names_a_size, read_promotion
+from pricedawn.text.promotions.hints import may_offer_less
 from pricedawn.text.promotions.terms import STATED_PRICES, Form, Promotion
 
 _LINES_BEFORE_HEADING = 5
@@ -34,6 +35,7 @@ class ShownPromotion:
     promotion: Promotion
     span: Span  # of its words and its amount, in the screen's text
     line: int
+    is_firm: bool = False  # its words read as its amount's label, and can't be a badge that only stands beside it
     is_pieced_together: bool = False  # from several elements, none of which states it alone
 
 
@@ -60,7 +62,7 @@ def _is_part_of(shown: ShownPromotion, other: ShownPromotion) -> bool:
 
 
 def _is_telling(text: str) -> bool:
-    return len(text) <= _MAX_LINE_LENGTH and may_state_promotion(text)
+    return len(text) <= _MAX_LINE_LENGTH and may_offer_less(text)
 
 
 def _is_elsewhere(screen: Screen, line: int) -> bool:
@@ -73,6 +75,7 @@ class _PassageReader:
     def __init__(self, view: ProductView) -> None:
         self._view = view
         self._screen = view.screen
+        self._promotion_by_text: dict[str, Promotion | None] = {}
         self._amount_lines: set[int] = set()
         for amount in view.amounts:
             self._amount_lines.update(range(self._screen.line_at(amount.start), self._last_line(amount) + 1))
@@ -82,7 +85,7 @@ class _PassageReader:
         found = []
         for index, amount in enumerate(self._view.amounts):
             reach = range(amount.line - _LINES_OF_A_LABEL, self._last_line(amount) + _LINES_OF_A_LABEL + 1)
-            is_labelled = any(line in reach for line in telling) or self._follows_a_count(amount)
+            is_labelled = any(line in reach for line in telling)
             if is_labelled and not is_struck(amount) and not _is_elsewhere(self._screen, amount.line):
                 shown = self._of_amount(index)
                 if shown:
@@ -102,20 +105,22 @@ class _PassageReader:
             if screen.top is not None and span[0] <= screen.start_of(screen.top) < span[1]:
                 continue
             text = f"{screen.text[span[0] : amount.start]}{self._written(amount)}{screen.text[amount.end : span[1]]}"
-            promotion = read_promotion(text, self._view.currency)
+            promotion = self._promotion_in(text)
             if promotion is None or (promotion.kind is None and not promotion.is_an_offer):
                 if promotion and promotion.form is not Form.SHARE:
                     return None  # a narrower span would only lose the word that makes it an instalment or a campaign
                 continue
             if promotion.form in STATED_PRICES and not self._is_its_label(promotion, amount, role):
                 continue
+            if promotion.form in STATED_PRICES and promotion.share and role.text_after.lstrip("\n")[:1].isupper():
+                continue  # as in "$17", "Save 10% on 4+", which is a sentence of its own
             if promotion.form is Form.SHARE:
                 return self._of_line(amount.line) if amount.line == self._last_line(amount) else None
             if promotion.amount:
                 promotion = replace(
                     promotion, amount=promotion.amount if self._shares_its_line(amount, span) else amount.price
                 )
-            return ShownPromotion(promotion=promotion, span=span, line=amount.line)
+            return ShownPromotion(promotion=promotion, span=span, line=amount.line, is_firm=_is_firm(promotion, role))
         return None
 
     def _spans_around(self, amount: Amount, role: AmountRole) -> list[Span]:
@@ -130,8 +135,9 @@ class _PassageReader:
         label_after = role.text_after.strip().partition("\n")[0]
         end = amount.end + role.text_after.find(label_after) + len(label_after)
         spans += [(start, amount.end), (amount.start, end), (start, end)]
-        if _names_a_price(screen.lines[amount.line - 1]) and amount.line - 1 not in self._amount_lines:
-            spans.append((screen.start_of(amount.line - 1), amount.end))
+        above = amount.line - 1
+        if above >= 0 and above not in self._amount_lines and _names_a_price(screen.lines[above]):
+            spans.append((screen.start_of(above), amount.end))
         return list(dict.fromkeys(spans))
 
     def _is_its_label(self, promotion: Promotion, amount: Amount, role: AmountRole) -> bool:
@@ -143,9 +149,7 @@ class _PassageReader:
         label_cues = cues_in(promotion.label)
         if Cue.FROM in role.cues or (Cue.OTHER_AMOUNT in role.cues and Cue.PRICE not in label_cues):
             return False
-        return (
-            role.labelled_conditional or Cue.PRICE in label_cues or Cue.MEANS in cues_in(role.text_after, leading=True)
-        )
+        return Cue.CONDITIONAL in role.cues or _is_firm(promotion, role)
 
     def _of_line(self, line: int) -> ShownPromotion | None:
         run = self._without_amounts(self._row(line), line)
@@ -175,11 +179,11 @@ class _PassageReader:
     def _pieced_together(self, line: int, run: range) -> ShownPromotion | None:
         """Read a phrase that a theme has spread over elements, as in "2ª unidad", "-70%"."""
         for lines in (run, self._without_amounts(self._box(line), line)):
-            parts = [self._read(range(other, other + 1)) for other in lines]
-            if len(lines) < 2 or any(part and part.promotion.is_an_offer for part in parts):
-                continue
             shown = self._read(lines)
             if not shown or not shown.promotion.is_an_offer:
+                continue
+            parts = [self._read(range(other, other + 1)) for other in lines]
+            if any(part and part.promotion.is_an_offer for part in parts):
                 continue
             reads_as_one = all(_goes_on(self._screen.lines[other]) for other in lines[1:])
             if shown.promotion.min_quantity > 1 or (lines is run and reads_as_one):
@@ -194,10 +198,15 @@ class _PassageReader:
 
     def _read(self, lines: range) -> ShownPromotion | None:
         span = self._screen.span_of(lines)
-        promotion = read_promotion(self._screen.text[span[0] : span[1]], self._view.currency)
+        promotion = self._promotion_in(self._screen.text[span[0] : span[1]])
         if promotion is None:
             return None
         return ShownPromotion(promotion=promotion, span=span, line=lines.start)
+
+    def _promotion_in(self, text: str) -> Promotion | None:
+        if text not in self._promotion_by_text:
+            self._promotion_by_text[text] = read_promotion(text, self._view.currency)
+        return self._promotion_by_text[text]
 
     def _row(self, line: int, last: int | None = None) -> range:
         """Give the lines that share a line's block, or its outermost inline element if the heading shares it too."""
@@ -237,11 +246,6 @@ class _PassageReader:
     def _shares_its_line(self, amount: Amount, span: Span) -> bool:
         return any(other is not amount and span[0] <= other.start < span[1] for other in self._view.amounts)
 
-    def _follows_a_count(self, amount: Amount) -> bool:
-        """Whether the element before it holds such as "2 x" or "3 for", which alone tells nothing."""
-        previous = self._screen.lines[amount.line - 1]
-        return previous[0].isdigit() and amount.line - 1 not in self._amount_lines and _is_telling(f"{previous} 1")
-
     def _written(self, amount: Amount) -> str:
         """Give an amount as one word with a sign, though the page may spread it over elements or draw its sign."""
         text = self._screen.text[amount.start : amount.end]
@@ -251,6 +255,16 @@ class _PassageReader:
 
     def _last_line(self, amount: Amount) -> int:
         return self._screen.line_at(amount.end - 1)
+
+
+def _is_firm(promotion: Promotion, role: AmountRole) -> bool:
+    """Whether a label is such as "member price", "with code SUN" or "tarjeta Faro:", and no bare "club"."""
+    if promotion.min_quantity > 1 or Cue.PRICE in cues_in(promotion.label):
+        return True
+    if Cue.MEANS in cues_in(role.text_after, leading=True):
+        return True
+    opening = cues_in(promotion.label, leading=True)
+    return role.labelled_conditional and not opening.isdisjoint((Cue.CONDITIONAL, Cue.REQUIRES))
 
 
 def _goes_on(text: str) -> bool:

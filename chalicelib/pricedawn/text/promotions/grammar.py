@@ -7,7 +7,7 @@ from decimal import Decimal
 from pricedawn.model.frozen import replace
 from pricedawn.model.other_prices import PriceKind
 from pricedawn.text.promotions.terms import Form, Promotion
-from pricedawn.text.promotions.wording import Wording, count_of, has_telling_word, pattern, wording_of
+from pricedawn.text.promotions.wording import Wording, count_of, pattern, wording_of
 
 MAX_TEXT = 200  # characters. A longer text is prose.
 _MOST_TAKEN = 12  # in "12x10"
@@ -16,10 +16,6 @@ _ALL = Decimal(100)
 # The first that a text names is its condition: "socios pagando con tarjeta" needs the card.
 _NEEDS = (PriceKind.COUPON, PriceKind.CARD, PriceKind.MEMBER, PriceKind.PAYMENT)
 
-# Every promotion has one of these figures, or a word of one of these lists.
-_TELLING_FIGURE = re.compile(r"\d ?(?:[%ºª°+]|/ ?[$£€]|(?:[x×]|por|for)(?![a-z]) ?\D{0,12}\d)", re.IGNORECASE)
-_LISTS_WITH_NO_FIGURE = ("condition", "two_for_one", "half", "trade", "pay")
-_LISTS_WITH_A_FIGURE = ("take", "buy", "unit", "or_more", "free", "off", "save", "ordinal")
 _DIGIT = re.compile(r"\d")
 
 _UNITS = "(?: <unit>)?"
@@ -43,9 +39,10 @@ _NTH_UNIT = (
     r"(?P<nth>#\d) <unit>(?: <at>)(?: <just>)? (?P<amount><amount>)(?! <off>(?!\S))",
 )
 _TOTAL = rf"(?P<take><count>){_UNITS} (?:x|<for>|/)(?: <just>)? (?P<amount><amount>)"
+_AFTER_A_QUANTITY = r"[-|]|\d\S* %|<amount>|<unit>|<at>|<and>|<the>|<get>|<pay>|<save>|<price>|<each>"  # no other goods
 _QUANTITY = (
     rf"(?P<least><count>){_UNITS} (?:<or_more>|\+(?! \d)){_UNITS}",
-    r"(?:<buy>|<take>)(?: <at_least>)? (?P<least><count>)(?! (?:%|x|<measure>)(?!\S))",
+    rf"(?:<buy>|<take>)(?: <at_least>)? (?P<least><count>)(?=$| (?:{_AFTER_A_QUANTITY})(?!\S))",
     r"<at_least>(?: \|)? (?P<least><count>) <unit>",
     r"<more_than> (?P<under><count>) <unit>",
     r"(?P<least>\d+) (?:-|<at>) \d+ <unit>",
@@ -57,22 +54,13 @@ _CLAUSE_GOES_ON = r"\||<on>|<at>|<promotion>|<combinable>|<condition>|<credit>|<
 _MAKES_A_SIZE = r"<measure>|x|/|\"|'|%"
 
 
-def may_state_promotion(text: str) -> bool:
-    """Whether a text is worth reading. Few are, and this is much quicker than to read it."""
-    if _TELLING_FIGURE.search(text):
-        return True
-    if _DIGIT.search(text):
-        return has_telling_word(text, _LISTS_WITH_NO_FIGURE + _LISTS_WITH_A_FIGURE)
-    return has_telling_word(text, (*_LISTS_WITH_NO_FIGURE, "free"))
-
-
 def read_promotion(text: str, currency: str | None = None, *, is_promotion: bool = False) -> Promotion | None:
-    """Give the promotion that a text states, or None.
+    """Give the promotion that a text states, or None. `hints.py` tells which of many texts are worth reading.
 
     `is_promotion` says that the text is known to name one, so that "4x2" among unknown words is no size.
     """
     label = " ".join(text[: MAX_TEXT * 2].split())
-    if len(label) > MAX_TEXT or not (is_promotion or may_state_promotion(label)):
+    if len(label) > MAX_TEXT:
         return None
     wording = wording_of(label, currency)
     promotion = _read(wording, is_promotion=is_promotion or bool(wording.find("<promotion>")))
@@ -92,12 +80,8 @@ def names_a_size(label: str) -> bool:
     return bool(wording.find("<size>")) or (label.endswith(":") and not wording.find("<promotion>"))
 
 
-def may_offer_free_shipping(text: str) -> bool:
-    return bool(_DIGIT.search(text)) and has_telling_word(text, ("shipping",))
-
-
 def _read(wording: Wording, *, is_promotion: bool) -> Promotion | None:
-    if wording.find("<invitation>|<other_goods>"):
+    if wording.find("<invitation>|<other_goods>|<over>"):
         return None
     for_several = _for_several_units(wording, is_promotion=is_promotion)
     if for_several:
@@ -182,7 +166,7 @@ def _nth_unit(wording: Wording, found: re.Match[str]) -> Promotion | None:
 
 
 def _some_units_off(*, quantity: int, discounted: int, percent: Decimal) -> Promotion | None:
-    if not 0 < percent <= _ALL:
+    if not 0 < discounted < quantity or not 0 < percent <= _ALL:
         return None
     return Promotion(form=Form.SHARE, min_quantity=quantity, share=1 - discounted * percent / _ALL / quantity)
 
@@ -299,10 +283,10 @@ def _needs(text: str, *, beside_discount: bool) -> PriceKind | None:
         return None
     if pattern("<debit_card>").search(text) and not pattern("<credit_card>").search(text):
         return PriceKind.PAYMENT
-    suffixes = ("", "_discount") if beside_discount else ("",)
-    for suffix in suffixes:
+    loose = "<{}_discount>" if beside_discount else r"<with>(?: \S+){{0,2}} <{}_discount>"
+    for template in ("<{}>", loose):
         for kind in _NEEDS:
-            found = pattern(f"<{kind}{suffix}>").search(text)
+            found = pattern(template.format(kind)).search(text)
             if found and not pattern(r"<denial>(?: <the>)?$").search(text[: found.start()].strip()):
                 return kind
     return None

@@ -11,6 +11,7 @@ from pricedawn.model.other_prices import OtherPrice, PriceKind
 from pricedawn.text.prices import Price
 
 LOWEST_SHARE = Decimal("0.3")  # of the price for everyone. Anything lower is an instalment, a saving or a slip.
+_LOWEST_FOR_ONE = Decimal("0.5")  # under this, an amount beside "club" or "card" is more likely a fee
 _ROUNDING = Decimal("0.01")  # of a price, by which a shop's percentage may be off
 
 
@@ -63,6 +64,8 @@ class Promotion:
             return None
         unit_price = self._unit_price(price)
         if self.kind is None or unit_price is None or not price * LOWEST_SHARE <= unit_price < price:
+            return None
+        if self.form is Form.UNIT_PRICE and self.min_quantity == 1 and unit_price < price * _LOWEST_FOR_ONE:
             return None
         return OtherPrice(kind=self.kind, price=unit_price, min_quantity=self.min_quantity, label=self.label)
 

@@ -1,21 +1,18 @@
 """Promotions in a product's title, where "2x1" is more often a size, and "leve 6 pague 5" a pack."""
 
-import re
-
 from pricedawn.model.frozen import replace
 from pricedawn.text.promotions.grammar import read_promotion
+from pricedawn.text.promotions.hints import title_may_offer_less
 from pricedawn.text.promotions.terms import Form, Promotion
-from pricedawn.text.promotions.wording import Wording, has_telling_word, pattern, wording_of
+from pricedawn.text.promotions.wording import Wording, pattern, wording_of
 
-_TELLING_FIGURE = re.compile(r"\d ?(?:%|[x×] ?(?:\d\d?(?![\d.,])|\D{0,3}[$€£]))|[$€£]", re.IGNORECASE)
-_TELLING_LISTS = ("pay", "buy", "two_for_one", "half", "free", "promotion")
 _CONTENTS = r"\d\S* <contents>"  # a weight or a volume, so that "3x2" is not the thing's width and length
 _USUAL_TIMES = r"2 x 1|3 x 2|4 x 3"
 
 
 def promotion_in_title(title: str, currency: str | None) -> Promotion | None:
     """Give the promotion that a title offers, or None."""
-    if not _TELLING_FIGURE.search(title) and not has_telling_word(title, _TELLING_LISTS):
+    if not title_may_offer_less(title):
         return None
     wording = wording_of(title, currency)
     promotion = read_promotion(title, currency, is_promotion=_has_times_beside_contents(wording))

@@ -78,19 +78,29 @@ def condition_phrases() -> Iterator[str]:
             yield from (phrase.strip() for phrase in phrases.split(","))
 
 
-def has_telling_word(text: str, lists: tuple[str, ...]) -> bool:
-    """Whether a text has the longest word of any phrase in these lists. It is much quicker than a pattern."""
-    return not _telling_words(lists).isdisjoint(_PLAIN_WORD.findall(text.lower()))
+def plain_words(text: str) -> set[str]:
+    return set(_PLAIN_WORD.findall(fold(text)))
+
+
+def has_words_of(words: set[str], lists: tuple[str, ...]) -> bool:
+    """Whether all the words of some phrase in these lists are among those given. It is much quicker than a pattern."""
+    phrases = _phrases_by_longest_word(lists)
+    return any(phrase <= words for word in words & phrases.keys() for phrase in phrases[word])
 
 
 @cache
-def _telling_words(lists: tuple[str, ...]) -> frozenset[str]:
-    words = set()
+def longest_words(lists: tuple[str, ...]) -> frozenset[str]:
+    """Give the longest word of each phrase in these lists."""
+    return frozenset(_phrases_by_longest_word(lists))
+
+
+@cache
+def _phrases_by_longest_word(lists: tuple[str, ...]) -> dict[str, list[set[str]]]:
+    phrases: dict[str, list[set[str]]] = {}
     for name in lists:
-        for phrase in _phrases_by_list()[name]:
-            longest = max(_PLAIN_WORD.findall(phrase.lower()), key=len)
-            words |= {longest, fold(longest)}
-    return frozenset(words)
+        for words in map(plain_words, _phrases_by_list()[name]):
+            phrases.setdefault(max(words, key=len), []).append(words)
+    return phrases
 
 
 def _slot_pattern(slot: re.Match[str]) -> str:
@@ -121,6 +131,7 @@ def _phrases_by_list() -> dict[str, list[str]]:
             add(kind, sure)
             add(f"{kind}_discount", f"{sure},{language['needs_of_discounts'].get(kind, '')}")
             add("condition", sure)
+            add("loose_condition", language["needs_of_discounts"].get(kind, ""))
         add("ordinal_ending", language["ordinals"]["endings"])
     lists["count"] = list(_numbers_by_word("counts"))
     lists["ordinal"] = list(_numbers_by_word("ordinals"))
