@@ -67,6 +67,26 @@ def test_a_sold_out_offer_is_read_when_its_card_stops_saying_so(market, aisles):
     assert market.offers()[7].availability is Availability.IN_STOCK
 
 
+def test_a_promotion_that_comes_or_goes_on_a_card_sends_us_to_the_page(market, aisles):
+    aisles.change(7, badge="Lleva 3 paga 2")
+    market.next_night()
+    assert [other.min_quantity for other in market.offers()[7].other_prices] == [3]
+    market.next_night()
+    assert 7 not in aisles.goods_asked_for()
+    aisles.change(7, badge="")
+    market.next_night()
+    assert market.offers()[7].other_prices == ()
+
+
+def test_cards_that_hide_a_promotion_that_decides_verdicts_are_caught(market, aisles):
+    market.configure(more='[pricing]\ncount = ["quantity"]')
+    aisles.freeze_cards()
+    for number in aisles.goods:
+        aisles.change(number, badge="Lleva 3 paga 2")
+    market.next_night()
+    assert all(offer.other_prices for offer in market.offers())
+
+
 def test_a_moved_lastmod_outweighs_the_card(market, aisles):
     market.next_night()
     number = aisles.goods_asked_for()[-1]  # so it is last in turn for a check

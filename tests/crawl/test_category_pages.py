@@ -151,6 +151,19 @@ def test_failing_category_pages_count_towards_the_ten_in_a_row(market, shop):
     assert [visit.status for visit in shop.visits].count(500) == 10
 
 
+@pytest.mark.parametrize("has_sitemap", [True, False])
+def test_a_night_of_maintenance_does_not_make_us_forget_the_categories(market, shop, has_sitemap):
+    aisles = Aisles(shop, has_sitemap=has_sitemap)
+    after_first_night(market, aisles)
+    market.next_night()
+    notice = Reply("<html><title>En mantenimiento</title><h1>Volvemos pronto</h1></html>")
+    shop.replies |= {path: notice for path in shop.replies if path.startswith("/cocina")}
+    market.next_night()
+    aisles.publish()
+    market.next_night()
+    assert market.status().confirmed_by_cards == 27
+
+
 def test_a_guarded_category_page_ends_one_night_and_not_the_next(market, shop):
     aisles = Aisles(shop)
     after_first_night(market, aisles)

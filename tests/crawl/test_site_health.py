@@ -141,5 +141,5 @@ def test_the_report_says_why_a_site_is_held(market, shop):
     show(shop, price=5000)
     market.next_night()
     summary = make_report(market.context, load_catalog(market.context))
-    assert summary.notices[0].startswith("lila has been read only in part since Mar 5: its prices are held in doubt")
+    assert summary.notices[0].startswith("lila (prices held in doubt): 8 of 8 known prices jumped at once")
     assert b"8 of 8 known prices jumped at once" in market.context.files.read(summary.files[0])

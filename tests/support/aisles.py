@@ -16,7 +16,7 @@ class Good:
     title: str
     in_stock: bool = True
     was_price: int | None = None
-    extra: str = ""  # on its page
+    badge: str = ""  # a promotion, on its page and its card
 
 
 def pesos(amount):
@@ -69,7 +69,9 @@ class Aisles:
             return good
         stock = "<button>Agregar</button>" if good.in_stock else "<span>Agotado</span>"
         link = f'<a href="{self.card_folder}/good{good.number}"><h2>{good.title}</h2></a>'
-        return f'<li class="product">{link}<span class="price">{pesos(good.price)}</span>{stock}</li>'
+        return (
+            f'<li class="product">{link}<span class="price">{pesos(good.price)}</span><p>{good.badge}</p>{stock}</li>'
+        )
 
     def _page(self, good):
         offer = {"@type": "Offer", "price": good.price, "priceCurrency": "CLP"}
@@ -79,7 +81,7 @@ class Aisles:
         was = f"<del>{pesos(good.was_price)}</del> " if good.was_price else ""
         return Reply(
             f'<html><head><script type="application/ld+json">{json.dumps(markup)}</script></head>'
-            f'<body><h1>{good.title}</h1><p class="price">{was}{pesos(good.price)}</p>{good.extra}</body></html>'
+            f'<body><h1>{good.title}</h1><p class="price">{was}{pesos(good.price)}</p><p>{good.badge}</p></body></html>'
         )
 
     def compare(self, market, numbers=None):

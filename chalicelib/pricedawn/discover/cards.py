@@ -15,7 +15,7 @@ from pricedawn.model.page import Page, PageState
 
 CHECKS_A_NIGHT = 3  # cards that their pages must bear out, before any other is believed
 FULL_READ_DAYS = range(23, 31)  # within a month, spread so that one first night does not come back as one heavy night
-PROMOTION_READ_DAYS = 7  # a card says nothing of a promotion's terms
+PROMOTION_READ_DAYS = 7  # a card may leave out a promotion, or its terms
 DAYS_WITHOUT_CARDS = 30
 MAX_WASTED_NIGHTS = 7
 _A_FEW_CARDS = 2
@@ -27,10 +27,18 @@ def claim_of(card: Card) -> CardClaim | None:
     """Give what the card says, unless it shows a range or no price."""
     if not card.price or card.is_range:
         return None
-    title_digest = digest(card.title) if card.title else None
     return CardClaim(
-        price=card.price, currency=card.currency, availability=card.availability, title_digest=title_digest
+        price=card.price,
+        currency=card.currency,
+        availability=card.availability,
+        title_digest=digest(card.title) if card.title else None,
+        promotions_digest=digest(*card.promotions) if card.promotions else None,
     )
+
+
+def with_card(page: Page, claim: CardClaim) -> Page:
+    """Remember the card's words, so that a change in them sends us to the page."""
+    return replace(page, card_title=claim.title_digest, card_promotions=claim.promotions_digest)
 
 
 def confirmable_offer(page: Page, offers: Sequence[Offer], counted: Collection[PriceKind]) -> Offer | None:
@@ -55,6 +63,8 @@ def has_counted_price(offer: Offer, counted: Collection[PriceKind]) -> bool:
 def may_stand_in(claim: CardClaim, page: Page, offer: Offer, day: date) -> bool:
     """Tell whether the card spares the page tonight: it shows what we hold, and the page was read lately."""
     if page.card_title and page.card_title != claim.title_digest:  # it may be another product at the same price
+        return False
+    if page.card_promotions != claim.promotions_digest:
         return False
     days_between_reads = FULL_READ_DAYS[int(page.key, 16) % len(FULL_READ_DAYS)]
     if offer.other_prices or offer.promotion_notes:

@@ -8,7 +8,7 @@ from datetime import date
 
 from pricedawn.discover.card_addresses import product_name_in
 from pricedawn.discover.cards import CHECKS_A_NIGHT, FULL_READ_DAYS, claim_of
-from pricedawn.discover.due import FIRST_RETRY_DAYS, REREAD_DAYS
+from pricedawn.discover.due import REREAD_DAYS
 from pricedawn.model.address import digest
 from pricedawn.model.cards import KnownCategory
 
@@ -18,8 +18,9 @@ MAX_PAGES_A_CATEGORY = 200
 MAX_MENU_DEPTH = 3  # links from the home page, paging aside
 MIN_COMPARED_PAGES = 8  # with fewer, the nightly checks would use up the saving
 MIN_SAVED_PAGES = 2  # by one category page, which is itself a request
+WEEKLY = 7
+_NIGHTLY_RETRIES = 3  # of a page that worked before; after those it is tried weekly
 _SMALL_SHOP_PAGES = 100  # category pages
-_LARGE_SHOP_REREAD_DAYS = 7
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,6 +34,11 @@ class Outline:
     compared: frozenset[str]  # the compared products for which it shows one price, by the name in their address
     next_page: str | None
     links: tuple[str, ...]
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether its last try failed, so that all else here is from before."""
+        return self.read_on != self.tried_on
 
     @classmethod
     def of(cls, known: KnownCategory, compared: Set[str]) -> "Outline":
@@ -79,7 +85,7 @@ def days_between_searches(category_pages: int) -> int:
     """Say how often to look for new cards, at a shop whose products are in no sitemap."""
     if category_pages <= _SMALL_SHOP_PAGES:
         return 1
-    return _LARGE_SHOP_REREAD_DAYS
+    return WEEKLY
 
 
 def is_due(key: str, page: Outline, day: date, search_every: int | None) -> bool:
@@ -87,10 +93,13 @@ def is_due(key: str, page: Outline, day: date, search_every: int | None) -> bool
     days_since_try = (day - page.tried_on).days
     if days_since_try < 0:
         return True
+    if page.has_failed and page.read_on:
+        has_failed_for_long = (page.tried_on - page.read_on).days > _NIGHTLY_RETRIES
+        return days_since_try >= (WEEKLY if has_failed_for_long else 1)
     if search_every:
         return days_since_try >= search_every
-    if page.read_on != page.tried_on:
-        return days_since_try >= FIRST_RETRY_DAYS
+    if page.has_failed:
+        return days_since_try >= WEEKLY
     return days_since_try >= REREAD_DAYS[int(key, 16) % len(REREAD_DAYS)]
 
 

@@ -32,6 +32,7 @@ class CardClaim:
     currency: str | None = None
     availability: Availability = Availability.UNKNOWN
     title_digest: str | None = None
+    promotions_digest: str | None = None  # None if it shows none
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,6 +16,7 @@ class Card:
     is_range: bool = False  # "from $10", "$10 - $20", or several prices of which none is plainly the one
     currency: str | None = None
     availability: Availability = Availability.UNKNOWN
+    promotions: tuple[str, ...] = ()  # such as "2x1", in the shop's words
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

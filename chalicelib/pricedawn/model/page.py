@@ -55,7 +55,8 @@ class Page:
     barcodes_asked: str | None = None  # a digest of the variants that we asked about; empty after a failure
     read_in_full_on: date | None = None  # the last time that it was no 304
     rereads: int = 0  # its site's, when it was last tried
-    card_title: str | None = None  # a digest of the title on its card, when that last agreed with it
+    card_title: str | None = None  # these two are digests of what its card said, when it was last read or confirmed
+    card_promotions: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

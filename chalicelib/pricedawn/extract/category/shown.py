@@ -16,10 +16,12 @@ from pricedawn.formats.html.schema_values import availability_of
 from pricedawn.model.category import Card
 from pricedawn.model.offer import Availability
 from pricedawn.text.prices import Price
+from pricedawn.text.promotions.grammar import read_promotion
 
 _PERCENTAGE = re.compile(r"(?<![\d.,])(\d{1,2})(?:[.,]\d+)?\s?%")
 _SOLD_OUT_CLASS = re.compile(r"(?:^|[\s_-])(?:out[-_]?of[-_]?stock|sold[-_]?out)(?!\S)", re.IGNORECASE)
 _LONGEST_STOCK_NOTE = 40  # characters
+_MAX_PROMOTIONS = 3
 _CUES_OF_OTHER_AMOUNTS = {Cue.OTHER_AMOUNT, Cue.PER_MEASURE, Cue.CONDITIONAL}
 _MARKS_OF_OTHER_AMOUNTS = (Mark.OTHER_AMOUNT | Mark.CONDITIONAL).value
 
@@ -59,7 +61,14 @@ def shown_card(tree: LexborHTMLParser, tile: Tile, currency: str | None) -> Card
         is_range=is_range,
         currency=price.currency if price else None,
         availability=_availability(screen, tile, name_lines),
+        promotions=_promotions(screen, name_lines, currency),
     )
+
+
+def _promotions(screen: Screen, name_lines: list[int], currency: str | None) -> tuple[str, ...]:
+    lines = [line for number, line in enumerate(screen.lines) if number not in name_lines]
+    found = [read_promotion(line, currency) for line in lines]
+    return tuple(promotion.label for promotion in found if promotion and promotion.is_an_offer)[:_MAX_PROMOTIONS]
 
 
 def _is_part_of_name(line: str, title: str) -> bool:

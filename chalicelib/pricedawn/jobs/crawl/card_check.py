@@ -19,13 +19,14 @@ def check_card(visit: Visit, claim: CardClaim, *, held: Offer, found: Offer) -> 
     """Compare a card with the offer that its page has just shown. `held` is that offer as it was before."""
     count = visit.night.cards
     would_have_confirmed = cards.shows(claim, held)
+    has_counted_price = cards.has_counted_price(found, visit.context.settings.pricing.count)
     lie = None
     if cards.contradicts(claim, found):
         count = replace(count, differing=count.differing + 1)
         hides_a_discount = claim.price != found.price and claim.price == found.was_price
         if would_have_confirmed or hides_a_discount or cards.too_many_differ(count):
             lie = _difference(claim, found)
-    elif would_have_confirmed and cards.has_counted_price(found, visit.context.settings.pricing.count):
+    elif would_have_confirmed and has_counted_price and not claim.promotions_digest:
         lie = Problem.of("cards.hides_promotion", url=found.url)
     elif would_have_confirmed:
         count = replace(count, checked=count.checked + 1)

@@ -80,13 +80,14 @@ class CategoryWalk:
 
     def _read_cover(self) -> None:
         covered = {name for page in self._pages.values() if page.read_on == self._day for name in page.compared}
-        untried = {key: page.compared for key, page in self._pages.items() if self._may_ask(page.url)}
+        working = {key: page for key, page in self._pages.items() if page.compared and not page.has_failed}
+        untried = {key: page.compared for key, page in working.items() if self._may_ask(page.url)}
         page_before = {page_key(page.next_page): key for key, page in self._pages.items() if page.next_page}
         for key in categories.cheapest_cover(untried, covered):
             before = self._pages[key]
             if not self._may_ask(before.url):
                 continue
-            self._read(before.url, has_cards=True)
+            self._read(before.url, has_cards=before.url != self._home)
             after = self._pages[key]
             if len(before.compared - after.compared) >= categories.MIN_SAVED_PAGES:
                 self._shifted.add(page_before.get(key, key))
@@ -132,9 +133,10 @@ class CategoryWalk:
             return len(self._pages) < categories.MAX_CATEGORY_PAGES
         if key in self._shifted:
             return True
-        has_failed = page.read_on != page.tried_on
-        may_lead_to_products = page.cards_digest or link.depth == 0 or link.earlier_pages or has_failed
-        return categories.is_due(key, page, self._day, search_every if may_lead_to_products else None)
+        is_known_to_lead_to_products = page.cards_digest or link.depth == 0 or link.earlier_pages
+        if search_every and not is_known_to_lead_to_products:
+            search_every = categories.WEEKLY
+        return categories.is_due(key, page, self._day, search_every)
 
     def _may_ask(self, url: str) -> bool:
         visit = self._visit
@@ -162,28 +164,42 @@ class CategoryWalk:
             raise
         if not attempt.pages:
             return
-        self._keep(url, attempt)
+        has_failed = self._has_failed(key, attempt)
+        self._keep(url, attempt, has_failed=has_failed)
         known = visit.batch.get(CATEGORIES, key)
         if known:
             self._pages[key] = Outline.of(known, self._compared)
-        self._count(attempt, is_exploring=is_exploring)
+        self._count(attempt, has_failed=has_failed, is_exploring=is_exploring)
         if visit.save_is_due or visit.night.cards.requests % _PAGES_BETWEEN_SAVES == 0:
             visit.save()
 
-    def _keep(self, url: str, attempt: Attempt) -> None:
+    def _has_failed(self, key: str, attempt: Attempt) -> bool:
+        """A page that has lost all its cards or all its links may be a maintenance notice, so that is a failure too."""
+        if attempt.failure or attempt.is_gone:
+            return True
+        before = self._pages.get(key)
+        now = attempt.category or CategoryPage()
+        if not before or now.cards:
+            return False
+        if before.url != self._home and before.cards_digest:
+            return True
+        return bool(before.links) and not now.menu_links
+
+    def _keep(self, url: str, attempt: Attempt, *, has_failed: bool) -> None:
         visit = self._visit
+        pages = attempt.pages
         if attempt.failure:
-            cause = attempt.failure.cause
-            visit.batch.put(PAGES, [after_failure(page, cause, bool(page.offer_ids)) for page in attempt.pages])
+            pages = [after_failure(page, attempt.failure.cause, had_offers=bool(page.offer_ids)) for page in pages]
+        visit.batch.put(PAGES, pages)
+        if has_failed:
             note_failure(visit, url)
         else:
-            visit.batch.put(PAGES, attempt.pages)
             keep_category(visit, url, attempt.category or CategoryPage())
 
-    def _count(self, attempt: Attempt, *, is_exploring: bool) -> None:
+    def _count(self, attempt: Attempt, *, has_failed: bool, is_exploring: bool) -> None:
         night = self._visit.night
         failures_in_a_row = 0
-        if attempt.failure or attempt.is_gone:
+        if has_failed:
             failures_in_a_row = night.cards.failures_in_a_row + 1
         count = replace(
             night.cards,

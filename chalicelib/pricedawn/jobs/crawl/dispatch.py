@@ -10,6 +10,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.refusals import next_visit
 from pricedawn.jobs.sites import Site, host_delays, load_sites
 from pricedawn.model.address import digest
+from pricedawn.model.cards import CardCount
 from pricedawn.model.coverage import PriceCount
 from pricedawn.model.host import HostRecord, Lease
 from pricedawn.model.site import Night, Phase
@@ -110,7 +111,7 @@ def _rest_of_tonight(night: Night, round_: Round, *, settings_digest: str, rerea
         return None
     if reread_is_asked:
         again = night.begun_again(settings_digest)
-        return replace(again, due=0, read=0, failures={}, prices=PriceCount(), no_price_because=None)
+        return replace(again, due=0, read=0, failures={}, prices=PriceCount(), no_price_because=None, cards=CardCount())
     if night.settings_digest != settings_digest or _is_due_another_try(night, round_):
         return night.begun_again(settings_digest)
     if night.phase is Phase.OVER:

@@ -115,7 +115,8 @@ def _tried_tonight(visit: Visit, url: str) -> KnownCategory:
 def _cards_that_fit(cards: Iterable[Card]) -> Iterator[Card]:
     size = 0
     for card in cards:
-        size += len(card.url) + _MAX_BYTES_A_CHARACTER * len(card.title or "") + _CARD_OVERHEAD_BYTES
+        words = "".join([card.title or "", *card.promotions])
+        size += len(card.url) + _MAX_BYTES_A_CHARACTER * len(words) + _CARD_OVERHEAD_BYTES
         if size > _MAX_CARD_BYTES:
             return
         yield card

@@ -7,6 +7,7 @@ from decimal import Decimal
 from urllib.parse import urlsplit
 
 from pricedawn.discover.card_addresses import is_filtered_or_sorted
+from pricedawn.discover.cards import with_card
 from pricedawn.discover.due import after_failure, excused, moved, was_tried_on
 from pricedawn.extract.page import EXTRACTOR_VERSION, read_page
 from pricedawn.fetch.errors import BadStatus, FetchFailed, ParserFailed, SiteStopped, TooManyRedirects
@@ -100,7 +101,7 @@ class PageReader:
             return None
         self._offers.change_announced = False
         self._offers.confirm(page.offer_ids)
-        page = replace(page, lastmod=planned.lastmod, listed=planned.listed, card_title=planned.card.title_digest)
+        page = with_card(replace(page, lastmod=planned.lastmod, listed=planned.listed), planned.card)
         attempt = Attempt([_as_read(page)], pages_before=[page])
         self._count_prices(attempt, page)
         return attempt
@@ -111,7 +112,7 @@ class PageReader:
         attempt = self._read(planned, Attempt(needs_body=True))
         if len(attempt.pages) != 1 or attempt.problem:
             return attempt
-        attempt.pages[0] = replace(attempt.pages[0], card_title=card.title_digest)
+        attempt.pages[0] = with_card(attempt.pages[0], card)
         found = self._stored_offers(attempt.pages[0].offer_ids)
         if len(held) == len(found) == 1 and page.reader == self._reader_digest and not found[0].doubts:
             check_card(self._visit, card, held=held[0], found=found[0])
