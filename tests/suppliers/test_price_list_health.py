@@ -5,7 +5,6 @@ import msgspec
 import pytest
 
 from pricedawn.jobs.admin.status import site_statuses
-from pricedawn.jobs.offers import price_lists
 from pricedawn.jobs.offers.price_lists import read_price_lists
 from pricedawn.jobs.sites import find_site
 from pricedawn.language.problem import in_words
@@ -63,7 +62,7 @@ def test_a_list_that_loses_most_of_its_rows_is_held(shop):
 
 
 def test_a_list_that_is_stored_in_several_turns_is_held_from_the_first(shop, clock, monkeypatch):
-    monkeypatch.setattr(price_lists, "_OFFERS_PER_SAVE", 4)
+    monkeypatch.setattr("pricedawn.jobs.offers.batch._MOST_UNSAVED_OFFERS", 4)
     assert not send(shop, 10000, deadline=clock.now())
     assert status(shop).hold.suspicious_offers == 6
     assert send(shop, 10000, deadline=clock.now())

@@ -22,9 +22,8 @@ _REPORT_IS_LATE_AFTER = timedelta(minutes=45)
 
 def health(deployment: Deployment, fleet: Fleet, times: Timetable, known: Mapping[JobName, Ticket]) -> dict[str, int]:
     """Give each metric's value, by the name that the alarms know it by."""
-    sites = deployment.context.settings.sites
     statuses = site_statuses(deployment.context)
-    crawled = [status for status in statuses if not sites[status.name].price_list]
+    crawled = [status for status in statuses if not status.is_price_list]
     catalog = known.get(JobName(CATALOG))
     return {
         "PagesToday": sum(status.read for status in crawled),

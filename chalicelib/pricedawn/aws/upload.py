@@ -10,6 +10,7 @@ from pricedawn.aws.stack import Stack
 from pricedawn.jobs.catalog.loading import CatalogLooksSpoiled, load_catalog
 from pricedawn.jobs.context import Context, Files, read_settings_file
 from pricedawn.jobs.offers.price_lists import check_price_list
+from pricedawn.jobs.offers.rival_lists import check_rival_list
 from pricedawn.jobs.user_files import UserFile, refuse_if_too_large
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
@@ -147,16 +148,19 @@ def _check_price_lists(draft: _DraftBucket) -> list[StoredProblem]:
     settings = draft.context.settings
     now = draft.context.clock.now()
     old_lists = []
-    for supplier in settings.sites.values():
-        name = supplier.price_list or ""
+    for site in settings.sites.values():
+        name = site.price_list or ""
         content = draft.changes.get(name)
         if content is None:
             continue
         file = UserFile(name, content, updated_at=draft.modified_at(name))
+        if site.role == "competitor":
+            check_rival_list(settings, site, file, now)
+            continue
         try:
-            check_price_list(settings, supplier, file, now)
+            check_price_list(settings, site, file, now)
         except UserError as error:
-            check_price_list(settings, supplier, replace(file, updated_at=None), now)  # raises for any fault but age
+            check_price_list(settings, site, replace(file, updated_at=None), now)  # raises for any fault but age
             old_lists.append(error.problem)
     return old_lists
 

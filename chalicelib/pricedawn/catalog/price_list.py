@@ -88,13 +88,13 @@ def _read_rows(cells: Cells, price_column: PriceColumn) -> PriceList:
 
 def _names_in(cells: Cells, row: Row) -> set[str]:
     """Give the code, the title and the barcode that the row has."""
-    names = (cells.code(row, "sku"), _title(cells, row), parse_gtin(cells.raw(row, "gtin")))
+    names = (cells.code(row, "sku"), title_of(cells, row), parse_gtin(cells.raw(row, "gtin")))
     return {name for name in names if name}
 
 
 def _item(cells: Cells, row: Row, price_column: PriceColumn) -> PriceListItem | None:
     """Read one row, or give None if it must be left out."""
-    title = _title(cells, row)
+    title = title_of(cells, row)
     if not title:
         is_a_note = sum(map(bool, row.cells)) == 1  # such as "Valid until 31/12"
         if not is_a_note:
@@ -127,7 +127,7 @@ def _item(cells: Cells, row: Row, price_column: PriceColumn) -> PriceListItem | 
         image_url=cells.address(row, "image_url"),
         price=price,
         currency=currency,
-        availability=_availability(cells, row, stock),
+        availability=availability_of(cells, row, stock),
         units_per_case=units,
         units_priced=units_priced,
         case_price=price_column.is_per_case,
@@ -146,7 +146,7 @@ def _price_and_currency(cells: Cells, row: Row, price_column: PriceColumn) -> tu
     return cells.money(row, price_column.field, currency), currency
 
 
-def _title(cells: Cells, row: Row) -> str | None:
+def title_of(cells: Cells, row: Row) -> str | None:
     """Give the title with its size, which many lists keep in a column of its own."""
     title = cells.text(row, "title")
     size = cells.text(row, "size") or ""
@@ -180,7 +180,7 @@ def _units_per_case(cells: Cells, row: Row) -> int | None:
     return None
 
 
-def _availability(cells: Cells, row: Row, stock: int | None) -> Availability:
+def availability_of(cells: Cells, row: Row, stock: int | None) -> Availability:
     stated = cells.raw(row, "availability") or cells.raw(row, "stock")
     for cell in (stated, cells.raw(row, "status")):
         if means("out_of_stock", cell) or means("discontinued", cell):

@@ -2,20 +2,18 @@
 
 import re
 from dataclasses import replace
-from datetime import date, datetime, time, tzinfo
+from datetime import datetime, time, tzinfo
 from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
 from pricedawn.formats.table.cells import Cells
+from pricedawn.formats.table.dates import possible_dates
 from pricedawn.formats.table.rows import Row
 from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.problem import Problem
 
 _SAMPLE_ROWS = 200
-_DAY_AND_MONTH = re.compile(
-    r"(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>\d{4}|\d\d)(?: (?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?)?"
-)
 
 
 class CurrentPrice(NamedTuple):
@@ -108,23 +106,8 @@ def _possible_instants(text: str, zone: tzinfo | None, *, default_time: time) ->
     text = text.strip()
     if not text:
         return []
-    written = _DAY_AND_MONTH.fullmatch(text)
-    if written:
-        time_of_day = default_time
-        if written["hour"]:
-            time_of_day = time(int(written["hour"]), int(written["minute"]))
-        return [datetime.combine(day, time_of_day, zone) for day in _possible_days(written)]
-    instant = datetime.fromisoformat(re.sub(r" (\d):", r" 0\1:", text))  # WooCommerce writes "0:00:00"
-    if ":" not in text:
-        instant = datetime.combine(instant, default_time)
-    return [instant.replace(tzinfo=instant.tzinfo or zone)]
-
-
-def _possible_days(written: re.Match[str]) -> list[date]:
-    first = int(written["first"])
-    second = int(written["second"])
-    year = 2000 + int(written["year"]) % 2000
-    days = [date(year, month, day) for month, day in ((first, second), (second, first)) if month <= 12]
-    if not days:
-        raise ValueError(f"{written[0]} has no month")
-    return days
+    instants = []
+    for when in possible_dates(text):
+        instant = when if isinstance(when, datetime) else datetime.combine(when, default_time)
+        instants.append(instant.replace(tzinfo=instant.tzinfo or zone))
+    return instants

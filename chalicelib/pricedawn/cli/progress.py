@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn
 
 from pricedawn.cli.output import notices, plain
 from pricedawn.cli.sites_view import pages_due, pages_handled, state_text
@@ -25,10 +25,12 @@ def crawl_progress(context: Context) -> Iterator[Callable[[], None]]:
     doing_column = TextColumn("{task.fields[doing]}", markup=False)
     columns = (name_column, BarColumn(), MofNCompleteColumn(), doing_column)
     with Progress(*columns, console=notices, transient=True) as progress:
-        bars = {name: progress.add_task(plain(name), total=None, doing="") for name in context.settings.sites}
+        bars: dict[str, TaskID] = {}
 
         def refresh() -> None:
             for status in site_statuses(context):
+                if status.name not in bars:
+                    bars[status.name] = progress.add_task(plain(status.name), total=None, doing="")
                 bar = bars[status.name]
                 progress.update(bar, total=_bar_length(status), completed=pages_handled(status), doing=_doing(status))
 

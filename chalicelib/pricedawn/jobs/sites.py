@@ -1,6 +1,6 @@
 """Join the sites in the settings with their stored records."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -17,6 +17,7 @@ from pricedawn.settings.site import SiteSettings
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import SITES
+from pricedawn.text.names import name_key
 
 # After a stop of any other kind, a site with a schedule is tried again the next night.
 _FINAL_STOPS = (SiteState.FORBIDDEN, SiteState.BLOCKED, SiteState.BOT_CHECK)
@@ -28,6 +29,7 @@ class Site:
 
     settings: SiteSettings
     record: SiteRecord
+    rival_in_list: str | None = None  # its name in a price list that names several rivals, whose settings it has
 
     @property
     def key(self) -> str:
@@ -68,17 +70,70 @@ def host_delays(settings: Settings) -> dict[str, float]:
 
 
 def load_sites(context: Context) -> list[Site]:
-    """List the configured sites, storing a record for each one that is new or has changed its name or address."""
-    stored = {record.key: record for record in context.store.query(SITES, CONTROL)}
-    keys = _assign_keys(context.settings.sites, stored)
+    """List the sites. In the place of a price list that names several rivals stands a site for each."""
+    stored = _stored_records(context)
+    entries = _entries(context, stored)
+    return [site for entry in entries for site in _sites_of(context, entry, entries=entries, stored=stored)]
+
+
+def load_entries(context: Context) -> list[Site]:
+    """List a site for each entry under [sites]."""
+    return _entries(context, _stored_records(context))
+
+
+def sites_of_entry(context: Context, entry: Site) -> list[Site]:
+    """List the sites that an entry stands for: itself, or the rivals in its price list."""
+    return [site for site in load_sites(context) if entry.key in (site.key, site.record.list_owner)]
+
+
+def add_rivals_of_list(context: Context, entry: Site, names: Sequence[str]) -> None:
+    """Remember the rivals that the entry's price list names. One that later leaves the list stays a site."""
+
+    def add(record: SiteRecord) -> SiteRecord:
+        spellings: dict[str, str] = {}
+        for name in (*record.rivals_in_list, *names):
+            spellings.setdefault(name_key(name), name)
+        return replace(record, rivals_in_list=tuple(spellings.values()))
+
+    change_site(context.store, entry, add)
+
+
+def _stored_records(context: Context) -> dict[str, SiteRecord]:
+    return {record.key: record for record in context.store.query(SITES, CONTROL)}
+
+
+def _entries(context: Context, stored: dict[str, SiteRecord]) -> list[Site]:
+    of_entries = {key: record for key, record in stored.items() if not record.list_owner}
+    keys = _assign_keys(context.settings.sites, of_entries)
     sites = []
     for name, settings in context.settings.sites.items():
         configured = SiteRecord(key=keys[name], name=name, url=settings.url, price_list=_price_list_digest(settings))
-        record = stored.get(configured.key)
-        if not record or _labels(record) != _labels(configured):
-            record = _store_labels(context.store, configured)
-        sites.append(Site(settings, without_future_dates(record, context)))
+        sites.append(Site(settings, _current_record(context, configured, stored)))
     return sites
+
+
+def _sites_of(context: Context, entry: Site, *, entries: list[Site], stored: dict[str, SiteRecord]) -> list[Site]:
+    if not entry.record.rivals_in_list or not entry.settings.price_list or entry.settings.role != "competitor":
+        return [entry]
+    others = [other for other in entries if other is not entry]
+    taken = {name_key(name) for other in others for name in (other.name, *other.record.rivals_in_list)}
+    sites = []
+    for rival in entry.record.rivals_in_list:
+        if name_key(rival) == name_key(entry.name):
+            sites.append(entry)
+            continue
+        name = f"{rival} ({entry.name})" if name_key(rival) in taken else rival
+        configured = SiteRecord(key=digest(entry.key, name_key(rival)), name=name, url="", list_owner=entry.key)
+        sites.append(Site(entry.settings, _current_record(context, configured, stored), rival_in_list=rival))
+    return sites
+
+
+def _current_record(context: Context, configured: SiteRecord, stored: dict[str, SiteRecord]) -> SiteRecord:
+    """Give a site's record, storing it if it is new or has changed its name or address."""
+    record = stored.get(configured.key)
+    if not record or _labels(record) != _labels(configured):
+        record = _store_labels(context.store, configured)
+    return without_future_dates(record, context)
 
 
 def without_future_dates(record: SiteRecord, context: Context) -> SiteRecord:
@@ -104,7 +159,7 @@ def without_future_dates(record: SiteRecord, context: Context) -> SiteRecord:
 
 def removed_sites(context: Context) -> list[SiteRecord]:
     """List the sites that have left the settings. They keep their history until it is purged."""
-    configured = {site.key for site in load_sites(context)}
+    configured = {site.key for site in (*load_entries(context), *load_sites(context))}
     return [record for record in context.store.query(SITES, CONTROL) if record.key not in configured]
 
 

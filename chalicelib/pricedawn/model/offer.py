@@ -36,6 +36,7 @@ class PriceSource(StrEnum):
     VISIBLE = "visible"
     SELECTOR = "selector"  # the site's price_selector
     API = "api"
+    FILE = "file"  # of rivals' prices, which the merchant gave us
 
 
 class Doubt(StrEnum):
@@ -82,6 +83,7 @@ class Listing:
     price_source: PriceSource | None = None
     doubts: tuple[Doubt, ...] = ()
     shown: bool = False  # a shopper sees this very price on the page
+    from_file: str | None = None  # the name of the file that gave its price
     other_prices: tuple[OtherPrice, ...] = ()
     promotion_notes: tuple[str, ...] = ()  # promotions that we can't work out, in the shop's words; they move no figure
     shipping: Shipping | None = None  # as the offer's markup states it, in the offer's currency
@@ -110,7 +112,7 @@ class Offer(Listing):
     withdrawn: Withdrawal | None = None
     barcode_shown: bool = False  # when it was last seen; the barcode itself is kept when it goes missing
     price_before: Decimal | None = None  # the price from which it last jumped
-    merges: int = 0  # how many duplicates it took in; when this changes, so may its history
+    merges: int = 0  # how often it gained past prices, from a duplicate or a file
     fuller_title: str | None = None  # an earlier title that said more, to which a later one is also compared
 
     @property

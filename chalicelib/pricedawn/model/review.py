@@ -23,6 +23,7 @@ class Decision:
     decided_at: datetime
     offer_gtin: Gtin | None = None  # when it was decided: a changed barcode voids the decision
     displaced: Match | None = None  # what the matcher had said, for an undo
+    from_file: bool = False  # a file of rivals' prices named our SKU, and may take that back
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

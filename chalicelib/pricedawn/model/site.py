@@ -90,7 +90,9 @@ class SiteRecord:
     key: str  # given once; all of the site's items are stored under it
     name: str
     url: str
-    price_list: str | None = None  # a digest of the address of a supplier's list
+    price_list: str | None = None  # a digest of the address of its price list
+    rivals_in_list: tuple[str, ...] = ()  # all that its list has named. Each is a site of its own.
+    list_owner: str | None = None  # for such a rival, the key of the site whose list names it
     paused: bool = False
     night: Night | None = None
     last_read_at: datetime | None = None

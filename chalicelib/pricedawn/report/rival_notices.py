@@ -68,6 +68,8 @@ def _is_only_held(site: SiteStatus) -> bool:
 
 
 def _what_to_do(in_trouble: Sequence[BlindSpot], words: Wording) -> str:
+    if all(spot.site.is_price_list for spot in in_trouble):
+        return words("rival.what_to_do_of_list")
     if len(in_trouble) > 1:
         return words("rival.what_to_do_of_several")
     return words("rival.what_to_do", site=shlex.quote(in_trouble[0].site.name))

@@ -139,7 +139,13 @@ def parts_phrase(quote: Quote, words: Wording) -> str:
 
 def source_phrase(quote: Quote, words: Wording) -> str:
     """Say where on the rival's site the price was read."""
-    return words.label("source", quote.offer.price_source or "none")
+    return file_phrase(quote, words) or words.label("source", quote.offer.price_source or "none")
+
+
+def file_phrase(quote: Quote, words: Wording) -> str:
+    """Name the file that gave the price. It is empty for a price that we read ourselves."""
+    name = quote.offer.from_file
+    return words("source.named_file", name=clip(name)) if name else ""
 
 
 def asked_phrase(quote: Quote, words: Wording) -> str:

@@ -81,7 +81,8 @@ class Settings(Section):
     def _lists_state_their_vat(self) -> Self:
         """Refuse a price list that doesn't say whether it has VAT. Lists come both ways, and a guess bends margins."""
         for name, site in self.sites.items():
-            if site.price_list and self.shop.vat and "prices_include_vat" not in site.model_fields_set:
+            is_suppliers_list = site.price_list and site.role == "supplier"
+            if is_suppliers_list and self.shop.vat and "prices_include_vat" not in site.model_fields_set:
                 raise ValueError(f"sites.{name}: add prices_include_vat = false if the list's prices are net, or true")
         return self
 

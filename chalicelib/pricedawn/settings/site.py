@@ -9,10 +9,10 @@ from pricedawn.model.reading import PageHints
 from pricedawn.model.schedule import Schedule
 from pricedawn.settings.fields import CountryCode, Currency, Text, Texts, WebAddress, listed
 from pricedawn.settings.shipping import ShippingKeys
-from pricedawn.settings.supply import Nights, SupplierKeys
+from pricedawn.settings.supply import Nights, PriceListKeys, SupplierKeys
 
 
-class SiteSettings(ShippingKeys, SupplierKeys):
+class SiteSettings(PriceListKeys, ShippingKeys, SupplierKeys):
     """One site's settings. Its checks import the platforms and the HTML parser only for a site that needs them."""
 
     url: WebAddress = ""  # a price list has none
@@ -56,6 +56,11 @@ class SiteSettings(ShippingKeys, SupplierKeys):
             raise ValueError("set url or price_list, not both. To read both, give each a line of its own")
         if not self.url and not self.price_list:
             raise ValueError("url is missing. Add it, or a price_list")
+        if self.price_list and self.role == "own":
+            raise ValueError("a price_list is a supplier's or a competitor's. Our own prices go in shop.catalog")
+        list_keys = sorted(self.model_fields_set & PriceListKeys.model_fields.keys())
+        if list_keys and not self.price_list and self.role != "supplier":
+            raise ValueError(f"{list_keys[0]} is for a price_list. Remove it")
         supplier_keys = sorted(self.model_fields_set & SupplierKeys.model_fields.keys())
         if supplier_keys and self.role != "supplier":
             raise ValueError(f'{supplier_keys[0]} is for suppliers. Set role = "supplier", or remove it')

@@ -41,14 +41,23 @@ class PriceListColumns(ColumnSettings):
     case_price: Text | None = None
     units_per_case: Text | None = None
     availability: Text | None = None
+    rival: Text | None = None  # these four are for a list of rivals' prices
+    seller: Text | None = None
+    date: Text | None = None
+    our_sku: Text | None = None
+
+
+class PriceListKeys(Section):
+    """The keys of a site whose prices come from a file."""
+
+    price_list: Text | None = None
+    columns: PriceListColumns = PriceListColumns()
+    decimal_separator: Literal[".", ","] | None = None
 
 
 class SupplierKeys(Section):
     """Those of a site's keys that only a supplier has."""
 
-    price_list: Text | None = None
-    columns: PriceListColumns = PriceListColumns()
-    decimal_separator: Literal[".", ","] | None = None
     freight_share: Share = Decimal(0)
     freight_amount: AmountOrZero = Decimal(0)
     duty_share: Share = Decimal(0)

@@ -1,6 +1,6 @@
 """Pricing rules that do nothing. A misspelt name would otherwise switch a rule off without a word."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pricedawn.model.product import Catalog
 from pricedawn.report.wording import Wording
@@ -9,13 +9,19 @@ from pricedawn.settings.root import Settings
 from pricedawn.text.names import name_key
 
 
-def idle_rule_notices(settings: Settings, catalog: Catalog, words: Wording) -> Iterator[str]:
-    """Give a notice for each unknown rival, each ending that can't be charged, and each rule that covers no product."""
+def idle_rule_notices(
+    settings: Settings, catalog: Catalog, words: Wording, rival_names: Iterable[str] = ()
+) -> Iterator[str]:
+    """Give a notice for each unknown rival, each ending that can't be charged, and each rule that covers no product.
+
+    `rival_names` adds the rivals that the settings don't name, since they come from a price list.
+    """
     pricing = settings.pricing
     currency = settings.shop.currency
     all_rules = (pricing, *pricing.rules)
 
     rivals = {name_key(name) for name, site in settings.sites.items() if site.role == "competitor"}
+    rivals |= set(map(name_key, rival_names))
     named_rivals = dict.fromkeys(name for rule in all_rules for name in rule.against)
     for name in named_rivals:
         if name_key(name) not in rivals:

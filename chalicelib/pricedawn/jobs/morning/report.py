@@ -98,7 +98,7 @@ def make_report(
     if vat_gap:
         prices = PriceFiles(contents={}, changed=0, left_out=0)
     lines = [words.cause(notice) for notice in notices]
-    lines += idle_rule_notices(context.settings, catalog, words)
+    lines += idle_rule_notices(context.settings, catalog, words, [rival.name for rival in morning.rivals])
     lines += _distrusted_list_notices(context, words)
     if prices.left_out:
         lines.append(words("notice.not_importable", prices.left_out))

@@ -13,6 +13,7 @@ T = TypeVar("T")
 # A save can be cut short anywhere. In this order, what is missing is simply done again: aliases hold the new ids,
 # and a page counts as read only once all that it showed is stored.
 _SAVE_ORDER: tuple[Table[Any], ...] = (ALIASES, PRICES, DESCRIPTIONS, OFFERS, CATEGORIES, PAGES)
+_MOST_UNSAVED_OFFERS = 1000
 
 
 class Batch:
@@ -52,6 +53,13 @@ class Batch:
 
     def put(self, table: Table[T], items: Iterable[T]) -> None:
         self._unsaved[table.name].update((table.key(item), item) for item in items)
+
+    def save_if_full(self) -> bool:
+        """Save once many offers wait, and say whether it did."""
+        is_full = len(self._unsaved[OFFERS.name]) >= _MOST_UNSAVED_OFFERS
+        if is_full:
+            self.save()
+        return is_full
 
     def save(self) -> None:
         for table in _SAVE_ORDER:

@@ -1,6 +1,5 @@
-"""Read suppliers' price lists, and store their rows as offers, like any site's."""
+"""Read the price lists, and store a supplier's rows as offers, like any site's."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -8,19 +7,19 @@ from datetime import datetime
 from pricedawn.catalog.price_list import PriceList, PriceListItem, read_price_list
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.batch import Batch
-from pricedawn.jobs.offers.health import hold_on
+from pricedawn.jobs.offers.list_nights import begin_night, night_of_version, record_failure, record_success, warn_of
+from pricedawn.jobs.offers.rival_lists import store_rival_list
 from pricedawn.jobs.offers.row_identity import identify_rows
-from pricedawn.jobs.offers.writer import OfferWriter
-from pricedawn.jobs.sites import Site, change_site, load_sites
+from pricedawn.jobs.offers.writer import PRICE_LIST_PAGE, OfferWriter
+from pricedawn.jobs.sites import Site, load_entries, sites_of_entry
 from pricedawn.jobs.user_files import UserFile, read_user_file
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
-from pricedawn.language.problem import Problem, StoredProblem
+from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest
 from pricedawn.model.file_address import FileAddress
 from pricedawn.model.offer import Offer, Withdrawal
-from pricedawn.model.site import Night, Phase, SiteRecord
-from pricedawn.model.status import SiteState
+from pricedawn.model.site import Night, Phase
 from pricedawn.model.supply import Packing
 from pricedawn.settings.root import Settings
 from pricedawn.settings.site import SiteSettings
@@ -28,11 +27,7 @@ from pricedawn.store.protocol import Store, StoreUnavailable
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.supply import PACKINGS
 
-_PAGE_KEY = "price-list"  # every offer names the page that showed it
-_OFFERS_PER_SAVE = 1000
-_MAX_WARNINGS = 10
 _MIN_ROWS_LOST = 4  # for a list to look cut short: one of three rows that becomes one was edited
-log = logging.getLogger(__name__)
 
 
 def read_price_lists(context: Context, deadline: datetime | None = None) -> bool:
@@ -40,18 +35,22 @@ def read_price_lists(context: Context, deadline: datetime | None = None) -> bool
 
     A list that can't be used is named in its site's status, and does not stop the others.
     """
-    for site in load_sites(context):
-        address = site.settings.price_list
-        if not address or site.record.paused:
+    for entry in load_entries(context):
+        address = entry.settings.price_list
+        if not address:
             continue
-        if not FileAddress.of(address).is_file and site.rests_until(context.today):
+        sites = [site for site in sites_of_entry(context, entry) if not site.record.paused]
+        all_rest = all(site.rests_until(context.today) for site in sites)
+        if not sites or (all_rest and not FileAddress.of(address).is_file):
             continue
+        store_list = store_rival_list if entry.settings.role == "competitor" else _read_list
         try:
-            finished = _read_list(context, site, read_user_file(context, address), deadline)
+            finished = store_list(context, entry, read_user_file(context, address), deadline)
         except StoreUnavailable:
             raise
         except UserError as error:
-            _record_failure(context, site, error.problem)
+            for site in sites:
+                record_failure(context, site, error.problem)
             continue
         if not finished:
             return False
@@ -88,9 +87,7 @@ def _read_list(context: Context, site: Site, file: UserFile, deadline: datetime 
     """Store this version of a list, unless that was done today. Give False if the deadline came first."""
     now = context.clock.now()
     version = _version_of(context.settings, site.settings, file)
-    night = site.record.night
-    if night and (night.day, night.settings_digest) != (context.today, version):
-        night = None
+    night = night_of_version(context, site, version)
     if night and night.phase is Phase.OVER:
         _refuse_if_old(context.settings, file, now)  # it may have come of age since it was read today
         return True
@@ -100,23 +97,22 @@ def _read_list(context: Context, site: Site, file: UserFile, deadline: datetime 
     rows = identify_rows(_without_descriptions(price_list.listings), stored, now)
     batch = Batch(context.store, site.key)
     writer = OfferWriter(context, batch, signs={})
-    unsaved = writer.check_rows(_PAGE_KEY, rows, stored)
+    unsaved = writer.check_rows(PRICE_LIST_PAGE, rows, stored)
     _withdraw_missing(writer, price_list, rows=rows, stored=stored)
     if not night:
         # The counts are stored before any price, so that a list that is held is never believed in part. A reading
         # that goes on after a deadline keeps these counts: by then, some rows would be compared with themselves.
         night = Night(day=context.today, settings_digest=version, phase=Phase.LIST, signs=writer.signs)
-        _begin_night(context, site, night)
+        begin_night(context, site, night)
 
     _store_packings(context.store, site.key, rows)
-    for count, offer in enumerate(unsaved, start=1):
+    for offer in unsaved:
         writer.put(offer)
-        if count % _OFFERS_PER_SAVE == 0:
-            batch.save()
-            if deadline and context.clock.now() >= deadline:
-                return False
+        if batch.save_if_full() and deadline and context.clock.now() >= deadline:
+            return False
     batch.save()
-    _record_success(context, site, night, price_list)
+    warn_of(price_list.problems)
+    record_success(context, site, replace(night, listed=len(rows), offers=len(rows)), price_list.problems)
     return True
 
 
@@ -168,47 +164,3 @@ def _store_packings(store: Store, site: str, rows: Mapping[str, PriceListItem]) 
         if packing != stored.get(external_id):
             changed.append(packing)
     store.put(PACKINGS, changed)
-
-
-def _begin_night(context: Context, site: Site, night: Night) -> None:
-    """Put a new night in the place of the site's last one, whose hold goes on."""
-
-    def begin(record: SiteRecord) -> SiteRecord:
-        return replace(record, night=night, earlier_hold=hold_on(record, night.day))
-
-    change_site(context.store, site, begin)
-
-
-def _record_success(context: Context, site: Site, night: Night, price_list: PriceList) -> None:
-    for problem in price_list.problems[:_MAX_WARNINGS]:
-        log.warning("%s", problem)
-    now = context.clock.now()
-    rows = len(price_list.listings)
-    ended = replace(night, phase=Phase.OVER, ended_at=now, detail=_summary(price_list), listed=rows, offers=rows)
-    change_site(context.store, site, lambda record: replace(record, night=ended, last_read_at=now))
-
-
-def _summary(price_list: PriceList) -> Problem | None:
-    """Give the list's first problem, and how many more it has."""
-    if not price_list.problems:
-        return None
-    first, *others = price_list.problems
-    if not others:
-        return first.problem
-    return Problem.of("price_list.and_more", first=first.problem, count=len(others))
-
-
-def _record_failure(context: Context, site: Site, problem: StoredProblem) -> None:
-    """Name the cause in the site's status, and warn of it once a day."""
-    last = site.record.night
-    if not last or (last.day, last.detail) != (context.today, problem):
-        log.warning("%s: %s", site.name, problem)
-    night = Night(
-        day=context.today,
-        settings_digest="",
-        phase=Phase.OVER,
-        stop=SiteState.UNREACHABLE,
-        detail=problem,
-        ended_at=context.clock.now(),
-    )
-    _begin_night(context, site, night)

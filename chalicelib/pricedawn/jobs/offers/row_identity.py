@@ -1,4 +1,4 @@
-"""Which stored offer a row of a supplier's price list is.
+"""Which stored offer a row of a price list is.
 
 A list is read whole and has no addresses, so its rows are compared with all of its offers, and need no aliases.
 """
@@ -6,19 +6,19 @@ A list is read whole and has no addresses, so its rows are compared with all of 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import TypeVar
 
-from pricedawn.catalog.price_list import PriceListItem
 from pricedawn.jobs.offers.duplicates import recency
 from pricedawn.jobs.offers.successors import is_successor
 from pricedawn.model.address import digest
 from pricedawn.model.offer import Listing, Offer
 
+_Row = TypeVar("_Row", bound=Listing)
 
-def identify_rows(
-    rows: Sequence[PriceListItem], stored: Mapping[str, Offer], now: datetime
-) -> dict[str, PriceListItem]:
+
+def identify_rows(rows: Sequence[_Row], stored: Mapping[str, Offer], now: datetime) -> dict[str, _Row]:
     """Give the rows by external id. A row keeps its id by its key, or else by its barcode, or else by its title."""
-    identified: dict[str, PriceListItem] = {}
+    identified: dict[str, _Row] = {}
     waiting = list(rows)
     for field in ("variant_id", "gtin", "title"):
         free_offers = [offer for external_id, offer in stored.items() if external_id not in identified]
@@ -57,7 +57,7 @@ def _units_in_key(listing: Listing) -> str:
 
 
 def _is_another_product(row: Listing, offer: Offer, field: str) -> bool:
-    """Whether the supplier gave an old code or title to a new product."""
+    """Whether the list gave an old code or title to a new product."""
     if is_successor(row, offer):
         return True
     other_barcode = bool(row.gtin and offer.gtin and row.gtin != offer.gtin)

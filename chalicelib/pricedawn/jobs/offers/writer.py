@@ -1,4 +1,4 @@
-"""The one writer of offers, for pages, platforms' lists and suppliers' price lists. It also counts a site's health."""
+"""The one writer of offers, for pages, platforms' lists and price lists. It also counts a site's health."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
@@ -20,6 +20,7 @@ from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
 from pricedawn.store.tables.pages import PAGES
 from pricedawn.text.address_marks import without_marks
 
+PRICE_LIST_PAGE = "price-list"  # every offer names the page that showed it
 _LISTING_FIELDS = [field.name for field in fields(Listing) if field.name != "description"]
 
 
@@ -75,10 +76,18 @@ class OfferWriter:
             self._record_sighting(offer, old)
         return tuple(identities.ids)
 
-    def check_rows(self, page: str, rows: Mapping[str, Listing], stored: Mapping[str, Offer]) -> list[Offer]:
+    def check_rows(
+        self,
+        page: str,
+        rows: Mapping[str, Listing],
+        stored: Mapping[str, Offer],
+        *,
+        seen_at: Mapping[str, datetime] | None = None,
+    ) -> list[Offer]:
         """Count the health of a price list's rows, by external id. Give the offers that `put` must still store.
 
         Every row counts, even on a second reading of one day, since that is another version of the list.
+        `seen_at` gives the time of each row, where that is not now.
         """
         now = self._context.clock.now()
         today = self._context.settings.calendar.day_of(now)
@@ -86,7 +95,8 @@ class OfferWriter:
         unsaved = []
         for external_id, row in rows.items():
             old = stored.get(external_id)
-            offer = self._offer_from(row, old, external_id=external_id, page=page, now=now, today=today)
+            row_time = seen_at[external_id] if seen_at else now
+            offer = self._offer_from(row, old, external_id=external_id, page=page, now=row_time, today=today)
             if old:
                 self._count_health(health_counts_of(offer, old))
             stored_today = old and day_start <= old.seen_at <= now and replace(old, seen_at=now) == offer

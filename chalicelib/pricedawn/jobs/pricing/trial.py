@@ -9,6 +9,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.idle_rules import idle_rule_notices
 from pricedawn.jobs.morning.mailing import shop_wording
 from pricedawn.jobs.morning.report import compare_catalog
+from pricedawn.jobs.sites import load_sites
 from pricedawn.model.comparison import Comparison
 from pricedawn.model.morning import MarginEffect, PriceActions
 from pricedawn.model.product import Catalog
@@ -41,10 +42,11 @@ def try_rules(context: Context, pricing: PricingSettings) -> Trial:
     """Advise twice from the stored offers and matches: by the settings' rules, and by these."""
     catalog = load_catalog(context)
     settings = context.settings.model_copy(update={"pricing": pricing})
+    rival_names = [site.name for site in load_sites(context) if site.rival_in_list]
     return Trial(
         current=_outcome(context, catalog),
         tried=_outcome(replace(context, settings=settings), catalog),
-        notices=list(idle_rule_notices(settings, catalog, shop_wording(settings))),
+        notices=list(idle_rule_notices(settings, catalog, shop_wording(settings), rival_names)),
     )
 
 

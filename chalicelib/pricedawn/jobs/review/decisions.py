@@ -1,5 +1,7 @@
 """Record, undo and list people's answers to "is this offer our product?"."""
 
+from collections.abc import Sequence
+
 from pricedawn.compare.still_holds import decision_in_force
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.review.kept_lists import forget_list_that_lacks
@@ -35,6 +37,25 @@ def decide_unless_answered(context: Context, offer: Offer, sku: str, *, same: bo
     except _AlreadyAnswered as answered:
         return answered.decision
     return None
+
+
+def confirm_from_file(context: Context, pairs: Sequence[tuple[Offer, str]]) -> None:
+    """Record a yes for each of these offers and SKUs, which nobody has answered."""
+    now = context.clock.now()
+    confirmed = [
+        Decision(
+            site=offer.site,
+            offer_id=offer.external_id,
+            sku=sku,
+            same=True,
+            decided_at=now,
+            offer_gtin=offer.gtin,
+            from_file=True,
+        )
+        for offer, sku in pairs
+    ]
+    context.store.put(DECISIONS, confirmed)
+    context.store.put(MATCHES, map(_match_made_by, confirmed))
 
 
 def _record(context: Context, offer: Offer, sku: str, *, same: bool, overrule: bool) -> None:

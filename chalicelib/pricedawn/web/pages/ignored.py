@@ -5,6 +5,7 @@ from werkzeug import Response
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.catalog.product_finder import ProductFinder
 from pricedawn.jobs.review.overrides import ignore_rival, ignored_rivals, restore_rival
+from pricedawn.jobs.sites import load_sites
 from pricedawn.report.clipping import clip
 from pricedawn.text.names import name_key
 from pricedawn.web.call import PageCall
@@ -19,7 +20,7 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         "ignored.html",
         400 if problem else 200,
         problem=problem,
-        rivals=[name for name, site in call.context.settings.sites.items() if site.role == "competitor"],
+        rivals=[site.name for site in load_sites(call.context) if site.settings.role == "competitor"],
         products={product.sku: product for product in products},
         brands=sorted(brand_by_key.items()),
         choices=call.paginate(ignored_rivals(call.context), _CHOICES_PER_PAGE),
@@ -32,7 +33,7 @@ def act(call: PageCall) -> Response:
     brand = call.field("brand").strip()
     product = call.field("product")
     names_exactly_one = bool(brand) != bool(product)
-    if site_name not in call.context.settings.sites or not names_exactly_one:
+    if site_name not in {site.name for site in load_sites(call.context)} or not names_exactly_one:
         return show(call, call.words("ignored.incomplete"))
     if call.field("do") == "undo":
         restore_rival(call.context, site_name, sku=product, brand=brand)

@@ -1,0 +1,206 @@
+"""A file of rivals' prices: a bought feed, a shelf survey or another monitor's export. Each row is one price."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from decimal import Decimal
+
+from pricedawn.catalog.price_list import availability_of, title_of
+from pricedawn.formats.table.amounts import BadCell
+from pricedawn.formats.table.cells import Cells
+from pricedawn.formats.table.columns import bare_header, field_name, find_columns, missing_column, read_known_table
+from pricedawn.formats.table.dates import day_comes_first, read_date
+from pricedawn.formats.table.rows import FileTable, Row
+from pricedawn.formats.table.vocabulary import means
+from pricedawn.language.errors import UserError
+from pricedawn.language.places import in_file
+from pricedawn.language.problem import Problem
+from pricedawn.model.clock import Calendar, is_in_the_future
+from pricedawn.model.offer import Availability, Listing, PriceSource
+from pricedawn.model.product import CatalogProblem
+from pricedawn.text.names import name_key
+
+MOST_RIVALS = 50
+_LONGEST_NAME = 60
+_OWN_FIELDS = ("rival", "date", "our_sku", "seller", "price", "url", "title")  # with headers that only such files use
+_FIELDS_THAT_NAME_A_PRODUCT = ("title", "sku", "gtin", "url", "our_sku")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RivalPrice(Listing):
+    """One row. Rows of one rival with the same `variant_id` are one listing, on different days."""
+
+    row: int
+    rival: str  # as the file first spells it; empty if it names none
+    seen_at: datetime
+    our_sku: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RivalList:
+    prices: tuple[RivalPrice, ...]  # at most one for a listing and a day, the oldest first
+    problems: tuple[CatalogProblem, ...]
+    has_dates: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingRules:
+    """What the settings and the clock say about how to read a file."""
+
+    currency: str  # of the amounts that name none
+    calendar: Calendar
+    now: datetime
+    undated: datetime  # when the prices were seen, if the file has no dates
+    day_first: bool | None = None  # how our country writes dates, for a file that doesn't show it
+    columns: Mapping[str, str]
+    decimal_separator: str | None = None
+    includes_vat: bool = True
+
+
+def read_rival_list(content: bytes, file: str, rules: ReadingRules) -> RivalList:
+    """Read every row that can be read, and list the others. Raises UserError if the file is unusable."""
+    table = read_known_table(content, file, rules.columns)
+    columns = find_columns(table, _own_headers(table, rules.columns) | dict(rules.columns))
+    if not rules.includes_vat and "net_price" in columns and "price" not in rules.columns:
+        columns["price"] = columns.pop("net_price")
+    if "price" not in columns:
+        raise missing_column(table, field_name("price"), Problem.of("rival_list.name_price_column"))
+    if columns.keys().isdisjoint(_FIELDS_THAT_NAME_A_PRODUCT):
+        raise missing_column(table, field_name("title"), Problem.of("price_list.name_title_column"))
+    cells = Cells(table, columns, rules.currency, decimal_separator=rules.decimal_separator, is_price_list=True)
+    prices = _RowReader(cells, rules).read_all()
+    if not prices:
+        no_price = in_file(file, Problem.of("price_list.no_price"))
+        for problem in cells.all_problems():
+            raise UserError(Problem.of("price_list.with_cause", problem=no_price, cause=problem.problem))
+        raise UserError(no_price)
+    return RivalList(prices, cells.all_problems(), has_dates="date" in columns)
+
+
+def _own_headers(table: FileTable, mapped: Mapping[str, str]) -> dict[str, str]:
+    """Find headers such as "Competitor" and "Competitor price". They win over a plain "Price", which may be ours."""
+    free = [header for header in table.header if header not in mapped.values()]
+    found: dict[str, str] = {}
+    for field in _OWN_FIELDS:
+        for header in free:
+            if means(f"{field}_header", bare_header(header)):
+                found.setdefault(field, header)
+    if "rival" not in found and "seller" in found and "rival" not in mapped:
+        found["rival"] = found.pop("seller")
+    return found
+
+
+class _RowReader:
+    def __init__(self, cells: Cells, rules: ReadingRules) -> None:
+        self._cells = cells
+        self._rules = rules
+        self._rivals: dict[str, str] = {}  # the first spelling of each name, by its key
+        self._day_first = day_comes_first(cells.raw(row, "date") for row in cells.table.rows)
+        if self._day_first is None:
+            self._day_first = rules.day_first
+
+    def read_all(self) -> tuple[RivalPrice, ...]:
+        """Keep each listing's last price of each day. Two that contradict each other leave that day with none."""
+        kept: dict[tuple[str, str | None, date], RivalPrice] = {}
+        for row in self._cells.table.rows:
+            price = None if self._cells.is_caption(row) else self._read(row)
+            if not price:
+                continue
+            key = (price.rival, price.variant_id, self._rules.calendar.day_of(price.seen_at))
+            first = kept.setdefault(key, price)
+            if price.seen_at > first.seen_at:
+                kept[key] = price
+            elif price.seen_at == first.seen_at and (price.price, price.currency) != (first.price, first.currency):
+                name = price.title or price.our_sku or price.sku or price.gtin or price.url
+                self._cells.complain(row, "price", Problem.of("price_list.two_prices", title=name))
+                kept[key] = replace(first, price=None, availability=Availability.UNKNOWN)
+        return tuple(sorted(kept.values(), key=lambda price: price.seen_at))
+
+    def _read(self, row: Row) -> RivalPrice | None:
+        """Read one row, or give None if it must be left out."""
+        cells = self._cells
+        rival = self._rival(row)
+        seen_at = self._seen_at(row)
+        price, currency = self._price_and_currency(row)
+        availability = availability_of(cells, row, cells.count(row, "stock"))
+        if means("out_of_stock", cells.raw(row, "price")):
+            availability = Availability.OUT_OF_STOCK
+        if rival is None or seen_at is None or (price is None and availability is not Availability.OUT_OF_STOCK):
+            return None
+        listing = RivalPrice(
+            row=row.number,
+            rival=rival,
+            seen_at=seen_at,
+            our_sku=cells.code(row, "our_sku"),
+            url=cells.address(row, "url") or "",
+            title=title_of(cells, row),
+            brand=cells.text(row, "brand"),
+            mpn=cells.code(row, "mpn"),
+            sku=cells.code(row, "sku"),
+            gtin=cells.gtin(row),
+            seller=cells.text(row, "seller"),
+            price=price,
+            currency=currency,
+            availability=availability,
+            price_source=PriceSource.FILE,
+            from_file=cells.table.file,
+        )
+        codes = [code for code in (listing.sku, listing.url, listing.gtin, listing.our_sku) if code]
+        if not codes and not listing.title:
+            cells.complain(row, "title", Problem.of("row.no_title"))
+            return None
+        key = [*(codes or [name_key(listing.title)]), name_key(listing.seller)]
+        return self._with_sale(replace(listing, variant_id="|".join(key)), row)
+
+    def _rival(self, row: Row) -> str | None:
+        if "rival" not in self._cells.columns:
+            return ""
+        name = (self._cells.text(row, "rival") or "")[:_LONGEST_NAME]
+        if not name_key(name):
+            self._cells.complain(row, "rival", Problem.of("rival_list.no_rival"))
+            return None
+        if name_key(name) not in self._rivals and len(self._rivals) >= MOST_RIVALS:
+            self._cells.complain(row, "rival", Problem.of("rival_list.too_many_rivals", most=MOST_RIVALS))
+            return None
+        return self._rivals.setdefault(name_key(name), name)
+
+    def _seen_at(self, row: Row) -> datetime | None:
+        """Give the row's time. A day with no time counts from the start of its night, as a crawled price does."""
+        rules = self._rules
+        if "date" not in self._cells.columns:
+            return min(rules.undated, rules.now)
+        cell = self._cells.text(row, "date") or ""
+        try:
+            when = read_date(cell, day_first=self._day_first)
+        except BadCell as error:
+            self._cells.complain(row, "date", error.problem)
+            return None
+        if isinstance(when, datetime):
+            seen_at = when.replace(tzinfo=when.tzinfo or rules.calendar.zone)
+        else:
+            seen_at = rules.calendar.start_of(when)
+        if is_in_the_future(seen_at, rules.now):
+            self._cells.complain(row, "date", Problem.of("rival_list.future_date", cell=cell))
+            return None
+        return min(seen_at, rules.now)
+
+    def _price_and_currency(self, row: Row) -> tuple[Decimal | None, str]:
+        cells = self._cells
+        if not cells.raw(row, "price") or means("out_of_stock", cells.raw(row, "price")):
+            return None, self._rules.currency
+        try:
+            currency = cells.currency_of(row, "price") or self._rules.currency
+        except BadCell as error:
+            cells.complain(row, "price", error.problem)
+            return None, self._rules.currency
+        return cells.money(row, "price", currency), currency
+
+    def _with_sale(self, listing: RivalPrice, row: Row) -> RivalPrice | None:
+        """Take a lower sale price for the price. A row whose sale price can't be read is left out."""
+        known_problems = len(self._cells.problems)
+        sale_price = self._cells.money(row, "sale_price", listing.currency)
+        if len(self._cells.problems) > known_problems:
+            return None
+        if sale_price and listing.price and sale_price < listing.price:
+            return replace(listing, price=sale_price, was_price=listing.price)
+        return listing

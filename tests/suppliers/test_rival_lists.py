@@ -1,0 +1,134 @@
+"""Rivals whose prices come from a file."""
+
+from datetime import date, datetime
+
+import pytest
+
+from pricedawn.formats.table.amounts import BadCell
+from pricedawn.formats.table.dates import day_comes_first, read_date
+from pricedawn.jobs.admin.status import site_statuses
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.history.exports import EXPORTS
+from pricedawn.jobs.matching.all_sites import match_all
+from pricedawn.jobs.morning.report import compare_catalog, make_report
+from pricedawn.jobs.offers.past_prices import import_past_prices
+from pricedawn.jobs.offers.rival_lists import check_rival_list
+from pricedawn.jobs.review.decisions import decide, decisions
+from pricedawn.jobs.sites import removed_sites
+from pricedawn.jobs.user_files import UserFile
+from pricedawn.settings.site import SiteSettings
+from tests.support.market import Market
+
+FERIA = 'feria = { price_list = "feria.csv", role = "competitor" }'
+CATALOG = "sku,title,price,ean\nA,Leche Nube 1 L,1000,7801234567894\nB,Hervidor Bruma,20000,\n"
+
+
+@pytest.fixture
+def context(workspace):
+    context = workspace(f'{FERIA}\nlila = "https://lila.example"', shop='vat = 0.19\ncountry = "CL"')
+    context.files.write("catalog.csv", CATALOG.encode())
+    return context
+
+
+def morning(context, rows=None):
+    """Give each product's verdict, rival and price. The clock starts on 4 March 2030."""
+    if rows:
+        context.files.write("feria.csv", rows.encode())
+    catalog = load_catalog(context)
+    match_all(context, catalog.products)
+    return {
+        item.product.sku: (item.verdict, item.best and item.best.site_name, item.best_price)
+        for item in compare_catalog(context, catalog)
+    }
+
+
+def history(context):
+    return sorted((row["site"], row["date"], row["price"]) for row in EXPORTS["prices"].records(context))
+
+
+def test_one_file_gives_several_rivals_and_their_history_and_a_bad_row_costs_no_other(context):
+    rows = (
+        "Fecha;Tienda;Producto;EAN;Nuestro SKU;Precio;Precio competencia\n"
+        "01/03/2030;Mega;Leche entera;7801234567894;;1.000;1.200\n"
+        "04/03/2030;MEGA;Leche entera;7801234567894;;1.000;900\n"
+        "04/03/2030;Lila;Tetera eléctrica;;B;20.000;25.000\n"
+        "04/03/2030;Aurora;Hervidor Bruma;;B;20.000;20.000\n"
+        "ayer;Mega;Tetera;;B;20.000;100\n"
+        "09/03/2030;Mega;Tetera;;B;20.000;100\n"
+    )
+    assert morning(context, rows) == {"A": ("lose", "Mega", 900), "B": ("win", "Lila (feria)", 25000)}
+    assert history(context) == [
+        ("Lila (feria)", "2030-03-04", "25000"),
+        ("Mega", "2030-03-01", "1200"),
+        ("Mega", "2030-03-04", "900"),
+    ]
+    statuses = site_statuses(context)
+    assert [status.name for status in statuses] == ["Mega", "Lila (feria)", "lila"]
+    assert "row 6" in str(statuses[0].detail)
+    assert removed_sites(context) == []
+    make_report(context, load_catalog(context))
+    assert "the file feria.csv" in Market(context).email_part("html")
+
+
+def test_old_prices_stop_counting_and_the_report_says_why(context):
+    assert morning(context, "date,sku,price\n2030-03-04,A,900\n")["A"] == ("lose", "feria", 900)
+    context.clock.advance(days=3)
+    assert morning(context)["A"] == ("unknown", None, None)
+    assert "feria.csv are from 2030-03-04" in " ".join(make_report(context, load_catalog(context)).notices)
+    assert len(history(context)) == 1
+
+
+def test_an_old_file_that_comes_back_adds_only_history(context):
+    morning(context, "date,sku,price\n2030-03-04,A,900\n")
+    assert morning(context, "date,sku,price\n2030-03-03,A,1500\n")["A"] == ("lose", "feria", 900)
+    assert [price for _, _, price in history(context)] == ["1500", "900"]
+
+
+def test_a_file_takes_back_its_own_match_but_never_an_editors_no(context):
+    row = "date,url,our sku,title,price\n2030-03-04,https://x.example/1,{},Artículo 77,5000\n"
+    assert morning(context, row.format("A"))["A"][0] == "win"
+    assert [verdict for verdict, *_ in morning(context, row.format("B")).values()] == ["unknown", "lose"]
+    ((site, decision),) = decisions(context)
+    decide(context, site, decision.offer_id, "B", same=False)
+    context.clock.advance(days=1)
+    assert morning(context)["B"][0] == "unknown"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "date,sku,title,price\n2030-03-04,A,Taladro Rayo,900\n",
+        "date,our sku,ean,price\n2030-03-04,A,4006381333931,900\n",
+    ],
+)
+def test_a_code_that_is_ours_by_chance_or_against_the_barcode_is_no_match(context, rows):
+    assert morning(context, rows)["A"][0] == "unknown"
+
+
+def test_a_file_whose_prices_all_halve_is_held(context):
+    def rows(day, price):
+        return "date,sku,price\n" + "".join(f"2030-03-0{day},{sku},{price}\n" for sku in "ACDEFG")
+
+    assert morning(context, rows(4, 1200))["A"][0] == "win"
+    context.clock.advance(days=1)
+    assert morning(context, rows(5, 600))["A"][0] == "unknown"
+
+
+def test_past_prices_join_a_crawled_offer_and_replace_none(context):
+    Market(context).see("lila", "950")
+    rows = b"date,competitor,my sku,price\n2030-01-02,lila.example,A,990\n2030-03-04,Lila,A,1\n2030-01-02,Lila,B,5\n"
+    rows += b"2030-01-02,Faro,A,5\n"
+    settings = SiteSettings(price_list="old.csv", role="competitor")
+    found = check_rival_list(context.settings, settings, UserFile("old.csv", rows, None), context.clock.now())
+    outcome = import_past_prices(context, found)
+    assert (outcome.added, outcome.already_held, [problem.row for problem in outcome.problems]) == (1, 1, [4, 5])
+    assert import_past_prices(context, found).added == 0
+    assert history(context) == [("lila", "2030-01-02", "990"), ("lila", "2030-03-04", "950")]
+
+
+def test_dates_follow_their_column_and_are_never_guessed():
+    assert day_comes_first(["03/04/2030", "12/31/2030"]) is False
+    assert read_date("03/04/30", day_first=True) == date(2030, 4, 3)
+    assert read_date("3/4/2030 2:05 PM", day_first=False) == datetime.fromisoformat("2030-03-04 14:05")
+    with pytest.raises(BadCell, match="day or the month"):
+        read_date("03/04/2030", day_first=None)
