@@ -54,7 +54,7 @@ def test_a_promotion_decides_no_verdict_but_the_verdict_says_that_it_would_turn(
     assert (record["verdict"], record["best_price"], record["lowest_price"]) == ("win", "11000", "8000")
     assert record["turned_by"] == "lila"
     assert record["reason"].endswith("But with “3x2”, a unit at lila costs $8,000, and we would lose.")
-    assert "Pero con “3x2”" in reason(shop, "es")
+    assert "Pero con «3x2»" in reason(shop, "es")
     shop.report()
     assert "A rival's promotion would turn 1 win or tie." in shop.email_part()
 
@@ -112,7 +112,7 @@ def test_one_unit_delivered_is_compared_and_the_sum_is_shown(delivering):
     assert shop.compare().verdict is Verdict.WIN
     assert reason(shop) == (
         "4% under the best rival price, $12,500 at lila. "
-        "Delivered, ours is $10,000 + $2,000 shipping = $12,000, and at lila it is $9,500 + $3,000 shipping = $12,500."
+        "Delivered: ours $10,000 + $2,000 shipping = $12,000; lila $9,500 + $3,000 shipping = $12,500."
     )
 
 
@@ -231,3 +231,12 @@ def test_advice_is_a_shelf_price_that_draws_level_delivered(delivering, site, pr
     shop = delivering()
     shop.see(site, price)
     assert shop.compare().suggested_price == suggested
+
+
+def test_a_loss_to_a_rival_of_unknown_shipping_is_measured_from_shelf_to_shelf(delivering):
+    shop = delivering()
+    shop.see("faro", "8000")
+    shop.see("lila", "9000")
+    assert reason(shop).startswith("25% over the best rival price, $8,000 at faro. That is before shipping")
+    shop.see("lila", "6000")
+    assert shop.compare().best.site_name == "lila"

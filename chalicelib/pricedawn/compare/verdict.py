@@ -22,7 +22,7 @@ def judge(
     `our_shipping` is given when the quotes are of one unit delivered.
     """
     hangs = partial(_hangs_on_shipping, our_price=product.price, our_shipping=our_shipping)
-    quotes = tuple(sorted(found, key=lambda quote: (_RANK[quote.standing], hangs(quote), *_cheapest_first(quote))))
+    quotes = tuple(sorted(found, key=partial(_best_first, our_price=product.price, our_shipping=our_shipping)))
     best = None
     if quotes and quotes[0].standing is Standing.COUNTS:
         best = quotes[0]
@@ -77,5 +77,15 @@ def _with_no_price_that_counts(comparison: Comparison) -> Comparison:
     return replace(comparison, why_unknown=first.standing, explaining_quote=first)
 
 
-def _cheapest_first(quote: Quote) -> tuple[Decimal, str]:
-    return quote.price or Decimal(0), quote.site_name
+def _best_first(
+    quote: Quote, *, our_price: Decimal | None, our_shipping: Shipping | None
+) -> tuple[int, bool, Decimal, str]:
+    """Order those that count first, and the cheapest first.
+
+    One of unknown shipping that beats us on the shelf is placed by that gap, since its bare price would flatter it.
+    """
+    price = quote.price or Decimal(0)
+    if quote.shipping_unknown and our_price and Verdict.of(our_price, price) is Verdict.LOSE:
+        price *= delivered(our_price, our_shipping) / our_price
+    hangs = _hangs_on_shipping(quote, our_price=our_price, our_shipping=our_shipping)
+    return _RANK[quote.standing], hangs, price, quote.site_name

@@ -222,8 +222,14 @@ class Comparison:
         return len({quote.site_name for quote in self.quotes if quote.standing is Standing.COUNTS})
 
     @property
+    def loses_on_the_shelf_alone(self) -> bool:
+        """Whether the loss is of shelf price against shelf price, because the rival's shipping is unknown."""
+        return self.verdict is Verdict.LOSE and self.best is not None and self.best.shipping_unknown
+
+    @property
     def gap(self) -> Decimal | None:
         """How far our price is above the best, as a share of it."""
-        if self.our_figure and self.best_price:
-            return self.our_figure / self.best_price - 1
+        ours = self.product.price if self.loses_on_the_shelf_alone else self.our_figure
+        if ours and self.best_price:
+            return ours / self.best_price - 1
         return None

@@ -31,14 +31,16 @@ def terms_sentence(comparison: Comparison, words: Wording) -> str:
     if best.deal.condition:
         promotion = promotion_name(best.deal.condition, words)
         parts.append(words("deal.counted", promotion=promotion, shelf=words.money(best.shelf_price)))
+    if comparison.turned_by:
+        parts.append(_turned_sentence(comparison, words))
     if comparison.our_shipping:
         parts.append(_delivered_sentence(comparison, best, words))
-    if comparison.turned_by:
-        parts.append(turned_sentence(comparison, words))
     return " ".join(parts)
 
 
 def _delivered_sentence(comparison: Comparison, best: Quote, words: Wording) -> str:
+    if comparison.loses_on_the_shelf_alone:
+        return words("deal.shelf_only", site=best.site_name)
     ours_is_free = comparison.our_figure == comparison.product.price
     if ours_is_free and best.deal and best.deal.shipping == 0:
         return words("deal.both_free")
@@ -46,7 +48,7 @@ def _delivered_sentence(comparison: Comparison, best: Quote, words: Wording) -> 
     return words("deal.delivered", ours=ours, site=best.site_name, theirs=sum_phrase(best, words))
 
 
-def turned_sentence(comparison: Comparison, words: Wording) -> str:
+def _turned_sentence(comparison: Comparison, words: Wording) -> str:
     """Name the promotion that would turn a win or a tie, if there is one."""
     quote = comparison.turned_by
     deal = quote and quote.best_deal

@@ -62,7 +62,7 @@ def product_rows(morning: Morning) -> list[tuple[object, ...]]:
             topics.get(product.sku, ()),
             comparison.why_unknown,
             sorted(rivals),
-            _json_number(comparison.our_figure) if comparison.our_shipping else None,
+            _our_price_delivered(comparison),
         )
         rows.append(row)
     return rows
@@ -74,6 +74,13 @@ def evidence_blocks(morning: Morning, words: Wording, links: Links) -> Iterator[
     for start in range(0, len(morning.comparisons), _PRODUCTS_PER_BLOCK):
         block = morning.comparisons[start : start + _PRODUCTS_PER_BLOCK]
         yield [evidence.of_product(comparison) for comparison in block]
+
+
+def _our_price_delivered(comparison: Comparison) -> float | None:
+    """Give our price with shipping, where that is what the gap is measured from."""
+    if not comparison.our_shipping or comparison.loses_on_the_shelf_alone:
+        return None
+    return _json_number(comparison.our_figure)
 
 
 def _topics_by_sku(morning: Morning) -> dict[str, list[str]]:
@@ -119,6 +126,7 @@ class _EvidenceWriter:
             "advice": sentences.advice_sentence(comparison, self._words),
             "rule": sentences.rule_phrase(comparison, self._words),
             "url": web_link(comparison.product.url),
+            "delivered": comparison.our_shipping is not None,
             "perUnit": deals.unit_price_phrase(deals.our_unit_price(comparison.product), self._words),
             "ours": [(self._days_from_today(day), float(comparison.delivered(price))) for day, price in own_prices],
             "quotes": [self._of_quote(quote, comparison) for quote in comparison.quotes[:_MOST_QUOTES]],

@@ -94,7 +94,7 @@ async function openProduct(row) {
       evidence.advice && html("p", { class: "advice" }, evidence.advice),
       evidence.rule && html("p", { class: "soft" }, evidence.rule),
       evidence.check && html("p", { class: "soft warn reservation" }, evidence.check),
-      html("h3", {}, say("page.history")),
+      html("h3", {}, say(evidence.delivered ? "page.history_delivered" : "page.history")),
       history,
       evidence.quotes.length + evidence.rejected.length > 0 && html("h3", {}, say("column.rivals")),
       html("ul", { class: "list" }, evidence.quotes.map(quoteItem), evidence.rejected.map(rejectedItem)),
