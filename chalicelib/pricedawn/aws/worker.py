@@ -7,8 +7,8 @@ from typing import Any
 
 from pricedawn.aws.consumer import ClaimedJob, consume
 from pricedawn.aws.notices import notices
+from pricedawn.jobs import pipeline
 from pricedawn.jobs.catalog.loading import load_catalog
-from pricedawn.jobs.pipeline import STEPS, step_named
 from pricedawn.jobs.pricing.apply_tasks import do_open_tasks
 from pricedawn.jobs.pricing.applying import APPLY_JOB
 from pricedawn.jobs.steps import Job
@@ -28,7 +28,7 @@ def run_step(claimed: ClaimedJob) -> JobOutcome:
     name = claimed.ticket.job
     if name.step == APPLY_JOB:
         return JobOutcome(finished=do_open_tasks(context, owner=uuid.uuid4().hex, deadline=claimed.deadline))
-    if name.step not in {step.name for step in STEPS}:  # an earlier release sent it
+    if name.step not in {step.name for step in pipeline.STEPS}:  # an earlier release sent it
         return JobOutcome()
     job = Job(
         context=context,
@@ -36,7 +36,7 @@ def run_step(claimed: ClaimedJob) -> JobOutcome:
         deadline=claimed.deadline,
         notices=lambda: notices(claimed.deployment),
     )
-    outcome = step_named(name.step).run(job)
+    outcome = pipeline.step_named(name.step).run(job)
     if outcome.problem:
         log.warning("%s: %s", name, outcome.problem)
     return outcome
