@@ -18,6 +18,7 @@ from typing import Any
 from pricedawn.extract.page import read_page
 from pricedawn.model.offer import Listing
 from pricedawn.model.reading import PageHints
+from pricedawn.text.currencies import currency_of
 from pricedawn.text.promotions.grammar import read_promotion
 from pricedawn.text.promotions.terms import Form
 
@@ -27,11 +28,12 @@ BUNDLE_SAVING = Decimal("1.25")  # a bundle is tried on a product that costs thi
 
 
 def shown_beside_price(text: str, price: Decimal) -> Listing:
-    """Read a page that shows the text under its product's price."""
+    """Read a page that shows the text under its product's price, in the text's own currency."""
+    currency = currency_of(text, "USD")
     markup = json.dumps({"@type": "Product", "name": "Item", "sku": "I1", "offers": {"price": str(price)}})
-    body = f'<h1>Item</h1><p class="price">${price}</p><p>{html.escape(text)}</p><button>Add to cart</button>'
+    body = f'<h1>Item</h1><p class="price">{currency} {price}</p><p>{html.escape(text)}</p><button>Add to cart</button>'
     page = f'<html><head><script type="application/ld+json">{markup}</script></head><body>{body}</body></html>'
-    return read_page(page.encode(), URL, PageHints(currency="USD")).listings[0]
+    return read_page(page.encode(), URL, PageHints(currency=currency)).listings[0]
 
 
 def labelled_prices(case: dict[str, Any]) -> tuple[Decimal, Decimal | None]:

@@ -59,6 +59,8 @@ WORDINGS = {
         Precio transferencia $850; $850 en efectivo; 15% OFF pagando con transferencia; $850 no Pix;
         15% de desconto no boleto; $850 à vista (15% de desconto); Cash price $850; $850 con tarjeta de débito;
         15% de descuento pagando con Transferencia o depósito; Precio con descuento por transferencia $850""",
+    "quantity 4 750": "Lleva 4 unidades iguales y paga 3; Buy 3 selected items, get 1 free; Leve 4 iguais pague 3",
+    "coupon 1 700": "Subscribe and save 30% w/ code SUN; 30% off para socios, código SOL",
     "card 2 500": "2x1 con tarjeta Faro",
     "note": """
         2x1 acumula; 3x2 los martes; 20% off con tarjeta Faro, tope $5.000; 10% off your first order with code HI;

@@ -18,7 +18,7 @@ _NEEDS = (PriceKind.COUPON, PriceKind.CARD, PriceKind.MEMBER, PriceKind.PAYMENT)
 
 _DIGIT = re.compile(r"\d")
 
-_UNITS = "(?: <unit>)?"
+_UNITS = "(?: <alike>)?(?: <unit>)?(?: <alike>)?"
 _DISCOUNT = "(?:<percent>(?: <off>)?|(?P<half><half>)|(?P<free><free>))"
 _TAKE_AND_PAY = (
     rf"(?:<take>|<buy>) (?P<take><count>){_UNITS}(?: <and>| \|)?(?: <just>)? <pay>(?: <just>)? (?P<pay><count>)",
@@ -39,7 +39,9 @@ _NTH_UNIT = (
     r"(?P<nth>#\d) <unit>(?: <at>)(?: <just>)? (?P<amount><amount>)(?! <off>(?!\S))",
 )
 _TOTAL = rf"(?P<take><count>){_UNITS} (?:x|<for>|/)(?: <just>)? (?P<amount><amount>)"
-_AFTER_A_QUANTITY = r"[-|]|\d\S* %|<amount>|<unit>|<at>|<and>|<the>|<get>|<pay>|<save>|<price>|<each>"  # no other goods
+_AFTER_A_QUANTITY = (
+    r"[-|]|\d\S* %|<amount>|<unit>|<at>|<and>|<the>|<get>|<pay>|<save>|<price>|<each>|<alike>"  # no other goods
+)
 _QUANTITY = (
     rf"(?P<least><count>){_UNITS} (?:<or_more>|\+(?! \d)){_UNITS}",
     rf"(?:<buy>|<take>)(?: <at_least>)? (?P<least><count>)(?=$| (?:{_AFTER_A_QUANTITY})(?!\S))",
@@ -284,6 +286,8 @@ def _needs(text: str, *, beside_discount: bool) -> PriceKind | None:
     if pattern("<debit_card>").search(text) and not pattern("<credit_card>").search(text):
         return PriceKind.PAYMENT
     loose = "<{}_discount>" if beside_discount else r"<with>(?: \S+){{0,2}} <{}_discount>"
+    if pattern(loose.format(PriceKind.COUPON)).search(text) and not pattern("<denial>").search(text):
+        return PriceKind.COUPON
     for template in ("<{}>", loose):
         for kind in _NEEDS:
             found = pattern(template.format(kind)).search(text)
