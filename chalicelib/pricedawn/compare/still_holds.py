@@ -3,9 +3,13 @@
 Every reader of matches and decisions asks here, so a corrected barcode takes effect before matching has run again.
 """
 
+from datetime import date
 from decimal import Decimal
 
 from pricedawn.compare.cases import unit_barcode
+from pricedawn.model.address import digest
+from pricedawn.model.answer import Answer, AnswerKind
+from pricedawn.model.comparison import Quote
 from pricedawn.model.equivalent import Equivalent
 from pricedawn.model.gtin import Gtin, is_global
 from pricedawn.model.match import Match, MatchKind, MatchMethod
@@ -70,3 +74,25 @@ def size_ratio_in_force(equivalent: Equivalent, *, our_title: str, offer: Offer)
 def doubt_is_cleared(cleared: ClearedDoubt | None, price: Decimal | None, currency: str | None) -> bool:
     """Tell whether a person vouched for this very price."""
     return cleared is not None and cleared.price == price and cleared.currency == currency
+
+
+def rival_facts(quote: Quote, our_currency: str) -> str:
+    """Give a digest of which offer asks what. A foreign price is taken as asked: a new exchange rate is no move."""
+    price = quote.price if quote.currency == our_currency else quote.offer.price
+    return digest(quote.offer.site, quote.offer.external_id, price and price.normalize(), quote.currency)
+
+
+def facts_behind(kind: AnswerKind, *, our_price: Decimal | None, rival: str) -> str | None:
+    """Give what must stay as it is for an answer to a suggested price to hold. `rival` is from `rival_facts`."""
+    if kind is AnswerKind.APPROVED:
+        return digest(rival, our_price and our_price.normalize())
+    if kind is AnswerKind.DISMISSED:
+        return rival
+    return None
+
+
+def answer_holds(answer: Answer, *, our_price: Decimal | None, rival: str, today: date) -> bool:
+    """Tell whether an answer still keeps a suggested price off the to-do list."""
+    if answer.until and answer.until <= today:
+        return False
+    return answer.facts == facts_behind(answer.kind, our_price=our_price, rival=rival)

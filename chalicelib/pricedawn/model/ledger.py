@@ -33,7 +33,7 @@ class Batch:
     """Prices that one person approved at once. They are applied together, and undone together."""
 
     id: str  # a later batch has a greater id
-    approved_by: str | None = None  # an editor's address; None for a printed link or the command line
+    approved_by: str | None = None  # an editor's address, or a name on the command line; None for a printed link
     approved_at: datetime
     currency: str
     size: int  # how many prices

@@ -31,6 +31,7 @@ MATCHING_MEMORY = f"{STATE}/market/matcher.npz"
 AGREEING_TITLES = f"{STATE}/market/agreeing-titles.msgpack"
 FOLDERS_OF_MATCHING_BY_SITE = (f"{STATE}/matching", f"{STATE}/suppliers")  # release 0.1's, which matching deletes
 MORNINGS = f"{HISTORY}/mornings.json.gz"
+TODO_LIST = f"{STATE}/todo.msgpack"
 
 REPORT_PAGE = "report.html"
 REPORT_EMAIL = "email.eml"
