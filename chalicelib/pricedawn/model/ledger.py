@@ -56,6 +56,17 @@ class Batch:
         return replace(self, apply=record) if task is Task.APPLY else replace(self, undo=record)
 
 
+class BatchState(StrEnum):
+    APPROVED = "approved"
+    WITHDRAWN = "withdrawn"  # before we ever sent it to the shop
+    APPLYING = "applying"
+    APPLIED = "applied"
+    APPLY_UNFINISHED = "apply_unfinished"  # it has stopped, and not every price was written
+    UNDOING = "undoing"
+    UNDONE = "undone"
+    UNDO_UNFINISHED = "undo_unfinished"
+
+
 class Result(StrEnum):
     """What became of one price when it was applied, or undone."""
 

@@ -171,3 +171,4 @@ class Morning:
     vat_gap: str = ""  # the warning, in that language, that our prices are about one VAT from the rivals'
     opportunities: Opportunities | None = None
     margin: MarginEffect | None = None
+    answered: frozenset[str] = frozenset()  # SKUs that are off the to-do list: approved, snoozed or dismissed

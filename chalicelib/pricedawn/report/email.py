@@ -43,6 +43,7 @@ def morning_letter(
     price_files: Sequence[Attachment],
     workbook_place: str,
     review_url: str | None = None,
+    todo_url: str | None = None,
 ) -> Letter:
     """Write the email, with the files that fit. It names `workbook_place` if it can't attach or link the workbook."""
     attached: list[Attachment] = []
@@ -60,6 +61,7 @@ def morning_letter(
         workbook_url=web_link(links.workbook(morning.day)),
         workbook_place=workbook_place,
         review_url=web_link(review_url),
+        todo_url=web_link(todo_url),
         workbook_attached=workbook in attached,
         prices_attached=any(file in attached for file in price_files),
     )

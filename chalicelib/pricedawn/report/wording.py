@@ -81,10 +81,14 @@ class Wording:
         if amount is None:
             return "–"
         currency = currency or self.currency
-        digits = f"{Money(amount, currency).rounded():,f}".translate(self._separators)
+        digits = self.digits(amount, currency)
         if currency != self.currency:
             return f"{currency}\N{NO-BREAK SPACE}{digits}"
         return f"{self.before_money}{digits}{self.after_money}"
+
+    def digits(self, amount: Decimal, currency: str | None = None) -> str:
+        """Write an amount with its currency's decimals, and without its sign."""
+        return f"{Money(amount, currency or self.currency).rounded():,f}".translate(self._separators)
 
     def long_day(self, day: date) -> str:
         text = format_date(day, "full", locale=self.locale)

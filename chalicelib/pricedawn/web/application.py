@@ -24,6 +24,7 @@ from pricedawn.web.routes import Route, find_route
 log = logging.getLogger(__name__)
 
 _SMALL_FORM_BYTES = 20_000
+_LONG_FORM_BYTES = 300_000
 _MOST_FORM_FIELDS = 20
 
 
@@ -50,7 +51,7 @@ def _respond(call: PageCall) -> Response:
         route, variables = found
         if route.roles:
             call = _with_grant(call)
-            refusal = _refusal_of_link(call, route.roles)
+            refusal = _refusal_of_link(call, route.roles_for(request.method))
             if refusal:
                 return refusal
         return _call_page(call, route, variables)
@@ -106,7 +107,11 @@ def _call_page(call: PageCall, route: Route, variables: dict[str, object]) -> Re
 
 def _limit_body(call: PageCall, route: Route) -> None:
     """Refuse a body that is too large for the route, whether or not its page would read it."""
-    limit = call.hosting.body_limit if route.takes_files else _SMALL_FORM_BYTES
+    limit = _SMALL_FORM_BYTES
+    if route.takes_files:
+        limit = call.hosting.body_limit
+    elif route.has_long_form:
+        limit = _LONG_FORM_BYTES
     call.request.max_content_length = limit
     call.request.max_form_parts = _MOST_FORM_FIELDS
     if (call.request.content_length or 0) > limit:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from email.utils import parseaddr
 from functools import cached_property
 from typing import Generic, TypeVar
 from urllib.parse import urlencode
@@ -70,6 +71,14 @@ class PageCall:
     def here(self) -> str:
         """This page's name, as `href` takes it."""
         return self.request.path.removeprefix("/")
+
+    @property
+    def editor(self) -> str | None:
+        """The address to which this link was mailed. A printed link has none."""
+        if not self.grant or not self.grant.editor:
+            return None
+        _, mailbox = parseaddr(self.grant.editor)
+        return mailbox
 
     def query(self, name: str) -> str:
         """Give a value of the query string, or "" if it is missing."""

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from pricedawn.report.rendering import policy_hash
-from pricedawn.web.rendering import review_script, style_sheet
+from pricedawn.web.rendering import review_script, style_sheet, todo_script
 
 _HTML = "text/html; charset=utf-8"
 _ALLOW_NOTHING = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
@@ -31,6 +31,12 @@ def review_headers() -> dict[str, str]:
     """Give the headers of the review page. Its own script runs, and may talk to us alone."""
     script = policy_hash(review_script())
     return _html_headers(f"{_allowed_on_pages()}; script-src 'sha256-{script}'; connect-src 'self'")
+
+
+@cache
+def todo_headers() -> dict[str, str]:
+    """Give the headers of the to-do page. Its own script runs, and may talk to nobody."""
+    return _html_headers(f"{_allowed_on_pages()}; script-src 'sha256-{policy_hash(todo_script())}'")
 
 
 def _allowed_on_pages() -> str:

@@ -34,6 +34,10 @@ def review_script() -> str:
     return template_source(__package__, "review.js")
 
 
+def todo_script() -> str:
+    return template_source(__package__, "todo.js")
+
+
 @cache
 def _with_page_texts(words: Wording) -> Wording:
     both = copy.copy(words)
@@ -46,5 +50,5 @@ def _environment() -> Environment:
     language_names = {language: texts_in(__package__, language)["language.name"] for language in LANGUAGES}
     environment = template_environment(__package__)
     environment.globals.update(style=Markup(style_sheet()), title_pieces=title_pieces, language_names=language_names)
-    environment.globals.update(review_script=Markup(review_script()))
+    environment.globals.update(review_script=Markup(review_script()), todo_script=Markup(todo_script()))
     return environment

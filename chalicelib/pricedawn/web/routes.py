@@ -29,6 +29,13 @@ class Route:
     get: str
     post: str | None = None
     takes_files: bool = False
+    has_long_form: bool = False  # with fields for each row of a list
+    only_editors_post: bool = False  # on a page that readers may look at
+
+    def roles_for(self, method: str) -> tuple[Role, ...]:
+        if method == "POST" and self.only_editors_post:
+            return EDITORS
+        return self.roles or ()
 
     @property
     def methods(self) -> tuple[str, ...]:
@@ -46,6 +53,9 @@ ROUTES = (
     Route("/workbook", (Role.WORKBOOK,), get="pages.reports:download_workbook"),
     Route("/pair", (Role.PAIR,), get="pages.pair:show", post="pages.pair:act"),
     Route("/access", READERS, get="pages.access:show", post="pages.access:act"),
+    Route("/todo", READERS, get="pages.todo:show", post="pages.todo:act", has_long_form=True, only_editors_post=True),
+    Route("/ledger", EDITORS, get="pages.ledger:show", post="pages.ledger:act"),
+    Route("/price-files", EDITORS, get="pages.price_files:show"),
     Route("/review", EDITORS, get="pages.review:show", post="pages.review:act"),
     Route("/decisions", EDITORS, get="pages.review:show_decisions", post="pages.review:act"),
     Route("/doubts", EDITORS, get="pages.doubts:show", post="pages.doubts:act"),

@@ -61,11 +61,11 @@ def report_links(context: Context) -> Links | None:
         return None
 
 
-def entry_link(context: Context, base: str, role: Role, editor: str | None = None) -> str:
-    """Make a link to a reader's or an editor's first page. `editor` is the address that it will be mailed to."""
+def entry_link(context: Context, base: str, role: Role, editor: str | None = None, *, page: str | None = None) -> str:
+    """Make a link to a reader's or an editor's first page, or to `page`. `editor` is the address that it will be mailed to."""
     token = sign(link_secret(context), LinkGrant(role, expiry(context, role), editor=editor))
     first_page = "review" if role is Role.EDITOR else "reports"
-    return f"{base}/{first_page}?t={token}"
+    return f"{base}/{page or first_page}?t={token}"
 
 
 def expiry(context: Context, role: Role) -> datetime:

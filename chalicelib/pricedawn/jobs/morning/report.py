@@ -27,6 +27,7 @@ from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.morning.snapshots import load_snapshots, save_snapshot, terms_of_comparison
 from pricedawn.jobs.morning.vat_gap import vat_gap_notice
 from pricedawn.jobs.morning.waiting_review import waiting_review
+from pricedawn.jobs.pricing.todo_list import keep_todo
 from pricedawn.jobs.sites import load_sites
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
@@ -93,7 +94,7 @@ def make_report(
     with _noting_supplier_failure(supplier_failures, words):
         opportunities = find_opportunities(context, comparisons)
 
-    prices = price_files(comparisons, context.settings.shop.currency)
+    prices = price_files(_without_advice_for(morning.answered, comparisons), context.settings.shop.currency)
     vat_gap = vat_gap_notice(context.settings, comparisons, words)
     if vat_gap:
         prices = PriceFiles(contents={}, changed=0, left_out=0)
@@ -180,7 +181,9 @@ def _summarise(
     weight = weight_of(catalog.products)
     stakes = stakes_of(comparisons, weight)
     ranked = most_pressing_first(comparisons, stakes)
-    todo = [comparison for comparison in ranked if needs_attention(comparison)]
+    answered = keep_todo(context, ranked)
+    unanswered = _without_advice_for(answered, ranked)
+    todo = [item for item in unanswered if needs_attention(item) and item.product.sku not in answered]
     overall, indices = price_indices(ranked, snapshot.own_prices, day)
     currencies = {quote.currency for comparison in comparisons for quote in comparison.quotes}
     morning = Morning(
@@ -194,7 +197,8 @@ def _summarise(
         unknowns=count_unknowns(ranked),
         todo=todo,
         actions=price_actions(todo),
-        margin=margin_effect(ranked, context.settings.shop.vat),
+        margin=margin_effect(unanswered, context.settings.shop.vat),
+        answered=answered,
         weight=weight,
         stakes=stakes,
         since=previous.day if previous else None,
@@ -212,6 +216,10 @@ def _summarise(
         rates=[rate for currency, rate in sorted(rivals.rates.items()) if currency in currencies],
     )
     return morning, snapshot
+
+
+def _without_advice_for(skus: frozenset[str], comparisons: list[Comparison]) -> list[Comparison]:
+    return [replace(item, advice=None) if item.product.sku in skus else item for item in comparisons]
 
 
 def _save_trails(context: Context, rivals: Rivals) -> None:

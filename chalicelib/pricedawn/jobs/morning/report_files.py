@@ -6,7 +6,7 @@ from email.message import EmailMessage
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import address, shop_wording
-from pricedawn.jobs.morning.review_link import review_link
+from pricedawn.jobs.morning.review_link import review_link, todo_link
 from pricedawn.model.morning import Morning
 from pricedawn.report.email import morning_letter
 from pricedawn.report.links import Links, NoLinks, web_link
@@ -27,6 +27,7 @@ def write_report(
     offered_prices = prices.contents if prices.changed else {}
     workbook_url = web_link(links.workbook(day)) if links else REPORT_WORKBOOK
     review_url = review_link(context) if links and morning.review.pairs else None
+    todo_url = todo_link(context) if links else None
     links = links or NoLinks()
 
     workbook = render_workbook(summary_lines(morning, words), morning_sheets(morning, words), words)
@@ -37,6 +38,7 @@ def write_report(
         workbook=Attachment(dated_name(REPORT_WORKBOOK, day), XLSX, workbook),
         price_files=[Attachment(dated_name(NAMES[key], day), "text/csv", csv) for key, csv in offered_prices.items()],
         review_url=review_url,
+        todo_url=todo_url,
         workbook_place=context.files.locate(report_file(day, REPORT_WORKBOOK)),
     )
     message = address(context, letter, context.settings.report.to)

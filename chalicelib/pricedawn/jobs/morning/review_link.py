@@ -1,4 +1,4 @@
-"""The email's way into the review."""
+"""The email's ways into the review and the to-do list."""
 
 from pricedawn.jobs.access.link_secret import link_secret
 from pricedawn.jobs.access.links import expiry, public_address
@@ -12,5 +12,16 @@ def review_link(context: Context) -> str | None:
     base = public_address(context)
     if not base or not context.settings.web.editors:
         return None
-    token = sign(link_secret(context), LinkGrant(Role.READER, expiry(context, Role.READER)))
-    return f"{base}/access?t={token}"
+    return f"{base}/access?t={_reader_token(context)}"
+
+
+def todo_link(context: Context) -> str | None:
+    """Link to the to-do list, for reading. From there an editor asks for a link that can approve."""
+    base = public_address(context)
+    if not base:
+        return None
+    return f"{base}/todo?t={_reader_token(context)}"
+
+
+def _reader_token(context: Context) -> str:
+    return sign(link_secret(context), LinkGrant(Role.READER, expiry(context, Role.READER)))

@@ -1,11 +1,14 @@
 """Read the ledger of approved prices, and withdraw a batch."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from pricedawn.jobs.context import Context
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
-from pricedawn.model.ledger import ApprovedPrice, Batch, TaskRecord
+from pricedawn.model.answer import Answer
+from pricedawn.model.ledger import ApprovedPrice, Batch, BatchState, Outcome, Result, Task, TaskRecord
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.ledger import APPROVED_PRICES, BATCHES
 
@@ -25,6 +28,37 @@ def find_batch(context: Context, batch_id: str) -> Batch:
 def prices_of(context: Context, batch: Batch) -> list[ApprovedPrice]:
     """List a batch's rows, by SKU."""
     return list(context.store.query(APPROVED_PRICES, batch.id))
+
+
+def prices_approved_in(context: Context, answers: Mapping[str, Answer], skus: Iterable[str]) -> list[ApprovedPrice]:
+    """Give the ledger's rows for those of the SKUs whose answer is an approval."""
+    by_batch = defaultdict(list)
+    for sku in skus:
+        answer = answers.get(sku)
+        if answer and answer.batch:
+            by_batch[answer.batch].append(sku)
+    prices: list[ApprovedPrice] = []
+    for batch_id, members in by_batch.items():
+        prices += context.store.get_many(APPROVED_PRICES, batch_id, members).values()
+    return prices
+
+
+def batch_state(batch: Batch, prices: Sequence[ApprovedPrice]) -> BatchState:
+    """Say where a batch stands. It is applied, or undone, only if that holds for each of its prices."""
+    if not batch.apply:
+        return BatchState.WITHDRAWN if batch.undo else BatchState.APPROVED
+    if batch.open_task:
+        return BatchState.UNDOING if batch.open_task is Task.UNDO else BatchState.APPLYING
+    if not batch.undo:
+        is_whole = all(_is_written(price.applied) for price in prices)
+        return BatchState.APPLIED if is_whole else BatchState.APPLY_UNFINISHED
+    touched = [price for price in prices if _is_written(price.applied) or price.undone]
+    is_whole = not batch.undo.problem and all(_is_written(price.undone) for price in touched)
+    return BatchState.UNDONE if is_whole else BatchState.UNDO_UNFINISHED
+
+
+def _is_written(outcome: Outcome | None) -> bool:
+    return outcome is not None and outcome.result is Result.WRITTEN
 
 
 def withdraw_batch(context: Context, batch_id: str, *, by: str | None) -> Batch:

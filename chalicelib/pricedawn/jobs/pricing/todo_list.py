@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
+from pricedawn.compare.morning_summary import is_worth_doing
 from pricedawn.compare.still_holds import answer_holds, rival_facts
 from pricedawn.jobs.answers import StoredAnswers
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.jobs.morning.mailing import shop_wording
 from pricedawn.model.answer import Answer
-from pricedawn.model.comparison import Comparison, Limit
+from pricedawn.model.comparison import Comparison
 from pricedawn.model.todo import Suggestion, TodoList
 from pricedawn.report.clipping import clip
 from pricedawn.report.sentences import check_sentence, limits_sentence
@@ -43,7 +44,7 @@ def load_todo(context: Context) -> Todo | None:
     return Todo(kept, _answers_in_force(context, kept.suggestions, price_answers(context).read()))
 
 
-def keep_todo(context: Context, ranked: Sequence[Comparison]) -> set[str]:
+def keep_todo(context: Context, ranked: Sequence[Comparison]) -> frozenset[str]:
     """Store the morning's suggestions, and give the SKUs of those that someone has answered."""
     words = shop_wording(context.settings)
     suggestions = [_suggestion(comparison, words) for comparison in ranked if comparison.suggested_price]
@@ -52,7 +53,7 @@ def keep_todo(context: Context, ranked: Sequence[Comparison]) -> set[str]:
     _kept_file(context).write(kept)
     answers = price_answers(context).read()
     _forget_ended_answers(context, ranked, answers)
-    return set(_answers_in_force(context, suggestions, answers))
+    return frozenset(_answers_in_force(context, suggestions, answers))
 
 
 def _answers_in_force(
@@ -127,8 +128,8 @@ def _suggestion(comparison: Comparison, words: Wording) -> Suggestion:
         our_price=product.price,
         price=advice.price,
         floor=advice.floor,
-        cannot_win=Limit.CANNOT_WIN in advice.limits,
-        rule=None,
+        cannot_win=not is_worth_doing(comparison),
+        rule=advice.rule,
         note=f"{limits_sentence(comparison, words)} {check_sentence(comparison, words)}".strip(),
         rival=quote.site_name,
         rival_price=quote.price,

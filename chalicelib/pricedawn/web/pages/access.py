@@ -1,5 +1,6 @@
 """How an editor gets a link that can edit: by email, and only to an address in the settings."""
 
+import logging
 from email.utils import parseaddr
 
 from werkzeug import Response
@@ -12,6 +13,8 @@ from pricedawn.model.address import digest
 from pricedawn.report.message import Letter, build_message
 from pricedawn.web.call import PageCall
 from pricedawn.web.rendering import render
+
+log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_EMAILS = 15 * 60
 
@@ -28,8 +31,8 @@ def act(call: PageCall) -> Response:
     for editor in call.context.settings.web.editors:
         _, mailbox = parseaddr(editor)
         if mailbox.casefold() == typed:
-            _mail_link(call, editor)
-    return call.redirect("access", done="mailed")
+            _mail_link_quietly(call, editor)
+    return call.redirect("access", next=call.query("next"), done="mailed")
 
 
 def expired(call: PageCall, grant: LinkGrant) -> Response:
@@ -47,6 +50,14 @@ def _can_mail(context: Context) -> bool:
     return bool(settings.web.editors and settings.report.to and context.send_mail and public_address(context))
 
 
+def _mail_link_quietly(call: PageCall, editor: str) -> None:
+    """Only log a failure. An error page would tell whoever typed the address that it is an editor's."""
+    try:
+        _mail_link(call, editor)
+    except Exception as error:
+        log.warning("An editor's link could not be mailed. %s", error)
+
+
 def _mail_link(call: PageCall, editor: str) -> None:
     """Send the editor a new link, unless one went out in this quarter of an hour."""
     context = call.context
@@ -60,7 +71,8 @@ def _mail_link(call: PageCall, editor: str) -> None:
 def _letter(call: PageCall, editor: str) -> Letter:
     context = call.context
     words = call.words
-    link = entry_link(context, public_address(context) or "", Role.EDITOR, editor=editor)
+    page = "todo" if call.query("next") == "todo" else None
+    link = entry_link(context, public_address(context) or "", Role.EDITOR, editor=editor, page=page)
     subject = words("letter.subject", shop=context.settings.shop.name)
     caution = words("frame.editor_until", moment=words.moment(expiry(context, Role.EDITOR)))
     return Letter(
