@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
-from pricedawn.compare.still_holds import doubt_is_cleared
+from pricedawn.compare.still_holds import is_vouched_for
 from pricedawn.model.offer import Availability, Offer, Withdrawal
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.supply import LandedCost, Obstacle, Packing, Supply, Terms
@@ -73,7 +73,7 @@ def make_supply(
     """
     currency = supplier.currency_of(offer)
     cost = landed_cost(offer.price, currency, units=units, terms=supplier.terms, market=market)
-    vouched = doubt_is_cleared(supplier.cleared.get(offer.external_id), offer.price, offer.currency)
+    vouched = is_vouched_for(supplier.cleared.get(offer.external_id), offer)
     obstacle = _obstacle_of_offer(supplier, offer, market, vouched=vouched)
     if not obstacle and not cost:
         obstacle = Obstacle.NO_PRICE if units else Obstacle.UNCLEAR_CASE

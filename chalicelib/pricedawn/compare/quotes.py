@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pricedawn.compare.deals import PriceTerms, shipping_in_our_money
 from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
-from pricedawn.compare.still_holds import doubt_is_cleared
+from pricedawn.compare.still_holds import is_marked_wrong, is_vouched_for, run_was_checked
 from pricedawn.model.comparison import SILENT, Quote, Spell, Standing
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Availability, Doubt, Offer, Withdrawal
@@ -49,8 +49,11 @@ def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, ru
     deal = terms.deciding(deals)
     price = deals[0].price if deals else None
     found = [*offer.doubts, *_doubts_about(price, currency, product=product, rival=rival)]
+    check = rival.cleared.get(offer.external_id)
+    if is_marked_wrong(check, offer):
+        found.insert(0, Doubt.MARKED_WRONG)
     doubts = tuple(dict.fromkeys(found))
-    cleared = bool(doubts) and doubt_is_cleared(rival.cleared.get(offer.external_id), offer.price, offer.currency)
+    cleared = bool(doubts) and is_vouched_for(check, offer)
     if cleared:
         doubts = ()
     standing = _why_not_a_rival_offer(product, match, offer, rival=rival)
@@ -160,7 +163,7 @@ def _trusted_spells(
 
     Past shipping is not kept, so each has today's.
     """
-    cleared = rival.cleared.get(offer.external_id)
+    check = rival.cleared.get(offer.external_id)
     terms = None
     for run in runs:
         currency = run.currency or rival.currency
@@ -171,6 +174,8 @@ def _trusted_spells(
         if run.out_of_stock or not deal or not deal.price:
             continue
         doubted = run.doubted or any(_doubts_about(deals[0].price, currency, product=product, rival=rival))
-        if not doubted or doubt_is_cleared(cleared, run.price, run.currency):
+        if check and run_was_checked(check, run, offer):
+            doubted = check.wrong
+        if not doubted:
             lowest = min(each.total for each in deals)
             yield Spell(run.first, run.last, deal.total, lowest if lowest < deal.total else None)

@@ -16,6 +16,7 @@ from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.offer import Offer
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.model.review import Decision
+from pricedawn.model.trail import PriceRun
 from pricedawn.text.contents import same_sizes, size_ratio
 
 
@@ -71,9 +72,26 @@ def size_ratio_in_force(equivalent: Equivalent, *, our_title: str, offer: Offer)
     return size_ratio(ours=our_title, theirs=offer.title)
 
 
-def doubt_is_cleared(cleared: ClearedDoubt | None, price: Decimal | None, currency: str | None) -> bool:
-    """Tell whether a person vouched for this very price."""
-    return cleared is not None and cleared.price == price and cleared.currency == currency
+def price_check_holds(check: ClearedDoubt | None, offer: Offer) -> bool:
+    """Tell whether the offer has asked the price that a person checked ever since. One that came back is a new one."""
+    if check is None or check.price_moves != offer.price_moves:
+        return False
+    return check.price == offer.price and check.currency == offer.currency
+
+
+def is_vouched_for(check: ClearedDoubt | None, offer: Offer) -> bool:
+    return check is not None and not check.wrong and price_check_holds(check, offer)
+
+
+def is_marked_wrong(check: ClearedDoubt | None, offer: Offer) -> bool:
+    return check is not None and check.wrong and price_check_holds(check, offer)
+
+
+def run_was_checked(check: ClearedDoubt, run: PriceRun, offer: Offer) -> bool:
+    """Tell whether these past days had the price that a person checked, and not a later return to it."""
+    if check.price != run.price or check.currency != run.currency:
+        return False
+    return price_check_holds(check, offer) or check.day is None or run.first <= check.day
 
 
 def rival_facts(quote: Quote, our_currency: str) -> str:

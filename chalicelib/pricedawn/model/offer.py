@@ -52,6 +52,7 @@ class Doubt(StrEnum):
     UNUSUAL_CURRENCY = "unusual_currency"
     FAR_FROM_OURS = "far_from_our_price"
     SITE_HELD = "site_held"  # the whole site changed in a way that looks like a fault
+    MARKED_WRONG = "marked_wrong"  # by an editor
     OTHER_COUNTRY = "other_country"  # the price is for shoppers in a country that is not ours
 
 
@@ -113,6 +114,7 @@ class Offer(Listing):
     barcode_shown: bool = False  # when it was last seen; the barcode itself is kept when it goes missing
     price_before: Decimal | None = None  # the price from which it last jumped
     merges: int = 0  # how often it gained past prices, from a duplicate or a file
+    price_moves: int = 0  # how often its price has changed; what a person said of a price ends with the next move
     fuller_title: str | None = None  # an earlier title that said more, to which a later one is also compared
 
     @property

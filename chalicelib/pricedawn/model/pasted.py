@@ -1,8 +1,10 @@
 """Rivals' pages that an editor gave for a product."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
+
+from pricedawn.model.gtin import Gtin
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -13,6 +15,19 @@ class PastedUrl:
     pasted_at: datetime
     linked: tuple[str, ...] = ()  # the offers that it was found to mean. Once set, people decide all the rest
     candidates: tuple[str, ...] = ()  # the offers that a person must choose from
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RemovedUrl:
+    """A pasted URL that an editor removed, kept for a while so that this can be undone."""
+
+    pasted: PastedUrl
+    removed_at: datetime
+    confirmed: dict[str, Gtin | None]  # the offers whose match was taken back with it, and their barcodes
+
+    @property
+    def kept_until(self) -> datetime:
+        return self.removed_at + timedelta(days=30)
 
 
 class PastedState(StrEnum):

@@ -191,6 +191,8 @@ class OfferWriter:
             values["fuller_title"] = fuller_title(listing, old)
             values["description_digest"] = old.description_digest
             values["price_before"] = price_before(listing, old)
+            has_moved = (values["price"], values["currency"]) != (old.price, old.currency)
+            values["price_moves"] = old.price_moves + has_moved
         if listing.description:
             values["description_digest"] = digest(listing.description)
         return Offer(

@@ -17,11 +17,11 @@ from pricedawn.jobs.review.pasted_matches import link_pasted
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.model.address import Scope, is_web_address, origin_of
 from pricedawn.model.page import GivenPage, page_key
-from pricedawn.model.pasted import PastedUrl, Refusal
+from pricedawn.model.pasted import PastedUrl, Refusal, RemovedUrl
 from pricedawn.model.product import Product
 from pricedawn.store.tables.matches import DECISIONS, pair_key
 from pricedawn.store.tables.pages import GIVEN_PAGES
-from pricedawn.store.tables.web import PASTED_URLS
+from pricedawn.store.tables.web import PASTED_URLS, REMOVED_URLS
 from pricedawn.text.address_marks import without_marks
 from pricedawn.text.cart_addresses import is_cart_address
 from pricedawn.text.urls import clean_url
@@ -82,6 +82,7 @@ def paste_urls(context: Context, products: Sequence[Product], pastes: Iterable[P
         new = [pasted for key, pasted in of_site.items() if key not in known]
         store.put(GIVEN_PAGES, [GivenPage(site.key, pasted.url) for pasted in new])
         store.put(PASTED_URLS, new)
+        store.delete(REMOVED_URLS, site.key, of_site)
         if len(taken) <= _LINKED_AT_ONCE:
             link_pasted(context, site, new, products=finder.by_sku)
         added += len(new)
@@ -109,7 +110,7 @@ def paste_sheet(context: Context, products: Sequence[Product], file_name: str, c
 
 
 def remove_url(context: Context, site_key: str, url: str, sku: str) -> None:
-    """Stop reading the page for this product, and take back the match that it made."""
+    """Stop reading the page for this product, and take back the match that it made. `restore_url` undoes it."""
     store = context.store
     sites = {site.key: site for site in load_sites(context)}
     site = sites.get(site_key)
@@ -126,9 +127,14 @@ def remove_url(context: Context, site_key: str, url: str, sku: str) -> None:
     linked_by_others = {offer_id for other in others if other.sku == sku for offer_id in other.linked}
     offer_ids = {*pasted.linked, *pasted.candidates} - linked_by_others
     decisions = store.get_many(DECISIONS, site.key, [pair_key(offer_id, sku) for offer_id in offer_ids])
-    for decision in decisions.values():
-        if decision.same and decision.decided_at >= pasted.pasted_at:
-            undo(context, site, decision.offer_id, sku)
+    confirmed = {
+        decision.offer_id: decision.offer_gtin
+        for decision in decisions.values()
+        if decision.same and decision.decided_at >= pasted.pasted_at
+    }
+    store.put(REMOVED_URLS, [RemovedUrl(pasted=pasted, removed_at=context.clock.now(), confirmed=confirmed)])
+    for offer_id in confirmed:
+        undo(context, site, offer_id, sku)
     if all(page_key(other.url) != page for other in others):
         store.delete(GIVEN_PAGES, site.key, [page])
     store.delete(PASTED_URLS, site.key, [pair_key(page, sku)])

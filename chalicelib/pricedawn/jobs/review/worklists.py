@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pricedawn.compare.review_order import sales_at_stake
-from pricedawn.compare.still_holds import decision_in_force, doubt_is_cleared
+from pricedawn.compare.still_holds import decision_in_force, price_check_holds
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.rivals import read_rivals
 from pricedawn.jobs.review.kept_lists import kept_if_slow
@@ -41,13 +41,13 @@ def open_questions(
 
 
 def doubted_prices(context: Context, products: Sequence[Product]) -> list[DoubtedPrice]:
-    """List the prices that would count if a person vouched for them, the best sellers' first."""
+    """List the prices in doubt that nobody has checked, the best sellers' first."""
     cleared = {(doubt.site, doubt.external_id): doubt for _, doubt in cleared_doubts(context)}
     found = kept_if_slow(context, "doubts", kind=DoubtedPrice, find=lambda: _find_doubted_prices(context, products))
     still_doubted = []
     for doubted in found:  # a kept list may be older than a person's answer
         offer = doubted.quote.offer
-        if not doubt_is_cleared(cleared.get((offer.site, offer.external_id)), offer.price, offer.currency):
+        if not price_check_holds(cleared.get((offer.site, offer.external_id)), offer):
             still_doubted.append(doubted)
     return still_doubted
 

@@ -1,21 +1,31 @@
-"""Prices in doubt, which an editor can confirm."""
+"""Prices in doubt, which an editor can confirm or mark as wrong."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
 from werkzeug import Response
 
+from pricedawn.compare.still_holds import price_check_holds
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.review.overrides import clear_doubt, cleared_doubts, restore_doubt
+from pricedawn.jobs.review.overrides import clear_doubt, cleared_doubts, mark_wrong, restore_doubt
 from pricedawn.jobs.review.worklists import doubted_prices
 from pricedawn.language.errors import UserError
 from pricedawn.model.offer import Offer
+from pricedawn.model.override import ClearedDoubt
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.web.call import PageCall
 
 _DOUBTS_PER_PAGE = 20
+
+
+@dataclass(frozen=True)
+class CheckedPrice:
+    site_name: str
+    offer: Offer
+    wrong: bool
 
 
 def show(call: PageCall, problem: str | None = None) -> Response:
@@ -25,18 +35,21 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         409 if problem else 200,
         problem=problem,
         doubts=call.paginate(doubts, _DOUBTS_PER_PAGE),
-        cleared=_confirmed_offers(call.context),
+        checked=_checked_prices(call.context),
     )
 
 
 def act(call: PageCall) -> Response:
-    """Confirm the price that the editor saw, or take a confirmation back."""
+    """Confirm the price that the editor saw, mark it as wrong, or take either back."""
     site_name = call.field("site")
     offer_id = call.field("offer")
     try:
         if call.field("do") == "undo":
             restore_doubt(call.context, site_name, offer_id)
             done = "undone"
+        elif call.field("do") == "wrong":
+            mark_wrong(call.context, site_name, offer_id, price=Decimal(call.field("price")))
+            done = "marked_wrong"
         else:
             clear_doubt(call.context, site_name, offer_id, price=Decimal(call.field("price")))
             done = "cleared"
@@ -47,14 +60,15 @@ def act(call: PageCall) -> Response:
     return call.redirect("doubts", page=call.query("page"), done=done)
 
 
-def _confirmed_offers(context: Context) -> list[tuple[str, Offer]]:
-    """List the offers that still ask the price which an editor confirmed, each with its site's name."""
-    prices_by_site: dict[tuple[str, str], dict[str, Decimal]] = defaultdict(dict)
-    for site_name, cleared in cleared_doubts(context):
-        prices_by_site[cleared.site, site_name][cleared.external_id] = cleared.price
-    confirmed = []
-    for (site, site_name), prices in prices_by_site.items():
-        for offer in context.store.get_many(OFFERS, site, prices).values():
-            if offer.price == prices[offer.external_id]:
-                confirmed.append((site_name, offer))
-    return confirmed
+def _checked_prices(context: Context) -> list[CheckedPrice]:
+    """List the prices that an editor confirmed or marked as wrong, and that have not moved since."""
+    checks_by_site: dict[tuple[str, str], dict[str, ClearedDoubt]] = defaultdict(dict)
+    for site_name, check in cleared_doubts(context):
+        checks_by_site[check.site, site_name][check.external_id] = check
+    checked = []
+    for (site, site_name), checks in checks_by_site.items():
+        for offer in context.store.get_many(OFFERS, site, checks).values():
+            check = checks[offer.external_id]
+            if price_check_holds(check, offer):
+                checked.append(CheckedPrice(site_name, offer, check.wrong))
+    return checked

@@ -51,7 +51,9 @@ def act(call: PageCall) -> Response:
 
 def _show_all(call: PageCall, problem: str | None = None) -> Response:
     listed = call.paginate(list_batches(call.context), _BATCHES_PER_PAGE)
-    states = {batch.id: batch_state(batch, prices_of(call.context, batch) if batch.apply else ()) for batch in listed.items}
+    states = {
+        batch.id: batch_state(batch, prices_of(call.context, batch) if batch.apply else ()) for batch in listed.items
+    }
     return call.page("ledger.html", 404 if problem else 200, problem=problem, listed=listed, states=states)
 
 

@@ -25,7 +25,9 @@ _MOST_OPTIONS = 300  # in a filter's menu; the search finds the rest
 def show(call: PageCall, problem: str | None = None) -> Response:
     todo = load_todo(call.context)
     if not todo:
-        return call.page("notice.html", title=call.words("todo.no_list"), text=call.words("todo.no_list_text"), detail="")
+        return call.page(
+            "notice.html", title=call.words("todo.no_list"), text=call.words("todo.no_list_text"), detail=""
+        )
     views = rows_by_view(todo, filter_of(call))
     listed = call.paginate(views[view_of(call)], _ROWS_PER_PAGE)
     approved = prices_approved_in(call.context, todo.answers, [row.sku for row in listed.items])
@@ -105,7 +107,9 @@ def _batch_that_holds_all(call: PageCall, todo: Todo, checked: Sequence[CheckedC
     stored = call.context.store.get_many(APPROVED_PRICES, answer.batch, [entry.choice.sku for entry in checked])
     for entry in checked:
         price = stored.get(entry.choice.sku)
-        if not price or price.new_price != read_typed_price(entry.choice.typed or "", todo.kept.currency, near=price.new_price):
+        if not price or price.new_price != read_typed_price(
+            entry.choice.typed or "", todo.kept.currency, near=price.new_price
+        ):
             return None
     return answer.batch
 

@@ -19,6 +19,7 @@ from pricedawn.jobs.review.pasted_urls import (
     paste_urls,
     remove_url,
 )
+from pricedawn.jobs.review.removed_urls import removed_urls, restore_url
 from pricedawn.language.errors import UserError
 from pricedawn.model.access import LinkGrant, Pair, Role
 from pricedawn.report.clipping import clip
@@ -50,6 +51,7 @@ def show(
         pair_address=partial(_pair_address, call),
         products={product.sku: product for product in products},
         listed=call.paginate(_search(statuses, call.query("q")), _URLS_PER_PAGE),
+        removed=removed_urls(call.context)[:_URLS_PER_PAGE],
         searchable=len(statuses) > _MOST_URLS_WITHOUT_SEARCH,
     )
 
@@ -59,6 +61,9 @@ def act(call: PageCall) -> Response:
     if action == "remove":
         remove_url(call.context, call.field("site"), call.field("url"), call.field("sku"))
         return call.redirect("urls", page=call.query("page"), q=call.query("q"), done="removed")
+    if action == "restore":
+        restored = restore_url(call.context, call.field("site"), call.field("url"), call.field("sku"))
+        return call.redirect("urls", q=call.query("q"), done="url_restored" if restored else "")
     if action == "add":
         return _add_one(call)
     return _add_spreadsheet(call)
