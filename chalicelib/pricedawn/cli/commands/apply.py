@@ -6,6 +6,7 @@ import typer
 
 from pricedawn.cli.output import fail, print_table, say
 from pricedawn.cli.target import open_context, stage_of
+from pricedawn.cli.todo_options import By, person
 from pricedawn.language.errors import UserError
 
 if TYPE_CHECKING:
@@ -20,25 +21,25 @@ _MOST_LOOKS = 180
 
 
 @commands.command(rich_help_panel="Change prices")
-def apply(call: typer.Context, batch: BatchId) -> None:
+def apply(call: typer.Context, batch: BatchId, by: By = None) -> None:
     """Write a batch of approved prices to your shop. Run it again to retry the rows that failed."""
     from pricedawn.jobs.pricing.applying import ask_to_apply
     from pricedawn.model.ledger import Task
 
     context = open_context(call)
-    ask_to_apply(context, batch, by=None)
+    ask_to_apply(context, batch, by=person(by))
     _wait_until_done(call, context, batch)
     _show_outcomes(context, batch, Task.APPLY)
 
 
 @commands.command(rich_help_panel="Change prices")
-def undo(call: typer.Context, batch: BatchId) -> None:
+def undo(call: typer.Context, batch: BatchId, by: By = None) -> None:
     """Bring back, in your shop, the prices that a batch replaced."""
     from pricedawn.jobs.pricing.applying import ask_to_undo
     from pricedawn.model.ledger import Task
 
     context = open_context(call)
-    ask_to_undo(context, batch, by=None)
+    ask_to_undo(context, batch, by=person(by))
     _wait_until_done(call, context, batch)
     _show_outcomes(context, batch, Task.UNDO)
 

@@ -97,6 +97,7 @@ def approve(context: Context, todo: Todo, checked: Sequence[CheckedChoice], *, b
             new_price=entry.price,
             evidence=_evidence(todo, row),
             vat=entry.product.vat,
+            entered_net=entry.product.entered_net,
             shop_row=entry.product.shop_row,
         )
         answers[row.sku] = Answer(

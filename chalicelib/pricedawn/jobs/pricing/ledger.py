@@ -52,7 +52,7 @@ def batch_state(batch: Batch, prices: Sequence[ApprovedPrice]) -> BatchState:
     if not batch.undo:
         is_whole = all(_is_written(price.applied) for price in prices)
         return BatchState.APPLIED if is_whole else BatchState.APPLY_UNFINISHED
-    touched = [price for price in prices if _is_written(price.applied) or price.undone]
+    touched = [price for price in prices if price.applied and price.applied.may_have_changed_the_shop]
     is_whole = not batch.undo.problem and all(_is_written(price.undone) for price in touched)
     return BatchState.UNDONE if is_whole else BatchState.UNDO_UNFINISHED
 

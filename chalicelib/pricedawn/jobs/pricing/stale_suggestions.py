@@ -10,14 +10,17 @@ from pricedawn.compare.quotes import make_quote
 from pricedawn.compare.still_holds import match_holds, rival_facts
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.trails import STORE_THREADS
+from pricedawn.jobs.morning.equivalents import equivalents_of_site, with_equivalents
 from pricedawn.jobs.morning.rivals import read_offers, rival_of
 from pricedawn.jobs.pricing.market import load_market
-from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.language.problem import Problem
 from pricedawn.model.comparison import Quote, Standing
+from pricedawn.model.match import Match
+from pricedawn.model.offer import Offer
 from pricedawn.model.product import Product
 from pricedawn.model.todo import Suggestion, TodoList
-from pricedawn.store.tables.matches import MATCHES, pair_key
+from pricedawn.store.tables.matches import DECISIONS, MATCHES, pair_key
 
 LIST_IS_GOOD_FOR = timedelta(days=2)
 """After that, rivals that a suggestion does not follow may well have moved."""
@@ -77,11 +80,24 @@ def _quotes_now(
         if not of_site or site.settings.role != "competitor":
             continue
         rival = rival_of(context, site, market, last_rates={})
-        matches = context.store.get_many(MATCHES, site.key, [pair_key(row.offer_id, row.sku) for row in of_site])
-        with ThreadPoolExecutor(STORE_THREADS) as pool:
-            offers = read_offers(context, site, {match.offer_id for match in matches.values()}, pool=pool)
-        for match in matches.values():
-            product = products[match.sku]
-            offer = offers.get(match.offer_id)
-            if offer and match_holds(match, our_gtin=product.gtin, offer_gtin=offer.gtin):
-                yield match.sku, make_quote(product, match, offer, rival=rival)
+        for match, offer in _matched_offers(context, site, of_site, products):
+            yield match.sku, make_quote(products[match.sku], match, offer, rival=rival)
+
+
+def _matched_offers(
+    context: Context, site: Site, rows: Sequence[Suggestion], products: Mapping[str, Product]
+) -> Iterator[tuple[Match, Offer]]:
+    """Yield those of the rows' offers that are still matched, or declared equivalent."""
+    keys = [pair_key(row.offer_id, row.sku) for row in rows]
+    stored = context.store.get_many(MATCHES, site.key, keys).values()
+    decisions = context.store.get_many(DECISIONS, site.key, keys).values()
+    declared = equivalents_of_site(context, site, products, decisions=decisions)
+    with ThreadPoolExecutor(STORE_THREADS) as pool:
+        offers = read_offers(context, site, {row.offer_id for row in rows}, pool=pool)
+    followed = {(row.sku, row.offer_id) for row in rows}
+    for match in with_equivalents(stored, declared.values(), products=products, offers=offers):
+        offer = offers.get(match.offer_id)
+        if not offer or (match.sku, match.offer_id) not in followed:
+            continue
+        if match_holds(match, our_gtin=products[match.sku].gtin, offer_gtin=offer.gtin):
+            yield match, offer

@@ -2,10 +2,10 @@
 
 from werkzeug import Response
 
-from pricedawn.jobs.pricing.applying import ask_to_apply, ask_to_undo
+from pricedawn.jobs.pricing.applying import ask_to_apply, ask_to_undo, can_apply, is_due
 from pricedawn.jobs.pricing.ledger import batch_state, find_batch, list_batches, prices_of, withdraw_batch
 from pricedawn.language.errors import UserError
-from pricedawn.model.ledger import ApprovedPrice, Result
+from pricedawn.model.ledger import ApprovedPrice, Result, Task
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.web.call import PageCall
 
@@ -25,6 +25,7 @@ def show(call: PageCall, problem: str | None = None) -> Response:
     except UserError as error:
         return _show_all(call, call.words.cause(error.problem))
     prices = prices_of(call.context, batch)
+    task = Task.UNDO if batch.undo else Task.APPLY
     return call.page(
         "batch.html",
         409 if problem else 200,
@@ -32,7 +33,8 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         batch=batch,
         state=batch_state(batch, prices),
         listed=call.paginate(sorted(prices, key=_went_well), _PRICES_PER_PAGE),
-        can_write=call.context.settings.apply is not None,
+        can_write=can_apply(call.context),
+        can_retry=any(is_due(price, task, call.context.clock.now()) for price in prices),
     )
 
 

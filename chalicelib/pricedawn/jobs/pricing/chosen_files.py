@@ -1,0 +1,65 @@
+"""Make price files of what was approved, or of some rows of the to-do list."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.pricing.approving import Choice, check_choices
+from pricedawn.jobs.pricing.ledger import prices_approved_in, prices_of
+from pricedawn.jobs.pricing.todo_list import Todo
+from pricedawn.language.problem import Problem
+from pricedawn.model.ledger import ApprovedPrice, Batch
+from pricedawn.model.todo import Suggestion, View
+from pricedawn.report.message import dated_name
+from pricedawn.report.price_files import NAMES, LeftOut, PriceFiles, files_for
+
+
+def files_of_batch(context: Context, batch: Batch) -> PriceFiles:
+    """Give a batch's files. Of one that was taken back, only the undo files are given."""
+    files = _files_of_approved(context, prices_of(context, batch))
+    if not batch.undo:
+        return files
+    return replace(files, contents={key: file for key, file in files.contents.items() if key.startswith("undo")})
+
+
+def files_of_rows(context: Context, todo: Todo, view: View, rows: Sequence[Suggestion]) -> PriceFiles:
+    """Give the files of one view's rows. A suggestion that could not be approved now is left out."""
+    if view is View.APPROVED:
+        return _files_of_approved(context, prices_approved_in(context, todo.answers, [row.sku for row in rows]))
+    checked = check_choices(context, todo, [Choice(sku=row.sku) for row in rows])
+    new_prices = {entry.choice.sku: entry.price for entry in checked if entry.price}
+    stale = [LeftOut(entry.row.sku, entry.row.title, entry.refusal) for entry in checked if entry.row and entry.refusal]
+    files = files_for(load_catalog(context).products, new_prices, todo.kept.currency)
+    return _with_left_out(files, stale)
+
+
+def _files_of_approved(context: Context, prices: Sequence[ApprovedPrice]) -> PriceFiles:
+    """Make files whose undo has the ledger's old prices, even when the catalogue shows the new ones by now."""
+    products = {product.sku: product for product in load_catalog(context).products}
+    new_prices = {}
+    left_out = []
+    for price in prices:
+        product = products.get(price.sku)
+        if not product:
+            left_out.append(LeftOut(price.sku, price.title, Problem.of("todo.product_gone")))
+        elif product.price not in (price.old_price, price.new_price):
+            left_out.append(LeftOut(price.sku, price.title, Problem.of("todo.our_price_changed")))
+        else:
+            products[price.sku] = replace(product, price=price.old_price)
+            new_prices[price.sku] = price.new_price
+    files = files_for(list(products.values()), new_prices, context.settings.shop.currency)
+    return _with_left_out(files, left_out)
+
+
+def _with_left_out(files: PriceFiles, more: Sequence[LeftOut]) -> PriceFiles:
+    contents = files.contents if files.changed else {}
+    return replace(files, contents=contents, left_out_rows=(*more, *files.left_out_rows))
+
+
+def file_name(key: str, *, day: date, batch_id: str | None = None) -> str:
+    """Name one of the files, by its key in `PriceFiles.contents`."""
+    if batch_id:
+        return NAMES[key].replace("suggested", "approved").replace(".", f"-{batch_id}.")
+    return dated_name(NAMES[key], day)
