@@ -214,3 +214,17 @@ def test_the_first_catalogue_can_be_an_upload(workspace):
         "See what would change", file=("a.csv", b"sku,title,price\nX,Uno,5000")
     ).press("Replace the catalogue")
     assert skus(context) == ["X"]
+
+
+def test_a_price_marked_as_wrong_counts_for_nothing_until_it_moves(market):
+    market.see("lila", "9000", doubts=(Doubt.SEVERAL_PRICES,))
+    page = editing(market, "doubts").press("The price is wrong")
+    assert "No price is in doubt" in page.text
+    assert "Prices marked as wrong" in page.text
+    market.see("lila", "9000")
+    (quote,) = market.compare().quotes
+    assert (market.compare().verdict, quote.doubts, quote.spells) == (Verdict.UNKNOWN, (Doubt.MARKED_WRONG,), ())
+    market.see("lila", "9100")
+    assert market.compare().verdict is Verdict.LOSE
+    market.see("lila", "9000", doubts=(Doubt.SEVERAL_PRICES,))
+    assert "The price is right" in page.press("Undo").text

@@ -179,3 +179,13 @@ def test_a_failure_is_a_page_and_logs_no_token(market, wrong, caplog, error, sta
     assert (seen.status, "went wrong" in seen.text, "disk" in seen.text) == (status, True, False)
     assert "GET /pair" in caplog.text
     assert wrong.rpartition(".")[2] not in caplog.text
+
+
+def test_a_failed_mail_does_not_show_who_is_an_editor(context, caplog):
+    def fail(message):
+        raise OSError("the mail server is down")
+
+    form = screen(replace(context, send_mail=fail), Role.READER, "access")
+    editor, stranger = (form.press("Email me my link", email=f"{name}@aurora.example") for name in ("precios", "other"))
+    assert (editor.status, editor.url, editor.text) == (stranger.status, stranger.url, stranger.text)
+    assert "the mail server is down" in caplog.text

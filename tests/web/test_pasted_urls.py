@@ -280,3 +280,34 @@ def test_a_page_of_another_country_is_called_so(workspace, catalog, path, warned
     page = screen(context, Role.EDITOR, "urls").press("Add", product="A", url=f"https://lila.example{path}")
     assert ("another country (MX)" in page.text) is warned
     assert ("Another country" in page.text) is warned
+
+
+def test_a_removal_is_undone_with_the_match_and_the_nightly_reading(desk):
+    desk.shop.replies["/p"] = product_page("P", "9000")
+    desk.paste("A", "/p")
+    desk.night()
+    removed = desk.page().press("Remove")
+    assert desk.best("A") is None
+    for _ in range(2):  # a double tap
+        page = removed.press("Undo")
+    assert "Matched Producto P" in page.text
+    assert "Removed in" not in page.text
+    assert desk.best("A") == 9000
+    desk.night()
+    assert desk.shop.paths("/p") == ["/p"]
+    desk.page().press("Remove")
+    assert desk.best("A") is None
+
+
+def test_a_confirmation_does_not_revive_when_the_price_comes_back(desk):
+    desk.shop.replies["/p"] = product_page("P", "900")
+    desk.paste("A", "/p")
+    desk.night()
+    desk.page("doubts").press("The price is right")
+    for price, best in (("900", 900), ("9000", 9000), ("900", None)):
+        desk.shop.replies["/p"] = product_page("P", price)
+        desk.night()
+        assert desk.best("A") == best
+    assert "Confirmed prices" not in desk.page("doubts").text
+    desk.page("doubts").press("The price is right")
+    assert desk.best("A") == 900

@@ -65,3 +65,4 @@ class TodoList:
     made_at: datetime
     currency: str
     suggestions: list[Suggestion]  # the most pressing first
+    warning: str = ""  # why none of them may be followed, in the shop's language

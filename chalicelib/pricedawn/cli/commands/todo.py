@@ -37,6 +37,8 @@ def list_todo(
 ) -> None:
     """List the prices that the latest report suggests, the most pressing first."""
     todo = open_todo(open_context(call))
+    if todo.kept.warning:
+        warn(todo.kept.warning)
     view, views = filtered_rows(todo, where)
     records = [_record(todo, row) for row in views[view]]
     if as_json:

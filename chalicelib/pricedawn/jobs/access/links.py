@@ -62,7 +62,7 @@ def report_links(context: Context) -> Links | None:
 
 
 def entry_link(context: Context, base: str, role: Role, editor: str | None = None, *, page: str | None = None) -> str:
-    """Make a link to a reader's or an editor's first page, or to `page`. `editor` is the address that it will be mailed to."""
+    """Make a link to a reader's or an editor's first page, or to `page`. It will be mailed to `editor`."""
     token = sign(link_secret(context), LinkGrant(role, expiry(context, role), editor=editor))
     first_page = "review" if role is Role.EDITOR else "reports"
     return f"{base}/{page or first_page}?t={token}"

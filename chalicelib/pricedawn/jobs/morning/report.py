@@ -84,9 +84,16 @@ def make_report(
     day = context.today
     rivals = read_rivals(context, catalog.products)
     comparisons = _compare(context, catalog, rivals)
+    vat_gap = vat_gap_notice(context.settings, comparisons, words)
     snapshots = load_snapshots(context)
     morning, snapshot = _summarise(
-        context, day=day, catalog=catalog, comparisons=comparisons, rivals=rivals, previous=snapshots.before(day)
+        context,
+        day=day,
+        catalog=catalog,
+        comparisons=comparisons,
+        rivals=rivals,
+        previous=snapshots.before(day),
+        vat_gap=vat_gap,
     )
 
     opportunities = None
@@ -95,7 +102,6 @@ def make_report(
         opportunities = find_opportunities(context, comparisons)
 
     prices = price_files(_without_advice_for(morning.answered, comparisons), context.settings.shop.currency)
-    vat_gap = vat_gap_notice(context.settings, comparisons, words)
     if vat_gap:
         prices = PriceFiles(contents={}, changed=0, left_out=0)
     lines = [words.cause(notice) for notice in notices]
@@ -169,8 +175,12 @@ def _summarise(
     comparisons: list[Comparison],
     rivals: Rivals,
     previous: Snapshot | None,
+    vat_gap: str,
 ) -> tuple[Morning, Snapshot]:
-    """Work out what the report says, and the snapshot that the next morning will compare itself with."""
+    """Work out what the report says, and the snapshot that the next morning will compare itself with.
+
+    It stores the to-do list on the way, since the report leaves out the rows that people have answered.
+    """
     statuses = rivals.statuses
     rival_statuses = [status for status in statuses if status.role == "competitor"]
     names_read = {status.name for status in statuses if status.coverage.state is CoverageState.READ}
@@ -181,7 +191,7 @@ def _summarise(
     weight = weight_of(catalog.products)
     stakes = stakes_of(comparisons, weight)
     ranked = most_pressing_first(comparisons, stakes)
-    answered = keep_todo(context, ranked)
+    answered = keep_todo(context, ranked, warning=vat_gap)
     unanswered = _without_advice_for(answered, ranked)
     todo = [item for item in unanswered if needs_attention(item) and item.product.sku not in answered]
     overall, indices = price_indices(ranked, snapshot.own_prices, day)

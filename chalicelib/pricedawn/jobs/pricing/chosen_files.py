@@ -31,7 +31,9 @@ def files_of_rows(context: Context, todo: Todo, view: View, rows: Sequence[Sugge
     checked = check_choices(context, todo, [Choice(sku=row.sku) for row in rows])
     new_prices = {entry.choice.sku: entry.price for entry in checked if entry.price}
     stale = [LeftOut(entry.row.sku, entry.row.title, entry.refusal) for entry in checked if entry.row and entry.refusal]
-    files = files_for(load_catalog(context).products, new_prices, todo.kept.currency)
+    files = files_for(
+        load_catalog(context).products, new_prices, todo.kept.currency, shop_vat=context.settings.shop.vat
+    )
     return _with_left_out(files, stale)
 
 
@@ -49,13 +51,15 @@ def _files_of_approved(context: Context, prices: Sequence[ApprovedPrice]) -> Pri
         else:
             products[price.sku] = replace(product, price=price.old_price)
             new_prices[price.sku] = price.new_price
-    files = files_for(list(products.values()), new_prices, context.settings.shop.currency)
+    shop = context.settings.shop
+    files = files_for(list(products.values()), new_prices, shop.currency, shop_vat=shop.vat)
     return _with_left_out(files, left_out)
 
 
 def _with_left_out(files: PriceFiles, more: Sequence[LeftOut]) -> PriceFiles:
     contents = files.contents if files.changed else {}
-    return replace(files, contents=contents, left_out_rows=(*more, *files.left_out_rows))
+    rows = (*more, *files.left_out_rows)
+    return replace(files, contents=contents, left_out=len(rows), left_out_rows=rows)
 
 
 def file_name(key: str, *, day: date, batch_id: str | None = None) -> str:

@@ -36,6 +36,8 @@ def stale_suggestions(
     """Say, by SKU, why a row may no longer be followed. It reads these rows' offers, and compares nothing."""
     if is_too_old(context, kept):
         return {row.sku: Problem.of("todo.old_list") for row in rows}
+    if kept.warning:
+        return {row.sku: Problem.of("todo.withheld") for row in rows}
     stale = {}
     for row in rows:
         problem = _change_of_ours(context, row, products.get(row.sku))

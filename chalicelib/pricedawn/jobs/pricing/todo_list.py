@@ -44,12 +44,17 @@ def load_todo(context: Context) -> Todo | None:
     return Todo(kept, _answers_in_force(context, kept.suggestions, price_answers(context).read()))
 
 
-def keep_todo(context: Context, ranked: Sequence[Comparison]) -> frozenset[str]:
-    """Store the morning's suggestions, and give the SKUs of those that someone has answered."""
+def keep_todo(context: Context, ranked: Sequence[Comparison], *, warning: str = "") -> frozenset[str]:
+    """Store the morning's suggestions, and give the SKUs of those that someone has answered.
+
+    With a `warning`, the list can be read but nothing on it can be approved.
+    """
     words = shop_wording(context.settings)
     suggestions = [_suggestion(comparison, words) for comparison in ranked if comparison.suggested_price]
     currency = context.settings.shop.currency
-    kept = TodoList(day=context.today, made_at=context.clock.now(), currency=currency, suggestions=suggestions)
+    kept = TodoList(
+        day=context.today, made_at=context.clock.now(), currency=currency, suggestions=suggestions, warning=warning
+    )
     _kept_file(context).write(kept)
     answers = price_answers(context).read()
     _forget_ended_answers(context, ranked, answers)

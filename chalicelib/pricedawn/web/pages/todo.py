@@ -77,7 +77,7 @@ def act(call: PageCall) -> Response:
 
 
 def _ticked(call: PageCall) -> list[Choice]:
-    """Read the ticked rows. A tick's value is the row's version and its SKU, and its price field is named by version."""
+    """Read the ticked rows. A tick holds the row's version and its SKU. The version names its other fields."""
     choices = []
     for tick in call.request.form.getlist("row"):
         version, _, sku = tick.partition(":")
