@@ -45,6 +45,7 @@ def test_a_net_export_follows_its_tax_status_and_classes():
     assert prices_of(catalog) == {"A": "9.68", "B": "10", "C1": "11", "D": None, "E": "10"}
     assert catalog.products[0].shop_row.regular_price == Decimal("12.10")
     assert catalog.products[2].tags == ("horno", "top")
+    assert catalog.ignored_columns == ()
     assert '"superreducido"' in catalog.problems[0].message
 
 

@@ -79,4 +79,5 @@ def test_our_own_shops_list_is_the_catalogue(market, shop, front):
         products = load_catalog(market.context).products
         assert {product.sku: product.price for product in products} == shelf(shop)
         assert all(product.gtin and "sellado" in product.description for product in products)
+        assert {product.tags for product in products} == {("perfume", "regalo")}
         shop.wares = [repriced(ware, 990) for ware in shop.wares[1:]]

@@ -5,6 +5,7 @@ import pytest
 from pricedawn.jobs.review.decisions import decide
 from pricedawn.jobs.sites import find_site
 from pricedawn.store.tables.offers import OFFERS
+from tests.suppliers.conftest import Buyer
 from tests.support.builders import gtin
 from tests.support.market import make_product
 
@@ -133,3 +134,13 @@ def test_an_offer_that_vanished_is_forgotten_after_two_weeks(buyer):
     assert shop.opportunities("reason_code") == [("stale",)]
     shop.next_day(15)
     assert shop.opportunities() == []
+
+
+def test_a_suppliers_price_and_its_margin_go_by_the_products_own_vat(workspace):
+    sites = 'lila = "https://lila.example"\nandes = { price_list = "andes.csv", prices_include_vat = true }'
+    rule = '[catalog]\nvat_rules = [{ sku = "A", vat = 0.04 }]'
+    shop = Buyer(workspace(sites, shop="vat = 0.19", more=rule), bruma(price="52000"))
+    shop.send_list(f"{BRUMA},26000")
+    [(saving, arithmetic)] = shop.opportunities("saving", "arithmetic")
+    assert saving == "5000"
+    assert "÷ 1.04) = 50" in arithmetic

@@ -15,7 +15,7 @@ from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.problem import Problem
 from pricedawn.model.product import Catalog, Product, ShopRow
-from pricedawn.platforms.exports import entries_of
+from pricedawn.platforms.exports import entries_of, layout_columns
 from pricedawn.text.names import tags_in
 
 _RENAME_OR_MAP = Problem.of("column.rename_or_map")
@@ -95,6 +95,7 @@ def _ignored_columns(cells: Cells, entries: list[ProductRow]) -> tuple[str, ...]
     """Give the headers of the columns that have data and gave no field, nor a platform's name for a row."""
     table = cells.table
     read = {place for field, place in cells.columns.items() if field not in _KNOWN_BUT_UNREAD}
+    read.update(layout_columns(table))
     identifying = {header for entry in entries for header, _ in entry.identity}
     ignored = []
     for place, header in enumerate(table.header):

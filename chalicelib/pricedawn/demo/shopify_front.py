@@ -45,4 +45,5 @@ def _product(ware: Ware, barcodes: bool = False) -> dict[str, object]:
         for variant in ware.variants
     ]
     about = {"title": ware.title, "handle": ware.slug, "body_html": f"<p>{ware.description}</p>", "vendor": ware.brand}
+    about["tags"] = "perfume, regalo"
     return {"id": ware.id, **about, "variants": variants, "images": []}

@@ -48,6 +48,7 @@ class WooCommerceFront(PlatformFront):
             "short_description": f"<p>De {ware.brand}.</p>",
             "description": f"<p>{ware.description}</p>",
             "brands": [{"name": ware.brand}],
+            "tags": [{"name": "perfume"}, {"name": "regalo"}],
             "variations": [{"id": variant.id} for variant in ware.variants if variable],
         }
 

@@ -79,6 +79,7 @@ class PlatformExport:
     product_rows: Callable[[Cells], Iterable[ProductRow]]
     # Set if an import overwrites a product as a whole. It names the product that a variant belongs to.
     family_of: Callable[[Product], str] | None = None
+    layout_headers: str = ""  # a pattern for `places_like`: what `product_rows` reads beside fields and identities
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -13,5 +13,7 @@ DESCRIPTION = PlatformDescription(
         in_page=re.compile(rb"//(?:assets|images|cdn|files)\w{0,3}\.jumpseller\.com"),
     ),
     read_page=page.read_page,
-    export=PlatformExport(is_export=export.is_export, product_rows=export.product_rows),
+    export=PlatformExport(
+        is_export=export.is_export, product_rows=export.product_rows, layout_headers=export.LAYOUT_HEADERS
+    ),
 )

@@ -10,6 +10,8 @@ from pricedawn.formats.table.vocabulary import means
 from pricedawn.platforms.export_rows import filled_cells, parent_row
 from pricedawn.platforms.jumpseller import NAME
 
+LAYOUT_HEADERS = r"stockunlimited"
+
 
 def is_export(table: FileTable) -> bool:
     """Tell Jumpseller's export by its permalinks, beside another header of its own."""

@@ -30,5 +30,10 @@ DESCRIPTION = PlatformDescription(
     listed_url=product_list.listed_url,
     read_page=page.read_page,
     price_api=prices.ShopifyPrices,
-    export=PlatformExport(is_export=export.is_export, product_rows=export.product_rows, family_of=export.family_of),
+    export=PlatformExport(
+        is_export=export.is_export,
+        product_rows=export.product_rows,
+        layout_headers=export.LAYOUT_HEADERS,
+        family_of=export.family_of,
+    ),
 )

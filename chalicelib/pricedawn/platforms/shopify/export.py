@@ -19,6 +19,8 @@ from pricedawn.model.product import Product, ShopRow
 from pricedawn.platforms.export_rows import filled_cells, parent_row
 from pricedawn.platforms.shopify import NAME
 
+LAYOUT_HEADERS = r"(variant)?inventorytracker|imagesrc|productimageurl"
+
 _HANDLE_HEADERS = ("Handle", "URL handle")
 _NO_OPTION = "default title"  # the option of a product that has no variants
 

@@ -38,5 +38,7 @@ DESCRIPTION = PlatformDescription(
     password_form=re.compile(rb"<form\s[^<>]{0,500}?(?:post-password-form|action=postpass)"),
     read_page=page.read_page,
     price_api=prices.WooCommercePrices,
-    export=PlatformExport(is_export=export.is_export, product_rows=export.product_rows),
+    export=PlatformExport(
+        is_export=export.is_export, product_rows=export.product_rows, layout_headers=export.LAYOUT_HEADERS
+    ),
 )

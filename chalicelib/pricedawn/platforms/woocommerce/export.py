@@ -10,6 +10,8 @@ from pricedawn.formats.table.vocabulary import means
 from pricedawn.platforms.export_rows import filled_cells
 from pricedawn.platforms.woocommerce import NAME
 
+LAYOUT_HEADERS = r"type|tipo|parent|superior|padre|principal|attribute\d+values|valoresatributo\d+"
+
 _TYPE_HEADERS = ("Type", "Tipo")
 _TYPES = {"simple", "variable", "variation", "grouped", "external"}
 _TYPES_NOT_SOLD_THEMSELVES = {"variable", "grouped"}
