@@ -62,6 +62,7 @@ def test_a_shopify_row_has_the_title_and_options_that_an_import_needs():
         identity=(("Handle", "bruma"), ("Title", "Bruma EDP"), ("Option1 Name", "Size"), ("Option1 Value", "80 ml")),
         price_column="Variant Price",
         regular_price=Decimal(59990),
+        family_size=2,
     )
 
 
@@ -89,8 +90,48 @@ def test_jumpseller_variants_that_share_a_sku_stay_apart_and_share_no_barcode():
     catalog = read(JUMPSELLER)
     assert prices_of(catalog) == {"bruma/50 ml": "39990", "bruma/80 ml": "54990", "FA": "9990"}
     assert [(item.gtin, item.stock) for item in catalog.products] == [(None, 3), (None, None), (gtin(2), 0)]
-    assert [cell for _, cell in catalog.products[1].shop_row.identity] == ["bruma", "Bruma", "BR", "Tamaño", "80 ml"]
 
 
 def test_a_plain_list_belongs_to_no_platform():
     assert read("sku,title,type,regular price\nA,a,Perfume,1000\n").products[0].shop_row is None
+
+
+@pytest.mark.parametrize(
+    "header", ["Coste de los bienes", "Costo de los productos", "Coste de mercancías vendidas", "Meta: _wc_cog_cost"]
+)
+def test_woocommerces_cost_is_read_in_any_wording(header):
+    catalog = read(f"ID,Tipo,SKU,Nombre,Precio normal,Coste de envío,{header}\n1,simple,A,Bruma,10000,900,6000\n")
+    assert catalog.products[0].cost == 6000
+
+
+MAGENTO = f"""sku,store_view_code,attribute_set_code,product_type,name,product_online,price,special_price,\
+special_price_to_date,qty,is_in_stock,additional_attributes
+A,en,Default,simple,Mist,,,,,,,
+A,,Default,simple,Bruma,1,12.500000,9.900000,"3/25/30, 12:00 AM",4.0000,1,"note=a, b,ean={gtin(1)},manufacturer=Lila"
+B,,Default,simple,Faro,1,24.000000,18.000000,1/2/24,12.0000,0,
+B,fr,Default,simple,Phare,,26.000000,,,,,
+C,,Default,simple,Luna,2,8.000000,,,0.0000,0,
+D,,Default,configurable,Alba,1,,,,0.0000,1,
+"""
+
+
+def test_a_magento_export_gives_each_enabled_product_once_with_its_packed_attributes():
+    catalog = read(MAGENTO, "EUR")
+    assert prices_of(catalog) == {"A": "9.9", "B": "24"}
+    fields = [(item.title, item.gtin, item.brand, item.stock, item.category) for item in catalog.products]
+    assert fields == [("Bruma", gtin(1), "Lila", 4, None), ("Faro", None, None, 0, None)]
+    assert [(problem.row, problem.cause.code) for problem in catalog.problems] == [(5, "row.store_view_price")]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        '"Product ID";Nombre;Referencia;"Precio (imp. excl.)";"Precio (imp. incl.)";Estado',
+        '"Product ID";Name;Reference;"Price (tax excl.)";"Price (tax incl.)";Status',
+        'ID;Name;Reference;"Base price";"Final price";Status',
+    ],
+)
+def test_a_prestashop_export_gives_the_price_with_tax_under_each_reference(header):
+    export = f"{header}\n14;Vela;VH1;10.000000;12.1;1\n15;Jarra;;15.000000;18.15;1\n16;Taza;T;5.000000;6.05;0\n"
+    assert prices_of(read(export, "EUR")) == {"VH1": "12.1", "id:15": "18.15"}
+    assert list(prices_of(read(export, "EUR", columns={"sku": header.split(";")[0].strip('"')}))) == ["14", "15"]

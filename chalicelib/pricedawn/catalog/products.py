@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from pricedawn.catalog.price_columns import choose_price_column
-from pricedawn.catalog.sales import CurrentPrice, note_unread_sale_columns, price_now
+from pricedawn.catalog.sales import CurrentPrice, note_unread_sale_columns, price_now, scheduled_sale_price
 from pricedawn.catalog.vat import VatReader, VatTerms
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import field_name, find_columns, missing_column, place_of, read_known_table
@@ -53,6 +53,7 @@ def read_catalog(
     if key != "sku" and place_of(table, key) is not None:
         mapped["sku"] = key
     cells = Cells(table, find_columns(table, mapped), currency, decimal_separator=decimal_separator)
+    cells.mapped = frozenset(mapped)
     if "title" not in cells.columns:
         raise missing_column(table, field_name("title"), _RENAME_OR_MAP)
     vat = vat or VatTerms()
@@ -185,7 +186,7 @@ def _product(cells: Cells, entry: ProductRow, key: str, *, now: datetime) -> Pro
         units_sold=cells.count(row, "units_sold"),
         url=cells.address(row, "url"),
         image_url=cells.address(row, "image_url"),
-        shop_row=_shop_row(cells, entry, key=key, current=current),
+        shop_row=_shop_row(cells, entry, key=key, current=current, now=now),
         tags=tags_in(cells.text(row, "tags")),
         rrp=cells.money(row, "rrp"),
     )
@@ -199,7 +200,7 @@ def _stock(cells: Cells, row: Row) -> int | None:
     return stock
 
 
-def _shop_row(cells: Cells, entry: ProductRow, *, key: str, current: CurrentPrice) -> ShopRow | None:
+def _shop_row(cells: Cells, entry: ProductRow, *, key: str, current: CurrentPrice, now: datetime) -> ShopRow | None:
     """Say where a new price for the product belongs.
 
     A plain list's product needs this only during a sale, so that a new price is not taken for its regular one.
@@ -210,8 +211,12 @@ def _shop_row(cells: Cells, entry: ProductRow, *, key: str, current: CurrentPric
         return ShopRow(
             platform=entry.platform,
             identity=entry.identity,
-            price_column=cells.header(field),
+            price_column=cells.header("net_price" if entry.net_price else field),
             regular_price=regular_price,
+            scheduled_sale_price=scheduled_sale_price(cells, entry.row, now) if entry.import_erases_sales else None,
+            row_above=entry.row_above,
+            family_size=entry.family_size,
+            net_price=entry.net_price,
         )
     if not regular_price:
         return None

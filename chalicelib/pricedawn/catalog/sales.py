@@ -43,6 +43,17 @@ def price_now(cells: Cells, row: Row, now: datetime) -> CurrentPrice:
     return CurrentPrice(sale, regular)
 
 
+def scheduled_sale_price(cells: Cells, row: Row, now: datetime) -> Decimal | None:
+    """Give the price of a sale that has yet to start."""
+    try:
+        starts = _possible_instants(cells.raw(row, "sale_starts"), now.tzinfo, default_time=time.min)
+    except ValueError:  # `price_now` lists it
+        return None
+    if starts and now < min(starts):
+        return cells.money(row, "sale_price")
+    return None
+
+
 def note_unread_sale_columns(cells: Cells) -> None:
     """List the columns that we don't know, which are headed like a sale and hold amounts a little under the price."""
     if "price" not in cells.columns:

@@ -38,6 +38,8 @@ def with_vat_terms(product: Product, terms: VatTerms, *, price_is_net: bool, cur
         row = product.shop_row
         if row and row.regular_price:
             row = replace(row, regular_price=shelf_price_of(product, row.regular_price, currency))
+        if row and row.scheduled_sale_price:
+            row = replace(row, scheduled_sale_price=shelf_price_of(product, row.scheduled_sale_price, currency))
         price = shelf_price_of(product, product.price, currency)
         product = replace(product, price=price, net_price=product.price, shop_row=row)
     return replace(product, entered_net=not terms.prices_include_vat)

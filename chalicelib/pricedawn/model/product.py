@@ -13,10 +13,14 @@ from pricedawn.model.gtin import Gtin
 class ShopRow:
     """How the merchant's own platform names a product, so that a file of new prices can be imported there."""
 
-    platform: str  # "shopify", "woocommerce" or "jumpseller"; empty for a plain list
-    identity: tuple[tuple[str, str], ...]  # the identifying and option columns, as (header, cell)
+    platform: str  # such as "shopify"; empty for a plain list
+    identity: tuple[tuple[str, str], ...]  # the columns that an import needs, as (header, cell)
     price_column: str  # the header of the price that shoppers pay now: the sale price while one is active
     regular_price: Decimal | None = None  # set while a sale is active
+    scheduled_sale_price: Decimal | None = None  # of a sale to come, which an import of a price not above it erases
+    row_above: tuple[tuple[str, str], ...] = ()  # a product's own row, which an import needs before its first variant
+    family_size: int = 1  # how many variants its product has in the export
+    net_price: Decimal | None = None  # set if we read the gross price, and `price_column` holds this net one
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

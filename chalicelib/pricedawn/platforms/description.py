@@ -80,6 +80,7 @@ class PlatformExport:
     # Set if an import overwrites a product as a whole. It names the product that a variant belongs to.
     family_of: Callable[[Product], str] | None = None
     layout_headers: str = ""  # a pattern for `places_like`: what `product_rows` reads beside fields and identities
+    carries_stock: bool = False  # a file of prices must have every column, so its import sets the stock back too
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -46,6 +46,7 @@ class Cells:
     columns: Columns
     currency: str | None
     decimal_separator: str | None = None
+    mapped: frozenset[str] = frozenset()  # the fields whose columns the settings name
     is_price_list: bool = False  # its settings are a supplier's, and not the catalogue's
     problems: list[CatalogProblem] = field(default_factory=list)
     sale_dates: set[datetime] = field(default_factory=set)  # when the sales read so far start and end

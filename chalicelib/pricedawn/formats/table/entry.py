@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import place_of
@@ -17,6 +18,11 @@ class ProductRow:
     platform: str | None = None
     spare_key: str | None = None  # the platform's own name for it, which stands in for a missing or shared SKU
     identity: tuple[tuple[str, str], ...] = ()  # see `identity_of`
+    # These three are explained in `ShopRow`.
+    row_above: tuple[tuple[str, str], ...] = ()
+    family_size: int = 1
+    net_price: Decimal | None = None
+    import_erases_sales: bool = False  # a sale price that is not under the imported price
 
 
 def inherit(cells: Cells, row: Row, parent: Row, more: Iterable[int] = ()) -> Row:

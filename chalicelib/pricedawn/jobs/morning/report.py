@@ -22,7 +22,7 @@ from pricedawn.jobs.history.trails import save_trails
 from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.morning.idle_rules import idle_rule_notices
 from pricedawn.jobs.morning.mailing import send_once, shop_wording
-from pricedawn.jobs.morning.report_files import keep_undo_files, write_report
+from pricedawn.jobs.morning.report_files import write_report
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.morning.snapshots import load_snapshots, save_snapshot, terms_of_comparison
 from pricedawn.jobs.morning.vat_gap import vat_gap_notice
@@ -39,6 +39,7 @@ from pricedawn.model.morning import Morning
 from pricedawn.model.product import Catalog
 from pricedawn.report import overview
 from pricedawn.report.links import Links
+from pricedawn.report.price_file_notes import price_file_notices
 from pricedawn.report.price_files import PriceFiles, price_files
 from pricedawn.report.wording import Wording
 from pricedawn.store.file_names import REPORT_PAGE, report_file
@@ -101,20 +102,17 @@ def make_report(
     with _noting_supplier_failure(supplier_failures, words):
         opportunities = find_opportunities(context, comparisons)
 
-    prices = price_files(_without_advice_for(morning.answered, comparisons), context.settings.shop.currency)
+    shop = context.settings.shop
+    prices = price_files(_without_advice_for(morning.answered, comparisons), shop.currency, shop_vat=shop.vat)
     if vat_gap:
         prices = PriceFiles(contents={}, changed=0, left_out=0)
     lines = [words.cause(notice) for notice in notices]
     lines += idle_rule_notices(context.settings, catalog, words, [rival.name for rival in morning.rivals])
     lines += _distrusted_list_notices(context, words)
-    if prices.left_out:
-        lines.append(words("notice.not_importable", prices.left_out))
+    lines += price_file_notices(prices, words)
     lines += supplier_failures
     morning = replace(morning, notices=tuple(lines), vat_gap=vat_gap, opportunities=opportunities)
 
-    earlier_today = snapshots.on(day)
-    if earlier_today and (vat_gap or earlier_today.own_prices != snapshot.own_prices):
-        keep_undo_files(context, day)
     files, message = write_report(context, morning, prices, links)
     _save_trails(context, rivals)
     if catalog.products:

@@ -7,11 +7,13 @@ from email.message import EmailMessage
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import address, shop_wording
 from pricedawn.jobs.morning.review_link import review_link, todo_link
+from pricedawn.jobs.morning.undo_files import keep_undo_files
 from pricedawn.model.morning import Morning
 from pricedawn.report.email import morning_letter
 from pricedawn.report.links import Links, NoLinks, web_link
 from pricedawn.report.message import XLSX, Attachment, dated_name
 from pricedawn.report.page import render_page
+from pricedawn.report.price_file_notes import LEFT_OUT_FILE, left_out_csv
 from pricedawn.report.price_files import NAMES, PriceFiles
 from pricedawn.report.sheets import morning_sheets, summary_lines
 from pricedawn.report.workbook import render_workbook
@@ -46,27 +48,18 @@ def write_report(
 
     contents = {REPORT_PAGE: page, REPORT_EMAIL: message.as_bytes(), REPORT_WORKBOOK: workbook}
     contents |= {NAMES[key]: csv for key, csv in prices.contents.items()}
+    if prices.left_out_rows:
+        contents[LEFT_OUT_FILE] = left_out_csv(prices.left_out_rows, words)
+    keep_undo_files(context, day, contents)
     _replace_files(context, day, contents)
     names = tuple(report_file(day, name) for name in contents)
     return names, message
-
-
-def keep_undo_files(context: Context, day: date) -> None:
-    """Copy today's undo files to names with the time in them, before a new report overwrites them.
-
-    They are the only way back if the earlier report's advice has been applied.
-    """
-    stamp = context.clock.now().astimezone(context.settings.calendar.zone).strftime("%H%M%S")
-    for name in (NAMES["undo"], NAMES["undo_sale"]):
-        content = context.files.read(report_file(day, name))
-        if content:
-            context.files.write(report_file(day, name.replace(".", f"-before-{stamp}.")), content)
 
 
 def _replace_files(context: Context, day: date, contents: Mapping[str, bytes]) -> None:
     """Write the day's files, and delete the price files that only an earlier report of the day had."""
     for name in reversed(list(contents)):  # the page last, so that whoever finds it finds the rest
         context.files.write(report_file(day, name), contents[name])
-    for name in NAMES.values():
+    for name in (*NAMES.values(), LEFT_OUT_FILE):
         if name not in contents:
             context.files.delete(report_file(day, name))

@@ -21,9 +21,6 @@ class Snapshots:
         """Give the latest snapshot from before that day."""
         return next((snapshot for snapshot in reversed(self.days) if snapshot.day < day), None)
 
-    def on(self, day: date) -> Snapshot | None:
-        return next((snapshot for snapshot in self.days if snapshot.day == day), None)
-
 
 def load_snapshots(context: Context) -> Snapshots:
     """Load the kept snapshots. Those from before a change of the shop's currency don't count."""

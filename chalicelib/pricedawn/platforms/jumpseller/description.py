@@ -14,6 +14,10 @@ DESCRIPTION = PlatformDescription(
     ),
     read_page=page.read_page,
     export=PlatformExport(
-        is_export=export.is_export, product_rows=export.product_rows, layout_headers=export.LAYOUT_HEADERS
+        is_export=export.is_export,
+        product_rows=export.product_rows,
+        family_of=export.family_of,
+        layout_headers=export.LAYOUT_HEADERS,
+        carries_stock=True,
     ),
 )

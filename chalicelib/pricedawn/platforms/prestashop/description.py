@@ -1,6 +1,11 @@
-"""PrestaShop, as the registry lists it. We know only its pages."""
+"""PrestaShop, as the registry lists it."""
 
-from pricedawn.platforms.description import PlatformDescription
-from pricedawn.platforms.prestashop import page
+from pricedawn.platforms.description import PlatformDescription, PlatformExport
+from pricedawn.platforms.prestashop import export, page
 
-DESCRIPTION = PlatformDescription(name="prestashop", display_name="PrestaShop", read_page=page.read_page)
+DESCRIPTION = PlatformDescription(
+    name="prestashop",
+    display_name="PrestaShop",
+    read_page=page.read_page,
+    export=PlatformExport(is_export=export.is_export, product_rows=export.product_rows),
+)

@@ -14,7 +14,7 @@ from pricedawn.formats.table.entry import (
     with_fields,
     with_options,
 )
-from pricedawn.formats.table.rows import FileTable
+from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.model.product import Product, ShopRow
 from pricedawn.platforms.export_rows import filled_cells, parent_row
 from pricedawn.platforms.shopify import NAME
@@ -44,14 +44,13 @@ def product_rows(cells: Cells) -> Iterator[ProductRow]:
     main_image_column = place_of(table, "Image Src", "Product image URL")
     # An import needs the title too, and without the option columns it deletes the product's variants.
     identifying = [handle_column, cells.columns["title"], *sorted(option_name_columns + option_value_columns)]
+    identifying += _columns_of_linked_options(table)
 
     for handle, rows in families(cells, handle_column).items():
         parent = parent_row(cells, rows)
-        for variant in rows:
+        variants = [row for row in rows if not _is_only_an_image(cells, row, option_value_columns)]
+        for variant in variants:
             options = filled_cells(variant, option_value_columns)
-            is_only_an_image = not (options or cells.raw(variant, "sku") or cells.raw(variant, "price"))
-            if is_only_an_image:
-                continue
             options = [option for option in options if option.lower() != _NO_OPTION]
             row = inherit(cells, variant, parent, [handle_column, *option_name_columns])
             identity = identity_of(cells, row, identifying)
@@ -64,7 +63,22 @@ def product_rows(cells: Cells) -> Iterator[ProductRow]:
                 platform=NAME if row.cells[handle_column] else None,  # with no handle, an import would add a product
                 spare_key=spare_key(handle, options),
                 identity=identity,
+                family_size=len(variants),
             )
+
+
+def _is_only_an_image(cells: Cells, row: Row, option_value_columns: list[int]) -> bool:
+    return not (filled_cells(row, option_value_columns) or cells.raw(row, "sku") or cells.raw(row, "price"))
+
+
+def _columns_of_linked_options(table: FileTable) -> list[int]:
+    """Give what an option that is linked to a metafield needs: the link, that metafield, and the product's category."""
+    link_columns = places_like(table, r"option\dlinkedto")
+    metafields = {f"({link})" for row in table.rows for link in filled_cells(row, link_columns)}
+    if not metafields:
+        return []
+    metafield_columns = [place for place, header in enumerate(table.header) if header.endswith(tuple(metafields))]
+    return [*link_columns, *metafield_columns, *places_like(table, "productcategory")]
 
 
 def family_of(product: Product) -> str:

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import place_of, places_like
-from pricedawn.formats.table.entry import ProductRow, cell_at, identity_of, inherit, with_fields, with_options
+from pricedawn.formats.table.entry import (
+    ProductRow,
+    cell_at,
+    identity_of,
+    inherit,
+    prefer_column,
+    with_fields,
+    with_options,
+)
 from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.formats.table.vocabulary import means
 from pricedawn.platforms.export_rows import filled_cells
@@ -13,6 +21,9 @@ from pricedawn.platforms.woocommerce import NAME
 LAYOUT_HEADERS = r"type|tipo|parent|superior|padre|principal|attribute\d+values|valoresatributo\d+"
 
 _TYPE_HEADERS = ("Type", "Tipo")
+_COST_HEADER = (
+    r"cost[eo]s?(l[oa]s?)?(bienes|productos?|mercancias?|articulos?|ventas?)(vendid[oa]s?)?|meta(alg)?wccogcost"
+)
 _TYPES = {"simple", "variable", "variation", "grouped", "external"}
 _TYPES_NOT_SOLD_THEMSELVES = {"variable", "grouped"}
 
@@ -33,6 +44,7 @@ def product_rows(cells: Cells) -> Iterator[ProductRow]:
     parent_column = place_of(table, "Parent", "Superior", "Padre", "Principal")
     option_columns = places_like(table, r"attribute\d+values|valoresatributo\d+")
     _tell_stock_flag_from_count(cells)
+    prefer_column(cells, "cost", *[table.header[place] for place in _cost_columns(cells)])
     parents = _parents_by_name(cells, type_column, id_column)
     for row in table.rows:
         if _types_of(row, type_column) & _TYPES_NOT_SOLD_THEMSELVES:
@@ -51,6 +63,12 @@ def _tell_stock_flag_from_count(cells: Cells) -> None:
     cells.columns["availability"] = flag_column
     if cells.columns.get("stock") == flag_column:
         del cells.columns["stock"]
+
+
+def _cost_columns(cells: Cells) -> list[int]:
+    """Give the columns with data that hold the cost of goods: WooCommerce's own in any wording, or an extension's."""
+    places = places_like(cells.table, _COST_HEADER)
+    return [place for place in places if any(row.cells[place] for row in cells.table.rows)]
 
 
 def _parents_by_name(cells: Cells, type_column: int | None, id_column: int | None) -> dict[str, Row]:
@@ -92,7 +110,8 @@ def _with_identity(cells: Cells, row: Row, id_column: int | None) -> ProductRow:
         spare_key = f"id:{row.cells[id_column]}"
     if identifying is None or not row.cells[identifying]:
         return ProductRow(row)
-    return ProductRow(row=row, platform=NAME, spare_key=spare_key, identity=identity_of(cells, row, [identifying]))
+    identity = identity_of(cells, row, [identifying])
+    return ProductRow(row=row, platform=NAME, spare_key=spare_key, identity=identity, import_erases_sales=True)
 
 
 def _types_of(row: Row, type_column: int | None) -> set[str]:
