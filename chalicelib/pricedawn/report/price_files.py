@@ -21,7 +21,7 @@ NAMES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class LeftOut:
     """A new price that could not be imported safely."""
 

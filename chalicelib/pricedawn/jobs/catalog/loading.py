@@ -21,7 +21,7 @@ from pricedawn.model.product import Catalog
 from pricedawn.store import file_names
 
 _MAX_UPLOAD_NAME = 200  # characters
-_READER_REVISION = 4  # raise it when the same file would be read differently, so that kept products are made again
+_READER_REVISION = 5  # raise it when the same file would be read differently, so that kept products are made again
 
 
 class CatalogLooksSpoiled(UserError):

@@ -11,6 +11,7 @@ from pricedawn.jobs.pricing.ledger import prices_approved_in, prices_of
 from pricedawn.jobs.pricing.todo_list import Todo
 from pricedawn.language.problem import Problem
 from pricedawn.model.ledger import ApprovedPrice, Batch
+from pricedawn.model.product import Product
 from pricedawn.model.todo import Suggestion, View
 from pricedawn.report.message import dated_name
 from pricedawn.report.price_files import NAMES, LeftOut, PriceFiles, files_for
@@ -49,11 +50,21 @@ def _files_of_approved(context: Context, prices: Sequence[ApprovedPrice]) -> Pri
         elif product.price not in (price.old_price, price.new_price):
             left_out.append(LeftOut(price.sku, price.title, Problem.of("todo.our_price_changed")))
         else:
-            products[price.sku] = replace(product, price=price.old_price)
+            products[price.sku] = _as_when_approved(product, price)
             new_prices[price.sku] = price.new_price
     shop = context.settings.shop
     files = files_for(list(products.values()), new_prices, shop.currency, shop_vat=shop.vat)
     return _with_left_out(files, left_out)
+
+
+def _as_when_approved(product: Product, approved: ApprovedPrice) -> Product:
+    """Give the product its old price. Once the catalogue shows the new one, its figures without VAT are new too."""
+    if product.price == approved.old_price:
+        return product
+    row = product.shop_row
+    if row and row.net_price and approved.shop_row:
+        row = replace(row, net_price=approved.shop_row.net_price or row.net_price)
+    return replace(product, price=approved.old_price, net_price=None, shop_row=row)
 
 
 def _with_left_out(files: PriceFiles, more: Sequence[LeftOut]) -> PriceFiles:
