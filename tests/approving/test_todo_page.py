@@ -1,6 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
-from urllib.parse import urlencode, urljoin
 
 import pytest
 from lxml import html
@@ -19,29 +18,13 @@ from pricedawn.store.tables.ledger import APPROVED_PRICES
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS
 from tests.support.own_shops import WooCommerce
-from tests.support.web import BASE, Screen, screen
+from tests.support.web import BASE, Screen, answer, listed, screen
 
 EDITOR = "Precios <precios@aurora.example>"
 
 
 def todo(desk, query=""):
     return Screen(desk.context, f"{entry_link(desk.context, BASE, Role.EDITOR, EDITOR, page='todo')}&{query}")
-
-
-def listed(page):
-    return {tick.partition(":")[2] for tick in page.tree.xpath("//input[@name='row']/@value")}
-
-
-def answer(page, action, *skus, **typed):
-    """Tick these rows, type over the prices given by SKU, and press a button."""
-    (form,) = page.tree.xpath("//form[contains(@class, 'rows')]")
-    for tick in form.xpath(".//input[@name='row']"):
-        version, _, sku = tick.get("value").partition(":")
-        tick.checked = sku in (*skus, *typed)
-        if sku in typed:
-            form.inputs[f"price-{version}"].value = typed[sku]
-    body = urlencode([*form.form_values(), ("do", action)]).encode()
-    return Screen(page.context, urljoin(page.url, form.action), "POST", body=body)
 
 
 def ledger(desk):

@@ -5,7 +5,6 @@ import re
 
 import pytest
 from lxml import html
-from werkzeug import Response
 
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.morning.report import compare_catalog
@@ -22,14 +21,7 @@ EDITOR = "precios@aurora.example"
 @pytest.fixture(autouse=True)
 def morning(town, stage, monkeypatch):
     """A night has passed, and from now on every screen comes from the web function."""
-
-    def through_the_function(_, method, path, query, *, headers=None, body=b""):
-        headers = {"Content-Type": "application/x-www-form-urlencoded", **(headers or {})}
-        content = {"body": base64.b64encode(body).decode(), "isBase64Encoded": True}
-        answer = stage.request(path, query, method, headers=headers, **content)
-        return Response(base64.b64decode(answer["body"]), answer["statusCode"], answer["headers"])
-
-    monkeypatch.setattr(web, "respond", through_the_function)
+    monkeypatch.setattr(web, "respond", stage.respond)
     town.open_shops(more=f'[web]\nurl = "{BASE}"\neditors = ["{EDITOR}"]\n')
     town.night_and_morning()
 

@@ -69,6 +69,23 @@ def screen(context, role, page, **options):
     return Screen(context, address(context, role, page), **options)
 
 
+def listed(page):
+    """Give the SKUs that the to-do page offers to tick."""
+    return {tick.partition(":")[2] for tick in page.tree.xpath("//input[@name='row']/@value")}
+
+
+def answer(page, action, *skus, **typed):
+    """Tick these rows of the to-do page, type over the prices given by SKU, and press a button."""
+    (form,) = page.tree.xpath("//form[contains(@class, 'rows')]")
+    for tick in form.xpath(".//input[@name='row']"):
+        version, _, sku = tick.get("value").partition(":")
+        tick.checked = sku in (*skus, *typed)
+        if sku in typed:
+            form.inputs[f"price-{version}"].value = typed[sku]
+    body = urlencode([*form.form_values(), ("do", action)]).encode()
+    return Screen(page.context, urljoin(page.url, form.action), "POST", body=body)
+
+
 @contextmanager
 def serving(context):
     server = WebServer("127.0.0.1", 0, lambda: context)

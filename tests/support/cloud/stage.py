@@ -1,5 +1,6 @@
 """Plays Lambda and its queues. Every call that a function makes is held against its role."""
 
+import base64
 import json
 import threading
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from unittest.mock import patch
 
 from botocore.client import BaseClient
 from botocore.exceptions import ClientError
+from werkzeug import Response
 
 from pricedawn.aws import dispatcher, fetcher, morning, web, worker
 from pricedawn.aws.bucket import Bucket
@@ -110,6 +112,13 @@ class Stage:
         event |= {"rawPath": path, "rawQueryString": query, "requestContext": {"http": http}}
         with self.running("web") as invocation:
             return web.handle(event, invocation, self.clock)
+
+    def respond(self, _context, method, path, query, *, headers=None, body=b""):
+        """It stands in for `tests.support.web.respond`, so that every screen comes from the web function."""
+        headers = {"Content-Type": "application/x-www-form-urlencoded", **(headers or {})}
+        content = {"body": base64.b64encode(body).decode(), "isBase64Encoded": True}
+        answer = self.request(path, query, method, headers=headers, **content)
+        return Response(base64.b64decode(answer["body"]), answer["statusCode"], answer["headers"])
 
     @contextmanager
     def running(self, function, seconds=900):
