@@ -3,9 +3,11 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
+from pricedawn.jobs.history.trails import STORE_THREADS
 from pricedawn.model.answer import Answer, AnswerGroup
 from pricedawn.store.protocol import Store
 from pricedawn.store.tables.ledger import ANSWER_GROUPS
@@ -31,12 +33,15 @@ class StoredAnswers:
         by_group = defaultdict(set)
         for row in rows:
             by_group[zlib.crc32(row.encode()) % _GROUPS].add(row)
-        after = {}
-        for number, members in sorted(by_group.items()):
+
+        def change_group(number: int) -> list[Answer]:
+            members = by_group[number]
             changed = partial(self._changed, number=number, rows=members, change=change)
             group = self.store.update(ANSWER_GROUPS, self.list_name, str(number), changed)
-            after |= {answer.row: answer for answer in group.answers if answer.row in members}
-        return after
+            return [answer for answer in group.answers if answer.row in members]
+
+        with ThreadPoolExecutor(STORE_THREADS) as pool:  # on DynamoDB, each group is a read and a write
+            return {answer.row: answer for answers in pool.map(change_group, sorted(by_group)) for answer in answers}
 
     def _changed(self, group: AnswerGroup | None, *, number: int, rows: set[str], change: AnswerChange) -> AnswerGroup:
         answers = {answer.row: answer for answer in group.answers} if group else {}
