@@ -4,7 +4,7 @@ import pytest
 
 from pricedawn.catalog.price_list import read_price_list
 from pricedawn.language.errors import UserError
-from tests.support.catalogs import places_of
+from tests.support.catalogs import places_of, workbook
 
 
 def read(text, **options):
@@ -127,3 +127,54 @@ def test_an_amount_that_reads_both_ways_points_to_the_suppliers_own_setting():
 def test_the_settings_can_say_whether_an_amount_is_a_units_or_a_cases(key, priced):
     found = read("Producto;Unidades por caja;Precio neto\nBruma;12;2.000\n", columns={key: "Precio neto"})
     assert found.listings[0].units_priced == priced
+
+
+def amounts(found):
+    return [(item.price, item.currency) for item in found.listings]
+
+
+def test_a_lower_offer_price_counts_and_one_that_cannot_be_read_leaves_the_price_unknown():
+    found = read("Producto;Precio;Precio oferta\nA;30.000;21.000\nB;30.000;\nC;30.000;35.000\nD;30.000;20%\n")
+    assert [item.price for item in found.listings] == [21000, 30000, 30000, None]
+    assert (found.listings[0].was_price, places_of(found)) == (30000, [(5, "Precio oferta")])
+
+
+@pytest.mark.parametrize("retail", ["PVP", "Precio", "Precio sugerido"])
+def test_an_offer_beside_a_retail_price_is_named_and_not_guessed(retail):
+    text = f"Producto;Costo;{retail};Precio oferta\nA;20.000;39.990;18.000\n"
+    assert (amounts(read(text)), places_of(read(text))) == ([(20000, "CLP")], [(None, "Precio oferta")])
+    assert amounts(read(text, columns={"sale_price": "Precio oferta"})) == [(18000, "CLP")]
+
+
+@pytest.mark.parametrize("header", ["Precio", "Costo", "Precio mayorista"])
+@pytest.mark.parametrize(
+    ("title", "has_vat"), [("Valores netos", False), ("Prices + VAT", False), ("Precios con IVA incluido", True)]
+)
+def test_a_title_that_contradicts_the_vat_setting_is_refused(header, title, has_vat):
+    text = f"{title}\nProducto;{header}\nA;21000\n"
+    assert amounts(read(text, includes_vat=has_vat)) == [(21000, "CLP")]
+    with pytest.raises(UserError, match="prices_include_vat"):
+        read(text, includes_vat=not has_vat)
+
+
+@pytest.mark.parametrize("header", ["Precio", "Costo", "Precio neto", "Precio por caja"])
+def test_a_title_or_a_format_gives_the_currency(header):
+    assert amounts(read(f"Lista de precios en USD\nProducto;{header}\nA caja x 6;21\n")) == [(21, "USD")]
+    content = workbook({"B2": "[$USD] 0.00"}, List=[["Producto", header], ["A caja x 6", 21]])
+    assert amounts(read_price_list(content, "list.xlsx", "CLP")) == [(21, "USD")]
+
+
+def test_each_sheet_is_read_by_its_own_header_and_title():
+    content = workbook(
+        Notas=[["Pedidos al 555 0100"]],
+        Perfumes=[["Código", "Producto", "Precio"], ["A", "Bruma", 21000], ["C", "Sal", 9000]],
+        Cremas=[["Precios en USD"], ["Costo", "Nombre"], [6, "Crema"], ["6 o 7", "Gel"]],
+        Antigua=[["Código", "Producto", "Precio"], ["C", "Sal", 8000]],
+        Netos=[["Producto", "Precio neto"], ["Jabón", 1000]],
+    )
+    found = read_price_list(content, "list.xlsx", "CLP", includes_vat=True)
+    assert amounts(found)[:3] == [(21000, "CLP"), (None, "CLP"), (6, "USD")]
+    unread, bad_cell, two_prices = map(str, found.problems)
+    assert "list.xlsx [Netos]" in unread
+    assert bad_cell.startswith("list.xlsx [Cremas], row 4")
+    assert "two prices" in two_prices

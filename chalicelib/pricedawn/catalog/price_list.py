@@ -7,9 +7,10 @@ from decimal import Decimal
 from pricedawn.catalog.price_list_columns import PriceColumn, find_list_columns, find_price_column, refuse_wrong_vat
 from pricedawn.formats.table.amounts import BadCell
 from pricedawn.formats.table.cells import Cells
-from pricedawn.formats.table.columns import field_name, missing_column, read_known_table
+from pricedawn.formats.table.columns import field_name, missing_column, read_known_sheets
 from pricedawn.formats.table.rows import Row
 from pricedawn.formats.table.vocabulary import means
+from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.offer import Availability, Listing
 from pricedawn.model.product import CatalogProblem
@@ -47,24 +48,49 @@ def read_price_list(
     decimal_separator: str | None = None,
     includes_vat: bool | None = None,
 ) -> PriceList:
-    """Read a price list. `currency` is that of the amounts that name none. Raises UserError if the file is unusable."""
+    """Read a price list, from all of its sheets. `currency` is that of the amounts that name none.
+
+    Raises UserError if the file is unusable. One unusable sheet among others is listed as a problem.
+    """
     mapped = columns or {}
-    table = read_known_table(content, file, mapped)
-    found_columns = find_list_columns(table, mapped)
-    cells = Cells(table, found_columns, currency, decimal_separator=decimal_separator, is_price_list=True)
+    sheets = []
+    refusals: list[UserError] = []
+    for table in read_known_sheets(content, file, mapped):
+        try:
+            found = find_list_columns(table, mapped)
+            cells = Cells(table, found, currency, decimal_separator=decimal_separator, is_price_list=True)
+            sheets.append((cells, _checked_price_column(cells, mapped, currency, includes_vat=includes_vat)))
+        except UserError as error:
+            refusals.append(error)
+    if not sheets:
+        raise refusals[0]
+    price_list = _read_rows(sheets)
+    if not refusals:
+        return price_list
+    unread = [
+        CatalogProblem(file=file, cause=Problem.of("price_list.unread_sheet", cause=error.problem))
+        for error in refusals
+    ]
+    return replace(price_list, problems=(*unread, *price_list.problems), nameless_rows=True)
+
+
+def _checked_price_column(
+    cells: Cells, mapped: Mapping[str, str], currency: str, *, includes_vat: bool | None
+) -> PriceColumn:
     if "title" not in cells.columns:
-        raise missing_column(table, field_name("title"), Problem.of("price_list.name_title_column"))
+        raise missing_column(cells.table, field_name("title"), Problem.of("price_list.name_title_column"))
     price_column = find_price_column(cells, mapped, currency)
     if includes_vat is not None and price_column.field not in mapped:
         refuse_wrong_vat(cells, price_column.field, includes_vat=includes_vat)
-    return _read_rows(cells, price_column)
+    return price_column
 
 
-def _read_rows(cells: Cells, price_column: PriceColumn) -> PriceList:
+def _read_rows(sheets: list[tuple[Cells, PriceColumn]]) -> PriceList:
     items: dict[str | None, PriceListItem] = {}
     left_out: set[str] = set()
-    nameless_rows = any(problem.row for problem in cells.table.problems)
-    for row in cells.table.rows:
+    nameless_rows = any(problem.row for cells, _ in sheets for problem in cells.table.problems)
+    rows = ((cells, price_column, row) for cells, price_column in sheets for row in cells.table.rows)
+    for cells, price_column, row in rows:
         if cells.is_caption(row):
             continue
         item = _item(cells, row, price_column)
@@ -80,7 +106,7 @@ def _read_rows(cells: Cells, price_column: PriceColumn) -> PriceList:
             items[item.variant_id] = replace(first, price=None)
     return PriceList(
         listings=tuple(items.values()),
-        problems=cells.all_problems(),
+        problems=tuple(problem for cells, _ in sheets for problem in cells.all_problems()),
         left_out=frozenset(left_out),
         nameless_rows=nameless_rows,
     )
@@ -103,6 +129,9 @@ def _item(cells: Cells, row: Row, price_column: PriceColumn) -> PriceListItem | 
     sku = cells.code(row, "sku")
     gtin = cells.gtin(row)
     price, currency = _price_and_currency(cells, row, price_column)
+    was_price = None
+    if price_column.has_offers:
+        price, was_price = price_on_offer(cells, row, price, currency)
     units = _units_per_case(cells, row)
     units_priced = units
     if price_column.is_per_unit:
@@ -126,6 +155,7 @@ def _item(cells: Cells, row: Row, price_column: PriceColumn) -> PriceListItem | 
         description=cells.description(row),
         image_url=cells.address(row, "image_url"),
         price=price,
+        was_price=was_price,
         currency=currency,
         availability=availability_of(cells, row, stock),
         units_per_case=units,
@@ -144,6 +174,19 @@ def _price_and_currency(cells: Cells, row: Row, price_column: PriceColumn) -> tu
         cells.complain(row, price_column.field, error.problem)
         return None, price_column.currency
     return cells.money(row, price_column.field, currency), currency
+
+
+def price_on_offer(
+    cells: Cells, row: Row, price: Decimal | None, currency: str
+) -> tuple[Decimal | None, Decimal | None]:
+    """Give what is paid, and the usual price if a lower offer beats it. An offer that can't be read leaves neither."""
+    known_problems = len(cells.problems)
+    offer = cells.money(row, "sale_price", currency)
+    if len(cells.problems) > known_problems:
+        return None, None
+    if offer and price and offer < price:
+        return offer, price
+    return price, None
 
 
 def title_of(cells: Cells, row: Row) -> str | None:

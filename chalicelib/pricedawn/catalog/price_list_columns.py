@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
-from pricedawn.formats.table.columns import Columns, bare_header, field_name, find_columns, missing_column
+from pricedawn.formats.table.columns import COSTS, Columns, bare_header, field_name, find_columns, missing_column
 from pricedawn.formats.table.rows import FileTable
 from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.errors import UserError
@@ -14,6 +14,7 @@ from pricedawn.language.problem import Problem
 
 # What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
 _PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
+_QUOTED_TITLE = 120  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ class PriceColumn:
     field: str
     currency: str  # of the amounts that name none
     is_per_unit: bool  # even in a row that says how many units a case holds
+    has_offers: bool  # a lower amount under "sale_price" takes its place
 
     @property
     def is_per_case(self) -> bool:
@@ -44,23 +46,48 @@ def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) ->
         field=field,
         currency=labels.currency_in(cells.header(field)) or currency,
         is_per_unit=is_mapped_unit_cost or cells.is_headed(field, "per_unit"),
+        has_offers=_offer_counts(cells, mapped, field),
     )
 
 
-def refuse_wrong_vat(cells: Cells, field: str, *, includes_vat: bool) -> None:
-    """Raise UserError if the header contradicts the setting, which would make every margin wrong."""
-    header = cells.header(field)
-    setting = "cost"
+def refuse_wrong_vat(cells: Cells, field: str, *, includes_vat: bool, setting: str = "cost") -> None:
+    """Raise UserError if the header, or else the title, contradicts the setting, which would make every figure wrong.
+
+    `setting` is the key of `columns` that takes the column as it is.
+    """
+    label = cells.header(field)
     if field == "case_price":
         setting = field
-    stated = labels.includes_vat(header)
-    is_net = field == "net_price" or stated is False
-    if includes_vat and is_net:
-        cause = Problem.of("price_list.is_without_vat", header=header, setting=setting)
+    stated = False if field == "net_price" else labels.includes_vat(label)
+    if stated is None:
+        label = " ".join(cells.table.title)[:_QUOTED_TITLE]
+        stated = labels.title_includes_vat(cells.table.title, of_costs=field in COSTS)
+    if includes_vat and stated is False:
+        cause = Problem.of("price_list.is_without_vat", header=label, setting=setting)
         raise UserError(in_file(cells.table.file, cause))
     if not includes_vat and stated:
-        cause = Problem.of("price_list.is_with_vat", header=header, setting=setting)
+        cause = Problem.of("price_list.is_with_vat", header=label, setting=setting)
         raise UserError(in_file(cells.table.file, cause))
+
+
+def _offer_counts(cells: Cells, mapped: Mapping[str, str], field: str) -> bool:
+    """Tell whether the offer prices are cuts of this field's. Beside a retail price, they may be cuts of that."""
+    if "sale_price" not in cells.columns:
+        return False
+    if "sale_price" in mapped:
+        return True
+    others = [name for name in (*_PRICE_FIELDS, "rrp") if name != field and name in cells.columns]
+    has_retail = any(
+        means("retail_price", bare_header(header))
+        for place, header in enumerate(cells.table.header)
+        if place != cells.columns[field]
+    )
+    is_hidden = cells.columns["sale_price"] in cells.table.hidden
+    if not (others or has_retail or is_hidden):
+        return True
+    if any(cells.raw(row, "sale_price") for row in cells.table.rows):
+        cells.complain_of_column(cells.header("sale_price"), Problem.of("price_list.unread_offers"))
+    return False
 
 
 def _without_retail_headers(table: FileTable) -> FileTable:
@@ -75,6 +102,9 @@ def _price_field(cells: Cells, mapped: Mapping[str, str]) -> str:
     fields = [field for field in _PRICE_FIELDS if field in mapped]
     if not fields:
         fields = [field for field in _PRICE_FIELDS if field in cells.columns]
+    if not fields and "sale_price" in cells.columns:  # a list of offers alone
+        cells.columns["price"] = cells.columns.pop("sale_price")
+        return "price"
     if not fields:
         raise missing_column(cells.table, field_name("price"), Problem.of("price_list.name_price_column"))
     if fields[0] == "case_price" and not _has_case_sizes(cells):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 
 from pricedawn.formats.table.labels import without_currency
-from pricedawn.formats.table.reading import read_table
+from pricedawn.formats.table.reading import read_sheet_tables, read_table
 from pricedawn.formats.table.rows import FileTable
 from pricedawn.formats.table.vocabulary import column_names, phrase_key, without_note
 from pricedawn.language.errors import UserError
@@ -48,8 +48,16 @@ _FIELD_NAMES = {
 
 def read_known_table(content: bytes, file: str, mapped: Mapping[str, str]) -> FileTable:
     """Read a table of products, whose header has names that we know or that the settings map."""
-    known_headers = [name for names in column_names().values() for name in names]
-    return read_table(content, file, [*mapped.values(), *known_headers])
+    return read_table(content, file, _known_headers(mapped))
+
+
+def read_known_sheets(content: bytes, file: str, mapped: Mapping[str, str]) -> list[FileTable]:
+    """Read such a table from each sheet that has one."""
+    return read_sheet_tables(content, file, _known_headers(mapped))
+
+
+def _known_headers(mapped: Mapping[str, str]) -> list[str]:
+    return [*mapped.values(), *(name for names in column_names().values() for name in names)]
 
 
 def find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:

@@ -24,6 +24,7 @@ from pricedawn.text.decoding import decode_user_file
 _HEADER_WITHIN = 50  # filled rows
 _LONGEST_HEADER = 199  # characters
 _HEADERS_OF_A_PRODUCT_SHEET = 3  # a sheet with this many known headers is not passed over in silence
+_HEADERS_OF_ANY_LIST = 2  # a title and a price
 _GZIP_START = b"\x1f\x8b"
 _XLSX_START = b"PK\x03\x04"
 _XLS_START = b"\xd0\xcf\x11\xe0"
@@ -71,6 +72,22 @@ def read_table(content: bytes, file: str, headers: Iterable[str] = (), *, links:
     if isinstance(opened, FileTable):
         return opened
     return _likeliest_table(opened, file, {phrase_key(header) for header in headers})
+
+
+def read_sheet_tables(content: bytes, file: str, headers: Iterable[str]) -> list[FileTable]:
+    """Read as `read_table` does, but give a table for each of a workbook's sheets that has a header, in their order.
+
+    Where there are several, each one's `file` names its sheet too.
+    """
+    opened = _open(content, file)
+    if isinstance(opened, FileTable):
+        return [opened]
+    known_keys = {phrase_key(header) for header in headers}
+    candidates = _possible_tables(opened, file, known_keys)
+    sheets = [each for each in candidates if each.source.sheet and each.score.known_names >= _HEADERS_OF_ANY_LIST]
+    if len(sheets) < 2:
+        return [_table_of(_likeliest(candidates), file, known_keys)]
+    return [_table_of(sheet, f"{file} [{sheet.source.sheet}]", known_keys) for sheet in sheets]
 
 
 def read_rows(content: bytes, file: str) -> list[Row]:
@@ -128,29 +145,41 @@ def _unpack(content: bytes, file: str) -> bytes:
 
 def _likeliest_table(sources: list[_RowSource], file: str, known_keys: set[str]) -> FileTable:
     """Read the sheet, or use the separator, that gives the best header."""
-    candidates = []
-    for source in sources:
-        candidate = _find_header(source, known_keys)
-        if candidate:
-            candidates.append(candidate)
-    if not candidates:
-        raise UserError(in_file(file, Problem.of("file.empty")))
-    best = max(candidates, key=lambda candidate: candidate.score)
-    rows = list(islice(best.rows_below, MAX_ROWS + 1))
-    if len(rows) > MAX_ROWS:
-        raise UserError(in_file(file, Problem.of("file.too_many_rows", most=MAX_ROWS)))
-    source = best.source
-    table = fit_to_header(file, best.header.cells, rows, separator=source.separator, known_keys=known_keys)
-    title = tuple(cell for row in best.rows_above for cell in row.cells if cell)
-    table = replace(table, title=title, hidden=source.hidden_columns, ends_in_mid_line=bool(source.unended_line))
-    if source.separator:
-        return without_cut_row(table, rows, unended_line=source.unended_line, separator=source.separator)
+    candidates = _possible_tables(sources, file, known_keys)
+    best = _likeliest(candidates)
+    table = _table_of(best, file, known_keys)
+    if best.source.separator:
+        return table
     problems = []
     for other in candidates:
         if other is not best and other.score.known_names >= _HEADERS_OF_A_PRODUCT_SHEET:
             cause = Problem.of("file.unread_sheet", read=best.source.sheet, unread=other.source.sheet)
             problems.append(CatalogProblem(file=file, cause=cause))
     return replace(table, problems=tuple(problems))
+
+
+def _possible_tables(sources: list[_RowSource], file: str, known_keys: set[str]) -> list[_PossibleTable]:
+    candidates = [candidate for source in sources if (candidate := _find_header(source, known_keys))]
+    if not candidates:
+        raise UserError(in_file(file, Problem.of("file.empty")))
+    return candidates
+
+
+def _likeliest(candidates: list[_PossibleTable]) -> _PossibleTable:
+    return max(candidates, key=lambda candidate: candidate.score)
+
+
+def _table_of(found: _PossibleTable, file: str, known_keys: set[str]) -> FileTable:
+    rows = list(islice(found.rows_below, MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise UserError(in_file(file, Problem.of("file.too_many_rows", most=MAX_ROWS)))
+    source = found.source
+    table = fit_to_header(file, found.header.cells, rows, separator=source.separator, known_keys=known_keys)
+    title = tuple(cell for row in found.rows_above for cell in row.cells if cell)
+    table = replace(table, title=title, hidden=source.hidden_columns, ends_in_mid_line=bool(source.unended_line))
+    if source.separator:
+        return without_cut_row(table, rows, unended_line=source.unended_line, separator=source.separator)
+    return table
 
 
 def _find_header(source: _RowSource, known_keys: set[str]) -> _PossibleTable | None:
