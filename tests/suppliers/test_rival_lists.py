@@ -16,6 +16,7 @@ from pricedawn.jobs.offers.rival_lists import check_rival_list
 from pricedawn.jobs.review.decisions import decide, decisions
 from pricedawn.jobs.sites import removed_sites
 from pricedawn.jobs.user_files import UserFile
+from pricedawn.language.errors import UserError
 from pricedawn.settings.site import SiteSettings
 from tests.support.market import Market
 
@@ -132,3 +133,47 @@ def test_dates_follow_their_column_and_are_never_guessed():
     assert read_date("3/4/2030 2:05 PM", day_first=False) == datetime.fromisoformat("2030-03-04 14:05")
     with pytest.raises(BadCell, match="day or the month"):
         read_date("03/04/2030", day_first=None)
+
+
+WIDE = (
+    "Fecha;SKU;Producto;Precio;Stock;Precio mínimo;Aurora;Precio Mega;Mega URL;Casa Sol (CLP);Casa Sol stock\n"
+    "2030-03-04;A;Leche Nube 1 L;1.000;0;800;1.000;900;https://mega.example/1;800;agotado\n"
+    "2030-03-04;B;Hervidor Bruma;20.000;5;25.000;20.000;#REF!;;25.000;3\n"
+)
+
+
+def rows_of(context, text, **keys):
+    site = SiteSettings(price_list="old.csv", role="competitor", **keys)
+    found = check_rival_list(context.settings, site, UserFile("old.csv", text.encode(), None), context.clock.now())
+    return [(row.rival, row.sku, row.price) for row in found.prices], [str(problem) for problem in found.problems]
+
+
+def test_a_column_for_each_rival_gives_verdicts_and_our_own_columns_count_for_nothing(workspace):
+    context = workspace(FERIA.replace(" }", ', rival_columns = ["Mega", "Casa Sol"] }'))
+    context.files.write("catalog.csv", CATALOG.encode())
+    assert morning(context, WIDE) == {"A": ("lose", "Mega", 900), "B": ("win", "Casa Sol", 25000)}
+    assert 'row 3, column "Precio Mega"' in str(site_statuses(context)[0].detail)
+
+
+def test_columns_that_may_be_rivals_are_named_and_our_price_is_never_taken_for_theirs(context):
+    with pytest.raises(UserError, match=r'rival_columns = \["Mega", "Casa Sol"\]'):
+        rows_of(context, WIDE)
+    with pytest.raises(UserError, match="price"):
+        rows_of(context, "sku,our price\nA,1000\n")
+    assert rows_of(context, "sku,precio,precio tarjeta,ranking\nA,1000,900,3\n") == ([("", "A", 1000)], [])
+
+
+def test_a_domain_or_a_sites_name_needs_no_setting(context):
+    rows, problems = rows_of(context, "sku,my price,Lila price,mega.cl,aurora.cl,Sol\nA,1000,900,950,1000,990\n")
+    assert rows == [("Lila", "A", 900), ("mega.cl", "A", 950)]
+    assert ['not read: "Sol"' in problem for problem in problems] == [True]
+
+
+def test_a_rival_whose_column_is_gone_costs_no_other(context):
+    rows, problems = rows_of(context, "sku,Mega\nA,900\n", rival_columns=["Mega", "Sol"])
+    assert (rows, '"Sol"' in problems[0]) == ([("Mega", "A", 900)], True)
+
+
+def test_a_title_that_says_that_a_rivals_prices_are_net_is_not_passed_over(context):
+    with pytest.raises(UserError, match="prices_include_vat = false"):
+        rows_of(context, "Precios netos\nsku;precio\nA;900\n")

@@ -1,14 +1,23 @@
-"""A file of rivals' prices: a bought feed, a shelf survey or another monitor's export. Each row is one price."""
+"""A file of rivals' prices: a bought feed, a shelf survey or another monitor's export. A cell is one price."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 
-from pricedawn.catalog.price_list import availability_of, title_of
+from pricedawn.catalog.price_list import availability_of, price_on_offer, title_of
+from pricedawn.catalog.price_list_columns import refuse_wrong_vat
+from pricedawn.catalog.rival_columns import RivalColumns, columns_by_rival, possible_rivals
 from pricedawn.formats.table.amounts import BadCell
 from pricedawn.formats.table.cells import Cells
-from pricedawn.formats.table.columns import bare_header, field_name, find_columns, missing_column, read_known_table
+from pricedawn.formats.table.columns import (
+    Columns,
+    bare_header,
+    field_name,
+    find_columns,
+    missing_column,
+    read_known_table,
+)
 from pricedawn.formats.table.dates import day_comes_first, read_date
 from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.formats.table.vocabulary import means
@@ -24,6 +33,7 @@ MOST_RIVALS = 50
 _LONGEST_NAME = 60
 _OWN_FIELDS = ("rival", "date", "our_sku", "seller", "price", "url", "title")  # with headers that only such files use
 _FIELDS_THAT_NAME_A_PRODUCT = ("title", "sku", "gtin", "url", "our_sku")
+_FIELDS_OF_EVERY_RIVAL = ("title", "size", "sku", "gtin", "our_sku", "brand", "mpn", "date", "currency")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,26 +65,97 @@ class ReadingRules:
     columns: Mapping[str, str]
     decimal_separator: str | None = None
     includes_vat: bool = True
+    minds_vat: bool = False  # we charge VAT, so a file that contradicts `includes_vat` is refused
+    our_name: str = ""
+    rival_columns: tuple[str, ...] = ()  # the rivals that the settings say have a column each
+    known_rivals: tuple[str, ...] = ()  # a column headed with one of these is that rival's too
 
 
 def read_rival_list(content: bytes, file: str, rules: ReadingRules) -> RivalList:
     """Read every row that can be read, and list the others. Raises UserError if the file is unusable."""
     table = read_known_table(content, file, rules.columns)
-    columns = find_columns(table, _own_headers(table, rules.columns) | dict(rules.columns))
-    if not rules.includes_vat and "net_price" in columns and "price" not in rules.columns:
-        columns["price"] = columns.pop("net_price")
-    if "price" not in columns:
-        raise missing_column(table, field_name("price"), Problem.of("rival_list.name_price_column"))
-    if columns.keys().isdisjoint(_FIELDS_THAT_NAME_A_PRODUCT):
-        raise missing_column(table, field_name("title"), Problem.of("price_list.name_title_column"))
-    cells = Cells(table, columns, rules.currency, decimal_separator=rules.decimal_separator, is_price_list=True)
-    prices = _RowReader(cells, rules).read_all()
+    parts = _columns_of_each_rival(table, rules) or {None: _columns_of_one_price_a_row(table, rules)}
+    prices: list[RivalPrice] = []
+    problems: list[CatalogProblem] = []
+    for rival, cells in parts.items():
+        if cells.columns.keys().isdisjoint(_FIELDS_THAT_NAME_A_PRODUCT):
+            raise missing_column(table, field_name("title"), Problem.of("price_list.name_title_column"))
+        if rules.minds_vat and "price" not in rules.columns:
+            refuse_wrong_vat(cells, "price", includes_vat=rules.includes_vat, setting="price")
+        prices += _RowReader(cells, rules, rival).read_all()
+        problems += cells.all_problems()
+    problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.row or 0)
     if not prices:
         no_price = in_file(file, Problem.of("price_list.no_price"))
-        for problem in cells.all_problems():
-            raise UserError(Problem.of("price_list.with_cause", problem=no_price, cause=problem.problem))
+        if problems:
+            raise UserError(Problem.of("price_list.with_cause", problem=no_price, cause=problems[0].problem))
         raise UserError(no_price)
-    return RivalList(prices, cells.all_problems(), has_dates="date" in columns)
+    prices.sort(key=lambda price: price.seen_at)
+    return RivalList(tuple(prices), tuple(problems), has_dates="date" in cells.columns)
+
+
+def _columns_of_one_price_a_row(table: FileTable, rules: ReadingRules) -> Cells:
+    own_headers = _own_headers(table, rules.columns) | dict(rules.columns)
+    ours = [
+        place
+        for place, header in enumerate(table.header)
+        if means("our_price_header", bare_header(header)) and header not in own_headers.values()
+    ]
+    columns = find_columns(_without_headers(table, ours), own_headers)
+    if not rules.includes_vat and "net_price" in columns and "price" not in rules.columns:
+        columns["price"] = columns.pop("net_price")
+    if own_headers.keys().isdisjoint(("rival", "price")):  # a plain "Price" may then be ours
+        like = columns.get("price", next(iter(ours), None))
+        others = possible_rivals(table, taken=[*columns.values(), *ours], like=like, our_name=rules.our_name)
+        if others:
+            cause = Problem.of("rival_list.may_be_wide", names=_quoted(others))
+            raise UserError(in_file(table.file, cause))
+    if "price" not in columns:
+        raise missing_column(table, field_name("price"), Problem.of("rival_list.name_price_column"))
+    return _cells(table, columns, rules)
+
+
+def _columns_of_each_rival(table: FileTable, rules: ReadingRules) -> dict[str | None, Cells]:
+    """Give the cells of each rival that has a column of its own. The plain price, stock and address are then ours."""
+    own_headers = _own_headers(table, rules.columns) | dict(rules.columns)
+    if not rules.rival_columns and not own_headers.keys().isdisjoint(("rival", "price")):
+        return {}
+    rivals = columns_by_rival(table, (*rules.rival_columns, *rules.known_rivals))[:MOST_RIVALS]
+    if not rivals and rules.rival_columns:
+        raise missing_column(table, rules.rival_columns[0], Problem.of("rival_list.named_in_rival_columns"))
+    if not rivals:
+        return {}
+    theirs = [place for rival in rivals for place in rival.columns.values()]
+    columns = find_columns(_without_headers(table, theirs), own_headers)
+    shared = {field: place for field, place in columns.items() if field in _FIELDS_OF_EVERY_RIVAL}
+    table = replace(table, problems=(*table.problems, *_rivals_left_out(table, rivals, columns, rules=rules)))
+    return {rival.name: _cells(table, shared | rival.columns, rules) for rival in rivals}
+
+
+def _rivals_left_out(
+    table: FileTable, rivals: list[RivalColumns], columns: Columns, *, rules: ReadingRules
+) -> list[CatalogProblem]:
+    found = {name_key(rival.name) for rival in rivals}
+    absent = [name for name in rules.rival_columns if name_key(name) not in found]
+    causes = [Problem.of("rival_list.no_column", name=name) for name in absent]
+    taken = [*columns.values(), *(place for rival in rivals for place in rival.columns.values())]
+    like = columns.get("price", rivals[0].columns["price"])
+    others = possible_rivals(table, taken=taken, like=like, our_name=rules.our_name)
+    if others:
+        causes.append(Problem.of("rival_list.unread_columns", names=_quoted(others)))
+    return [CatalogProblem(file=table.file, cause=cause) for cause in causes]
+
+
+def _cells(table: FileTable, columns: Columns, rules: ReadingRules) -> Cells:
+    return Cells(table, columns, rules.currency, decimal_separator=rules.decimal_separator, is_price_list=True)
+
+
+def _without_headers(table: FileTable, places: list[int]) -> FileTable:
+    return replace(table, header=tuple("" if place in places else name for place, name in enumerate(table.header)))
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return ", ".join(f'"{name[:_LONGEST_NAME]}"' for name in names)
 
 
 def _own_headers(table: FileTable, mapped: Mapping[str, str]) -> dict[str, str]:
@@ -91,8 +172,10 @@ def _own_headers(table: FileTable, mapped: Mapping[str, str]) -> dict[str, str]:
 
 
 class _RowReader:
-    def __init__(self, cells: Cells, rules: ReadingRules) -> None:
+    def __init__(self, cells: Cells, rules: ReadingRules, rival: str | None) -> None:
+        """`rival` is whose prices these are, where the rows don't say."""
         self._cells = cells
+        self._only_rival = (rival or "")[:_LONGEST_NAME]
         self._rules = rules
         self._rivals: dict[str, str] = {}  # the first spelling of each name, by its key
         self._day_first = day_comes_first(cells.raw(row, "date") for row in cells.table.rows)
@@ -114,7 +197,7 @@ class _RowReader:
                 name = price.title or price.our_sku or price.sku or price.gtin or price.url
                 self._cells.complain(row, "price", Problem.of("price_list.two_prices", title=name))
                 kept[key] = replace(first, price=None, availability=Availability.UNKNOWN)
-        return tuple(sorted(kept.values(), key=lambda price: price.seen_at))
+        return tuple(kept.values())
 
     def _read(self, row: Row) -> RivalPrice | None:
         """Read one row, or give None if it must be left out."""
@@ -154,7 +237,7 @@ class _RowReader:
 
     def _rival(self, row: Row) -> str | None:
         if "rival" not in self._cells.columns:
-            return ""
+            return self._only_rival
         name = (self._cells.text(row, "rival") or "")[:_LONGEST_NAME]
         if not name_key(name):
             self._cells.complain(row, "rival", Problem.of("rival_list.no_rival"))
@@ -197,10 +280,7 @@ class _RowReader:
 
     def _with_sale(self, listing: RivalPrice, row: Row) -> RivalPrice | None:
         """Take a lower sale price for the price. A row whose sale price can't be read is left out."""
-        known_problems = len(self._cells.problems)
-        sale_price = self._cells.money(row, "sale_price", listing.currency)
-        if len(self._cells.problems) > known_problems:
+        price, was_price = price_on_offer(self._cells, row, listing.price, listing.currency)
+        if listing.price and not price:
             return None
-        if sale_price and listing.price and sale_price < listing.price:
-            return replace(listing, price=sale_price, was_price=listing.price)
-        return listing
+        return replace(listing, price=price, was_price=was_price)

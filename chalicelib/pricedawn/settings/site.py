@@ -61,6 +61,8 @@ class SiteSettings(PriceListKeys, ShippingKeys, SupplierKeys):
         list_keys = sorted(self.model_fields_set & PriceListKeys.model_fields.keys())
         if list_keys and not self.price_list and self.role != "supplier":
             raise ValueError(f"{list_keys[0]} is for a price_list. Remove it")
+        if self.rival_columns and self.role != "competitor":
+            raise ValueError('rival_columns is for rivals. Set role = "competitor", or remove it')
         supplier_keys = sorted(self.model_fields_set & SupplierKeys.model_fields.keys())
         if supplier_keys and self.role != "supplier":
             raise ValueError(f'{supplier_keys[0]} is for suppliers. Set role = "supplier", or remove it')

@@ -53,6 +53,7 @@ class PriceListKeys(Section):
     price_list: Text | None = None
     columns: PriceListColumns = PriceListColumns()
     decimal_separator: Literal[".", ","] | None = None
+    rival_columns: Annotated[tuple[Text, ...], BeforeValidator(listed)] = ()  # the rivals with a column each
 
 
 class SupplierKeys(Section):

@@ -17,7 +17,7 @@ _MOST_WARNINGS = 50
 @commands.command("import-prices", rich_help_panel="Get started")
 def import_prices(
     call: typer.Context,
-    file: Annotated[Path, typer.Argument(help="A table with a row for each rival, product and day.")],
+    file: Annotated[Path, typer.Argument(help="A table of dated prices, with a row or a column for each rival.")],
     site_name: Annotated[
         str | None, typer.Option("--site", metavar="NAME", help="The rival of every row, whose settings then apply.")
     ] = None,
@@ -25,7 +25,7 @@ def import_prices(
     """Add rivals' past prices to the history. Days that have a price already keep it."""
     from pricedawn.jobs.offers.past_prices import import_past_prices
     from pricedawn.jobs.offers.rival_lists import check_rival_list
-    from pricedawn.jobs.sites import find_site
+    from pricedawn.jobs.sites import find_site, load_sites
     from pricedawn.jobs.user_files import UserFile, read_named_file
     from pricedawn.settings.site import SiteSettings
 
@@ -35,7 +35,8 @@ def import_prices(
         raise UserError(f'"{site.name}" is no competitor.')
     settings = site.settings if site else SiteSettings(price_list=file.name, role="competitor")
     table = UserFile(file.name, read_named_file(file), updated_at=None)
-    found = check_rival_list(context.settings, settings, table, context.clock.now())
+    rivals = [each.name for each in load_sites(context) if each.settings.role == "competitor"]
+    found = check_rival_list(context.settings, settings, table, context.clock.now(), more_rivals=rivals)
     if not found.has_dates:
         raise UserError(f'{file}: it has no column of dates. Head one "date".')
     if site and len({price.rival for price in found.prices}) > 1:

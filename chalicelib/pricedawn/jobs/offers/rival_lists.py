@@ -17,7 +17,7 @@ from pricedawn.jobs.offers.writer import PRICE_LIST_PAGE, OfferWriter
 from pricedawn.jobs.sites import Site, add_rivals_of_list, sites_of_entry
 from pricedawn.jobs.user_files import UserFile
 from pricedawn.language.problem import Problem
-from pricedawn.model.address import digest
+from pricedawn.model.address import digest, host_of
 from pricedawn.model.coverage import PriceCount
 from pricedawn.model.offer import Offer
 from pricedawn.model.product import Product
@@ -30,8 +30,14 @@ from pricedawn.text.names import name_key
 _MONTH_FIRST_COUNTRIES = ("US", "PH")
 
 
-def check_rival_list(settings: Settings, site: SiteSettings, file: UserFile, now: datetime) -> RivalList:
-    """Read a file of rivals' prices, and store nothing. Raises UserError if it can't be used."""
+def check_rival_list(
+    settings: Settings, site: SiteSettings, file: UserFile, now: datetime, *, more_rivals: Sequence[str] = ()
+) -> RivalList:
+    """Read a file of rivals' prices, and store nothing. Raises UserError if it can't be used.
+
+    A column may be headed with the name of a competitor in the settings, or with one of `more_rivals`.
+    """
+    competitors = [name for name, other in settings.sites.items() if other.role == "competitor"]
     rules = ReadingRules(
         currency=site.currency or settings.shop.currency,
         calendar=settings.calendar,
@@ -41,10 +47,24 @@ def check_rival_list(settings: Settings, site: SiteSettings, file: UserFile, now
         columns=site.columns.mapped,
         decimal_separator=site.decimal_separator,
         includes_vat=site.prices_include_vat,
+        minds_vat=bool(settings.shop.vat),
+        our_name=settings.shop.name,
+        rival_columns=site.rival_columns,
+        known_rivals=(*competitors, *more_rivals),
     )
     found = read_rival_list(file.content, file.name, rules)
-    our_name = name_key(settings.shop.name)  # a monitor's export has our own prices too
-    return replace(found, prices=tuple(price for price in found.prices if name_key(price.rival) != our_name))
+    theirs = {rival for rival in {price.rival for price in found.prices} if not _is_us(settings, rival)}
+    return replace(found, prices=tuple(price for price in found.prices if price.rival in theirs))
+
+
+def _is_us(settings: Settings, rival: str) -> bool:
+    """A monitor's export has our own prices too, under our name or our domain."""
+    our_names = {name_key(settings.shop.name)}
+    for name, site in settings.sites.items():
+        if site.role == "own":
+            our_names |= {name_key(name), name_key(host_of(site.url))}
+    domain = rival.lower().removeprefix("www.")
+    return bool(rival) and not our_names.isdisjoint((name_key(domain), name_key(domain.partition(".")[0])))
 
 
 def store_rival_list(context: Context, entry: Site, file: UserFile, deadline: datetime | None) -> bool:
