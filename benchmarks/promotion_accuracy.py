@@ -24,6 +24,7 @@ from pricedawn.text.promotions.terms import Form
 
 URL = "https://shop.example/p/item"
 PRICE = Decimal(600)  # of the product on which a share or a saving is tried
+HALF_A_CENT = Decimal("0.005")  # prices are kept to the cent, so a third of 5.00 is 1.67
 BUNDLE_SAVING = Decimal("1.25")  # a bundle is tried on a product that costs this many times its unit
 
 
@@ -58,7 +59,7 @@ def outcome(case: dict[str, Any]) -> str:
         return "wrong price"
     for other in listing.other_prices:
         terms_agree = (other.kind, other.min_quantity) == (case["needs"] or "quantity", case["min_quantity"])
-        if unit_price is None or not terms_agree or abs(other.price - unit_price) > price / 1000:
+        if unit_price is None or not terms_agree or abs(other.price - unit_price) > max(price / 1000, HALF_A_CENT):
             return "wrong price"
     if unit_price:
         return "right" if listing.other_prices and not listing.doubts else "missed"

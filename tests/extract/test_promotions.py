@@ -121,6 +121,8 @@ def test_a_conditional_price_stays_doubted_where_the_one_for_everyone_is_unclear
         "<p>3 x €16.00</p>",
         "<p>Join the club for €30.00</p>",
         "<p>Club membership €20.00</p>",
+        "<p>Anticipo <b>€30.00</b> por transferencia</p>",
+        "<p>Devolución de €30.00 con tarjeta</p>",
         "<p>Con tarjeta de 64 GB €30.00</p>",
         "<p>Buy 2 filters for €60.00</p>",
         "<p>Promoción finalizada: 2x1</p>",

@@ -25,11 +25,13 @@ WORDINGS = {
         2x1; 2 X 1; 2×1; ¡2x1!; Promo 2x1; Oferta: 2 por 1; Lleva 2 paga 1; Llevá 2, pagá 1; Dos por uno;
         Buy one get one free; Buy 1, Get 1 FREE; BOGO; BOGOF; 2 for 1; Leve 2 pague 1; Pague 1 leve 2;
         Compre 1 leve 2; Compre 1 ganhe 1; 2da unidad gratis; Segunda unidad de regalo; 1+1 gratis;
-        Compra 1 y llévate otro gratis; 2x1 combinable""",
+        Compra 1 y llévate otro gratis; 2x1 combinable; Dos al precio de uno; La segunda unidad es gratis;
+        Na compra de 1, ganhe outro; Compra una y te regalamos la segunda""",
     "quantity 3 667": """
         3x2; Lleva 3 y paga 2; Lleve 3 pague 2; Llévate 3 y paga solo 2; 3 for 2; 3 for the price of 2;
         Buy 2 get 1 free; Buy two, get one free; Leve 3, pague 2; Pague 2 e leve 3; 2+1 gratis; 3ª unidad gratis;
-        La tercera gratis; 3 unidades al precio de 2; 3 por $2.000; Any 3 for $2,000; 3x2 en toda la tienda""",
+        La tercera gratis; 3 unidades al precio de 2; 3 por $2.000; Any 3 for $2,000; 3x2 en toda la tienda;
+        B2G1 free; Tres por dos; 3X2 Combinalo como quieras""",
     "quantity 2 650": """
         2do al 70%; 2da al 70%; 2ª unidad -70%; 2.ª ud. al -70 %; 2° unidad 70% dcto; -70% en la 2ª unidad;
         Segunda unidad con 70% de descuento; 70% de descuento en la segunda unidad; 70% OFF 2da unidad; 2º al 70%;
@@ -61,6 +63,10 @@ WORDINGS = {
         15% de descuento pagando con Transferencia o depósito; Precio con descuento por transferencia $850""",
     "quantity 4 750": "Lleva 4 unidades iguales y paga 3; Buy 3 selected items, get 1 free; Leve 4 iguais pague 3",
     "coupon 1 700": "Subscribe and save 30% w/ code SUN; 30% off para socios, código SOL",
+    "quantity 3 833": "Buy 3, get the cheapest half price; Lleva 3 y el más barato a mitad de precio",
+    "quantity 4 900": "$900 c/u por 4 unidades",
+    "member 1 800": "Preço para membros $800; Precio VIP $800; Precio cliente frecuente $800",
+    "payment 1 900": "$900 if you pay cash; $900 em dinheiro; 10% cash discount",
     "card 2 500": "2x1 con tarjeta Faro",
     "note": """
         2x1 acumula; 3x2 los martes; 20% off con tarjeta Faro, tope $5.000; 10% off your first order with code HI;
@@ -73,7 +79,10 @@ WORDINGS = {
         15% de descuento; -20%; Save $100; 100% algodón; 3% de recargo con tarjeta; $900 sin tarjeta;
         Non-member price $900; Free 2nd day delivery; Envío gratis con tarjeta desde $900;
         Sign up and get 10% off with code HI; Members earn $400 in rewards; 20% en segunda mano;
-        Pack de 6 por $5.000; 2 x $2.500; €850 con tarjeta; Tarjeta de regalo $500; 2 en 1""",
+        Pack de 6 por $5.000; 2 x $2.500; €850 con tarjeta; Tarjeta de regalo $500; 2 en 1;
+        Instalación $800 con tarjeta; Cargo de $600 por pago en efectivo; Entrada de $600 no Pix;
+        Deposit of $600 by bank transfer; Hazte socio por $900; La segunda mitad es de algodón;
+        Compra 2 y participa por $900""",
 }
 
 

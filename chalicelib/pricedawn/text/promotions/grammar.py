@@ -31,11 +31,15 @@ _BUY_AND_GET = (
     rf"(?P<more><count>|<another>){_UNITS}(?: <at>)? {_DISCOUNT}",
     r"(?P<bought>\d) \+ (?P<more>\d) (?P<free><free>)",
     rf"<buy> (?P<bought><count>){_UNITS}(?: <and>)? (?:<get> (?P<more><count>)|<take> <another>)$",
+    r"<buy> (?P<bought><count>)(?: \|)? <get> <another>$",
+    rf"<buy> (?P<bought><count>){_UNITS}(?: <and>| \|)? (?P<free><give>) (?:<the> #\d|<another>)",
+    r"b (?P<bought>\d) g (?P<more>\d) (?P<free><free>)",
     rf"<two_for_one>(?: \|)?(?: {_DISCOUNT})?",
 )
 _NTH_UNIT = (
     rf"(?P<nth>#\d){_UNITS}(?: <at>)? {_DISCOUNT}",
     rf"{_DISCOUNT}(?: <on>)?(?: <the>)? (?P<nth>#\d){_UNITS}",
+    rf"(?:<buy>|<take>) (?P<nth><count>){_UNITS}(?: <and>| \|)?(?: <get>)? <cheapest>(?: <at>)? {_DISCOUNT}",
     r"(?P<nth>#\d) <unit>(?: <at>)(?: <just>)? (?P<amount><amount>)(?! <off>(?!\S))",
 )
 _TOTAL = rf"(?P<take><count>){_UNITS} (?:x|<for>|/)(?: <just>)? (?P<amount><amount>)"
@@ -48,8 +52,12 @@ _QUANTITY = (
     r"<at_least>(?: \|)? (?P<least><count>) <unit>",
     r"<more_than> (?P<under><count>) <unit>",
     r"(?P<least>\d+) (?:-|<at>) \d+ <unit>",
+    r"<each> <for> (?P<least><count>) <unit>",
 )
 _AMOUNT_OFF = (r"(?:<save>|-) (?P<amount><amount>)", r"(?P<amount><amount>) <off>")
+_OTHER_AMOUNT = (
+    r"(?:<fee>|<credit>|<other_goods>|<over>)(?: <at>| of)? <amount>|<invitation>(?: \S+){0,2} <for> <amount>"
+)
 _ANY_DISCOUNT = r"<percent> <off>|<save>(?: <the>| un)? \d\S* %|- \d\S* %"
 # What may follow "3x2". Any other word makes it a size, or a gift of something else.
 _CLAUSE_GOES_ON = r"\||<on>|<at>|<promotion>|<combinable>|<condition>|<credit>|<buy>|<take>|<pay>|<amount>|<off>|<free>"
@@ -83,6 +91,8 @@ def names_a_size(label: str) -> bool:
 
 
 def _read(wording: Wording, *, is_promotion: bool) -> Promotion | None:
+    if wording.find(_OTHER_AMOUNT):
+        return Promotion(form=Form.OTHER_AMOUNT)
     if wording.find("<invitation>|<other_goods>|<over>"):
         return None
     for_several = _for_several_units(wording, is_promotion=is_promotion)

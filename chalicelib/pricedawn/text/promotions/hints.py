@@ -5,18 +5,19 @@ import re
 from pricedawn.text.promotions.wording import has_words_of, longest_words, pattern, plain_words
 from pricedawn.text.tokens import fold
 
-# As in "3x2", "2 for £5", "2/$5", "2ª", "2do" and "6+".
+# As in "3x2", "2 for £5", "2/$5", "2ª", "2do", "6+" and "B2G1".
 _FIGURE = re.compile(
     r"(?<![^\W_])(?<![.,])\d\d?"
     r"(?: ?(?:[x×]|por|for) ?(?:$|the |\d\d?(?![\d.,])|\D{0,9}[$£€]|\d[\d.,]* ?(?:[$£€]|[A-Z]{3}))"
-    r"| ?/ ?[$£€]|\.? ?[ºª°]|(?:[dtr][oa]|er[oa]?|nd|rd|[ao])\b| ?\+)",
+    r"| ?/ ?[$£€]|\.? ?[ºª°]|(?:[dtr][oa]|er[oa]?|nd|rd|[ao])\b| ?\+)"
+    r"|\bb\dg\d\b",
     re.IGNORECASE,
 )
 _DIGIT = re.compile(r"\d")
 _SURE_LISTS = ("condition", "two_for_one", "trade", "pay", "ordinal")
-_LISTS_OF_QUANTITIES = ("take", "buy", "unit", "or_more")
+_LISTS_OF_QUANTITIES = ("take", "buy", "unit", "or_more", "for")
 _ALL_LISTS = (*_SURE_LISTS, *_LISTS_OF_QUANTITIES, "loose_condition")
-_QUANTITY = r"(?:<take>|<buy>)(?: <at_least>)? <count>|<count> (?:<unit>|<or_more>)"
+_QUANTITY = r"(?:<take>|<buy>)(?: <at_least>)? <count>|<count> (?:<unit>|<or_more>|<for> <count>)"
 _WORD_OR_NUMBER = re.compile(r"[^\W\d_]+|\d+")
 _AMOUNT_OR_SHARE = re.compile(r"[%$£€]")
 

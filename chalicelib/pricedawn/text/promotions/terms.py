@@ -29,6 +29,7 @@ class Form(Enum):
     LABEL = auto()  # "Precio con tarjeta", with no amount
     CAMPAIGN = auto()  # "hasta 2x1"
     INSTALMENTS = auto()
+    OTHER_AMOUNT = auto()  # "anticipo $600 por transferencia", "hazte socio por $900"
     FREE_SHIPPING = auto()  # its amount is the least order
 
 

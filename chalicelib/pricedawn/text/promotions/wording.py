@@ -18,7 +18,7 @@ from pricedawn.text.tokens import fold
 
 _PACKAGE = "pricedawn.text.promotions"
 _TOKEN = re.compile(r"[¤#]\d+|[^\W\d_]+|\d+(?:[.,]\d+)*|[%+/|\"']|-(?= ?[\d¤])")
-_PLAIN_WORD = re.compile(r"[^\W\d_]+")
+_PLAIN_WORD = re.compile(r"[a-z]+")  # once folded, every word of the lists is spelt with these
 _BREAK = re.compile(r"[_()\[\]!¡;•·]|\s[-–—]\s(?!\d+ ?%)|(?<=[^\W\d]{5})\.\s")
 _SIGNED_BEFORE = rf"(?:{SIGN}) ?(?P<after_sign>{NUMERAL})(?![\d.,]* ?%)"
 _SIGNED_AFTER = rf"(?<![\d.,])(?P<before_sign>{NUMERAL}) ?(?:{SIGN})(?! ?\d[\d.,]*+(?! ?(?:%|x|[^\W\d])))"
