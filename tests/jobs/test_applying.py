@@ -378,6 +378,14 @@ def test_woocommerce_never_loses_a_sale(context, own):
 
 
 @only_woocommerce
+def test_a_sale_that_is_over_holds_no_price_back(context, own):
+    own.add("over", 10000, sale_price="9500", sale_ends="2020-01-31T23:59:59")
+    own.add("to-come", 10000, sale_price="9500", sale_ends="2040-01-31T23:59:59")
+    store_batch(context, dict.fromkeys(("over", "to-come"), (10000, 9000)))
+    assert apply(context) == {"over": "written", "to-come": "skipped apply.erases_sale"}
+
+
+@only_woocommerce
 def test_woocommerce_finds_an_exported_product_with_no_sku_by_its_id(context, own):
     own.add("", 10000, parent=9)
     row = ShopRow(platform="woocommerce", identity=(("ID", "1"),), price_column="Regular price")

@@ -24,6 +24,7 @@ class Item:
     parent: int | None = None
     sale_price: str = ""
     on_sale: bool = False
+    sale_ends: str | None = None
     compare_at: str | None = None
     handle: str = ""
     options: tuple = ("Default Title",)
@@ -138,6 +139,7 @@ class WooCommerce(OwnShop):
             "regular_price": item.price,
             "sale_price": item.sale_price,
             "on_sale": item.on_sale,
+            "date_on_sale_to_gmt": item.sale_ends,
             "date_modified_gmt": f"2030-01-01T00:00:{item.edits:02d}",
         }
 

@@ -1,6 +1,7 @@
 """A price as the merchant's own shop holds it."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 
 
@@ -14,4 +15,5 @@ class ShopPrice:
     figure: Decimal | None = None
     regular_price: Decimal | None = None  # set if this is a sale price, which must stay under it
     sale_price: Decimal | None = None  # set if the item has a sale price too, which this must stay above
+    sale_ends: datetime | None = None  # once this is past, that sale price is a leftover, and may be erased
     modified: str | None = None  # the shop's stamp of the item's last change, whatever it was

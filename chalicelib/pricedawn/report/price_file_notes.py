@@ -10,6 +10,7 @@ from pricedawn.report.price_files import LeftOut, PriceFiles
 from pricedawn.report.wording import Wording
 
 LEFT_OUT_FILE = "left-out-prices.csv"
+CARRIES_STOCK = Problem.of("price_file.carries_stock")
 _MOST_NAMED = 10  # for each reason
 
 
@@ -19,7 +20,7 @@ def price_file_notices(prices: PriceFiles, words: Wording) -> list[str]:
     if prices.left_out_rows:
         notices.append(_left_out_notice(prices.left_out_rows, words))
     if prices.carries_stock:
-        notices.append(words.cause(Problem.of("price_file.carries_stock")))
+        notices.append(words.cause(CARRIES_STOCK))
     return notices
 
 

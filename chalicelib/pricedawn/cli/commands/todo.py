@@ -137,6 +137,7 @@ def price_files(
     """Write files for your shop to import, and those that undo them."""
     from pricedawn.jobs.pricing.chosen_files import file_name, files_of_batch, files_of_rows
     from pricedawn.jobs.pricing.ledger import find_batch
+    from pricedawn.report.price_file_notes import CARRIES_STOCK
 
     if batch and where:
         raise UserError("Use --batch or --where, not both.")
@@ -149,6 +150,8 @@ def price_files(
         files = files_of_rows(context, todo, view, views[view])
     for row in files.left_out_rows:
         warn(f"{row.sku} is left out. {row.reason}")
+    if files.carries_stock:
+        warn(str(CARRIES_STOCK))
     if not files.contents:
         raise UserError("No row can be put in a file.")
     paths = {key: folder / file_name(key, day=context.today, batch_id=batch) for key in files.contents}

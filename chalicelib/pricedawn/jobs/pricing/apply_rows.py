@@ -108,7 +108,8 @@ class RowWriter:
             return Problem.of("apply.changed")
         if held.regular_price and figure >= held.regular_price:
             return Problem.of("apply.ends_sale")
-        if held.sale_price and figure <= held.sale_price:
+        sale_is_over = held.sale_ends and held.sale_ends < self.context.clock.now()
+        if held.sale_price and figure <= held.sale_price and not sale_is_over:
             return Problem.of("apply.erases_sale")
         if figure != round(figure, self.shop.most_decimals):
             return Problem.of("apply.too_many_decimals")

@@ -7,5 +7,7 @@ DESCRIPTION = PlatformDescription(
     name="magento",
     display_name="Magento",
     read_page=page.read_page,
-    export=PlatformExport(is_export=export.is_export, product_rows=export.product_rows),
+    export=PlatformExport(
+        is_export=export.is_export, product_rows=export.product_rows, layout_headers=export.LAYOUT_HEADERS
+    ),
 )

@@ -10,6 +10,7 @@ from pricedawn.formats.table.entry import ProductRow, cell_at, identity_of, pref
 from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.language.problem import Problem
 
+LAYOUT_HEADERS = r"storeviewcode|producttype|productonline|additionalattributes"
 _NAME = "magento"
 _TYPES_NOT_SOLD_THEMSELVES = ("configurable", "grouped")
 _DISABLED = ("0", "2")  # in `product_online`

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -15,7 +16,7 @@ from pricedawn.platforms.woocommerce.api_access import authorization
 from pricedawn.text.shop_json import amount_at, at, text_at
 
 _PAGE_SIZE = 100  # the most that a list gives, and that a batch takes
-_FIELDS = "id,parent_id,type,sku,regular_price,sale_price,on_sale,date_modified_gmt"
+_FIELDS = "id,parent_id,type,sku,regular_price,sale_price,on_sale,date_on_sale_to_gmt,date_modified_gmt"
 _TYPES_WITH_NO_PRICE = ("variable", "grouped")
 
 
@@ -137,5 +138,13 @@ def _price(record: Mapping[str, Any], field: str) -> ShopPrice:
         figure=amount_at(record, field),
         regular_price=amount_at(record, "regular_price") if is_sale else None,
         sale_price=None if is_sale else amount_at(record, "sale_price"),
+        sale_ends=_sale_end(record),
         modified=text_at(record, "date_modified_gmt"),
     )
+
+
+def _sale_end(record: Mapping[str, Any]) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text_at(record, "date_on_sale_to_gmt") or "").replace(tzinfo=UTC)
+    except ValueError:
+        return None

@@ -8,6 +8,7 @@ from pricedawn.jobs.pricing.todo_filter import rows_by_view
 from pricedawn.jobs.pricing.todo_list import load_todo
 from pricedawn.language.errors import UserError
 from pricedawn.model.todo import View
+from pricedawn.report.price_file_notes import CARRIES_STOCK
 from pricedawn.report.price_files import NAMES, PriceFiles
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.web.call import PageCall
@@ -35,6 +36,7 @@ def show(call: PageCall) -> Response:
         files=files,
         labels={key: NAMES[key].removesuffix(".csv").replace("-", "_") for key in files.contents},
         left_out=files.left_out_rows[:_MOST_LEFT_OUT_SHOWN],
+        warning=CARRIES_STOCK if files.carries_stock else None,
         approved=bool(batch_id) or view_of(call) is View.APPROVED,
         source={"batch": batch_id} if batch_id else kept_query(call),
     )
