@@ -37,7 +37,7 @@ class Addresses:
     def _whole(self, href: str) -> str | None:
         if href.startswith("#") or "{{" in href or "${" in href:  # the last two are a template's blanks
             return None
-        url = _joined(self._base, href.partition("#")[0])
+        url = _joined(self._base, href.partition("#")[0].replace(" ", "%20"))
         if not url or url == self.page or _bare_host(url) != self._host:
             return None
         if is_cart_address(url) or _FILE.search(urlsplit(url).path):

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pricedawn.extract.category.tiles import NAME_SELECTOR, Tile
+from pricedawn.extract.category.tiles import NAME_SELECTOR, Tile, is_in_prose
 from pricedawn.extract.visible.amounts import Amount, find_amounts
 from pricedawn.extract.visible.elements import Mark, marks_of
 from pricedawn.extract.visible.roles import AmountRole, roles_of
@@ -46,7 +46,7 @@ class _Figure:
 def shown_card(tree: LexborHTMLParser, tile: Tile, currency: str | None) -> Card:
     """Read a tile as a small product page, whose heading is the product's name."""
     screen = Screen(tree, within=tile.element.node)
-    amounts = find_amounts(screen, currency)
+    amounts = [amount for amount in find_amounts(screen, currency) if not is_in_prose(screen, amount)]
     title = _title(tile)
     name_lines = [number for number, line in enumerate(screen.lines) if title and _is_part_of_name(line, title)]
     if name_lines:

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from pricedawn.extract.category.addresses import Addresses, product_key
-from pricedawn.extract.visible.amounts import find_amounts
-from pricedawn.extract.visible.elements import Element
+from pricedawn.extract.visible.amounts import Amount, find_amounts
+from pricedawn.extract.visible.elements import Element, Mark
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.extract.words import Cue, cues_in
 
 MAX_AMOUNTS = 3000
 _MAX_LEVELS = 14  # from a price up to its tile
-_MAX_LINKS = 60  # in a tile, which may have one for each colour
+_MAX_LINKS = 60  # in a tile
+_MAX_PAGES = 25  # to which a tile leads, since it may have a link for each colour
+_LONGEST_LABEL = 35  # characters
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 NAME_SELECTOR = "h2, h3, h4, h5, h6, [itemprop=name], [class*=title i], [class*=name i], [data-testid*=title i]"
 _NOT_A_NAME = {Cue.BUY, Cue.SOLD_OUT, Cue.NET, Cue.GROSS}
@@ -45,13 +47,20 @@ def find_tiles(screen: Screen, addresses: Addresses, currency: str | None) -> li
     return _TileFinder(screen, addresses, currency).tiles()
 
 
+def is_in_prose(screen: Screen, amount: Amount) -> bool:
+    """Whether an amount is a part of a sentence or a headline, in an element that is not called a price."""
+    words_around = len(screen.lines[amount.line]) - (amount.end - amount.start)
+    return words_around > _LONGEST_LABEL and not screen.marks_around(amount.line) & Mark.PRICE.value
+
+
 class _TileFinder:
     def __init__(self, screen: Screen, addresses: Addresses, currency: str | None) -> None:
         self._screen = screen
         self._addresses = addresses
         self._leads: dict[Element, Lead | None] = {}
-        self._keys_among: dict[tuple[Element | None, str | None], set[str]] = {}
-        self._priced = [amount.element for amount in find_amounts(screen, currency, MAX_AMOUNTS)]
+        self._keys_among: dict[tuple[Element | None, str], set[str]] = {}
+        amounts = find_amounts(screen, currency, MAX_AMOUNTS)
+        self._priced = [amount.element for amount in amounts if not is_in_prose(screen, amount)]
         self._priced_children: defaultdict[Element | None, set[Element]] = defaultdict(set)
         for priced in self._priced:
             for element in priced.lineage(_MAX_LEVELS):
@@ -81,7 +90,7 @@ class _TileFinder:
                 continue
             if alone and (lead.key != alone_key or element.node.css_first("h1")):
                 break
-            if len(self._keys_of_like_siblings(element)) > 1:
+            if len(self._keys_of_like_siblings(element, lead)) > 1:
                 return element
             if alone is None and lead.points >= _PLAINLY_A_PRODUCT:
                 if element.node.css_first("h1"):
@@ -90,10 +99,12 @@ class _TileFinder:
                 alone_key = lead.key
         return alone
 
-    def _keys_of_like_siblings(self, element: Element) -> set[str]:
-        group = (element.parent, element.node.tag)
+    def _keys_of_like_siblings(self, element: Element, lead: Lead) -> set[str]:
+        """Return the products of the priced boxes like this one. With a weak link, a box needs their class too."""
+        likeness = _tag if lead.points >= _PLAINLY_A_PRODUCT else _shape
+        group = (element.parent, likeness(element))
         if group not in self._keys_among:
-            siblings = [other for other in self._priced_children[element.parent] if other.node.tag == element.node.tag]
+            siblings = [other for other in self._priced_children[element.parent] if likeness(other) == group[1]]
             self._keys_among[group] = {lead.key for lead in map(self._lead, siblings) if lead}
         return self._keys_among[group]
 
@@ -117,10 +128,14 @@ class _TileFinder:
         return self._leads[element]
 
 
-def _shape(element: Element) -> tuple[str | None, str]:
+def _tag(element: Element) -> str:
+    return element.node.tag or ""
+
+
+def _shape(element: Element) -> str:
     """Return what the tiles of one list share: their tag and their first class, without its digits."""
     first_class = (element.node.attrs.get("class") or "").strip().partition(" ")[0]
-    return element.node.tag, first_class.rstrip("0123456789")
+    return f"{element.node.tag}.{first_class.rstrip('0123456789')}"
 
 
 def _lead_of(box: LexborNode, addresses: Addresses) -> Lead | None:
@@ -133,6 +148,8 @@ def _lead_of(box: LexborNode, addresses: Addresses) -> Lead | None:
         url = addresses.whole(link.attrs.get("href"))
         if url:
             links_by_key[product_key(url)].append(link)
+    if len(links_by_key) > _MAX_PAGES:
+        return None
     best = None
     for key, its_links in links_by_key.items():
         points = _points(its_links)

@@ -87,6 +87,8 @@ def _with_cents(screen: Screen, digits: str, *, end: int, line: int) -> tuple[st
     has_cents_already = digits[-3:-2] in (".", ",")
     if not found or has_cents_already:
         return digits, end
+    if "€" in found["gap"] and screen.text.endswith(("€", "€ ", "€\n"), 0, end - len(digits)):
+        return digits, end  # "€89 €98" is two prices, where "89 €98" is one
     cents_element = screen.element(screen.line_at(found.start("cents")))
     if not _are_close(screen.element(line), cents_element):
         return digits, end
