@@ -159,3 +159,17 @@ PIECES = [
 def test_junk_gives_web_addresses_or_nothing(junk):
     with suppress(NotASitemap):
         assert all(entry.url.startswith("http") and entry.url.isascii() for entry in read(junk)[0])
+
+
+@pytest.mark.parametrize(
+    ("spelled", "path"),
+    [
+        ("/caf&eacute;", "/caf%C3%A9"),
+        ("/caf&amp;eacute;", "/caf%C3%A9"),
+        ("<![CDATA[/a?b=1&amp;c=2]]>", "/a?b=1&c=2"),
+        ("/a?b=1&amp;amp;c=2", "/a?b=1&c=2"),
+        ("/a?b=1&amp;copy=2", "/a?b=1&copy=2"),
+    ],
+)
+def test_html_entities_in_an_address_are_decoded(spelled, path):
+    assert paths(f"<urlset><url><loc>{spelled}</loc></url></urlset>") == [path]

@@ -11,6 +11,7 @@ from pricedawn.model.address import host_of
 from pricedawn.model.host import HostRecord, Lease
 from pricedawn.store.tables.control import HOSTS
 from pricedawn.store.tables.offers import OFFERS
+from tests.support.aisles import Aisles
 from tests.support.builders import gtin
 from tests.support.command import pricedawn_command
 from tests.support.platforms import VtexFront, run_on
@@ -112,3 +113,20 @@ def test_a_probe_counts_what_the_pages_without_offers_were(context, shop):
 def test_a_probe_counts_the_pages_that_gave_a_price(context, shop, priced, coverage):
     result = probe(context, shop.publish(products(priced) | {"/app": Reply(APP)}).url)
     assert (result["priced_pages"], result["pages_tried"], result["coverage"]) == (priced, priced + 1, coverage)
+
+
+@pytest.mark.parametrize(("has_sitemap", "source"), [(True, "sitemap"), (False, "categories")])
+def test_a_probe_names_the_way_in_and_counts_on_cards_that_agree(context, shop, has_sitemap, source):
+    Aisles(shop, has_sitemap=has_sitemap)
+    result = probe(context, shop.url)
+    assert (result["outcome"], result["source"], result["cards_agree"]) == ("ok", source, True)
+    assert result["nightly_requests"] < result["pages"]
+
+
+def test_a_probe_does_not_count_on_cards_that_differ(context, shop):
+    aisles = Aisles(shop)
+    aisles.freeze_cards()
+    for number in aisles.goods:
+        aisles.change(number, price=5_000)
+    result = probe(context, shop.url)
+    assert (result["cards_agree"], result["nightly_requests"]) == (False, 30)

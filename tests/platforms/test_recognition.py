@@ -32,6 +32,13 @@ HOME = "https://x.example/"
         ({}, '<img src="//cdn.shopify.com/a.png">' * 2, "sitemap"),
         ({}, '<img src="//cdn.shopify.com/a.png">' * 20, "shopify"),
         ({}, "/plugins/woocommerce/a.js" + '<img src="//cdn.shopify.com/a.png">' * 20, "woocommerce"),
+        ({}, "<script>LS.store = {id: 1};</script>", "tiendanube"),
+        ({}, "<script>var prestashop = {};</script>", "prestashop"),
+        ({}, '<script type="text/x-magento-init">{}</script>', "magento"),
+        ({"Set-Cookie": "OCSESSID=1; path=/"}, "", "opencart"),
+        ({}, '<script src="catalog/view/javascript/common.js"></script>', "opencart"),
+        ({}, "<script>var BCData = {};</script>", "bigcommerce"),
+        ({}, "<p>Tiendanube, PrestaShop, Magento, OpenCart or BigCommerce?</p>", "sitemap"),
         ({}, "<p>Shopify, VTEX, Jumpseller or WooCommerce?</p>", "sitemap"),
     ],
 )

@@ -132,6 +132,8 @@ def _card_notes(status: SiteStatus) -> Iterator[str]:
 
 def _reading_notes(status: SiteStatus) -> Iterator[str]:
     """Say what could not be read tonight."""
+    if status.unseen_variants:
+        yield f"variants that its pages offer, and whose prices we have not seen: about {status.unseen_variants:,}"
     if status.list_problem:
         yield f"its platform's list was not used in full ({str(status.list_problem).removesuffix('.')})"
     if status.failures:

@@ -18,9 +18,9 @@ _COUNTRY_CODES = (
     "ad ae ar at au be bg bo br ca ch cl cn co cr cy cz de dk do ec ee eg es fi fr gb gr gt hk hn hr hu id ie il in it "
     "jp kr lt lu lv ma mt mx my ni nl no nz pa pe ph pl pr pt py ro ru sa se sg si sk sv th tr tw ua uk us uy ve vn za"
 )
-_LANGUAGES = frozenset(_LANGUAGE_CODES.split())
+LANGUAGES = frozenset(_LANGUAGE_CODES.split())
 _COUNTRIES = frozenset(_COUNTRY_CODES.split())
-_MAYBE_LANGUAGES = _LANGUAGES | {"ar", "br", "se", "dk", "cz", "gr", "jp", "cn", "kr", "ua"}  # as shops use them
+_MAYBE_LANGUAGES = LANGUAGES | {"ar", "br", "se", "dk", "cz", "gr", "jp", "cn", "kr", "ua"}  # as shops use them
 _IN_QUERY = re.compile(r"[?&](?:country|country_?code|pais|ship_?to)=([a-z]{2})(?:&|$)")
 _LOCALE_IN_QUERY = re.compile(r"[?&](?:locale|market|___store)=([a-z]{2})[-_]([a-z]{2})(?:&|$)")
 _PAIR_IN_PATH = re.compile(r"(?:/[^/]+)??/([a-z]{2})[-_/]([a-z]{2})(?:/|$)")
@@ -64,7 +64,7 @@ def _mark_of_pair(pair: re.Match[str] | None) -> CountryMark | None:
     if pair.string[pair.end(1)] == "/":
         readings.reverse()
     for language, country in readings:
-        if language in _LANGUAGES and country in _COUNTRIES:
+        if language in LANGUAGES and country in _COUNTRIES:
             return CountryMark(_country(country))
     return None
 

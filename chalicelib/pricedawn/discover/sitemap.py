@@ -1,5 +1,6 @@
 """The entries of a sitemap: XML, an index, RSS, Atom or plain text."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -7,6 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
+from html.entities import html5
 from itertools import chain
 from typing import IO
 
@@ -25,6 +27,8 @@ _MAX_ALTERNATES = 500  # of one page
 _RECORD_TAG_BY_ROOT = {"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rdf": "item", "feed": "entry"}
 _DATE_TAGS = ("lastmod", "updated", "pubdate", "published")
 _LINK_ATTRIBUTE = re.compile(r"""\b(href|rel|hreflang)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+# Templates escape an address as HTML, and then perhaps as XML too. Without its semicolon, "&copy=2" is a parameter.
+_HTML_ENTITY = re.compile(r"&(?:amp;)*(?:[a-zA-Z]{2,8}\d?|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _SITEMAP_NAME = re.compile(r"sitemap[^/]*\.xml(\.gz)?(\?|$)", re.IGNORECASE)
 
 
@@ -138,7 +142,7 @@ class Sitemap:
 
     def _address(self, link: str) -> str | None:
         """Give the clean address for a link as the file spells it, if it is one."""
-        link = unescape(link).strip()
+        link = _HTML_ENTITY.sub(_character, unescape(link)).strip()
         if not link.startswith("/") and not is_web_address(link):
             return None
         url = clean_url(link, self._url)
@@ -157,6 +161,14 @@ class Sitemap:
             title=title[:_MAX_TITLE_LENGTH] or None,
             is_sitemap=record_tag.endswith("sitemap") or bool(_SITEMAP_NAME.search(url)),
         )
+
+
+def _character(entity: re.Match[str]) -> str:
+    """Give the character for an entity, or the same text if HTML has no such entity."""
+    name = entity[0].removesuffix(";").rpartition(";")[2].removeprefix("&") + ";"
+    if name in html5 or name.startswith("#"):
+        return html.unescape(f"&{name}")
+    return entity[0]
 
 
 def _find_root(stream: Iterator[Tag]) -> tuple[str, str]:

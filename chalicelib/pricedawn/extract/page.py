@@ -3,6 +3,7 @@
 from urllib.parse import parse_qsl, urlsplit
 
 from pricedawn.extract.app_state import app_state_product
+from pricedawn.extract.form_variants import as_variants
 from pricedawn.extract.kinds import (
     MANY_CARDS,
     announced_kind,
@@ -38,11 +39,12 @@ from pricedawn.formats.html.document import Document
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
 from pricedawn.model.reading import PageHints, PageKind, Reading
-from pricedawn.platforms.page_readers import platform_product
+from pricedawn.model.variants import FormVariants
+from pricedawn.platforms.page_readers import form_variants, platform_product
 from pricedawn.text.bot_check import is_bot_check
 from pricedawn.text.variants import variant_title
 
-EXTRACTOR_VERSION = 12
+EXTRACTOR_VERSION = 13
 """Raised whenever the same bytes may give another answer."""
 
 _DOUBTS_SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
@@ -108,7 +110,24 @@ def _read_document(document: Document, hints: PageHints) -> Reading:
         listings = [_completed_from_view(listing, view, document=document, name=name)]
     if not is_described and not listings[0].price and not listings[0].identifiable:
         return Reading(empty_kind(document, view))
-    return Reading(PageKind.PRODUCT, tidied(_main_first(listings, document.url), document.url))
+    return _product_reading(listings, document)
+
+
+def _product_reading(listings: list[Listing], document: Document) -> Reading:
+    """Tidy the listings. Where there is only one, the product's form may tell of more."""
+    variants = FormVariants()
+    if len(listings) == 1:
+        variants = form_variants(document, listings[0].currency)
+    if variants.asked_for_none:
+        return Reading(PageKind.NOT_FOUND)
+    if variants.priced:
+        listings = as_variants(listings[0], variants.priced)
+    return Reading(
+        PageKind.PRODUCT,
+        tidied(_main_first(listings, document.url), document.url),
+        unseen_variants=variants.unseen,
+        variant_queries=variants.queries,
+    )
 
 
 def read_markup_alone(body: bytes, url: str, hints: PageHints) -> Reading:

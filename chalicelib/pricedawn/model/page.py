@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from pricedawn.model.address import digest, host_of
 from pricedawn.model.cards import CardClaim
+from pricedawn.model.status import GONE_CAUSES
 
 
 def page_key(url: str) -> str:
@@ -13,6 +14,12 @@ def page_key(url: str) -> str:
     after_scheme = url.partition("://")[2]
     path_and_query = after_scheme.partition("/")[2]
     return digest(host_of(url), path_and_query)
+
+
+def variant_urls(url: str, queries: tuple[str, ...]) -> list[str]:
+    """Return the addresses at which a product's page shows its other variants."""
+    joint = "&" if "?" in url else "?"
+    return [f"{url}{joint}{query}" for query in queries]
 
 
 class PageState(StrEnum):
@@ -57,6 +64,22 @@ class Page:
     rereads: int = 0  # its site's, when it was last tried
     card_title: str | None = None  # these two are digests of what its card said, when it was last read or confirmed
     card_promotions: str | None = None
+    unseen_variants: int = 0  # that its form offers, and whose prices it does not give
+    variant_queries: tuple[str, ...] = ()  # each, added to its address, shows one of those
+    variants_seen: int = 0  # how many of those addresses have been read
+
+    @property
+    def variant_urls(self) -> list[str]:
+        return variant_urls(self.url, self.variant_queries)
+
+    @property
+    def variants_missing(self) -> int:
+        """How many of its product's variants we have seen no price for, here or at their own addresses."""
+        return max(self.unseen_variants - self.variants_seen, 0) if self.offer_ids else 0
+
+    @property
+    def is_gone(self) -> bool:
+        return self.failure in GONE_CAUSES
 
 
 @dataclass(frozen=True, slots=True)

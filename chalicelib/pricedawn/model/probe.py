@@ -10,6 +10,7 @@ OK = "ok"
 NO_OFFERS = "no_offers"
 BUSY = "busy"
 FROM_SITEMAP = "sitemap"
+FROM_CATEGORIES = "categories"
 
 SampledOffer = dict[str, str | list[str] | None]
 
@@ -21,7 +22,7 @@ class Probe:
     detail: StoredProblem | None = None  # what lies behind the outcome
     robots_allows: bool | None = None
     platform: Platform | None = None
-    source: str | None = None  # FROM_SITEMAP, or the name of the list that a night would read
+    source: str | None = None  # FROM_SITEMAP, FROM_CATEGORIES, or the name of the list that a night would read
     list_problem: StoredProblem | None = None  # why a list is closed to us
     pages: int | None = None  # products, where there is a list
     pages_exact: bool = True  # False for "at least"
@@ -42,3 +43,8 @@ class Probe:
     coverage: str = CoverageState.UNREAD.value  # what a night like this sample would be called
     list_agrees: bool | None = None  # with its own pages; None if there is no list, or no page could tell
     pages_compared: int = 0  # with the list
+    cards_a_page: int = 0  # the most with one plain price, on the category pages that we tried
+    cards_agree: bool | None = None  # with their own pages; None if no page could tell
+    nightly_requests: int | None = None  # if every product is compared, before the pages of prices that moved
+    unseen_variants: int = 0  # that the tried pages offer, and whose prices they don't give
+    variant_requests: int = 0  # of those, how many robots.txt lets us ask for, at a request each

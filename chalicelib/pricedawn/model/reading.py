@@ -32,3 +32,5 @@ class Reading:
 
     kind: PageKind
     listings: tuple[Listing, ...] = ()  # the main one first
+    unseen_variants: int = 0  # that its form offers, and whose prices it does not give
+    variant_queries: tuple[str, ...] = ()  # each, added to its address, shows one of those

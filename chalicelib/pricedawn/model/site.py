@@ -114,6 +114,7 @@ class SiteRecord:
     validators_lied_on: date | None = None  # a price changed, and its page's validators did not
     rereads_asked: int = 0  # raised above `rereads` when a person asks us to read it afresh
     rereads: int = 0  # how many rereads we have begun
+    unseen_variants: int = 0  # that its products' forms offer, and that we have seen no price for
     card_trust: CardTrust = field(default_factory=CardTrust)
 
     @property

@@ -73,6 +73,7 @@ class SiteStatus:
     category_pages: int = 0  # asked for that night
     confirmed_by_cards: int = 0  # pages that are counted as read, and cost no request
     cards_problem: StoredProblem | None = None  # why its cards confirm no prices for now
+    unseen_variants: int = 0  # that its products' forms offer, and that we have seen no price for
 
     @property
     def hold_to_show(self) -> Hold | None:

@@ -12,6 +12,7 @@ from pricedawn.formats.table.rows import FileTable
 from pricedawn.model.offer import Listing
 from pricedawn.model.platform import Api, Platform, Recognition, Step
 from pricedawn.model.product import Product
+from pricedawn.model.variants import FormVariants
 from pricedawn.platforms.price_api import PriceApi, ShopAccess
 from pricedawn.platforms.replies import ListPage, Reply
 
@@ -99,5 +100,7 @@ class PlatformDescription:
     password_form: Pattern[bytes] | None = None  # marks the page of a product that is behind a password
     listed_url: Callable[[str], str] | None = None  # turns a browser's address of a product into the list's
     read_page: Callable[[Document, str | None], Described | None] | None = None  # takes the currency to assume
+    read_variants: Callable[[Document, str | None], FormVariants | None] | None = None  # from the product's form
+    usual_sitemaps: tuple[str, ...] = ()  # paths to try before "/sitemap.xml", where robots.txt names none
     export: PlatformExport | None = None
     price_api: Callable[[ShopAccess], PriceApi] | None = None  # connects to the merchant's own shop, to write prices

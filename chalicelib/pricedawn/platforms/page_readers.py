@@ -2,11 +2,11 @@
 
 from pricedawn.formats.html.described import Described
 from pricedawn.formats.html.document import Document
+from pricedawn.model.variants import FormVariants
 from pricedawn.platforms.registry import PLATFORMS
-from pricedawn.platforms.tiendanube import page as tiendanube_page
 
 _READERS = [platform.read_page for platform in PLATFORMS if platform.read_page]
-_READERS.append(tiendanube_page.read_page)  # it has no list or export, so the registry does not name it
+_VARIANT_READERS = [platform.read_variants for platform in PLATFORMS if platform.read_variants]
 
 
 def platform_product(document: Document, currency: str | None) -> Described | None:
@@ -16,3 +16,12 @@ def platform_product(document: Document, currency: str | None) -> Described | No
         if product:
             return product
     return None
+
+
+def form_variants(document: Document, currency: str | None) -> FormVariants:
+    """Give the variants that only the product's form tells of. Most pages have none."""
+    for read in _VARIANT_READERS:
+        variants = read(document, currency)
+        if variants:
+            return variants
+    return FormVariants()

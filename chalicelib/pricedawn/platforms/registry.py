@@ -13,6 +13,9 @@ _FOLDERS = (
     "shopify",
     "vtex",
     "jumpseller",
+    "tiendanube",
+    "opencart",
+    "bigcommerce",
 )
 
 PLATFORMS: tuple[PlatformDescription, ...] = tuple(

@@ -95,6 +95,7 @@ def _status(context: Context, site: Site, *, pace: Pace, delay: float, crawl_pau
         refused_nights=refused_nights(site.record),
         next_visit=comes_back,
         is_price_list=bool(site.settings.price_list),
+        unseen_variants=site.record.unseen_variants,
     )
     if not are_believed(site.record.card_trust, today):
         status = replace(status, cards_problem=site.record.card_trust.lost_because)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pricedawn.discover.card_addresses import is_filtered_or_sorted
+from pricedawn.discover.card_addresses import is_filtered_or_sorted, product_name_in
 from pricedawn.discover.cards import claim_of
 from pricedawn.fetch.errors import FetchFailed
 from pricedawn.fetch.transport import Response
@@ -19,7 +19,7 @@ _ENOUGH_CATEGORY_PAGES = 2
 
 @dataclass(frozen=True, kw_only=True)
 class CategorySample:
-    cards: tuple[Card, ...] = ()  # one for each address, the home page's included
+    cards: tuple[Card, ...] = ()  # one for each product, the home page's included
     cards_a_page: int = 0  # the most with one plain price on any category page that was tried
 
 
@@ -44,6 +44,7 @@ def sample_categories(
             waiting += page.menu_links
             if page.cards:
                 pages_of_cards.append(page.cards)
-    by_address = {card.url: card for cards in (*pages_of_cards, first.cards) for card in cards}
+    every_card = [card for cards in (*pages_of_cards, first.cards) for card in cards]
+    by_product = {(product_name_in(card.url), card.title or card.url): card for card in every_card}
     priced_counts = [len([card for card in cards if claim_of(card)]) for cards in pages_of_cards]
-    return CategorySample(cards=tuple(by_address.values()), cards_a_page=max(priced_counts, default=0))
+    return CategorySample(cards=tuple(by_product.values()), cards_a_page=max(priced_counts, default=0))

@@ -287,6 +287,8 @@ class PageReader:
         return replace(
             _as_read(page),
             offer_ids=offer_ids,
+            unseen_variants=reading.unseen_variants,
+            variant_queries=reading.variant_queries,
             validators=response.validators,
             reader=self._reader_digest,
             read_in_full_on=page.tried_on,

@@ -11,6 +11,7 @@ from pricedawn.jobs.crawl.coverage import was_blind
 from pricedawn.jobs.crawl.page_reader import OFF_SITE, Attempt, PageReader
 from pricedawn.jobs.crawl.plan_store import defer_shape, planned_pages
 from pricedawn.jobs.crawl.planning import WHOLE_SITE_IN_MEMORY
+from pricedawn.jobs.crawl.variant_pages import VariantPages
 from pricedawn.jobs.crawl.visit import MAX_UNSAVED_PAGES, Visit
 from pricedawn.language.problem import Problem
 from pricedawn.model.coverage import PriceCount
@@ -46,6 +47,7 @@ class PageRound:
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
         self._reader = PageReader(visit)
+        self._variants = VariantPages(visit)
         self._streak: list[Attempt] = []
         self._before_first_price: list[Attempt] = []  # answers with no price that looked like the pages' own
         self._section_failures: Counter[str] = Counter()  # in a row
@@ -69,6 +71,7 @@ class PageRound:
             raise
         finally:
             self._end_streak(site_failed=False)
+        self._variants.count_unseen()
 
     @property
     def _has_prices(self) -> bool:
@@ -84,6 +87,8 @@ class PageRound:
         plan = planned_pages(self._visit)
         while planned := next(plan, None):
             attempt = self._take_planned(planned)
+            if self._variants.platform_has_them and not attempt.problem:
+                self._read_variants(planned)
             self._visit.night = replace(self._visit.night, cursor=self._visit.night.cursor + 1)
             barren_shape = self._newly_barren_shape(planned, attempt)
             if barren_shape:
@@ -108,6 +113,22 @@ class PageRound:
         if planned.by_card and self._confirm_by_card(planned):
             return Attempt()
         return self._read(planned)
+
+    def _read_variants(self, planned: PlannedPage) -> None:
+        """Ask for the other variants of a page that was read tonight. The cursor waits, so a later worker goes on."""
+        visit = self._visit
+        page = visit.batch.get(PAGES, page_key(planned.url))
+        if page and page.redirects_to:
+            page = visit.batch.get(PAGES, page.redirects_to)
+        if not page or not page.variant_queries or page.read_on != visit.night.day:
+            return
+        for variant in self._variants.to_read(page, is_compared=planned.nightly_offers > 0):
+            attempt = self._take_planned(variant)
+            visit.night = replace(visit.night, due=visit.night.due + 1)
+            self._save_if_due()
+            if attempt.failure:
+                break
+        self._variants.note_what_was_seen(page)
 
     def _confirm_by_card(self, planned: PlannedPage) -> bool:
         """Let the page's card stand in for it, if that may be. It is no answer from the page, so it ends no streak."""

@@ -9,19 +9,23 @@ from datetime import timedelta
 from functools import cached_property
 from typing import NamedTuple
 
+from babel.languages import get_official_languages
+
 from pricedawn.discover.choice import sitemap_rank
 from pricedawn.discover.countries import CountryMark, bare_codes_are_countries, country_of, mark_of_sitemap
+from pricedawn.discover.languages import language_in, translations
 from pricedawn.discover.sitemap import NotASitemap, Sitemap
-from pricedawn.fetch.client import Client
 from pricedawn.fetch.errors import BadStatus, FetchFailed, at_address
 from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import conditional_headers
 from pricedawn.jobs.crawl.countries import SiteVersions, wanted_country
+from pricedawn.jobs.crawl.platform_client import PlatformClient
 from pricedawn.jobs.crawl.visit import Visit
-from pricedawn.language.problem import Problem
+from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.address import digest, host_of, origin_of
 from pricedawn.model.page import SitemapChunk, SitemapEntry, SitemapFile, page_key
-from pricedawn.settings.site import SiteSettings
+from pricedawn.model.platform import Platform
+from pricedawn.platforms.registry import description_of
 from pricedawn.store.tables.pages import SITEMAP_CHUNKS, SITEMAPS
 from pricedawn.text.address_marks import without_marks
 from pricedawn.text.urls import clean_url
@@ -38,12 +42,29 @@ _MAX_BYTES_A_CHARACTER = 6  # as an escape in JSON
 _PARSING = threading.Lock()
 
 
-def first_sitemaps(settings: SiteSettings, client: Client) -> list[str]:
-    """Give the sitemaps that the settings and robots.txt name, or the usual address if they name none."""
-    origin = origin_of(settings.url)
-    in_robots = [clean_url(url, f"{origin}/") for url in client.robots(origin).sitemaps]
-    named = [*settings.sitemap, *map(without_marks, filter(None, in_robots))]
-    return named or [f"{origin}/sitemap.xml"]
+def named_sitemaps(shop: PlatformClient) -> list[str]:
+    """Give the sitemaps that the settings and robots.txt name."""
+    origin = origin_of(shop.site.url)
+    in_robots = [clean_url(url, f"{origin}/") for url in shop.client.robots(origin).sitemaps]
+    return [*shop.site.sitemap, *in_one_language(shop, map(without_marks, filter(None, in_robots)))]
+
+
+def usual_sitemaps(site_url: str, platform: Platform | None) -> list[str]:
+    """Give the addresses to try where no sitemap is named, the platform's own first. One that answers is enough."""
+    paths = (*description_of(platform).usual_sitemaps, "/sitemap.xml")
+    return [origin_of(site_url) + path for path in paths]
+
+
+def in_one_language(shop: PlatformClient, sitemaps: Iterable[str]) -> list[str]:
+    """Leave out the sitemaps that are translations of another, unless the user's patterns may choose a language."""
+    sitemaps = list(sitemaps)
+    site = shop.site
+    if site.include or any(language_in(f"https://host/{pattern}") for pattern in site.exclude):
+        return sitemaps
+    of_country = get_official_languages(shop.country or "", de_facto=True) if len(sitemaps) > 1 else ()
+    of_address = filter(None, [language_in(site.url)])
+    skipped = translations(sitemaps, [*of_address, *of_country, None, shop.context.settings.shop.language])
+    return [url for url in sitemaps if url not in skipped]
 
 
 class _QueuedSitemap(NamedTuple):
@@ -76,7 +97,8 @@ class SitemapWalk:
 
     def run(self) -> None:
         """Bring the stored copy of each sitemap up to date."""
-        self._enqueue(first_sitemaps(self._visit.site.settings, self._visit.client), depth=1, inherited=None)
+        shop = self._visit.platform_client
+        self._enqueue(named_sitemaps(shop) or [self._usual_sitemap()], depth=1, inherited=None)
         seen: set[str] = set()
         ranks: dict[str, int] = {}
         while self._queue:
@@ -95,8 +117,26 @@ class SitemapWalk:
                 self._files.append(file)
                 ranks[file.url] = queued.rank
                 self._marks[file.url] = queued.mark
-                self._enqueue(self._children(file), depth=queued.depth + 1, inherited=queued.mark)
+                children = in_one_language(shop, self._children(file))
+                self._enqueue(children, depth=queued.depth + 1, inherited=queued.mark)
         self._files.sort(key=lambda file: ranks[file.url])
+
+    def _usual_sitemap(self) -> str:
+        """Try the usual addresses, from the one that answered last time, and give the first that has a sitemap."""
+        visit = self._visit
+        urls = usual_sitemaps(visit.site.settings.url, visit.record.platform)
+        stored = self._store.get_many(SITEMAPS, self._site, map(page_key, urls))
+        urls.sort(key=lambda url: page_key(url) not in stored)
+        for url in urls:
+            file = self._latest_copy(url)
+            if file and self._is_tonights(file):
+                visit.night = replace(visit.night, failed_sitemaps=self._failures_but_for(urls))
+                return url
+        return urls[0]
+
+    def _failures_but_for(self, urls: list[str]) -> tuple[StoredProblem, ...]:
+        failures = self._visit.night.failed_sitemaps
+        return tuple(failure for failure in failures if _failed_url(failure) not in urls)
 
     @cached_property
     def versions(self) -> SiteVersions:
@@ -191,8 +231,7 @@ class SitemapWalk:
     def _gave_up_on(self, url: str) -> bool:
         """Tell whether this sitemap has already failed tonight, or so many others have that we ask for no more."""
         failures = self._visit.night.failed_sitemaps
-        failed_urls = [failure.values.get("url") for failure in failures if isinstance(failure, Problem)]
-        return url in failed_urls or len(failures) >= MAX_FAILED_SITEMAPS
+        return url in map(_failed_url, failures) or len(failures) >= MAX_FAILED_SITEMAPS
 
     def _may_rest_on(self, file: SitemapFile) -> bool:
         """Whether "not modified" would do: the copy is recent, and was read for the same country."""
@@ -240,6 +279,10 @@ class SitemapWalk:
             chunk_digests=tuple(digests),
             has_children=has_children,
         )
+
+
+def _failed_url(failure: StoredProblem) -> object:
+    return failure.values.get("url") if isinstance(failure, Problem) else None
 
 
 def _chunk_name(url: str, number: int) -> str:

@@ -8,26 +8,30 @@ from dataclasses import dataclass, field, fields, replace
 from random import Random
 from typing import TypeVar
 
+from pricedawn.discover.cards import claim_of
+from pricedawn.discover.categories import MIN_COMPARED_PAGES, requests_a_night
 from pricedawn.discover.choice import sitemap_rank
 from pricedawn.discover.sitemap import NotASitemap, Sitemap
 from pricedawn.fetch.errors import BadStatus, FetchFailed, SiteStopped, at_address
 from pricedawn.fetch.limits import SITEMAP
 from pricedawn.fetch.transport import Response
 from pricedawn.jobs.crawl import list_samples
+from pricedawn.jobs.crawl.category_sample import sample_categories
 from pricedawn.jobs.crawl.coverage import last_coverage
 from pricedawn.jobs.crawl.no_price import UNIDENTIFIED, why_no_price
 from pricedawn.jobs.crawl.planning import MAX_PAGES_A_SITE
 from pricedawn.jobs.crawl.platform_client import PlatformClient, listings_on, reading_of
-from pricedawn.jobs.crawl.sitemaps import first_sitemaps
+from pricedawn.jobs.crawl.sitemaps import in_one_language, named_sitemaps, usual_sitemaps
 from pricedawn.jobs.offers.identity import with_codes
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.address import host_of, origin_of
+from pricedawn.model.category import Card
 from pricedawn.model.coverage import Coverage, PriceCount
 from pricedawn.model.money import money_field
 from pricedawn.model.offer import Doubt, Listing
-from pricedawn.model.page import SitemapEntry, page_key
+from pricedawn.model.page import SitemapEntry, page_key, variant_urls
 from pricedawn.model.platform import Api, ListedProduct, ListSample, Step
-from pricedawn.model.probe import FROM_SITEMAP, NO_OFFERS, Probe, SampledOffer
+from pricedawn.model.probe import FROM_CATEGORIES, FROM_SITEMAP, NO_OFFERS, Probe, SampledOffer
 from pricedawn.model.reading import PageKind
 from pricedawn.model.site import Night, Phase, SiteRecord
 from pricedawn.model.status import SiteState
@@ -37,6 +41,7 @@ from pricedawn.settings.site import SiteSettings
 _MAX_LIST_STEPS = 4
 _MAX_SITEMAPS = 8
 _MAX_PRODUCTS = 8  # whose pages or barcodes we ask for
+_MAX_CARDS_TO_CHECK = 2  # at a shop whose pages were sampled from its sitemap
 _OFFERS_TO_SHOW = 5
 _REQUESTS_BESIDE_A_LIST = 2  # such as robots.txt and the currency
 
@@ -74,6 +79,7 @@ class Survey:
         self._page_failures: list[FetchFailed] = []
         self._checked_for_barcodes: list[Listing] = []
         self._shown_on: dict[str, list[Listing]] = {}  # by address: the pages that were read to check a list
+        self._tried: dict[str, list[Listing]] = {}  # by address: the pages that were sampled
         self._prices = PriceCount()
         self._no_price_because: Problem | None = None
         self.listings: list[Listing] = []
@@ -174,6 +180,7 @@ class Survey:
         result.pages = product_count
         result.pages_exact = bool(start.announced) or start.is_whole
         result.list_requests = math.ceil(product_count / api.page_size + variation_requests) + _REQUESTS_BESIDE_A_LIST
+        result.nightly_requests = result.list_requests
         result.full_pass_requests = result.list_requests
         self.listings = [listing for product in start.products for listing in product.listings]
         for product in start.products:
@@ -223,6 +230,7 @@ class Survey:
         self.listings = []
         self._prices = PriceCount()
         self._result.list_requests = None
+        self._result.nightly_requests = None
         self._result.pages_exact = True
 
     def _read_start_of_list(self, first_step: Step) -> _StartOfList:
@@ -272,27 +280,89 @@ class Survey:
             result.robots_allows = bool(allowed)
         if not result.robots_allows:
             raise SiteStopped(SiteState.FORBIDDEN, Problem.of("crawl.pages_forbidden"))
+        if not allowed and self._sample_by_categories(home):
+            return
         if not allowed and home:
             self._read_page(home)
         best_rank = min((ranks[url] for url in allowed), default=None)
         for url in _pick_some([url for url in allowed if ranks[url] == best_rank]):
-            result.pages_tried += 1
-            try:
-                self._read_page(self._shop.get_page(url, result.platform)[-1])
-            except FetchFailed as error:
-                self._page_failures.append(error)
+            self._try_page(url)
         if not allowed or not self.listings:
             self._explain_no_offers(has_pages=bool(allowed), sitemap_problem=sitemap_problem)
+            return
+        products = round(
+            sum(ranks[url] == best_rank for url in allowed) * self._prices.priced_pages / result.pages_tried
+        )
+        result.nightly_requests = products
+        if products >= MIN_COMPARED_PAGES:
+            cards = self._sample_cards(home)
+            self._check_cards([card for card in cards if claim_of(card)][:_MAX_CARDS_TO_CHECK], products=products)
 
-    def _read_page(self, response: Response) -> None:
+    def _sample_by_categories(self, home: Response | None) -> bool:
+        """Sample a shop with no sitemap from the cards of its category pages. False if we find none."""
+        result = self._result
+        cards = self._sample_cards(home)
+        if not cards:
+            return False
+        result.source = FROM_CATEGORIES
+        result.pages = len(cards)
+        result.pages_exact = False
+        result.full_pass_requests = len(cards)
+        result.nightly_requests = len(cards)
+        self._check_cards(_pick_some(cards), products=len(cards))
+        if not self.listings:
+            self._explain_no_offers(has_pages=True, sitemap_problem=None)
+        return True
+
+    def _sample_cards(self, home: Response | None) -> list[Card]:
+        """Give the cards of the home page and of a few categories, whose pages robots.txt allows."""
+        shop = self._shop
+        if not home and shop.client.allows(shop.site.url):
+            with suppress(FetchFailed):
+                home = shop.get_home()[-1]
+        if not home or not home.ok:
+            return []
+        sample = sample_categories(shop, home, self._hints, self._result.platform)
+        self._result.cards_a_page = sample.cards_a_page
+        return [card for card in sample.cards if shop.client.allows(card.url)]
+
+    def _check_cards(self, cards: list[Card], *, products: int) -> None:
+        """Compare the cards with their pages. If they agree, a night costs less than a request for each product."""
+        result = self._result
+        agreements = []
+        for card in cards:
+            shown = self._try_page(card.url)
+            if claim_of(card) and len(shown) == 1 and shown[0].price:
+                agreements.append(card.price == shown[0].price)
+                result.cards_agree = all(agreements)
+        if result.cards_agree:
+            cards_a_page = result.cards_a_page
+            result.nightly_requests = requests_a_night(products=products, compared=products, cards_a_page=cards_a_page)
+
+    def _try_page(self, url: str) -> list[Listing]:
+        """Read a page that may be a product's, unless it was tried already. Give its listings."""
+        if url not in self._tried:
+            self._tried[url] = []
+            try:
+                self._tried[url] = self._read_page(self._shop.get_page(url, self._result.platform)[-1])
+            except FetchFailed as error:
+                self._page_failures.append(error)
+            self._result.pages_tried += 1
+        return self._tried[url]
+
+    def _read_page(self, response: Response) -> list[Listing]:
         if response.status != 200:
             self._page_failures.append(BadStatus(response.status))
-            return
+            return []
         reading = reading_of(response, self._hints)
         self._page_kinds[reading.kind] += 1
         self._count_prices(reading.listings, reading.kind)
         self.listings += [listing for listing in reading.listings if listing.identifiable and listing.price]
         self._checked_for_barcodes = self.listings
+        self._result.unseen_variants += reading.unseen_variants
+        others = variant_urls(response.url, reading.variant_queries)
+        self._result.variant_requests += sum(map(self._shop.client.allows, others))
+        return list(reading.listings)
 
     def _explain_no_offers(self, *, has_pages: bool, sitemap_problem: Problem | None) -> None:
         """Say why a night would get no prices from the pages, in the result or by raising SiteStopped."""
@@ -311,7 +381,19 @@ class Survey:
 
     def _read_sitemaps(self) -> tuple[dict[str, int], Problem | None]:
         """Read the likeliest sitemaps. Give the site's pages, each with its sitemap's rank, and the first problem."""
-        waiting = dict.fromkeys(first_sitemaps(self._shop.site, self._shop.client))  # a set that keeps its order
+        named = named_sitemaps(self._shop)
+        if named:
+            return self._read_sitemaps_from(named)
+        first_problem = None
+        for url in usual_sitemaps(self._shop.site.url, self._result.platform):
+            ranks, problem = self._read_sitemaps_from([url])
+            if ranks or not problem:
+                return ranks, problem
+            first_problem = first_problem or problem
+        return {}, first_problem
+
+    def _read_sitemaps_from(self, first: list[str]) -> tuple[dict[str, int], Problem | None]:
+        waiting = dict.fromkeys(first)  # a set that keeps its order
         read: set[str] = set()
         ranks: dict[str, int] = {}
         problem = None
@@ -320,14 +402,16 @@ class Survey:
             rank = sitemap_rank(url)
             del waiting[url]
             read.add(url)
+            children = []
             try:
                 for entry in self._sitemap_entries(url):
                     if entry.is_sitemap and entry.url not in read:
-                        waiting[entry.url] = None
+                        children.append(entry.url)
                     elif not entry.is_sitemap and self._shop.filter.wants(entry.url):
                         ranks.setdefault(entry.url, rank)
             except (FetchFailed, NotASitemap) as error:
                 problem = problem or at_address(url, error.problem)
+            waiting |= dict.fromkeys(in_one_language(self._shop, children))
             self._result.pages = len(ranks)
             self._result.pages_exact = not waiting
         return ranks, problem

@@ -1,18 +1,23 @@
-"""PrestaShop's pages: the one combination of a product that the page shows."""
+"""PrestaShop's pages: the one combination of a product that the page shows, and how to ask for the others."""
 
 import re
 from itertools import islice
+from itertools import product as every_way
 from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pricedawn.formats.html.described import Described
 from pricedawn.formats.html.document import Document
 from pricedawn.formats.html.lenient_json import parse_json
 from pricedawn.formats.html.schema_values import availability_of
 from pricedawn.model.offer import Availability, Listing, PriceSource
+from pricedawn.model.variants import FormVariants
+from pricedawn.platforms.product_form import choice_groups, count_combinations
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.shop_json import amount_at, at, text_at
 from pricedawn.text.variants import variant_title
 
+MAX_COMBINATIONS = 30  # that we ask for, of one product
 _CURRENCY = re.compile(r'"currency":\{[^{}]{0,200}"iso_code":"([A-Z]{3})"')
 _BODY_TAG_WITHIN = 500  # bytes after the head
 _MAX_STATES = 20
@@ -21,8 +26,7 @@ _MAX_OPTIONS = 5
 
 def read_page(document: Document, currency: str | None) -> Described | None:
     """Give the combination in the page's `data-product`. None for any but a PrestaShop product's page."""
-    start_of_body = document.html[document.head_end : document.head_end + _BODY_TAG_WITHIN]
-    if b'id="product"' not in start_of_body:
+    if not _is_a_products_page(document):
         return None
     product = _first_priced_state(document)
     if product is None:
@@ -34,6 +38,28 @@ def read_page(document: Document, currency: str | None) -> Described | None:
     if product.get("attributes"):
         parent_gtin = parse_gtin(text_at(product, "ean13"))
     return Described(None, None, (_listing(product, currency),), parent_gtin=parent_gtin)
+
+
+def read_variants(document: Document, currency: str | None) -> FormVariants | None:
+    """Give the queries that show the product's other combinations: the fields of its own form, sent by GET."""
+    if not _is_a_products_page(document):
+        return None
+    groups = choice_groups(document, "group")
+    shown = {group.name: choice.value for group in groups for choice in group.choices if choice.is_chosen}
+    asked = {name: value for name, value in parse_qsl(urlsplit(document.url).query) if name.startswith("group[")}
+    if asked:
+        return FormVariants(asked_for_none=asked != shown)  # the shop answers with the nearest one that it has
+    if not groups:
+        return None
+    names = [group.name for group in groups]
+    ways = every_way(*([choice.value for choice in group.choices] for group in groups))
+    forms = (dict(zip(names, values, strict=True)) for values in ways)
+    others = islice((form for form in forms if form != shown), MAX_COMBINATIONS)
+    return FormVariants(unseen=count_combinations(groups) - 1, queries=tuple(map(urlencode, others)))
+
+
+def _is_a_products_page(document: Document) -> bool:
+    return b'id="product"' in document.html[document.head_end : document.head_end + _BODY_TAG_WITHIN]
 
 
 def _first_priced_state(document: Document) -> Any:

@@ -1,1 +1,1 @@
-"""Tiendanube, which is Nuvemshop in Brazil. We know only its pages."""
+"""All that we know of Tiendanube, which is Nuvemshop in Brazil."""

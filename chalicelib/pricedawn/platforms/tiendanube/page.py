@@ -9,11 +9,12 @@ from pricedawn.formats.html.described import Described
 from pricedawn.formats.html.document import Document
 from pricedawn.formats.html.lenient_json import parse_json
 from pricedawn.model.offer import Listing, PriceSource
-from pricedawn.platforms.page_state import records
+from pricedawn.platforms.page_state import LIST_OF_PRODUCTS, records
 from pricedawn.platforms.queries import with_query
 from pricedawn.text.shop_json import amount_at, at, stocked, text_at
 
 _TAG = re.compile(rb"""<(?:[^<>"']++|"[^"]*+"|'[^']*+'){1,100}+>""")
+_TEMPLATE = re.compile(r"""LS\.template\s*=\s*["']([\w.-]{1,40})""")
 _OPTIONS = ("option0", "option1", "option2")
 
 
@@ -22,6 +23,9 @@ def read_page(document: Document, currency: str | None) -> Described | None:
     position = find(document.html, b'id="single-product"')
     if position < 0:
         return None
+    template = _TEMPLATE.search(next(document.scripts(holding=b"LS.template"), ""))
+    if template and template[1] != "product":  # a deleted product's address may answer with other products
+        return LIST_OF_PRODUCTS
     tag = _TAG.match(document.html, max(0, document.html.rfind(b"<", 0, position)))
     if not tag:
         return None

@@ -36,6 +36,7 @@ DESCRIPTION = PlatformDescription(
     ),
     first_steps=product_list.first_steps,
     password_form=re.compile(rb"<form\s[^<>]{0,500}?(?:post-password-form|action=postpass)"),
+    usual_sitemaps=("/wp-sitemap.xml", "/?sitemap=index"),  # the second is for plain permalinks
     read_page=page.read_page,
     price_api=prices.WooCommercePrices,
     export=PlatformExport(
