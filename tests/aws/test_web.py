@@ -62,6 +62,17 @@ def test_an_editors_catalogue_url_and_ignored_rival_reach_the_stack(town, stage)
     assert [pasted.sku for pasted in stage.store.scan(PASTED_URLS)] == ["A1"]
 
 
+def test_an_uploaded_file_of_rivals_prices_is_read_and_matched_the_same_day(town, stage):
+    feria = 'feria = { price_list = "feria.csv", role = "competitor" }'
+    town.configure(sites=feria, more=f'[web]\nurl = "{BASE}"\neditors = ["{EDITOR}"]\n')
+    stage.settle()
+    page = screen(stage.context, Role.EDITOR, "price-lists").follow("feria")
+    file = ("survey.csv", b"competitor,our sku,price\nMega,A0,5000\n")
+    page.press("See what would change", file=file).press("Replace the list")
+    stage.settle()
+    assert verdicts(stage) == ["lose", "tie", "lose"]
+
+
 def test_the_workbook_arrives_whole(stage):
     link = screen(stage.context, Role.READER, "reports").tree.xpath("//a/@href[contains(., 'xlsx')]")[0]
     answer = stage.request("/file", link.partition("?")[2])

@@ -16,7 +16,7 @@ from tests.support.market import RIVALS
 from tests.support.web import BASE, Screen, address, screen
 
 GUARDED = [route.path[1:] for route in ROUTES if route.roles]
-FOR_EDITORS = ["review", "decisions", "doubts", "urls", "ignored", "catalog"]
+FOR_EDITORS = ["review", "decisions", "doubts", "urls", "ignored", "catalog", "price-lists"]
 
 
 class Untouchable:

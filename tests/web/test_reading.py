@@ -119,7 +119,9 @@ def test_the_key_directory_is_served_only_while_the_bot_signs(context):
     assert "Web Bot Auth" in Screen(signing, f"{BASE}/bot").text
 
 
-@pytest.mark.parametrize("page", ["reports", "access", "review", "decisions", "doubts", "urls", "ignored", "catalog"])
+@pytest.mark.parametrize(
+    "page", ["reports", "access", "review", "decisions", "doubts", "urls", "ignored", "catalog", "price-lists"]
+)
 def test_every_page_speaks_spanish(workspace, catalog, page):
     seen = screen(workspace(RIVALS, shop='language = "es"'), Role.EDITOR, page)
     assert (seen.status, seen.tree.get("lang"), "Catálogo" in seen.text) == (200, "es", True)

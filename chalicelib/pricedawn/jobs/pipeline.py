@@ -74,7 +74,7 @@ def _read_catalog(job: Job) -> JobOutcome:
 
 
 def _plan_price_lists(progress: DayProgress) -> list[PlannedJob]:
-    """Read them as the day begins, and again when one of the files changes."""
+    """Read them as the day begins, and again when one of the files changes or an editor chooses another."""
     if not _price_list_addresses(progress):
         return []
     return [PlannedJob(_price_lists_stamp(progress))]
@@ -92,7 +92,9 @@ def _price_list_addresses(progress: DayProgress) -> list[str]:
 
 def _price_lists_stamp(progress: DayProgress) -> str:
     addresses = _price_list_addresses(progress)
-    return digest(progress.settings_stamp, progress.day, *addresses, *_change_times(progress.context, addresses))
+    entries = {site.record.list_owner or site.key for site in progress.sites if site.settings.price_list}
+    files = [*dict.fromkeys(addresses), *map(file_names.price_list_choice, sorted(entries))]
+    return digest(progress.settings_stamp, progress.day, *addresses, *_change_times(progress.context, files))
 
 
 def _change_times(context: Context, addresses: Iterable[str | None]) -> list[datetime | None]:

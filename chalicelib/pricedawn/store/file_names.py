@@ -3,6 +3,7 @@
 `infrastructure/roles.yaml` says which function may touch which of them.
 """
 
+from dataclasses import dataclass
 from datetime import date
 
 SQLITE_STORE = "pricedawn.db"
@@ -26,6 +27,7 @@ CATALOG_UPLOAD = f"{STATE}/catalog/upload.msgpack"
 CATALOG_PROPOSED = f"{STATE}/catalog/proposed.msgpack"
 CATALOG_DISPLACED = f"{STATE}/catalog/displaced.msgpack"
 OWN_SHOP = f"{STATE}/catalog/own-shop.msgpack"
+PRICE_LISTS = f"{STATE}/price-lists"
 EMBEDDING_MODEL = f"{STATE}/matching/model.npz"
 MATCHING_MEMORY = f"{STATE}/market/matcher.npz"
 AGREEING_TITLES = f"{STATE}/market/agreeing-titles.msgpack"
@@ -36,6 +38,43 @@ TODO_LIST = f"{STATE}/todo.msgpack"
 REPORT_PAGE = "report.html"
 REPORT_EMAIL = "email.eml"
 REPORT_WORKBOOK = "report.xlsx"
+
+
+@dataclass(frozen=True, kw_only=True)
+class VersionNames:
+    """The copies that we keep of a file that editors can replace."""
+
+    upload: str
+    proposed: str
+    displaced: str
+    last_good: str
+    previous: str
+
+
+def catalog_versions(currency: str) -> VersionNames:
+    return VersionNames(
+        upload=CATALOG_UPLOAD,
+        proposed=CATALOG_PROPOSED,
+        displaced=CATALOG_DISPLACED,
+        last_good=last_good_catalog(currency),
+        previous=previous_catalog(currency),
+    )
+
+
+def price_list_versions(site_key: str) -> VersionNames:
+    folder = f"{PRICE_LISTS}/{site_key}"
+    return VersionNames(
+        upload=f"{folder}/upload.msgpack",
+        proposed=f"{folder}/proposed.msgpack",
+        displaced=f"{folder}/displaced.msgpack",
+        last_good=f"{folder}/last-good.msgpack",
+        previous=f"{folder}/previous.msgpack",
+    )
+
+
+def price_list_choice(site_key: str) -> str:
+    """Name the note of the last file that an editor chose for a site."""
+    return f"{PRICE_LISTS}/{site_key}/choice.msgpack"
 
 
 def previous_catalog(currency: str) -> str:

@@ -63,6 +63,7 @@ ROUTES = (
     Route("/ignored", EDITORS, get="pages.ignored:show", post="pages.ignored:act"),
     Route("/equivalents", EDITORS, get="pages.equivalents:show", post="pages.equivalents:act"),
     Route("/catalog", EDITORS, get="pages.catalog:show", post="pages.catalog:act", takes_files=True),
+    Route("/price-lists", EDITORS, get="pages.price_lists:show", post="pages.price_lists:act", takes_files=True),
 )
 
 # The rules name no methods, so that a request with a bad link is refused for its link whatever its method.

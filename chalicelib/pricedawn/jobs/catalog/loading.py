@@ -10,6 +10,7 @@ from pricedawn.jobs.catalog.cost_and_sales_files import FiguresFile, read_figure
 from pricedawn.jobs.catalog.own_shop import read_own_shop
 from pricedawn.jobs.catalog.reading import own_shop_shows_net, read_source, with_main_problem
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.file_versions import FileVersions, uploaded_source
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.jobs.user_files import UserFile, read_user_file
 from pricedawn.language.errors import UserError
@@ -20,7 +21,6 @@ from pricedawn.model.file_address import FileAddress
 from pricedawn.model.product import Catalog
 from pricedawn.store import file_names
 
-_MAX_UPLOAD_NAME = 200  # characters
 _READER_REVISION = 5  # raise it when the same file would be read differently, so that kept products are made again
 
 
@@ -34,15 +34,6 @@ class CatalogLooksSpoiled(UserError):
 
 class CatalogShrank(CatalogLooksSpoiled):
     """It has far fewer products than the last good one."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class DisplacedUpload:
-    """An upload that gave way because the source in the settings changed."""
-
-    name: str
-    by: str  # that source's name
-    at: datetime
 
 
 @dataclass(frozen=True)
@@ -60,13 +51,6 @@ class _KeptCatalog:
         return self.inputs == inputs and now <= (self.catalog.valid_until or now)
 
 
-@dataclass(frozen=True)
-class _UploadedCatalog:
-    source: UserFile
-    origin: str
-    replaces: str | None  # the digest of what the settings' source held at the time
-
-
 def load_catalog(
     context: Context, *, fresh: bool = False, accept_shrink: bool = False, fall_back: bool = True
 ) -> Catalog:
@@ -76,12 +60,12 @@ def load_catalog(
     Raises UserError only when today's can't be used and there is no earlier one, or `fall_back` is off.
     """
     try:
-        source = _todays_source(context, fresh=fresh)
+        source = catalog_versions(context, fresh=fresh).todays()
         return _catalog_of(context, source, fresh=fresh, accept_shrink=accept_shrink)
     except UserError as error:
         if not fall_back:
             raise
-        last_good = _last_good_file(context).read()
+        last_good = catalog_versions(context).last_good.read()
         if not last_good:
             raise
         try:
@@ -98,49 +82,21 @@ def replace_catalog(context: Context, file_name: str, content: bytes, *, accept_
 
 def use_source(context: Context, source: UserFile, *, accept: bool) -> Catalog:
     """Use this source until the one in the settings changes. Raises UserError, having changed nothing."""
-    try:
-        replaces = configured_source(context, fresh=False).digest
-    except UserError:
-        replaces = None
     catalog = _catalog_of(context, source, accept_shrink=accept)
-    if source.digest == replaces and source.name == configured_source(context, fresh=False).name:
-        _upload_file(context).delete()
-    else:
-        _upload_file(context).write(_UploadedCatalog(source, _origin(context), replaces))
-    displaced_file(context).delete()
+    catalog_versions(context).use(source)
     return catalog
 
 
-def upload_stands(context: Context) -> bool:
-    """Tell whether an upload stands in for the source in the settings. Ask after `load_catalog`."""
-    upload = _upload_file(context).read()
-    return upload is not None and upload.origin == _origin(context)
+def catalog_versions(context: Context, *, fresh: bool = False) -> FileVersions:
+    return FileVersions(
+        context=context,
+        names=file_names.catalog_versions(context.settings.shop.currency),
+        origin=_origin(context),
+        read_configured=lambda: _configured_source(context, fresh=fresh),
+    )
 
 
-def uploaded_source(context: Context, file_name: str, content: bytes) -> UserFile:
-    """Name an upload without its folders, and without a colon, so that it can't pass for "site:NAME"."""
-    name = file_name.replace("\\", "/").rpartition("/")[2]
-    name = name.replace(":", "_")[:_MAX_UPLOAD_NAME] or "upload"
-    return UserFile(name, content, context.clock.now())
-
-
-def _todays_source(context: Context, *, fresh: bool) -> UserFile:
-    """Give the upload while the source that it replaced is unchanged or can't be had, and otherwise that source."""
-    upload = _upload_file(context).read()
-    if not upload or upload.origin != _origin(context):
-        return configured_source(context, fresh=fresh)
-    try:
-        source = configured_source(context, fresh=fresh)
-    except UserError:
-        return upload.source
-    if source.digest == upload.replaces:
-        return upload.source
-    displaced_file(context).write(DisplacedUpload(name=upload.source.name, by=source.name, at=context.clock.now()))
-    _upload_file(context).delete()
-    return source
-
-
-def configured_source(context: Context, *, fresh: bool) -> UserFile:
+def _configured_source(context: Context, *, fresh: bool) -> UserFile:
     address = context.settings.shop.catalog
     if FileAddress.of(address).is_own_shop:
         return read_own_shop(context, address)
@@ -165,7 +121,7 @@ def _catalog_of(
             _refuse(source, catalog, warnings[0])
     origin = _origin(context)
     if not is_fallback:
-        _keep_as_last_good(context, source)
+        catalog_versions(context).keep_as_last_good(source)
     elif previous:
         origin = previous.origin  # a new source that failed must not later be held to the old one's size
     kept_file.write(_KeptCatalog(origin, inputs, catalog, source=source.digest, terms=_terms(context)))
@@ -214,27 +170,8 @@ def _refuse(source: UserFile, catalog: Catalog, warning: Problem) -> NoReturn:
     )
 
 
-def _keep_as_last_good(context: Context, source: UserFile) -> None:
-    """Keep the source, and the one that it replaces, so that this can be brought back."""
-    last_good = _last_good_file(context).read()
-    if last_good and last_good.digest != source.digest:
-        is_next_crawl = last_good.name == source.name and FileAddress.of(source.name).is_own_shop
-        if not is_next_crawl:
-            previous_file(context).write(last_good)
-    _last_good_file(context).write(source)
-
-
 def _terms(context: Context) -> str:
     return digest(repr(context.settings.catalog), context.settings.shop.vat)
-
-
-def previous_file(context: Context) -> KeptFile[UserFile]:
-    """The catalogue that was in use before this one."""
-    return KeptFile(context.files, file_names.previous_catalog(context.settings.shop.currency), UserFile)
-
-
-def displaced_file(context: Context) -> KeptFile[DisplacedUpload]:
-    return KeptFile(context.files, file_names.CATALOG_DISPLACED, DisplacedUpload)
 
 
 def _products_file(context: Context) -> KeptFile[_KeptCatalog]:
@@ -243,11 +180,3 @@ def _products_file(context: Context) -> KeptFile[_KeptCatalog]:
 
 def _origin(context: Context) -> str:
     return digest(context.settings.shop.catalog, context.settings.shop.currency)
-
-
-def _last_good_file(context: Context) -> KeptFile[UserFile]:
-    return KeptFile(context.files, file_names.last_good_catalog(context.settings.shop.currency), UserFile)
-
-
-def _upload_file(context: Context) -> KeptFile[_UploadedCatalog]:
-    return KeptFile(context.files, file_names.CATALOG_UPLOAD, _UploadedCatalog)

@@ -8,11 +8,12 @@ from pricedawn.catalog.price_list import PriceList, PriceListItem, read_price_li
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.list_nights import begin_night, night_of_version, record_failure, record_success, warn_of
+from pricedawn.jobs.offers.list_versions import choice_file, list_versions
 from pricedawn.jobs.offers.rival_lists import store_rival_list
 from pricedawn.jobs.offers.row_identity import identify_rows
 from pricedawn.jobs.offers.writer import PRICE_LIST_PAGE, OfferWriter
 from pricedawn.jobs.sites import Site, load_entries, sites_of_entry
-from pricedawn.jobs.user_files import UserFile, read_user_file
+from pricedawn.jobs.user_files import UserFile
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
@@ -41,11 +42,13 @@ def read_price_lists(context: Context, deadline: datetime | None = None) -> bool
             continue
         sites = [site for site in sites_of_entry(context, entry) if not site.record.paused]
         all_rest = all(site.rests_until(context.today) for site in sites)
-        if not sites or (all_rest and not FileAddress.of(address).is_file):
+        if not sites or (all_rest and not FileAddress.of(address).is_file and not _was_chosen(context, entry, sites)):
             continue
         store_list = store_rival_list if entry.settings.role == "competitor" else _read_list
+        versions = list_versions(context, entry)
         try:
-            finished = store_list(context, entry, read_user_file(context, address), deadline)
+            file = versions.todays()
+            finished = store_list(context, entry, file, deadline)
         except StoreUnavailable:
             raise
         except UserError as error:
@@ -54,7 +57,14 @@ def read_price_lists(context: Context, deadline: datetime | None = None) -> bool
             continue
         if not finished:
             return False
+        versions.keep_as_last_good(file)
     return True
+
+
+def _was_chosen(context: Context, entry: Site, sites: Sequence[Site]) -> bool:
+    """Tell whether an editor has chosen a file since one of the entry's sites was last read."""
+    choice = choice_file(context, entry).read()
+    return choice is not None and any((site.record.last_read_at or choice.at) <= choice.at for site in sites)
 
 
 def check_price_list(settings: Settings, supplier: SiteSettings, file: UserFile, now: datetime) -> PriceList:

@@ -1,7 +1,7 @@
 """Store a file of rivals' prices. Each rival that it names is a site of its own, which is never crawled."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from datetime import datetime
 
@@ -10,6 +10,7 @@ from pricedawn.compare.market import Market
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.list_nights import begin_night, night_of_version, record_success, warn_of
+from pricedawn.jobs.offers.list_versions import choice_file
 from pricedawn.jobs.offers.named_products import link_named_products, our_products
 from pricedawn.jobs.offers.past_prices import point_of, with_earlier_history
 from pricedawn.jobs.offers.row_identity import identify_rows
@@ -19,7 +20,7 @@ from pricedawn.jobs.user_files import UserFile
 from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest, host_of
 from pricedawn.model.coverage import PriceCount
-from pricedawn.model.offer import Offer
+from pricedawn.model.offer import Offer, Withdrawal
 from pricedawn.model.product import Product
 from pricedawn.model.site import Night, Phase
 from pricedawn.settings.root import Settings
@@ -69,7 +70,9 @@ def _is_us(settings: Settings, rival: str) -> bool:
 
 def store_rival_list(context: Context, entry: Site, file: UserFile, deadline: datetime | None) -> bool:
     """Store this version of the file, unless that was done today. Give False if the deadline came first."""
-    version = digest(file.digest, file.updated_at, entry.settings.model_dump_json())
+    choice = choice_file(context, entry).read()
+    taken_back = choice.taken_back if choice and choice.file == file.digest else frozenset()
+    version = digest(file.digest, file.updated_at, entry.settings.model_dump_json(), *sorted(taken_back))
     if all(_is_read(context, site, version) for site in sites_of_entry(context, entry)):
         return True
     found = check_rival_list(context.settings, entry.settings, file, context.clock.now())
@@ -83,7 +86,7 @@ def store_rival_list(context: Context, entry: Site, file: UserFile, deadline: da
         if _is_read(context, site, version):
             continue
         prices = prices_by_rival[name_key(site.rival_in_list or site.name)]
-        night = _RivalWriter(context, site, prices).write(version, products, deadline)
+        night = _RivalWriter(context, site, prices, taken_back).write(version, products, deadline)
         if not night:
             return False
         if not night.prices.priced_offers:
@@ -114,9 +117,11 @@ class _RivalWriter:
     """Stores one rival's rows: each listing's latest as its offer, and the earlier ones as its history.
 
     A listing that the file lacks is not withdrawn, since a survey leaves out much. Its price goes stale.
+    `taken_back` are the keys of listings whose stored prices came from a file that an editor has dropped.
     """
 
-    def __init__(self, context: Context, site: Site, prices: Sequence[RivalPrice]) -> None:
+    def __init__(self, context: Context, site: Site, prices: Sequence[RivalPrice], taken_back: Set[str]) -> None:
+        self._taken_back = taken_back
         self._context = context
         self._site = site
         self._histories: dict[str | None, list[RivalPrice]] = defaultdict(list)  # by listing, the oldest first
@@ -146,6 +151,9 @@ class _RivalWriter:
                 writer.put(offer)
                 if batch.save_if_full() and deadline and context.clock.now() >= deadline:
                     return None
+        for offer_id, offer in self._stored.items():
+            if offer.variant_id in self._taken_back and offer_id not in self._latest and not offer.withdrawn:
+                batch.put(OFFERS, [replace(offer, withdrawn=Withdrawal.VANISHED)])
         batch.save()
         link_named_products(context, self._site, self._latest, offers=offers, products=products)
         fresh = self._count_fresh([offers[offer_id] for offer_id in self._latest])
@@ -156,7 +164,9 @@ class _RivalWriter:
     def _is_outdated(self, offer_id: str, row: RivalPrice) -> bool:
         """Tell whether we hold a later price than the row's, as when an old file comes back."""
         stored = self._stored.get(offer_id)
-        return stored is not None and row.seen_at < stored.seen_at <= self._context.clock.now()
+        if not stored or stored.variant_id in self._taken_back:
+            return False
+        return row.seen_at < stored.seen_at <= self._context.clock.now()
 
     def _with_history(self, offer: Offer, batch: Batch) -> Offer:
         """Add the listing's rows of the days before and after those that we hold already."""
