@@ -187,3 +187,11 @@ def test_workers_that_each_have_a_few_seconds_ask_for_nothing_twice(market, shop
         crawl_shard(market.context, Shard(Round(market.context.today, now), (host_of(shop.url),)), worker)
     assert max(Counter(shop.paths()).values()) == 1
     assert (market.status().state, market.status().confirmed_by_cards) == (SiteState.DONE, 57)
+
+
+def test_a_forms_choices_of_currency_are_not_followed(market, shop):
+    Aisles(shop, count=5, has_sitemap=False)
+    switch = '<form id="form-currency" method="post"><a href="EUR">Euro</a></form>'
+    shop.replies["/"] = Reply(f'<html><title>Lila</title><nav>{switch}<a href="/cocina">Cocina</a></nav></html>')
+    market.crawl()
+    assert (shop.paths("/EUR"), len(market.offers())) == ([], 5)

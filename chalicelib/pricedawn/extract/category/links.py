@@ -14,6 +14,8 @@ MAX_MENU_LINKS = 500
 _MENU_LINKS = (
     ":is(nav, header, aside, [role=navigation], [class*=menu i], [id*=menu i], [class*=nav i], [class*=categor i]) a"
 )
+# A script sends these as a form's choice of currency or language: `<a href="EUR">` is no address.
+_SWITCHES = "form:is([id*=currenc i], [id*=language i]) a"
 _LINK_TAG = re.compile(rb"<link\s([^<>]{0,2000}?next[^<>]{0,2000}+)>", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(
     r"(?<=[?&])(?:page|p|pg|paged|pag|pagina|seite|page_?n(?:o|um|umber)|current_?page|product-page)=(\d{1,5})(?:&|$)"
@@ -39,10 +41,11 @@ class Link:
 def links_in(body: LexborNode, addresses: Addresses) -> list[Link]:
     """List the links to other pages of the shop."""
     in_menus = {node.mem_id for node in body.css(_MENU_LINKS)}
+    switches = {node.mem_id for node in body.css(_SWITCHES)}
     links = []
     for node in body.css("a[href]"):
         url = addresses.whole(node.attrs.get("href"))
-        if url:
+        if url and node.mem_id not in switches:
             links.append(Link(url=url, node=node, in_menu=node.mem_id in in_menus))
     return links
 
