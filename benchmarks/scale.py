@@ -3,20 +3,21 @@
 Usage: python -m benchmarks.scale [--hosts 200] [--urls 1000000] [--minutes N]
 
 The pages are small and invented, so this measures the frontier and the store, not the parser. Memory is the sum of
-the resident sizes of all of the command's processes, sampled twice a second. With --minutes there is one
-crawl, stopped after that long: enough to plan every URL and see the peak, on a machine with no time for the rest.
+the resident sizes of all of the command's processes, sampled once a second. It fails unless every URL gave its offer.
+With --minutes there is one crawl, stopped after that long: enough to plan every URL and see the peak.
 """
 
 import argparse
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from benchmarks.command_cost import cpu_seconds, crawl_command
 from benchmarks.loopback import listing, serve_many, write_settings
 from pricedawn.demo.storefront import ShopAnswer
 from pricedawn.jobs.admin.status import site_statuses
@@ -28,43 +29,61 @@ _PAGE = (
     '<html><head><script type="application/ld+json">{{"@type":"Product","name":"Item {0}","sku":"S{0}",'
     '"offers":{{"price":"19.90","priceCurrency":"USD"}}}}</script></head><body><h1>Item {0}</h1></body></html>'
 )
+_MINUTES_A_DAY = 1440
 
 
-def first_night(hosts: int, urls: int, minutes: int = 1440) -> tuple[float, float]:
+@dataclass
+class Cost:
+    seconds: float = 0
+    cpu_seconds: float = 0
+    peak_bytes: int = 0
+
+    def watch(self, crawl: subprocess.Popen[bytes]) -> None:
+        """Follow the command to its end."""
+        began = time.monotonic()
+        while crawl.poll() is None:
+            with suppress(psutil.Error):
+                parent = psutil.Process(crawl.pid)
+                family = [parent, *parent.children(recursive=True)]
+                self.peak_bytes = max(self.peak_bytes, sum(each.memory_info().rss for each in family))
+            time.sleep(1)
+        self.seconds = time.monotonic() - began
+
+
+def first_night(hosts: int, urls: int, minutes: int | None = None) -> Cost:
+    pages_a_host = urls // hosts
+
     def shop(origin: str, path: str) -> ShopAnswer:
         if path.startswith("/p/"):
             return ShopAnswer(_PAGE.format(path.rpartition("-")[2]).encode())
-        return listing(
-            origin, path, (f"/p/a-product-with-a-name-of-the-usual-length-{n}" for n in range(urls // hosts))
-        )
+        paths = (f"/p/a-product-with-a-name-of-the-usual-length-{number}" for number in range(pages_a_host))
+        return listing(origin, path, paths)
 
+    cost = Cost()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        write_settings(folder, stack.enter_context(serve_many(shop, hosts)), minutes=minutes)
-        command = [sys.executable, "-m", "pricedawn", "-C", str(folder)]
-        began, peak, cpu = time.monotonic(), 0, {}
-        with psutil.Popen([*command, "crawl"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as crawl:
-            while crawl.poll() is None:
-                with suppress(psutil.Error):
-                    family = [crawl, *crawl.children(recursive=True)]
-                    peak = max(peak, sum(each.memory_info().rss for each in family))
-                    cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
-                time.sleep(0.5)
-        seconds = time.monotonic() - began
-        if crawl.returncode:
-            raise SystemExit(f"The crawl ended with exit code {crawl.returncode}.")
+        write_settings(folder, stack.enter_context(serve_many(shop, hosts)), minutes=minutes or _MINUTES_A_DAY)
+        cost.cpu_seconds = cpu_seconds(crawl_command(folder), cost.watch)
         context = open_workspace(folder)
         with closing(context.store):
-            sites, crew = site_statuses(context), context.store.get(CREW, CONTROL, "crew")
-    planned, offers = sum(site.due for site in sites), sum(site.offers for site in sites)
-    shares = " + ".join(f"{each:.0f}" for each in cpu.values() if each >= 1)
-    print(f"{planned:,} URLs planned, {offers:,} offers, {seconds:.0f} s, {shares} CPU-s, peak {peak / 1e6:.0f} MB")
+            sites = site_statuses(context)
+            crew = context.store.get(CREW, CONTROL, "crew")
+        disk_bytes = sum(file.stat().st_size for file in folder.rglob("*"))
+    planned = sum(site.due for site in sites)
+    offers = sum(site.offers for site in sites)
+    print(
+        f"{planned:,} URLs planned, {offers:,} offers, {cost.seconds:.0f} s, {cost.cpu_seconds:.0f} CPU-s, "
+        f"peak {cost.peak_bytes / 1e6:.0f} MB, {disk_bytes / 1e6:.0f} MB on disk",
+        flush=True,
+    )
     for shortage in crew.shed_for if crew else ():
-        print(f"{shortage.story} That lowers the peak and lengthens the time.")
-    return seconds, sum(cpu.values())
+        print(f"The crawl took fewer hosts at a time ({shortage}). That lowers the peak and lengthens the time.")
+    if not minutes and offers != pages_a_host * hosts:
+        raise SystemExit(f"The shops have {pages_a_host * hosts:,} offers.")
+    return cost
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--hosts", type=int, default=200)
     parser.add_argument("--urls", type=int, default=1_000_000)
@@ -72,6 +91,13 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if options.minutes:
         first_night(options.hosts, options.urls, options.minutes)
-    else:
-        small, large = (first_night(options.hosts, urls) for urls in (options.urls // 10, options.urls))
-        print(f"ten times the work: {large[0] / small[0]:.1f} times the time, {large[1] / small[1]:.1f} times the CPU")
+        return
+    small = first_night(options.hosts, options.urls // 10)
+    large = first_night(options.hosts, options.urls)
+    time_ratio = large.seconds / small.seconds
+    cpu_ratio = large.cpu_seconds / small.cpu_seconds
+    print(f"ten times the work: {time_ratio:.1f} times the time, {cpu_ratio:.1f} times the CPU")
+
+
+if __name__ == "__main__":
+    main()

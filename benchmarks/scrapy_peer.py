@@ -1,10 +1,14 @@
-"""The usual way to do the job: a Scrapy sitemap spider, extruct on three syntaxes, and SQLite."""
+"""The usual way to do the job: a Scrapy sitemap spider, extruct on three syntaxes, and SQLite.
+
+Usage: python -m benchmarks.scrapy_peer DATABASE ORIGIN...
+
+The table `pages` gets a row for each page that was read, with its product if it has one.
+"""
 
 import json
 import sqlite3
-import time
+import sys
 from contextlib import closing
-from pathlib import Path
 
 import extruct
 from scrapy.crawler import CrawlerProcess
@@ -21,28 +25,26 @@ _SETTINGS = {
 }
 
 
-def crawl(folder: Path, origins: list[str]) -> tuple[int, int, float]:
-    """Pages, those with a stored product, and CPU-seconds."""
-    visited: list[str] = []
-    with closing(sqlite3.connect(folder / "offers.db")) as database:
-        database.execute("CREATE TABLE offers (url TEXT, product TEXT)")
+def crawl(path: str, origins: list[str]) -> None:
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("CREATE TABLE pages (url TEXT, product TEXT)")
 
         class Shops(SitemapSpider):
             name = "shops"
             sitemap_urls = tuple(f"{origin}/sitemap.xml" for origin in origins)
 
             def parse(self, response: Response) -> None:
-                visited.append(response.url)
                 syntaxes = ["json-ld", "microdata", "opengraph"]
                 found = extruct.extract(response.text, response.url, syntaxes=syntaxes, uniform=True, errors="ignore")
                 items = (item for items in found.values() for item in items if isinstance(item, dict))
-                if product := next((item for item in items if "product" in str(item.get("@type")).lower()), None):
-                    database.execute("INSERT INTO offers VALUES (?, ?)", (response.url, json.dumps(product)))
+                product = next((item for item in items if "product" in str(item.get("@type")).lower()), None)
+                database.execute("INSERT INTO pages VALUES (?, ?)", (response.url, product and json.dumps(product)))
 
         process = CrawlerProcess(_SETTINGS)
         process.crawl(Shops)
-        began = time.process_time()
         process.start()
         database.commit()
-        seconds = time.process_time() - began
-        return len(visited), database.execute("SELECT count(*) FROM offers").fetchone()[0], seconds
+
+
+if __name__ == "__main__":
+    crawl(sys.argv[1], sys.argv[2:])

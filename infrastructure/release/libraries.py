@@ -19,7 +19,7 @@ _PLATFORMS = [f"manylinux_2_{glibc}_x86_64" for glibc in range(34, 16, -1)] + ["
 _SERVICES = {"dynamodb", "lambda", "s3", "secretsmanager", "sesv2", "sqs", "sts"}
 _FOR_THE_TERMINAL = {"annotated-doc", "click", "markdown-it-py", "mdurl", "pygments", "rich", "shellingham", "typer"}
 _PLAIN_PYTHON_WITH_NO_WHEEL = ("jstyleson",)  # extruct imports it
-_NOT_IN_VENDOR = {"pricedawn", "chalice"}  # Chalice adds itself
+_NOT_IN_VENDOR = {"pricedawn", "chalice", "compression"}  # Chalice adds itself; the last is part of Python 3.14
 
 
 def install_libraries(vendor: Path, python: str) -> None:

@@ -10,10 +10,11 @@ import ssl
 import zlib
 
 from pricedawn.fetch.errors import FetchFailed, StaleConnection, TimedOut
+from pricedawn.fetch.unpacking import BrokenPacking
 from pricedawn.language.problem import Problem
 
 _CLOSED = (ConnectionError, ssl.SSLEOFError)
-_BROKEN_ANSWER = (http.client.HTTPException, zlib.error)
+_BROKEN_ANSWER = (http.client.HTTPException, zlib.error, BrokenPacking)
 _NO_ROUTE = (errno.ENETUNREACH, errno.EHOSTUNREACH)
 # OpenSSL's numbers for what is wrong with a certificate.
 _CERTIFICATE_EXPIRED = 10

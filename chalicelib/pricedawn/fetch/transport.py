@@ -5,6 +5,7 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
@@ -17,6 +18,7 @@ from pricedawn.fetch.errors import FetchFailed, OldCopy, TooLarge
 from pricedawn.fetch.guard import AddressGuard, is_public
 from pricedawn.fetch.limits import CONNECT_SECONDS, HEAD_BYTES, MIB, Limits
 from pricedawn.fetch.network_errors import as_failure
+from pricedawn.fetch.unpacking import ACCEPTED_ENCODINGS, BrokenPacking, unpacked_pieces
 from pricedawn.language.problem import Problem
 from pricedawn.model.page import Validators
 from pricedawn.text.urls import clean_url
@@ -24,8 +26,7 @@ from pricedawn.text.urls import clean_url
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MAX_AGE_SECONDS = 24 * 3600
 _MAX_VALIDATOR_LENGTH = 200
-_SMALL_CHUNK_BYTES = MIB // 4
-_LARGE_CHUNK_BYTES = 2 * MIB  # most pages then come in one piece
+_CHUNK_BYTES = MIB // 4
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,7 +109,7 @@ class Transport:
 
     def send(self, request: requests.PreparedRequest, limits: Limits) -> Response:
         """Send the request and read the answer. Raise `FetchFailed` if no whole answer comes within the limits."""
-        request.headers.setdefault("Accept-Encoding", "gzip")
+        request.headers.setdefault("Accept-Encoding", ACCEPTED_ENCODINGS)
         started = time.monotonic()
         flight = RequestInFlight(self._guard, deadline=started + limits.seconds)
         request_in_flight.set(flight)
@@ -159,10 +160,13 @@ def _read_body(answer: requests.Response, limits: Limits) -> _Body:
 
 
 def _read_start(raw: urllib3.HTTPResponse) -> bytes:
-    try:
-        return raw.read(HEAD_BYTES, decode_content=True)
-    except (OSError, urllib3.exceptions.HTTPError):
-        return b""  # a 429 with a broken body is still a 429
+    start = b""
+    with suppress(OSError, BrokenPacking, urllib3.exceptions.HTTPError):  # a 429 with a broken body is still a 429
+        for piece in unpacked_pieces(raw, HEAD_BYTES):
+            start += piece
+            if len(start) >= HEAD_BYTES:
+                break
+    return start[:HEAD_BYTES]
 
 
 def _spool(raw: urllib3.HTTPResponse, limits: Limits) -> _Body:
@@ -183,16 +187,11 @@ def _spool(raw: urllib3.HTTPResponse, limits: Limits) -> _Body:
 
 def _chunks(raw: urllib3.HTTPResponse, limits: Limits) -> Iterator[bytes]:
     """Yield the unpacked body, up to the chunk that passes the limit."""
-    compressed = "Content-Encoding" in raw.headers
-    chunk_bytes = _LARGE_CHUNK_BYTES
-    if compressed or limits.spool or limits.cut:
-        chunk_bytes = _SMALL_CHUNK_BYTES
     size = 0
-    while size <= limits.body_bytes:
-        chunk = raw.read(chunk_bytes, decode_content=compressed)
-        if not chunk:
-            return
+    for chunk in unpacked_pieces(raw, _CHUNK_BYTES):
         size += len(chunk)
+        if size > limits.body_bytes and not limits.cut:
+            raise TooLarge(limits.body_bytes)
         yield chunk
-    if not limits.cut:
-        raise TooLarge(limits.body_bytes)
+        if size > limits.body_bytes:
+            return
