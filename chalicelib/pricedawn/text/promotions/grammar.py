@@ -20,6 +20,7 @@ _DIGIT = re.compile(r"\d")
 
 _UNITS = "(?: <alike>)?(?: <unit>)?(?: <alike>)?"
 _DISCOUNT = "(?:<percent>(?: <off>)?|(?P<half><half>)|(?P<free><free>))"
+_SOME_QUANTITY = r"#\d|<two_for_one>|<count>(?! %)"  # each form for several units has one of these
 _TAKE_AND_PAY = (
     rf"(?:<take>|<buy>) (?P<take><count>){_UNITS}(?: <and>| \|)?(?: <just>)? <pay>(?: <just>)? (?P<pay><count>)",
     rf"(?:<pay>|<buy>)(?: <just>)? (?P<pay><count>){_UNITS}(?: <and>| \|)? <take> (?P<take><count>)",
@@ -108,6 +109,8 @@ def _read(wording: Wording, *, is_promotion: bool) -> Promotion | None:
 
 def _for_several_units(wording: Wording, *, is_promotion: bool) -> tuple[Promotion, re.Match[str]] | None:
     """Read the forms that name their own quantity, such as "3x2" and "2da al 70%"."""
+    if not wording.find(_SOME_QUANTITY):
+        return None
     readers: list[tuple[tuple[str, ...], Callable[[Wording, re.Match[str]], Promotion | None]]] = [
         (_NTH_UNIT, _nth_unit),
         (_BUY_AND_GET, _buy_and_get),
@@ -260,6 +263,8 @@ def _is_a_discount(wording: Wording, percent: re.Match[str]) -> bool:
 
 
 def _least_quantity(wording: Wording) -> int:
+    if not wording.find(r"\d+|<count>"):
+        return 1
     for template in _QUANTITY:
         found = wording.find(template)
         if found and "under" in found.groupdict():

@@ -5,12 +5,11 @@ import re
 from pricedawn.text.promotions.wording import has_words_of, longest_words, pattern, plain_words
 from pricedawn.text.tokens import fold
 
-# As in "3x2", "2 for £5", "2/$5", "2ª", "2do", "6+" and "B2G1".
+# As in "3x2", "2 for £5", "2/$5", "2ª", "2do", "6+" and "B2G1". It opens with a digit, which lets a search skip ahead.
 _FIGURE = re.compile(
-    r"(?<![^\W_])(?<![.,])\d\d?"
+    r"\d(?:(?<=\bb\d)g\d\b|(?<![^\W_]\d)(?<![.,]\d)\d?"
     r"(?: ?(?:[x×]|por|for) ?(?:$|the |\d\d?(?![\d.,])|\D{0,9}[$£€]|\d[\d.,]* ?(?:[$£€]|[A-Z]{3}))"
-    r"| ?/ ?[$£€]|\.? ?[ºª°]|(?:[dtr][oa]|er[oa]?|nd|rd|[ao])\b| ?\+)"
-    r"|\bb\dg\d\b",
+    r"| ?/ ?[$£€]|\.? ?[ºª°]|(?:[dtr][oa]|er[oa]?|nd|rd|[ao])\b| ?\+))",
     re.IGNORECASE,
 )
 _DIGIT = re.compile(r"\d")

@@ -19,6 +19,7 @@ from pricedawn.text.tokens import fold
 _PACKAGE = "pricedawn.text.promotions"
 _TOKEN = re.compile(r"[¤#]\d+|[^\W\d_]+|\d+(?:[.,]\d+)*|[%+/|\"']|-(?= ?[\d¤])")
 _PLAIN_WORD = re.compile(r"[a-z]+")  # once folded, every word of the lists is spelt with these
+_DIGIT = re.compile(r"\d")
 _BREAK = re.compile(r"[_()\[\]!¡;•·]|\s[-–—]\s(?!\d+ ?%)|(?<=[^\W\d]{5})\.\s")
 _SIGNED_BEFORE = rf"(?:{SIGN}) ?(?P<after_sign>{NUMERAL})(?![\d.,]* ?%)"
 _SIGNED_AFTER = rf"(?<![\d.,])(?P<before_sign>{NUMERAL}) ?(?:{SIGN})(?! ?\d[\d.,]*+(?! ?(?:%|x|[^\W\d])))"
@@ -51,8 +52,9 @@ def wording_of(text: str, currency: str | None) -> Wording:
         return f" ¤{len(amounts) - 1} "
 
     text = text.replace("¤", " ").replace("#", " ").replace("−", "-").replace("&", " and ")
-    text = _amount_pattern().sub(placeholder, text)
-    text = _ordinal_pattern().sub(r" #\1 ", text)
+    if _DIGIT.search(text):
+        text = _amount_pattern().sub(placeholder, text)
+        text = _ordinal_pattern().sub(r" #\1 ", text)
     ordinals = _numbers_by_word("ordinals")
     tokens = _TOKEN.findall(fold(_BREAK.sub(" | ", text)))
     plain = [f"#{ordinals[token]}" if token in ordinals else token for token in tokens]
