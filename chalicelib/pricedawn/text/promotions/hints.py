@@ -23,14 +23,16 @@ _AMOUNT_OR_SHARE = re.compile(r"[%$£€]")
 
 def may_offer_less(text: str) -> bool:
     """Whether a line names a quantity or a condition, as some line of every promotion does."""
-    words = plain_words(text)
     has_digit = _DIGIT.search(text)
     if has_digit and _FIGURE.search(text):
         return True
+    words = plain_words(text)
     if words.isdisjoint(longest_words(_ALL_LISTS)):
         return False
     if has_words_of(words, _SURE_LISTS) or (has_digit and has_words_of(words, ("loose_condition",))):
         return True
+    if not has_digit and words.isdisjoint(longest_words(("count",))):
+        return False
     return bool(pattern(_QUANTITY).search(" ".join(_WORD_OR_NUMBER.findall(fold(text)))))
 
 
