@@ -17,8 +17,9 @@ from pricedawn.model.offer import Availability
 from pricedawn.store.tables.ledger import APPROVED_PRICES
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS
+from tests.support.market import Market
 from tests.support.own_shops import WooCommerce
-from tests.support.web import BASE, Screen, answer, listed, screen
+from tests.support.web import BASE, WEB, Screen, answer, listed, screen
 
 EDITOR = "Precios <precios@aurora.example>"
 
@@ -286,3 +287,25 @@ def test_titles_and_skus_stay_text(desk):
 def test_an_unknown_batch_is_named(desk, page, status):
     shown = screen(desk.context, Role.EDITOR, page)
     assert (shown.status, 'no batch "x"' in shown.text) == (status, True)
+
+
+def test_a_row_shows_what_its_price_does_to_the_margin(desk):
+    assert "Price −10% · margin 20% → 11.1%" in todo(desk).text
+    assert "Price −36% · margin 20% → −25%" in answer(todo(desk), "approve", A="6400").text
+
+
+def test_a_delivered_price_is_explained_on_the_list_and_in_the_ledger(workspace, tmp_path):
+    (tmp_path / "catalog.csv").write_text("sku,title,price\nA,Bruma,10000\n")
+    sites = 'lila = { url = "https://lila.example", shipping = 3000 }'
+    market = Market(workspace(sites, shop="shipping = 2000", more=f"[pricing]\nwith_shipping = true\n{WEB}"))
+    market.see("lila", "8000")
+    market.report()
+    terms = "lila $8,000 + $3,000 shipping = $11,000"
+    assert terms in todo(market).text
+    assert terms in answer(todo(market), "approve", "A").text
+
+
+def test_the_email_and_the_list_count_the_same_work_and_the_report_leads_to_it(desk):
+    assert "2 prices to lower · 1 price to raise · 1 with no margin to win" in desk.email_part()
+    report = screen(desk.context, Role.READER, "reports").follow("Open the report")
+    assert "To do · 3" in report.follow("Approve prices").text

@@ -70,7 +70,7 @@ def test_what_cannot_be_won_or_sold_comes_after_the_work_and_the_margin_is_total
     text = shop.email_part()
     order = ["(CUT)", "(RAISE)", "No margin to win", "(STUCK)", "Losses with nothing to do", "(EMPTY)", "no stock"]
     assert sorted(order, key=text.index) == order
-    assert "margin by +$12,000. Cuts: −$8,000. Raises: +$20,000. That is +20% of" in text
+    assert "margin by +$12,000. That is +20% of those products' margin. Cuts: −$8,000. Raises: +$20,000." in text
 
 
 def advice_against(ours, theirs, *, shipping=None, policy=None, **quote_fields):

@@ -98,6 +98,7 @@ class Evidence:
     suggested_price: Decimal
     rival: str  # the name of the site that it follows
     rival_price: Decimal
+    rival_terms: str = ""  # the shipping, promotion or size that this price includes, as the approver read it
     rival_url: str | None = None
     rival_seen_at: datetime | None = None
     floor: Decimal | None = None

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pricedawn.model.address import digest
+from pricedawn.model.margin import margin_of, without_vat
 
 SNOOZE_DAYS = 7
 
@@ -42,11 +43,14 @@ class Suggestion(NamedTuple):
     our_price: Decimal
     price: Decimal
     floor: Decimal | None
+    cost: Decimal | None  # without VAT
+    vat: Decimal
     cannot_win: bool
     rule: str | None
     note: str  # what held the advice back, and what to check first, in the shop's language
     rival: str  # the name of the site that it follows
     rival_price: Decimal  # in our currency
+    rival_terms: str  # the shipping, promotion or size that its price includes, in the shop's language
     rival_url: str
     rival_seen_at: datetime
     site: str  # the rival's key
@@ -57,6 +61,12 @@ class Suggestion(NamedTuple):
     def version(self) -> str:
         """A digest of the figures that a person sees. An answer to another version is out of date."""
         return digest(self.sku, self.our_price, self.price, self.rival_facts)
+
+    def margin_at(self, price: Decimal) -> Decimal | None:
+        """Give the product's margin at a price, as a share, or None if its cost is unknown."""
+        if not self.cost:
+            return None
+        return margin_of(cost=self.cost, net=without_vat(price, self.vat))
 
 
 @dataclass(frozen=True, kw_only=True)

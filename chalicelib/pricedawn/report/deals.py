@@ -1,5 +1,6 @@
 """What a shopper really pays, in words: promotions, shipping, equivalent listings and the price by the kilo."""
 
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -36,6 +37,13 @@ def terms_sentence(comparison: Comparison, words: Wording) -> str:
     if comparison.our_shipping:
         parts.append(_delivered_sentence(comparison, best, words))
     return " ".join(parts)
+
+
+def followed_terms_sentence(comparison: Comparison, followed: Quote, words: Wording) -> str:
+    """Say what the price that a suggestion follows rests on. It is empty if that is just the two shelf prices."""
+    if followed is not comparison.best:
+        comparison = replace(comparison, best=followed, turned_by=None)
+    return terms_sentence(comparison, words).removesuffix(words("deal.both_free")).strip()
 
 
 def _delivered_sentence(comparison: Comparison, best: Quote, words: Wording) -> str:

@@ -7,16 +7,16 @@ from pricedawn.report.wording import Wording
 
 
 def margin_sentence(effect: MarginEffect | None, words: Wording) -> str:
-    """Give the total, its two parts, and its share of those products' margin. It is empty if no price would change."""
+    """Give the total, its share of those products' margin, and its two parts. It is empty if no price would change."""
     if effect is None:
         return ""
     key = "margin.by_sales" if effect.by_sales else "margin.by_unit"
     parts = [words(key, total=signed_money(effect.total, words))]
+    if effect.margin_now and effect.margin_now > 0:
+        parts.append(words("margin.share", share=words.percent(effect.total / effect.margin_now, signed=True)))
     if effect.from_cuts and effect.from_raises:
         cuts = signed_money(effect.from_cuts, words)
         parts.append(words("margin.parts", cuts=cuts, raises=signed_money(effect.from_raises, words)))
-    if effect.margin_now and effect.margin_now > 0:
-        parts.append(words("margin.share", share=words.percent(effect.total / effect.margin_now, signed=True)))
     return " ".join(parts)
 
 

@@ -53,9 +53,9 @@ def headline(morning: Morning, words: Wording) -> str:
 
 
 def workload(morning: Morning, words: Wording) -> str:
-    """Say how many prices there are to lower and to raise, and how many can't win."""
+    """Say how many prices there are to lower and to raise, and how many can't win. A cut that can't win is only that."""
     actions = morning.actions
-    counts = {"lower": len(actions.to_lower), "raise": len(actions.to_raise), "stuck": len(actions.stuck)}
+    counts = {"lower": len(actions.to_defend), "raise": len(actions.to_raise), "stuck": len(actions.stuck)}
     phrases = [words(f"headline.{key}", count) for key, count in counts.items() if count]
     return " · ".join(phrases) or words("headline.idle")
 

@@ -74,6 +74,7 @@ def _price_record(batch: "Batch", price: "ApprovedPrice") -> dict[str, object]:
         "rule": evidence.rule,
         "rival": evidence.rival,
         "rival_price": money_field(evidence.rival_price, batch.currency),
+        "rival_terms": evidence.rival_terms,
         "rival_url": evidence.rival_url,
         "rival_seen_at": evidence.rival_seen_at,
         "applied": price.applied and price.applied.result,

@@ -193,6 +193,7 @@ def _record(todo: "Todo", row: Suggestion) -> dict[str, object]:
         "floor": money_field(row.floor, currency),
         "rival": row.rival,
         "rival_price": money_field(row.rival_price, currency),
+        "rival_terms": row.rival_terms,
         "rival_url": row.rival_url,
         "rule": row.rule,
         "note": row.note,

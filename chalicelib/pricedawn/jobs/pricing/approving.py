@@ -155,6 +155,7 @@ def _evidence(todo: Todo, row: Suggestion) -> Evidence:
         suggested_price=row.price,
         rival=row.rival,
         rival_price=row.rival_price,
+        rival_terms=row.rival_terms,
         rival_url=row.rival_url,
         rival_seen_at=row.rival_seen_at,
         floor=row.floor,

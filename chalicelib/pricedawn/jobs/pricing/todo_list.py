@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from decimal import Decimal
 
 from pricedawn.compare.morning_summary import is_worth_doing
 from pricedawn.compare.still_holds import answer_holds, rival_facts
@@ -14,6 +15,7 @@ from pricedawn.model.answer import Answer
 from pricedawn.model.comparison import Comparison
 from pricedawn.model.todo import Suggestion, TodoList
 from pricedawn.report.clipping import clip
+from pricedawn.report.deals import followed_terms_sentence
 from pricedawn.report.sentences import check_sentence, limits_sentence
 from pricedawn.report.wording import Wording
 from pricedawn.store import file_names
@@ -50,7 +52,8 @@ def keep_todo(context: Context, ranked: Sequence[Comparison], *, warning: str = 
     With a `warning`, the list can be read but nothing on it can be approved.
     """
     words = shop_wording(context.settings)
-    suggestions = [_suggestion(comparison, words) for comparison in ranked if comparison.suggested_price]
+    vat = context.settings.shop.vat
+    suggestions = [_suggestion(comparison, words, vat) for comparison in ranked if comparison.suggested_price]
     currency = context.settings.shop.currency
     kept = TodoList(
         day=context.today, made_at=context.clock.now(), currency=currency, suggestions=suggestions, warning=warning
@@ -114,7 +117,7 @@ def _forget_ended_answers(context: Context, comparisons: Iterable[Comparison], a
     price_answers(context).change(ended, unless_answered_again)
 
 
-def _suggestion(comparison: Comparison, words: Wording) -> Suggestion:
+def _suggestion(comparison: Comparison, words: Wording, shop_vat: Decimal) -> Suggestion:
     product = comparison.product
     advice = comparison.advice
     assert advice
@@ -133,11 +136,14 @@ def _suggestion(comparison: Comparison, words: Wording) -> Suggestion:
         our_price=product.price,
         price=advice.price,
         floor=advice.floor,
+        cost=product.cost,
+        vat=product.vat_or(shop_vat),
         cannot_win=not is_worth_doing(comparison),
         rule=advice.rule,
         note=f"{limits_sentence(comparison, words)} {check_sentence(comparison, words)}".strip(),
         rival=quote.site_name,
         rival_price=quote.price,
+        rival_terms=followed_terms_sentence(comparison, quote, words),
         rival_url=quote.offer.url,
         rival_seen_at=quote.offer.seen_at,
         site=quote.offer.site,

@@ -107,14 +107,15 @@ def _download_label(call: PageCall, name: str) -> str:
 
 
 def _with_our_links(call: PageCall, content: bytes) -> bytes:
-    """Link the report to its workbook, the list of reports and the review. The file is made to open from a folder."""
+    """Link the report to its workbook, the other reports, the to-do list and the review. Its file has no such links."""
     if call.context.settings.web.editors:
         way_in = f'<a href="{escape(call.href("access"))}">{escape(call.words("review.open"))}</a> ·'
         content = _REVIEW_COMMAND.sub(lambda _: way_in.encode(), content, count=1)
     workbook = escape(call.href("file", day=call.day, name=REPORT_WORKBOOK))
     content = content.replace(f'<a href="{REPORT_WORKBOOK}"'.encode(), f'<a href="{workbook}"'.encode(), 1)
     all_reports = f'<a href="{escape(call.href("reports"))}">‹ {escape(call.words("tab.all_reports"))}</a>'
-    return content.replace(b"<nav>", f"<nav>{all_reports}".encode(), 1)
+    todo = f'<a href="{escape(call.href("todo"))}">{escape(call.words("section.approve"))}</a>'
+    return content.replace(b"<nav>", f"<nav>{all_reports}{todo}".encode(), 1)
 
 
 def _reader_token(call: PageCall) -> str:
