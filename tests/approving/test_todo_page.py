@@ -309,3 +309,13 @@ def test_the_email_and_the_list_count_the_same_work_and_the_report_leads_to_it(d
     assert "2 prices to lower · 1 price to raise · 1 with no margin to win" in desk.email_part()
     report = screen(desk.context, Role.READER, "reports").follow("Open the report")
     assert "To do · 3" in report.follow("Approve prices").text
+
+
+def test_a_price_under_the_floor_is_listed_once_and_not_as_room_to_charge_more(desk):
+    desk.edit_catalog("3000,2700", "3000,3300")
+    desk.morning()
+    text = desk.email_part()
+    order = ["Under the margin floor: 1", "(D)", "Where we can charge more: 1", "(007)"]
+    assert sorted(order, key=text.index) == order
+    assert text.count("(D)") == 1
+    assert "under the margin floor, $3,300. At the floor, a rival is cheaper." in todo(desk).text

@@ -39,22 +39,26 @@ def _cannot_win(comparison: Comparison) -> bool:
 
 
 def price_actions(todo: Sequence[Comparison]) -> PriceActions:
-    """Sort the to-do list by what is to be done, keeping its order."""
+    """Sort the to-do list by what is to be done, keeping its order. A product is in one of the report's lists."""
     actions = PriceActions(to_lower=[], to_raise=[], to_defend=[], stuck=[])
     for comparison in todo:
         suggested = comparison.suggested_price
-        if _cannot_win(comparison):
-            actions.stuck.append(comparison)
-        elif not suggested:
-            actions.left_alone.append(comparison)
-        if not suggested:
-            continue
-        if suggested > (comparison.product.price or 0):
+        is_raise = (suggested or 0) > (comparison.product.price or 0)
+        if is_raise:
             actions.to_raise.append(comparison)
-            continue
-        actions.to_lower.append(comparison)
-        if is_worth_doing(comparison):
+        elif suggested:
+            actions.to_lower.append(comparison)
+
+        if is_raise and comparison.advice and Limit.UNDER_FLOOR in comparison.advice.limits:
+            actions.under_floor.append(comparison)
+        elif is_raise:
+            actions.with_room.append(comparison)
+        elif _cannot_win(comparison):
+            actions.stuck.append(comparison)
+        elif suggested:
             actions.to_defend.append(comparison)
+        else:
+            actions.left_alone.append(comparison)
     return actions
 
 

@@ -124,6 +124,8 @@ class PriceActions:
     to_defend: list[Comparison]  # the prices to lower that are not stuck
     stuck: list[Comparison]  # they can't win above the margin floor
     left_alone: list[Comparison] = field(default_factory=list)  # other losses with nothing to do
+    under_floor: list[Comparison] = field(default_factory=list)  # the prices to raise that are under the margin floor
+    with_room: list[Comparison] = field(default_factory=list)  # the other prices to raise
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

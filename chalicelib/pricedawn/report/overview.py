@@ -53,7 +53,7 @@ def headline(morning: Morning, words: Wording) -> str:
 
 
 def workload(morning: Morning, words: Wording) -> str:
-    """Say how many prices there are to lower and to raise, and how many can't win. A cut that can't win is only that."""
+    """Say how many prices there are to lower and to raise, and how many can't win. Each product counts once."""
     actions = morning.actions
     counts = {"lower": len(actions.to_defend), "raise": len(actions.to_raise), "stuck": len(actions.stuck)}
     phrases = [words(f"headline.{key}", count) for key, count in counts.items() if count]

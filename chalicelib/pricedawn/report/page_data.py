@@ -87,6 +87,7 @@ def _topics_by_sku(morning: Morning) -> dict[str, list[str]]:
     """Say which to-do lists and which kinds of change each product is in, for the page's filter."""
     actions = morning.actions
     lists = {"defend": actions.to_defend, "lower": actions.to_lower, "raise": actions.to_raise, "stuck": actions.stuck}
+    lists |= {"under_floor": actions.under_floor, "room": actions.with_room}
     lists["left_alone"] = actions.left_alone
     for kind, changes in morning.changes.items():
         lists[kind] = [change.comparison for change in changes]

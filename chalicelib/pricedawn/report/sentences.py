@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
+from pricedawn.model.comparison import Comparison, Gap, Limit, Quote, Standing, Verdict
 from pricedawn.model.health import Hold
 from pricedawn.model.match import MatchKind, MatchMethod
 from pricedawn.model.morning import Change
@@ -81,7 +81,9 @@ def limits_sentence(comparison: Comparison, words: Wording) -> str:
         notes.append(words(f"advice.follows_{advice.follow}", price=words.money(advice.followed)))
     elif advice.against is not comparison.best:
         notes.append(words("advice.against", site=advice.against.site_name, price=words.money(advice.against.price)))
-    notes += [words(f"limit.{limit}", floor=words.money(advice.floor)) for limit in advice.limits]
+    for limit in advice.limits:
+        floor_is_named = limit is Limit.CANNOT_WIN and Limit.UNDER_FLOOR in advice.limits
+        notes.append(words("limit.nor_win" if floor_is_named else f"limit.{limit}", floor=words.money(advice.floor)))
     return " ".join(notes)
 
 
