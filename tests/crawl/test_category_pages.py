@@ -195,3 +195,12 @@ def test_a_forms_choices_of_currency_are_not_followed(market, shop):
     shop.replies["/"] = Reply(f'<html><title>Lila</title><nav>{switch}<a href="/cocina">Cocina</a></nav></html>')
     market.crawl()
     assert (shop.paths("/EUR"), len(market.offers())) == ([], 5)
+
+
+def test_a_cards_swatches_are_not_tried_as_categories(market, shop):
+    aisles = Aisles(shop, count=5, has_sitemap=False)
+    link = '<a href="/p/good0"><h2>Hervidor modelo 0</h2></a>'
+    aisles.cards[0] = f'<li class="product">{link}<span class="price">$10.000</span><a href="/p/red"></a></li>'
+    aisles.publish()
+    market.crawl()
+    assert (shop.paths("/p/red"), len(market.offers())) == ([], 5)

@@ -29,6 +29,14 @@ def test_opencarts_required_options_add_their_surcharges():
     ]
 
 
+@pytest.mark.parametrize(("kind", "name"), [("radio", "option[2]"), ("checkbox", "option[2][]")])
+def test_a_required_button_or_box_adds_its_surcharge_however_deep_it_lies(kind, name):
+    field = f'<label><input type="{kind}" name="{name}" value="5"> Steel (+€12.00)</label>'
+    group = f'<div class="form-group required"><div><div><div>{field}</div></div></div></div>'
+    html = opencart(("required", ["1 l"])).replace("</form>", f"{group}</form>")
+    assert offers(html, "title", "price") == [("Kettle - 1 l / Steel", "60.00")]
+
+
 def test_a_number_in_an_options_name_is_no_surcharge():
     assert offers(opencart(("required", ["Lens (+2.5)"])), "title", "price") == [("Kettle - Lens (+2.5)", "48.00")]
 

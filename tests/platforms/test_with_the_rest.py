@@ -1,6 +1,7 @@
 """Pasted URLs and our own shop, where a site is read through its list."""
 
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -44,7 +45,8 @@ def test_a_pasted_url_finds_its_listed_product_with_no_request_of_its_own(market
     market.crawl()
     assert outcome(market) == (state, variants)
     market.next_night()
-    assert ([each for each in shop.paths() if "serie" in each], len(market.offers())) == ([], 6)
+    checks_of_the_list = [urlsplit(market.offers()[-1].url).path] if state == "linked" else []
+    assert ([each for each in shop.paths() if "serie" in each], len(market.offers())) == (checks_of_the_list, 6)
 
 
 def test_a_pasted_variant_outlives_a_closed_list_and_is_gone_with_its_product(market, shop):

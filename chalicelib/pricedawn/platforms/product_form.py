@@ -11,7 +11,8 @@ from pricedawn.formats.html.document import Document
 
 MAX_GROUPS = 8
 _BEFORE_FIRST_FIELD = 1500  # bytes, which hold the box around it
-_LEVELS_AROUND_A_FIELD = 4
+_LEVELS_AROUND_A_FIELD = 8
+_VISIBLE_FIELDS = "select[name], textarea[name], input[name]:not([type=hidden])"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,7 +24,7 @@ class Choice:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ChoiceGroup:
-    """A drop-down list, or a set of radio buttons."""
+    """A drop-down list, or a set of radio buttons or of boxes to tick."""
 
     name: str  # of its field, such as "group[3]"
     choices: list[Choice]
@@ -31,16 +32,16 @@ class ChoiceGroup:
 
 
 def choice_groups(document: Document, field: str) -> list[ChoiceGroup]:
-    """List the groups whose fields are named `field[NUMBER]`, in the page's order."""
+    """List the groups whose fields are named `field[NUMBER]` or `field[NUMBER][]`, in the page's order."""
     first = next(document.places(f'name="{field}['.encode()), None)
     if first is None:
         return []
     tree = document.parse(max(0, first - _BEFORE_FIRST_FIELD))
     labels = {label.attrs.get("for"): label for label in tree.css("label[for]")}
-    is_a_groups_name = re.compile(rf"{field}\[\d{{1,12}}\]").fullmatch
+    is_a_groups_name = re.compile(rf"{field}\[\d{{1,12}}\](?:\[\])?").fullmatch
     groups: dict[str, ChoiceGroup] = {}
     form_id = None
-    for node in tree.css(f'select[name^="{field}["], input[type=radio][name^="{field}["]'):
+    for node in tree.css(f':is(select, input[type=radio], input[type=checkbox])[name^="{field}["]'):
         name = node.attrs.get("name") or ""
         form_id = _form_id(node) if form_id is None else form_id
         if not is_a_groups_name(name) or _form_id(node) != form_id:  # another form is another product's
@@ -80,9 +81,13 @@ def _form_id(node: LexborNode) -> int:
 
 
 def _is_required(field: LexborNode) -> bool:
+    """Whether the field says so, or a box around it that holds no other field."""
+    name = field.attrs.get("name")
     node: LexborNode | None = field
     for _ in range(_LEVELS_AROUND_A_FIELD):
-        if node is None:
+        if node is None or node.tag == "body":
+            break
+        if any(other.attrs.get("name") != name for other in node.css(_VISIBLE_FIELDS)):
             break
         if "required" in node.attributes or "required" in (node.attrs.get("class") or "").split():
             return True

@@ -9,7 +9,7 @@ from pricedawn.extract.category.addresses import Addresses, product_key
 from pricedawn.extract.category.links import Link, links_in, menu_links, next_page
 from pricedawn.extract.category.shown import shown_card
 from pricedawn.extract.category.stated import markup_cards, state_cards
-from pricedawn.extract.category.tiles import find_tiles
+from pricedawn.extract.category.tiles import Tile, find_tiles
 from pricedawn.extract.markup.open_graph import open_graph_currency
 from pricedawn.extract.visible.screen import DRAWING_OR_COMMENT, Screen
 from pricedawn.formats.html.described import agree
@@ -32,6 +32,7 @@ def read_category(body: bytes, url: str, hints: PageHints, content_type: str | N
     currency = open_graph_currency(document) or hints.currency
     links: list[Link] = []
     cards: dict[str, Card] = {}
+    variant_keys: set[str] = set()
     parts = list(_parts(document))
     for number, tree in enumerate(parts, 1):
         if tree.body:
@@ -44,6 +45,7 @@ def read_category(body: bytes, url: str, hints: PageHints, content_type: str | N
             tiles = tiles[:-1]
         for tile in tiles[:MAX_CARDS]:
             _add(cards, shown_card(tree, tile, currency))
+            variant_keys |= _other_variants(tile, addresses)
 
     links_by_slug = {urlsplit(link.url).path.rstrip("/").rpartition("/")[2]: link.url for link in links}
     links_by_slug.pop("", None)
@@ -55,8 +57,15 @@ def read_category(body: bytes, url: str, hints: PageHints, content_type: str | N
     return CategoryPage(
         cards=tuple(cards.values())[:MAX_CARDS],
         next_page=next_page(document, links, addresses),
-        menu_links=menu_links(links, product_keys=set(cards)),
+        menu_links=menu_links(links, product_keys=set(cards) | variant_keys),
     )
+
+
+def _other_variants(tile: Tile, addresses: Addresses) -> set[str]:
+    """Give the keys of a tile's swatches: its links that have no words. Others may lead to categories."""
+    swatches = (link for link in tile.element.node.css("a[href]") if not link.text(strip=True))
+    urls = (addresses.whole(link.attrs.get("href")) for link in swatches)
+    return {product_key(url) for url in urls if url}
 
 
 def _parts(document: Document) -> Iterator[LexborHTMLParser]:
