@@ -65,7 +65,7 @@ def test_one_file_gives_several_rivals_and_their_history_and_a_bad_row_costs_no_
     ]
     statuses = site_statuses(context)
     assert [status.name for status in statuses] == ["Mega", "Lila (feria)", "lila"]
-    assert "row 6" in str(statuses[0].detail)
+    assert ("row 6" in str(statuses[0].detail), statuses[1].detail) == (True, None)
     assert removed_sites(context) == []
     make_report(context, load_catalog(context))
     assert "the file feria.csv" in Market(context).email_part("html")
@@ -153,11 +153,14 @@ def test_a_column_for_each_rival_gives_verdicts_and_our_own_columns_count_for_no
     context.files.write("catalog.csv", CATALOG.encode())
     assert morning(context, WIDE) == {"A": ("lose", "Mega", 900), "B": ("win", "Casa Sol", 25000)}
     assert 'row 3, column "Precio Mega"' in str(site_statuses(context)[0].detail)
+    assert not site_statuses(context)[1].detail
 
 
 def test_columns_that_may_be_rivals_are_named_and_our_price_is_never_taken_for_theirs(context):
     with pytest.raises(UserError, match=r'rival_columns = \["Mega", "Casa Sol"\]'):
         rows_of(context, WIDE)
+    with pytest.raises(UserError, match=r'rival_columns = \["Sol"\]'):
+        rows_of(context, "sku,precio,Sol\nA,1000,900\nB,500,agotado\nC,500,-\nD,500,agotado\n")
     with pytest.raises(UserError, match="price"):
         rows_of(context, "sku,our price\nA,1000\n")
     assert rows_of(context, "sku,precio,precio tarjeta,ranking\nA,1000,900,3\n") == ([("", "A", 1000)], [])

@@ -9,7 +9,7 @@ from pricedawn.formats.table.amounts import BadCell, Notation, read_preferring_t
 from pricedawn.formats.table.columns import Columns
 from pricedawn.formats.table.labels import without_currency
 from pricedawn.formats.table.rows import FileTable
-from pricedawn.formats.table.vocabulary import column_names, has_phrase, phrase_key
+from pricedawn.formats.table.vocabulary import column_names, has_phrase, is_blank, means, phrase_key
 from pricedawn.text.names import name_key
 
 _FIELDS_OF_A_RIVAL = ("price", "sale_price", "url", "availability", "stock")
@@ -66,7 +66,8 @@ def _readings_of(header: str) -> Iterator[tuple[str, str]]:
 
 def _amounts(table: FileTable, place: int) -> dict[int, Decimal]:
     """Give the first amounts of a column by their rows, or none if most of its cells are something else."""
-    cells = {row.number: row.cells[place] for row in table.rows[:_SAMPLE_ROWS] if row.cells[place]}
+    sample = {row.number: row.cells[place] for row in table.rows[:_SAMPLE_ROWS]}
+    cells = {number: cell for number, cell in sample.items() if not is_blank(cell) and not means("out_of_stock", cell)}
     notation = Notation.of(cells.values())
     amounts = {}
     for number, cell in cells.items():

@@ -51,6 +51,12 @@ class RivalList:
     prices: tuple[RivalPrice, ...]  # at most one for a listing and a day, the oldest first
     problems: tuple[CatalogProblem, ...]
     has_dates: bool
+    whose_problem: Mapping[CatalogProblem, str]  # the key of a rival's name, for the problems of one rival alone
+
+    def problems_of(self, rival: str) -> list[CatalogProblem]:
+        """Give all the problems but those that another rival with prices will show."""
+        others = {name_key(name) for name in {price.rival for price in self.prices}} - {name_key(rival)}
+        return [problem for problem in self.problems if self.whose_problem.get(problem) not in others]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +83,7 @@ def read_rival_list(content: bytes, file: str, rules: ReadingRules) -> RivalList
     parts = _columns_of_each_rival(table, rules) or {None: _columns_of_one_price_a_row(table, rules)}
     prices: list[RivalPrice] = []
     problems: list[CatalogProblem] = []
+    whose_problem: dict[CatalogProblem, str] = {}
     for rival, cells in parts.items():
         if cells.columns.keys().isdisjoint(_FIELDS_THAT_NAME_A_PRODUCT):
             raise missing_column(table, field_name("title"), Problem.of("price_list.name_title_column"))
@@ -84,6 +91,7 @@ def read_rival_list(content: bytes, file: str, rules: ReadingRules) -> RivalList
             refuse_wrong_vat(cells, "price", includes_vat=rules.includes_vat, setting="price")
         prices += _RowReader(cells, rules, rival).read_all()
         problems += cells.all_problems()
+        whose_problem |= _whose_problems(cells, rival)
     problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.row or 0)
     if not prices:
         no_price = in_file(file, Problem.of("price_list.no_price"))
@@ -91,7 +99,16 @@ def read_rival_list(content: bytes, file: str, rules: ReadingRules) -> RivalList
             raise UserError(Problem.of("price_list.with_cause", problem=no_price, cause=problems[0].problem))
         raise UserError(no_price)
     prices.sort(key=lambda price: price.seen_at)
-    return RivalList(tuple(prices), tuple(problems), has_dates="date" in cells.columns)
+    return RivalList(tuple(prices), tuple(problems), has_dates="date" in cells.columns, whose_problem=whose_problem)
+
+
+def _whose_problems(cells: Cells, rival: str | None) -> dict[CatalogProblem, str]:
+    """Give a problem to the rival whose column it is in, or whom its row names."""
+    if rival:
+        its_headers = {cells.header(field) for field in cells.columns if field not in _FIELDS_OF_EVERY_RIVAL}
+        return {problem: name_key(rival) for problem in cells.problems if problem.column in its_headers}
+    named = {row.number: cells.raw(row, "rival") for row in cells.table.rows}
+    return {problem: name_key(named[problem.row]) for problem in cells.problems if problem.row and named[problem.row]}
 
 
 def _columns_of_one_price_a_row(table: FileTable, rules: ReadingRules) -> Cells:

@@ -91,7 +91,7 @@ def store_rival_list(context: Context, entry: Site, file: UserFile, deadline: da
             return False
         if not night.prices.priced_offers:
             night = replace(night, no_price_because=_why_no_fresh_price(context, file, prices))
-        record_success(context, site, night, found.problems)
+        record_success(context, site, night, found.problems_of(site.rival_in_list or site.name))
     return True
 
 
