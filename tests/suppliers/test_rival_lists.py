@@ -135,6 +135,11 @@ def test_dates_follow_their_column_and_are_never_guessed():
         read_date("03/04/2030", day_first=None)
 
 
+@pytest.mark.parametrize("cell", ["4 Mar 2030", "04-mar-30", "4 de marzo de 2030", "March 4, 2030", "47546"])
+def test_a_date_may_name_its_month_or_be_a_spreadsheets_count_of_days(cell):
+    assert read_date(cell, day_first=None) == date(2030, 3, 4)
+
+
 WIDE = (
     "Fecha;SKU;Producto;Precio;Stock;Precio mínimo;Aurora;Precio Mega;Mega URL;Casa Sol (CLP);Casa Sol stock\n"
     "2030-03-04;A;Leche Nube 1 L;1.000;0;800;1.000;900;https://mega.example/1;800;agotado\n"

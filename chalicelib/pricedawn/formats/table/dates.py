@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 from pricedawn.formats.table.amounts import QUOTED_LENGTH, BadCell
+from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.problem import Problem
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T]+(.+))?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?:,? +(.+))?")
+_DAY_AND_NAME = re.compile(
+    r"(?P<day>\d\d?)(?: de |[-/ ])(?P<month>[^\W\d]+)\.?(?: del? |[-/ ]|, )(?P<year>\d{4}|\d\d)(?:,? +(?P<rest>.+))?"
+)
+_NAME_AND_DAY = re.compile(r"(?P<month>[^\W\d]+)\.? (?P<day>\d\d?),? (?P<year>\d{4})(?:,? +(?P<rest>.+))?")
+_SERIAL = re.compile(r"([45]\d{4})(?:[.,](\d+))?")  # a spreadsheet's count of days, from 2009 to 2064
+_FIRST_SERIAL_DAY = datetime.combine(date(1899, 12, 30), time.min)
 _HALF_OF_THE_DAY = re.compile(r"\s*([ap])\.? ?m\.?$", re.IGNORECASE)
 _MONTHS = 12
 
@@ -50,6 +57,13 @@ def _days_and_rest(text: str) -> tuple[list[date], str | None]:
     found = _YEAR_FIRST.fullmatch(text)
     if found:
         return [date(int(found[1]), int(found[2]), int(found[3]))], found[4]
+    found = _DAY_AND_NAME.fullmatch(text) or _NAME_AND_DAY.fullmatch(text)
+    if found:
+        return [date(2000 + int(found["year"]) % 2000, _month_named(found["month"]), int(found["day"]))], found["rest"]
+    found = _SERIAL.fullmatch(text)
+    if found:
+        moment = _FIRST_SERIAL_DAY + timedelta(days=float(f"{found[1]}.{found[2] or 0}"))
+        return [moment.date()], moment.time().isoformat("seconds") if moment.time() != time.min else None
     found = _YEAR_LAST.fullmatch(text)
     if not found or min(int(found[1]), int(found[2])) > _MONTHS:
         raise ValueError(text)
@@ -58,6 +72,13 @@ def _days_and_rest(text: str) -> tuple[list[date], str | None]:
     year = 2000 + int(found[3]) % 2000
     days = [date(year, month, day) for month, day in ((second, first), (first, second)) if month <= _MONTHS]
     return days, found[4]
+
+
+def _month_named(name: str) -> int:
+    for month in range(1, _MONTHS + 1):
+        if means(f"month_{month}", name):
+            return month
+    raise ValueError(name)
 
 
 def _time_of(text: str) -> time:
