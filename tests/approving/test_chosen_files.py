@@ -6,6 +6,7 @@ from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.pricing.chosen_files import files_of_batch
 from pricedawn.jobs.pricing.ledger import find_batch
 from pricedawn.model.access import Role
+from pricedawn.store.file_names import report_file
 from tests.support.own_shops import store_batch
 from tests.support.web import WEB, screen
 
@@ -34,3 +35,12 @@ def test_the_page_warns_that_a_jumpseller_file_sets_stock(workspace, tmp_path):
     (tmp_path / "catalog.csv").write_text("Permalink,Name,Featured,SKU,Stock,Price\nvela,Vela,NO,A,3,10000\n")
     store_batch(context, {"A": (10000, 9000)})
     assert "also set stock back" in screen(context, Role.EDITOR, "price-files?batch=b1").text
+
+
+def test_a_reader_can_download_every_kept_undo_file_and_the_rows_left_out(desk):
+    day = desk.context.today
+    for name in ("undo-prices-before-070000-2.csv", "left-out-prices.csv"):
+        desk.context.files.write(report_file(day, name), name.encode())
+    reports = screen(desk.context, Role.READER, "reports")
+    assert reports.follow("Undo file (07:00)").response.data == b"undo-prices-before-070000-2.csv"
+    assert reports.follow("Prices left out of the file").response.data == b"left-out-prices.csv"

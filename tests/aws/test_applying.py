@@ -3,7 +3,8 @@
 import pytest
 
 from pricedawn.jobs.pricing.applying import ask_to_apply, ask_to_undo
-from pricedawn.jobs.pricing.ledger import find_batch
+from pricedawn.jobs.pricing.ledger import find_batch, prices_of
+from tests.aws.test_faults import kill_after
 from tests.support.own_shops import WooCommerce, store_batch
 
 
@@ -39,3 +40,17 @@ def test_a_batch_outlasts_one_function_and_a_doubled_message_writes_nothing_twic
     assert (len(own.writes), find_batch(stage.context, "b1").open_task) == (20, "apply")
     stage.settle()
     assert (len(own.writes), find_batch(stage.context, "b1").open_task) == (25, None)
+
+
+def test_a_worker_killed_between_a_write_and_its_record_is_followed_by_one_that_repeats_nothing(stage, own):
+    ask_to_apply(stage.context, "b1", by=None)
+    own.after_write.append(lambda: kill_after(stage, 0))
+    stage.dispatch()
+    (message,) = stage.take("work")
+    assert not stage.deliver("work", message)
+    assert len(own.writes) == 20
+    stage.before_call = lambda _: None
+    stage.clock.advance(minutes=31)
+    stage.settle()
+    assert len(own.writes) == 25
+    assert {row.applied.result for row in prices_of(stage.context, find_batch(stage.context, "b1"))} == {"written"}

@@ -98,6 +98,8 @@ def test_no_role_has_a_wildcard_action_scans_or_changes_the_settings(function):
         ("fetcher", Need("s3:PutObject", f"{BUCKET}/reports/2030-03-04/report.html")),
         ("fetcher", Need("sqs:SendMessage", f"arn:aws:sqs:{REGION}:{ACCOUNT}:{NAME}-crawl")),
         ("web", Need("secretsmanager:GetSecretValue", f"{SECRETS}/GEMINI_API_KEY-Ab12Cd")),
+        ("fetcher", Need("secretsmanager:GetSecretValue", f"{SECRETS}/SHOP_WRITE_KEY-Ab12Cd")),
+        ("web", Need("secretsmanager:GetSecretValue", f"{SECRETS}/SHOP_WRITE_KEY-Ab12Cd")),
     ],
 )
 def test_a_role_refuses_what_is_another_functions_business(function, need):

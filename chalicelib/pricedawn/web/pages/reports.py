@@ -18,7 +18,7 @@ from pricedawn.web.call import PageCall
 from pricedawn.web.headers import PRIVATE_HEADERS, report_headers
 
 _DAYS_PER_PAGE = 30
-_PRICE_FILE = re.compile(r"(suggested|undo)(-sale)?-prices(-before-[0-9]{6})?\.csv")
+_PRICE_FILE = re.compile(r"(suggested|undo|left-out)(-sale)?-prices(-before-[0-9]{6}(-[0-9]+)?)?\.csv")
 _REVIEW_COMMAND = re.compile(rb'<span id="review-command">[^<]*</span>')
 
 
@@ -91,9 +91,9 @@ def _reports_newest_first(call: PageCall) -> list[ListedReport]:
     return reports
 
 
-def _download_order(name: str) -> tuple[bool, bool, str]:
-    """Put the files of sale prices after the regular ones, and those kept from an earlier report last."""
-    return "before" in name, "sale" in name, name
+def _download_order(name: str) -> tuple[bool, bool, bool, str]:
+    """Put sale prices after the regular ones, then what is left out, and the files of an earlier report last."""
+    return "before" in name, "left-out" in name, "sale" in name, name
 
 
 def _download_label(call: PageCall, name: str) -> str:
