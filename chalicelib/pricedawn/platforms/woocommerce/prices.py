@@ -74,7 +74,7 @@ class WooCommercePrices:
         """Give products and variations by id. The shop splits the filter at commas, so a SKU with one goes alone."""
         filters = [sku for sku in skus if "," in sku]
         filters.append(",".join(sku for sku in skus if "," not in sku))
-        found = {}
+        found: dict[str, Any] = {}
         for sku_filter in filter(None, filters):
             records = self._list("products", sku=sku_filter)
             if len(records) >= _PAGE_SIZE:  # a second item with one of the SKUs could be on the next page
