@@ -33,6 +33,10 @@ def start_crawl(folder):
     return subprocess.Popen([*COMMAND, "-C", str(folder), "crawl"], env=environment(), **pipes)
 
 
+def has_a_store_open(process):
+    return any(file.path.endswith("pricedawn.db") for file in process.open_files())
+
+
 @pytest.mark.parametrize(("ending", "code", "read_again"), [(signal.SIGINT, 130, 0), (signal.SIGKILL, -9, 25)])
 def test_an_ended_run_loses_nothing_and_the_next_goes_on_at_once(live_shop, tmp_path, ending, code, read_again):
     with start_crawl(tmp_path) as first:
@@ -56,7 +60,7 @@ def test_a_second_run_beside_a_live_one_adds_no_load(live_shop, tmp_path):
 def test_a_worker_that_dies_is_replaced_and_status_says_so(live_shop, tmp_path):
     with start_crawl(tmp_path) as run:
         assert live_shop.halfway.wait(120)
-        (worker,) = (child for child in psutil.Process(run.pid).children() if "spawn_main" in " ".join(child.cmdline()))
+        (worker,) = (child for child in psutil.Process(run.pid).children() if has_a_store_open(child))
         worker.kill()
         assert f"{PAGES} of {PAGES}" in run.communicate()[0]
     assert len(live_shop.paths("/p/")) <= PAGES + 25

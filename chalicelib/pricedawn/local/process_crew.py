@@ -1,16 +1,21 @@
 """Workers as processes: they use every core, and one that dies takes nothing else with it."""
 
+import gc
 import logging
 import multiprocessing
+import sys
+import threading
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from pricedawn.language.errors import UserError
 from pricedawn.local.crew import ShardTask, TaskEnded
 from pricedawn.local.pressure import MAX_WORKERS, cores
-from pricedawn.local.worker_process import ExitOrder, StopOrder, WorkerOrder, serve
+from pricedawn.local.worker_process import ExitOrder, OpenOrder, StopOrder, WorkerOrder, serve
 from pricedawn.settings.root import Settings
 
 log = logging.getLogger(__name__)
@@ -18,13 +23,18 @@ log = logging.getLogger(__name__)
 MAX_RESTARTS = 20
 
 
-class _WorkerProcess:
+class WorkerProcess:
     """The parent's end of one worker. `worker_process.py` is the other end."""
 
-    def __init__(self, folder: Path, settings: Settings) -> None:
-        spawn = multiprocessing.get_context("spawn")  # a fork would inherit the store's connection and our locks
-        self.pipe, workers_end = spawn.Pipe()
-        self.process = spawn.Process(target=serve, args=(workers_end, folder, settings))
+    def __init__(self, *, fork_beside: "Sequence[WorkerProcess] | None" = None) -> None:
+        """Start a new Python, or fork this one if the workers that were forked so far are given."""
+        self.pipe, workers_end = multiprocessing.Pipe()
+        self.process: BaseProcess
+        if fork_beside is None:
+            self.process = multiprocessing.get_context("spawn").Process(target=serve, args=(workers_end, ()))
+        else:
+            our_ends = [self.pipe, *(worker.pipe for worker in fork_beside)]
+            self.process = multiprocessing.get_context("fork").Process(target=serve, args=(workers_end, our_ends))
         self.process.start()
         workers_end.close()
         self.tasks: dict[int, ShardTask] = {}  # by number
@@ -47,13 +57,38 @@ class _WorkerProcess:
         self.process.join()
 
 
+@contextmanager
+def forked_workers() -> Iterator[list[WorkerProcess]]:
+    """Give idle workers that share what this process has loaded, which saves each about a second of starting.
+
+    Call it before the store is opened: a fork would inherit its connection, and our locks. Where forking is unsafe
+    the list is empty. Those that are still in the list at the end are ended.
+    """
+    workers: list[WorkerProcess] = []
+    try:
+        if sys.platform == "linux" and threading.active_count() == 1:
+            gc.freeze()  # or each fork's collector would go through all that is loaded, and so copy it
+            for _ in range(_crew_size()):
+                workers.append(WorkerProcess(fork_beside=workers))
+        yield workers
+    finally:
+        for worker in workers:
+            worker.end()
+
+
+def _crew_size() -> int:
+    return min(cores(), MAX_WORKERS)
+
+
 class ProcessCrew:
-    def __init__(self, folder: Path, settings: Settings) -> None:
-        self.size = min(cores(), MAX_WORKERS)
+    def __init__(self, folder: Path, settings: Settings, idle_workers: list[WorkerProcess]) -> None:
+        """Workers are taken out of `idle_workers` while it has any, and then started anew."""
+        self.size = _crew_size()
+        self._idle_workers = idle_workers
         self.restarts = 0
         self._folder = folder
         self._settings = settings
-        self._workers: list[_WorkerProcess] = []  # started when first needed
+        self._workers: list[WorkerProcess] = []  # started when first needed
         self._ended: deque[TaskEnded] = deque()
 
     def start(self, task: ShardTask, workers: int) -> None:
@@ -63,7 +98,9 @@ class ProcessCrew:
                 spare.end()
         all_are_busy = all(worker.tasks for worker in self._workers)
         if all_are_busy and len(self._workers) < workers:
-            self._workers.append(_WorkerProcess(self._folder, self._settings))
+            added = self._idle_workers.pop() if self._idle_workers else WorkerProcess()
+            added.send(OpenOrder(self._folder, self._settings))
+            self._workers.append(added)
         idlest = min(self._workers[:workers], key=lambda worker: worker.host_count)
         idlest.tasks[task.number] = task
         idlest.send(task)
@@ -89,7 +126,7 @@ class ProcessCrew:
         for worker in self._workers:
             worker.end()
 
-    def _receive_from(self, worker: _WorkerProcess) -> None:
+    def _receive_from(self, worker: WorkerProcess) -> None:
         """Take one message: the end of a task, or a warning to show."""
         try:
             message = worker.pipe.recv()
@@ -102,7 +139,7 @@ class ProcessCrew:
         else:
             log.warning("%s", message)
 
-    def _remove_dead(self, worker: _WorkerProcess) -> None:
+    def _remove_dead(self, worker: WorkerProcess) -> None:
         """Count the dead worker's tasks as ended. Its leases died with it, so its hosts are simply handed out again."""
         self._workers.remove(worker)
         worker.end()

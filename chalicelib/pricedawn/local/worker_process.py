@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import threading
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -16,6 +17,14 @@ from pricedawn.settings.root import Settings
 
 
 @dataclass(frozen=True)
+class OpenOrder:
+    """The first order of a worker that is put to use."""
+
+    folder: Path
+    settings: Settings
+
+
+@dataclass(frozen=True)
 class StopOrder:
     task_number: int
 
@@ -25,7 +34,7 @@ class ExitOrder:
     """Stop every task, and end the process."""
 
 
-WorkerOrder = ShardTask | StopOrder | ExitOrder
+WorkerOrder = OpenOrder | ShardTask | StopOrder | ExitOrder
 
 
 class _ToParent(logging.Handler):
@@ -50,26 +59,39 @@ class _ToParent(logging.Handler):
             self._connection.send(message)
 
 
-def serve(connection: Connection, folder: Path, settings: Settings) -> None:
-    """Open the folder, and obey the parent's orders until it says to exit."""
+def serve(connection: Connection, inherited: Sequence[Connection]) -> None:
+    """Open the folder that the parent names, and obey its orders until it says to exit.
+
+    A fork holds copies of the parent's ends of the pipes. Left open, they would hide the parent's death.
+    """
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)  # the parent gets these too, and says when to stop
+    for parents_end in inherited:
+        parents_end.close()
     to_parent = _ToParent(connection)
-    logging.getLogger("pricedawn").addHandler(to_parent)
-    context = open_workspace(folder, settings=settings)
+    logging.getLogger("pricedawn").handlers = [to_parent]
+    order = _next_order(connection)
+    if not isinstance(order, OpenOrder):
+        return
+    context = open_workspace(order.folder, settings=order.settings)
     with closing(context.store), closing(ThreadCrew(context, on_end=to_parent.task_ended)) as crew:
-        try:
-            _obey(connection, crew)
-        except (EOFError, OSError):
-            os._exit(1)  # the parent was killed: free the hosts for the next run at once
+        _obey(connection, crew)
 
 
 def _obey(connection: Connection, crew: ThreadCrew) -> None:
     while True:
-        order: WorkerOrder = connection.recv()
-        if isinstance(order, ExitOrder):
-            return
-        if isinstance(order, StopOrder):
+        order = _next_order(connection)
+        if isinstance(order, ShardTask):
+            crew.start(order)
+        elif isinstance(order, StopOrder):
             crew.stop(order.task_number)
         else:
-            crew.start(order)
+            return
+
+
+def _next_order(connection: Connection) -> WorkerOrder:
+    try:
+        order: WorkerOrder = connection.recv()
+    except (EOFError, OSError):
+        os._exit(1)  # the parent was killed: free the hosts for the next run at once
+    return order

@@ -1,9 +1,10 @@
 """`crawl` and `run`: a night on this machine."""
 
+import gc
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from pricedawn.cli.target import folder_of, open_context
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
+    from pricedawn.local.process_crew import WorkerProcess
 
 commands = typer.Typer()
 
@@ -26,29 +28,42 @@ def run(call: typer.Context, skip_rerank: SkipRerank = False) -> None:
     """Crawl, then report. A site that fails is named in the report, and is no error."""
     from pricedawn.local.disk import mailing_if_disk_fills
 
-    with mailing_if_disk_fills(folder_of(call)):
-        run_and_print(open_context(call), skip_rerank=skip_rerank)
+    with mailing_if_disk_fills(folder_of(call)), _idle_workers() as workers:
+        run_and_print(open_context(call), skip_rerank=skip_rerank, workers=workers)
 
 
 @commands.command(rich_help_panel="Every night")
 def crawl(call: typer.Context) -> None:
     """Fetch what is due, until done or max_minutes. Ctrl-C loses nothing."""
-    from pricedawn.local.run import run_crawl
+    with _idle_workers() as workers:
+        from pricedawn.local.run import run_crawl
 
-    context = open_context(call).keeping_today()
-    run_crawl(context, crawl=lambda: _crawl_with_progress(context))
+        context = open_context(call).keeping_today()
+        run_crawl(context, crawl=lambda: _crawl_with_progress(context, workers))
 
 
-def run_and_print(context: "Context", *, skip_rerank: bool = False) -> None:
+def run_and_print(
+    context: "Context", *, skip_rerank: bool = False, workers: "list[WorkerProcess] | None" = None
+) -> None:
     """Run a whole night, showing the crawl's progress and the report's summary."""
     from pricedawn.local.run import run_night
 
     context = context.keeping_today()
-    summary = run_night(context, skip_rerank=skip_rerank, crawl=lambda: _crawl_with_progress(context))
+    summary = run_night(context, skip_rerank=skip_rerank, crawl=lambda: _crawl_with_progress(context, workers or []))
     print_summary(context, summary)
 
 
-def _crawl_with_progress(context: "Context") -> None:
+def _idle_workers() -> "AbstractContextManager[list[WorkerProcess]]":
+    """Load the crawl's code, and fork the workers that share it."""
+    gc.disable()  # loading makes many objects and no garbage
+    try:
+        from pricedawn.local.process_crew import forked_workers
+    finally:
+        gc.enable()
+    return forked_workers()
+
+
+def _crawl_with_progress(context: "Context", workers: "list[WorkerProcess]") -> None:
     """Crawl in worker processes, and print each site's state. After Ctrl-C it ends the command."""
     from pricedawn.cli.progress import crawl_progress
     from pricedawn.cli.sites_view import print_sites
@@ -56,7 +71,7 @@ def _crawl_with_progress(context: "Context") -> None:
     from pricedawn.local.night import LocalNight
     from pricedawn.local.process_crew import ProcessCrew
 
-    crew = ProcessCrew(Path(context.files.locate(".")), context.settings)
+    crew = ProcessCrew(Path(context.files.locate(".")), context.settings, workers)
     with _stop_on_signal() as stop, crawl_progress(context) as refresh:
         LocalNight(context, stop, crew).run(refresh)
     print_sites(site_statuses(context), context.settings.shop.timezone)
