@@ -1,6 +1,5 @@
 """Workers as processes: they use every core, and one that dies takes nothing else with it."""
 
-import gc
 import logging
 import multiprocessing
 import sys
@@ -67,7 +66,6 @@ def forked_workers() -> Iterator[list[WorkerProcess]]:
     workers: list[WorkerProcess] = []
     try:
         if sys.platform == "linux" and threading.active_count() == 1:
-            gc.freeze()  # or each fork's collector would go through all that is loaded, and so copy it
             for _ in range(_crew_size()):
                 workers.append(WorkerProcess(fork_beside=workers))
         yield workers

@@ -1,5 +1,6 @@
 """What a worker process does: run the tasks that come down its pipe."""
 
+import gc
 import logging
 import os
 import signal
@@ -14,6 +15,8 @@ from pricedawn.language.errors import UserError
 from pricedawn.local.crew import ShardTask, TaskEnded, ThreadCrew
 from pricedawn.local.workspace import open_workspace
 from pricedawn.settings.root import Settings
+
+_OBJECTS_BETWEEN_COLLECTIONS = 5000  # by Python's 700 it would go through each page's values while they are in use
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,7 @@ def serve(connection: Connection, inherited: Sequence[Connection]) -> None:
     order = _next_order(connection)
     if not isinstance(order, OpenOrder):
         return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     context = open_workspace(order.folder, settings=order.settings)
     with closing(context.store), closing(ThreadCrew(context, on_end=to_parent.task_ended)) as crew:
         _obey(connection, crew)

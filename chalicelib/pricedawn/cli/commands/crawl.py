@@ -58,6 +58,10 @@ def _idle_workers() -> "AbstractContextManager[list[WorkerProcess]]":
     gc.disable()  # loading makes many objects and no garbage
     try:
         from pricedawn.local.process_crew import forked_workers
+        from pricedawn.local.warm_up import warm_up
+
+        warm_up()
+        gc.freeze()  # or each fork's collector would go through all that is loaded, and so copy it
     finally:
         gc.enable()
     return forked_workers()

@@ -28,8 +28,9 @@ MAX_PRICES = 100
 MAX_PROPERTY_HTML = 500_000  # characters, counted again for each property around them and for each reference
 MAX_VALUES = 20_000  # once links are followed
 _MAX_DEPTH = 6  # of things within things
+# "itemprop" or "property". Opening with the letters that they share lets the search skip ahead.
 _PRICE_PROPERTY = re.compile(
-    rb"""(?:itemprop|property)=["']?(?!og:|product:)[^"'<>]{0,80}?(?:[pP]rice(?![\w:])|CurrencyValue)"""
+    rb"""prop(?:(?<=itemprop)|erty)=["']?(?!og:|product:)[^"'<>]{0,80}?(?:[pP]rice(?![\w:])|CurrencyValue)"""
     rb"""(?![^<>]{0,40}content=["'][0.,]+["'])"""  # zero is no price to either reader
 )
 _AMOUNTS = {"price", "lowprice", "highprice", "minprice", "maxprice"}

@@ -7,7 +7,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import cache
+from functools import cache, partial
+
+from stringzilla import contains
 
 from pricedawn.language.word_files import words_of_every_language
 from pricedawn.text.promotions.wording import condition_phrases
@@ -95,14 +97,16 @@ def is_only(text: str, cue: Cue) -> bool:
 
 def may_hold(text: str, cue: Cue) -> bool:
     """Whether a long text has the letters of one of a cue's phrases. It is much quicker than reading each line."""
-    return any(map(text.casefold().__contains__, _spellings(cue)))
+    letters = text.casefold().encode(errors="replace")
+    return any(map(partial(contains, letters), _spellings(cue)))
 
 
 @cache
-def _spellings(cue: Cue) -> frozenset[str]:
+def _spellings(cue: Cue) -> frozenset[bytes]:
     """Return a cue's phrases in lower case, with their accents and without."""
     phrases = [phrase for phrase, its_cue in _all_phrases() if its_cue == cue]
-    return frozenset([phrase.casefold() for phrase in phrases] + [" ".join(tokens(phrase)) for phrase in phrases])
+    spellings = [phrase.casefold() for phrase in phrases] + [" ".join(tokens(phrase)) for phrase in phrases]
+    return frozenset(spelling.encode() for spelling in spellings)
 
 
 def _unspaced_cues_in(text: str, *, leading: bool) -> set[Cue]:

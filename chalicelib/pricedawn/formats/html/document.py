@@ -111,8 +111,10 @@ class Document:
 
     def scripts(self, *, tag: bytes = b"", holding: bytes = b"", starting: tuple[bytes, ...] = ()) -> Iterator[str]:
         """Give the text of each script that has these marks in its opening tag, in its text and at its start."""
+        if holding and find(self.body, holding) < 0:  # one search spares most pages a search of each script
+            return
         for opening_tag, start, end in self._scripts:
-            if tag not in opening_tag or not 0 < end - start < MAX_SCRIPT_BYTES:
+            if (tag and find(opening_tag, tag) < 0) or not 0 < end - start < MAX_SCRIPT_BYTES:
                 continue
             if starting and not self.body[start : start + 100].lstrip().startswith(starting):
                 continue
