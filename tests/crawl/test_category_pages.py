@@ -13,7 +13,7 @@ from pricedawn.model.address import host_of
 from pricedawn.model.coverage import CoverageState
 from pricedawn.model.host import Lease
 from pricedawn.model.status import SiteState
-from tests.support.aisles import Aisles, Good
+from tests.support.aisles import Aisles, Good, pesos
 from tests.support.server import Reply
 
 
@@ -204,3 +204,20 @@ def test_a_cards_swatches_are_not_tried_as_categories(market, shop):
     aisles.publish()
     market.crawl()
     assert (shop.paths("/p/red"), len(market.offers())) == ([], 5)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        '<p class="price">{} <span class="price-tax">Ex Tax: $9.500</span></p>',
+        '<div class="product-price-and-shipping"><span class="price">{}</span></div>',
+    ],
+)
+def test_a_cards_price_is_not_mistaken_for_what_lies_beside_it(market, shop, layout):
+    aisles = Aisles(shop, count=10)
+    for number, good in aisles.goods.items():
+        prices = layout.format(pesos(good.price))
+        aisles.cards[number] = f'<li class="product"><a href="/p/good{number}"><h2>{good.title}</h2></a>{prices}</li>'
+    after_first_night(market, aisles)
+    market.next_night()
+    assert market.status().confirmed_by_cards == 7

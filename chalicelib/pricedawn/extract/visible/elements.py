@@ -141,6 +141,8 @@ def _class_marks(classes: str) -> int:
         marks |= Mark.PRICE.value
         if "list" in words:
             marks |= Mark.FORMER.value
+    if "price-and-" in classes:  # a box for the price and its shipping is no label of shipping
+        marks &= ~Mark.OTHER_AMOUNT.value
     may_be_net = marks & Mark.PRICE.value or "vat" in classes or "tax" in classes
     if may_be_net and _NET_CLASS.search(classes):
         marks |= Mark.NET.value

@@ -7,7 +7,7 @@ from pricedawn.extract.visible.amounts import Amount
 from pricedawn.extract.visible.cards import is_link_away
 from pricedawn.extract.visible.elements import Element, Mark, marks_of
 from pricedawn.extract.visible.screen import Screen
-from pricedawn.extract.words import Cue, cues_in, tokens
+from pricedawn.extract.words import Cue, cues_in, is_only, tokens
 from pricedawn.text.prices import MOST_TAX, RANGE_DASH
 
 _CUES_ON_EITHER_SIDE = {Cue.NET, Cue.GROSS, Cue.FOR_EVERYONE}
@@ -164,6 +164,8 @@ class _Surroundings:
             return self._screen.text[amount.end : end]
         # Words between two amounts are the second one's label, unless they are such as "/ kg" or "+ VAT".
         between = self._screen.text[amount.end : following.start]
+        if between.rstrip().endswith(":") and is_only(between, Cue.NET):  # as in "$122 Ex Tax: $100"
+            return ""
         leading_cues = cues_in(between, leading=True)
         if between.lstrip().startswith("/") or Cue.NET in leading_cues:
             return between
