@@ -39,7 +39,16 @@ def test_two_tables_are_matched_with_no_settings(tmp_path):
 def test_another_size_is_priced_at_ours(tmp_path):
     (tmp_path / "ours.csv").write_text("sku,title\nA,Bruma 50 ml\n", encoding="utf-8")
     (tmp_path / "theirs.csv").write_text("id,title,price\n1,Bruma 100 ml,30\n", encoding="utf-8")
-    assert "size: 15.00 at our size" in pricedawn_command("match", "ours.csv", "theirs.csv", cwd=tmp_path).stdout
+    done = pricedawn_command("match", "ours.csv", "theirs.csv", cwd=tmp_path)
+    assert "another size: 15.00 at our size" in done.stdout
+
+
+def test_a_match_is_explained_in_words(tmp_path):
+    (tmp_path / "ours.csv").write_text(f"sku,title,gtin\nA,Bruma 50 ml,\nB,Faro,{gtin(1)}\n", encoding="utf-8")
+    (tmp_path / "theirs.csv").write_text(f"id,title,gtin\n1,Bruma 50ML,\n2,Faro,{gtin(1)}\n", encoding="utf-8")
+    shown = " ".join(pricedawn_command("match", "ours.csv", "theirs.csv", cwd=tmp_path).stdout.split())
+    for phrase in ("name and details agree", "same size", "same barcode"):
+        assert phrase in shown
 
 
 def test_a_review_shows_both_sides_and_takes_an_answer(tester, tmp_path):

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from pricedawn.model.comparison import Comparison, Gap, Limit, Quote, Standing, Verdict
 from pricedawn.model.health import Hold
-from pricedawn.model.match import MatchKind, MatchMethod
+from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.morning import Change
 from pricedawn.model.offer import Availability
 from pricedawn.model.other_prices import OtherPrice
@@ -116,6 +116,11 @@ def match_phrase(quote: Quote, words: Wording) -> str:
     match = quote.match
     if quote.is_equivalent:
         return words("method.equivalent", ratio=words.number(match.size_ratio or 1, "#,##0.###"))
+    return why_phrase(match, words)
+
+
+def why_phrase(match: Match, words: Wording) -> str:
+    """Say what made a pair identical, or what keeps it from being so."""
     if match.kind is not MatchKind.IDENTICAL:
         differences = [words.label("difference", reason) for reason in match.reasons]
         without_differences = "method.unsure" if match.review else "standing.similar"
@@ -127,7 +132,12 @@ def parts_phrase(quote: Quote, words: Wording) -> str:
     """Say what the matcher compared. A conflict is left out, since `match_phrase` names it."""
     if quote.match.method in (MatchMethod.GTIN, MatchMethod.PERSON) and quote.standing is not Standing.SIMILAR:
         return ""
-    scores = quote.match.components
+    return components_phrase(quote.match, words)
+
+
+def components_phrase(match: Match, words: Wording) -> str:
+    """Put into words the components that are no conflict."""
+    scores = match.components
     phrases = []
     for part in ("brand", "model", "size"):
         if scores.get(part) == 1:

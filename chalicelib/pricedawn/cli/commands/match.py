@@ -11,6 +11,7 @@ from pricedawn.cli.output import notices, print_records, print_table, say
 if TYPE_CHECKING:
     from pricedawn.match.item import Item
     from pricedawn.model.match import Match
+    from pricedawn.report.wording import Wording
 
 commands = typer.Typer()
 
@@ -39,25 +40,28 @@ def match(
 
 
 def _print_matches(matches: Sequence["Match"], ours: Sequence["Item"], theirs: Sequence["Item"]) -> None:
+    from pricedawn.report.wording import wording_for
+
+    words = wording_for("en", "USD")  # no amount is written with it
     our_titles = {item.key: item.title for item in ours}
     offers = {item.key: item for item in theirs}
     rows = []
     for found in matches:
         offer = offers[found.offer_id]
-        rows.append((our_titles[found.sku], offer.title, found.kind, f"{found.score:.2f}", _explain(found, offer)))
+        why = _explain(found, offer, words)
+        rows.append((our_titles[found.sku], offer.title, found.kind, f"{found.score:.2f}", why))
     print_table(["Ours", "Theirs", "Kind", "Score", "Why"], rows)
     matched_skus = {found.sku for found in matches if found.kind == "identical"}
     notices.print(f"{len(matched_skus):,} of {len(ours):,} products have an identical offer.")
 
 
-def _explain(found: "Match", offer: "Item") -> str:
-    """Say what made a pair identical, or what keeps it from being so."""
-    if found.reasons:
-        why = ", ".join(found.reasons)
-    elif found.kind == "similar":
-        why = "unsure"
-    else:
-        why = found.method
+def _explain(found: "Match", offer: "Item", words: "Wording") -> str:
+    """Say in the report's words what made a pair identical, or what keeps it from being so."""
+    from pricedawn.report.sentences import components_phrase, why_phrase
+
+    why = why_phrase(found, words)
+    if found.method == "text" and not found.reasons:
+        why += f": {components_phrase(found, words)}"
     if found.size_ratio and offer.price:
         why += f": {offer.price / found.size_ratio:.2f} at our size"
     return why
