@@ -35,21 +35,26 @@ def matches_by_site(candidates: Candidates, scores: Scores, rulings: Rulings) ->
     chances = rulings.chance[rows].astype(float).round(2).tolist()
     sites = ["", *(shop.site for shop in listings.market.shops)]
     matches: dict[str, list[Match]] = {site: [] for site in sites[1:]}
-    for place, row in enumerate(rows.tolist()):
-        offer = listings.items[pairs.listings[place]]
-        site = sites[listings.shops[pairs.listings[place]]]
+    # Lists are far quicker than arrays to read one value at a time.
+    columns = (pairs.titles, pairs.listings, listings.shops[pairs.listings], rulings.methods[rows], reasons)
+    kinds = [MatchKind.IDENTICAL if same else MatchKind.SIMILAR for same in identical.tolist()]
+    in_review = rulings.review[rows].tolist()
+    values = zip(*(column.tolist() for column in columns), strict=True)
+    for place, (title, listing, shop, method, its_reasons) in enumerate(values):
+        offer = listings.items[listing]
+        site = sites[shop]
         match = Match(
-            sku=listings.items[pairs.titles[place]].key,
+            sku=listings.items[title].key,
             site=site,
             offer_id=offer.key,
-            kind=MatchKind.IDENTICAL if identical[place] else MatchKind.SIMILAR,
-            method=METHODS[rulings.methods[row]],
+            kind=kinds[place],
+            method=METHODS[method],
             score=chances[place],
             components=components[place],
             offer_gtin=offer.gtin,
-            review=bool(rulings.review[row]),
+            review=in_review[place],
             size_ratio=ratios[place] if ratios[place] not in (0, 1) else None,
-            reasons=_names_of(int(reasons[place])),
+            reasons=_names_of(its_reasons),
         )
         matches[site].append(match)
     return matches

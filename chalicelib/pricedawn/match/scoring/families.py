@@ -7,7 +7,7 @@ only description. If one has ten, those words are what tells its creams apart.
 import numpy as np
 from numpy.typing import NDArray
 
-from pricedawn.match.arrays import Floats, Rows, group_sums, pair_keys, slices, spans, starts_of
+from pricedawn.match.arrays import Floats, Rows, group_sums, pair_keys, run_starts, slices, spans, starts_of
 from pricedawn.match.scoring.candidates import Candidates
 from pricedawn.match.scoring.network import Signals
 from pricedawn.match.search.corpus import TERMS
@@ -17,6 +17,7 @@ from pricedawn.match.titles.evidence import RECORDED_WORDS
 _MOST_CHECKED = 48  # of the titles that have a pair's rarest shared word; beyond that they are a sample
 _LARGEST = 30  # a family of more products says no more
 _PAIRS_AT_ONCE = 1 << 14
+_TITLES_AT_ONCE = 1 << 13
 Bits = NDArray[np.uint64]
 
 
@@ -46,15 +47,20 @@ class _WordIndex:
         self._corpus = listings.corpus
         self._shops = listings.shops.astype(np.int64)
         rows = np.unique(self._corpus.meanings ^ self._shops, return_index=True)[1]
-        terms, places = self._corpus.words_of(rows)
         self._bits = np.zeros(len(rows), np.uint64)
-        np.bitwise_or.at(self._bits, places, _bits_of(terms))
-        entries = pair_keys(self._shops[rows][places] * TERMS + terms, places)
+        entries = np.empty(self._corpus.word_counts[rows].sum(dtype=np.int64), np.int64)
+        filled = 0
+        for part in slices(len(rows), _TITLES_AT_ONCE):
+            terms, places = self._corpus.words_of(rows[part])
+            places += part.start
+            np.bitwise_or.at(self._bits, places, _bits_of(terms))
+            entries[filled : filled + len(terms)] = pair_keys(self._shops[rows[places]] * TERMS + terms, places)
+            filled += len(terms)
         entries.sort()
         self._holders = entries.astype(np.uint32)  # the low half: places in `_bits`, word after word
-        keys = entries >> 32
-        self._starts = np.append(np.flatnonzero(np.diff(keys, prepend=-1)), len(keys))
-        self._keys = keys[self._starts[:-1]]
+        entries >>= 32
+        self._starts = np.append(run_starts(entries), len(entries))
+        self._keys = entries[self._starts[:-1]]
 
     def family_sizes(self, rows: Rows, lost_bits: NDArray[np.uint16]) -> Floats:
         """Count the titles of each row's shop that have all of its words but the lost ones."""

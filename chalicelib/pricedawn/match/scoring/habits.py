@@ -4,6 +4,7 @@ One shop writes "vino tinto" where another writes "vino", again and again. Neith
 A pair never vouches for itself: what is counted for a word leaves out the product whose title has it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +34,7 @@ _LIKELY = 0.05  # below this belief, a pair's shared words are not worth countin
 _MOST_SWAPPED = 4  # with more words lost on a side, there is no telling which stands for which
 _KINDS_FOR_A_SHOP = 2 * 4 * 4
 _WORDS_AT_ONCE = 1 << 16
+_SECTIONS = 8
 
 SmallRows = NDArray[np.int32]  # a large market has ten million words in its pairs
 
@@ -77,6 +79,7 @@ def word_signals(candidates: Candidates, belief: Floats, likeness: Floats) -> Si
     swapped = _swap_counts(sides, words, belief)
     cost = -np.log(rate) / (1 + swapped) / 2
     side = words.side.astype(np.int64)
+    del words, sides, rate
     count = 2 * len(belief)
     return (
         _of_both_sides("cost", np.minimum(group_sums(side, cost, count), 5))
@@ -104,11 +107,16 @@ def _habits(sides: _Sides, words: _Words, *, rate: Floats, belief: Floats, parti
     return rate, np.log((parted_by_others + 0.5) / (dropped_by_others + 0.5))
 
 
-def _parts_by(terms: SmallRows) -> list[Rows]:
+def _parts_by(terms: SmallRows) -> Iterator[Rows]:
     """Split the rows into parts that are quick to sort, with all rows of one term in the same part."""
     part_count = len(terms) // _WORDS_AT_ONCE + 1
     parts = (terms // (TERMS // part_count)).astype(np.uint16)
-    return np.split(np.argsort(parts, kind="stable"), np.cumsum(np.bincount(parts))[:-1])
+    # Sorting all rows at once would take sixteen bytes for each.
+    for section in range(_SECTIONS):
+        rows = np.flatnonzero(parts % _SECTIONS == section)
+        rows = rows[np.argsort(parts[rows], kind="stable")]
+        if len(rows):
+            yield from np.split(rows, np.flatnonzero(np.diff(parts[rows])) + 1)
 
 
 def _words_of(candidates: Candidates, sides: _Sides, with_shared_words: Flags) -> _Words:
@@ -134,14 +142,17 @@ def _foreignness(listings: Listings, sides: _Sides, words: _Words) -> Floats:
     other_shops = sides.shop[words.side ^ 1]
     own = np.zeros(len(own_shops), np.float32)
     other = np.zeros(len(own_shops), np.float32)
+    counts = np.zeros(TERMS, np.int32)
     for shop, (terms, holders) in enumerate(listings.words_by_shop):
-        counts = np.zeros(TERMS, np.int32)
         counts[terms] = holders
-        for found, shops in ((own, own_shops), (other, other_shops)):
-            rows = np.flatnonzero(shops == shop)
-            found[rows] = counts[words.term[rows]]
+        for part in slices(len(own), _WORDS_AT_ONCE):
+            for found, shops in ((own, own_shops), (other, other_shops)):
+                rows = np.flatnonzero(shops[part] == shop) + part.start
+                found[rows] = counts[words.term[rows]]
+        counts[terms] = 0
     own -= 1
-    other = np.maximum(other - ~words.lost, 0)
+    other -= ~words.lost
+    np.maximum(other, 0, out=other)
     sizes = np.bincount(listings.shops, minlength=listings.shop_count)
     foreign = np.zeros(len(own), np.float32)
     for part in slices(len(own), _WORDS_AT_ONCE):
@@ -210,22 +221,29 @@ def _swap_counts(sides: _Sides, lost: _Words, belief: Floats) -> Floats:
     """Count, for each lost word, the other likely pairs in which it stands against the same word of the other side."""
     first, second = _facing_words(lost.side, 2 * len(belief))
     lower_terms = np.minimum(lost.term[first], lost.term[second])
-    seen = np.zeros(len(first), np.float32)
+    counts = np.zeros(len(lost.side), np.float32)
     for rows in _parts_by(lower_terms):
         title_words = first[rows]
         swaps = pair_keys(lower_terms[rows], np.maximum(lost.term[title_words], lost.term[second[rows]]))
         titles = lost.side[title_words]
-        seen[rows] = _Tally.of(swaps, sides.product[titles], sides.product[titles + 1]).of_others(belief[titles >> 1])
-    return np.maximum(group_maxima(first, seen, len(lost.side), 0), group_maxima(second, seen, len(lost.side), 0))
+        seen = _Tally.of(swaps, sides.product[titles], sides.product[titles + 1]).of_others(belief[titles >> 1])
+        np.maximum.at(counts, title_words, seen)
+        np.maximum.at(counts, second[rows], seen)
+    return counts
 
 
-def _facing_words(sides: SmallRows, side_count: int) -> tuple[Rows, Rows]:
+def _facing_words(sides: SmallRows, side_count: int) -> tuple[SmallRows, SmallRows]:
     """Pair each word that a title loses with each that its listing loses, where both lose few."""
     counts = np.bincount(sides, minlength=side_count)
+    starts = starts_of(counts)
     brief = (counts[0::2] <= _MOST_SWAPPED) & (counts[1::2] <= _MOST_SWAPPED)
-    of_titles = np.flatnonzero(brief[sides >> 1] & (sides & 1 == 0))
-    facing = sides[of_titles] + 1
-    return np.repeat(of_titles, counts[facing]), spans(starts_of(counts)[facing], counts[facing])
+    first, second = [], []
+    for part in slices(len(sides), _WORDS_AT_ONCE):
+        of_titles = np.flatnonzero(brief[sides[part] >> 1] & (sides[part] & 1 == 0)) + part.start
+        facing = sides[of_titles] + 1
+        first.append(np.repeat(of_titles, counts[facing]).astype(np.int32))
+        second.append(spans(starts[facing], counts[facing]).astype(np.int32))
+    return np.concatenate(first), np.concatenate(second)
 
 
 def _of_both_sides(name: str, values: Floats) -> Signals:

@@ -18,7 +18,6 @@ from pricedawn.match.search.pairs import Pairs
 from pricedawn.match.titles.evidence import CERTAIN
 
 HOPELESS = -9  # in log-odds: titles so unlike are not weighed further
-_HABIT_ROUNDS = 2
 _SAY_OF_TITLES_ALONE = 0.3  # habits are learnt from guesses, and tend to confirm them
 _BELIEF_ROUNDS = 2
 _FEWEST_BELIEFS = 200  # pairs
@@ -48,10 +47,14 @@ def score(candidates: Candidates, prior: Prior) -> Scores:
     rows = open_pairs(candidates, closeness)
     scorer = Scorer(candidates.kept(rows), prices.kept(rows), closeness[rows])
     chance = scorer.chances(scorer.strengths_alone, prior.contest)
-    for _ in range(_HABIT_ROUNDS):
+    table = scorer.table(prior.habits, scorer.habit_signals(chance))
+    habits = prior.habits
+    if not candidates.taught_by_barcodes:
+        # The habits were read off guesses alone, so they are read again off the better guesses that they give.
+        chance = scorer.chances_by_habits(prior, table)
+        del table
         table = scorer.table(prior.habits, scorer.habit_signals(chance))
-        chance = scorer.chances(scorer.strengths(prior.habits.log_odds(table)), prior.contest)
-    habits = prior.habits if candidates.taught_by_barcodes else scorer.self_taught(prior, table, chance)
+        habits = scorer.self_taught(prior, table, scorer.chances_by_habits(prior, table))
     strengths = scorer.adapted_strengths(habits, table)
     twin_chance = scorer.admit_products_not_ours(scorer.chances(strengths, prior.contest))
     blind_chance, chance = scorer.adapted_chances(prior.contest, strengths)
@@ -135,6 +138,9 @@ class Scorer:
 
     def chances(self, strengths: Floats, network: Network) -> Floats:
         return chance_of(network.log_odds(network.table_of(self.contest.signals(strengths))))
+
+    def chances_by_habits(self, prior: Prior, table: PairTable) -> Floats:
+        return self.chances(self.strengths(prior.habits.log_odds(table)), prior.contest)
 
     def habit_signals(self, chance: Floats) -> Signals:
         """Describe each pair by the market's habits, which its labels show, and its likely pairs where it has none."""
