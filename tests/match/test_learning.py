@@ -9,7 +9,9 @@ from pricedawn.match.item import Item
 from pricedawn.match.market import MarketItems, ShopItems
 from pricedawn.match.matcher import compared_candidates, match_market, tied_copy
 from pricedawn.match.memory import MarketMemory
+from pricedawn.match.scoring import families, habits, scorer
 from pricedawn.match.scoring.families import family_signals
+from pricedawn.match.scoring.prior import shipped_prior
 from tests.support.builders import gtin
 
 NAMES = ["".join(parts) for parts in product(("bra", "cle", "dri", "flo", "gru"), ("mun", "tik", "sol", "pez"), "xzv")]
@@ -76,3 +78,29 @@ def test_a_yes_to_one_listing_does_not_outbid_another_that_reads_like_our_produc
     shop = ShopItems(site="lila", items=theirs, decisions={("a", "yes"): True})
     matches = match_market(tied_copy(MarketItems(ours=ours, shops=[shop]))).matches["lila"]
     assert {match.offer_id for match in matches if match.kind == "identical"} == {"same", "yes"}
+
+
+def chances(ours, theirs):
+    candidates = compared_candidates(market(ours, theirs), MarketMemory(), lambda: False)
+    items = candidates.listings.items
+    pairs = zip(candidates.pairs.titles, candidates.pairs.listings, strict=True)
+    keys = [(items[title].key, items[listing].key) for title, listing in pairs]
+    return dict(zip(keys, scorer.score(candidates, shipped_prior()).chance.tolist(), strict=True))
+
+
+@pytest.mark.parametrize(("price", "favoured"), [(500, True), (400, False)])
+def test_only_the_shops_usual_ratio_of_prices_favours_a_pair(monkeypatch, price, favoured):
+    ours = [*cheeses([None] * 60), Item(key="a", title="Crema Nevada Bruma facial", price=500)]
+    theirs = [*cheeses([None] * 60), Item(key="b", title="Crema Nevada Bruma reparadora", price=price)]
+    chance = chances(ours, theirs)["a", "b"]
+    monkeypatch.setattr(scorer, "_SAY_OF_A_USUAL_RATIO", 0)
+    assert (chance > chances(ours, theirs)["a", "b"] + 0.01) == favoured
+
+
+def test_scoring_in_small_parts_changes_no_chance(monkeypatch):
+    ours = [Item(key=name, title=f"Queso {name} suave 100 g") for name in NAMES]
+    theirs = [Item(key=name, title=f"Queso {name} cremoso 100 g") for name in NAMES]
+    at_once = chances(ours, theirs)
+    monkeypatch.setattr(habits, "_WORDS_AT_ONCE", 16)
+    monkeypatch.setattr(families, "_TITLES_AT_ONCE", 16)
+    assert chances(ours, theirs) == pytest.approx(at_once, abs=1e-4)

@@ -17,6 +17,7 @@ _STEPS = 601
 _FURTHEST = 40  # steps, at which one pair still speaks for another
 _WIDTHS = {"usual_ratio": 1.2, "usual_range": 12}  # in steps
 _SUPPOSED_PAIRS = 30
+_PRECEDENT = 1  # pairs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +63,7 @@ class Prices:
         Two shops often keep to a list price, or to a few discounts off it, and then an exact ratio says much.
         """
         shops = numbered(self.shops)
-        steps = np.clip(np.rint(self.ratio / _STEP).astype(np.int64) + _STEPS // 2, 0, _STEPS - 1)
+        steps = self._steps()
         signals = {}
         for name, width in _WIDTHS.items():
             likely = _density(shops, steps, belief * self.known, width)
@@ -70,14 +71,27 @@ class Prices:
             signals[name] = np.clip(np.log(likely / unlikely), -2, 3) * self.known
         return signals
 
+    def has_precedent(self, belief: Floats) -> Flags:
+        """Tell whether other likely pairs of the two shops have about this ratio."""
+        near, _ = _weight_near(numbered(self.shops), self._steps(), belief * self.known, _WIDTHS["usual_ratio"])
+        return self.known & (near >= _PRECEDENT)
+
+    def _steps(self) -> Rows:
+        steps: Rows = np.clip(np.rint(self.ratio / _STEP).astype(np.int64) + _STEPS // 2, 0, _STEPS - 1)
+        return steps
+
 
 def _density(shops: Rows, steps: Rows, weights: Floats, width: float) -> Floats:
     """Give the share of the two shops' other pairs that are near each pair's step."""
+    near, total = _weight_near(shops, steps, weights, width)
+    supposed = _SUPPOSED_PAIRS * width / 60
+    return ((near + supposed) / (total + _SUPPOSED_PAIRS)).astype(np.float32)
+
+
+def _weight_near(shops: Rows, steps: Rows, weights: Floats, width: float) -> tuple[np.ndarray, np.ndarray]:
+    """Give the weight of the two shops' other pairs that are near each pair's step, and that of all their pairs."""
     count = shops.max(initial=0) + 1
     histogram = np.bincount(shops * _STEPS + steps, weights, count * _STEPS).reshape(count, _STEPS)
     nearness = np.exp(-0.5 * (np.arange(-_FURTHEST, _FURTHEST + 1) / width) ** 2)
     smoothed = np.array([np.convolve(row, nearness, "same") for row in histogram])
-    near = np.maximum(smoothed[shops, steps] - weights, 0)
-    supposed = _SUPPOSED_PAIRS * width / 60
-    density: Floats = (near + supposed) / (histogram.sum(axis=1)[shops] + _SUPPOSED_PAIRS)
-    return density.astype(np.float32)
+    return np.maximum(smoothed[shops, steps] - weights, 0), histogram.sum(axis=1)[shops]

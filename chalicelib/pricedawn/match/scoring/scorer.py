@@ -19,6 +19,7 @@ from pricedawn.match.titles.evidence import CERTAIN
 
 HOPELESS = -9  # in log-odds: titles so unlike are not weighed further
 _SAY_OF_TITLES_ALONE = 0.3  # habits are learnt from guesses, and tend to confirm them
+_SAY_OF_A_USUAL_RATIO = 0.5
 _BELIEF_ROUNDS = 2
 _FEWEST_BELIEFS = 200  # pairs
 _MOST_BELIEFS = 20_000
@@ -56,6 +57,8 @@ def score(candidates: Candidates, prior: Prior) -> Scores:
         table = scorer.table(prior.habits, scorer.habit_signals(chance))
         habits = scorer.self_taught(prior, table, scorer.chances_by_habits(prior, table))
     strengths = scorer.adapted_strengths(habits, table)
+    if not candidates.taught_by_barcodes:
+        strengths = scorer.with_usual_ratios(strengths, table)
     twin_chance = scorer.admit_products_not_ours(scorer.chances(strengths, prior.contest))
     blind_chance, chance = scorer.adapted_chances(prior.contest, strengths)
 
@@ -178,6 +181,17 @@ class Scorer:
         examples = self._examples(table.array_of(np.flatnonzero(labelled)), of_pair[labelled])
         strengths = adapted_log_odds(network, table, examples=examples, labelled=labelled, folds=self._folds[of_pair])
         return self.strengths(strengths)
+
+    def with_usual_ratios(self, strengths: Floats, table: PairTable) -> Floats:
+        """Favour the pairs whose prices stand as the two shops' usually do, for want of barcodes to teach that.
+
+        An unusual ratio counts no further against a pair, since any promotion makes one. This comes after the habits
+        are learnt, or they would confirm it.
+        """
+        counts = self._possible & self._prices.has_precedent(chance_of(strengths))
+        favour = _SAY_OF_A_USUAL_RATIO * np.maximum(table.habits["usual_ratio"], 0) * counts
+        favoured: Floats = strengths + favour.astype(np.float32)
+        return favoured
 
     def admit_products_not_ours(self, chance: Floats) -> Floats:
         """Bring the products that we don't sell into the contest, and give each candidate's chance of being twins."""
