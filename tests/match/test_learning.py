@@ -94,7 +94,9 @@ def test_only_the_shops_usual_ratio_of_prices_favours_a_pair(monkeypatch, price,
     theirs = [*cheeses([None] * 60), Item(key="b", title="Crema Nevada Bruma reparadora", price=price)]
     chance = chances(ours, theirs)["a", "b"]
     monkeypatch.setattr(scorer, "_SAY_OF_A_USUAL_RATIO", 0)
-    assert (chance > chances(ours, theirs)["a", "b"] + 0.01) == favoured
+    without = chances(ours, theirs)["a", "b"]
+    # Every pair gains a little when the lists are seen to have more in common, so ask for twice the odds.
+    assert (chance / (1 - chance) > 2 * without / (1 - without)) == favoured
 
 
 def test_scoring_in_small_parts_changes_no_chance(monkeypatch):
