@@ -42,8 +42,8 @@ from tests.support.cloud.meter import Meter
 from tests.support.cloud.stage import open_stage
 from tests.support.web import BASE, respond
 
-ROUNDS = 5
-QUERIES = {"first page": "", "search": "q=serum+rosa", "category and move": "category=Category+7&move=lower"}
+ROUNDS = 3
+QUERIES = {"first page": "", "search": "q=serum+rosa"}
 _COLUMNS = ("sku", "title", "brand", "category", "price", "cost", "units_sold")
 
 
@@ -177,8 +177,10 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--products", type=int, default=50_000)
     options = parser.parse_args()
+    if options.products < 3_000:
+        raise SystemExit("Use at least 3,000 products, so that some are left to approve.")
     if not options.folder.exists():
         apart(fill, options.folder, options.products)
-    answered = (0, options.products // 10, options.products * 9 // 10)
+    answered = (options.products // 10, options.products * 9 // 10)
     on_one_machine(options.folder, answered)
     on_aws(options.folder, answered)
