@@ -44,8 +44,7 @@ def shown_promotions(view: ProductView) -> list[ShownPromotion]:
     screen = view.screen
     if screen.top is None:
         return []
-    within_reach = screen.lines_within(_LINES_BEFORE_HEADING, _LINES_AFTER_HEADING)
-    nearby = range(within_reach.start, min(within_reach.stop, _last_own_line(view) + _LINES_OF_A_LABEL + 1))
+    nearby = screen.lines_within(_LINES_BEFORE_HEADING, _LINES_AFTER_HEADING)
     telling = [line for line in nearby if line != screen.top and _is_telling(screen.lines[line])]
     telling = [line for line in telling if not _is_elsewhere(screen, line)]
     if not telling:
@@ -56,14 +55,6 @@ def shown_promotions(view: ProductView) -> list[ShownPromotion]:
         if shown.promotion.is_an_offer and not any(_is_part_of(shown, other) for other in offers):
             offers.append(shown)
     return [shown for shown in offers if _is_the_products(view, shown)][:_MAX_PROMOTIONS]
-
-
-def _last_own_line(view: ProductView) -> int:
-    """Give the line on which the product's own offers end: soon after its buy button, and before other products."""
-    buttons = [line for line in view.controls.buy_lines if line > (view.screen.top or 0)]
-    if not buttons:
-        return view.controls.end
-    return min(view.controls.end, buttons[-1] + _LINES_AFTER_BUTTON)
 
 
 def _is_part_of(shown: ShownPromotion, other: ShownPromotion) -> bool:
@@ -291,7 +282,8 @@ def _is_the_products(view: ProductView, shown: ShownPromotion) -> bool:
     heading_line = screen.top or 0
     promotion = shown.promotion
     lineage = screen.own_lineage(screen.element(shown.line))
-    if shown.line > _last_own_line(view):
+    buttons = [line for line in view.controls.buy_lines if line > heading_line]
+    if shown.line > view.controls.end or (buttons and shown.line > buttons[-1] + _LINES_AFTER_BUTTON):
         return False
     if not view.cards.isdisjoint(lineage) or _is_a_size(screen, shown, lineage):
         return False
