@@ -3,6 +3,7 @@
 import re
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
+from pricedawn.extract.words import Cue, is_only
 from pricedawn.formats.html.document import Document
 from pricedawn.model.address import is_web_address
 from pricedawn.text.address_marks import without_marks
@@ -54,6 +55,14 @@ def product_key(url: str) -> str:
     if is_script and not ids:
         return f"{path}?{address.query}"
     return "?".join([path, *ids])
+
+
+def is_service_page(url: str) -> bool:
+    """Whether the address names an account, a wish list, a blog or the like."""
+    address = urlsplit(url)
+    routes = [value for name, value in parse_qsl(address.query) if name in ("route", "controller", "main_page")]
+    steps = [step for path in (unquote(address.path), *routes) for step in path.split("/") if step]
+    return any(is_only(step.partition(".")[0], Cue.NO_CATEGORY) for step in steps)
 
 
 def _joined(base: str, href: str) -> str | None:

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from pricedawn.extract.category.addresses import Addresses, product_key
+from pricedawn.extract.category.addresses import Addresses, is_service_page, product_key
 from pricedawn.extract.words import Cue, is_only
 from pricedawn.formats.html.document import Document
 
@@ -22,11 +22,13 @@ _PAGE_NUMBER = re.compile(
     r"|/(?:page|pagina|seite)[/-]?(\d{1,5})(?=[/?.]|$)",
     re.IGNORECASE,
 )
+_OFFSET = re.compile(r"[?&](?:offset|start|skip|start_?(?:at|index))=(\d{1,6})(?=&|$)", re.IGNORECASE)
 _NEXT_CLASS = re.compile(r"(?<![a-z])next(?![a-z])", re.IGNORECASE)
 _ARROWS = (">", "›", "»", "→", ">>")
 # A shop without friendly addresses names a category in these. Any other parameter is a filter or an order.
 _CATEGORY_PARAMETER = re.compile(
-    r"route|controller|main_page|language|lang|id_lang|c?path|c|cid|id|(?:id_?|product_)?cat(?:egory|egoria)?(?:_?id)?",
+    r"route|controller|main_page|language|lang|id_lang|c?path|c|cid|id|(?:id_?|product_)?cat(?:egory|egoria)?(?:_?id)?"
+    r"|(?:id_?)?(?:(?:sub)?(?:rubro|categoria|category)|seccion|section|familia|dept|department|departamento)(?:_?id)?",
     re.IGNORECASE,
 )
 
@@ -51,7 +53,7 @@ def links_in(body: LexborNode, addresses: Addresses) -> list[Link]:
 
 
 def next_page(document: Document, links: list[Link], addresses: Addresses) -> str | None:
-    """Return the link that is called the next, or else the one to this address with the next number."""
+    """Return the link that is called the next, or else the one that counts on from this page's address."""
     for tag in _LINK_TAG.findall(document.html)[:20]:
         attributes = document.attributes(tag)
         url = addresses.whole(attributes.get("href"))
@@ -60,16 +62,65 @@ def next_page(document: Document, links: list[Link], addresses: Addresses) -> st
     for link in links:
         if "next" in (link.node.attrs.get("rel") or "").lower().split():
             return link.url
-    address, number = _without_page_number(addresses.page)
-    numbered = []
-    for link in links:
-        its_address, its_number = _without_page_number(link.url)
-        is_this_list = urlsplit(its_address).path.rstrip("/") == urlsplit(address).path.rstrip("/")
-        if is_this_list and its_number == number + 1:
-            numbered.append(link.url)
-        elif its_number == 1 and link.url.startswith(_stem(address)) and _is_called_next(link.node):
-            numbered.append(link.url)  # it counts in a way of its own, as with "?start=24"
-    return min(numbered, key=len, default=None)  # a longer one adds a filter
+    here = addresses.page
+    stem = _stem(_without_page_number(here)[0])
+    in_this_list = [link for link in links if link.url.startswith(stem) and _keeps_the_category(link.url, here)]
+    following = [link.url for link in in_this_list if _is_following(link, here)]
+    shortest = min(following, key=len, default=None)  # a longer one adds a filter
+    return shortest or _next_in_pager(in_this_list, here, stem) or _next_offset(in_this_list, here)
+
+
+def _keeps_the_category(url: str, here: str) -> bool:
+    """Whether a link has the parameters that name this category, at a shop without friendly addresses."""
+    naming = {pair for pair in parse_qsl(urlsplit(here).query) if _CATEGORY_PARAMETER.fullmatch(pair[0])}
+    return not naming or naming <= set(parse_qsl(urlsplit(url).query))
+
+
+def _is_following(link: Link, here: str) -> bool:
+    address, number = _without_page_number(here)
+    its_address, its_number = _without_page_number(link.url)
+    if its_number == 1:
+        return _is_called_next(link.node)  # it counts in a way of its own, as with "?start=24"
+    if its_number != number + 1 or urlsplit(its_address).path.rstrip("/") != urlsplit(address).path.rstrip("/"):
+        return False
+    adds_nothing = set(parse_qsl(urlsplit(its_address).query)) <= set(parse_qsl(urlsplit(address).query))
+    return adds_nothing or link.node.text(strip=True) == str(its_number) or _is_called_next(link.node)
+
+
+def _next_in_pager(links: list[Link], here: str, stem: str) -> str | None:
+    """Choose among links called 1, 2, 3 the one whose address counts on from this page's, as "?offset=48" does."""
+    pager = [(link.node.text(strip=True), link) for link in links]
+    starts = [link for text, link in pager if text in ("1", "2")]  # a list of sizes seldom has these
+    if not starts:
+        return None
+    row = _row_of(starts[0].node)
+    numbered = [link.url for text, link in pager if text.isdecimal() and text != "1" and _row_of(link.node) == row]
+    later = [url for url in numbered if _counters(url, stem) > _counters(here, stem)]
+    return min(later, key=lambda url: _counters(url, stem), default=None)
+
+
+def _next_offset(links: list[Link], here: str) -> str | None:
+    """Choose the link to this same path that skips the fewest products more than this page does."""
+    path = urlsplit(here).path
+    later = [link.url for link in links if _offset(link.url) > _offset(here) and urlsplit(link.url).path == path]
+    return min(later, key=lambda url: (_offset(url), len(url)), default=None)
+
+
+def _offset(url: str) -> int:
+    found = _OFFSET.search(url)
+    return int(found[1]) if found else 0
+
+
+def _row_of(link: LexborNode) -> int | None:
+    """Identify the element that holds a link and its fellows, whether or not each has a list item of its own."""
+    holder = link.parent
+    if holder is not None and holder.tag in ("li", "span", "td"):
+        holder = holder.parent
+    return holder.mem_id if holder is not None else None
+
+
+def _counters(url: str, stem: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d{1,9}", url.removeprefix(stem))]
 
 
 def _without_page_number(url: str) -> tuple[str, int]:
@@ -89,7 +140,8 @@ def _is_called_next(link: LexborNode) -> bool:
     labels = (text, link.attrs.get("aria-label") or "", link.attrs.get("title") or "")
     if text in _ARROWS or any(is_only(label.strip(" >›»→"), Cue.NEXT_PAGE) for label in labels):
         return True
-    return bool(_NEXT_CLASS.search(link.attrs.get("class") or ""))
+    item = link.parent if link.parent is not None and link.parent.tag == "li" else link
+    return any(_NEXT_CLASS.search(node.attrs.get("class") or "") for node in (link, item))
 
 
 def menu_links(links: list[Link], *, product_keys: set[str]) -> tuple[str, ...]:
@@ -105,8 +157,5 @@ def _may_be_a_category(url: str) -> bool:
     query = parse_qsl(address.query)
     if _PAGE_NUMBER.search(url) or not all(_CATEGORY_PARAMETER.fullmatch(name) for name, _ in query):
         return False
-    routes = [value for name, value in query if name in ("route", "controller", "main_page")]
-    steps = [step for path in (unquote(address.path), *routes) for step in path.split("/") if step]
-    if not steps and not query:
-        return False
-    return not any(is_only(step.partition(".")[0], Cue.NO_CATEGORY) for step in steps)
+    is_home = not address.path.strip("/") and not query
+    return not is_home and not is_service_page(url)

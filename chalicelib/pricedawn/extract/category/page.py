@@ -10,6 +10,7 @@ from pricedawn.extract.category.links import Link, links_in, menu_links, next_pa
 from pricedawn.extract.category.shown import shown_card
 from pricedawn.extract.category.stated import markup_cards, state_cards
 from pricedawn.extract.category.tiles import Tile, find_tiles
+from pricedawn.extract.category.unboxed import with_boxes
 from pricedawn.extract.markup.open_graph import open_graph_currency
 from pricedawn.extract.visible.screen import DRAWING_OR_COMMENT, Screen
 from pricedawn.formats.html.described import agree
@@ -37,14 +38,14 @@ def read_category(body: bytes, url: str, hints: PageHints, content_type: str | N
     for number, tree in enumerate(parts, 1):
         if tree.body:
             links += links_in(tree.body, addresses)
-        tiles = find_tiles(Screen(tree), addresses, currency)
+        tiled_tree, tiles = _tiles_in(tree, addresses, currency)
         # A tile at a cut may have lost a price. The neighbouring part has it whole.
         if number > 1:
             tiles = tiles[1:]
         if number < len(parts):
             tiles = tiles[:-1]
         for tile in tiles[:MAX_CARDS]:
-            _add(cards, shown_card(tree, tile, currency))
+            _add(cards, shown_card(tiled_tree, tile, currency))
             variant_keys |= _other_variants(tile, addresses)
 
     links_by_slug = {urlsplit(link.url).path.rstrip("/").rpartition("/")[2]: link.url for link in links}
@@ -66,6 +67,19 @@ def _other_variants(tile: Tile, addresses: Addresses) -> set[str]:
     swatches = (link for link in tile.element.node.css("a[href]") if not link.text(strip=True))
     urls = (addresses.whole(link.attrs.get("href")) for link in swatches)
     return {product_key(url) for url in urls if url}
+
+
+def _tiles_in(
+    tree: LexborHTMLParser, addresses: Addresses, currency: str | None
+) -> tuple[LexborHTMLParser, list[Tile]]:
+    """Find the tiles, and the tree that they are in: a list whose products have no boxes is given some."""
+    screen = Screen(tree)
+    tiles = find_tiles(screen, addresses, currency)
+    boxed = with_boxes(screen, addresses, currency) if len(tiles) < 2 else None
+    if boxed is None:
+        return tree, tiles
+    boxed_tiles = find_tiles(Screen(boxed), addresses, currency)
+    return (boxed, boxed_tiles) if len(boxed_tiles) > len(tiles) else (tree, tiles)
 
 
 def _parts(document: Document) -> Iterator[LexborHTMLParser]:

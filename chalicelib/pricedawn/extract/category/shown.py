@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pricedawn.extract.category.tiles import NAME_SELECTOR, Tile, is_in_prose
+from pricedawn.extract.category.tiles import HEADINGS, NAME_SELECTOR, Tile, is_in_prose
 from pricedawn.extract.visible.amounts import Amount, find_amounts
 from pricedawn.extract.visible.elements import Mark, marks_of
 from pricedawn.extract.visible.roles import AmountRole, roles_of
@@ -20,6 +20,7 @@ from pricedawn.text.promotions.grammar import read_promotion
 
 _PERCENTAGE = re.compile(r"(?<![\d.,])(\d{1,2})(?:[.,]\d+)?\s?%")
 _SOLD_OUT_CLASS = re.compile(r"(?:^|[\s_-])(?:out[-_]?of[-_]?stock|sold[-_]?out)(?!\S)", re.IGNORECASE)
+_OPEN_ENDED = re.compile(r"\+\s*(?:\n|\Z)")  # as in "$99+", and not "$99+ VAT"
 _LONGEST_STOCK_NOTE = 40  # characters
 _MAX_PROMOTIONS = 3
 _CUES_OF_OTHER_AMOUNTS = {Cue.OTHER_AMOUNT, Cue.PER_MEASURE, Cue.CONDITIONAL}
@@ -47,7 +48,7 @@ def shown_card(tree: LexborHTMLParser, tile: Tile, currency: str | None) -> Card
     """Read a tile as a small product page, whose heading is the product's name."""
     screen = Screen(tree, within=tile.element.node)
     amounts = [amount for amount in find_amounts(screen, currency) if not is_in_prose(screen, amount)]
-    title = _title(tile)
+    title = _title(tile) or _longest_plain_line(screen, amounts)
     name_lines = [number for number, line in enumerate(screen.lines) if title and _is_part_of_name(line, title)]
     if name_lines:
         screen.top = name_lines[-1]
@@ -76,11 +77,13 @@ def _is_part_of_name(line: str, title: str) -> bool:
 
 
 def _title(tile: Tile) -> str | None:
-    """Return the product's name: a heading in a link, the link's words, any heading, or what describes the picture."""
+    """Return the product's name: a heading in a link, a heading or a link's words, or what describes the picture."""
     links = tile.lead.links
     box = tile.element.node
     inside_links = [node for link in links for node in link.css(NAME_SELECTOR)]
-    for nodes in (inside_links, [link for link in links if not link.css_first("img")], box.css(NAME_SELECTOR), links):
+    # A link may say only "See more", and a heading only the brand.
+    beside_links = box.css(", ".join(HEADINGS)) + [link for link in links if not link.css_first("img")]
+    for nodes in (inside_links, beside_links, box.css(NAME_SELECTOR), links):
         names = [name for name in map(_longest_words, nodes[:10]) if name]
         if names:
             return max(names, key=len)
@@ -89,11 +92,20 @@ def _title(tile: Tile) -> str | None:
     return next((" ".join(label.split())[:MAX_LINE] for label in labels if label and label.strip()), None)
 
 
+def _longest_plain_line(screen: Screen, amounts: list[Amount]) -> str | None:
+    priced = {amount.line for amount in amounts}
+    lines = [line for number, line in enumerate(screen.lines) if number not in priced]
+    return max(filter(_may_be_a_name, lines), key=len, default=None)
+
+
+def _may_be_a_name(text: str) -> bool:
+    return sum(map(str.isalpha, text)) > 2 and Cue.BUY not in cues_in(text, leading=True)
+
+
 def _longest_words(node: LexborNode) -> str:
     """Return the longest text in an element that is words, and no price or button."""
     texts = [" ".join(text.split())[:MAX_LINE] for text in node.text(separator="\0").split("\0")[:100]]
-    names = [text for text in texts if sum(map(str.isalpha, text)) > 2 and Cue.BUY not in cues_in(text, leading=True)]
-    return max(names, key=len, default="")
+    return max(filter(_may_be_a_name, texts), key=len, default="")
 
 
 def _price(screen: Screen, amounts: list[Amount]) -> tuple[Price | None, bool]:
@@ -111,16 +123,24 @@ def _price(screen: Screen, amounts: list[Amount]) -> tuple[Price | None, bool]:
     figures = [figure for figure in figures if figure.price.amount not in struck] or figures
     prices = [figure for figure in figures if not figure.is_another_amount]
     prices = [figure for figure in prices if Cue.NET not in figure.role.cues] or prices
+    if not prices and len(amounts) == 1 and _follows_a_dash(screen, amounts[0]):
+        prices = figures
     if not prices:
         return None, False
     lowest = min((figure.price for figure in prices), key=lambda price: price.amount)
     at_lowest = [figure for figure in prices if figure.price.amount == lowest.amount]
     higher = [figure for figure in prices if figure.price.amount > lowest.amount]
     is_range = any(figure.role.in_range or figure.role.cues & {Cue.FROM, Cue.UPWARDS} for figure in at_lowest)
+    is_range |= any(_OPEN_ENDED.match(screen.text, amount.end) for amount in amounts)
     is_range |= not all(_is_replaced(figure, at_lowest, screen.text) for figure in higher)
     if all(figure.role.is_called_former for figure in at_lowest):
         is_range |= any(_may_be_a_sale_price(figure, lowest.amount) for figure in figures)
     return lowest, is_range or lowest.ambiguous
+
+
+def _follows_a_dash(screen: Screen, amount: Amount) -> bool:
+    """Whether a dash parts the amount from the name, as in "Kettle - $20". A saving's minus has no space after it."""
+    return screen.text[screen.start_of(amount.line) : amount.start] == "- "
 
 
 def _is_replaced(higher: _Figure, lower: list[_Figure], text: str) -> bool:

@@ -1,14 +1,17 @@
-"""The cards that a page states for programs: in JSON-LD, and in the state of Next.js and its like."""
+"""The cards that a page states for programs: in markup, and in the state of Next.js and its like."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
 
 from pricedawn.extract.app_state import KEYS_OF_A_PRODUCT, NAME_KEYS, app_states, first_text, priced_listings
 from pricedawn.extract.category.addresses import Addresses
 from pricedawn.extract.markup.json_ld import json_ld_things
+from pricedawn.extract.markup.microdata import microdata_things
 from pricedawn.extract.markup.products import described_products
 from pricedawn.extract.markup.things import Thing
 from pricedawn.formats.html.document import Document, unescaped
-from pricedawn.formats.html.lenient_json import objects_within
+from pricedawn.formats.html.lenient_json import objects_within, parse_json
 from pricedawn.model.category import Card
 from pricedawn.model.offer import Availability, Doubt, Listing, PriceSource
 from pricedawn.text.shop_json import text_at
@@ -21,8 +24,9 @@ _SLUG_KEYS = ("handle", "slug", "urlKey", "url_key", "linkText")
 
 
 def markup_cards(document: Document, addresses: Addresses, currency: str | None) -> Iterator[Card]:
-    """Give a card for each product in JSON-LD that has an address of its own."""
-    for thing, outer_address in _listed_things(json_ld_things(document), None, _MAX_NESTING):
+    """Give a card for each product in JSON-LD or microdata that has an address of its own."""
+    things = [*json_ld_things(document), *microdata_things(document, currency, rdfa=False)]
+    for thing, outer_address in _listed_things(things, None, _MAX_NESTING):
         for product in described_products([thing], PriceSource.JSON_LD, currency=currency, country=None):
             offer_addresses = [listing.url for listing in product.listings]
             url = next(filter(None, map(addresses.whole, [product.url, outer_address, *offer_addresses])), None)
@@ -44,7 +48,7 @@ def state_cards(
     document: Document, addresses: Addresses, currency: str | None, *, links_by_slug: dict[str, str]
 ) -> Iterator[Card]:
     """Give a card for each record with a name, a price and an address. A slug counts only if the page links to it."""
-    for record in objects_within(app_states(document), MAX_NODES):
+    for record in objects_within(chain(app_states(document), _data_blocks(document)), MAX_NODES):
         if KEYS_OF_A_PRODUCT.isdisjoint(record) or "@type" in record:
             continue
         title = first_text(record, NAME_KEYS)
@@ -57,6 +61,12 @@ def state_cards(
         listings = priced_listings(record, title, currency)
         if listings:
             yield _card(url, title, listings)
+
+
+def _data_blocks(document: Document) -> Iterator[Any]:
+    """Give the JSON that a theme leaves for its own scripts."""
+    for script in document.scripts(tag=b"application/json", holding=b"rice"):
+        yield parse_json(script.strip())
 
 
 def _card(url: str, title: str | None, listings: Sequence[Listing]) -> Card:

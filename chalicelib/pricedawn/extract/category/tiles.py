@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from pricedawn.extract.category.addresses import Addresses, product_key
+from pricedawn.extract.category.addresses import Addresses, is_service_page, product_key
 from pricedawn.extract.visible.amounts import Amount, find_amounts
 from pricedawn.extract.visible.elements import Element, Mark
 from pricedawn.extract.visible.screen import Screen
@@ -16,7 +16,7 @@ _MAX_LEVELS = 14  # from a price up to its tile
 _MAX_LINKS = 60  # in a tile
 _MAX_PAGES = 25  # to which a tile leads, since it may have a link for each colour
 _LONGEST_LABEL = 35  # characters
-_HEADINGS = ("h2", "h3", "h4", "h5", "h6")
+HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 NAME_SELECTOR = "h2, h3, h4, h5, h6, [itemprop=name], [class*=title i], [class*=name i], [data-testid*=title i]"
 _NOT_A_NAME = {Cue.BUY, Cue.SOLD_OUT, Cue.NET, Cue.GROSS}
 # Points for the ways in which a box leads to a page.
@@ -150,15 +150,33 @@ def _lead_of(box: LexborNode, addresses: Addresses) -> Lead | None:
             links_by_key[product_key(url)].append(link)
     if len(links_by_key) > _MAX_PAGES:
         return None
-    best = None
+    leads = []
     for key, its_links in links_by_key.items():
         points = _points(its_links)
-        if len(links_by_key) == 1 and box.css_first("img") and box.css_first(NAME_SELECTOR):
-            points = max(points, _PLAINLY_A_PRODUCT)  # an empty link may be spread over the whole tile
-        if points and (best is None or points > best.points):
+        if len(links_by_key) == 1:
+            points = max(points, _points_of_an_only_link(box, its_links[0]))
+        if points:
             url = addresses.whole(its_links[0].attrs.get("href")) or ""
-            best = Lead(url=url, key=key, links=its_links, points=points)
-    return best
+            leads.append(Lead(url=url, key=key, links=its_links, points=points))
+    if len(leads) < 2:
+        return leads[0] if leads else None
+    return max(leads, key=_rank)
+
+
+def _rank(lead: Lead) -> tuple[bool, int, int]:
+    """A wish list's icon is a picture too. Of two links with words alone, the shorter is the brand's."""
+    letters = len(lead.links[0].text(strip=True)) if lead.points == _BY_WORDS else 0
+    return not is_service_page(lead.url), lead.points, letters
+
+
+def _points_of_an_only_link(box: LexborNode, link: LexborNode) -> int:
+    """A tile's only link may be a button, or be empty and spread over the whole tile."""
+    has_name = box.css_first(NAME_SELECTOR) is not None
+    if has_name and box.css_first("img"):
+        return _PLAINLY_A_PRODUCT
+    if has_name or link.attrs.get("aria-label") or link.attrs.get("title"):
+        return _BY_WORDS
+    return 0
 
 
 def _points(links: list[LexborNode]) -> int:
@@ -188,4 +206,4 @@ def _is_name(link: LexborNode) -> bool:
     if parent is None:
         return False
     classes = (parent.attrs.get("class") or "").lower()
-    return parent.tag in _HEADINGS or "title" in classes or "name" in classes
+    return parent.tag in HEADINGS or "title" in classes or "name" in classes

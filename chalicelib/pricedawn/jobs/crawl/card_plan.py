@@ -9,6 +9,7 @@ from pricedawn.discover.card_addresses import cards_by_page
 from pricedawn.jobs.crawl.known_categories import known_categories
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.model.cards import CardClaim
+from pricedawn.model.category import Card
 from pricedawn.model.offer import Offer
 from pricedawn.model.page import Page, PlannedPage, SitemapEntry, page_key
 from pricedawn.store.tables.offers import OFFERS
@@ -21,8 +22,8 @@ class SiteCards:
 
     def __init__(self, visit: Visit, in_sitemaps: Mapping[str, SitemapEntry], known_pages: Set[str]) -> None:
         self._visit = visit
-        every_card = []
-        tonights = set()
+        every_card: list[Card] = []
+        tonights: set[Card] = set()
         for known in known_categories(visit):
             every_card += known.cards
             if known.read_on == visit.night.day:
@@ -52,7 +53,7 @@ class SiteCards:
             return list(plan)
         with_cards = [page for key, page in frontier.pages.items() if key in self._claims and key in frontier.watched]
         offers = confirmable_offers(visit, [page for page in with_cards if page.rereads == frontier.rereads])
-        tests = []
+        tests: list[PlannedPage] = []
         by_card = []
         others = []
         for planned in plan:
