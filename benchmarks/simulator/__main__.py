@@ -13,7 +13,7 @@ os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ENDPOINT_URL="http://127
 os.environ.update(AWS_ACCESS_KEY_ID="testing", AWS_SECRET_ACCESS_KEY="testing", AWS_DEFAULT_REGION="us-east-1")
 
 parser = argparse.ArgumentParser(description="Run the real jobs on a simulated market, and judge them by its truth.")
-for name, default in {"seed": 1, "nights": 365, "shops": 14, "pages": 60}.items():
+for name, default in {"seed": 1, "nights": 365, "shops": 14, "first-shop": 0, "pages": 60}.items():
     parser.add_argument(f"--{name}", type=int, default=default)
 parser.add_argument("--aws", action="store_true", help="run the stack's handlers under their roles, on moto")
 parser.add_argument("--openings", action="store_true", help="print the opening of each morning's email")
@@ -42,6 +42,7 @@ for fault in audit.lost_price_points[:10]:
 judge = results.judge
 for outcome, count in judge.verdicts.most_common():
     print(f"verdicts {outcome}: {count:,}")
+print(f"the longest wrong verdict behind a lie: {judge.longest_lie} nights")
 print(f"recoveries: {len(judge.nights_to_recover)}, the slowest in {max(judge.nights_to_recover, default=0)} nights")
 print(f"sites not back in time: {len(judge.slow_recoveries)}; notices of healthy shops: {len(judge.false_notices)}")
 requests = sum(results.nightly_requests)

@@ -31,6 +31,7 @@ class Judge:
     false_notices: list[str] = field(default_factory=list)
     slow_recoveries: list[str] = field(default_factory=list)
     nights_to_recover: list[int] = field(default_factory=list)
+    longest_lie: int = 0  # the most mornings in a row that one verdict was wrong behind a frozen ETag or card
     _recovering_since: dict[str, int] = field(default_factory=dict)  # by shop, its first night without its trouble
     _last_eventful: dict[str, int] = field(default_factory=dict)
     _last_befell: dict[tuple[str, str], int] = field(default_factory=dict)  # the night, by shop and event
@@ -68,6 +69,7 @@ class Judge:
             outcome = WRONG_WITH_NOTICE
         elif nights_allowed and night - self._lied_since.setdefault(number, night) < nights_allowed:
             outcome = WRONG_BEHIND_A_LIE
+            self.longest_lie = max(self.longest_lie, night - self._lied_since[number] + 1)
         else:
             outcome = WRONG
             said = f"{row['verdict']} at {row['best_price']}, advice {row['suggested_price']}"

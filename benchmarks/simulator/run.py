@@ -67,6 +67,7 @@ def simulate(
     nights: int,
     shops: int,
     pages: int,
+    first_shop: int = 0,  # its place among the scripts
     aws: bool = False,
     each_morning: Callable[[int, Results], None] = lambda night, results: None,
 ) -> Results:
@@ -74,7 +75,7 @@ def simulate(
     compared = max(pages // _PAGES_FOR_EACH_COMPARED, _FEWEST_COMPARED)
     catalogue = range(1, compared * _SHOPS_FOR_EACH_SELLER + 1)
     sites = []
-    for index in range(shops):
+    for index in range(first_shop, first_shop + shops):
         shop = Shop(index, Random(f"{seed} {index}"), nights, catalogue)
         shop.stock_up(pages, compared)
         sites.append(_kind_of_website(shop)(shop, clock.now))
