@@ -16,7 +16,7 @@ NAME = '<a href="{path}">{title}</a>'
 THEMES = {
     "one link": '<a href="{path}"><img src="/i.jpg"><span>{title}</span><b>${price}</b></a>',
     "picture alone": '<div><a href="{path}"><img src="/i.jpg" alt="{title}"></a><span>${price}</span></div>',
-    "caption": '<figure><a href="{path}"><img src="/i.jpg"></a><figcaption>{title}<b>${price}</b></figcaption></figure>',
+    "caption": '<figure><a href="{path}"><img src="/i"></a><figcaption>{title}<b>${price}</b></figcaption></figure>',
     "button": '<div><h3>{title}</h3><span>${price}</span><a href="{path}">Comprar</a></div>',
     "see more": '<div><h3>{title}</h3><span>${price}</span><a href="{path}">Ver producto</a></div>',
     "empty link": '<div><a href="{path}" aria-label="{title}"></a><p>{title}</p><span>${price}</span></div>',
