@@ -47,6 +47,17 @@ def test_the_cover_follows_cards_that_slide_to_the_next_page(market, shop):
     assert market.status().confirmed_by_cards == 7
 
 
+def test_a_plain_table_of_names_and_prices_is_a_category_page(market, shop):
+    aisles = Aisles(shop)
+    row = '<tr><td><a href="/p/good{0.number}">{0.title}</a></td><td>{1}</td></tr>'
+    rows = "".join(row.format(good, pesos(good.price)) for good in aisles.goods.values())
+    shop.replies["/cocina"] = Reply(f"<html><title>Cocina</title><h1>Cocina</h1><table>{rows}</table></html>")
+    market.crawl()
+    aisles.compare(market)
+    market.next_night()
+    assert (len(market.offers()), market.status().confirmed_by_cards) == (30, 27)
+
+
 def test_a_few_compared_products_are_read_from_their_pages(market, shop):
     after_first_night(market, Aisles(shop), compared=range(5))
     market.next_night()

@@ -261,7 +261,7 @@ class PageReader:
             reading = self._parse(response)
             if attempt.has_cards and reading.kind is PageKind.PRODUCT and not came_from:
                 reading = Reading(PageKind.CATEGORY)
-            self._read_cards(page, response, reading.kind, attempt)
+            self._read_cards(page, response, reading, attempt)
         attempt.problem = no_price.why_no_price(reading.kind)
         if reading.kind is PageKind.NOT_FOUND:
             attempt.is_gone = True
@@ -294,9 +294,12 @@ class PageReader:
             read_in_full_on=page.tried_on,
         )
 
-    def _read_cards(self, page: Page, response: Response, kind: PageKind, attempt: Attempt) -> None:
+    def _read_cards(self, page: Page, response: Response, reading: Reading, attempt: Attempt) -> None:
         """Read the cards and menus that are wanted, and those of a category page that a sitemap led to."""
         visit = self._visit
+        kind = reading.kind
+        if kind is PageKind.PRODUCT and not page.offer_ids and not any(each.identifiable for each in reading.listings):
+            kind = PageKind.CATEGORY  # a plain list of names and prices passes for a product that nothing identifies
         if attempt.wants_category:
             is_home = attempt.asked.url == home_address(visit)
             if is_home or kind not in (PageKind.PRODUCT, PageKind.NOT_FOUND):
