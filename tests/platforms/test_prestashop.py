@@ -110,6 +110,15 @@ def test_a_new_default_combination_loses_no_offer(market, shop, sell):
         assert (live_prices(market), len(market.offers())) == (ALL_THREE, 3)
 
 
+def test_a_combination_under_a_second_address_adds_nothing_unseen(market, shop, sell):
+    open_shop(shop, rules="Disallow: /7-12-hervidor.html?")
+    shop.replies["/7-12-hervidor.html"] = combination(2, PRICES[2])
+    shop.replies["/1_index_sitemap.xml"] = shop.urlset(["/7-hervidor.html", "/7-12-hervidor.html"])
+    sell("Hervidor Faro 2 l")
+    market.crawl()
+    assert (live_prices(market), market.status().unseen_variants) == (ALL_THREE, 0)
+
+
 def test_a_probe_says_how_many_combinations_it_may_ask_for(workspace, shop):
     open_shop(shop, rules="Disallow: /*=3")
     result = probe(workspace(""), shop.url)

@@ -44,8 +44,25 @@ class VariantPages:
         unseen = 0
         if self.platform_has_them:
             visit.save()
-            unseen = sum(page.variants_missing for page in visit.context.store.query(PAGES, visit.site.key))
+            unseen = self._stored_unseen()
         visit.record = replace(visit.record, unseen_variants=unseen)
+
+    def _stored_unseen(self) -> int:
+        """Add up what each page lacks, but for one that shows a variant which another page has led us to."""
+        store = self._visit.context.store
+        site = self._visit.site.key
+        unseen = 0
+        asked_keys: list[str] = []
+        missing_by_offer = {}
+        for page in store.query(PAGES, site):
+            if page.variants_seen:
+                unseen += page.variants_missing
+                asked_keys += map(page_key, page.variant_urls)
+            elif page.variants_missing:
+                missing_by_offer[page.offer_ids[0]] = page.variants_missing
+        asked = store.get_many(PAGES, site, asked_keys).values() if missing_by_offer else ()
+        reached = {offer_id for page in asked for offer_id in page.offer_ids}
+        return unseen + sum(missing for offer_id, missing in missing_by_offer.items() if offer_id not in reached)
 
     def _is_lacking(self, url: str) -> bool:
         known = self._visit.batch.get(PAGES, page_key(url))
