@@ -90,8 +90,9 @@ def signs_of_damage(differences: Differences, min_share: Decimal) -> list[Proble
     wild_count = len({move.product.sku for move in wild})
     if wild_count >= max(_LEAST_PRODUCTS, differences.kept * _WILD_SHARE):
         example = wild[0]
-        values = {"sku": example.product.sku, "before": f"{example.before:f}", "after": f"{example.after:f}"}
-        signs.append(Problem.of("catalog.wild_moves", count=wild_count, **values))
+        before, after = f"{example.before:f}", f"{example.after:f}"
+        sku = example.product.sku
+        signs.append(Problem.of("catalog.wild_moves", count=wild_count, sku=sku, before=before, after=after))
     for field in differences.lost_fields:
         count = _count_with(field, differences.before)
         if count >= _LEAST_PRODUCTS:

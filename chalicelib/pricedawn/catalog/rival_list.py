@@ -297,7 +297,7 @@ class _RowReader:
 
     def _with_sale(self, listing: RivalPrice, row: Row) -> RivalPrice | None:
         """Take a lower sale price for the price. A row whose sale price can't be read is left out."""
-        price, was_price = price_on_offer(self._cells, row, listing.price, listing.currency)
+        price, was_price = price_on_offer(self._cells, row, listing.price, listing.currency or self._rules.currency)
         if listing.price and not price:
             return None
         return replace(listing, price=price, was_price=was_price)
