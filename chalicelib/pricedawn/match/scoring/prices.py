@@ -85,7 +85,8 @@ def _density(shops: Rows, steps: Rows, weights: Floats, width: float) -> Floats:
     """Give the share of the two shops' other pairs that are near each pair's step."""
     near, total = _weight_near(shops, steps, weights, width)
     supposed = _SUPPOSED_PAIRS * width / 60
-    return ((near + supposed) / (total + _SUPPOSED_PAIRS)).astype(np.float32)
+    density: Floats = (near + supposed) / (total + _SUPPOSED_PAIRS)
+    return density.astype(np.float32)
 
 
 def _weight_near(shops: Rows, steps: Rows, weights: Floats, width: float) -> tuple[np.ndarray, np.ndarray]:
