@@ -19,8 +19,11 @@ def _read_signs() -> dict[str, list[str]]:
 
 
 def _any_of(signs: list[str]) -> str:
-    longest_first = sorted(signs, key=lambda sign: (-len(sign), sign))
-    return "|".join(map(re.escape, longest_first))
+    """Give a pattern for the longest of the signs. Grouped by first character, hundreds are tried as fast as dozens."""
+    endings: dict[str, list[str]] = {}
+    for sign in sorted(signs, key=lambda sign: (-len(sign), sign)):
+        endings.setdefault(sign[0], []).append(re.escape(sign[1:]))
+    return "|".join(f"{re.escape(first)}(?:{'|'.join(rests)})" for first, rests in endings.items())
 
 
 _MEANINGS = _read_signs()

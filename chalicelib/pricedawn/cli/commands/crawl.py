@@ -57,6 +57,7 @@ def _idle_workers() -> "AbstractContextManager[list[WorkerProcess]]":
     """Load the crawl's code, and fork the workers that share it."""
     gc.disable()  # loading makes many objects and no garbage
     try:
+        import pricedawn.local.run  # noqa: F401  # with the catalogue's reader, which workers need too
         from pricedawn.local.process_crew import forked_workers
         from pricedawn.local.warm_up import warm_up
 
