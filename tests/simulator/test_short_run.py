@@ -20,7 +20,7 @@ def test_a_shop_whose_cards_freeze_is_caught_and_read_page_by_page(tmp_path):
     liar = next(place for place, script in enumerate(SCRIPTS) if "frozen_cards" in script.events_on(10, 40))
     results = simulate(tmp_path, seed=1, nights=40, shops=1, first_shop=liar, pages=120)
     assert results.faults == []  # which has any verdict that stays wrong for a month
-    compared = 20
+    compared = 10
     assert min(results.nightly_requests[2:8]) < compared <= min(results.nightly_requests[-8:])
 
 
