@@ -188,15 +188,29 @@ def _changed_promotions(comparison: Comparison, reported: Mapping[str, ReportedP
         if quote.standing is not Standing.COUNTS or not (asked and then and then.asked) or then.promotions is None:
             continue
         promotions = _promotions_of(quote)
-        for promotion in promotions:
-            # One that only follows the shelf price, or stays while that rises, is the same promotion.
-            in_proportion = asked / then.asked
-            like_it = [min(old.price, old.price * in_proportion) for old in then.promotions if _alike(old, promotion)]
-            if not like_it or promotion.price <= min(like_it) * (1 - LEAST_CUT):
-                yield Change(ChangeKind.PROMOTION_STARTED, comparison, quote, promotion=promotion)
-        for old in then.promotions:
-            if not any(_alike(old, promotion) for promotion in promotions):
-                yield Change(ChangeKind.PROMOTION_ENDED, comparison, quote, promotion=old)
+        for new in started_promotions(then.promotions, promotions, shelf_moved_by=asked / then.asked):
+            yield Change(ChangeKind.PROMOTION_STARTED, comparison, quote, promotion=new)
+        for old in ended_promotions(then.promotions, promotions):
+            yield Change(ChangeKind.PROMOTION_ENDED, comparison, quote, promotion=old)
+
+
+def started_promotions(
+    then: Sequence[OtherPrice], now: Sequence[OtherPrice], *, shelf_moved_by: Decimal
+) -> Iterator[OtherPrice]:
+    """Yield the promotions that are new, or deeper. `shelf_moved_by` is today's shelf price over the earlier one.
+
+    One that only follows the shelf price, or stays while that rises, is the same promotion.
+    """
+    for promotion in now:
+        like_it = [min(old.price, old.price * shelf_moved_by) for old in then if _alike(old, promotion)]
+        if not like_it or promotion.price <= min(like_it) * (1 - LEAST_CUT):
+            yield promotion
+
+
+def ended_promotions(then: Sequence[OtherPrice], now: Sequence[OtherPrice]) -> Iterator[OtherPrice]:
+    for old in then:
+        if not any(_alike(old, promotion) for promotion in now):
+            yield old
 
 
 def _promotions_of(quote: Quote) -> tuple[OtherPrice, ...]:
@@ -217,9 +231,14 @@ def _price_before_move(quote: Quote, reported: Mapping[str, ReportedPrice]) -> D
         return then.shelf_price or then.price
     if quote.standing is not Standing.COUNTS or not (quote.shelf_price and quote.offer.price):
         return None
-    if then.asked == quote.offer.price:
+    return price_before_move(then.asked, quote.offer.price, quote.shelf_price)
+
+
+def price_before_move(asked_then: Decimal, asked_now: Decimal, shelf_price: Decimal) -> Decimal | None:
+    """Convert what a shop asked before, as today's figure was converted into `shelf_price`. None if it is the same."""
+    if asked_then == asked_now:
         return None
-    return then.asked * quote.shelf_price / quote.offer.price
+    return asked_then * shelf_price / asked_now
 
 
 def _offer_key(quote: Quote) -> str:

@@ -33,6 +33,7 @@ MATCHING_MEMORY = f"{STATE}/market/matcher.npz"
 AGREEING_TITLES = f"{STATE}/market/agreeing-titles.msgpack"
 FOLDERS_OF_MATCHING_BY_SITE = (f"{STATE}/matching", f"{STATE}/suppliers")  # release 0.1's, which matching deletes
 MORNINGS = f"{HISTORY}/mornings.json.gz"
+MARKET_HISTORY = f"{HISTORY}/market"
 TODO_LIST = f"{STATE}/todo.msgpack"
 
 REPORT_PAGE = "report.html"
@@ -100,6 +101,19 @@ def worklist(name: str) -> str:
 
 def site_trails(site_key: str) -> str:
     return f"{HISTORY}/sites/{site_key}.json.gz"
+
+
+def market_register(currency: str) -> str:
+    return f"{MARKET_HISTORY}/{currency}/register.msgpack.zst"
+
+
+def market_quarter(currency: str, start: date) -> str:
+    """Name the file of the quarter that begins on that day."""
+    return f"{MARKET_HISTORY}/{currency}/{start}.msgpack.zst"
+
+
+def spare_copy(name: str) -> str:
+    return f"{name}.spare"
 
 
 def report_file(day: date, name: str) -> str:

@@ -1,0 +1,148 @@
+"""The files of the market's history: a register of products, and one file of steps for each quarter.
+
+Much of what they hold can't be had again. So each has a checksum and a spare copy, and damage is an error.
+A product's entry is decoded only when it is asked for, which keeps a large catalogue's year in little memory.
+"""
+
+import logging
+import sys
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import Generic, TypeVar
+
+import msgspec
+
+from pricedawn.jobs.context import Files
+from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
+from pricedawn.model.market_history import MorningRecord, OwnStep, RivalStep, Sales, VerdictStep
+from pricedawn.store import file_names
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class FollowedOffer(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """An offer whose steps belong to a product's history. Steps of any other offer are never read."""
+
+    site: str
+    offer_id: str
+    url: str = ""
+    is_new: bool = False
+    merges: int = 0  # the offer's, when its past was last read
+
+
+class ProductEntry(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A product that is in the catalogue, or once was."""
+
+    title: str
+    brand: str | None = None
+    category: str | None = None
+    tags: tuple[str, ...] = ()
+    vat: Decimal | None = None
+    is_new: bool = False
+    offers: tuple[FollowedOffer, ...] = ()
+
+
+class Register(msgspec.Struct, kw_only=True):
+    first_day: date | None = None  # of any step
+    last_day: date | None = None  # of the last morning
+    last_made_at: datetime | None = None
+    quarters: list[date] = []  # the first day of each that has a file, in order
+    site_names: dict[str, str] = {}  # by key
+    read_since: dict[str, date] = {}  # by site key, the first day on which it was read in full
+    products: dict[str, msgspec.Raw] = {}  # by SKU, a ProductEntry
+
+
+class Quarter(msgspec.Struct, kw_only=True):
+    """A quarter's steps, by SKU. Each list opens with the earlier steps that are needed to read it alone."""
+
+    mornings: list[MorningRecord] = []
+    own: dict[str, msgspec.Raw] = {}
+    verdicts: dict[str, msgspec.Raw] = {}
+    sales: dict[str, msgspec.Raw] = {}
+    offers: dict[str, msgspec.Raw] = {}
+
+
+decode_entry = msgspec.msgpack.Decoder(ProductEntry).decode
+decode_own = msgspec.msgpack.Decoder(list[OwnStep]).decode
+decode_verdicts = msgspec.msgpack.Decoder(list[VerdictStep]).decode
+decode_sales = msgspec.msgpack.Decoder(Sales).decode
+decode_offers = msgspec.msgpack.Decoder(dict[str, list[RivalStep]]).decode  # by `offer_key`
+
+
+def packed(value: object) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.msgpack.encode(value))
+
+
+def offer_key(site: str, offer_id: str) -> str:
+    return f"{site}#{offer_id}"
+
+
+def quarter_of(day: date) -> date:
+    """Give the first day of that day's quarter."""
+    return date(day.year, day.month - (day.month - 1) % 3, 1)
+
+
+def next_quarter(start: date) -> date:
+    return quarter_of(start + timedelta(days=92))
+
+
+class DamagedHistory(UserError):
+    """Neither a file of the history nor its spare copy can be read."""
+
+
+@dataclass(frozen=True)
+class HistoryFile(Generic[T]):
+    files: Files
+    name: str
+    kind: type[T]
+
+    @property
+    def copies(self) -> tuple[str, str]:
+        return self.name, file_names.spare_copy(self.name)
+
+    def read(self) -> T | None:
+        """Read the file, or else its spare copy. Give None if neither exists."""
+        found_any = False
+        for name in self.copies:
+            content = self.files.read(name)
+            if content is None:
+                continue
+            found_any = True
+            try:
+                return msgspec.msgpack.decode(zstd.decompress(content), type=self.kind)
+            except (zstd.ZstdError, msgspec.DecodeError) as error:
+                log.warning("%s is damaged (%s).", self.files.locate(name), error)
+        if found_any:
+            raise self.damage()
+        return None
+
+    def read_required(self) -> T:
+        value = self.read()
+        if value is None:
+            raise self.damage()
+        return value
+
+    def damage(self) -> DamagedHistory:
+        return DamagedHistory(Problem.of("history.damaged", file=self.files.locate(self.name)))
+
+    def write(self, value: T) -> None:
+        options: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
+        content = zstd.compress(msgspec.msgpack.encode(value), options=options)
+        for name in self.copies:
+            self.files.write(name, content)
+
+
+def register_file(files: Files, currency: str) -> HistoryFile[Register]:
+    return HistoryFile(files, file_names.market_register(currency), Register)
+
+
+def quarter_file(files: Files, currency: str, start: date) -> HistoryFile[Quarter]:
+    return HistoryFile(files, file_names.market_quarter(currency, start), Quarter)

@@ -1,0 +1,179 @@
+"""Read the market's history for a period, from the files that the mornings keep. It never asks the store."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+from operator import attrgetter
+
+from pricedawn.jobs.context import Context, Files
+from pricedawn.jobs.history import market_files
+from pricedawn.jobs.history.market_files import ProductEntry, Quarter, Register
+from pricedawn.model.market_history import (
+    AnyStep,
+    MorningRecord,
+    OfferHistory,
+    OwnStep,
+    ProductHistory,
+    RivalStep,
+    Sales,
+    VerdictStep,
+)
+from pricedawn.model.product import Product
+from pricedawn.settings.product_filter import ProductFilter
+
+_day_of = attrgetter("day")
+_Quarters = Sequence[tuple[date, Quarter]]  # each with its first day
+
+
+def open_history(context: Context) -> "MarketHistory":
+    """Open the history that was kept in the shop's currency. It is empty before the first morning."""
+    return MarketHistory(context.files, context.settings.shop.currency)
+
+
+class MarketHistory:
+    """Each file is read once, when it is first needed. One that is damaged raises DamagedHistory, a UserError."""
+
+    def __init__(self, files: Files, currency: str) -> None:
+        self.currency = currency
+        self._files = files
+        self._register = market_files.register_file(files, currency).read() or Register()
+        self._quarters: dict[date, Quarter] = {}
+        self.first_day = self._register.first_day  # rivals' prices may begin before the first morning
+        self.last_day = self._register.last_day  # of the last morning; nothing is known of later days
+        self.site_names = self._register.site_names  # by key
+
+    def mornings(self, first: date, last: date) -> list[MorningRecord]:
+        """List the mornings of these days, both included. A day without a report has none."""
+        quarters = self._quarters_of(first, last)
+        return [morning for _, quarter in quarters for morning in quarter.mornings if first <= morning.day <= last]
+
+    def catalog(self) -> Iterator[Product]:
+        """Yield every product that we ever had, with what a filter needs. It reads no steps."""
+        for sku, entry in self._register.products.items():
+            yield _product_of(sku, market_files.decode_entry(entry))
+
+    def products(
+        self,
+        first: date,
+        last: date,
+        *,
+        only: ProductFilter | None = None,
+        sites: Collection[str] | None = None,
+        with_verdicts: bool = True,
+        with_sales: bool = False,
+    ) -> Iterator[ProductHistory]:
+        """Yield each product's history over these days. A large catalogue fits in memory only one at a time.
+
+        `sites` has the keys of the rivals whose offers are wanted: None for all, and `()` for none, which is faster.
+        """
+        quarters = self._quarters_of(first, last)
+        if not quarters:
+            return
+        for sku, product, entry in self._picked(only):
+            history = ProductHistory(
+                product=product,
+                is_new=entry.is_new,
+                own=_own_steps(sku, quarters, last),
+                verdicts=_verdict_steps(sku, quarters, last) if with_verdicts else (),
+                offers=self._offers(sku, entry, quarters, last=last, sites=sites),
+                sales=_sales(sku, quarters) if with_sales else None,
+            )
+            if history.own or history.offers:
+                yield history
+
+    def _picked(self, only: ProductFilter | None) -> Iterator[tuple[str, Product, ProductEntry]]:
+        entries = self._register.products
+        if only and not only.names_products:
+            only = None
+        skus = dict.fromkeys(only.sku) if only and only.sku else entries
+        for sku in skus:
+            if sku in entries:
+                entry = market_files.decode_entry(entries[sku])
+                product = _product_of(sku, entry)
+                if only is None or only.picks(product):
+                    yield sku, product, entry
+
+    def _quarters_of(self, first: date, last: date) -> _Quarters:
+        starts = [start for start in self._register.quarters if market_files.quarter_of(first) <= start <= last]
+        for start in starts:
+            if start not in self._quarters:
+                self._quarters[start] = market_files.quarter_file(self._files, self.currency, start).read_required()
+        return [(start, self._quarters[start]) for start in starts]
+
+    def _offers(
+        self, sku: str, entry: ProductEntry, quarters: _Quarters, *, last: date, sites: Collection[str] | None
+    ) -> list[OfferHistory]:
+        wanted = [offer for offer in entry.offers if sites is None or offer.site in sites]
+        if not wanted:
+            return []
+        kept = [
+            (start, market_files.decode_offers(quarter.offers[sku]))
+            for start, quarter in quarters
+            if sku in quarter.offers
+        ]
+        histories = []
+        for offer in wanted:
+            key = market_files.offer_key(offer.site, offer.offer_id)
+            steps: list[RivalStep] = []
+            for start, by_offer in kept:
+                steps = _joined(steps, by_offer.get(key, []), start)
+            steps = _through(steps, last)
+            if steps:
+                histories.append(
+                    OfferHistory(
+                        site=offer.site,
+                        site_name=self.site_names[offer.site],
+                        offer_id=offer.offer_id,
+                        url=offer.url,
+                        is_new=offer.is_new,
+                        steps=steps,
+                    )
+                )
+        return histories
+
+
+def _product_of(sku: str, entry: ProductEntry) -> Product:
+    return Product(
+        sku=sku, title=entry.title, brand=entry.brand, category=entry.category, tags=entry.tags, vat=entry.vat
+    )
+
+
+def _own_steps(sku: str, quarters: _Quarters, last: date) -> list[OwnStep]:
+    steps: list[OwnStep] = []
+    for start, quarter in quarters:
+        if sku in quarter.own:
+            steps = _joined(steps, market_files.decode_own(quarter.own[sku]), start)
+    return _through(steps, last)
+
+
+def _verdict_steps(sku: str, quarters: _Quarters, last: date) -> list[VerdictStep]:
+    steps: list[VerdictStep] = []
+    for start, quarter in quarters:
+        if sku in quarter.verdicts:
+            steps = _joined(steps, market_files.decode_verdicts(quarter.verdicts[sku]), start)
+    return _through(steps, last)
+
+
+def _sales(sku: str, quarters: _Quarters) -> Sales | None:
+    sales = Sales()
+    for start, quarter in quarters:
+        if sku in quarter.sales:
+            more = market_files.decode_sales(quarter.sales[sku])
+            repeated = bisect_left(more.days, start.toordinal()) if sales.days else 0
+            sales.days += more.days[repeated:]
+            sales.units += more.units[repeated:]
+    return sales if sales.days else None
+
+
+def _joined(earlier: list[AnyStep], steps: list[AnyStep], start: date) -> list[AnyStep]:
+    """Add a quarter's steps to those before it, without the ones that it repeats from them."""
+    if not earlier:
+        return steps
+    earlier += steps[bisect_left(steps, start, key=_day_of) :]
+    return earlier
+
+
+def _through(steps: list[AnyStep], last: date) -> list[AnyStep]:
+    if steps and steps[-1].day > last:
+        return steps[: bisect_right(steps, last, key=_day_of)]
+    return steps
