@@ -20,7 +20,7 @@ from pricedawn.model.other_prices import OtherPrice
 from pricedawn.model.product import Product
 
 
-class Step(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Step(msgspec.Struct, frozen=True, array_like=True, gc=False):
     day: date
 
 
@@ -104,7 +104,7 @@ class OfferHistory:
 
 @dataclass(slots=True, kw_only=True)
 class ProductHistory:
-    """One product over a period. Steps end with the period, and begin with the one in force at its start, or earlier."""
+    """One product over a period. Steps end with it, and begin with the one in force at its start, or earlier."""
 
     product: Product  # only its SKU, title, brand, category, tags and VAT, as they last were
     is_new: bool = False  # it joined the catalogue after the first morning
