@@ -101,7 +101,7 @@ def waiting_review(morning: Morning, words: Wording) -> str:
     if review.new_losses:
         parts.append(words("review.losses", review.new_losses))
     if review.from_pasted_urls:
-        parts.append(words("review.pasted", review.from_pasted_urls))
+        parts.append(words("review.from_pasted_urls", review.from_pasted_urls))
     if review.with_suppliers:
         parts.append(words("review.suppliers", review.with_suppliers))
     return " ".join(parts)
