@@ -76,7 +76,7 @@ def has_labelled_terms(case: dict[str, Any]) -> bool:
         return bool(threshold == case.get("threshold"))
     if case["kind"] == "price_label":
         return bool((promotion and promotion.needs) == case["needs"])
-    return promotion is None or not promotion.is_an_offer or case["kind"] not in ("none", "up_to", "instalments")
+    return promotion is None or not promotion.offers_less or case["kind"] not in ("none", "up_to", "instalments")
 
 
 def score(name: str, cases: list[dict[str, Any]]) -> None:

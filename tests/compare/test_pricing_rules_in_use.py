@@ -83,7 +83,7 @@ def advice_against(ours, theirs, *, shipping=None, policy=None, **quote_fields):
 @pytest.mark.parametrize(("promoted", "price"), [("12", 12), ("7", None)])
 def test_a_raise_never_passes_a_conditional_price(promoted, price):
     card = OtherPrice(kind=PriceKind.CARD, price=Decimal(promoted))
-    deals = (Deal(price=Decimal(14)), Deal(price=card.price, condition=card))
+    deals = (Deal(price=Decimal(14)), Deal(price=card.price, promotion=card))
     advice = advice_against("10", "14", deals=deals, policy=Policy(offset_share=Decimal("0.1")))
     assert (advice and advice.price) == price
 

@@ -147,7 +147,7 @@ class _AdviceSteps:
             yield _Proposal(self._by_strategy(figure), (Limit.SILENT_RIVAL,))
         for quote in comparison.quotes:
             deal = quote.best_deal
-            if quote.standing is Standing.COUNTS and deal and deal.condition:
+            if quote.standing is Standing.COUNTS and deal and deal.promotion:
                 yield _Proposal(self._under_promotion(deal.total), (Limit.PROMOTION,))
             elif quote.standing in SILENT:
                 remembered = last_promotion_price(quote, self.today)

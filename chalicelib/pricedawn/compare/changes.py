@@ -200,7 +200,7 @@ def _changed_promotions(comparison: Comparison, reported: Mapping[str, ReportedP
 
 
 def _promotions_of(quote: Quote) -> tuple[OtherPrice, ...]:
-    return tuple(deal.condition for deal in quote.deals if deal.condition)
+    return tuple(deal.promotion for deal in quote.deals if deal.promotion)
 
 
 def _alike(first: OtherPrice, second: OtherPrice) -> bool:

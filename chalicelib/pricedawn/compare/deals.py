@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
+from pricedawn.compare.market import Market
 from pricedawn.model.comparison import Deal
 from pricedawn.model.margin import with_vat
-from pricedawn.model.other_prices import OtherPrice, Shipping
+from pricedawn.model.other_prices import OtherPrice, Shipping, is_believable_saving
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,32 +21,29 @@ class PriceTerms:
     shipping: Shipping | None  # in our currency; None when it is not compared, or is unknown
 
     def deals(self, shelf_price: Decimal | None, other_prices: Iterable[OtherPrice]) -> tuple[Deal, ...]:
-        """List the deals, the shelf price first. There are none without a shelf price, or without a rate.
-
-        Another price that saves nothing is no deal, and one that saves nearly all is more likely a misreading.
-        """
+        """List the deals, the shelf price first. There are none without a shelf price, or without a rate."""
         rate = self.market.rate_of(self.currency)
         if not shelf_price or not rate:
             return ()
         deals = [self._deal(shelf_price * rate, None)]
         for other in other_prices:
-            if shelf_price / IMPLAUSIBLE_FACTOR <= other.price < shelf_price:
+            if is_believable_saving(other.price, shelf_price=shelf_price):
                 deals.append(self._deal(other.price * rate, other))
         return tuple(deals)
 
     def deciding(self, deals: Iterable[Deal]) -> Deal | None:
         """Give the cheapest of the deals that may decide a verdict."""
-        counted = [deal for deal in deals if not deal.condition or deal.condition.kind in self.market.counted_kinds]
+        counted = [deal for deal in deals if not deal.promotion or deal.promotion.kind in self.market.counted_kinds]
         return min(counted, key=lambda deal: deal.total, default=None)
 
-    def _deal(self, converted: Decimal, condition: OtherPrice | None) -> Deal:
+    def _deal(self, converted: Decimal, promotion: OtherPrice | None) -> Deal:
         """Price one unit. It bears the whole of the shipping, which is free if the least order is large enough."""
         paid = with_vat(converted, self.vat_to_add)
         shipping = None
         if self.shipping:
-            units = condition.min_quantity if condition else 1
+            units = promotion.min_quantity if promotion else 1
             shipping = self.shipping.on(self.market.rounded(paid * units))
-        return Deal(price=self.market.rounded(paid / self.size_ratio), shipping=shipping, condition=condition)
+        return Deal(price=self.market.rounded(paid / self.size_ratio), shipping=shipping, promotion=promotion)
 
 
 def shipping_in_our_money(shipping: Shipping, currency: str, *, vat_to_add: Decimal, market: Market) -> Shipping | None:

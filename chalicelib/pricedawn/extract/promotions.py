@@ -1,7 +1,7 @@
-"""A page's promotions, held against its prices.
+"""Tell a page's promotions apart from its shelf price, and add them to its listings.
 
 The page is read again without the promotions that we can work out. What is left must plainly be the price for
-everyone. If it is not, nothing is taken out, and `conditions.py` doubts the price as before.
+everyone. If it is not, nothing is taken out, and `conditions.py` doubts the price.
 """
 
 from decimal import Decimal
@@ -18,9 +18,7 @@ from pricedawn.model.offer import Doubt, Listing, PriceSource
 from pricedawn.model.other_prices import PriceKind
 from pricedawn.text.promotions.grammar import names_any_card, read_promotion
 from pricedawn.text.promotions.hints import may_offer_free_shipping
-from pricedawn.text.promotions.terms import STATED_PRICES, Form, Promotion, with_promotions
-
-_ROUNDING = Decimal("0.01")  # of a price, by which a shop's sum may differ from ours
+from pricedawn.text.promotions.terms import SHOPS_ROUNDING, STATED_PRICES, Form, Promotion, with_promotions
 
 
 def without_promotions(
@@ -39,7 +37,7 @@ def without_promotions(
         (amount.start, amount.end)
         for amount in view.amounts
         if any(agree(amount.price.amount, other) for other in stated_amounts)
-        and not any(_holds(each, amount.start) for each in worked_out)
+        and not any(each.holds(amount.start) for each in worked_out)
     ]
     spans = [each.span for each in worked_out] + repeats
     if ordinary:
@@ -67,7 +65,7 @@ def with_shown_promotions(listings: list[Listing], view: ProductView, shown: lis
     if not shown or not main.price:
         return listings
     promotions = []
-    is_conditional = _may_be_from_before(main, view, shown)
+    is_conditional = _may_be_former_price(main, view, shown)
     for each in shown:
         if not _is_in_the_price(each.promotion, main, view):
             promotions.append(each.promotion)
@@ -85,7 +83,7 @@ def with_shown_promotions(listings: list[Listing], view: ProductView, shown: lis
 
 
 def with_free_shipping_note(listings: list[Listing], view: ProductView) -> list[Listing]:
-    """Hold the markup's shipping against a note such as "free shipping over $35"."""
+    """Complete the markup's shipping with the least order in a note such as "free shipping over $35"."""
     if not any(listing.shipping and listing.shipping.free_from is None for listing in listings):
         return listings
     notes = [read_promotion(line, view.currency) for line in view.screen.lines if may_offer_free_shipping(line)]
@@ -122,12 +120,11 @@ def _ordinary_card_price(shown: list[ShownPromotion]) -> ShownPromotion | None:
     return None
 
 
-def _holds(shown: ShownPromotion, offset: int) -> bool:
-    return shown.span[0] <= offset < shown.span[1]
-
-
 def _around_its_amount(shown: ShownPromotion, view: ProductView) -> list[tuple[int, int]]:
-    amount = next(amount for amount in view.amounts if _holds(shown, amount.start))
+    """Give the spans of a promotion's words, before and after its amount."""
+    amount = next((amount for amount in view.amounts if shown.holds(amount.start)), None)
+    if amount is None:
+        return []
     return [(shown.span[0], amount.start), (amount.end, shown.span[1])]
 
 
@@ -152,7 +149,7 @@ def _is_for_everyone(plain: PriceCandidate, stated: list[ShownPromotion], *, is_
         return False
     if is_repeated and any(each.promotion.min_quantity == 1 for each in stated):
         return False
-    return plain.called_regular or all(each.is_firm for each in stated)
+    return plain.called_regular or all(each.has_sure_label for each in stated)
 
 
 def _amounts_stated(promotion: Promotion) -> list[Decimal]:
@@ -187,7 +184,7 @@ def _repriced(claim: Claim, plain: PriceCandidate, conditional: set[Decimal]) ->
     return Claim(listing, tuple(others))
 
 
-def _may_be_from_before(listing: Listing, view: ProductView, shown: list[ShownPromotion]) -> bool:
+def _may_be_former_price(listing: Listing, view: ProductView, shown: list[ShownPromotion]) -> bool:
     """Whether the page's best amount may be a former price, which leads only because today's has a condition."""
     stated = [each.promotion for each in shown if each.promotion.form is Form.UNIT_PRICE]
     if listing.price_source is not PriceSource.VISIBLE or not listing.price or listing.doubts:
@@ -205,5 +202,5 @@ def _is_in_the_price(promotion: Promotion, listing: Listing, view: ProductView) 
     dearer = [candidate.amount for candidate in view.candidates if candidate.own]
     if listing.was_price:
         dearer.append(listing.was_price)
-    margin = listing.price * _ROUNDING
+    margin = listing.price * SHOPS_ROUNDING
     return any(amount > listing.price and abs(amount * promotion.share - listing.price) <= margin for amount in dearer)

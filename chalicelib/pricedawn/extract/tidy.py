@@ -11,8 +11,8 @@ from pricedawn.model.address import host_of, is_web_address
 from pricedawn.model.frozen import replace
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Listing
-from pricedawn.model.other_prices import OtherPrice
-from pricedawn.text.promotions.terms import LOWEST_SHARE, with_promotions
+from pricedawn.model.other_prices import OtherPrice, is_believable_saving
+from pricedawn.text.promotions.terms import with_promotions
 from pricedawn.text.promotions.titles import promotion_in_title
 from pricedawn.text.urls import clean_url
 
@@ -92,7 +92,7 @@ def _with_tidy_promotions(listing: Listing) -> Listing:
     distinct: dict[tuple[object, ...], OtherPrice] = {}
     for other in listing.other_prices:
         amount = _rounded(other.price, listing.currency)
-        if amount and price * LOWEST_SHARE <= amount < price:
+        if amount and is_believable_saving(amount, shelf_price=price):
             tidy = replace(other, price=amount, label=_short_text(other.label, MAX_LABEL) or "")
             distinct.setdefault((other.kind, other.min_quantity, amount), tidy)
     other_prices = sorted(distinct.values(), key=lambda other: other.price)[:MAX_OTHER_PRICES]

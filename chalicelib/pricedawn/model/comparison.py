@@ -99,7 +99,7 @@ class Deal:
 
     price: Decimal  # for one unit; of an equivalent listing, for as much as ours holds
     shipping: Decimal | None = None  # None when shipping is not compared, or is unknown
-    condition: OtherPrice | None = None  # as the shop states it; None for the shelf price
+    promotion: OtherPrice | None = None  # as the shop states it; None for the shelf price
 
     @property
     def total(self) -> Decimal:

@@ -40,7 +40,7 @@ class Change:
     def price(self) -> Decimal | None:
         """What the offer asks now: with the promotion that started, on the shelf beside `was`, or else as compared."""
         if self.kind is ChangeKind.PROMOTION_STARTED:
-            return next(deal.price for deal in self.quote.deals if deal.condition == self.promotion)
+            return next(deal.price for deal in self.quote.deals if deal.promotion == self.promotion)
         if self.was or self.promotion:
             return self.quote.shelf_price
         return self.quote.price

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
+_LOWEST_SHARE = Decimal("0.3")  # of the shelf price
+
 
 class PriceKind(StrEnum):
     """What a shopper must do, or have, to get a price."""
@@ -37,6 +39,11 @@ class Shipping:
         if self.free_from is not None and order >= self.free_from:
             return Decimal(0)
         return self.cost
+
+
+def is_believable_saving(other_price: Decimal, *, shelf_price: Decimal) -> bool:
+    """Tell whether another price is lower, but not so low that it is likelier an instalment or a misreading."""
+    return shelf_price * _LOWEST_SHARE <= other_price < shelf_price
 
 
 def delivered(price: Decimal, shipping: Shipping | None) -> Decimal:

@@ -3,8 +3,8 @@
 from pricedawn.model.comparison import Comparison, Standing
 from pricedawn.model.match import Match
 from pricedawn.model.money import Money, money_field
-from pricedawn.report.deals import UnitPrice, our_unit_price, their_unit_price
 from pricedawn.report.sentences import advice_sentence, reason_sentence
+from pricedawn.report.unit_prices import UnitPrice, our_unit_price, their_unit_price
 from pricedawn.report.wording import Wording, wording_for
 
 COMPARISON_COLUMNS = (
@@ -97,7 +97,7 @@ def _what_a_shopper_pays(comparison: Comparison) -> dict[str, object]:
         "our_shipping": money_field(our_shipping, currency),
         "best_shelf_price": money_field(best.shelf_price if best else None, currency),
         "best_shipping": money_field(deal.shipping if deal else None, currency),
-        "best_promotion": deal and deal.condition and (deal.condition.label or deal.condition.kind),
+        "best_promotion": deal and deal.promotion and (deal.promotion.label or deal.promotion.kind),
         "best_is_equivalent": best and best.is_equivalent,
         "lowest_price": money_field(lowest, currency),
         "turned_by": comparison.turned_by and comparison.turned_by.site_name,

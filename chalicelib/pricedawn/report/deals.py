@@ -1,24 +1,15 @@
-"""What a shopper really pays, in words: promotions, shipping, equivalent listings and the price by the kilo."""
+"""What a shopper really pays, in words: promotions, shipping and equivalent listings."""
 
 from dataclasses import replace
-from decimal import Decimal
-from typing import NamedTuple
 
 from pricedawn.model.comparison import Comparison, Deal, Quote, Standing, Verdict
 from pricedawn.model.morning import Morning
 from pricedawn.model.other_prices import OtherPrice
-from pricedawn.model.product import Product
 from pricedawn.report.clipping import clip
 from pricedawn.report.wording import Wording
-from pricedawn.text.contents import contents_of, size_ratio
 
 _MOST_PROMOTIONS = 6  # of one offer
 _MOST_SITES_NAMED = 5
-
-
-class UnitPrice(NamedTuple):
-    price: Decimal
-    unit: str  # "kilo", "litre" or "unit"
 
 
 def terms_sentence(comparison: Comparison, words: Wording) -> str:
@@ -28,9 +19,10 @@ def terms_sentence(comparison: Comparison, words: Wording) -> str:
         return ""
     parts = []
     if best.is_equivalent:
-        parts.append(words("deal.equivalent", title=clip(best.offer.title), asked=_asked(best, words)))
-    if best.deal.condition:
-        promotion = promotion_name(best.deal.condition, words)
+        asked = words.money(best.offer.price, best.currency)
+        parts.append(words("deal.equivalent", title=clip(best.offer.title), asked=asked))
+    if best.deal.promotion:
+        promotion = promotion_name(best.deal.promotion, words)
         parts.append(words("deal.counted", promotion=promotion, shelf=words.money(best.shelf_price)))
     if comparison.turned_by:
         parts.append(_turned_sentence(comparison, words))
@@ -60,12 +52,12 @@ def _turned_sentence(comparison: Comparison, words: Wording) -> str:
     """Name the promotion that would turn a win or a tie, if there is one."""
     quote = comparison.turned_by
     deal = quote and quote.best_deal
-    if not (quote and deal and deal.condition and comparison.our_figure):
+    if not (quote and deal and deal.promotion and comparison.our_figure):
         return ""
     return words(
         f"deal.would_{Verdict.of(comparison.our_figure, deal.total)}",
         site=quote.site_name,
-        promotion=promotion_name(deal.condition, words),
+        promotion=promotion_name(deal.promotion, words),
         price=_sum_of(deal, words),
     )
 
@@ -81,9 +73,9 @@ def promotion_lines(quote: Quote, words: Wording) -> list[str]:
     """Give a line for each of the offer's other prices, and for each promotion that we could not work out."""
     lines = []
     for deal in quote.deals[1 : _MOST_PROMOTIONS + 1]:
-        if deal.condition:
+        if deal.promotion:
             key = "deal.line_counts" if deal is quote.deal and quote.standing is Standing.COUNTS else "deal.line"
-            lines.append(words(key, promotion=promotion_name(deal.condition, words), price=words.money(deal.price)))
+            lines.append(words(key, promotion=promotion_name(deal.promotion, words), price=words.money(deal.price)))
     for note in quote.offer.promotion_notes[:_MOST_PROMOTIONS]:
         lines.append(words("deal.note", text=clip(note, 120)))
     return lines
@@ -113,38 +105,6 @@ def _sum_of(deal: Deal, words: Wording) -> str:
     if not deal.shipping:
         return words("deal.sum_free", price=price)
     return words("deal.sum", price=price, shipping=words.money(deal.shipping), total=words.money(deal.total))
-
-
-def _asked(quote: Quote, words: Wording) -> str:
-    return words.money(quote.offer.price, quote.currency)
-
-
-def our_unit_price(product: Product) -> UnitPrice | None:
-    return _per_unit(product.price, product)
-
-
-def their_unit_price(product: Product, quote: Quote) -> UnitPrice | None:
-    """Give a rival's shelf price by the kilo, litre or unit, where both sizes are known."""
-    price = quote.shelf_price
-    if price and quote.standing is Standing.SIMILAR:
-        ratio = contents_of(product.title) and size_ratio(ours=product.title, theirs=quote.offer.title)
-        if not ratio:
-            return None
-        price /= ratio
-    return _per_unit(price, product)
-
-
-def _per_unit(price_at_our_size: Decimal | None, product: Product) -> UnitPrice | None:
-    contents = contents_of(product.title)
-    if not price_at_our_size or not contents:
-        return None
-    return UnitPrice(price_at_our_size / contents.amount, contents.unit)
-
-
-def unit_price_phrase(unit_price: UnitPrice | None, words: Wording) -> str:
-    if not unit_price:
-        return ""
-    return words(f"per.{unit_price.unit}", price=words.money(unit_price.price))
 
 
 def reservations(morning: Morning, words: Wording) -> list[str]:

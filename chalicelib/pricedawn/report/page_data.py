@@ -10,7 +10,7 @@ from pricedawn.model.comparison import Comparison, Quote, Standing
 from pricedawn.model.money import decimals_of
 from pricedawn.model.morning import Morning, RejectedOffer
 from pricedawn.model.trail import TRAIL_LENGTH
-from pricedawn.report import deals, sentences
+from pricedawn.report import deals, sentences, unit_prices
 from pricedawn.report.clipping import clip
 from pricedawn.report.links import Links, web_link
 from pricedawn.report.wording import Wording
@@ -128,7 +128,7 @@ class _EvidenceWriter:
             "rule": sentences.rule_phrase(comparison, self._words),
             "url": web_link(comparison.product.url),
             "delivered": comparison.our_shipping is not None,
-            "perUnit": deals.unit_price_phrase(deals.our_unit_price(comparison.product), self._words),
+            "perUnit": unit_prices.unit_price_phrase(unit_prices.our_unit_price(comparison.product), self._words),
             "ours": [(self._days_from_today(day), float(comparison.delivered(price))) for day, price in own_prices],
             "quotes": [self._of_quote(quote, comparison) for quote in comparison.quotes[:_MOST_QUOTES]],
             "check": sentences.check_sentence(comparison, self._words),
@@ -154,7 +154,7 @@ class _EvidenceWriter:
             "equivalent": quote.is_equivalent,
             "promotions": deals.promotion_lines(quote, words),
             "sum": deals.sum_phrase(quote, words),
-            "perUnit": deals.unit_price_phrase(deals.their_unit_price(comparison.product, quote), words),
+            "perUnit": unit_prices.unit_price_phrase(unit_prices.their_unit_price(comparison.product, quote), words),
             "promotionSpells": self._promotion_line(quote),
         }
         return {

@@ -8,7 +8,7 @@ from pricedawn.model.comparison import Quote
 from pricedawn.model.margin import margin_of, without_vat
 from pricedawn.model.morning import Morning, PriceIndex
 from pricedawn.model.product import Product
-from pricedawn.report import deals, overview, sentences
+from pricedawn.report import deals, overview, sentences, unit_prices
 from pricedawn.report.opportunity_sheet import opportunity_sheet
 from pricedawn.report.sheet import CellKind, ReportSheet, SheetColumn, SheetRow, SummaryLine
 from pricedawn.report.wording import Wording
@@ -246,10 +246,10 @@ def _offer_rows(morning: Morning, words: Wording) -> Iterator[SheetRow]:
 
 
 def _unit_prices(product: Product, quote: Quote | None, words: Wording) -> SheetRow:
-    ours = deals.our_unit_price(product)
+    ours = unit_prices.our_unit_price(product)
     if not ours:
         return {}
-    theirs = quote and deals.their_unit_price(product, quote)
+    theirs = quote and unit_prices.their_unit_price(product, quote)
     return {"our_unit_price": ours.price, "unit_price": theirs and theirs.price, "unit": words(f"unit.{ours.unit}")}
 
 

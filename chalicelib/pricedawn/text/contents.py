@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pricedawn.text.tokens import fold
-from pricedawn.text.units import Dimension, take_sizes
+from pricedawn.text.units import Dimension, Sizes, take_sizes
 
 _LONGEST_TITLE = 300
 # An appliance's kilos and litres are its capacity, and nobody buys it by those.
@@ -23,7 +23,7 @@ def contents_of(title: str | None) -> Contents | None:
 
     In "20 bags 40 g" the weight may be each bag's or the box's, while "6 x 330 ml" is plain.
     """
-    sizes, _ = take_sizes(fold((title or "")[:_LONGEST_TITLE]))
+    sizes = _sizes_in(title)
     if _OF_APPLIANCES & sizes.measures.keys():
         return None
     count = sizes.count or 1
@@ -51,6 +51,9 @@ def size_ratio(*, ours: str | None, theirs: str | None) -> Decimal | None:
 
 def same_sizes(first: str | None, second: str | None) -> bool:
     """Tell whether two titles state the same sizes and count, which may be none."""
-    first_sizes, _ = take_sizes(fold((first or "")[:_LONGEST_TITLE]))
-    second_sizes, _ = take_sizes(fold((second or "")[:_LONGEST_TITLE]))
-    return sorted(first_sizes.amounts()) == sorted(second_sizes.amounts())
+    return sorted(_sizes_in(first).amounts()) == sorted(_sizes_in(second).amounts())
+
+
+def _sizes_in(title: str | None) -> Sizes:
+    sizes, _ = take_sizes(fold((title or "")[:_LONGEST_TITLE]))
+    return sizes

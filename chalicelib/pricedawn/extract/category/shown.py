@@ -69,7 +69,7 @@ def shown_card(tree: LexborHTMLParser, tile: Tile, currency: str | None) -> Card
 def _promotions(screen: Screen, name_lines: list[int], currency: str | None) -> tuple[str, ...]:
     lines = [line for number, line in enumerate(screen.lines) if number not in name_lines]
     found = [read_promotion(line, currency) for line in lines]
-    return tuple(promotion.label for promotion in found if promotion and promotion.is_an_offer)[:_MAX_PROMOTIONS]
+    return tuple(promotion.label for promotion in found if promotion and promotion.offers_less)[:_MAX_PROMOTIONS]
 
 
 def _is_part_of_name(line: str, title: str) -> bool:

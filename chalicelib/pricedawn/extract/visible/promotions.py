@@ -13,7 +13,7 @@ from pricedawn.extract.words import Cue, cues_in
 from pricedawn.model.frozen import replace
 from pricedawn.text.promotions.grammar import names_a_size, read_promotion
 from pricedawn.text.promotions.hints import may_offer_less
-from pricedawn.text.promotions.terms import STATED_PRICES, Form, Promotion
+from pricedawn.text.promotions.terms import NOT_PRICE_CUTS, STATED_PRICES, Form, Promotion
 
 _LINES_BEFORE_HEADING = 5
 _LINES_AFTER_HEADING = 45
@@ -35,33 +35,37 @@ class ShownPromotion:
     promotion: Promotion
     span: Span  # of its words and its amount, in the screen's text
     line: int
-    is_firm: bool = False  # its words read as its amount's label, and can't be a badge that only stands beside it
+    has_sure_label: bool = False  # its words label its amount, and are no badge that only stands beside it
     is_pieced_together: bool = False  # from several elements, none of which states it alone
+
+    def holds(self, offset: int) -> bool:
+        """Whether this place in the screen's text is part of the promotion."""
+        return self.span[0] <= offset < self.span[1]
 
 
 def shown_promotions(view: ProductView) -> list[ShownPromotion]:
-    """Find the offers between the heading and the buy button, short of banners, options and other products."""
+    """Find the promotions between the heading and the buy button, short of banners, options and other products."""
     screen = view.screen
     if screen.top is None:
         return []
     nearby = screen.lines_within(_LINES_BEFORE_HEADING, _LINES_AFTER_HEADING)
-    telling = [line for line in nearby if line != screen.top and _is_telling(screen.lines[line])]
-    telling = [line for line in telling if not _is_elsewhere(screen, line)]
-    if not telling:
+    hinting_lines = [line for line in nearby if line != screen.top and _may_state_a_promotion(screen.lines[line])]
+    hinting_lines = [line for line in hinting_lines if not _is_elsewhere(screen, line)]
+    if not hinting_lines:
         return []
     reader = _PassageReader(view)
-    offers: list[ShownPromotion] = []
-    for shown in reader.with_amounts(telling) + reader.without_amounts(telling):
-        if shown.promotion.is_an_offer and not any(_is_part_of(shown, other) for other in offers):
-            offers.append(shown)
-    return [shown for shown in offers if _is_the_products(view, shown)][:_MAX_PROMOTIONS]
+    found: list[ShownPromotion] = []
+    for shown in reader.with_amounts(hinting_lines) + reader.without_amounts(hinting_lines):
+        if shown.promotion.offers_less and not any(_is_part_of(shown, other) for other in found):
+            found.append(shown)
+    return [shown for shown in found if _is_the_products(view, shown)][:_MAX_PROMOTIONS]
 
 
 def _is_part_of(shown: ShownPromotion, other: ShownPromotion) -> bool:
     return other.span[0] <= shown.span[0] and shown.span[1] <= other.span[1]
 
 
-def _is_telling(text: str) -> bool:
+def _may_state_a_promotion(text: str) -> bool:
     return len(text) <= _MAX_LINE_LENGTH and may_offer_less(text)
 
 
@@ -80,24 +84,25 @@ class _PassageReader:
         for amount in view.amounts:
             self._amount_lines.update(range(self._screen.line_at(amount.start), self._last_line(amount) + 1))
 
-    def with_amounts(self, telling: list[int]) -> list[ShownPromotion]:
-        """Read each amount that stands near a telling line, as in "$650 c/u llevando 2"."""
+    def with_amounts(self, hinting_lines: list[int]) -> list[ShownPromotion]:
+        """Read each amount that stands near one of these lines, as in "$650 c/u llevando 2"."""
         found = []
         for index, amount in enumerate(self._view.amounts):
             reach = range(amount.line - _LINES_OF_A_LABEL, self._last_line(amount) + _LINES_OF_A_LABEL + 1)
-            is_labelled = any(line in reach for line in telling)
+            is_labelled = any(line in reach for line in hinting_lines)
             if is_labelled and not is_struck(amount) and not _is_elsewhere(self._screen, amount.line):
                 shown = self._of_amount(index)
                 if shown:
                     found.append(shown)
         return found
 
-    def without_amounts(self, telling: list[int]) -> list[ShownPromotion]:
+    def without_amounts(self, hinting_lines: list[int]) -> list[ShownPromotion]:
         """Read the phrases that hold no amount, such as "3x2" and "10% off with code SUN"."""
-        found = [self._of_line(line) for line in telling if line not in self._amount_lines]
+        found = [self._of_line(line) for line in hinting_lines if line not in self._amount_lines]
         return [shown for shown in found if shown]
 
     def _of_amount(self, index: int) -> ShownPromotion | None:
+        """Read the promotion that an amount belongs to, trying each stretch of text around it in turn."""
         screen = self._screen
         amount = self._view.amounts[index]
         role = role_of(screen, self._view.amounts, index, cards=set(), page_url=self._view.url)
@@ -106,7 +111,7 @@ class _PassageReader:
                 continue
             text = f"{screen.text[span[0] : amount.start]}{self._written(amount)}{screen.text[amount.end : span[1]]}"
             promotion = self._promotion_in(text)
-            if promotion is None or (promotion.kind is None and not promotion.is_an_offer):
+            if promotion is None or (promotion.kind is None and not promotion.offers_less):
                 if promotion and promotion.form is not Form.SHARE:
                     return None  # a narrower span would only lose the word that makes it an instalment or a campaign
                 continue
@@ -118,9 +123,14 @@ class _PassageReader:
                 return self._of_line(amount.line) if amount.line == self._last_line(amount) else None
             if promotion.amount:
                 promotion = replace(
-                    promotion, amount=promotion.amount if self._shares_its_line(amount, span) else amount.price
+                    promotion, amount=promotion.amount if self._has_another_amount(amount, span) else amount.price
                 )
-            return ShownPromotion(promotion=promotion, span=span, line=amount.line, is_firm=_is_firm(promotion, role))
+            return ShownPromotion(
+                promotion=promotion,
+                span=span,
+                line=amount.line,
+                has_sure_label=_has_sure_label(promotion, role),
+            )
         return None
 
     def _spans_around(self, amount: Amount, role: AmountRole) -> list[Span]:
@@ -128,7 +138,7 @@ class _PassageReader:
         screen = self._screen
         spans = []
         row = screen.span_of(self._row(amount.line, last=self._last_line(amount)))
-        if not self._shares_its_line(amount, row) or role.in_sentence:
+        if not self._has_another_amount(amount, row) or role.in_sentence:
             spans.append(row)
         label_before = role.text_before.rstrip().rpartition("\n")[2]
         start = amount.start - len(role.text_before) + role.text_before.rfind(label_before)
@@ -149,14 +159,15 @@ class _PassageReader:
         label_cues = cues_in(promotion.label)
         if Cue.FROM in role.cues or (Cue.OTHER_AMOUNT in role.cues and Cue.PRICE not in label_cues):
             return False
-        return Cue.CONDITIONAL in role.cues or _is_firm(promotion, role)
+        return Cue.CONDITIONAL in role.cues or _has_sure_label(promotion, role)
 
     def _of_line(self, line: int) -> ShownPromotion | None:
+        """Read the promotion that a line states, alone or together with its neighbours."""
         run = self._without_amounts(self._row(line), line)
         alone = self._read(range(line, line + 1))
-        if alone and alone.promotion.is_an_offer:
+        if alone and alone.promotion.offers_less:
             shown = self._with_its_qualifiers(line, run)
-        elif alone and alone.promotion.form in (Form.CAMPAIGN, Form.INSTALMENTS, Form.FREE_SHIPPING):
+        elif alone and alone.promotion.form in NOT_PRICE_CUTS:
             return None
         else:
             shown = self._pieced_together(line, run)
@@ -165,7 +176,7 @@ class _PassageReader:
         return shown
 
     def _with_its_qualifiers(self, line: int, run: range) -> ShownPromotion | None:
-        """Read a line that states an offer, with an "up to" before it and the words that go on from it."""
+        """Read a line that states a promotion, with an "up to" before it and the words that go on from it."""
         box = self._without_amounts(self._box(line), line)
         if line - 1 in box:
             widened = self._read(range(line - 1, line + 1))
@@ -180,10 +191,10 @@ class _PassageReader:
         """Read a phrase that a theme has spread over elements, as in "2ª unidad", "-70%"."""
         for lines in (run, self._without_amounts(self._box(line), line)):
             shown = self._read(lines)
-            if not shown or not shown.promotion.is_an_offer:
+            if not shown or not shown.promotion.offers_less:
                 continue
             parts = [self._read(range(other, other + 1)) for other in lines]
-            if any(part and part.promotion.is_an_offer for part in parts):
+            if any(part and part.promotion.offers_less for part in parts):
                 continue
             reads_as_one = all(_goes_on(self._screen.lines[other]) for other in lines[1:])
             if shown.promotion.min_quantity > 1 or (lines is run and reads_as_one):
@@ -243,7 +254,7 @@ class _PassageReader:
         end = min((other for other in lines if other > line and other in self._amount_lines), default=lines.stop)
         return range(first, end)
 
-    def _shares_its_line(self, amount: Amount, span: Span) -> bool:
+    def _has_another_amount(self, amount: Amount, span: Span) -> bool:
         return any(other is not amount and span[0] <= other.start < span[1] for other in self._view.amounts)
 
     def _written(self, amount: Amount) -> str:
@@ -257,7 +268,7 @@ class _PassageReader:
         return self._screen.line_at(amount.end - 1)
 
 
-def _is_firm(promotion: Promotion, role: AmountRole) -> bool:
+def _has_sure_label(promotion: Promotion, role: AmountRole) -> bool:
     """Whether a label is such as "member price", "with code SUN" or "tarjeta Faro:", and no bare "club"."""
     if promotion.min_quantity > 1 or Cue.PRICE in cues_in(promotion.label):
         return True
@@ -277,7 +288,7 @@ def _names_a_price(text: str) -> bool:
 
 
 def _is_the_products(view: ProductView, shown: ShownPromotion) -> bool:
-    """Whether an offer is for the page's product, by where it stands."""
+    """Whether a promotion is for the page's product, by where it stands."""
     screen = view.screen
     heading_line = screen.top or 0
     promotion = shown.promotion

@@ -12,7 +12,7 @@ from functools import cache, partial
 from stringzilla import contains
 
 from pricedawn.language.word_files import words_of_every_language
-from pricedawn.text.promotions.wording import condition_phrases
+from pricedawn.text.promotions.plain_text import condition_phrases
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[#/+%]")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+|[#/+%]")

@@ -9,14 +9,13 @@ from typing import Any
 from pricedawn.model.frozen import replace
 from pricedawn.model.other_prices import PriceKind
 from pricedawn.text.promotions.grammar import read_promotion
-from pricedawn.text.promotions.terms import Form, Promotion
+from pricedawn.text.promotions.terms import NOT_PRICE_CUTS, Form, Promotion
 from pricedawn.text.shop_json import amount_at, at, first_records, text_at
 
 _TEASER_LISTS = ("Teasers", "PromotionTeasers", "teasers")
 MAX_TEASERS = 10
 _MAX_PARAMETERS = 10
 _MAX_QUANTITY = 1000
-_NO_OFFERS = (Form.CAMPAIGN, Form.INSTALMENTS, Form.FREE_SHIPPING)
 _KNOWN_CONDITIONS = {"RestrictionsBins", "PaymentMethodId"}
 
 
@@ -34,7 +33,7 @@ def _promotion(teaser: Any, currency: str | None) -> Promotion | None:
     named = read_promotion(name, currency, is_promotion=True)
     conditions = _field(teaser, "Conditions")
     effects = _parameters(_field(teaser, "Effects"))
-    if (named and named.form in _NO_OFFERS) or any("Shipping" in effect for effect in effects):
+    if (named and named.form in NOT_PRICE_CUTS) or any("Shipping" in effect for effect in effects):
         return None
     unclear = Promotion(form=Form.UNCLEAR, label=name)
     required = _parameters(conditions)
@@ -53,7 +52,7 @@ def _promotion(teaser: Any, currency: str | None) -> Promotion | None:
         promotion = replace(promotion, needs=PriceKind.CARD)
     if least > 1 and least != promotion.min_quantity:
         return unclear
-    return promotion if promotion.is_an_offer else unclear
+    return promotion if promotion.offers_less else unclear
 
 
 def _field(record: Any, name: str) -> Any:

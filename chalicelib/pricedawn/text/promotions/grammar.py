@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from pricedawn.model.frozen import replace
 from pricedawn.model.other_prices import PriceKind
+from pricedawn.text.promotions.plain_text import PlainText, count_of, pattern, plain_text_of
 from pricedawn.text.promotions.terms import Form, Promotion
-from pricedawn.text.promotions.wording import Wording, count_of, pattern, wording_of
 
 MAX_TEXT = 200  # characters. A longer text is prose.
 _MOST_TAKEN = 12  # in "12x10"
@@ -73,8 +73,8 @@ def read_promotion(text: str, currency: str | None = None, *, is_promotion: bool
     label = " ".join(text[: MAX_TEXT * 2].split())
     if len(label) > MAX_TEXT:
         return None
-    wording = wording_of(label, currency)
-    promotion = _read(wording, is_promotion=is_promotion or bool(wording.find("<promotion>")))
+    plain = plain_text_of(label, currency)
+    promotion = _read(plain, is_promotion=is_promotion or bool(plain.find("<promotion>")))
     if promotion is None:
         return None
     return replace(promotion, label=label)
@@ -82,36 +82,36 @@ def read_promotion(text: str, currency: str | None = None, *, is_promotion: bool
 
 def names_any_card(text: str) -> bool:
     """Whether a price's label is such as "con tarjeta de crédito", which names no shop's or bank's own card."""
-    return bool(wording_of(text, None).find(r"^(?:(?:<any_card>|<amount>|\||/)(?: |$))+$"))
+    return bool(plain_text_of(text, None).find(r"^(?:(?:<any_card>|<amount>|\||/)(?: |$))+$"))
 
 
 def names_a_size(label: str) -> bool:
     """Whether a label is such as "Medida" or "Color:", so that a "3x2" after it is its value."""
-    wording = wording_of(label, None)
-    return bool(wording.find("<size>")) or (label.endswith(":") and not wording.find("<promotion>"))
+    plain = plain_text_of(label, None)
+    return bool(plain.find("<size>")) or (label.endswith(":") and not plain.find("<promotion>"))
 
 
-def _read(wording: Wording, *, is_promotion: bool) -> Promotion | None:
-    if wording.find(_OTHER_AMOUNT):
+def _read(plain: PlainText, *, is_promotion: bool) -> Promotion | None:
+    if plain.find(_OTHER_AMOUNT):
         return Promotion(form=Form.OTHER_AMOUNT)
-    if wording.find("<invitation>|<other_goods>|<over>"):
+    if plain.find("<invitation>|<other_goods>|<over>"):
         return None
-    for_several = _for_several_units(wording, is_promotion=is_promotion)
+    for_several = _for_several_units(plain, is_promotion=is_promotion)
     if for_several:
         promotion, found = for_several
-        return _qualified(promotion, wording, found)
-    if wording.find("<shipping>"):
-        return _free_shipping(wording)
-    if wording.find(r"<instalments>|\d+ x(?: de)? <amount>"):
-        return _instalments(wording)
-    return _for_a_condition(wording)
+        return _qualified(promotion, plain, found)
+    if plain.find("<shipping>"):
+        return _free_shipping(plain)
+    if plain.find(r"<instalments>|\d+ x(?: de)? <amount>"):
+        return _instalments(plain)
+    return _for_a_condition(plain)
 
 
-def _for_several_units(wording: Wording, *, is_promotion: bool) -> tuple[Promotion, re.Match[str]] | None:
+def _for_several_units(plain: PlainText, *, is_promotion: bool) -> tuple[Promotion, re.Match[str]] | None:
     """Read the forms that name their own quantity, such as "3x2" and "2da al 70%"."""
-    if not wording.find(_SOME_QUANTITY):
+    if not plain.find(_SOME_QUANTITY):
         return None
-    readers: list[tuple[tuple[str, ...], Callable[[Wording, re.Match[str]], Promotion | None]]] = [
+    readers: list[tuple[tuple[str, ...], Callable[[PlainText, re.Match[str]], Promotion | None]]] = [
         (_NTH_UNIT, _nth_unit),
         (_BUY_AND_GET, _buy_and_get),
         ((*_TAKE_AND_PAY, _TIMES), _take_and_pay),
@@ -119,35 +119,35 @@ def _for_several_units(wording: Wording, *, is_promotion: bool) -> tuple[Promoti
     ]
     for templates, reader in readers:
         for template in templates:
-            found = wording.find(template)
+            found = plain.find(template)
             if not found:
                 continue
-            if reader is _take_and_pay and not _is_no_size(wording, found, is_promotion=is_promotion):
+            if reader is _take_and_pay and not _is_no_size(plain, found, is_promotion=is_promotion):
                 continue
-            promotion = reader(wording, found)
+            promotion = reader(plain, found)
             if promotion:
                 return promotion, found
     return None
 
 
-def _is_no_size(wording: Wording, found: re.Match[str], *, is_promotion: bool) -> bool:
+def _is_no_size(plain: PlainText, found: re.Match[str], *, is_promotion: bool) -> bool:
     """Whether "3x2" stands as a promotion does, and not as in "2x1 l", "3x2x1" or "tracción 4x2"."""
-    before = wording.text[: found.start()].rpartition("|")[2].strip()
-    after = wording.text[found.end() :].strip()
+    before = plain.text[: found.start()].rpartition("|")[2].strip()
+    after = plain.text[found.end() :].strip()
     if pattern(_MAKES_A_SIZE).match(after) or pattern(r"(?:x|<pack>)$").search(before):
         return False
     if is_promotion or pattern("<pay>|<buy>|<take>").match(found[0]):
         return True
     opens_clause = not before or pattern(r"(?:<up_to>|<take>|<buy>|<amount>)$|<condition>").search(before)
-    return bool(opens_clause) and _ends_its_clause(wording, found)
+    return bool(opens_clause) and _ends_its_clause(plain, found)
 
 
-def _ends_its_clause(wording: Wording, found: re.Match[str]) -> bool:
-    after = wording.text[found.end() :].strip()
+def _ends_its_clause(plain: PlainText, found: re.Match[str]) -> bool:
+    after = plain.text[found.end() :].strip()
     return not after or bool(pattern(_CLAUSE_GOES_ON).match(after))
 
 
-def _take_and_pay(wording: Wording, found: re.Match[str]) -> Promotion | None:
+def _take_and_pay(plain: PlainText, found: re.Match[str]) -> Promotion | None:
     taken = count_of(found["take"])
     paid = count_of(found["pay"])
     if not paid < taken <= min(_MOST_TAKEN, paid * 3):
@@ -155,27 +155,27 @@ def _take_and_pay(wording: Wording, found: re.Match[str]) -> Promotion | None:
     return Promotion(form=Form.SHARE, min_quantity=taken, share=Decimal(paid) / taken)
 
 
-def _buy_and_get(wording: Wording, found: re.Match[str]) -> Promotion | None:
+def _buy_and_get(plain: PlainText, found: re.Match[str]) -> Promotion | None:
     parts = found.groupdict()
     bought = count_of(parts.get("bought") or "1")
     more = 1
     if parts.get("more") and not pattern("<another>").match(parts["more"]):
         more = count_of(parts["more"])
-    if not parts.get("bought") and wording.find("<percent>") and not parts["percent"]:
+    if not parts.get("bought") and plain.find("<percent>") and not parts["percent"]:
         return Promotion(form=Form.UNCLEAR)  # a "BOGO" whose terms are in words that we don't know
-    if parts.get("free") and not _ends_its_clause(wording, found):
+    if parts.get("free") and not _ends_its_clause(plain, found):
         return Promotion(form=Form.UNCLEAR)  # as in "buy 2, get 1 free mug"
     return _some_units_off(quantity=bought + more, discounted=more, percent=_percent_off(found))
 
 
-def _nth_unit(wording: Wording, found: re.Match[str]) -> Promotion | None:
+def _nth_unit(plain: PlainText, found: re.Match[str]) -> Promotion | None:
     quantity = count_of(found["nth"])
     parts = found.groupdict()
     if parts.get("amount"):
-        return Promotion(form=Form.LAST_UNIT_PRICE, min_quantity=quantity, amount=wording.amount(parts["amount"]))
-    if not _ends_its_clause(wording, found) and (parts["free"] or found[0].endswith(found["nth"])):
+        return Promotion(form=Form.LAST_UNIT_PRICE, min_quantity=quantity, amount=plain.amount(parts["amount"]))
+    if not _ends_its_clause(plain, found) and (parts["free"] or found[0].endswith(found["nth"])):
         return None  # as in "free 2nd day delivery" and "20% en segunda mano"
-    if wording.find("<of_the_price>") and not parts["half"]:
+    if plain.find("<of_the_price>") and not parts["half"]:
         return Promotion(form=Form.UNCLEAR)
     return _some_units_off(quantity=quantity, discounted=1, percent=_percent_off(found))
 
@@ -193,80 +193,80 @@ def _percent_off(found: re.Match[str]) -> Decimal:
     return _HALF if parts.get("half") else _ALL
 
 
-def _total(wording: Wording, found: re.Match[str]) -> Promotion | None:
+def _total(plain: PlainText, found: re.Match[str]) -> Promotion | None:
     quantity = count_of(found["take"])
-    before = wording.text[: found.start()].strip()
-    if quantity < 2 or wording.find("<instalments>|<shipping>") or pattern(r"<pack>(?: <on>| of| x)?$").search(before):
+    before = plain.text[: found.start()].strip()
+    if quantity < 2 or plain.find("<instalments>|<shipping>") or pattern(r"<pack>(?: <on>| of| x)?$").search(before):
         return None
     form = Form.TOTAL
-    if pattern("<each>").match(wording.text[found.end() :].strip()):
+    if pattern("<each>").match(plain.text[found.end() :].strip()):
         form = Form.UNIT_PRICE
-    elif pattern("<save>|<off>").match(wording.text[found.end() :].strip()) and len(wording.amounts) == 1:
+    elif pattern("<save>|<off>").match(plain.text[found.end() :].strip()) and len(plain.amounts) == 1:
         form = Form.UNCLEAR
-    return Promotion(form=form, min_quantity=quantity, amount=wording.amount(found["amount"]))
+    return Promotion(form=form, min_quantity=quantity, amount=plain.amount(found["amount"]))
 
 
-def _for_a_condition(wording: Wording) -> Promotion | None:
+def _for_a_condition(plain: PlainText) -> Promotion | None:
     """Read a price, a percentage or a saving, with the quantity or the condition that stands anywhere around it."""
-    quantity = _least_quantity(wording)
-    if quantity == 1 and wording.find("<credit>"):
+    quantity = _least_quantity(plain)
+    if quantity == 1 and plain.find("<credit>"):
         return None  # points and cashback leave the price as it is
-    figure = _figure(wording, quantity)
+    figure = _figure(plain, quantity)
     if figure is None:
-        needs = _needs(wording.text, beside_discount=False)
-        if needs is None or _DIGIT.search(wording.text):
+        needs = _needs(plain.text, beside_discount=False)
+        if needs is None or _DIGIT.search(plain.text):
             return None
         return Promotion(form=Form.LABEL, needs=needs)
     promotion, found = figure
-    promotion = _qualified(promotion, wording, found)
-    savings = any(map(wording.find, _AMOUNT_OFF))  # "$90 con tarjeta, ahorras $10" has only one price
-    has_several_figures = len(set(wording.amounts)) - savings > 1 or wording.text.count("%") > 1
+    promotion = _qualified(promotion, plain, found)
+    savings = any(map(plain.find, _AMOUNT_OFF))  # "$90 con tarjeta, ahorras $10" has only one price
+    has_several_figures = len(set(plain.amounts)) - savings > 1 or plain.text.count("%") > 1
     if promotion.kind and has_several_figures:
         return replace(promotion, form=Form.UNCLEAR)
     if promotion.form is Form.UNIT_PRICE and promotion.kind is None:
-        return Promotion(form=Form.UNCLEAR) if wording.find("<trade>") else None
+        return Promotion(form=Form.UNCLEAR) if plain.find("<trade>") else None
     return promotion
 
 
-def _figure(wording: Wording, quantity: int) -> tuple[Promotion, re.Match[str]] | None:
+def _figure(plain: PlainText, quantity: int) -> tuple[Promotion, re.Match[str]] | None:
     """Read what a text offers: a price, or else an amount off, or else a percentage off."""
     promotion = Promotion(form=Form.SHARE, min_quantity=quantity)
-    percent = wording.find("<percent>")
-    if percent and _is_a_discount(wording, percent):
+    percent = plain.find("<percent>")
+    if percent and _is_a_discount(plain, percent):
         promotion = replace(promotion, share=1 - _percent_off(percent) / _ALL)
-    saving = next(filter(None, map(wording.find, _AMOUNT_OFF)), None)
-    if saving and pattern("<price>").search(wording.text[: saving.start()]):
+    saving = next(filter(None, map(plain.find, _AMOUNT_OFF)), None)
+    if saving and pattern("<price>").search(plain.text[: saving.start()]):
         saving = None  # as in "precio con descuento $60"
-    amounts = pattern("<amount>").finditer(wording.text)
+    amounts = pattern("<amount>").finditer(plain.text)
     prices = [found for found in amounts if not saving or found[0] != saving["amount"]]
     if prices:
-        form = Form.UNIT_PRICE_OR_TOTAL if quantity > 1 and not wording.find("<each>") else Form.UNIT_PRICE
-        return replace(promotion, form=form, amount=wording.amount(prices[0][0])), prices[0]
+        form = Form.UNIT_PRICE_OR_TOTAL if quantity > 1 and not plain.find("<each>") else Form.UNIT_PRICE
+        return replace(promotion, form=form, amount=plain.amount(prices[0][0])), prices[0]
     if saving:
         form = Form.AMOUNT_OFF if quantity == 1 else Form.UNCLEAR  # it may be off each unit, or off all
-        return replace(promotion, form=form, amount=wording.amount(saving["amount"])), saving
+        return replace(promotion, form=form, amount=plain.amount(saving["amount"])), saving
     if percent and promotion.share:
         return promotion, percent
     return None
 
 
-def _is_a_discount(wording: Wording, percent: re.Match[str]) -> bool:
+def _is_a_discount(plain: PlainText, percent: re.Match[str]) -> bool:
     """Whether a percentage is taken off the price, and is not as in "100% cotton" or "3% de recargo"."""
     if not 0 < _percent_off(percent) < _ALL:
         return False
-    if wording.find(_ANY_DISCOUNT):
+    if plain.find(_ANY_DISCOUNT):
         return True
-    if wording.find("<surcharge>") or wording.text[: percent.start()].endswith("+ "):
+    if plain.find("<surcharge>") or plain.text[: percent.start()].endswith("+ "):
         return False
-    has_condition = _needs(wording.text, beside_discount=False) or _least_quantity(wording) > 1
-    return bool(has_condition) and _ends_its_clause(wording, percent)
+    has_condition = _needs(plain.text, beside_discount=False) or _least_quantity(plain) > 1
+    return bool(has_condition) and _ends_its_clause(plain, percent)
 
 
-def _least_quantity(wording: Wording) -> int:
-    if not wording.find(r"\d+|<count>"):
+def _least_quantity(plain: PlainText) -> int:
+    if not plain.find(r"\d+|<count>"):
         return 1
     for template in _QUANTITY:
-        found = wording.find(template)
+        found = plain.find(template)
         if found and "under" in found.groupdict():
             return count_of(found["under"]) + 1
         if found:
@@ -274,18 +274,18 @@ def _least_quantity(wording: Wording) -> int:
     return 1
 
 
-def _qualified(promotion: Promotion, wording: Wording, found: re.Match[str]) -> Promotion:
+def _qualified(promotion: Promotion, plain: PlainText, found: re.Match[str]) -> Promotion:
     """Apply the words around a promotion: the condition that it needs, and whatever keeps it from being a price."""
-    before = wording.text[: found.start()].strip()
-    rest = f"{before} {wording.text[found.end() :]}"
+    before = plain.text[: found.start()].strip()
+    rest = f"{before} {plain.text[found.end() :]}"
     if pattern(r"<up_to>(?: <the>| <save>| -)?$").search(before):
         return Promotion(form=Form.CAMPAIGN)
     needs = _needs(rest, beside_discount=promotion.form is not Form.UNIT_PRICE)
-    promotion = replace(promotion, needs=needs, names_goods=_names_goods(wording.text[found.end() :]))
+    promotion = replace(promotion, needs=needs, names_goods=_names_goods(plain.text[found.end() :]))
     # In "2x1 | 15% con tarjeta", the card may belong to either.
-    has_two_offers = needs and promotion.form is Form.SHARE and "%" in rest and not wording.find("<two_for_one>")
-    is_capped = promotion.form is Form.SHARE and wording.find(r"<up_to> <amount>")
-    if promotion.kind and (has_two_offers or is_capped or wording.find("<credit>|<limits>|<shipping>|<in_the_price>")):
+    has_two_offers = needs and promotion.form is Form.SHARE and "%" in rest and not plain.find("<two_for_one>")
+    is_capped = promotion.form is Form.SHARE and plain.find(r"<up_to> <amount>")
+    if promotion.kind and (has_two_offers or is_capped or plain.find("<credit>|<limits>|<shipping>|<in_the_price>")):
         return replace(promotion, form=Form.UNCLEAR)
     return promotion
 
@@ -311,19 +311,19 @@ def _needs(text: str, *, beside_discount: bool) -> PriceKind | None:
     return None
 
 
-def _instalments(wording: Wording) -> Promotion:
-    if wording.find("<percent> <off>") and _needs(wording.text, beside_discount=True) and not wording.amounts:
+def _instalments(plain: PlainText) -> Promotion:
+    if plain.find("<percent> <off>") and _needs(plain.text, beside_discount=True) and not plain.amounts:
         return Promotion(form=Form.UNCLEAR)  # as in "20% off y 6 cuotas con tarjeta"
-    return Promotion(form=Form.INSTALMENTS, needs=_needs(wording.text, beside_discount=False))
+    return Promotion(form=Form.INSTALMENTS, needs=_needs(plain.text, beside_discount=False))
 
 
-def _free_shipping(wording: Wording) -> Promotion | None:
+def _free_shipping(plain: PlainText) -> Promotion | None:
     """Read a note on free shipping. Its threshold is in the clause that says so, and is not the one for traders."""
-    if not wording.find("<free>"):
+    if not plain.find("<free>"):
         return None
-    clauses = wording.text.split("|")
+    clauses = plain.text.split("|")
     first = next(number for number, clause in enumerate(clauses) if pattern("<free>").search(clause))
     text = "|".join(clauses[first:])
     threshold = pattern(r"<amount>(?! (?:\| )?<trade>(?!\S))").search(text)
-    amount = wording.amount(threshold[0]) if threshold else None
-    return Promotion(form=Form.FREE_SHIPPING, needs=_needs(wording.text, beside_discount=False), amount=amount)
+    amount = plain.amount(threshold[0]) if threshold else None
+    return Promotion(form=Form.FREE_SHIPPING, needs=_needs(plain.text, beside_discount=False), amount=amount)

@@ -2,7 +2,7 @@
 
 import re
 
-from pricedawn.text.promotions.wording import has_words_of, longest_words, pattern, plain_words
+from pricedawn.text.promotions.plain_text import has_words_of, longest_words, pattern, plain_words
 from pricedawn.text.tokens import fold
 
 # As in "3x2", "2 for £5", "2/$5", "2ª", "2do", "6+" and "B2G1". It opens with a digit, which lets a search skip ahead.

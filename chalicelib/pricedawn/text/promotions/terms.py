@@ -7,12 +7,11 @@ from enum import Enum, auto
 
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Doubt, Listing
-from pricedawn.model.other_prices import OtherPrice, PriceKind
+from pricedawn.model.other_prices import OtherPrice, PriceKind, is_believable_saving
 from pricedawn.text.prices import Price
 
-LOWEST_SHARE = Decimal("0.3")  # of the price for everyone. Anything lower is an instalment, a saving or a slip.
 _LOWEST_FOR_ONE = Decimal("0.5")  # under this, an amount beside "club" or "card" is more likely a fee
-_ROUNDING = Decimal("0.01")  # of a price, by which a shop's percentage may be off
+SHOPS_ROUNDING = Decimal("0.01")  # of a price, by which a shop's own sum may differ from ours
 
 
 class Form(Enum):
@@ -34,7 +33,8 @@ class Form(Enum):
 
 
 STATED_PRICES = (Form.UNIT_PRICE, Form.TOTAL, Form.UNIT_PRICE_OR_TOTAL)
-_OFFERS = (*STATED_PRICES, Form.SHARE, Form.LAST_UNIT_PRICE, Form.AMOUNT_OFF, Form.UNCLEAR)
+NOT_PRICE_CUTS = (Form.CAMPAIGN, Form.INSTALMENTS, Form.FREE_SHIPPING)  # shops call these promotions too
+_PRICE_CUTS = (*STATED_PRICES, Form.SHARE, Form.LAST_UNIT_PRICE, Form.AMOUNT_OFF, Form.UNCLEAR)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,16 +55,16 @@ class Promotion:
         return self.needs
 
     @property
-    def is_an_offer(self) -> bool:
+    def offers_less(self) -> bool:
         """Whether it offers the product for less than its price, on some condition."""
-        return self.form is Form.UNCLEAR or (self.form in _OFFERS and self.kind is not None)
+        return self.form is Form.UNCLEAR or (self.form in _PRICE_CUTS and self.kind is not None)
 
     def other_price(self, price: Decimal, currency: str | None) -> OtherPrice | None:
         """Work out what one unit comes to, given the price for everyone. None if that is not a believable saving."""
         if self.amount and currency and self.amount.currency not in (None, currency):
             return None
         unit_price = self._unit_price(price)
-        if self.kind is None or unit_price is None or not price * LOWEST_SHARE <= unit_price < price:
+        if self.kind is None or unit_price is None or not is_believable_saving(unit_price, shelf_price=price):
             return None
         if self.form is Form.UNIT_PRICE and self.min_quantity == 1 and unit_price < price * _LOWEST_FOR_ONE:
             return None
@@ -78,7 +78,7 @@ class Promotion:
         amount = self.amount.amount
         if self.form in (Form.TOTAL, Form.UNIT_PRICE_OR_TOTAL) and amount > price:  # "3 x $400" may be instalments
             return amount / self.min_quantity
-        if self.share and abs(price * self.share - amount) > price * _ROUNDING:
+        if self.share and abs(price * self.share - amount) > price * SHOPS_ROUNDING:
             return None  # the amount in "10% off orders of $50" is no price
         if self.form in (Form.UNIT_PRICE, Form.UNIT_PRICE_OR_TOTAL):
             return amount
@@ -96,8 +96,10 @@ def with_promotions(listing: Listing, promotions: Iterable[Promotion]) -> Listin
     """
     other_prices = list(listing.other_prices)
     notes = list(listing.promotion_notes)
-    offers = [promotion for promotion in promotions if promotion.is_an_offer]
-    for promotion in sorted(offers, key=lambda promotion: promotion.form not in STATED_PRICES):
+    price_cuts = [promotion for promotion in promotions if promotion.offers_less]
+    if not price_cuts:
+        return listing
+    for promotion in sorted(price_cuts, key=lambda promotion: promotion.form not in STATED_PRICES):
         is_stated = promotion.form in STATED_PRICES
         other = None
         # A price that may be conditional itself is no base for a sum.
@@ -106,15 +108,13 @@ def with_promotions(listing: Listing, promotions: Iterable[Promotion]) -> Listin
         if other is None:
             if promotion.form in (Form.SHARE, Form.UNCLEAR):
                 notes.append(promotion.label)
-        elif not any(_is_the_same_offer(other, known) for known in other_prices):
+        elif not any(_is_the_same_price(other, known) for known in other_prices):
             other_prices.append(other)
-    if not offers:
-        return listing
     return replace(listing, other_prices=tuple(other_prices), promotion_notes=tuple(dict.fromkeys(notes)))
 
 
-def _is_the_same_offer(one: OtherPrice, other: OtherPrice) -> bool:
+def _is_the_same_price(one: OtherPrice, other: OtherPrice) -> bool:
     """Whether two prices have one condition, and differ by no more than a shop's rounding."""
     if (one.kind, one.min_quantity) != (other.kind, other.min_quantity):
         return False
-    return abs(one.price - other.price) <= max(one.price / 100, Decimal("0.01"))
+    return abs(one.price - other.price) <= max(one.price * SHOPS_ROUNDING, Decimal("0.01"))

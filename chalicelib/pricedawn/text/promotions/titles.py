@@ -3,8 +3,8 @@
 from pricedawn.model.frozen import replace
 from pricedawn.text.promotions.grammar import read_promotion
 from pricedawn.text.promotions.hints import title_may_offer_less
+from pricedawn.text.promotions.plain_text import PlainText, pattern, plain_text_of
 from pricedawn.text.promotions.terms import Form, Promotion
-from pricedawn.text.promotions.wording import Wording, pattern, wording_of
 
 _CONTENTS = r"\d\S* <contents>"  # a weight or a volume, so that "3x2" is not the thing's width and length
 _USUAL_TIMES = r"2 x 1|3 x 2|4 x 3"
@@ -14,34 +14,34 @@ def promotion_in_title(title: str, currency: str | None) -> Promotion | None:
     """Give the promotion that a title offers, or None."""
     if not title_may_offer_less(title):
         return None
-    wording = wording_of(title, currency)
-    promotion = read_promotion(title, currency, is_promotion=_has_times_beside_contents(wording))
-    if promotion is None or not promotion.is_an_offer:
+    plain = plain_text_of(title, currency)
+    promotion = read_promotion(title, currency, is_promotion=_has_times_beside_contents(plain))
+    if promotion is None or not promotion.offers_less:
         return None
     if promotion.amount and promotion.min_quantity == 1:
         return None  # as in "Tarjeta prepago $5.000"
-    if promotion.min_quantity == 1 and not wording.find("<off>|<save>"):
+    if promotion.min_quantity == 1 and not plain.find("<off>|<save>"):
         return None  # as in "Chocolate Club 70%"
-    if promotion.amount or wording.find(r"%|#\d|<half>"):
+    if promotion.amount or plain.find(r"%|#\d|<half>"):
         return promotion
-    return _with_free_units(promotion, wording)
+    return _with_free_units(promotion, plain)
 
 
-def _with_free_units(promotion: Promotion, wording: Wording) -> Promotion | None:
+def _with_free_units(promotion: Promotion, plain: PlainText) -> Promotion | None:
     """Judge a "3x2" or a "lleva 3 paga 2". The free units may be in the pack, and so in its price already."""
-    if wording.find(r"<pack>|\d+ <unit>|\d \+ \d"):
+    if plain.find(r"<pack>|\d+ <unit>|\d \+ \d"):
         return None
-    if wording.find("<promotion>") or _has_times_beside_contents(wording):
+    if plain.find("<promotion>") or _has_times_beside_contents(plain):
         return promotion
-    if wording.find(r"\d+ x \d+"):
+    if plain.find(r"\d+ x \d+"):
         return None
-    if wording.find(r"(?:^|\| )(?:<take>|<buy>|<pay>|<two_for_one>|\d <for>)"):
+    if plain.find(r"(?:^|\| )(?:<take>|<buy>|<pay>|<two_for_one>|\d <for>)"):
         return promotion
     return replace(promotion, form=Form.UNCLEAR)
 
 
-def _has_times_beside_contents(wording: Wording) -> bool:
+def _has_times_beside_contents(plain: PlainText) -> bool:
     """Whether a title that gives its weight or volume also starts or ends with such as "2x1"."""
-    if not wording.find(_CONTENTS):
+    if not plain.find(_CONTENTS):
         return False
-    return bool(pattern(rf"^(?:{_USUAL_TIMES})|(?:{_USUAL_TIMES})$").search(wording.text))
+    return bool(pattern(rf"^(?:{_USUAL_TIMES})|(?:{_USUAL_TIMES})$").search(plain.text))

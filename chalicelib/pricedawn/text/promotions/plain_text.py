@@ -28,7 +28,7 @@ _SLOT = re.compile(r"(?<!\?P)<(\w+)>")
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class PlainText:
     text: str  # words and signs parted by single spaces, with "|" between clauses
     amounts: tuple[Price, ...]
 
@@ -40,7 +40,7 @@ class Wording:
         return self.amounts[int(placeholder.removeprefix("¤"))]
 
 
-def wording_of(text: str, currency: str | None) -> Wording:
+def plain_text_of(text: str, currency: str | None) -> PlainText:
     """Make a text plain. `currency` is what a bare or shared sign stands for."""
     amounts: list[Price] = []
 
@@ -57,8 +57,8 @@ def wording_of(text: str, currency: str | None) -> Wording:
         text = _ordinal_pattern().sub(r" #\1 ", text)
     ordinals = _numbers_by_word("ordinals")
     tokens = _TOKEN.findall(fold(_BREAK.sub(" | ", text)))
-    plain = [f"#{ordinals[token]}" if token in ordinals else token for token in tokens]
-    return Wording(" ".join(plain).strip("| "), tuple(amounts))
+    words = [f"#{ordinals[token]}" if token in ordinals else token for token in tokens]
+    return PlainText(" ".join(words).strip("| "), tuple(amounts))
 
 
 @cache
@@ -119,7 +119,11 @@ def _slot_pattern(slot: re.Match[str]) -> str:
 
 @cache
 def _phrases_by_list() -> dict[str, list[str]]:
-    """Join the languages' lists. The conditions are named as in "card", and as in "card_discount" with the looser."""
+    """Join the languages' word lists, by the names that templates use.
+
+    Each condition has two lists. "card" has the phrases that always mean it, and "card_discount" adds those that
+    mean it only beside a discount.
+    """
     lists: dict[str, list[str]] = {}
 
     def add(name: str, phrases: str) -> None:
@@ -147,7 +151,7 @@ def _phrases_by_list() -> dict[str, list[str]]:
 
 @cache
 def _numbers_by_word(table: str) -> dict[str, int]:
-    numbers = {}
+    numbers: dict[str, int] = {}
     for language in words_of_every_language(_PACKAGE):
         for number, words in language[table].items():
             if number.isdigit():
