@@ -90,7 +90,7 @@ def editor_query(context):
 
 def snooze_the_last(context, count):
     todo = load_todo(context)
-    snooze(context, todo, todo.kept.suggestions[::-1][:count], by="precios@aurora.example")
+    snooze(context, todo, todo.list.suggestions[::-1][:count], by="precios@aurora.example")
 
 
 def cpu_seconds(action):
@@ -123,7 +123,7 @@ def on_one_machine(folder, answered):
     with tempfile.TemporaryDirectory() as copy:
         shutil.copytree(folder, copy, dirs_exist_ok=True, ignore=shutil.ignore_patterns("reports", "history"))
         context = open_workspace(Path(copy), morning_clock())
-        print(f"On one machine, with {len(load_todo(context).kept.suggestions):,} suggestions, in CPU-seconds")
+        print(f"On one machine, with {len(load_todo(context).list.suggestions):,} suggestions, in CPU-seconds")
         for count in answered:
             snooze_the_last(context, count)
             times = {name: time_the_page(context, query) for name, query in QUERIES.items()}

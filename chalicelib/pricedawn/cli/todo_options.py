@@ -69,7 +69,7 @@ def named_choices(todo: "Todo", skus: list[str] | None, *, everything: bool, whe
     if not skus:
         view, views = filtered_rows(todo, where)
         return [Choice(sku=row.sku) for row in views[view]]
-    listed = {row.sku for row in todo.kept.suggestions}
+    listed = {row.sku for row in todo.list.suggestions}
     choices = {}
     for text in skus:
         choice = Choice(sku=text)
@@ -83,7 +83,7 @@ def named_choices(todo: "Todo", skus: list[str] | None, *, everything: bool, whe
 
 def choose_rows(todo: "Todo", skus: list[str] | None, *, everything: bool, where: list[str] | None) -> list[Suggestion]:
     """Give the rows that the arguments name. Raises UserError if a SKU is not on the list."""
-    rows = {row.sku: row for row in todo.kept.suggestions}
+    rows = {row.sku: row for row in todo.list.suggestions}
     for sku in skus or ():
         if sku not in rows:
             raise UserError(f'The latest list suggests no price for "{sku}". Nothing was changed.')

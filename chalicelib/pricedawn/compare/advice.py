@@ -15,7 +15,7 @@ from pricedawn.model.margin import with_vat
 from pricedawn.model.money import Money, decimals_of
 from pricedawn.model.policy import Policy
 
-DEAREST_ENDING = Decimal("0.1")
+MAX_ENDING_SHARE = Decimal("0.1")
 """An ending that would change a price by more than this share was not meant for so cheap a product."""
 
 SMALL_MOVE = Decimal("0.01")
@@ -180,7 +180,7 @@ class _AdviceSteps:
         """
         target = proposal.price
         price = ending_below(target, self.policy.endings)
-        if not price or target - price > target * DEAREST_ENDING:
+        if not price or target - price > target * MAX_ENDING_SHARE:
             return proposal
         limits = proposal.limits
         step = self._largest_step()
@@ -227,7 +227,7 @@ class _AdviceSteps:
         """Return the floor, with an ending if that costs no verdict. A small cut that gains none is left out."""
         price = floor
         above = ending_above(floor, self.policy.endings)
-        if above and self._same_verdict(above, floor) and above - floor <= floor * DEAREST_ENDING:
+        if above and self._same_verdict(above, floor) and above - floor <= floor * MAX_ENDING_SHARE:
             price = above
         small_cut = self.ours >= floor and self.ours - price <= self.ours * SMALL_MOVE
         if small_cut and self._same_verdict(price, self.ours):

@@ -37,7 +37,7 @@ def figure_followed(comparison: Comparison, policy: Policy) -> Followed | None:
     best_by_site: dict[str, tuple[Decimal, Quote]] = {}
     for quote in quotes_followed(comparison, policy):
         if quote.standing is Standing.COUNTS and quote.price:
-            best_by_site.setdefault(quote.site_name, (_to_follow(quote.price, quote, comparison), quote))
+            best_by_site.setdefault(quote.site_name, (_figure_of(quote.price, quote, comparison), quote))
     if not best_by_site:
         return None
     figure = _WAYS_TO_FOLLOW[policy.follow]([price for price, _ in best_by_site.values()])
@@ -45,8 +45,11 @@ def figure_followed(comparison: Comparison, policy: Policy) -> Followed | None:
     return Followed(figure=Money(figure, comparison.currency).rounded(), nearest=nearest)
 
 
-def _to_follow(price: Decimal, quote: Quote, comparison: Comparison) -> Decimal:
-    """Allow for a rival's unknown shipping: we cut only to its shelf price, and rise only as if it shipped free."""
+def _figure_of(price: Decimal, quote: Quote, comparison: Comparison) -> Decimal:
+    """Give the figure to follow for one offer.
+
+    If its shipping is unknown, we cut only to its shelf price, and rise only as if it shipped free.
+    """
     if not quote.shipping_unknown or not comparison.our_figure:
         return price
     return max(price, min(comparison.our_figure, comparison.delivered(price)))

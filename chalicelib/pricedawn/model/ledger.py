@@ -129,7 +129,7 @@ class ApprovedPrice:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ShopWriter:
+class WritingState:
     """Which run may write to the shop, and how long the shop has asked us to wait."""
 
     lease: Lease | None = None

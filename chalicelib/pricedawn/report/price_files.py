@@ -10,6 +10,7 @@ from pricedawn.language.problem import Problem
 from pricedawn.model.comparison import Comparison
 from pricedawn.model.entered_price import entered_price, shelf_price_of
 from pricedawn.model.product import Product, ShopRow
+from pricedawn.model.sale_harm import harm_to_sale
 from pricedawn.platforms.registry import description_of
 from pricedawn.report.csv_table import as_text, write_csv
 
@@ -34,8 +35,7 @@ class LeftOut:
 class PriceFiles:
     contents: dict[str, bytes]  # by the keys of NAMES
     changed: int  # new prices that are in the files
-    left_out: int  # those that are not
-    left_out_rows: tuple[LeftOut, ...] = ()
+    left_out_rows: tuple[LeftOut, ...] = ()  # those that are not
     carries_stock: bool = False  # an import sets each product's stock back to the catalogue's
 
 
@@ -80,7 +80,9 @@ def files_for(
             lines += [_line(_as_imported(each, shop_vat), changes.get(each.sku), currency) for each in family]
     exports = [description_of(platform).export for platform in {line.row.platform for line in lines}]
     carries_stock = any(export and export.carries_stock for export in exports)
-    return PriceFiles(_contents(lines), changed, len(left_out), tuple(left_out), carries_stock)
+    return PriceFiles(
+        contents=_contents(lines), changed=changed, left_out_rows=tuple(left_out), carries_stock=carries_stock
+    )
 
 
 def _families(products: Sequence[Product]) -> list[list[Product]]:
@@ -115,10 +117,9 @@ def _harm_to_family(family: list[Product], *, is_export: bool) -> Problem | None
 def _harm_of_price(product: Product, price: Decimal, currency: str, *, shop_vat: Decimal) -> Problem | None:
     """Say what harm an import of this price would do, if any."""
     row = _shop_row(product)
-    if row.regular_price and price >= row.regular_price:
-        return Problem.of("apply.ends_sale")
-    if row.scheduled_sale_price and price <= row.scheduled_sale_price:
-        return Problem.of("apply.erases_sale")
+    harm = harm_to_sale(price, regular_price=row.regular_price, sale_price=row.scheduled_sale_price)
+    if harm:
+        return harm
     if row.net_price and shelf_price_of(_as_imported(product, shop_vat), row.net_price, currency) != product.price:
         return Problem.of("price_file.net_unknown")
     return None

@@ -27,6 +27,6 @@ def filter_query(call: PageCall) -> dict[str, str]:
     return {name: call.query(name) for name in _FILTER_NAMES if call.query(name)}
 
 
-def kept_query(call: PageCall) -> dict[str, str]:
+def view_query(call: PageCall) -> dict[str, str]:
     """Give the filter together with the view."""
     return {"view": call.query("view"), **filter_query(call)}

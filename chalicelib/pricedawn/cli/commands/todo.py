@@ -37,8 +37,8 @@ def list_todo(
 ) -> None:
     """List the prices that the latest report suggests, the most pressing first."""
     todo = open_todo(open_context(call))
-    if todo.kept.warning:
-        warn(todo.kept.warning)
+    if todo.list.warning:
+        warn(todo.list.warning)
     view, views = filtered_rows(todo, where)
     records = [_record(todo, row) for row in views[view]]
     if as_json:
@@ -49,7 +49,7 @@ def list_todo(
     if records:
         print_table(list(columns), [[record[name] for name in columns.values()] for record in records])
     counts = ", ".join(f"{len(rows)} {name}" for name, rows in views.items())
-    say(f"The list of {todo.kept.day}: {counts}.")
+    say(f"The list of {todo.list.day}: {counts}.")
 
 
 @commands.command(rich_help_panel="Change prices")
@@ -183,7 +183,7 @@ def _refuse_to_overwrite(paths: Sequence[Path]) -> None:
 def _record(todo: "Todo", row: Suggestion) -> dict[str, object]:
     from pricedawn.model.money import money_field
 
-    currency = todo.kept.currency
+    currency = todo.list.currency
     answer = todo.answers.get(row.sku)
     return {
         "sku": row.sku,

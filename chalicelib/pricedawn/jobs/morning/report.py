@@ -105,7 +105,7 @@ def make_report(
     shop = context.settings.shop
     prices = price_files(_without_advice_for(morning.answered, comparisons), shop.currency, shop_vat=shop.vat)
     if vat_gap:
-        prices = PriceFiles(contents={}, changed=0, left_out=0)
+        prices = PriceFiles(contents={}, changed=0)
     lines = [words.cause(notice) for notice in notices]
     lines += idle_rule_notices(context.settings, catalog, words, [rival.name for rival in morning.rivals])
     lines += _distrusted_list_notices(context, words)

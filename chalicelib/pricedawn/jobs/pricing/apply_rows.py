@@ -15,6 +15,7 @@ from pricedawn.model.entered_price import entered_price, shelf_price_of
 from pricedawn.model.ledger import ApprovedPrice, Outcome, Result, Task
 from pricedawn.model.money import Money
 from pricedawn.model.product import Product
+from pricedawn.model.sale_harm import harm_to_sale
 from pricedawn.model.shop_price import ShopPrice
 from pricedawn.platforms.price_api import PriceApi, ShopError, WantedItem
 from pricedawn.store.tables.ledger import APPROVED_PRICES
@@ -106,11 +107,11 @@ class RowWriter:
             return Problem.of("apply.already")
         if not self._is_as_expected(row, held):
             return Problem.of("apply.changed")
-        if held.regular_price and figure >= held.regular_price:
-            return Problem.of("apply.ends_sale")
         sale_is_over = held.sale_ends and held.sale_ends < self.context.clock.now()
-        if held.sale_price and figure <= held.sale_price and not sale_is_over:
-            return Problem.of("apply.erases_sale")
+        sale_price = None if sale_is_over else held.sale_price
+        harm = harm_to_sale(figure, regular_price=held.regular_price, sale_price=sale_price)
+        if harm:
+            return harm
         if figure != round(figure, self.shop.most_decimals):
             return Problem.of("apply.too_many_decimals")
         return None

@@ -6,11 +6,11 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.pricing.apply_requests import open_shop
 from pricedawn.jobs.pricing.apply_rows import RowWriter
 from pricedawn.jobs.pricing.apply_turn import NotOurTurn, WritingTurn
 from pricedawn.jobs.pricing.applying import asked_at, is_due, open_tasks
 from pricedawn.jobs.pricing.ledger import find_batch, prices_of
+from pricedawn.jobs.pricing.shop_connection import open_shop
 from pricedawn.language.problem import Problem
 from pricedawn.model.ledger import Batch, Task
 from pricedawn.platforms.price_api import ShopError
@@ -18,7 +18,7 @@ from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.ledger import BATCHES
 
 _ROWS_AT_ONCE = 20  # few, so that only seconds pass between reading a price and writing it
-_ASKING_HOLDS_FOR = timedelta(days=1)  # so that a restored backup, or a laptop opened next week, writes nothing
+_TASK_EXPIRES_AFTER = timedelta(days=1)  # so that a restored backup, or a laptop opened next week, writes nothing
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def _work_on(turn: WritingTurn, batch: Batch, task: Task, *, deadline: datetime 
     if not rows:
         _close(context, batch, task, problem=None)
         return
-    if context.clock.now() - asked > _ASKING_HOLDS_FOR:
+    if context.clock.now() - asked > _TASK_EXPIRES_AFTER:
         _close(context, batch, task, problem=Problem.of("apply.asked_long_ago"))
         return
     try:

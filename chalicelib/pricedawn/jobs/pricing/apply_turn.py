@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 
 from pricedawn.jobs.context import Context
 from pricedawn.model.host import Lease
-from pricedawn.model.ledger import ShopWriter
+from pricedawn.model.ledger import WritingState
 from pricedawn.store.table import CONTROL
-from pricedawn.store.tables.ledger import SHOP_WRITER, SHOP_WRITER_NAME
+from pricedawn.store.tables.ledger import WRITING_STATE, WRITING_STATE_NAME
 
 _LEASE = timedelta(minutes=5)  # renewed before each request, and longer than any request with the wait after it
 
@@ -26,33 +26,33 @@ class WritingTurn:
     def take(self, is_alive: Callable[[str], bool]) -> None:
         """Take the turn, or raise NotOurTurn while a living run has it."""
 
-        def taken(writer: ShopWriter | None) -> ShopWriter:
-            writer = writer or ShopWriter()
-            if writer.lease and writer.lease.holds_at(self.context.clock.now()) and is_alive(writer.lease.owner):
+        def taken(state: WritingState | None) -> WritingState:
+            state = state or WritingState()
+            if state.lease and state.lease.holds_at(self.context.clock.now()) and is_alive(state.lease.owner):
                 raise NotOurTurn
-            return replace(writer, lease=self._new_lease())
+            return replace(state, lease=self._new_lease())
 
-        self.context.store.update(SHOP_WRITER, CONTROL, SHOP_WRITER_NAME, taken)
+        self.context.store.update(WRITING_STATE, CONTROL, WRITING_STATE_NAME, taken)
 
-    def renew(self) -> ShopWriter:
+    def renew(self) -> WritingState:
         """Keep the turn for longer. Raise NotOurTurn if it ran out and another run took it."""
-        return self._change(lambda writer: replace(writer, lease=self._new_lease()))
+        return self._change(lambda state: replace(state, lease=self._new_lease()))
 
     def pause_until(self, moment: datetime) -> None:
         """Remember, for later runs too, that the shop asked to be left alone."""
-        self._change(lambda writer: replace(writer, paused_until=moment))
+        self._change(lambda state: replace(state, paused_until=moment))
 
     def give_back(self) -> None:
         with suppress(NotOurTurn):
-            self._change(lambda writer: replace(writer, lease=None))
+            self._change(lambda state: replace(state, lease=None))
 
     def _new_lease(self) -> Lease:
         return Lease(self.owner, self.context.clock.now() + _LEASE)
 
-    def _change(self, how: Callable[[ShopWriter], ShopWriter]) -> ShopWriter:
-        def if_ours(writer: ShopWriter | None) -> ShopWriter:
-            if not writer or not writer.lease or writer.lease.owner != self.owner:
+    def _change(self, how: Callable[[WritingState], WritingState]) -> WritingState:
+        def if_ours(state: WritingState | None) -> WritingState:
+            if not state or not state.lease or state.lease.owner != self.owner:
                 raise NotOurTurn
-            return how(writer)
+            return how(state)
 
-        return self.context.store.update(SHOP_WRITER, CONTROL, SHOP_WRITER_NAME, if_ours)
+        return self.context.store.update(WRITING_STATE, CONTROL, WRITING_STATE_NAME, if_ours)

@@ -47,7 +47,10 @@ def asked_at(batch: Batch, task: Task) -> datetime:
 
 
 def is_due(row: ApprovedPrice, task: Task, asked: datetime) -> bool:
-    """Tell whether a task that was asked for at that time has work on the row. A failure waits for a new asking."""
+    """Tell whether a task that was asked for at that time has work on the row.
+
+    A row that failed is tried again only if a person has asked again since.
+    """
     if task is Task.UNDO and not (row.applied and row.applied.may_have_changed_the_shop):
         return False
     outcome = row.outcome_of(task)

@@ -24,10 +24,10 @@ from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.ledger import APPROVED_PRICES, BATCHES
 from pricedawn.text.typed_price import read_typed_price
 
-MOST_PRICES = 10_000
+MOST_PRICES_AT_ONCE = 10_000
 """In one batch, or in the files of one filter."""
 
-FAR = Decimal("0.25")
+FAR_SHARE = Decimal("0.25")
 """A typed price this far outside the span from our price to the suggested one may be a slip of the finger."""
 
 APPROVAL_HIDES_FOR = timedelta(days=7)
@@ -58,12 +58,12 @@ class CheckedChoice:
 
 def check_choices(context: Context, todo: Todo, choices: Sequence[Choice]) -> list[CheckedChoice]:
     """Read each choice's price, and hold it against the catalogue and the rival as they are now. It changes nothing."""
-    if len(choices) > MOST_PRICES:
-        raise UserError(Problem.of("todo.too_many", most=MOST_PRICES))
+    if len(choices) > MOST_PRICES_AT_ONCE:
+        raise UserError(Problem.of("todo.too_many", most=MOST_PRICES_AT_ONCE))
     by_sku = {choice.sku: choice for choice in choices}
-    rows = {row.sku: row for row in todo.kept.suggestions if row.sku in by_sku}
+    rows = {row.sku: row for row in todo.list.suggestions if row.sku in by_sku}
     products = {product.sku: product for product in load_catalog(context).products}
-    stale = stale_suggestions(context, todo.kept, list(rows.values()), products=products)
+    stale = stale_suggestions(context, todo.list, list(rows.values()), products=products)
     words = shop_wording(context.settings)
     checked = []
     for sku, choice in by_sku.items():
@@ -113,7 +113,7 @@ def approve(context: Context, todo: Todo, checked: Sequence[CheckedChoice], *, b
     if not ours:
         return None
     context.store.put(APPROVED_PRICES, [prices[sku] for sku in ours])
-    batch = Batch(id=batch_id, approved_by=by, approved_at=now, currency=todo.kept.currency, size=len(ours))
+    batch = Batch(id=batch_id, approved_by=by, approved_at=now, currency=todo.list.currency, size=len(ours))
     return context.store.update(BATCHES, CONTROL, batch_id, lambda _: batch)  # last, so that a listed batch is whole
 
 
@@ -144,14 +144,14 @@ def _warning(row: Suggestion, price: Decimal, words: Wording) -> Problem | None:
     if row.floor and price < row.floor:
         return Problem.of("todo.under_floor", price=words.money(price), floor=words.money(row.floor))
     low, high = sorted((row.our_price, row.price))
-    if price < low * (1 - FAR) or price > high * (1 + FAR):
+    if price < low * (1 - FAR_SHARE) or price > high * (1 + FAR_SHARE):
         return Problem.of("todo.far", price=words.money(price), suggested=words.money(row.price))
     return None
 
 
 def _evidence(todo: Todo, row: Suggestion) -> Evidence:
     return Evidence(
-        day=todo.kept.day,
+        day=todo.list.day,
         suggested_price=row.price,
         rival=row.rival,
         rival_price=row.rival_price,

@@ -33,7 +33,7 @@ def files_of_rows(context: Context, todo: Todo, view: View, rows: Sequence[Sugge
     new_prices = {entry.choice.sku: entry.price for entry in checked if entry.price}
     stale = [LeftOut(entry.row.sku, entry.row.title, entry.refusal) for entry in checked if entry.row and entry.refusal]
     files = files_for(
-        load_catalog(context).products, new_prices, todo.kept.currency, shop_vat=context.settings.shop.vat
+        load_catalog(context).products, new_prices, todo.list.currency, shop_vat=context.settings.shop.vat
     )
     return _with_left_out(files, stale)
 
@@ -70,7 +70,7 @@ def _as_when_approved(product: Product, approved: ApprovedPrice) -> Product:
 def _with_left_out(files: PriceFiles, more: Sequence[LeftOut]) -> PriceFiles:
     contents = files.contents if files.changed else {}
     rows = (*more, *files.left_out_rows)
-    return replace(files, contents=contents, left_out=len(rows), left_out_rows=rows)
+    return replace(files, contents=contents, left_out_rows=rows)
 
 
 def file_name(key: str, *, day: date, batch_id: str | None = None) -> str:

@@ -26,17 +26,17 @@ LIST_IS_GOOD_FOR = timedelta(days=2)
 """After that, rivals that a suggestion does not follow may well have moved."""
 
 
-def is_too_old(context: Context, kept: TodoList) -> bool:
-    return abs(context.clock.now() - kept.made_at) > LIST_IS_GOOD_FOR
+def is_too_old(context: Context, todo_list: TodoList) -> bool:
+    return abs(context.clock.now() - todo_list.made_at) > LIST_IS_GOOD_FOR
 
 
 def stale_suggestions(
-    context: Context, kept: TodoList, rows: Sequence[Suggestion], *, products: Mapping[str, Product]
+    context: Context, todo_list: TodoList, rows: Sequence[Suggestion], *, products: Mapping[str, Product]
 ) -> dict[str, Problem]:
     """Say, by SKU, why a row may no longer be followed. It reads these rows' offers, and compares nothing."""
-    if is_too_old(context, kept):
+    if is_too_old(context, todo_list):
         return {row.sku: Problem.of("todo.old_list") for row in rows}
-    if kept.warning:
+    if todo_list.warning:
         return {row.sku: Problem.of("todo.withheld") for row in rows}
     stale = {}
     for row in rows:
@@ -49,7 +49,7 @@ def stale_suggestions(
         quote = quotes.get(row.sku)
         if not quote or quote.standing is not Standing.COUNTS:
             stale[row.sku] = Problem.of("todo.rival_does_not_count", rival=row.rival)
-        elif rival_facts(quote, kept.currency) != row.rival_facts:
+        elif rival_facts(quote, todo_list.currency) != row.rival_facts:
             stale[row.sku] = Problem.of("todo.rival_moved", rival=row.rival)
     return stale
 

@@ -23,7 +23,7 @@ class TodoFilter:
 def rows_by_view(todo: Todo, wanted: TodoFilter) -> dict[View, list[Suggestion]]:
     """Sort the rows that fit the filter into the list's views, keeping their order."""
     views: dict[View, list[Suggestion]] = {view: [] for view in View}
-    for row in _fitting(todo.kept.suggestions, wanted):
+    for row in _fitting(todo.list.suggestions, wanted):
         answer = todo.answers.get(row.sku)
         if answer:
             views[View(answer.kind)].append(row)

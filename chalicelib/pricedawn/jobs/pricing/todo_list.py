@@ -30,7 +30,7 @@ _BATCH_IS_STORED_WITHIN = timedelta(minutes=5)  # of its answers; after that, wh
 class Todo:
     """The latest list, and the answers that hold for it."""
 
-    kept: TodoList
+    list: TodoList
     answers: dict[str, Answer]  # by SKU
 
 
@@ -40,10 +40,10 @@ def price_answers(context: Context) -> StoredAnswers:
 
 def load_todo(context: Context) -> Todo | None:
     """Read the latest morning's list. Give None if there has been none in the shop's currency."""
-    kept = _kept_file(context).read()
-    if not kept or kept.currency != context.settings.shop.currency:
+    todo_list = _kept_file(context).read()
+    if not todo_list or todo_list.currency != context.settings.shop.currency:
         return None
-    return Todo(kept, _answers_in_force(context, kept.suggestions, price_answers(context).read()))
+    return Todo(todo_list, _answers_in_force(context, todo_list.suggestions, price_answers(context).read()))
 
 
 def keep_todo(context: Context, ranked: Sequence[Comparison], *, warning: str = "") -> frozenset[str]:
@@ -55,10 +55,10 @@ def keep_todo(context: Context, ranked: Sequence[Comparison], *, warning: str = 
     vat = context.settings.shop.vat
     suggestions = [_suggestion(comparison, words, vat) for comparison in ranked if comparison.suggested_price]
     currency = context.settings.shop.currency
-    kept = TodoList(
+    todo_list = TodoList(
         day=context.today, made_at=context.clock.now(), currency=currency, suggestions=suggestions, warning=warning
     )
-    _kept_file(context).write(kept)
+    _kept_file(context).write(todo_list)
     answers = price_answers(context).read()
     _forget_ended_answers(context, ranked, answers)
     return frozenset(_answers_in_force(context, suggestions, answers))
@@ -88,7 +88,7 @@ def answer_unless_answered(context: Context, todo: Todo, answers: Mapping[str, A
     """Store these answers, by SKU, except where an earlier one holds. Give the SKUs of those that were stored."""
     stored = price_answers(context)
     before = stored.read()
-    rows = [row for row in todo.kept.suggestions if row.sku in answers]
+    rows = [row for row in todo.list.suggestions if row.sku in answers]
     free = answers.keys() - _answers_in_force(context, rows, before).keys()
 
     def unless_raced(sku: str, current: Answer | None) -> Answer | None:

@@ -32,7 +32,7 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         problem=problem,
         batch=batch,
         state=batch_state(batch, prices),
-        listed=call.paginate(sorted(prices, key=_went_well), _PRICES_PER_PAGE),
+        listed=call.paginate(sorted(prices, key=_was_written), _PRICES_PER_PAGE),
         can_write=can_apply(call.context),
         can_retry=any(is_due(price, task, call.context.clock.now()) for price in prices),
     )
@@ -59,6 +59,6 @@ def _show_all(call: PageCall, problem: str | None = None) -> Response:
     return call.page("ledger.html", 404 if problem else 200, problem=problem, listed=listed, states=states)
 
 
-def _went_well(price: ApprovedPrice) -> bool:
+def _was_written(price: ApprovedPrice) -> bool:
     latest = price.undone or price.applied
     return latest is not None and latest.result is Result.WRITTEN

@@ -13,7 +13,7 @@ from pricedawn.report.price_files import NAMES, PriceFiles
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.web.call import PageCall
 from pricedawn.web.headers import PRIVATE_HEADERS
-from pricedawn.web.todo_address import filter_of, kept_query, view_of
+from pricedawn.web.todo_address import filter_of, view_of, view_query
 
 _MOST_LEFT_OUT_SHOWN = 200
 
@@ -38,7 +38,7 @@ def show(call: PageCall) -> Response:
         left_out=files.left_out_rows[:_MOST_LEFT_OUT_SHOWN],
         warning=CARRIES_STOCK if files.carries_stock else None,
         approved=bool(batch_id) or view_of(call) is View.APPROVED,
-        source={"batch": batch_id} if batch_id else kept_query(call),
+        source={"batch": batch_id} if batch_id else view_query(call),
     )
 
 

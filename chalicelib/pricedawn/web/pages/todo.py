@@ -16,7 +16,7 @@ from pricedawn.store.tables.ledger import APPROVED_PRICES
 from pricedawn.text.typed_price import read_typed_price
 from pricedawn.web.call import PageCall
 from pricedawn.web.headers import todo_headers
-from pricedawn.web.todo_address import filter_of, filter_query, kept_query, view_of
+from pricedawn.web.todo_address import filter_of, filter_query, view_of, view_query
 
 _ROWS_PER_PAGE = 100
 _MOST_OPTIONS = 300  # in a filter's menu; the search finds the rest
@@ -36,14 +36,14 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         409 if problem else 200,
         problem=problem,
         todo=todo,
-        too_old=is_too_old(call.context, todo.kept),
+        too_old=is_too_old(call.context, todo.list),
         views=views,
         view=view_of(call),
         listed=listed,
         approved_prices={price.sku: price.new_price for price in approved},
-        menus=_menus(todo.kept.suggestions),
+        menus=_menus(todo.list.suggestions),
         filtered=filter_query(call),
-        kept=kept_query(call),
+        view_query=view_query(call),
     )
     response.headers.update(todo_headers())
     return response
@@ -58,7 +58,7 @@ def act(call: PageCall) -> Response:
     if action == "approve":
         return _approve(call, todo, choices)
     seen = {choice.sku: choice.version for choice in choices}
-    rows = [row for row in todo.kept.suggestions if row.sku in seen and row.version == seen[row.sku]]
+    rows = [row for row in todo.list.suggestions if row.sku in seen and row.version == seen[row.sku]]
     if action == "snooze":
         snooze(call.context, todo, rows, by=call.editor)
         done = "snoozed"
@@ -73,7 +73,7 @@ def act(call: PageCall) -> Response:
     other_answers = [row for row in rows if row.sku in todo.answers and todo.answers[row.sku].kind != done]
     if len(rows) < len(seen) or (other_answers and action != "bring_back"):
         return show(call, call.words("todo.partly"))
-    return call.redirect("todo", page=call.query("page"), done=done, **kept_query(call))
+    return call.redirect("todo", page=call.query("page"), done=done, **view_query(call))
 
 
 def _ticked(call: PageCall) -> list[Choice]:
@@ -88,7 +88,7 @@ def _ticked(call: PageCall) -> list[Choice]:
 def _approve(call: PageCall, todo: Todo, choices: Sequence[Choice]) -> Response:
     """Approve all the ticked rows, or none: if one needs a look, they are all shown again, with the reasons."""
     checked = check_choices(call.context, todo, choices)
-    repeated = _batch_that_holds_all(call, todo, checked)
+    repeated = _batch_already_made(call, todo, checked)
     if repeated:
         return call.redirect("ledger", batch=repeated)
     if not all(_is_ready(call, entry) for entry in checked):
@@ -99,7 +99,7 @@ def _approve(call: PageCall, todo: Todo, choices: Sequence[Choice]) -> Response:
     return call.redirect("ledger", batch=batch.id, done="approved")
 
 
-def _batch_that_holds_all(call: PageCall, todo: Todo, checked: Sequence[CheckedChoice]) -> str | None:
+def _batch_already_made(call: PageCall, todo: Todo, checked: Sequence[CheckedChoice]) -> str | None:
     """Give the batch that this very form has made already, as after a double tap."""
     answer = todo.answers.get(checked[0].choice.sku)
     if not answer or not answer.batch or answer.by != call.editor:
@@ -108,7 +108,7 @@ def _batch_that_holds_all(call: PageCall, todo: Todo, checked: Sequence[CheckedC
     for entry in checked:
         price = stored.get(entry.choice.sku)
         if not price or price.new_price != read_typed_price(
-            entry.choice.typed or "", todo.kept.currency, near=price.new_price
+            entry.choice.typed or "", todo.list.currency, near=price.new_price
         ):
             return None
     return answer.batch
@@ -123,7 +123,7 @@ def _is_ready(call: PageCall, entry: CheckedChoice) -> bool:
 
 def _ask_again(call: PageCall, checked: Sequence[CheckedChoice]) -> Response:
     in_trouble_first = sorted(checked, key=lambda entry: not (entry.refusal or entry.mistake or entry.warning))
-    response = call.page("todo_check.html", checked=in_trouble_first, kept=kept_query(call))
+    response = call.page("todo_check.html", checked=in_trouble_first, view_query=view_query(call))
     response.headers.update(todo_headers())
     return response
 
