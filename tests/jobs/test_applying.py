@@ -7,7 +7,7 @@ import pytest
 from pricedawn.jobs.pricing.apply_tasks import do_open_tasks
 from pricedawn.jobs.pricing.apply_turn import WritingTurn
 from pricedawn.jobs.pricing.applying import ask_to_apply, ask_to_undo
-from pricedawn.jobs.pricing.ledger import find_batch, prices_of
+from pricedawn.jobs.pricing.ledger import batch_state, find_batch, prices_of
 from pricedawn.language.errors import UserError
 from pricedawn.local.applying import finish_open_tasks
 from pricedawn.model.product import ShopRow
@@ -219,6 +219,25 @@ def test_a_write_that_may_yet_arrive_stays_unconfirmed_until_a_person_asks_again
     assert apply(context) == {"A-000": "started apply.unconfirmed"}
     assert "HTTP 502" in str(stopped_by(context))
     assert (apply(context), len(own.writes), stopped_by(context)) == ({"A-000": "written"}, 1, None)
+
+
+def test_a_product_that_is_missing_for_a_while_after_the_write_can_still_be_undone(context, own):
+    approve(context, own)
+    (item,) = own.items
+    own.after_write.append(own.items.clear)
+    assert apply(context) == apply(context) == {"A-000": "failed apply.not_found"}
+    own.items.append(item)
+    assert own.price_of("A-000") == 9000
+    assert (undo(context), own.price_of("A-000")) == ({"A-000": "written"}, 10000)
+
+
+def test_a_batch_whose_write_never_arrived_counts_as_undone(context, own):
+    approve(context, own)
+    own.before_write.append(lambda: Reply("Bad Gateway", 502))
+    apply(context)
+    assert (undo(context), own.writes) == ({"A-000": "skipped apply.already"}, [])
+    batch = find_batch(context, "b1")
+    assert batch_state(batch, prices_of(context, batch)) == "undone"
 
 
 def test_a_shop_that_keeps_another_figure_is_found_out_and_can_be_undone(context, own):

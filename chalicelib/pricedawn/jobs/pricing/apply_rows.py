@@ -70,15 +70,18 @@ class RowWriter:
     def _decide(self, row: ApprovedPrice, matches: list[ShopPrice]) -> Outcome:
         """Say what to do with the row. STARTED means: write it."""
         now = self.context.clock.now()
+        earlier = row.outcome_of(self.task)
         if not matches:
-            return Outcome(result=Result.FAILED, at=now, problem=Problem.of("apply.not_found"))
+            missing = Outcome(result=Result.FAILED, at=now, problem=Problem.of("apply.not_found"))
+            if earlier:  # the product may come back with our price, which an undo must then know of
+                return replace(missing, before=earlier.before, figure=earlier.figure)
+            return missing
         if len(matches) > 1:
             return Outcome(result=Result.FAILED, at=now, problem=Problem.of("apply.several", count=len(matches)))
         held = matches[0]
         figure = self._figure_to_write(row)
         seen = Outcome(result=Result.SKIPPED, at=now, shop_price=self._shelf_price(row, held.figure))
 
-        earlier = row.outcome_of(self.task)
         if earlier and earlier.before and earlier.may_have_changed_the_shop:
             if held.figure == figure:
                 return replace(seen, result=Result.WRITTEN, before=earlier.before, figure=figure)
@@ -148,8 +151,9 @@ class RowWriter:
     ) -> Outcome:
         """Judge a write by what the shop holds now, whatever it answered."""
         now = self.context.clock.now()
-        if not held:
-            return Outcome(result=Result.FAILED, at=now, problem=Problem.of("apply.not_found"))
+        if not held:  # the write may have arrived, so an undo must look at this row too
+            problem = Problem.of("apply.not_found")
+            return Outcome(result=Result.FAILED, at=now, problem=problem, before=write.before, figure=write.figure)
         shop_price = self._shelf_price(write.row, held.figure)
         failed = Outcome(result=Result.FAILED, at=now, shop_price=shop_price, before=write.before, figure=held.figure)
         if held.figure == write.figure:

@@ -53,12 +53,18 @@ def batch_state(batch: Batch, prices: Sequence[ApprovedPrice]) -> BatchState:
         is_whole = all(_is_written(price.applied) for price in prices)
         return BatchState.APPLIED if is_whole else BatchState.APPLY_UNFINISHED
     touched = [price for price in prices if price.applied and price.applied.may_have_changed_the_shop]
-    is_whole = not batch.undo.problem and all(_is_written(price.undone) for price in touched)
+    is_whole = not batch.undo.problem and all(_is_back_at_old_price(price) for price in touched)
     return BatchState.UNDONE if is_whole else BatchState.UNDO_UNFINISHED
 
 
 def _is_written(outcome: Outcome | None) -> bool:
     return outcome is not None and outcome.result is Result.WRITTEN
+
+
+def _is_back_at_old_price(price: ApprovedPrice) -> bool:
+    """Tell whether the undo wrote the old price, or found it there, as when our own write had never arrived."""
+    found_there = price.undone is not None and price.undone.shop_price == price.old_price
+    return found_there or _is_written(price.undone)
 
 
 def withdraw_batch(context: Context, batch_id: str, *, by: str | None) -> Batch:
