@@ -28,7 +28,7 @@ from pricedawn.jobs.access.links import entry_link
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.pricing.putting_aside import snooze
-from pricedawn.jobs.pricing.todo_list import load_todo
+from pricedawn.jobs.pricing.todo_list import load_todo, read_list
 from pricedawn.jobs.sites import load_sites
 from pricedawn.local.workspace import open_workspace
 from pricedawn.model.access import Role
@@ -99,8 +99,10 @@ def cpu_seconds(action):
     return time.process_time() - started
 
 
-def time_the_page(context, query):
+def time_the_page(context, query, *, new_list=False):
     def get():
+        if new_list:
+            read_list.cache_clear()
         assert respond(context, "GET", "/todo", f"{editor_query(context)}&{query}").status_code == 200
 
     return statistics.median(cpu_seconds(get) for _ in range(ROUNDS))
@@ -127,6 +129,7 @@ def on_one_machine(folder, answered):
         for count in answered:
             snooze_the_last(context, count)
             times = {name: time_the_page(context, query) for name, query in QUERIES.items()}
+            times["with a new list"] = time_the_page(context, "", new_list=True)
             times["approving 100"] = time_an_approval(context)
             print(f"  {count:,} answered:", ", ".join(f"{name} {seconds:.2f}" for name, seconds in times.items()))
         context.store.close()
@@ -162,6 +165,7 @@ def on_aws(folder, answered):
 
         for count in answered:
             snooze_the_last(stage.context, count)
+            get()  # so that the function has read the list
             times = []
             for _ in range(ROUNDS):
                 used = OwnTime(stage)

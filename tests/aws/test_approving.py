@@ -59,6 +59,18 @@ def test_an_answer_outlasts_the_next_morning_and_the_page_reads_only_the_answers
     assert "BatchGetItem" not in [call.operation for call in stage.calls]
 
 
+def test_the_page_fetches_the_list_only_when_it_has_changed(town, stage, own):
+    def list_was_fetched():
+        stage.calls.clear()
+        screen(stage.context, Role.EDITOR, "todo")
+        return any(call.operation == "GetObject" and "todo.msgpack" in str(call) for call in stage.calls)
+
+    assert [list_was_fetched(), list_was_fetched()] == [True, False]
+    town.go_to(0, 5, days=1)
+    town.night_and_morning()
+    assert [list_was_fetched(), list_was_fetched()] == [True, False]
+
+
 def test_the_commands_work_on_the_stack(own, command, tmp_path):
     assert "2 open" in command("todo")
     batch = re.search(r"Batch: (\S+)", command("approve", "A2", "--by", "Ana"))[1]

@@ -62,6 +62,12 @@ class Bucket:
             return None
         return int(head["ContentLength"])
 
+    def version(self, name: str) -> str | None:
+        head = self._head(name)
+        if head is None:
+            return None
+        return str(head["ETag"])
+
     def names(self, folder: str) -> list[str]:
         prefix = f"{key_of(folder)}/".removeprefix("./")
         with reaching(self.locate(folder)):

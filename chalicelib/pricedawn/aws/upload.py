@@ -13,6 +13,7 @@ from pricedawn.jobs.offers.price_lists import check_price_list
 from pricedawn.jobs.offers.rival_lists import check_rival_list
 from pricedawn.jobs.user_files import UserFile, refuse_if_too_large
 from pricedawn.language.errors import UserError
+from pricedawn.model.address import digest
 from pricedawn.language.problem import StoredProblem
 from pricedawn.model.file_address import FileAddress
 from pricedawn.model.product import Catalog
@@ -70,6 +71,12 @@ class _DraftBucket:
             return self.context.files.size(name)
         content = self.changes[name]
         return None if content is None else len(content)
+
+    def version(self, name: str) -> str | None:
+        if name not in self.changes:
+            return self.context.files.version(name)
+        content = self.changes[name]
+        return None if content is None else digest(content)
 
     def names(self, folder: str) -> list[str]:
         return self.context.files.names(folder)

@@ -29,6 +29,9 @@ class Files(Protocol):
 
     def modified_at(self, name: str) -> datetime | None: ...
 
+    def version(self, name: str) -> str | None:
+        """Give a mark that changes when the file does, without reading it. Give None if it is missing."""
+
     def names(self, folder: str) -> list[str]:
         """List every file under the folder, at any depth, in order."""
 

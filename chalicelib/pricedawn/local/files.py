@@ -63,6 +63,13 @@ class Folder:
         except FileNotFoundError:
             return None
 
+    def version(self, name: str) -> str | None:
+        try:
+            status = self._path(name).stat()
+        except FileNotFoundError:
+            return None
+        return f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}"
+
     def names(self, folder: str) -> list[str]:
         base = self._path(folder)
         found = (path for path in base.rglob("*") if path.is_file() and path.suffix != ".part")

@@ -74,5 +74,5 @@ class TodoList:
     day: date
     made_at: datetime
     currency: str
-    suggestions: list[Suggestion]  # the most pressing first
+    suggestions: tuple[Suggestion, ...]  # the most pressing first
     warning: str = ""  # why none of them may be followed, in the shop's language

@@ -1,5 +1,6 @@
 """Choose rows of the to-do list, alike for the page and the commands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pricedawn.jobs.pricing.todo_list import Todo
@@ -34,7 +35,7 @@ def rows_by_view(todo: Todo, wanted: TodoFilter) -> dict[View, list[Suggestion]]
     return views
 
 
-def _fitting(rows: list[Suggestion], wanted: TodoFilter) -> list[Suggestion]:
+def _fitting(rows: Sequence[Suggestion], wanted: TodoFilter) -> Sequence[Suggestion]:
     for word in map(name_key, wanted.search.split()):
         rows = [row for row in rows if word in row.search_text]
     if wanted.brand:
