@@ -7,6 +7,7 @@ from lxml import html
 
 from pricedawn.jobs.pricing.ledger import list_batches
 from pricedawn.model.access import Role
+from pricedawn.store.file_names import TODO_LIST
 from tests.support import web
 from tests.support.own_shops import WooCommerce
 from tests.support.web import BASE, Screen, answer, listed, screen
@@ -63,7 +64,7 @@ def test_the_page_fetches_the_list_only_when_it_has_changed(town, stage, own):
     def list_was_fetched():
         stage.calls.clear()
         screen(stage.context, Role.EDITOR, "todo")
-        return any(call.operation == "GetObject" and "todo.msgpack" in str(call) for call in stage.calls)
+        return any(call.operation == "GetObject" and call.params["Key"] == TODO_LIST for call in stage.calls)
 
     assert [list_was_fetched(), list_was_fetched()] == [True, False]
     town.go_to(0, 5, days=1)

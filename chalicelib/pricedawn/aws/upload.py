@@ -13,8 +13,8 @@ from pricedawn.jobs.offers.price_lists import check_price_list
 from pricedawn.jobs.offers.rival_lists import check_rival_list
 from pricedawn.jobs.user_files import UserFile, refuse_if_too_large
 from pricedawn.language.errors import UserError
-from pricedawn.model.address import digest
 from pricedawn.language.problem import StoredProblem
+from pricedawn.model.address import digest
 from pricedawn.model.file_address import FileAddress
 from pricedawn.model.product import Catalog
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pricedawn.language.errors import UserError
-from pricedawn.model.todo import Move, Suggestion, View
+from pricedawn.model.todo import Direction, Suggestion, View
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pricedawn.jobs.pricing.todo_list import Todo
 
 _TEXT_KEYS = ("search", "brand", "category", "tag", "rival")
-_WHERE_HELP = f"{', '.join(_TEXT_KEYS)}; move ({', '.join(Move)}); or view ({', '.join(View)})."
+_WHERE_HELP = f"{', '.join(_TEXT_KEYS)}; move ({', '.join(Direction)}); or view ({', '.join(View)})."
 
 Skus = Annotated[list[str] | None, typer.Argument(metavar="[SKU]...", show_default=False)]
 All = Annotated[bool, typer.Option("--all", help="Every row that `todo` lists with the same --where.")]
@@ -45,7 +45,7 @@ def filtered_rows(todo: "Todo", where: list[str] | None) -> tuple[View, dict[Vie
     """Give the view that --where names, and every view's rows that fit the rest of it."""
     from pricedawn.jobs.pricing.todo_filter import TodoFilter, rows_by_view
 
-    allowed = {"move": list(Move), "view": list(View)}
+    allowed = {"move": list(Direction), "view": list(View)}
     values: dict[str, str] = {}
     for condition in where or ():
         key, _, value = condition.partition("=")
@@ -57,7 +57,7 @@ def filtered_rows(todo: "Todo", where: list[str] | None) -> tuple[View, dict[Vie
         values[key] = value
     view = View(values.pop("view", View.OPEN))
     move = values.pop("move", None)
-    return view, rows_by_view(todo, TodoFilter(move=Move(move) if move else None, **values))
+    return view, rows_by_view(todo, TodoFilter(move=Direction(move) if move else None, **values))
 
 
 def named_choices(todo: "Todo", skus: list[str] | None, *, everything: bool, where: list[str] | None) -> list["Choice"]:

@@ -26,7 +26,7 @@ class View(StrEnum):
         return self in (View.OPEN, View.CANNOT_WIN)
 
 
-class Move(StrEnum):
+class Direction(StrEnum):
     LOWER = "lower"
     RAISE = "raise"
 

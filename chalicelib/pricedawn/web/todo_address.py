@@ -1,7 +1,7 @@
 """The to-do list's view and filter, as they stand in a page's address."""
 
 from pricedawn.jobs.pricing.todo_filter import TodoFilter
-from pricedawn.model.todo import Move, View
+from pricedawn.model.todo import Direction, View
 from pricedawn.web.call import PageCall
 
 _FILTER_NAMES = ("q", "brand", "category", "tag", "rival", "move")
@@ -18,7 +18,7 @@ def filter_of(call: PageCall) -> TodoFilter:
         category=call.query("category"),
         tag=call.query("tag"),
         rival=call.query("rival"),
-        move=call.request.args.get("move", type=Move),
+        move=call.request.args.get("move", type=Direction),
     )
 
 

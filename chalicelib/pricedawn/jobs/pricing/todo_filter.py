@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pricedawn.jobs.pricing.todo_list import Todo
-from pricedawn.model.todo import Move, Suggestion, View
+from pricedawn.model.todo import Direction, Suggestion, View
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.text.names import name_key
 
@@ -18,7 +18,7 @@ class TodoFilter:
     category: str = ""
     tag: str = ""
     rival: str = ""
-    move: Move | None = None
+    move: Direction | None = None
 
 
 def rows_by_view(todo: Todo, wanted: TodoFilter) -> dict[View, list[Suggestion]]:
@@ -49,5 +49,5 @@ def _fitting(rows: Sequence[Suggestion], wanted: TodoFilter) -> Sequence[Suggest
     if wanted.rival:
         rows = [row for row in rows if name_key(row.rival) == name_key(wanted.rival)]
     if wanted.move:
-        rows = [row for row in rows if (row.price < row.our_price) == (wanted.move is Move.LOWER)]
+        rows = [row for row in rows if (row.price < row.our_price) == (wanted.move is Direction.LOWER)]
     return rows
