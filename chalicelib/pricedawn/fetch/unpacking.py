@@ -83,7 +83,7 @@ def unpacked_pieces(raw: urllib3.HTTPResponse, size: int) -> Iterator[bytes]:
         return
     try:
         yield from _unpack(pieces, _DECOMPRESSORS[encoding], size)
-    except (igzip_lib.IsalError, brotli.error, zstd.ZstdError) as error:
+    except (igzip_lib.IsalError, brotli.error, zstd.ZstdError) as error:  # type: ignore[misc]  # a slip in isal's stubs
         raise BrokenPacking from error
 
 

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 SHARD_TIME = timedelta(minutes=10)
 _TICK_SECONDS = 0.5
 _HOSTS_A_TICK = 25  # looking for pending hosts costs more with each host, so it is done less often
+_TICKS_WITH_NO_HOST_WAITING = 4  # a look then finds nothing to start, and a night has hours of them
 _CHECK_MACHINE_EVERY = timedelta(seconds=20)  # time for shed hosts to finish their requests and free their memory
 _TIME_TO_LEASE = timedelta(seconds=20)  # how long a worker may take to lease the hosts that it was given
 
@@ -79,7 +80,10 @@ class LocalNight:
                 self._crew.stop(number)
         self._start_free_hosts(round_, pending, now)
         if self._running_tasks:
-            self._wait_for_a_task(ticks=1 + len(pending) // _HOSTS_A_TICK)
+            ticks = 1 + len(pending) // _HOSTS_A_TICK
+            if all(self._is_ours(host, now) for host in pending):
+                ticks = max(ticks, _TICKS_WITH_NO_HOST_WAITING)
+            self._wait_for_a_task(ticks)
             return True
         if pending:
             self._context.clock.sleep(_TICK_SECONDS)

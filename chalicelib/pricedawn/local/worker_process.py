@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import signal
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -17,6 +18,8 @@ from pricedawn.local.workspace import open_workspace
 from pricedawn.settings.root import Settings
 
 _OBJECTS_BETWEEN_COLLECTIONS = 5000  # by Python's 700 it would go through each page's values while they are in use
+# A thread gives way by itself at its next request. Python's 5 ms would cut into most pages, and wake all who wait.
+_THREAD_TURN_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,7 @@ def serve(connection: Connection, inherited: Sequence[Connection]) -> None:
     if not isinstance(order, OpenOrder):
         return
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     context = open_workspace(order.folder, settings=order.settings)
     with closing(context.store), closing(ThreadCrew(context, on_end=to_parent.task_ended)) as crew:
         _obey(connection, crew)
