@@ -1,7 +1,9 @@
 """Rivals whose prices come from a file."""
 
 from datetime import date, datetime
+from io import BytesIO
 
+import openpyxl
 import pytest
 
 from pricedawn.formats.table.amounts import BadCell
@@ -185,3 +187,18 @@ def test_a_rival_whose_column_is_gone_costs_no_other(context):
 def test_a_title_that_says_that_a_rivals_prices_are_net_is_not_passed_over(context):
     with pytest.raises(UserError, match="prices_include_vat = false"):
         rows_of(context, "Precios netos\nsku;precio\nA;900\n")
+
+
+def test_a_hidden_sale_price_does_not_override_the_visible_one(context):
+    book = openpyxl.Workbook()
+    book.active.append(["Producto", "Precio", "Precio oferta"])
+    book.active.append(["Hervidor Bruma", 21990, 15990])
+    book.active.column_dimensions["C"].hidden = True
+    content = BytesIO()
+    book.save(content)
+    file = UserFile("feria.xlsx", content.getvalue(), None)
+
+    found = check_rival_list(context.settings, context.settings.sites["feria"], file, context.clock.now())
+
+    assert [price.price for price in found.prices] == [21990]
+    assert [problem.column for problem in found.problems] == ["Precio oferta"]

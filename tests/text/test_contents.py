@@ -14,6 +14,8 @@ from pricedawn.text.contents import contents_of
         ("Cerveza 6 x 330 ml", "1.98", "litre"),
         ("Leche entera 1 L pack 6", "6", "litre"),
         ("Bruma EDP 100 ml / 3.4 fl oz", "0.1", "litre"),
+        ("Yogur 15 g de proteína 200 g", "0.2", "kilo"),
+        ("Bolsa 500 g azúcar", "0.5", "kilo"),
         ("Huevos 12 unidades", "12", "unit"),
         ("Paracetamol 500 mg 20 comprimidos", "20", "unit"),
     ],
@@ -24,7 +26,14 @@ def test_a_title_gives_its_whole_contents(title, amount, unit):
 
 @pytest.mark.parametrize(
     "title",
-    [None, "Secador VS-2200", "Té 20 bolsitas 40 g", "Champú 400 ml + mascarilla 200 ml", "Hervidor 1,7 l 2200 W"],
+    [
+        None,
+        "Bar with 20g protein",
+        "Secador VS-2200",
+        "Té 20 bolsitas 40 g",
+        "Champú 400 ml + mascarilla 200 ml",
+        "Hervidor 1,7 l 2200 W",
+    ],
 )
 def test_a_title_that_is_silent_or_reads_two_ways_gives_none(title):
     assert contents_of(title) is None

@@ -14,7 +14,8 @@ _WILD_FACTOR = 3  # a move by this factor is more likely a misreading than a dec
 _LEAST_PRODUCTS = 4  # a list of three that becomes one was edited, not spoiled
 _WILD_SHARE = 0.1  # of the products in both catalogues
 _LOST_END_SHARE = 0.2  # of the products
-_SAFEGUARD_FIELDS = ("cost", "vat", "rrp", "stock", "gtin", "brand", "category", "tags")
+# A file that loses one of these turns off floors, ceilings, rules or sure matches without a word.
+_WATCHED_FIELDS = ("cost", "vat", "rrp", "stock", "gtin", "brand", "category", "tags")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,12 +43,13 @@ class Differences:
     gone: list[Product]
     repriced: int
     unpriced: list[Product]  # they had a price, and now have none
-    uncosted: list[Product]  # the same of their cost, unless the whole field is lost
+    uncosted: list[Product]  # they had a cost, and now have none; empty if every product lost its cost
     large_moves: list[Move]  # the largest first
     lost_fields: list[str]  # products had them, and now none does
 
     @property
-    def kept(self) -> int:
+    def in_both(self) -> int:
+        """How many products both catalogues have."""
         return len(self.before.products) - len(self.gone)
 
 
@@ -55,7 +57,7 @@ def differences_between(before: Catalog, after: Catalog) -> Differences:
     old_by_sku = {product.sku: product for product in before.products}
     new_skus = {product.sku for product in after.products}
     pairs = [(old_by_sku[new.sku], new) for new in after.products if new.sku in old_by_sku]
-    lost_fields = [field for field in _SAFEGUARD_FIELDS if _is_lost(field, before, after)]
+    lost_fields = [field for field in _WATCHED_FIELDS if _is_lost(field, before, after)]
     moves = [move for old, new in pairs for field in ("price", "cost") for move in _large_move(old, new, field)]
     return Differences(
         before=before,
@@ -70,27 +72,28 @@ def differences_between(before: Catalog, after: Catalog) -> Differences:
     )
 
 
-def shrinkage(before: Catalog, after: Catalog, min_share: Decimal) -> Problem | None:
-    """Say so if far fewer products have a price."""
+def signs_of_shrinking(before: Catalog, after: Catalog, min_share: Decimal) -> list[Problem]:
+    """Give one problem if far fewer products have a price, and otherwise none."""
     priced_before = _count_with("price", before)
     priced_after = _count_with("price", after)
     if priced_after >= priced_before * min_share:
-        return None
+        return []
     if priced_after == 0 or priced_before - priced_after >= _LEAST_PRODUCTS:
-        return Problem.of("catalog.shrank", before=priced_before, after=priced_after)
-    return None
+        return [Problem.of("catalog.shrank", before=priced_before, after=priced_after)]
+    return []
 
 
 def signs_of_damage(differences: Differences, min_share: Decimal) -> list[Problem]:
-    """List the differences, shrinkage apart, that a person must accept. A `min_share` of 0 lets any products go."""
+    """List the differences, shrinking apart, that a person must accept. A `min_share` of 0 lets any products go."""
     signs = []
     if min_share and _looks_cut_short(differences):
         signs.append(Problem.of("catalog.cut_short", title=differences.after.products[-1].title))
     wild = [move for move in differences.large_moves if move.factor >= _WILD_FACTOR]
     wild_count = len({move.product.sku for move in wild})
-    if wild_count >= max(_LEAST_PRODUCTS, differences.kept * _WILD_SHARE):
+    if wild_count >= max(_LEAST_PRODUCTS, differences.in_both * _WILD_SHARE):
         example = wild[0]
-        before, after = f"{example.before:f}", f"{example.after:f}"
+        before = f"{example.before:f}"
+        after = f"{example.after:f}"
         sku = example.product.sku
         signs.append(Problem.of("catalog.wild_moves", count=wild_count, sku=sku, before=before, after=after))
     for field in differences.lost_fields:

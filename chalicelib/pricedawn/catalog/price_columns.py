@@ -6,7 +6,7 @@ from decimal import Decimal
 from pricedawn.formats.table.amounts import BadCell
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import field_name, missing_column
-from pricedawn.formats.table.labels import includes_vat, title_includes_vat
+from pricedawn.formats.table.labels import vat_stated
 from pricedawn.formats.table.rows import Row
 from pricedawn.formats.table.vat_rates import read_vat_rate
 from pricedawn.language.errors import UserError
@@ -24,7 +24,7 @@ def choose_price_column(cells: Cells, *, is_mapped: bool, prices_include_vat: bo
     Where there is no plain price, a web or sale price takes its place.
     """
     columns = cells.columns
-    _drop_hidden_offers(cells)
+    cells.drop_hidden_sale_prices()
     if is_mapped:
         columns.pop("web_price", None)
         return
@@ -45,18 +45,6 @@ def choose_price_column(cells: Cells, *, is_mapped: bool, prices_include_vat: bo
     _refuse_contradiction(cells, prices_include_vat=prices_include_vat)
 
 
-def _drop_hidden_offers(cells: Cells) -> None:
-    """Keep a hidden column from overriding the price that people see in the workbook."""
-    hidden = cells.table.hidden
-    if "price" not in cells.columns or cells.columns["price"] in hidden:
-        return
-    for name in ("web_price", "sale_price"):
-        if cells.columns.get(name) in hidden:
-            if any(cells.raw(row, name) for row in cells.table.rows):
-                cells.complain_of_column(cells.header(name), Problem.of("column.hidden_prices"))
-            del cells.columns[name]
-
-
 def _advice_without_price(cells: Cells) -> Problem:
     if "net_price" in cells.columns:
         return Problem.of("column.lacks_vat", header=cells.header("net_price"))
@@ -64,9 +52,10 @@ def _advice_without_price(cells: Cells) -> Problem:
 
 
 def _total_is_price_and_vat(cells: Cells, *, prices_include_vat: bool) -> bool:
-    """Tell whether the columns are price, VAT and total, as on an invoice. Amounts of VAT are then no longer read."""
+    """Tell whether price and VAT add up to the total, as on an invoice. If that VAT is an amount, drop its column."""
     if "total" not in cells.columns or "vat" not in cells.columns:
         return False
+    # Only fields of money can be read as amounts, so the VAT and the total borrow two such fields.
     as_money = {"price": cells.columns["price"], "cost": cells.columns["vat"], "web_price": cells.columns["total"]}
     trial = replace(cells, columns=as_money, problems=[])
     sample = [row for row in cells.table.rows[:_SAMPLE_ROWS] if trial.money(row, "price") and cells.raw(row, "vat")]
@@ -75,8 +64,11 @@ def _total_is_price_and_vat(cells: Cells, *, prices_include_vat: bool) -> bool:
     for row in sample:
         price = trial.money(row, "price") or Decimal(0)
         total = trial.money(row, "web_price") or Decimal(0)
-        with_amount += abs(price + (trial.money(row, "cost") or 0) - total) <= total * _ROUNDING
-        with_rate += abs(with_vat(price, _rate_or_zero(cells, row)) - total) <= total * _ROUNDING
+        vat_amount = trial.money(row, "cost") or Decimal(0)
+        if abs(price + vat_amount - total) <= total * _ROUNDING:
+            with_amount += 1
+        if abs(with_vat(price, _rate_or_zero(cells, row)) - total) <= total * _ROUNDING:
+            with_rate += 1
     if max(with_amount, with_rate) <= len(sample) / 2:
         return False
     if with_amount > with_rate:
@@ -94,11 +86,8 @@ def _rate_or_zero(cells: Cells, row: Row) -> Decimal:
 
 
 def _refuse_contradiction(cells: Cells, *, prices_include_vat: bool) -> None:
-    label = cells.header("price")
-    stated = includes_vat(label)
-    if stated is None:
-        label = " ".join(cells.table.title)[:120]
-        stated = title_includes_vat(cells.table.title)
+    """Raise UserError if the price's header, or else the title, says the opposite of the setting."""
+    stated, label = vat_stated(cells.header("price"), cells.table.title)
     if stated is False and prices_include_vat and cells.currency:
         raise UserError(in_file(cells.table.file, Problem.of("column.says_net", label=label)))
     if stated and not prices_include_vat:

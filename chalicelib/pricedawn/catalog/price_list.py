@@ -2,21 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
+from pricedawn.catalog.list_cells import availability_of, price_and_currency, price_and_was_price, title_of
 from pricedawn.catalog.price_list_columns import PriceColumn, find_list_columns, find_price_column, refuse_wrong_vat
-from pricedawn.formats.table.amounts import BadCell
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import field_name, missing_column, read_known_sheets
 from pricedawn.formats.table.rows import Row
-from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
-from pricedawn.model.offer import Availability, Listing
+from pricedawn.model.offer import Listing
 from pricedawn.model.product import CatalogProblem
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.cases import case_in
-from pricedawn.text.tokens import atoms
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -128,10 +125,10 @@ def _item(cells: Cells, row: Row, price_column: PriceColumn) -> PriceListItem | 
         return None
     sku = cells.code(row, "sku")
     gtin = cells.gtin(row)
-    price, currency = _price_and_currency(cells, row, price_column)
+    price, currency = price_and_currency(cells, row, price_column.field, price_column.currency)
     was_price = None
-    if price_column.has_offers:
-        price, was_price = price_on_offer(cells, row, price, currency)
+    if price_column.has_sale_prices:
+        price, was_price = price_and_was_price(cells, row, price, currency)
     units = _units_per_case(cells, row)
     units_priced = units
     if price_column.is_per_unit:
@@ -165,46 +162,6 @@ def _item(cells: Cells, row: Row, price_column: PriceColumn) -> PriceListItem | 
     )
 
 
-def _price_and_currency(cells: Cells, row: Row, price_column: PriceColumn) -> tuple[Decimal | None, str]:
-    if not cells.raw(row, price_column.field):
-        return None, price_column.currency
-    try:
-        currency = cells.currency_of(row, price_column.field) or price_column.currency
-    except BadCell as error:  # such as "on request": the product is still on the list
-        cells.complain(row, price_column.field, error.problem)
-        return None, price_column.currency
-    return cells.money(row, price_column.field, currency), currency
-
-
-def price_on_offer(
-    cells: Cells, row: Row, price: Decimal | None, currency: str
-) -> tuple[Decimal | None, Decimal | None]:
-    """Give what is paid, and the usual price if a lower offer beats it. An offer that can't be read leaves neither."""
-    known_problems = len(cells.problems)
-    offer = cells.money(row, "sale_price", currency)
-    if len(cells.problems) > known_problems:
-        return None, None
-    if offer and price and offer < price:
-        return offer, price
-    return price, None
-
-
-def title_of(cells: Cells, row: Row) -> str | None:
-    """Give the title with its size, which many lists keep in a column of its own."""
-    title = cells.text(row, "title")
-    size = cells.text(row, "size") or ""
-    if not title or not any(map(str.isdigit, size)):
-        return title
-    if _spaced_atoms(size) in _spaced_atoms(title):
-        return title
-    return f"{title} {size}"
-
-
-def _spaced_atoms(text: str) -> str:
-    """Give the words and numbers with a space around each, so that `in` finds only whole ones."""
-    return f" {' '.join(atoms(text.casefold()))} "
-
-
 def _units_per_case(cells: Cells, row: Row) -> int | None:
     """Read the units in a case from a number, or from words such as "box of 12"."""
     field = "packaging"
@@ -221,17 +178,3 @@ def _units_per_case(cells: Cells, row: Row) -> int | None:
     if units and units > 0:
         return units
     return None
-
-
-def availability_of(cells: Cells, row: Row, stock: int | None) -> Availability:
-    stated = cells.raw(row, "availability") or cells.raw(row, "stock")
-    for cell in (stated, cells.raw(row, "status")):
-        if means("out_of_stock", cell) or means("discontinued", cell):
-            return Availability.OUT_OF_STOCK
-    if stock is None and stated.isdecimal():
-        stock = int(stated[:9])
-    if stock is not None and stock <= 0:
-        return Availability.OUT_OF_STOCK
-    if stock or means("in_stock", stated):
-        return Availability.IN_STOCK
-    return Availability.UNKNOWN

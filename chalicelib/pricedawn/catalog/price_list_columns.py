@@ -1,7 +1,7 @@
 """Which column of a supplier's price list holds what we would pay, and for how much of the product."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
@@ -14,7 +14,6 @@ from pricedawn.language.problem import Problem
 
 # What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
 _PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
-_QUOTED_TITLE = 120  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +21,7 @@ class PriceColumn:
     field: str
     currency: str  # of the amounts that name none
     is_per_unit: bool  # even in a row that says how many units a case holds
-    has_offers: bool  # a lower amount under "sale_price" takes its place
+    has_sale_prices: bool  # a lower amount under "sale_price" takes its place
 
     @property
     def is_per_case(self) -> bool:
@@ -32,7 +31,7 @@ class PriceColumn:
 def find_list_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
     """Find the column of each field. A retail price counts only when the list has no other amount."""
     if mapped.keys().isdisjoint(_PRICE_FIELDS):
-        columns = find_columns(_without_retail_headers(table), mapped)
+        columns = find_columns(table.without_headers(_retail_places(table)), mapped)
         if not columns.keys().isdisjoint(_PRICE_FIELDS):
             return columns
     return find_columns(table, mapped)
@@ -46,7 +45,7 @@ def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) ->
         field=field,
         currency=labels.currency_in(cells.header(field)) or currency,
         is_per_unit=is_mapped_unit_cost or cells.is_headed(field, "per_unit"),
-        has_offers=_offer_counts(cells, mapped, field),
+        has_sale_prices=_sale_prices_count(cells, mapped, field),
     )
 
 
@@ -55,13 +54,12 @@ def refuse_wrong_vat(cells: Cells, field: str, *, includes_vat: bool, setting: s
 
     `setting` is the key of `columns` that takes the column as it is.
     """
-    label = cells.header(field)
     if field == "case_price":
         setting = field
-    stated = False if field == "net_price" else labels.includes_vat(label)
-    if stated is None:
-        label = " ".join(cells.table.title)[:_QUOTED_TITLE]
-        stated = labels.title_includes_vat(cells.table.title, of_costs=field in COSTS)
+    stated, label = labels.vat_stated(cells.header(field), cells.table.title, of_costs=field in COSTS)
+    if field == "net_price":
+        stated = False
+        label = cells.header(field)
     if includes_vat and stated is False:
         cause = Problem.of("price_list.is_without_vat", header=label, setting=setting)
         raise UserError(in_file(cells.table.file, cause))
@@ -70,18 +68,14 @@ def refuse_wrong_vat(cells: Cells, field: str, *, includes_vat: bool, setting: s
         raise UserError(in_file(cells.table.file, cause))
 
 
-def _offer_counts(cells: Cells, mapped: Mapping[str, str], field: str) -> bool:
-    """Tell whether the offer prices are cuts of this field's. Beside a retail price, they may be cuts of that."""
+def _sale_prices_count(cells: Cells, mapped: Mapping[str, str], field: str) -> bool:
+    """Tell whether the sale prices are cuts of this field's. Beside a retail price, they may be cuts of that."""
     if "sale_price" not in cells.columns:
         return False
     if "sale_price" in mapped:
         return True
     others = [name for name in (*_PRICE_FIELDS, "rrp") if name != field and name in cells.columns]
-    has_retail = any(
-        means("retail_price", bare_header(header))
-        for place, header in enumerate(cells.table.header)
-        if place != cells.columns[field]
-    )
+    has_retail = any(place != cells.columns[field] for place in _retail_places(cells.table))
     is_hidden = cells.columns["sale_price"] in cells.table.hidden
     if not (others or has_retail or is_hidden):
         return True
@@ -90,19 +84,15 @@ def _offer_counts(cells: Cells, mapped: Mapping[str, str], field: str) -> bool:
     return False
 
 
-def _without_retail_headers(table: FileTable) -> FileTable:
-    header = list(table.header)
-    for place, name in enumerate(table.header):
-        if means("retail_price", bare_header(name)):
-            header[place] = ""
-    return replace(table, header=tuple(header))
+def _retail_places(table: FileTable) -> list[int]:
+    return [place for place, header in enumerate(table.header) if means("retail_price", bare_header(header))]
 
 
 def _price_field(cells: Cells, mapped: Mapping[str, str]) -> str:
     fields = [field for field in _PRICE_FIELDS if field in mapped]
     if not fields:
         fields = [field for field in _PRICE_FIELDS if field in cells.columns]
-    if not fields and "sale_price" in cells.columns:  # a list of offers alone
+    if not fields and "sale_price" in cells.columns:  # a list of sale prices alone
         cells.columns["price"] = cells.columns.pop("sale_price")
         return "price"
     if not fields:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from pricedawn.catalog.price_columns import choose_price_column
-from pricedawn.catalog.sales import CurrentPrice, note_unread_sale_columns, price_now, scheduled_sale_price
+from pricedawn.catalog.sale_prices import CurrentPrice, note_unread_sale_columns, price_now, scheduled_sale_price
 from pricedawn.catalog.vat import VatReader, VatTerms
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import field_name, find_columns, missing_column, place_of, read_known_table

@@ -1,11 +1,10 @@
-"""A file of rivals' prices: a bought feed, a shelf survey or another monitor's export. A cell is one price."""
+"""A file of rivals' prices: a bought feed, a shelf survey or another monitor's export."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from decimal import Decimal
 
-from pricedawn.catalog.price_list import availability_of, price_on_offer, title_of
+from pricedawn.catalog.list_cells import availability_of, price_and_currency, price_and_was_price, title_of
 from pricedawn.catalog.price_list_columns import refuse_wrong_vat
 from pricedawn.catalog.rival_columns import RivalColumns, columns_by_rival, possible_rivals
 from pricedawn.formats.table.amounts import BadCell
@@ -31,7 +30,7 @@ from pricedawn.text.names import name_key
 
 MOST_RIVALS = 50
 _LONGEST_NAME = 60
-_OWN_FIELDS = ("rival", "date", "our_sku", "seller", "price", "url", "title")  # with headers that only such files use
+_FIELDS_WITH_SPECIAL_HEADERS = ("rival", "date", "our_sku", "seller", "price", "url", "title")
 _FIELDS_THAT_NAME_A_PRODUCT = ("title", "sku", "gtin", "url", "our_sku")
 _FIELDS_OF_EVERY_RIVAL = ("title", "size", "sku", "gtin", "our_sku", "brand", "mpn", "date", "currency")
 
@@ -51,12 +50,13 @@ class RivalList:
     prices: tuple[RivalPrice, ...]  # at most one for a listing and a day, the oldest first
     problems: tuple[CatalogProblem, ...]
     has_dates: bool
-    whose_problem: Mapping[CatalogProblem, str]  # the key of a rival's name, for the problems of one rival alone
+    rival_by_problem: Mapping[CatalogProblem, str]  # the key of its name, for the problems of one rival alone
 
     def problems_of(self, rival: str) -> list[CatalogProblem]:
         """Give all the problems but those that another rival with prices will show."""
-        others = {name_key(name) for name in {price.rival for price in self.prices}} - {name_key(rival)}
-        return [problem for problem in self.problems if self.whose_problem.get(problem) not in others]
+        names = {price.rival for price in self.prices}
+        others = {name_key(name) for name in names} - {name_key(rival)}
+        return [problem for problem in self.problems if self.rival_by_problem.get(problem) not in others]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,12 +66,12 @@ class ReadingRules:
     currency: str  # of the amounts that name none
     calendar: Calendar
     now: datetime
-    undated: datetime  # when the prices were seen, if the file has no dates
+    undated_seen_at: datetime  # when the prices were seen, if the file has no dates
     day_first: bool | None = None  # how our country writes dates, for a file that doesn't show it
     columns: Mapping[str, str]
     decimal_separator: str | None = None
     includes_vat: bool = True
-    minds_vat: bool = False  # we charge VAT, so a file that contradicts `includes_vat` is refused
+    we_charge_vat: bool = False  # if so, a file that contradicts `includes_vat` is refused
     our_name: str = ""
     rival_columns: tuple[str, ...] = ()  # the rivals that the settings say have a column each
     known_rivals: tuple[str, ...] = ()  # a column headed with one of these is that rival's too
@@ -80,18 +80,18 @@ class ReadingRules:
 def read_rival_list(content: bytes, file: str, rules: ReadingRules) -> RivalList:
     """Read every row that can be read, and list the others. Raises UserError if the file is unusable."""
     table = read_known_table(content, file, rules.columns)
-    parts = _columns_of_each_rival(table, rules) or {None: _columns_of_one_price_a_row(table, rules)}
+    cells_by_rival = _cells_of_each_rival(table, rules) or {None: _cells_with_one_price_a_row(table, rules)}
     prices: list[RivalPrice] = []
     problems: list[CatalogProblem] = []
-    whose_problem: dict[CatalogProblem, str] = {}
-    for rival, cells in parts.items():
+    rival_by_problem: dict[CatalogProblem, str] = {}
+    for rival, cells in cells_by_rival.items():
         if cells.columns.keys().isdisjoint(_FIELDS_THAT_NAME_A_PRODUCT):
             raise missing_column(table, field_name("title"), Problem.of("price_list.name_title_column"))
-        if rules.minds_vat and "price" not in rules.columns:
+        if rules.we_charge_vat and "price" not in rules.columns:
             refuse_wrong_vat(cells, "price", includes_vat=rules.includes_vat, setting="price")
         prices += _RowReader(cells, rules, rival).read_all()
         problems += cells.all_problems()
-        whose_problem |= _whose_problems(cells, rival)
+        rival_by_problem |= _rivals_of_problems(cells, rival)
     problems = sorted(dict.fromkeys(problems), key=lambda problem: problem.row or 0)
     if not prices:
         no_price = in_file(file, Problem.of("price_list.no_price"))
@@ -99,10 +99,12 @@ def read_rival_list(content: bytes, file: str, rules: ReadingRules) -> RivalList
             raise UserError(Problem.of("price_list.with_cause", problem=no_price, cause=problems[0].problem))
         raise UserError(no_price)
     prices.sort(key=lambda price: price.seen_at)
-    return RivalList(tuple(prices), tuple(problems), has_dates="date" in cells.columns, whose_problem=whose_problem)
+    return RivalList(
+        tuple(prices), tuple(problems), has_dates="date" in cells.columns, rival_by_problem=rival_by_problem
+    )
 
 
-def _whose_problems(cells: Cells, rival: str | None) -> dict[CatalogProblem, str]:
+def _rivals_of_problems(cells: Cells, rival: str | None) -> dict[CatalogProblem, str]:
     """Give a problem to the rival whose column it is in, or whom its row names."""
     if rival:
         its_headers = {cells.header(field) for field in cells.columns if field not in _FIELDS_OF_EVERY_RIVAL}
@@ -111,17 +113,18 @@ def _whose_problems(cells: Cells, rival: str | None) -> dict[CatalogProblem, str
     return {problem: name_key(named[problem.row]) for problem in cells.problems if problem.row and named[problem.row]}
 
 
-def _columns_of_one_price_a_row(table: FileTable, rules: ReadingRules) -> Cells:
-    own_headers = _own_headers(table, rules.columns) | dict(rules.columns)
+def _cells_with_one_price_a_row(table: FileTable, rules: ReadingRules) -> Cells:
+    """Find the columns of a file whose rows have one rival's price each. Raises UserError if they may have several."""
+    special_headers = _special_headers(table, rules.columns)
     ours = [
         place
         for place, header in enumerate(table.header)
-        if means("our_price_header", bare_header(header)) and header not in own_headers.values()
+        if means("our_price_header", bare_header(header)) and header not in special_headers.values()
     ]
-    columns = find_columns(_without_headers(table, ours), own_headers)
+    columns = find_columns(table.without_headers(ours), special_headers)
     if not rules.includes_vat and "net_price" in columns and "price" not in rules.columns:
         columns["price"] = columns.pop("net_price")
-    if own_headers.keys().isdisjoint(("rival", "price")):  # a plain "Price" may then be ours
+    if special_headers.keys().isdisjoint(("rival", "price")):  # a plain "Price" may then be ours
         like = columns.get("price", next(iter(ours), None))
         others = possible_rivals(table, taken=[*columns.values(), *ours], like=like, our_name=rules.our_name)
         if others:
@@ -132,10 +135,10 @@ def _columns_of_one_price_a_row(table: FileTable, rules: ReadingRules) -> Cells:
     return _cells(table, columns, rules)
 
 
-def _columns_of_each_rival(table: FileTable, rules: ReadingRules) -> dict[str | None, Cells]:
+def _cells_of_each_rival(table: FileTable, rules: ReadingRules) -> dict[str | None, Cells]:
     """Give the cells of each rival that has a column of its own. The plain price, stock and address are then ours."""
-    own_headers = _own_headers(table, rules.columns) | dict(rules.columns)
-    if not rules.rival_columns and not own_headers.keys().isdisjoint(("rival", "price")):
+    special_headers = _special_headers(table, rules.columns)
+    if not rules.rival_columns and not special_headers.keys().isdisjoint(("rival", "price")):
         return {}
     rivals = columns_by_rival(table, (*rules.rival_columns, *rules.known_rivals))[:MOST_RIVALS]
     if not rivals and rules.rival_columns:
@@ -143,7 +146,7 @@ def _columns_of_each_rival(table: FileTable, rules: ReadingRules) -> dict[str | 
     if not rivals:
         return {}
     theirs = [place for rival in rivals for place in rival.columns.values()]
-    columns = find_columns(_without_headers(table, theirs), own_headers)
+    columns = find_columns(table.without_headers(theirs), special_headers)
     shared = {field: place for field, place in columns.items() if field in _FIELDS_OF_EVERY_RIVAL}
     table = replace(table, problems=(*table.problems, *_rivals_left_out(table, rivals, columns, rules=rules)))
     return {rival.name: _cells(table, shared | rival.columns, rules) for rival in rivals}
@@ -152,6 +155,7 @@ def _columns_of_each_rival(table: FileTable, rules: ReadingRules) -> dict[str | 
 def _rivals_left_out(
     table: FileTable, rivals: list[RivalColumns], columns: Columns, *, rules: ReadingRules
 ) -> list[CatalogProblem]:
+    """List the rivals in the settings that have no column, and the unread columns that may be rivals'."""
     found = {name_key(rival.name) for rival in rivals}
     absent = [name for name in rules.rival_columns if name_key(name) not in found]
     causes = [Problem.of("rival_list.no_column", name=name) for name in absent]
@@ -164,28 +168,30 @@ def _rivals_left_out(
 
 
 def _cells(table: FileTable, columns: Columns, rules: ReadingRules) -> Cells:
-    return Cells(table, columns, rules.currency, decimal_separator=rules.decimal_separator, is_price_list=True)
-
-
-def _without_headers(table: FileTable, places: list[int]) -> FileTable:
-    return replace(table, header=tuple("" if place in places else name for place, name in enumerate(table.header)))
+    cells = Cells(table, columns, rules.currency, decimal_separator=rules.decimal_separator, is_price_list=True)
+    if "sale_price" not in rules.columns:
+        cells.drop_hidden_sale_prices()
+    return cells
 
 
 def _quoted(names: Iterable[str]) -> str:
     return ", ".join(f'"{name[:_LONGEST_NAME]}"' for name in names)
 
 
-def _own_headers(table: FileTable, mapped: Mapping[str, str]) -> dict[str, str]:
-    """Find headers such as "Competitor" and "Competitor price". They win over a plain "Price", which may be ours."""
+def _special_headers(table: FileTable, mapped: Mapping[str, str]) -> dict[str, str]:
+    """Give by field the mapped headers, and those that only files of rivals' prices have, such as "Competitor price".
+
+    They win over a plain "Price", which may be ours.
+    """
     free = [header for header in table.header if header not in mapped.values()]
     found: dict[str, str] = {}
-    for field in _OWN_FIELDS:
+    for field in _FIELDS_WITH_SPECIAL_HEADERS:
         for header in free:
             if means(f"{field}_header", bare_header(header)):
                 found.setdefault(field, header)
     if "rival" not in found and "seller" in found and "rival" not in mapped:
         found["rival"] = found.pop("seller")
-    return found
+    return found | dict(mapped)
 
 
 class _RowReader:
@@ -221,9 +227,13 @@ class _RowReader:
         cells = self._cells
         rival = self._rival(row)
         seen_at = self._seen_at(row)
-        price, currency = self._price_and_currency(row)
+        price = None
+        currency = self._rules.currency
+        is_sold_out = means("out_of_stock", cells.raw(row, "price"))
+        if not is_sold_out:
+            price, currency = price_and_currency(cells, row, "price", currency)
         availability = availability_of(cells, row, cells.count(row, "stock"))
-        if means("out_of_stock", cells.raw(row, "price")):
+        if is_sold_out:
             availability = Availability.OUT_OF_STOCK
         if rival is None or seen_at is None or (price is None and availability is not Availability.OUT_OF_STOCK):
             return None
@@ -268,7 +278,7 @@ class _RowReader:
         """Give the row's time. A day with no time counts from the start of its night, as a crawled price does."""
         rules = self._rules
         if "date" not in self._cells.columns:
-            return min(rules.undated, rules.now)
+            return min(rules.undated_seen_at, rules.now)
         cell = self._cells.text(row, "date") or ""
         try:
             when = read_date(cell, day_first=self._day_first)
@@ -284,20 +294,10 @@ class _RowReader:
             return None
         return min(seen_at, rules.now)
 
-    def _price_and_currency(self, row: Row) -> tuple[Decimal | None, str]:
-        cells = self._cells
-        if not cells.raw(row, "price") or means("out_of_stock", cells.raw(row, "price")):
-            return None, self._rules.currency
-        try:
-            currency = cells.currency_of(row, "price") or self._rules.currency
-        except BadCell as error:
-            cells.complain(row, "price", error.problem)
-            return None, self._rules.currency
-        return cells.money(row, "price", currency), currency
-
     def _with_sale(self, listing: RivalPrice, row: Row) -> RivalPrice | None:
         """Take a lower sale price for the price. A row whose sale price can't be read is left out."""
-        price, was_price = price_on_offer(self._cells, row, listing.price, listing.currency or self._rules.currency)
+        currency = listing.currency or self._rules.currency
+        price, was_price = price_and_was_price(self._cells, row, listing.price, currency)
         if listing.price and not price:
             return None
         return replace(listing, price=price, was_price=was_price)

@@ -27,7 +27,11 @@ class VatTerms:
 
 
 def with_vat_terms(product: Product, terms: VatTerms, *, price_is_net: bool, currency: str | None) -> Product:
-    """Give the product a rule's VAT unless it has its own, and add VAT to its prices if they are net."""
+    """Give the product a rule's VAT unless it has its own, and add VAT to its prices if they are net.
+
+    `price_is_net` is about the price that was read. `terms` is about the prices that the shop takes. They differ
+    when the catalogue is our own site, whose pages may show VAT that its imports leave out.
+    """
     vat = product.vat
     if vat is None:
         vat = terms.rate_by_rule(product)
@@ -35,14 +39,18 @@ def with_vat_terms(product: Product, terms: VatTerms, *, price_is_net: bool, cur
         return product if vat == product.vat else replace(product, vat=vat)
     product = replace(product, vat=terms.shop_vat if vat is None else vat, entered_net=True)
     if price_is_net and product.price:
-        row = product.shop_row
-        if row and row.regular_price:
-            row = replace(row, regular_price=shelf_price_of(product, row.regular_price, currency))
-        if row and row.scheduled_sale_price:
-            row = replace(row, scheduled_sale_price=shelf_price_of(product, row.scheduled_sale_price, currency))
-        price = shelf_price_of(product, product.price, currency)
-        product = replace(product, price=price, net_price=product.price, shop_row=row)
+        product = _with_shelf_prices(product, product.price, currency)
     return replace(product, entered_net=not terms.prices_include_vat)
+
+
+def _with_shelf_prices(product: Product, net_price: Decimal, currency: str | None) -> Product:
+    """Add VAT to each price of a product that is marked as `entered_net`."""
+    row = product.shop_row
+    if row and row.regular_price:
+        row = replace(row, regular_price=shelf_price_of(product, row.regular_price, currency))
+    if row and row.scheduled_sale_price:
+        row = replace(row, scheduled_sale_price=shelf_price_of(product, row.scheduled_sale_price, currency))
+    return replace(product, price=shelf_price_of(product, net_price, currency), net_price=net_price, shop_row=row)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,11 +106,15 @@ class VatReader:
 
     @cached_property
     def _believes_tax_status(self) -> bool:
-        """Many shops with gross prices switch their platform's tax off and still pay VAT, so their floors need it."""
+        """Tell whether "not taxed" means a VAT of 0.
+
+        It doesn't if half the gross prices are so marked: many shops switch their platform's tax off and still pay VAT.
+        """
         return self.price_is_net or sum(map(self._is_untaxed, self.rows)) < len(self.rows) / 2
 
     @cached_property
     def _has_rates(self) -> bool:
+        """Tell whether the VAT column holds rates, and not amounts or codes. List a problem if it doesn't."""
         cells = self.cells
         if holds_vat_rates(cells.raw(row, "vat") for row in self.rows):
             return True

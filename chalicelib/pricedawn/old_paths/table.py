@@ -11,6 +11,7 @@ MOVED_MODULES = {
     "catalog.feed": "formats.table.feed",
     "catalog.jumpseller": "platforms.jumpseller.export",
     "catalog.rows": "formats.table.rows",
+    "catalog.sales": "catalog.sale_prices",
     "catalog.shopify": "platforms.shopify.export",
     "catalog.table": "formats.table.reading",
     "catalog.vocabulary": "formats.table.vocabulary",
@@ -121,7 +122,7 @@ MOVED_NAMES = {
         "entries": "platforms.jumpseller.export.product_rows",
     },
     "catalog.rows": {"Table": "formats.table.rows.FileTable"},
-    "catalog.sales": {"unread_sale_columns": "catalog.sales.note_unread_sale_columns"},
+    "catalog.sales": {"unread_sale_columns": "catalog.sale_prices.note_unread_sale_columns"},
     "catalog.shopify": {
         "wrote": "platforms.shopify.export.is_export",
         "entries": "platforms.shopify.export.product_rows",

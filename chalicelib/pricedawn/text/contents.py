@@ -1,9 +1,11 @@
 """How much a product holds, by its title: in kilos, litres or units."""
 
+import re
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
+from pricedawn.language.word_files import words_of_every_language
 from pricedawn.text.tokens import fold
 from pricedawn.text.units import Dimension, Sizes, take_sizes
 
@@ -55,5 +57,18 @@ def same_sizes(first: str | None, second: str | None) -> bool:
 
 
 def _sizes_in(title: str | None) -> Sizes:
-    sizes, _ = take_sizes(fold((title or "")[:_LONGEST_TITLE]))
+    text = fold((title or "")[:_LONGEST_TITLE])
+    sizes, _ = take_sizes(_grams_of_a_nutrient().sub(" ", text))
     return sizes
+
+
+@cache
+def _grams_of_a_nutrient() -> re.Pattern[str]:
+    """Match such as "15 g de proteina", which is no size."""
+    nutrients = []
+    linking_words = []
+    for language in words_of_every_language("pricedawn.text", "unit_words"):
+        nutrients += language["contents"]["nutrients"]
+        linking_words += language["counts"]["of"]
+    grams = r"(?<![\w.,])\d\d?(?:[.,]\d)? ?gr?\.?"
+    return re.compile(rf"{grams} (?:(?:{'|'.join(linking_words)}) )?(?:{'|'.join(nutrients)})\b")

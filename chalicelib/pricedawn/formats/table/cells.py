@@ -126,15 +126,23 @@ class Cells:
 
     def money(self, row: Row, name: str, currency: str | None = None) -> Decimal | None:
         """Give an amount in `currency`, or else in the table's. Zero gives None: shops write it for "none yet"."""
+        try:
+            return self.money_or_raise(row, name, currency)
+        except BadCell:
+            return None
+
+    def money_or_raise(self, row: Row, name: str, currency: str | None = None) -> Decimal | None:
+        """Do as `money` does, but tell a bad cell from a blank one: raise BadCell, having listed the problem."""
         if not self.raw(row, name):
             return None
         try:
             return self._read_money(row, name, currency or self.currency) or None
         except AmbiguousAmount as error:
             self.complain(row, name, self._with_separator_advice(error.problem))
+            raise
         except BadCell as error:
             self.complain(row, name, error.problem)
-        return None
+            raise
 
     def currency_of(self, row: Row, name: str) -> str | None:
         """Give the currency that the cell names, or else its row, its header or the title. Raises BadCell."""
@@ -174,6 +182,17 @@ class Cells:
     def complain_of_column(self, header: str, cause: Problem) -> None:
         """List a problem of a whole column."""
         self.problems.append(CatalogProblem(file=self.table.file, column=header, cause=cause))
+
+    def drop_hidden_sale_prices(self) -> None:
+        """Keep a hidden column from overriding the price that people see in the workbook."""
+        hidden = self.table.hidden
+        if "price" not in self.columns or self.columns["price"] in hidden:
+            return
+        for name in ("web_price", "sale_price"):
+            if self.columns.get(name) in hidden:
+                if any(self.raw(row, name) for row in self.table.rows):
+                    self.complain_of_column(self.header(name), Problem.of("column.hidden_prices"))
+                del self.columns[name]
 
     def note_gross_costs(self) -> None:
         """List a problem if the table's only costs include VAT."""

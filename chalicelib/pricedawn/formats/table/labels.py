@@ -14,6 +14,7 @@ _BETWEEN_CLAUSES = re.compile(r"[;,|]|\s(?:y|and)\s", re.IGNORECASE)
 _TEXT_IN_FORMAT = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"([^"]+)"|([€£])')
 _PLUS_VAT = re.compile(r"\+\s*(iva|vat)\b", re.IGNORECASE)
 _LONGEST_TITLE = 300  # characters
+_QUOTED_TITLE = 120
 
 
 def currency_in(header: str) -> str | None:
@@ -76,6 +77,14 @@ def title_includes_vat(title: Sequence[str], *, of_costs: bool = False) -> bool 
             stated.add(includes_vat(clause))
     stated.discard(None)
     return stated.pop() if len(stated) == 1 else None
+
+
+def vat_stated(header: str, title: Sequence[str], *, of_costs: bool = False) -> tuple[bool | None, str]:
+    """Tell whether a column includes VAT, by its header or else by the title. Also give the words to quote for it."""
+    by_header = includes_vat(header)
+    if by_header is not None:
+        return by_header, header
+    return title_includes_vat(title, of_costs=of_costs), " ".join(title)[:_QUOTED_TITLE]
 
 
 def _clauses(title: Sequence[str], *, of_costs: bool) -> Iterator[str]:

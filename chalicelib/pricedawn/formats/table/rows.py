@@ -1,6 +1,7 @@
 """What every kind of table file is read into."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from pricedawn.model.product import CatalogProblem
 
@@ -43,3 +44,8 @@ class FileTable:
     title: tuple[str, ...] = ()  # the filled cells above the header
     hidden: frozenset[int] = frozenset()  # the places of a workbook's hidden columns
     ends_in_mid_line: bool = False  # a text file with no line end after its last row, as one that was cut short
+
+    def without_headers(self, places: Collection[int]) -> "FileTable":
+        """Blank the headers at these places, so that no field is found in their columns."""
+        header = ("" if place in places else name for place, name in enumerate(self.header))
+        return replace(self, header=tuple(header))

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import NoReturn
 
 from pricedawn import __version__
-from pricedawn.catalog.differences import differences_between, shrinkage, signs_of_damage
+from pricedawn.catalog.differences import differences_between, signs_of_damage, signs_of_shrinking
 from pricedawn.jobs.catalog.cost_and_sales_files import FiguresFile, read_figures_files
 from pricedawn.jobs.catalog.own_shop import read_own_shop
 from pricedawn.jobs.catalog.reading import own_shop_shows_net, read_source, with_main_problem
@@ -61,7 +61,7 @@ def load_catalog(
     """
     try:
         source = catalog_versions(context, fresh=fresh).todays()
-        return _catalog_of(context, source, fresh=fresh, accept_shrink=accept_shrink)
+        return _catalog_of(context, source, fresh=fresh, accept_warnings=accept_shrink)
     except UserError as error:
         if not fall_back:
             raise
@@ -69,7 +69,7 @@ def load_catalog(
         if not last_good:
             raise
         try:
-            catalog = _catalog_of(context, last_good, accept_shrink=True, is_fallback=True)
+            catalog = _catalog_of(context, last_good, accept_warnings=True, is_fallback=True)
         except UserError:  # the settings have changed, and it doesn't fit them either
             raise error from None
         return replace(catalog, fallback=error.problem, can_be_accepted=isinstance(error, CatalogLooksSpoiled))
@@ -77,12 +77,12 @@ def load_catalog(
 
 def replace_catalog(context: Context, file_name: str, content: bytes, *, accept_shrink: bool = False) -> Catalog:
     """Use an upload until the source in the settings changes. Raises UserError, having changed nothing."""
-    return use_source(context, uploaded_source(context, file_name, content), accept=accept_shrink)
+    return use_source(context, uploaded_source(context, file_name, content), accept_warnings=accept_shrink)
 
 
-def use_source(context: Context, source: UserFile, *, accept: bool) -> Catalog:
+def use_source(context: Context, source: UserFile, *, accept_warnings: bool) -> Catalog:
     """Use this source until the one in the settings changes. Raises UserError, having changed nothing."""
-    catalog = _catalog_of(context, source, accept_shrink=accept)
+    catalog = _catalog_of(context, source, accept_warnings=accept_warnings)
     catalog_versions(context).use(source)
     return catalog
 
@@ -104,7 +104,7 @@ def _configured_source(context: Context, *, fresh: bool) -> UserFile:
 
 
 def _catalog_of(
-    context: Context, source: UserFile, *, accept_shrink: bool, fresh: bool = False, is_fallback: bool = False
+    context: Context, source: UserFile, *, accept_warnings: bool, fresh: bool = False, is_fallback: bool = False
 ) -> Catalog:
     """Read the source unless it was the last one read, and keep it as the last good one. Raises UserError."""
     figures_files = read_figures_files(context, fresh=fresh)
@@ -115,7 +115,7 @@ def _catalog_of(
         return _with_age(context, previous.catalog, source)
 
     catalog = read_source(context, source, figures_files)
-    if not accept_shrink:
+    if not accept_warnings:
         warnings = _warnings(context, source, catalog=catalog, previous=previous)
         if warnings:
             _refuse(source, catalog, warnings[0])
@@ -124,7 +124,7 @@ def _catalog_of(
         catalog_versions(context).keep_as_last_good(source)
     elif previous:
         origin = previous.origin  # a new source that failed must not later be held to the old one's size
-    kept_file.write(_KeptCatalog(origin, inputs, catalog, source=source.digest, terms=_terms(context)))
+    kept_file.write(_KeptCatalog(origin, inputs, catalog, source=source.digest, terms=_digest_of_settings(context)))
     return _with_age(context, catalog, source)
 
 
@@ -153,10 +153,9 @@ def _warnings(context: Context, source: UserFile, *, catalog: Catalog, previous:
     if not previous or previous.origin != _origin(context):
         return []
     min_share = context.settings.catalog.min_share
-    shrank = shrinkage(previous.catalog, catalog, min_share)
-    warnings = [shrank] if shrank else []
+    warnings = signs_of_shrinking(previous.catalog, catalog, min_share)
     is_another_file = previous.source != source.digest and not FileAddress.of(source.name).is_own_shop
-    if is_another_file and previous.terms == _terms(context):  # new settings change figures on purpose
+    if is_another_file and previous.terms == _digest_of_settings(context):  # new settings change figures on purpose
         warnings += signs_of_damage(differences_between(previous.catalog, catalog), min_share)
     return warnings
 
@@ -170,7 +169,7 @@ def _refuse(source: UserFile, catalog: Catalog, warning: Problem) -> NoReturn:
     )
 
 
-def _terms(context: Context) -> str:
+def _digest_of_settings(context: Context) -> str:
     return digest(repr(context.settings.catalog), context.settings.shop.vat)
 
 

@@ -70,7 +70,7 @@ class ReplaceableCatalog:
 
     def use(self, source: UserFile, *, accept_warnings: bool) -> bool:
         try:
-            use_source(self.context, source, accept=accept_warnings)
+            use_source(self.context, source, accept_warnings=accept_warnings)
         except CatalogLooksSpoiled:
             return False
         return True

@@ -52,7 +52,7 @@ def _read_products(context: Context, source: UserFile) -> Catalog:
     catalog = replace(catalog, file=source.name)
     if not catalog.products:
         raise UserError(in_file(source.name, with_main_problem(Problem.of("catalog.no_products"), catalog)))
-    return replace(catalog, problems=(*_idle_vat_rules(context, catalog), *catalog.problems))
+    return replace(catalog, problems=(*_unused_vat_rules(context, catalog), *catalog.problems))
 
 
 def _vat_terms(context: Context) -> VatTerms:
@@ -65,7 +65,7 @@ def _vat_terms(context: Context) -> VatTerms:
     )
 
 
-def _idle_vat_rules(context: Context, catalog: Catalog) -> Iterator[CatalogProblem]:
+def _unused_vat_rules(context: Context, catalog: Catalog) -> Iterator[CatalogProblem]:
     """List the rules that cover no product. A misspelt name would otherwise leave the shop's VAT, without a word."""
     for rule in context.settings.catalog.vat_rules:
         if not any(map(rule.picks, catalog.products)):

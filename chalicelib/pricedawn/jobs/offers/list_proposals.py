@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from pricedawn.catalog.differences import differences_between, shrinkage, signs_of_damage
+from pricedawn.catalog.differences import differences_between, signs_of_damage, signs_of_shrinking
 from pricedawn.catalog.rival_list import RivalPrice
 from pricedawn.jobs.catalog.proposals import Preview
 from pricedawn.jobs.context import Context
@@ -58,6 +58,10 @@ class ReplaceableList:
     def versions(self) -> FileVersions:
         return list_versions(self.context, self.entry)
 
+    @property
+    def _holds_rivals_prices(self) -> bool:
+        return self.entry.settings.role == "competitor"
+
     def in_use(self) -> tuple[ListContents | None, StoredProblem | None]:
         """Give today's list, or else why it can't be used."""
         try:
@@ -70,14 +74,16 @@ class ReplaceableList:
         return contents, None
 
     def preview(self, source: UserFile) -> ListPreview:
-        return self._compare(self.in_use()[0], self._read(source))
+        before, _ = self.in_use()
+        return self._compare(before, self._read(source))
 
     def use(self, source: UserFile, *, accept_warnings: bool) -> bool:
         before, _ = self.in_use()
         if self._compare(before, self._read(source)).warnings and not accept_warnings:
             return False
         taken_back: frozenset[str] = frozenset()
-        if before and before.latest_price_at and source == self.versions.previous.read():
+        is_going_back = source == self.versions.previous.read()
+        if before and is_going_back and self._holds_rivals_prices:
             taken_back = frozenset(row.variant_id or "" for row in before.rows)
         self.versions.use(source)
         self.versions.keep_as_last_good(source)
@@ -88,7 +94,7 @@ class ReplaceableList:
     def _read(self, file: UserFile) -> ListContents:
         settings = self.context.settings
         now = self.context.clock.now()
-        if self.entry.settings.role != "competitor":
+        if not self._holds_rivals_prices:
             price_list = check_price_list(settings, self.entry.settings, file, now)
             return ListContents(file=file, rows=price_list.listings, problems=price_list.problems)
         found = check_rival_list(settings, self.entry.settings, file, now)
@@ -100,11 +106,12 @@ class ReplaceableList:
     def _compare(self, before: ListContents | None, after: ListContents) -> ListPreview:
         differences = differences_between(before.as_catalog() if before else Catalog(products=()), after.as_catalog())
         min_share = self.context.settings.catalog.min_share
-        shrank = shrinkage(differences.before, differences.after, min_share)
+        warnings = signs_of_shrinking(differences.before, differences.after, min_share)
+        warnings += signs_of_damage(differences, min_share)
         return ListPreview(
             proposal=after.file.digest,
             differences=differences,
-            warnings=[*([shrank] if shrank else []), *signs_of_damage(differences, min_share)],
+            warnings=warnings,
             currencies={_label(row): row.currency for row in after.rows if row.currency},
             contents=after,
         )

@@ -43,23 +43,24 @@ def check_rival_list(
         currency=site.currency or settings.shop.currency,
         calendar=settings.calendar,
         now=now,
-        undated=file.updated_at or now,
+        undated_seen_at=file.updated_at or now,
         day_first=_day_comes_first(settings),
         columns=site.columns.mapped,
         decimal_separator=site.decimal_separator,
         includes_vat=site.prices_include_vat,
-        minds_vat=bool(settings.shop.vat),
+        we_charge_vat=bool(settings.shop.vat),
         our_name=settings.shop.name,
         rival_columns=site.rival_columns,
         known_rivals=(*competitors, *more_rivals),
     )
     found = read_rival_list(file.content, file.name, rules)
-    theirs = {rival for rival in {price.rival for price in found.prices} if not _is_us(settings, rival)}
+    names = {price.rival for price in found.prices}
+    theirs = {name for name in names if not _is_us(settings, name)}
     return replace(found, prices=tuple(price for price in found.prices if price.rival in theirs))
 
 
 def _is_us(settings: Settings, rival: str) -> bool:
-    """A monitor's export has our own prices too, under our name or our domain."""
+    """Tell whether this is our name or our domain. A monitor's export has our own prices too."""
     our_names = {name_key(settings.shop.name)}
     for name, site in settings.sites.items():
         if site.role == "own":

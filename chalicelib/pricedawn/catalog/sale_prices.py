@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
+from pricedawn.formats.table.amounts import BadCell
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.dates import possible_dates
 from pricedawn.formats.table.rows import Row
@@ -34,9 +35,9 @@ def price_now(cells: Cells, row: Row, now: datetime) -> CurrentPrice:
         return CurrentPrice(None)
     if not is_active:
         return CurrentPrice(regular)
-    problems_before = len(cells.problems)
-    sale = cells.money(row, "sale_price")
-    if len(cells.problems) > problems_before:
+    try:
+        sale = cells.money_or_raise(row, "sale_price")
+    except BadCell:
         return CurrentPrice(None)
     if not sale or (regular and sale >= regular):
         return CurrentPrice(regular)
@@ -82,11 +83,11 @@ def _holds_sale_prices(cells: Cells, place: int) -> bool:
 
 def _regular_price(cells: Cells, row: Row) -> Decimal | None:
     """Give the price for the web, since rivals are read online, or else the plain one. A bad web price gives none."""
-    problems_before = len(cells.problems)
-    web_price = cells.money(row, "web_price")
-    if web_price or len(cells.problems) > problems_before:
-        return web_price
-    return cells.money(row, "price")
+    try:
+        web_price = cells.money_or_raise(row, "web_price")
+    except BadCell:
+        return None
+    return web_price or cells.money(row, "price")
 
 
 def _is_sale_active(cells: Cells, row: Row, now: datetime) -> bool | None:
