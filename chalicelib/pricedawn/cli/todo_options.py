@@ -45,7 +45,7 @@ def filtered_rows(todo: "Todo", where: list[str] | None) -> tuple[View, dict[Vie
     """Give the view that --where names, and every view's rows that fit the rest of it."""
     from pricedawn.jobs.pricing.todo_filter import TodoFilter, rows_by_view
 
-    allowed = {"move": list(Direction), "view": list(View)}
+    allowed: dict[str, list[str]] = {"move": list(Direction), "view": list(View)}
     values: dict[str, str] = {}
     for condition in where or ():
         key, _, value = condition.partition("=")
@@ -70,7 +70,7 @@ def named_choices(todo: "Todo", skus: list[str] | None, *, everything: bool, whe
         view, views = filtered_rows(todo, where)
         return [Choice(sku=row.sku) for row in views[view]]
     listed = {row.sku for row in todo.list.suggestions}
-    choices = {}
+    choices: dict[str, Choice] = {}
     for text in skus:
         choice = Choice(sku=text)
         if "=" in text and text not in listed:

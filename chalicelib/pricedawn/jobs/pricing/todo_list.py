@@ -9,7 +9,7 @@ from functools import lru_cache
 from pricedawn.compare.morning_summary import is_worth_doing
 from pricedawn.compare.still_holds import answer_holds, rival_facts
 from pricedawn.jobs.answers import StoredAnswers
-from pricedawn.jobs.context import Context, Files
+from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.jobs.morning.mailing import shop_wording
 from pricedawn.model.answer import Answer
@@ -41,18 +41,18 @@ def price_answers(context: Context) -> StoredAnswers:
 
 def load_todo(context: Context) -> Todo | None:
     """Read the latest morning's list. Give None if there has been none in the shop's currency."""
-    todo_list = read_list(context.files, context.files.version(file_names.TODO_LIST))
+    todo_list = read_list(_list_file(context), context.files.version(file_names.TODO_LIST))
     if not todo_list or todo_list.currency != context.settings.shop.currency:
         return None
     return Todo(todo_list, _answers_in_force(context, todo_list.suggestions, price_answers(context).read()))
 
 
 @lru_cache(maxsize=1)
-def read_list(files: Files, version: str | None) -> TodoList | None:
-    """Read the list once for each version of its file. It changes once a day, and a large one takes half a second."""
+def read_list(file: KeptFile[TodoList], version: str | None) -> TodoList | None:
+    """Read the list once for each version of its file. It changes once a day, and a large one is slow to read."""
     if version is None:
         return None
-    return _list_file(files).read()
+    return file.read()
 
 
 def keep_todo(context: Context, ranked: Sequence[Comparison], *, warning: str = "") -> frozenset[str]:
@@ -67,7 +67,7 @@ def keep_todo(context: Context, ranked: Sequence[Comparison], *, warning: str = 
     todo_list = TodoList(
         day=context.today, made_at=context.clock.now(), currency=currency, suggestions=suggestions, warning=warning
     )
-    _list_file(context.files).write(todo_list)
+    _list_file(context).write(todo_list)
     answers = price_answers(context).read()
     _forget_ended_answers(context, ranked, answers)
     return frozenset(_answers_in_force(context, suggestions, answers))
@@ -161,5 +161,5 @@ def _suggestion(comparison: Comparison, words: Wording, shop_vat: Decimal) -> Su
     )
 
 
-def _list_file(files: Files) -> KeptFile[TodoList]:
-    return KeptFile(files, file_names.TODO_LIST, TodoList)
+def _list_file(context: Context) -> KeptFile[TodoList]:
+    return KeptFile(context.files, file_names.TODO_LIST, TodoList)
