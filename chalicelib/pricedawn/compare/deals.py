@@ -31,7 +31,7 @@ class PriceTerms:
                 deals.append(self._deal(other.price * rate, other))
         return tuple(deals)
 
-    def deciding(self, deals: Iterable[Deal]) -> Deal | None:
+    def deciding_deal(self, deals: Iterable[Deal]) -> Deal | None:
         """Give the cheapest of the deals that may decide a verdict."""
         counted = [deal for deal in deals if not deal.promotion or deal.promotion.kind in self.market.counted_kinds]
         return min(counted, key=lambda deal: deal.total, default=None)

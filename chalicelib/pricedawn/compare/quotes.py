@@ -46,7 +46,7 @@ def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, ru
     currency = offer.currency or rival.currency
     terms = _terms(product, match, offer, currency=currency, rival=rival, market=rival.market)
     deals = terms.deals(offer.price, offer.other_prices)
-    deal = terms.deciding(deals)
+    deal = terms.deciding_deal(deals)
     price = deals[0].price if deals else None
     found = [*offer.doubts, *_doubts_about(price, currency, product=product, rival=rival)]
     check = rival.cleared.get(offer.external_id)
@@ -170,7 +170,7 @@ def _trusted_spells(
         if terms is None or terms.currency != currency:
             terms = _terms(product, match, offer, currency=currency, rival=rival, market=rival.market_for_past_prices)
         deals = terms.deals(run.price, run.other_prices)
-        deal = terms.deciding(deals)
+        deal = terms.deciding_deal(deals)
         if run.out_of_stock or not deal or not deal.price:
             continue
         doubted = run.doubted or any(_doubts_about(deals[0].price, currency, product=product, rival=rival))

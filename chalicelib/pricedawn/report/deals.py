@@ -12,7 +12,7 @@ _MOST_PROMOTIONS = 6  # of one offer
 _MOST_SITES_NAMED = 5
 
 
-def terms_sentence(comparison: Comparison, words: Wording) -> str:
+def terms_sentence(comparison: Comparison, words: Wording, *, mention_free_shipping: bool = True) -> str:
     """Say what a verdict rests on besides two shelf prices, and which promotion would turn it. Mostly it is empty."""
     best = comparison.best
     if comparison.verdict is Verdict.UNKNOWN or not best or not best.deal:
@@ -27,7 +27,13 @@ def terms_sentence(comparison: Comparison, words: Wording) -> str:
     if comparison.turned_by:
         parts.append(_turned_sentence(comparison, words))
     if comparison.our_shipping:
-        parts.append(_delivered_sentence(comparison, best, words))
+        if comparison.loses_on_the_shelf_alone:
+            parts.append(words("deal.shelf_only", site=best.site_name))
+        elif not _both_ship_free(comparison, best.deal):
+            ours = our_sum_phrase(comparison, words)
+            parts.append(words("deal.delivered", ours=ours, site=best.site_name, theirs=sum_phrase(best, words)))
+        elif mention_free_shipping:
+            parts.append(words("deal.both_free"))
     return " ".join(parts)
 
 
@@ -35,17 +41,11 @@ def followed_terms_sentence(comparison: Comparison, followed: Quote, words: Word
     """Say what the price that a suggestion follows rests on. It is empty if that is just the two shelf prices."""
     if followed is not comparison.best:
         comparison = replace(comparison, best=followed, turned_by=None)
-    return terms_sentence(comparison, words).removesuffix(words("deal.both_free")).strip()
+    return terms_sentence(comparison, words, mention_free_shipping=False)
 
 
-def _delivered_sentence(comparison: Comparison, best: Quote, words: Wording) -> str:
-    if comparison.loses_on_the_shelf_alone:
-        return words("deal.shelf_only", site=best.site_name)
-    ours_is_free = comparison.our_figure == comparison.product.price
-    if ours_is_free and best.deal and best.deal.shipping == 0:
-        return words("deal.both_free")
-    ours = our_sum_phrase(comparison, words)
-    return words("deal.delivered", ours=ours, site=best.site_name, theirs=sum_phrase(best, words))
+def _both_ship_free(comparison: Comparison, their_deal: Deal) -> bool:
+    return comparison.our_figure == comparison.product.price and their_deal.shipping == 0
 
 
 def _turned_sentence(comparison: Comparison, words: Wording) -> str:

@@ -37,7 +37,7 @@ def offer_shipping(
 
 
 def _for_country(options: list[Thing], country: str | None) -> list[Thing]:
-    """Keep the rates that name our country, or else those that name none. If ours is unknown, all must name one."""
+    """Keep the rates that name our country, or else those that name none. If ours is unknown, only one may be named."""
     destinations = [(details, set(countries_in(details, "shippingdestination"))) for details in options]
     if country is None:
         named = {code for _, codes in destinations for code in codes}

@@ -1,4 +1,8 @@
-"""Which promotion a short text states. The patterns are written over the word lists in `words/`."""
+"""Which promotion a short text states.
+
+The patterns read the form that `plain_text.py` gives a text. In them `<take>` is any phrase of the list "take" in
+`words/`, `#2` is an ordinal, and `\\|` is the end of a clause.
+"""
 
 import re
 from collections.abc import Callable
@@ -14,7 +18,7 @@ _MOST_TAKEN = 12  # in "12x10"
 _HALF = Decimal(50)
 _ALL = Decimal(100)
 # The first that a text names is its condition: "socios pagando con tarjeta" needs the card.
-_NEEDS = (PriceKind.COUPON, PriceKind.CARD, PriceKind.MEMBER, PriceKind.PAYMENT)
+_CONDITIONS_IN_ORDER = (PriceKind.COUPON, PriceKind.CARD, PriceKind.MEMBER, PriceKind.PAYMENT)
 
 _DIGIT = re.compile(r"\d")
 
@@ -99,7 +103,7 @@ def _read(plain: PlainText, *, is_promotion: bool) -> Promotion | None:
     for_several = _for_several_units(plain, is_promotion=is_promotion)
     if for_several:
         promotion, found = for_several
-        return _qualified(promotion, plain, found)
+        return _with_qualifiers(promotion, plain, found)
     if plain.find("<shipping>"):
         return _free_shipping(plain)
     if plain.find(r"<instalments>|\d+ x(?: de)? <amount>"):
@@ -122,7 +126,7 @@ def _for_several_units(plain: PlainText, *, is_promotion: bool) -> tuple[Promoti
             found = plain.find(template)
             if not found:
                 continue
-            if reader is _take_and_pay and not _is_no_size(plain, found, is_promotion=is_promotion):
+            if reader is _take_and_pay and not _reads_as_a_promotion(plain, found, is_promotion=is_promotion):
                 continue
             promotion = reader(plain, found)
             if promotion:
@@ -130,7 +134,7 @@ def _for_several_units(plain: PlainText, *, is_promotion: bool) -> tuple[Promoti
     return None
 
 
-def _is_no_size(plain: PlainText, found: re.Match[str], *, is_promotion: bool) -> bool:
+def _reads_as_a_promotion(plain: PlainText, found: re.Match[str], *, is_promotion: bool) -> bool:
     """Whether "3x2" stands as a promotion does, and not as in "2x1 l", "3x2x1" or "tracción 4x2"."""
     before = plain.text[: found.start()].rpartition("|")[2].strip()
     after = plain.text[found.end() :].strip()
@@ -211,14 +215,14 @@ def _for_a_condition(plain: PlainText) -> Promotion | None:
     quantity = _least_quantity(plain)
     if quantity == 1 and plain.find("<credit>"):
         return None  # points and cashback leave the price as it is
-    figure = _figure(plain, quantity)
+    figure = _price_or_discount(plain, quantity)
     if figure is None:
-        needs = _needs(plain.text, beside_discount=False)
+        needs = _condition_in(plain.text, beside_discount=False)
         if needs is None or _DIGIT.search(plain.text):
             return None
         return Promotion(form=Form.LABEL, needs=needs)
     promotion, found = figure
-    promotion = _qualified(promotion, plain, found)
+    promotion = _with_qualifiers(promotion, plain, found)
     savings = any(map(plain.find, _AMOUNT_OFF))  # "$90 con tarjeta, ahorras $10" has only one price
     has_several_figures = len(set(plain.amounts)) - savings > 1 or plain.text.count("%") > 1
     if promotion.kind and has_several_figures:
@@ -228,7 +232,7 @@ def _for_a_condition(plain: PlainText) -> Promotion | None:
     return promotion
 
 
-def _figure(plain: PlainText, quantity: int) -> tuple[Promotion, re.Match[str]] | None:
+def _price_or_discount(plain: PlainText, quantity: int) -> tuple[Promotion, re.Match[str]] | None:
     """Read what a text offers: a price, or else an amount off, or else a percentage off."""
     promotion = Promotion(form=Form.SHARE, min_quantity=quantity)
     percent = plain.find("<percent>")
@@ -258,7 +262,7 @@ def _is_a_discount(plain: PlainText, percent: re.Match[str]) -> bool:
         return True
     if plain.find("<surcharge>") or plain.text[: percent.start()].endswith("+ "):
         return False
-    has_condition = _needs(plain.text, beside_discount=False) or _least_quantity(plain) > 1
+    has_condition = _condition_in(plain.text, beside_discount=False) or _least_quantity(plain) > 1
     return bool(has_condition) and _ends_its_clause(plain, percent)
 
 
@@ -274,13 +278,13 @@ def _least_quantity(plain: PlainText) -> int:
     return 1
 
 
-def _qualified(promotion: Promotion, plain: PlainText, found: re.Match[str]) -> Promotion:
+def _with_qualifiers(promotion: Promotion, plain: PlainText, found: re.Match[str]) -> Promotion:
     """Apply the words around a promotion: the condition that it needs, and whatever keeps it from being a price."""
     before = plain.text[: found.start()].strip()
     rest = f"{before} {plain.text[found.end() :]}"
     if pattern(r"<up_to>(?: <the>| <save>| -)?$").search(before):
         return Promotion(form=Form.CAMPAIGN)
-    needs = _needs(rest, beside_discount=promotion.form is not Form.UNIT_PRICE)
+    needs = _condition_in(rest, beside_discount=promotion.form is not Form.UNIT_PRICE)
     promotion = replace(promotion, needs=needs, names_goods=_names_goods(plain.text[found.end() :]))
     # In "2x1 | 15% con tarjeta", the card may belong to either.
     has_two_offers = needs and promotion.form is Form.SHARE and "%" in rest and not plain.find("<two_for_one>")
@@ -294,7 +298,7 @@ def _names_goods(after: str) -> bool:
     return bool(pattern(r"<on> (?!(?:<the> )?(?:#\d|<condition>|<unit>)(?!\S))\S+").search(after))
 
 
-def _needs(text: str, *, beside_discount: bool) -> PriceKind | None:
+def _condition_in(text: str, *, beside_discount: bool) -> PriceKind | None:
     """Give the condition that a text names, unless it does so only to deny it, as "sin tarjeta" does."""
     if pattern("<no_condition>").search(text):
         return None
@@ -304,7 +308,7 @@ def _needs(text: str, *, beside_discount: bool) -> PriceKind | None:
     if pattern(loose.format(PriceKind.COUPON)).search(text) and not pattern("<denial>").search(text):
         return PriceKind.COUPON
     for template in ("<{}>", loose):
-        for kind in _NEEDS:
+        for kind in _CONDITIONS_IN_ORDER:
             found = pattern(template.format(kind)).search(text)
             if found and not pattern(r"<denial>(?: <the>)?$").search(text[: found.start()].strip()):
                 return kind
@@ -312,9 +316,9 @@ def _needs(text: str, *, beside_discount: bool) -> PriceKind | None:
 
 
 def _instalments(plain: PlainText) -> Promotion:
-    if plain.find("<percent> <off>") and _needs(plain.text, beside_discount=True) and not plain.amounts:
+    if plain.find("<percent> <off>") and _condition_in(plain.text, beside_discount=True) and not plain.amounts:
         return Promotion(form=Form.UNCLEAR)  # as in "20% off y 6 cuotas con tarjeta"
-    return Promotion(form=Form.INSTALMENTS, needs=_needs(plain.text, beside_discount=False))
+    return Promotion(form=Form.INSTALMENTS, needs=_condition_in(plain.text, beside_discount=False))
 
 
 def _free_shipping(plain: PlainText) -> Promotion | None:
@@ -326,4 +330,4 @@ def _free_shipping(plain: PlainText) -> Promotion | None:
     text = "|".join(clauses[first:])
     threshold = pattern(r"<amount>(?! (?:\| )?<trade>(?!\S))").search(text)
     amount = plain.amount(threshold[0]) if threshold else None
-    return Promotion(form=Form.FREE_SHIPPING, needs=_needs(plain.text, beside_discount=False), amount=amount)
+    return Promotion(form=Form.FREE_SHIPPING, needs=_condition_in(plain.text, beside_discount=False), amount=amount)
