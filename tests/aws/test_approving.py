@@ -7,6 +7,7 @@ from lxml import html
 
 from pricedawn.jobs.pricing.ledger import list_batches
 from pricedawn.model.access import Role
+from pricedawn.store.file_names import TODO_LIST
 from tests.support import web
 from tests.support.own_shops import WooCommerce
 from tests.support.web import BASE, Screen, answer, listed, screen
@@ -57,6 +58,18 @@ def test_an_answer_outlasts_the_next_morning_and_the_page_reads_only_the_answers
     assert listed(screen(stage.context, Role.EDITOR, "todo")) == {"A2"}
     assert [call.operation for call in stage.calls if call.service == "dynamodb"].count("Query") == 1
     assert "BatchGetItem" not in [call.operation for call in stage.calls]
+
+
+def test_the_page_fetches_the_list_only_when_it_has_changed(town, stage, own):
+    def list_was_fetched():
+        stage.calls.clear()
+        screen(stage.context, Role.EDITOR, "todo")
+        return any(call.operation == "GetObject" and call.params["Key"] == TODO_LIST for call in stage.calls)
+
+    assert [list_was_fetched(), list_was_fetched()] == [True, False]
+    town.go_to(0, 5, days=1)
+    town.night_and_morning()
+    assert [list_was_fetched(), list_was_fetched()] == [True, False]
 
 
 def test_the_commands_work_on_the_stack(own, command, tmp_path):

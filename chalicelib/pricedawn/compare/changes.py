@@ -214,7 +214,7 @@ def ended_promotions(then: Sequence[OtherPrice], now: Sequence[OtherPrice]) -> I
 
 
 def _promotions_of(quote: Quote) -> tuple[OtherPrice, ...]:
-    return tuple(deal.condition for deal in quote.deals if deal.condition)
+    return tuple(deal.promotion for deal in quote.deals if deal.promotion)
 
 
 def _alike(first: OtherPrice, second: OtherPrice) -> bool:

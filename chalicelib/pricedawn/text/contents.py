@@ -1,11 +1,13 @@
 """How much a product holds, by its title: in kilos, litres or units."""
 
+import re
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
+from pricedawn.language.word_files import words_of_every_language
 from pricedawn.text.tokens import fold
-from pricedawn.text.units import Dimension, take_sizes
+from pricedawn.text.units import Dimension, Sizes, take_sizes
 
 _LONGEST_TITLE = 300
 # An appliance's kilos and litres are its capacity, and nobody buys it by those.
@@ -23,7 +25,7 @@ def contents_of(title: str | None) -> Contents | None:
 
     In "20 bags 40 g" the weight may be each bag's or the box's, while "6 x 330 ml" is plain.
     """
-    sizes, _ = take_sizes(fold((title or "")[:_LONGEST_TITLE]))
+    sizes = _sizes_in(title)
     if _OF_APPLIANCES & sizes.measures.keys():
         return None
     count = sizes.count or 1
@@ -51,6 +53,22 @@ def size_ratio(*, ours: str | None, theirs: str | None) -> Decimal | None:
 
 def same_sizes(first: str | None, second: str | None) -> bool:
     """Tell whether two titles state the same sizes and count, which may be none."""
-    first_sizes, _ = take_sizes(fold((first or "")[:_LONGEST_TITLE]))
-    second_sizes, _ = take_sizes(fold((second or "")[:_LONGEST_TITLE]))
-    return sorted(first_sizes.amounts()) == sorted(second_sizes.amounts())
+    return sorted(_sizes_in(first).amounts()) == sorted(_sizes_in(second).amounts())
+
+
+def _sizes_in(title: str | None) -> Sizes:
+    text = fold((title or "")[:_LONGEST_TITLE])
+    sizes, _ = take_sizes(_grams_of_a_nutrient().sub(" ", text))
+    return sizes
+
+
+@cache
+def _grams_of_a_nutrient() -> re.Pattern[str]:
+    """Match such as "15 g de proteina", which is no size."""
+    nutrients = []
+    linking_words = []
+    for language in words_of_every_language("pricedawn.text", "unit_words"):
+        nutrients += language["contents"]["nutrients"]
+        linking_words += language["counts"]["of"]
+    grams = r"(?<![\w.,])\d\d?(?:[.,]\d)? ?gr?\.?"
+    return re.compile(rf"{grams} (?:(?:{'|'.join(linking_words)}) )?(?:{'|'.join(nutrients)})\b")

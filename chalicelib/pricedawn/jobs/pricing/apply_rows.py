@@ -15,6 +15,7 @@ from pricedawn.model.entered_price import entered_price, shelf_price_of
 from pricedawn.model.ledger import ApprovedPrice, Outcome, Result, Task
 from pricedawn.model.money import Money
 from pricedawn.model.product import Product
+from pricedawn.model.sale_harm import harm_to_sale
 from pricedawn.model.shop_price import ShopPrice
 from pricedawn.platforms.price_api import PriceApi, ShopError, WantedItem
 from pricedawn.store.tables.ledger import APPROVED_PRICES
@@ -69,15 +70,18 @@ class RowWriter:
     def _decide(self, row: ApprovedPrice, matches: list[ShopPrice]) -> Outcome:
         """Say what to do with the row. STARTED means: write it."""
         now = self.context.clock.now()
+        earlier = row.outcome_of(self.task)
         if not matches:
-            return Outcome(result=Result.FAILED, at=now, problem=Problem.of("apply.not_found"))
+            missing = Outcome(result=Result.FAILED, at=now, problem=Problem.of("apply.not_found"))
+            if earlier:  # the product may come back with our price, which an undo must then know of
+                return replace(missing, before=earlier.before, figure=earlier.figure)
+            return missing
         if len(matches) > 1:
             return Outcome(result=Result.FAILED, at=now, problem=Problem.of("apply.several", count=len(matches)))
         held = matches[0]
         figure = self._figure_to_write(row)
         seen = Outcome(result=Result.SKIPPED, at=now, shop_price=self._shelf_price(row, held.figure))
 
-        earlier = row.outcome_of(self.task)
         if earlier and earlier.before and earlier.may_have_changed_the_shop:
             if held.figure == figure:
                 return replace(seen, result=Result.WRITTEN, before=earlier.before, figure=figure)
@@ -106,11 +110,11 @@ class RowWriter:
             return Problem.of("apply.already")
         if not self._is_as_expected(row, held):
             return Problem.of("apply.changed")
-        if held.regular_price and figure >= held.regular_price:
-            return Problem.of("apply.ends_sale")
         sale_is_over = held.sale_ends and held.sale_ends < self.context.clock.now()
-        if held.sale_price and figure <= held.sale_price and not sale_is_over:
-            return Problem.of("apply.erases_sale")
+        sale_price = None if sale_is_over else held.sale_price
+        harm = harm_to_sale(figure, regular_price=held.regular_price, sale_price=sale_price)
+        if harm:
+            return harm
         if figure != round(figure, self.shop.most_decimals):
             return Problem.of("apply.too_many_decimals")
         return None
@@ -147,8 +151,9 @@ class RowWriter:
     ) -> Outcome:
         """Judge a write by what the shop holds now, whatever it answered."""
         now = self.context.clock.now()
-        if not held:
-            return Outcome(result=Result.FAILED, at=now, problem=Problem.of("apply.not_found"))
+        if not held:  # the write may have arrived, so an undo must look at this row too
+            problem = Problem.of("apply.not_found")
+            return Outcome(result=Result.FAILED, at=now, problem=problem, before=write.before, figure=write.figure)
         shop_price = self._shelf_price(write.row, held.figure)
         failed = Outcome(result=Result.FAILED, at=now, shop_price=shop_price, before=write.before, figure=held.figure)
         if held.figure == write.figure:

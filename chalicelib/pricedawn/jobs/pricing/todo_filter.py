@@ -1,9 +1,10 @@
 """Choose rows of the to-do list, alike for the page and the commands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pricedawn.jobs.pricing.todo_list import Todo
-from pricedawn.model.todo import Move, Suggestion, View
+from pricedawn.model.todo import Direction, Suggestion, View
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.text.names import name_key
 
@@ -17,13 +18,13 @@ class TodoFilter:
     category: str = ""
     tag: str = ""
     rival: str = ""
-    move: Move | None = None
+    move: Direction | None = None
 
 
 def rows_by_view(todo: Todo, wanted: TodoFilter) -> dict[View, list[Suggestion]]:
     """Sort the rows that fit the filter into the list's views, keeping their order."""
     views: dict[View, list[Suggestion]] = {view: [] for view in View}
-    for row in _fitting(todo.kept.suggestions, wanted):
+    for row in _fitting(todo.list.suggestions, wanted):
         answer = todo.answers.get(row.sku)
         if answer:
             views[View(answer.kind)].append(row)
@@ -34,7 +35,7 @@ def rows_by_view(todo: Todo, wanted: TodoFilter) -> dict[View, list[Suggestion]]
     return views
 
 
-def _fitting(rows: list[Suggestion], wanted: TodoFilter) -> list[Suggestion]:
+def _fitting(rows: Sequence[Suggestion], wanted: TodoFilter) -> Sequence[Suggestion]:
     for word in map(name_key, wanted.search.split()):
         rows = [row for row in rows if word in row.search_text]
     if wanted.brand:
@@ -48,5 +49,5 @@ def _fitting(rows: list[Suggestion], wanted: TodoFilter) -> list[Suggestion]:
     if wanted.rival:
         rows = [row for row in rows if name_key(row.rival) == name_key(wanted.rival)]
     if wanted.move:
-        rows = [row for row in rows if (row.price < row.our_price) == (wanted.move is Move.LOWER)]
+        rows = [row for row in rows if (row.price < row.our_price) == (wanted.move is Direction.LOWER)]
     return rows
