@@ -5,9 +5,10 @@ import pytest
 from pricedawn.aws import fetcher
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.sites import find_site
-from pricedawn.store.tables.offers import OFFERS, PRICES
+from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import gtin, settings_text
 from tests.support.cloud.stage import open_stage
+from tests.support.history import all_points
 from tests.support.shop import Shop, product_page
 
 REPORT = '[report]\nto = "prices@aurora.example"\n'
@@ -65,7 +66,7 @@ class Town:
         return list(self.stage.store.query(OFFERS, find_site(self.stage.context, site).key))
 
     def price_points(self):
-        return list(self.stage.store.scan(PRICES))
+        return all_points(self.stage.store)
 
     def states(self):
         return [status.state for status in site_statuses(self.stage.context)]

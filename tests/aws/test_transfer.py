@@ -12,10 +12,11 @@ from pricedawn.language.errors import UserError
 from pricedawn.local.night import LocalNight
 from pricedawn.local.workspace import open_workspace
 from pricedawn.store.protocol import StoreUnavailable
-from pricedawn.store.tables.offers import OFFERS, PRICES
+from pricedawn.store.tables.offers import OFFERS
 from tests.aws.conftest import catalog_text
 from tests.support.builders import gtin
 from tests.support.cloud.stage import refusal
+from tests.support.history import points_of
 from tests.support.server import Reply
 from tests.support.shop import product_page
 
@@ -47,11 +48,7 @@ def price_list(town, folder, clock):
 
 
 def histories(store):
-    points = sorted(store.scan(PRICES), key=lambda point: point.day)
-    return sorted(
-        (offer.sku, [int(point.price) for point in points if point.external_id == offer.external_id])
-        for offer in store.scan(OFFERS)
-    )
+    return sorted((offer.sku, [int(point.price) for point in points_of(store, offer)]) for offer in store.scan(OFFERS))
 
 
 def reprice(shop, price):

@@ -25,6 +25,7 @@ from pricedawn.store.tables.overrides import CLEARED_DOUBTS
 from pricedawn.store.tables.web import PASTED_URLS
 from tests.support.builders import gtin, make_offer
 from tests.support.clock import START
+from tests.support.history import all_points
 from tests.support.shop import product_page
 
 LATER = START + timedelta(days=1)
@@ -86,7 +87,7 @@ def test_all_that_hangs_on_a_duplicate_follows_it_wherever_the_merge_is_cut_shor
         cut_short = merge_with_a_fault(context, site, monkeypatch, writes)
         merge_duplicates(context, site)
         assert [(o.external_id, o.price, o.gtin) for o in store.query(OFFERS, site)] == [("old", 90, gtin(7))]
-        assert [(p.external_id, p.price) for p in store.scan(PRICES) if p.site == site] == [("old", 100), ("old", 90)]
+        assert [(p.external_id, p.price) for p in all_points(store) if p.site == site] == [("old", 100), ("old", 90)]
         assert [(m.offer_id, m.sku) for m in store.query(MATCHES, site)] == [("old", "A")]
         assert [(d.offer_id, d.same) for d in store.query(DECISIONS, site)] == [("old", False)]
         assert [item.offer_id for item in store.query(EQUIVALENTS, site)] == ["old"]

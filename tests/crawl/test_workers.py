@@ -15,7 +15,7 @@ from pricedawn.model.status import SiteState
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS
-from pricedawn.store.tables.offers import ALIASES, OFFERS, PRICES
+from pricedawn.store.tables.offers import ALIASES, OFFERS
 from pricedawn.store.tables.pages import PAGES
 from tests.support.shop import product_page, products
 
@@ -98,7 +98,7 @@ def test_a_page_that_crashes_the_parser_is_recorded_and_skipped(market, shop, mo
     assert (len(market.offers()), market.status().failures) == (2, {"parser": 1})
 
 
-@pytest.mark.parametrize("table", [ALIASES, PRICES, OFFERS, PAGES], ids=lambda table: table.name)
+@pytest.mark.parametrize("table", [ALIASES, OFFERS, PAGES], ids=lambda table: table.name)
 def test_a_save_that_breaks_off_anywhere_loses_and_doubles_nothing(market, shop, monkeypatch, table):
     shop.publish(products(40))
     store = market.configure().store

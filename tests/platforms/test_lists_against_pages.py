@@ -11,7 +11,7 @@ from pricedawn.jobs.crawl.nightly_pages import watch_for_opportunities
 from pricedawn.jobs.crawl.probe import probe
 from pricedawn.model.offer import Doubt, Listing
 from pricedawn.model.platform import ListedPrice, ListSample
-from pricedawn.store.tables.offers import PRICES, history_of
+from tests.support.history import points_of
 from tests.support.platforms import intercept, live, repriced, run_on, shelf
 from tests.support.server import Reply
 
@@ -91,7 +91,7 @@ def test_a_lie_decides_nothing_where_its_page_cannot_be_read(market, shop, no_ba
     intercept(shop, f"/products/{shop.wares[0].slug}", lambda _: Reply(status=500))
     market.crawl()
     unread = next(offer for offer in market.offers() if offer.sku == "S1-0")
-    (point,) = market.context.store.query(PRICES, history_of(unread.site, unread.external_id))
+    (point,) = points_of(market.context.store, unread)
     assert (unread.doubts, point.doubted) == (("sources_disagree",), True)
 
 

@@ -7,7 +7,7 @@ from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.demo.woocommerce_front import WooCommerceFront
 from pricedawn.model.status import SiteState
 from pricedawn.store.protocol import StoreUnavailable
-from pricedawn.store.tables.offers import ALIASES, OFFERS, PRICES
+from pricedawn.store.tables.offers import ALIASES, OFFERS
 from pricedawn.store.tables.pages import LIST_STEPS, PAGES
 from tests.support.platforms import intercept, live, run_on, shelf
 from tests.support.server import Reply
@@ -103,7 +103,7 @@ def test_a_list_goes_on_from_any_request_at_the_shops_pace(market, shop):
     assert (len(shop.paths()), min(shop.gaps()) >= 100) == (len(set(shop.paths())), True)
 
 
-@pytest.mark.parametrize("table", [ALIASES, PRICES, OFFERS, PAGES, LIST_STEPS], ids=lambda table: table.name)
+@pytest.mark.parametrize("table", [ALIASES, OFFERS, PAGES, LIST_STEPS], ids=lambda table: table.name)
 def test_a_save_that_breaks_off_loses_nothing_and_refetches_one_reply(market, shop, monkeypatch, table):
     run_on(shop, WooCommerceFront, 110)
     store = market.configure().store

@@ -10,7 +10,8 @@ import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -18,12 +19,18 @@ import pytest
 from pricedawn.aws.clients import client
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.history.exports import EXPORTS
+from pricedawn.jobs.history.offer_history import offer_history
 from pricedawn.jobs.morning.report import make_report
+from pricedawn.jobs.pipeline import step_named
+from pricedawn.jobs.steps import DayProgress, Job
 from pricedawn.local.workspace import open_workspace
 from pricedawn.store.dynamodb import DynamoStore
+from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.tables import all_tables
+from pricedawn.store.tables.offers import OFFERS, PRICES
 from tests.support.clock import FakeClock
 from tests.support.cloud.emulator import empty_account, make_table
+from tests.support.history import points_of, store_sighting
 
 STORED = Path(__file__).with_name("format_1")
 LAST_MORNING = datetime(2026, 3, 4, 7, 30, tzinfo=UTC)
@@ -95,3 +102,52 @@ def test_it_gives_the_same_exports_and_a_report(context):
     summary = make_report(context, load_catalog(context))
     assert sum(summary.counts.values()) == 7
     assert b"Aurora" in context.files.read(summary.files[0])
+
+
+def exported_prices(context):
+    return json.loads(json.dumps(list(EXPORTS["prices"].records(context)), default=str))
+
+
+def run_upgrade(context, deadline=None):
+    return step_named("upgrade").run(Job(context=context, catalog=None, deadline=deadline))
+
+
+def test_the_upgrade_can_be_killed_or_run_out_of_time_and_the_prices_stay_the_same(context, monkeypatch):
+    before = exported_prices(context)
+    store = context.store
+    progress = DayProgress(context=context, day=context.today, sites=[], outcomes={})
+    assert step_named("upgrade").plan(progress)
+
+    def delete_one_and_die(table, partition, sorts, delete=store.delete):
+        delete(table, partition, sorts[1:2])
+        raise StoreUnavailable("killed")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "delete", delete_one_and_die)
+        with pytest.raises(StoreUnavailable):
+            run_upgrade(context)
+    assert exported_prices(context) == before
+
+    def delete_slowly(*arguments, delete=store.delete):
+        context.clock.advance(seconds=10)
+        delete(*arguments)
+
+    monkeypatch.setattr(store, "delete", delete_slowly)
+    turns = 1
+    while not run_upgrade(context, deadline=context.clock.now() + timedelta(minutes=13)).finished:
+        turns += 1
+    assert turns > 1
+    assert exported_prices(context) == before
+    assert (list(store.scan(PRICES)), step_named("upgrade").plan(progress)) == ([], [])
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_an_old_offers_history_goes_on(context, is_upgraded):
+    offer = min(context.store.scan(OFFERS), key=lambda offer: (offer.first_seen, offer.external_id))
+    before = points_of(context.store, offer)
+    if is_upgraded:
+        run_upgrade(context)
+    context.clock.advance(days=1)
+    offer = store_sighting(context, replace(offer, price=Decimal(7), seen_at=context.clock.now()))
+    assert points_of(context.store, offer) == [*before, offer.point(context.today)]
+    assert offer_history(context.store, offer, since=before[-1].day)[0].price == before[-1].price

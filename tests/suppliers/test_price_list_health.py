@@ -10,8 +10,9 @@ from pricedawn.jobs.sites import find_site
 from pricedawn.language.problem import in_words
 from pricedawn.model.address import digest
 from pricedawn.model.health import Alarm, Hold
-from pricedawn.store.tables.offers import OFFERS, PRICES, history_of
+from pricedawn.store.tables.offers import OFFERS, PRICES
 from tests.support.builders import gtin, make_offer
+from tests.support.history import points_of
 
 TITLES = [f"Bruma {name} EDP 50 ml" for name in ("Azul", "Roja", "Verde", "Gris", "Lila", "Rosa")]
 
@@ -78,7 +79,7 @@ def test_an_offer_stored_by_the_first_release_keeps_its_id_and_history(buyer, cl
     store.put(PRICES, [old.point(yesterday.date())])
     send(shop, 21000, count=1)
     assert [offer.external_id for offer in store.query(OFFERS, site)] == [old.external_id]
-    assert [point.price for point in store.query(PRICES, history_of(site, old.external_id))] == [20000, 21000]
+    assert [point.price for point in points_of(store, old)] == [20000, 21000]
 
 
 def test_a_hold_is_stored_under_the_keys_of_the_first_release():

@@ -13,8 +13,9 @@ from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.product import Catalog, Product
 from pricedawn.model.site import Night, Phase
 from pricedawn.store.tables.matches import MATCHES
-from pricedawn.store.tables.offers import OFFERS, PRICES
+from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import make_offer
+from tests.support.history import store_sighting
 
 RIVALS = 'lila = "https://lila.example"\nfaro = "https://faro.example"'
 
@@ -45,8 +46,7 @@ class Market:
         usual["url"] = f"https://{site}.example/p/{offer_id}"
         offer = make_offer(key, offer_id, price, **usual | fields)
         found = {"kind": MatchKind.IDENTICAL, "method": MatchMethod.GTIN, "score": 1.0, **(match or {})}
-        store.put(OFFERS, [offer])
-        store.put(PRICES, [offer.point(today)])
+        offer = store_sighting(self.context, offer)
         store.put(MATCHES, [Match(sku=sku, site=key, offer_id=offer_id, **found)])
         return offer
 

@@ -5,7 +5,8 @@ from itertools import pairwise
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.sites import find_site
 from pricedawn.local.night import LocalNight
-from pricedawn.store.tables.offers import OFFERS, PRICES, history_of
+from pricedawn.store.tables.offers import OFFERS
+from tests.support.history import points_of
 from tests.support.server import Reply, Server
 
 TEXT = {"Content-Type": "text/plain"}
@@ -96,6 +97,4 @@ class Market:
         return sorted(self.context.store.query(OFFERS, self.key(name)), key=lambda offer: (offer.sku or "", offer.url))
 
     def history(self, offer):
-        return [
-            int(point.price) for point in self.context.store.query(PRICES, history_of(offer.site, offer.external_id))
-        ]
+        return [int(point.price) for point in points_of(self.context.store, offer)]

@@ -25,6 +25,8 @@ from pricedawn.model.mail import Delivery
 from pricedawn.model.site import Phase
 from pricedawn.store import file_names
 from pricedawn.store.protocol import StoreUnavailable
+from pricedawn.store.table import CONTROL
+from pricedawn.store.tables.control import HISTORY_UPGRADE
 
 CATALOG = "catalog"
 CRAWL = "crawl"
@@ -33,6 +35,7 @@ RERANK = "rerank"
 REPORT = "morning"  # stored tickets, and the queue on AWS, know the report by this name
 
 _RETRY_FAILED_SITE_AFTER = timedelta(hours=1)
+_UPGRADE_AT_A_TIME = timedelta(minutes=2)
 
 
 # The catalogue and the price lists
@@ -199,6 +202,21 @@ def _fetch_demand(job: Job) -> JobOutcome:
     return JobOutcome()
 
 
+def _plan_history_upgrade(progress: DayProgress) -> list[PlannedJob]:
+    if not progress.context.store.get(HISTORY_UPGRADE, CONTROL, "upgrade"):
+        return []
+    return _once_a_day(progress)
+
+
+def _upgrade_history(job: Job) -> JobOutcome:
+    """Work for a short while, so that no other job waits long. With no deadline, the rest is left for the next run."""
+    from pricedawn.jobs.admin.upgrade_history import upgrade_history
+
+    stop_at = job.context.clock.now() + _UPGRADE_AT_A_TIME
+    is_done = upgrade_history(job.context, min(stop_at, job.deadline or stop_at))
+    return JobOutcome(finished=is_done or job.deadline is None)
+
+
 def _report(job: Job) -> JobOutcome:
     """Write the report and mail it. It is not finished while another run is sending one of the emails."""
     from pricedawn.jobs.access.links import report_links
@@ -221,6 +239,7 @@ STEPS = (
     PipelineStep(name=MATCH, when=TimeOfDay.MORNING, plan=_plan_matching, run=_match),
     PipelineStep(name="demand", when=TimeOfDay.MORNING, plan=_plan_demand, run=_fetch_demand),
     PipelineStep(name=RERANK, when=TimeOfDay.MORNING, plan=_plan_reranking, run=_rerank, waits=False),
+    PipelineStep(name="upgrade", when=TimeOfDay.MORNING, plan=_plan_history_upgrade, run=_upgrade_history, waits=False),
     PipelineStep(name=REPORT, when=TimeOfDay.MORNING, plan=_once_a_day, run=_report, is_essential=True),
 )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
+from typing import NamedTuple
 
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.other_prices import OtherPrice, Shipping
@@ -100,6 +101,21 @@ class Listing:
         return bool(self.title and (self.brand or (self.price and is_for_sale)))
 
 
+class StoredSpell(NamedTuple):
+    """A `PriceSpell` as it is stored: a JSON array, since there are millions. New fields go last, with a default."""
+
+    rank: int  # where two spells share a day, the higher was written later
+    first_day: date
+    last_day: date
+    began_at: datetime | None
+    price: Decimal | None
+    was_price: Decimal | None
+    currency: str | None
+    availability: Availability
+    doubted: bool
+    other_prices: tuple[OtherPrice, ...]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Offer(Listing):
     """A listing with an identity for life. It is stored without its description, which is an item apart."""
@@ -116,6 +132,8 @@ class Offer(Listing):
     merges: int = 0  # how often it gained past prices, from a duplicate or a file
     price_moves: int = 0  # how often its price has changed; what a person said of a price ends with the next move
     fuller_title: str | None = None  # an earlier title that said more, to which a later one is also compared
+    spells: tuple[StoredSpell, ...] = ()  # the latest of its history; read it with `offer_history`
+    filed_through: date | None = None  # the last day of the history that is stored apart
 
     @property
     def retired_as_foreign(self) -> bool:
@@ -133,6 +151,19 @@ class Offer(Listing):
             doubted=bool(self.doubts),
             other_prices=self.other_prices,
         )
+
+
+@dataclass(frozen=True, slots=True)
+class FiledSpells:
+    """Spells that are stored apart from their offer. The item never changes."""
+
+    site: str
+    external_id: str
+    spells: tuple[StoredSpell, ...]
+
+    @property
+    def last_day(self) -> date:
+        return max(spell.last_day for spell in self.spells)
 
 
 @dataclass(frozen=True, slots=True)

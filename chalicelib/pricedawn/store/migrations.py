@@ -5,19 +5,21 @@ from collections.abc import Callable, Sequence
 from pricedawn.language.errors import UserError
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
-from pricedawn.store.tables.control import FORMAT, StoreFormat
+from pricedawn.store.tables.control import FORMAT, HISTORY_UPGRADE, HistoryUpgrade, StoreFormat
 
 Migration = Callable[[Store], None]
 
 
-def _allow_problem_codes(store: Store) -> None:
-    """Go from format 1 to 2, which rewrites nothing.
+def _begin_history_upgrade(store: Store) -> None:
+    """Go from format 1 to 2, in one write however large the store is.
 
-    Format 2 may hold problems as codes, and new values of enums. The number keeps out releases that can't read them.
+    Format 2 keeps history as spells. Format 1's daily rows stay readable, and this asks the nightly steps to file
+    them. It also holds problems as codes, and new values of enums. The number keeps out releases that can't read these.
     """
+    store.update(HISTORY_UPGRADE, CONTROL, "upgrade", lambda begun: begun or HistoryUpgrade())
 
 
-MIGRATIONS: Sequence[Migration] = (_allow_problem_codes,)
+MIGRATIONS: Sequence[Migration] = (_begin_history_upgrade,)
 """The first takes format 1 to 2, and so on. Each must be safe to repeat, since it can be cut short."""
 
 

@@ -6,23 +6,25 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from pricedawn.jobs.admin.copy_identity import NEVER, SameSite, find_same_sites
+from pricedawn.jobs.offers.spells import Recorded, joined_copies
 from pricedawn.model.host import HostRecord
+from pricedawn.model.offer import FiledSpells, Offer
 from pricedawn.model.site import SiteRecord
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL, Table
 from pricedawn.store.tables import all_tables
-from pricedawn.store.tables.control import FORMAT, HOSTS, SITES, SWITCHES
+from pricedawn.store.tables.control import FORMAT, HISTORY_UPGRADE, HOSTS, SITES, SWITCHES, HistoryUpgrade
 from pricedawn.store.tables.fleet import FLEET, TICKETS
 from pricedawn.store.tables.machine import CREW
 from pricedawn.store.tables.mail import MAIL
 from pricedawn.store.tables.matches import MATCHES
-from pricedawn.store.tables.offers import OFFERS, PRICES
+from pricedawn.store.tables.offers import FILED_SPELLS, OFFERS, PRICES
 
-_NOT_COPIED = (FORMAT, SWITCHES, FLEET, TICKETS, CREW)  # each installation has its own
+_NOT_COPIED = (FORMAT, HISTORY_UPGRADE, SWITCHES, FLEET, TICKETS, CREW)  # each installation has its own
 # An item's age is the first of these that it has. One with none is as old as its site's last crawl.
 _DATE_FIELDS = ("seen_at", "decided_at", "fetched_at", "asked_at", "tried_on", "read_on", "sent_at", "expires_at")
 _ITEMS_AT_ONCE = 2000
@@ -57,7 +59,9 @@ def copy_store(
     """Copy the source's items. Nothing may crawl into the destination meanwhile. It is safe to run again."""
     same_sites = find_same_sites(source, destination)
     copied = Copied()
-    items = _scan(source, [table for table in all_tables() if table not in (*_NOT_COPIED, SITES)])
+    tables = [table for table in all_tables() if table not in (*_NOT_COPIED, SITES, FILED_SPELLS)]
+    # Filed spells have a pass of their own, after the others: the source may be moving spells there meanwhile.
+    items = chain(_scan(source, tables), _scan(source, [FILED_SPELLS]))
     with ThreadPoolExecutor(_THREADS) as pool:
         while some_items := list(islice(items, _ITEMS_AT_ONCE)):
             partitions = _by_partition(some_items, same_sites, now)
@@ -71,6 +75,8 @@ def copy_store(
         if same_site and same_site.source_is_newer and _merge_site(destination, record, same_site.key):
             copied.written[SITES.name] += 1
     if copied.written[PRICES.name]:
+        destination.put(HISTORY_UPGRADE, [HistoryUpgrade()])
+    if any(copied.written[table.name] for table in (PRICES, FILED_SPELLS, OFFERS)):
         copied.merged_sites = {site.key for site in same_sites.values() if site.read_by_both}
     return copied
 
@@ -106,12 +112,24 @@ def _merge_partition(destination: Store, partition: _Partition, items: list[Any]
     sorts = [table.key(item)[1] for item in items]
     stored = destination.get_many(table, partition.key, sorts)
     changed = []
+    filed: list[FiledSpells] = []
     for sort, item in zip(sorts, items, strict=True):
-        merged = _merged(partition, item, stored.get(sort))
+        if table is OFFERS and sort in stored:
+            merged, its_filed = _merged_offer(item, stored[sort], source_is_newer=partition.source_is_newer)
+            filed += its_filed
+        else:
+            merged = _merged(partition, item, stored.get(sort))
         if merged != stored.get(sort):
             changed.append(merged)
+    destination.put(FILED_SPELLS, filed)
     destination.put(table, changed)
     return Counter({table.name: len(changed)})
+
+
+def _merged_offer(item: Offer, stored: Offer, *, source_is_newer: bool) -> Recorded:
+    """Give the later sighting, with the history of both."""
+    newer, older = (item, stored) if _is_newer(item, stored, when_equal=source_is_newer) else (stored, item)
+    return joined_copies(replace(newer, first_seen=min(item.first_seen, stored.first_seen)), older)
 
 
 def _merged(partition: _Partition, item: Any, stored: Any) -> Any:
@@ -122,10 +140,7 @@ def _merged(partition: _Partition, item: Any, stored: Any) -> Any:
         item = replace(item, claim=None)
     if stored is None:
         return item
-    newer = item if _is_newer(item, stored, when_equal=partition.source_is_newer) else stored
-    if partition.table is OFFERS:
-        return replace(newer, first_seen=min(item.first_seen, stored.first_seen))
-    return newer
+    return item if _is_newer(item, stored, when_equal=partition.source_is_newer) else stored
 
 
 def _is_newer(item: Any, stored: Any, *, when_equal: bool) -> bool:

@@ -4,8 +4,10 @@ from itertools import islice
 from typing import Any
 
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.history.offer_history import offer_history
 from pricedawn.jobs.sites import removed_sites
 from pricedawn.language.errors import UserError
+from pricedawn.model.price_spells import by_day
 from pricedawn.model.site import SiteRecord
 from pricedawn.store import file_names
 from pricedawn.store.protocol import Store
@@ -13,7 +15,7 @@ from pricedawn.store.table import CONTROL, Table
 from pricedawn.store.tables import all_tables
 from pricedawn.store.tables.control import SITES
 from pricedawn.store.tables.matches import MATCHING
-from pricedawn.store.tables.offers import ALIASES, OFFERS, PRICES, history_of
+from pricedawn.store.tables.offers import ALIASES, FILED_SPELLS, OFFERS, PRICES, history_of
 
 _ITEMS_PER_DELETE = 1000
 
@@ -39,8 +41,13 @@ def purge(context: Context, site: SiteRecord) -> int:
     """
     store = context.store
     ids = {alias.external_id for alias in store.query(ALIASES, site.key) if alias.external_id}
-    ids |= {offer.external_id for offer in store.query(OFFERS, site.key)}
-    points = sum(_delete_partition(store, PRICES, history_of(site.key, external_id)) for external_id in ids)
+    points = 0
+    for offer in store.query(OFFERS, site.key):
+        ids.add(offer.external_id)
+        points += len(by_day(offer_history(store, offer)))
+    for external_id in ids:
+        for history in (PRICES, FILED_SPELLS):
+            _delete_partition(store, history, history_of(site.key, external_id))
     for table in all_tables():
         _delete_partition(store, table, site.key)
     for name in [*context.files.names(file_names.HISTORY), *context.files.names(file_names.STATE)]:
@@ -51,11 +58,7 @@ def purge(context: Context, site: SiteRecord) -> int:
     return points
 
 
-def _delete_partition(store: Store, table: Table[Any], partition: str) -> int:
-    """Delete every item of a partition, and say how many they were."""
+def _delete_partition(store: Store, table: Table[Any], partition: str) -> None:
     sorts = (table.key(item)[1] for item in store.query(table, partition))
-    count = 0
     while batch := list(islice(sorts, _ITEMS_PER_DELETE)):
         store.delete(table, partition, batch)
-        count += len(batch)
-    return count

@@ -57,9 +57,10 @@ def doubt_product(visit: Visit, url: str) -> None:
 
 def _doubt_listed_offers(visit: Visit) -> None:
     stored = visit.context.store.query(OFFERS, visit.site.key)
-    listed = [offer for offer in stored if offer.price_source is PriceSource.API and _is_undoubted(offer)]
+    listed = [each.external_id for each in stored if each.price_source is PriceSource.API and _is_undoubted(each)]
     for start in range(0, len(listed), _ITEMS_A_SAVE):
-        _doubt(visit, listed[start : start + _ITEMS_A_SAVE])
+        offers = visit.batch.get_many(OFFERS, listed[start : start + _ITEMS_A_SAVE])  # with what is still unsaved
+        _doubt(visit, (offer for offer in offers.values() if offer.price_source is PriceSource.API))
         visit.save()
         visit.checkpoint()
 

@@ -7,6 +7,7 @@ from itertools import islice
 from pricedawn.jobs.buying.opportunities import find_opportunities
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.history.offer_history import daily_prices
 from pricedawn.jobs.matching.all_sites import match_all
 from pricedawn.jobs.matching.products import product_ids_by_sku
 from pricedawn.jobs.morning.mailing import shop_wording
@@ -19,7 +20,7 @@ from pricedawn.report.comparison_records import COMPARISON_COLUMNS, MATCH_COLUMN
 from pricedawn.report.offer_records import OFFER_COLUMNS, PRICE_COLUMNS, offer_record, price_record
 from pricedawn.report.opportunity_records import OPPORTUNITY_COLUMNS, opportunity_record
 from pricedawn.store.tables.matches import MATCHES
-from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS, PRICES, history_of
+from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS
 
 Record = dict[str, object]
 _OFFERS_PER_READ = 500
@@ -50,7 +51,7 @@ def _with_descriptions(context: Context, site: str, offers: Sequence[Offer]) -> 
 def _prices(context: Context) -> Iterator[Record]:
     for key, name in _site_names(context).items():
         for offer in context.store.query(OFFERS, key):
-            for point in context.store.query(PRICES, history_of(key, offer.external_id)):
+            for point in daily_prices(context.store, offer):
                 yield price_record(point, name)
 
 

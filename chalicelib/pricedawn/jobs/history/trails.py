@@ -7,12 +7,13 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from pricedawn.jobs.context import Context, Files
+from pricedawn.jobs.history.offer_history import offer_history
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.offer import Availability, Offer, PricePoint
+from pricedawn.model.price_spells import by_day
 from pricedawn.model.trail import TRAIL_LENGTH, PriceRun, RememberedMatch, Trail
 from pricedawn.store import file_names
-from pricedawn.store.tables.offers import PRICES, history_of
 
 STORE_THREADS = 10  # that read the store at once: the size of botocore's connection pool
 _OFFERS_PER_TASK = 100
@@ -89,9 +90,8 @@ def backfill_trails(
             if deadline and context.clock.now() >= deadline:
                 return
             trail = trails[offer.external_id]
-            history = history_of(offer.site, offer.external_id)
-            stored = context.store.query(PRICES, history, start=str(trail.through + _ONE_DAY))
-            points = [point for point in stored if point.day <= today]
+            days = by_day(offer_history(context.store, offer, since=trail.through + _ONE_DAY))
+            points = [days[day][-1].point(offer.site, offer.external_id, day) for day in days if day <= today]
             seen_on = _day_seen(context, offer)
             if seen_on and not offer.withdrawn:
                 points.append(offer.point(seen_on))

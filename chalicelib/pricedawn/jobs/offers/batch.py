@@ -5,14 +5,15 @@ from typing import Any, TypeVar
 
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import Table
-from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
+from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, FILED_SPELLS, OFFERS
 from pricedawn.store.tables.pages import CATEGORIES, PAGES
 
 T = TypeVar("T")
 
 # A save can be cut short anywhere. In this order, what is missing is simply done again: aliases hold the new ids,
-# and a page counts as read only once all that it showed is stored.
-_SAVE_ORDER: tuple[Table[Any], ...] = (ALIASES, PRICES, DESCRIPTIONS, OFFERS, CATEGORIES, PAGES)
+# spells are filed before their offer lets go of them, and a page
+# counts as read only once all that it showed is stored.
+_SAVE_ORDER: tuple[Table[Any], ...] = (ALIASES, FILED_SPELLS, DESCRIPTIONS, OFFERS, CATEGORIES, PAGES)
 _MOST_UNSAVED_OFFERS = 1000
 
 

@@ -6,14 +6,26 @@ from datetime import datetime
 from itertools import islice
 
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.history.offer_history import daily_prices, offer_history
 from pricedawn.jobs.offers.duplicates import Duplicates, find_duplicates, histories_clash, joined, recency
 from pricedawn.jobs.offers.shared_codes import PARTS, SharedCodes, fingerprint
+from pricedawn.jobs.offers.spells import filed_up_to, with_history_of, with_spells
 from pricedawn.model.match import MatchMethod
-from pricedawn.model.offer import DuplicateSearch, Merge, Offer, PricePoint
+from pricedawn.model.offer import DuplicateSearch, Merge, Offer
+from pricedawn.model.price_spells import PriceSpell, by_day, from_day
 from pricedawn.store.protocol import Store
 from pricedawn.store.tables.equivalents import EQUIVALENTS
 from pricedawn.store.tables.matches import DECISIONS, MATCHES, pair_key
-from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, DUPLICATE_SEARCHES, MERGES, OFFERS, PRICES, history_of
+from pricedawn.store.tables.offers import (
+    ALIASES,
+    DESCRIPTIONS,
+    DUPLICATE_SEARCHES,
+    FILED_SPELLS,
+    MERGES,
+    OFFERS,
+    PRICES,
+    history_of,
+)
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS
 from pricedawn.store.tables.pages import PAGES
 from pricedawn.store.tables.web import PASTED_URLS
@@ -101,7 +113,7 @@ def _merges_of(store: Store, site: str, pairs: list[Duplicates], *, taken: set[s
         alias_is_shared = pair.alias in aliases and aliases[pair.alias].external_id is None
         if alias_is_shared or kept in taken or dropped in taken:
             continue
-        if not histories_clash(_history(store, site, kept), _history(store, site, dropped)):
+        if not histories_clash(daily_prices(store, pair.kept), daily_prices(store, pair.dropped)):
             merges.append(Merge(site=site, external_id=dropped, into=kept))
             taken |= {kept, dropped}
     return merges
@@ -140,29 +152,40 @@ def _carry_out(store: Store, merge: Merge, now: datetime) -> None:
     offers = store.get_many(OFFERS, site, (merge.external_id, merge.into))
     dropped = offers.get(merge.external_id)
     kept = offers.get(merge.into)
-    points = _history(store, site, merge.external_id)
     if kept and dropped:
-        _copy_prices(store, merge, points)
+        kept = _with_days_of(store, kept, dropped)
         _move_decisions_and_matches(store, merge)
         _move_equivalents(store, merge)
         _move_cleared_doubt(store, merge, now)
         _store_joined(store, kept, dropped, now)
         store.delete(OFFERS, site, [merge.external_id])
     if kept:
-        store.delete(PRICES, history_of(site, merge.external_id), [str(point.day) for point in points])
+        partition = history_of(site, merge.external_id)
+        store.delete(PRICES, partition, [PRICES.key(point)[1] for point in store.query(PRICES, partition)])
+        filed = store.query(FILED_SPELLS, partition)
+        store.delete(FILED_SPELLS, partition, [FILED_SPELLS.key(item)[1] for item in filed])
         store.delete(DESCRIPTIONS, site, [merge.external_id])
     store.put(MERGES, [replace(merge, done=True)])
 
 
-def _copy_prices(store: Store, merge: Merge, points: list[PricePoint]) -> None:
-    """Give the kept offer the days that it lacks, and a sure price for each day on which its own is not sure."""
-    own_points = {point.day: point for point in _history(store, merge.site, merge.into)}
-    copies = []
-    for point in points:
-        own = own_points.get(point.day)
-        if not own or (point.has_sure_price and not own.has_sure_price):
-            copies.append(replace(point, external_id=merge.into))
-    store.put(PRICES, copies)
+def _with_days_of(store: Store, kept: Offer, dropped: Offer) -> Offer:
+    """Give the kept offer each day of which the dropped one knows more. The caller stores the offer."""
+    own_days = by_day(offer_history(store, kept))
+    other_days = by_day(offer_history(store, dropped))
+    gained = []
+    for day, spells in other_days.items():
+        if _knows_more(spells, own_days.get(day, [])):
+            gained += [replace(spell, last_day=day) for spell in from_day(spells, day)]
+    recorded = with_spells(kept, gained)
+    store.put(FILED_SPELLS, recorded.filed)
+    return filed_up_to(recorded.offer, max([*own_days, *other_days], default=None))
+
+
+def _knows_more(day: list[PriceSpell], own_day: list[PriceSpell]) -> bool:
+    """Whether a day fills a gap, has a sure price where our own has none, or ends as ours does after more changes."""
+    if not own_day or (day[-1].has_sure_price and not own_day[-1].has_sure_price):
+        return True
+    return day[-1].state == own_day[-1].state and len(day) > len(own_day)
 
 
 def _move_decisions_and_matches(store: Store, merge: Merge) -> None:
@@ -210,12 +233,8 @@ def _move_cleared_doubt(store: Store, merge: Merge, now: datetime) -> None:
 
 
 def _store_joined(store: Store, kept: Offer, dropped: Offer, now: datetime) -> None:
-    offer = joined(kept, dropped, now)
+    offer = with_history_of(joined(kept, dropped, now), kept)
     description = store.get(DESCRIPTIONS, kept.site, dropped.external_id)
     if description and offer.description_digest != kept.description_digest:
         store.put(DESCRIPTIONS, [replace(description, external_id=kept.external_id)])
     store.put(OFFERS, [offer])
-
-
-def _history(store: Store, site: str, external_id: str) -> list[PricePoint]:
-    return list(store.query(PRICES, history_of(site, external_id)))

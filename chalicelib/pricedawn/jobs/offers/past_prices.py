@@ -7,19 +7,22 @@ from datetime import date
 
 from pricedawn.catalog.rival_list import RivalList, RivalPrice
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.history.offer_history import offer_history
 from pricedawn.jobs.offers.identity import alias_names
 from pricedawn.jobs.offers.likeness import differ, have_similar_titles
 from pricedawn.jobs.offers.named_products import our_products, product_named_by
 from pricedawn.jobs.offers.row_identity import identify_rows
+from pricedawn.jobs.offers.spells import filed_up_to, to_file
 from pricedawn.jobs.sites import Site, load_sites
 from pricedawn.language.problem import Problem
 from pricedawn.model.address import host_of
 from pricedawn.model.clock import Calendar
 from pricedawn.model.match import MatchKind
-from pricedawn.model.offer import Offer, PricePoint
+from pricedawn.model.offer import Offer
+from pricedawn.model.price_spells import PriceSpell, by_day, run_together, sighting_of, stored_form
 from pricedawn.model.product import CatalogProblem, Product
 from pricedawn.store.tables.matches import MATCHES
-from pricedawn.store.tables.offers import ALIASES, OFFERS, PRICES, history_of
+from pricedawn.store.tables.offers import ALIASES, FILED_SPELLS, OFFERS
 from pricedawn.text.names import name_key
 
 
@@ -32,15 +35,8 @@ class PastPrices:
     problems: list[CatalogProblem] = field(default_factory=list)
 
 
-def point_of(row: RivalPrice, offer: Offer, calendar: Calendar) -> PricePoint:
-    return PricePoint(
-        site=offer.site,
-        external_id=offer.external_id,
-        day=calendar.day_of(row.seen_at),
-        price=row.price,
-        currency=row.currency,
-        availability=row.availability,
-    )
+def spell_of_row(row: RivalPrice, calendar: Calendar) -> PriceSpell:
+    return sighting_of(row, row.seen_at, calendar.day_of(row.seen_at))
 
 
 def with_earlier_history(offer: Offer, first_day: date) -> Offer:
@@ -103,15 +99,20 @@ def _import_site(
 
 
 def _add_history(context: Context, offer: Offer, history: Sequence[RivalPrice]) -> int:
+    """File the days that the offer lacks. They are never held in the offer, which a crawl may be writing."""
     store = context.store
-    days_held = {point.day for point in store.query(PRICES, history_of(offer.site, offer.external_id))}
-    points = [point_of(row, offer, context.settings.calendar) for row in history]
-    new_points = [point for point in points if point.day not in days_held]
-    store.put(PRICES, new_points)
-    if new_points or points[0].day < offer.first_seen:  # the second, after an import that was cut short
-        first_day = points[0].day
-        store.update(OFFERS, offer.site, offer.external_id, lambda now: with_earlier_history(now or offer, first_day))
-    return len(new_points)
+    days_held = by_day(offer_history(store, offer))
+    days = [spell_of_row(row, context.settings.calendar) for row in history]
+    new_days = [spell for spell in days if spell.first_day not in days_held]
+    store.put(FILED_SPELLS, to_file(offer, [stored_form(spell) for spell in run_together(new_days)]))
+
+    def marked(stored: Offer | None) -> Offer:
+        return filed_up_to(with_earlier_history(stored or offer, days[0].first_day), days[-1].last_day)
+
+    is_marked = offer.first_seen <= days[0].first_day and days[-1].last_day <= (offer.filed_through or date.min)
+    if new_days or not is_marked:  # the second, after an import that was cut short
+        store.update(OFFERS, offer.site, offer.external_id, marked)
+    return len(new_days)
 
 
 def _problem_of(row: RivalPrice, cause: Problem) -> CatalogProblem:

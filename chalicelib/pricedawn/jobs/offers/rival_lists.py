@@ -12,8 +12,9 @@ from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.list_nights import begin_night, night_of_version, record_success, warn_of
 from pricedawn.jobs.offers.list_versions import choice_file
 from pricedawn.jobs.offers.named_products import link_named_products, our_products
-from pricedawn.jobs.offers.past_prices import point_of, with_earlier_history
+from pricedawn.jobs.offers.past_prices import spell_of_row, with_earlier_history
 from pricedawn.jobs.offers.row_identity import identify_rows
+from pricedawn.jobs.offers.spells import filed_up_to, with_spells
 from pricedawn.jobs.offers.writer import PRICE_LIST_PAGE, OfferWriter
 from pricedawn.jobs.sites import Site, add_rivals_of_list, sites_of_entry
 from pricedawn.jobs.user_files import UserFile
@@ -25,7 +26,7 @@ from pricedawn.model.product import Product
 from pricedawn.model.site import Night, Phase
 from pricedawn.settings.root import Settings
 from pricedawn.settings.site import SiteSettings
-from pricedawn.store.tables.offers import OFFERS, PRICES
+from pricedawn.store.tables.offers import FILED_SPELLS, OFFERS
 from pricedawn.text.names import name_key
 
 _MONTH_FIRST_COUNTRIES = ("US", "PH")
@@ -173,17 +174,20 @@ class _RivalWriter:
         """Add the listing's rows of the days before and after those that we hold already."""
         calendar = self._context.settings.calendar
         history = self._histories[self._latest[offer.external_id].variant_id]
-        points = [point_of(row, offer, calendar) for row in history]
+        days = [spell_of_row(row, calendar) for row in history]
         stored = self._stored.get(offer.external_id)
         if stored:
             last_day = calendar.day_of(stored.seen_at)
-            points = [point for point in points if not stored.first_seen <= point.day <= last_day]
-        if not points:
+            days = [spell for spell in days if not stored.first_seen <= spell.first_day <= last_day]
+        if not days:
             return offer
-        batch.put(PRICES, points)
-        if stored and points[0].day >= self._context.today:
-            return offer
-        return with_earlier_history(offer, points[0].day)
+        if stored and not stored.spells:  # its days are in rows of format 1
+            offer = filed_up_to(offer, self._context.today)
+        recorded = with_spells(offer, days)
+        batch.put(FILED_SPELLS, recorded.filed)
+        if stored and days[0].first_day >= self._context.today:
+            return recorded.offer
+        return with_earlier_history(recorded.offer, days[0].first_day)
 
     def _count_fresh(self, offers: Sequence[Offer]) -> int:
         market = Market(now=self._context.clock.now(), currency=self._context.settings.shop.currency)

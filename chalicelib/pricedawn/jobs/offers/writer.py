@@ -10,13 +10,14 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.health import SUSPICIOUS, health_counts_of, price_before
 from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING, PageMemory, alias_names, identify
+from pricedawn.jobs.offers.spells import with_history_of, with_sighting
 from pricedawn.jobs.offers.successors import fuller_title
 from pricedawn.model.address import digest
 from pricedawn.model.frozen import replace
 from pricedawn.model.health import Alarm, HealthCount, HealthCounts
 from pricedawn.model.offer import Alias, Description, Listing, Offer, PriceSource, Withdrawal
 from pricedawn.model.page import Page, PageState
-from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES
+from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, FILED_SPELLS, OFFERS
 from pricedawn.store.tables.pages import PAGES
 from pricedawn.text.address_marks import without_marks
 
@@ -25,7 +26,7 @@ _LISTING_FIELDS = [field.name for field in fields(Listing) if field.name != "des
 
 
 class OfferWriter:
-    """Puts one site's offers, aliases and price points into a batch, which the caller saves."""
+    """Puts one site's offers, aliases and history into a batch, which the caller saves."""
 
     def __init__(self, context: Context, batch: Batch, signs: HealthCounts, *, keeps_tags: bool = False) -> None:
         self._keeps_tags = keeps_tags
@@ -67,9 +68,13 @@ class OfferWriter:
             self._batch.put(ALIASES, [Alias(self._batch.site, name, target)])
             if target and memory.aliases.get(name):
                 self.may_have_twins = True
+        # An id is derived from its listing, so a product that comes back may get its old one with no alias's help.
+        returning = self._batch.get_many(OFFERS, set(identities.ids) - memory.offers.keys())
         for listing, external_id in zip(listings, identities.ids, strict=True):
             old = memory.offers.get(external_id)
             offer = self._offer_from(listing, old, external_id=external_id, page=page, now=now, today=today)
+            if external_id in returning:
+                offer = with_history_of(offer, returning[external_id])
             already_stored = old and old.description_digest == offer.description_digest
             if listing.description and not already_stored:
                 self._batch.put(DESCRIPTIONS, [Description(offer.site, external_id, listing.description)])
@@ -105,10 +110,10 @@ class OfferWriter:
         return unsaved
 
     def put(self, offer: Offer) -> None:
-        """Store an offer whose health was counted, with the price point of the day on which it was seen."""
-        day = self._context.settings.calendar.day_of(offer.seen_at)
-        self._batch.put(PRICES, [offer.point(day)])
-        self._batch.put(OFFERS, [offer])
+        """Store an offer whose health was counted, and add its sighting to its history."""
+        recorded = with_sighting(offer, self._context.settings.calendar)
+        self._batch.put(FILED_SPELLS, recorded.filed)
+        self._batch.put(OFFERS, [recorded.offer])
 
     def add_codes(self, offers: Sequence[Offer]) -> None:
         """Store offers that gained a barcode. It is no sighting of their prices."""
@@ -133,7 +138,8 @@ class OfferWriter:
         """Record a sighting of offers of which the shop says that nothing changed."""
         for offer in self._batch.get_many(OFFERS, ids).values():
             first_seen = min(offer.first_seen, self._context.today)
-            self._record_sighting(replace(offer, seen_at=self._context.clock.now(), first_seen=first_seen), offer)
+            confirmed = replace(offer, seen_at=self._context.clock.now(), first_seen=first_seen)
+            self._record_sighting(confirmed, offer)
 
     def withdraw(self, page: str, ids: Iterable[str], how: Withdrawal) -> int:
         """Withdraw those of the offers that no other page has taken over, and say how many they are."""
@@ -188,6 +194,8 @@ class OfferWriter:
                 values[name] = values[name] or getattr(old, name)
             values["first_seen"] = min(old.first_seen, today)  # a wrong clock may have put it in the future
             values["merges"] = old.merges
+            values["spells"] = old.spells
+            values["filed_through"] = old.filed_through
             values["fuller_title"] = fuller_title(listing, old)
             values["description_digest"] = old.description_digest
             values["price_before"] = price_before(listing, old)
