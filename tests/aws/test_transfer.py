@@ -155,7 +155,7 @@ def test_two_stores_that_met_a_site_apart_merge_without_duplicates_and_the_newer
 
 def test_a_copy_that_is_cut_short_can_be_run_again_and_leaves_no_pause(stage, laptop):
     def cut(call):
-        if call.operation == "BatchWriteItem" and "price#" in str(call.params):
+        if call.operation == "BatchWriteItem" and "offer#" in str(call.params):
             raise refusal("InternalServerError")
 
     LocalNight(laptop).run()

@@ -1,7 +1,9 @@
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.matching.all_sites import match_all
 from pricedawn.jobs.morning.report import make_report
+from pricedawn.jobs.offers.spells import to_file
 from pricedawn.store.tables import all_tables
+from pricedawn.store.tables.offers import FILED_SPELLS, OFFERS, PRICES
 from pricedawn.store.tables.pages import PLANS
 from tests.support.builders import gtin
 from tests.support.command import pricedawn_command
@@ -34,7 +36,10 @@ def test_a_removed_site_keeps_its_history_until_it_is_purged(market, shop, tmp_p
     assert "faro" in pricedawn("export", "prices").stdout
     assert "pricedawn purge" in pricedawn("status").stdout
     assert pricedawn("purge", "faro").returncode == 1  # nobody said yes
-    assert "price" in traces(context, gone)
+    (offer,) = context.store.query(OFFERS, gone)
+    context.store.put(FILED_SPELLS, to_file(offer, offer.spells))
+    context.store.put(PRICES, [offer.point(context.today)])
+    assert {"offer", "spells", "price"} <= set(traces(context, gone))
 
     assert "1 price point" in pricedawn("purge", "faro", "--yes").stdout
     assert (traces(context, gone), traces(context, kept)) == ([], before)

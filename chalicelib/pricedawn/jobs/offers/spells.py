@@ -71,7 +71,9 @@ def filed_up_to(offer: Offer, day: date | None) -> Offer:
 
 def joined_copies(newer: Offer, older: Offer) -> Recorded:
     """Keep the history of one offer as two stores hold it. The newer has the last word on its last day."""
-    missing = [spell for spell in older.spells if not any(_covers(own, spell) for own in newer.spells)]
+    if newer.seen_at == older.seen_at and newer.spells and not _not_among(newer.spells, older.spells):
+        newer = replace(newer, spells=older.spells)  # an earlier copy has joined them there
+    missing = _not_among(older.spells, newer.spells)
     filed = to_file(newer, missing)
     offer = filed_up_to(with_filed(newer, filed), older.filed_through)
     if not newer.spells:
@@ -84,6 +86,10 @@ def joined_copies(newer: Offer, older: Offer) -> Recorded:
         again = last._replace(rank=top_rank + 1, first_day=last.last_day, began_at=newer.seen_at)
         offer = replace(offer, spells=(*newer.spells, again))
     return Recorded(offer, filed)
+
+
+def _not_among(spells: Sequence[StoredSpell], others: Sequence[StoredSpell]) -> list[StoredSpell]:
+    return [spell for spell in spells if not any(_covers(other, spell) for other in others)]
 
 
 def _covers(one: StoredSpell, other: StoredSpell) -> bool:
