@@ -5,13 +5,16 @@ Asking only opens a task in the ledger, so it is quick and needs no secret. `app
 
 from datetime import datetime
 
+from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.pricing.ledger import find_batch, prices_of
+from pricedawn.jobs.pricing.outdated_approvals import outdated_approvals
+from pricedawn.jobs.pricing.todo_list import load_todo, price_answers
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
-from pricedawn.model.ledger import ApprovedPrice, Batch, Result, Task, TaskRecord
+from pricedawn.model.ledger import ApprovedPrice, Batch, Outcome, Result, Task, TaskRecord
 from pricedawn.store.table import CONTROL
-from pricedawn.store.tables.ledger import BATCHES
+from pricedawn.store.tables.ledger import APPROVED_PRICES, BATCHES
 
 APPLY_JOB = "apply"  # stored, in the name of its ticket on AWS
 
@@ -22,7 +25,10 @@ def can_apply(context: Context) -> bool:
 
 
 def ask_to_apply(context: Context, batch_id: str, *, by: str | None) -> Batch:
-    """Open the task of writing the batch. Asked again, it tries only the rows that failed or were not reached."""
+    """Open the task of writing the batch. Asked again, it tries only the rows that failed or were not reached.
+
+    A price whose approval is out of date is skipped, and returns to the to-do list.
+    """
     return _ask(context, batch_id, Task.APPLY, by=by)
 
 
@@ -63,6 +69,8 @@ def _ask(context: Context, batch_id: str, task: Task, *, by: str | None) -> Batc
     if not can_apply(context):
         raise UserError(Problem.of("apply.off"))
     found = find_batch(context, batch_id)
+    if task is Task.APPLY and not found.undo and not found.open_task:
+        _skip_outdated(context, found)
     now = context.clock.now()
     has_work = any(is_due(row, task, now) for row in prices_of(context, found))
 
@@ -78,3 +86,25 @@ def _ask(context: Context, batch_id: str, task: Task, *, by: str | None) -> Batc
         return batch.with_record(task, TaskRecord(asked_by=by, asked_at=now))
 
     return context.store.update(BATCHES, CONTROL, found.id, opened)
+
+
+def _skip_outdated(context: Context, batch: Batch) -> None:
+    """Skip the outdated rows, except those that may have reached the shop: only reading it can settle those."""
+    now = context.clock.now()
+    unsent = [
+        row
+        for row in prices_of(context, batch)
+        if is_due(row, Task.APPLY, now) and not (row.applied and row.applied.may_have_changed_the_shop)
+    ]
+    todo = load_todo(context)
+    if not unsent or not todo:
+        return
+    products = {product.sku: product for product in load_catalog(context).products}
+    outdated = outdated_approvals(context, todo, unsent, products)
+    skipped = [
+        row.with_outcome(Task.APPLY, Outcome(result=Result.SKIPPED, at=now, problem=outdated[row.sku]))
+        for row in unsent
+        if row.sku in outdated
+    ]
+    context.store.put(APPROVED_PRICES, skipped)
+    price_answers(context).change(outdated, lambda _, answer: None if answer and answer.batch == batch.id else answer)

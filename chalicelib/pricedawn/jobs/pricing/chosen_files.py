@@ -1,6 +1,6 @@
 """Make price files of what was approved, or of some rows of the to-do list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -8,7 +8,8 @@ from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.pricing.approving import Choice, check_choices
 from pricedawn.jobs.pricing.ledger import prices_approved_in, prices_of
-from pricedawn.jobs.pricing.todo_list import Todo
+from pricedawn.jobs.pricing.outdated_approvals import outdated_approvals
+from pricedawn.jobs.pricing.todo_list import Todo, load_todo
 from pricedawn.language.problem import Problem
 from pricedawn.model.ledger import ApprovedPrice, Batch
 from pricedawn.model.product import Product
@@ -19,16 +20,19 @@ from pricedawn.report.price_files import NAMES, LeftOut, PriceFiles, files_for
 
 def files_of_batch(context: Context, batch: Batch) -> PriceFiles:
     """Give a batch's files. Of one that was taken back, only the undo files are given."""
-    files = _files_of_approved(context, prices_of(context, batch))
+    prices = prices_of(context, batch)
+    products = _products_by_sku(context)
     if not batch.undo:
-        return files
-    return replace(files, contents={key: file for key, file in files.contents.items() if key.startswith("undo")})
+        return _files_without_outdated(context, prices, products)
+    files = _files_of_approved(context, prices, products)
+    return replace(files, contents=_undo_files(files))
 
 
 def files_of_rows(context: Context, todo: Todo, view: View, rows: Sequence[Suggestion]) -> PriceFiles:
     """Give the files of one view's rows. A suggestion that could not be approved now is left out."""
     if view is View.APPROVED:
-        return _files_of_approved(context, prices_approved_in(context, todo.answers, [row.sku for row in rows]))
+        prices = prices_approved_in(context, todo.answers, [row.sku for row in rows])
+        return _files_without_outdated(context, prices, _products_by_sku(context))
     checked = check_choices(context, todo, [Choice(sku=row.sku) for row in rows])
     new_prices = {entry.choice.sku: entry.price for entry in checked if entry.price}
     stale = [LeftOut(entry.row.sku, entry.row.title, entry.refusal) for entry in checked if entry.row and entry.refusal]
@@ -38,9 +42,32 @@ def files_of_rows(context: Context, todo: Todo, view: View, rows: Sequence[Sugge
     return _with_left_out(files, stale)
 
 
-def _files_of_approved(context: Context, prices: Sequence[ApprovedPrice]) -> PriceFiles:
+def _products_by_sku(context: Context) -> dict[str, Product]:
+    return {product.sku: product for product in load_catalog(context).products}
+
+
+def _undo_files(files: PriceFiles) -> dict[str, bytes]:
+    return {key: file for key, file in files.contents.items() if key.startswith("undo")}
+
+
+def _files_without_outdated(
+    context: Context, prices: Sequence[ApprovedPrice], products: Mapping[str, Product]
+) -> PriceFiles:
+    """Leave out the new prices whose approval is out of date. The undo files keep them: they may have been imported."""
+    whole = _files_of_approved(context, prices, products)
+    todo = load_todo(context)
+    outdated = outdated_approvals(context, todo, prices, products) if todo else {}
+    if not outdated:
+        return whole
+    current = _files_of_approved(context, [price for price in prices if price.sku not in outdated], products)
+    left_out = [LeftOut(price.sku, price.title, outdated[price.sku]) for price in prices if price.sku in outdated]
+    files = _with_left_out(current, left_out)
+    return replace(files, contents=files.contents | _undo_files(whole), carries_stock=whole.carries_stock)
+
+
+def _files_of_approved(context: Context, prices: Sequence[ApprovedPrice], catalog: Mapping[str, Product]) -> PriceFiles:
     """Make files whose undo has the ledger's old prices, even when the catalogue shows the new ones by now."""
-    products = {product.sku: product for product in load_catalog(context).products}
+    products = dict(catalog)
     new_prices = {}
     left_out = []
     for price in prices:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from decimal import Decimal
 
 from pricedawn.compare.advice import margin_floor
 from pricedawn.compare.quotes import make_quote
@@ -54,17 +55,21 @@ def stale_suggestions(
     return stale
 
 
+def floor_now(context: Context, product: Product) -> Decimal | None:
+    """Give the margin floor by the product's cost and the rules as they are now. With no cost there is none."""
+    if not product.cost:
+        return None
+    shop = context.settings.shop
+    min_margin = context.settings.pricing.policy_of(product, shop.currency).min_margin
+    return margin_floor(product.cost, min_margin=min_margin, vat=product.vat_or(shop.vat), currency=shop.currency)
+
+
 def _change_of_ours(context: Context, row: Suggestion, product: Product | None) -> Problem | None:
     if not product:
         return Problem.of("todo.product_gone")
     if product.price != row.our_price:
         return Problem.of("todo.our_price_changed")
-    if not product.cost:
-        return None
-    shop = context.settings.shop
-    min_margin = context.settings.pricing.policy_of(product, shop.currency).min_margin
-    floor = margin_floor(product.cost, min_margin=min_margin, vat=product.vat_or(shop.vat), currency=shop.currency)
-    if floor > (row.floor or 0):
+    if (floor_now(context, product) or 0) > (row.floor or 0):
         return Problem.of("todo.floor_rose")
     return None
 
