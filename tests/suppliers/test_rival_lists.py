@@ -6,6 +6,7 @@ from io import BytesIO
 import openpyxl
 import pytest
 
+from pricedawn.cli.sites_view import print_sites
 from pricedawn.formats.table.amounts import BadCell
 from pricedawn.formats.table.dates import day_comes_first, read_date
 from pricedawn.jobs.admin.status import site_statuses
@@ -202,3 +203,26 @@ def test_a_hidden_sale_price_does_not_override_the_visible_one(context):
 
     assert [price.price for price in found.prices] == [21990]
     assert [problem.column for problem in found.problems] == ["Precio oferta"]
+
+
+def test_a_day_with_two_past_prices_stays_open_for_the_corrected_file(context):
+    Market(context).see("lila", "950")
+    settings = SiteSettings(price_list="old.csv", role="competitor")
+    added = []
+    for prices in ([990, 980], [980]):
+        rows = "date,competitor,my sku,price\n" + "".join(f"2030-01-02,Lila,A,{price}\n" for price in prices)
+        file = UserFile("old.csv", rows.encode(), None)
+        found = check_rival_list(context.settings, settings, file, context.clock.now())
+        added.append(import_past_prices(context, found).added)
+    assert (added, history(context)[0]) == ([0, 1], ("lila", "2030-01-02", "980"))
+
+
+def test_a_sku_that_is_not_ours_is_named_and_costs_no_other(context):
+    assert morning(context, "date,our sku,price\n2030-03-04,A,900\n2030-03-04,ZZ,800\n")["A"] == ("lose", "feria", 900)
+    assert 'row 3: our catalogue has no SKU "ZZ"' in str(site_statuses(context)[0].detail)
+
+
+def test_status_counts_a_files_prices_and_no_pages(context, capsys):
+    morning(context, "date,our sku,price\n2030-03-04,A,900\n2030-03-04,B,800\n")
+    print_sites(site_statuses(context)[:1], "UTC")
+    assert capsys.readouterr().out.splitlines()[-1].split() == ["feria", "done", "file", "2", "2", "2"]

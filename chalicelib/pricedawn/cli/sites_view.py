@@ -85,6 +85,8 @@ def print_sites(statuses: Sequence[SiteStatus], timezone: str) -> None:
 
 
 def _row(status: SiteStatus) -> list[object]:
+    if status.is_price_list:  # it has no pages, and a listing stands for one
+        return [status.name, state_text(status), "file", status.listed, "", status.offers, "", "", status.offers]
     return [
         status.name,
         state_text(status),
@@ -124,8 +126,10 @@ def _waiting_notes(status: SiteStatus, zone: ZoneInfo) -> Iterator[str]:
 
 def _card_notes(status: SiteStatus) -> Iterator[str]:
     """Say what its category pages cost and saved, or why they are not believed."""
-    if status.category_pages:
+    if status.category_pages and status.listed:
         yield f"category pages read: {status.category_pages}, whose cards confirmed {status.confirmed_by_cards} prices"
+    if status.forbidden_category_pages and status.state is not SiteState.NO_SITEMAP:  # whose detail says so
+        yield f"links to categories or their next pages that robots.txt forbids: {status.forbidden_category_pages}"
     if status.cards_problem:
         yield f"its cards are not used for now, since {status.cards_problem}"
 

@@ -71,6 +71,7 @@ class SiteStatus:
     is_price_list: bool = False
     version_note: StoredProblem | None = None  # which of its versions for countries we read
     category_pages: int = 0  # asked for that night
+    forbidden_category_pages: int = 0  # that its menus or paging lead to
     confirmed_by_cards: int = 0  # pages that are counted as read, and cost no request
     cards_problem: StoredProblem | None = None  # why its cards confirm no prices for now
     unseen_variants: int = 0  # that its products' forms offer, and that we have seen no price for

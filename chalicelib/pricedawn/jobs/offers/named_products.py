@@ -1,6 +1,6 @@
 """Match the rows of a file of rivals' prices that name our SKU. That is a yes, which an editor can overrule."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from pricedawn.catalog.rival_list import RivalPrice
 from pricedawn.compare.still_holds import barcodes_conflict, decision_in_force
@@ -10,8 +10,9 @@ from pricedawn.jobs.offers.likeness import have_similar_titles
 from pricedawn.jobs.review.decisions import confirm_from_file, undo
 from pricedawn.jobs.sites import Site
 from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.model.offer import Listing, Offer
-from pricedawn.model.product import Product
+from pricedawn.model.product import CatalogProblem, Product
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.tables.matches import DECISIONS
 
@@ -38,6 +39,18 @@ def product_named_by(row: RivalPrice, products: Mapping[str, Product]) -> Produc
     if row.our_sku or have_similar_titles(row, Listing(url="", title=product.title)):
         return product
     return None
+
+
+def unknown_skus(rows: Iterable[RivalPrice], products: Mapping[str, Product]) -> list[CatalogProblem]:
+    """Name the rows whose "our SKU" matches nothing, each listing once. They may still be matched as any offer is."""
+    latest = {row.variant_id: row for row in rows}
+    return [
+        CatalogProblem(
+            file=row.from_file or "", row=row.row, cause=Problem.of("rival_list.unknown_sku", sku=row.our_sku)
+        )
+        for row in latest.values()
+        if products and row.our_sku and row.our_sku not in products
+    ]
 
 
 def link_named_products(

@@ -16,7 +16,7 @@ from pricedawn.language.problem import Problem
 from pricedawn.model.address import host_of
 from pricedawn.model.clock import Calendar
 from pricedawn.model.match import MatchKind
-from pricedawn.model.offer import Offer, PricePoint
+from pricedawn.model.offer import Availability, Offer, PricePoint
 from pricedawn.model.product import CatalogProblem, Product
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import ALIASES, OFFERS, PRICES, history_of
@@ -54,6 +54,8 @@ def import_past_prices(context: Context, found: RivalList, site: Site | None = N
     sites = [each for each in load_sites(context) if each.settings.role == "competitor"]
     histories: dict[str, dict[str | None, list[RivalPrice]]] = defaultdict(lambda: defaultdict(list))
     for row in found.prices:
+        if not row.price and row.availability is Availability.UNKNOWN:
+            continue  # two rows contradict each other, and an empty point would keep the corrected one out
         its_site = site or _site_named_by(row, sites)
         if its_site:
             histories[its_site.key][row.variant_id].append(row)

@@ -11,7 +11,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.list_nights import begin_night, night_of_version, record_success, warn_of
 from pricedawn.jobs.offers.list_versions import choice_file
-from pricedawn.jobs.offers.named_products import link_named_products, our_products
+from pricedawn.jobs.offers.named_products import link_named_products, our_products, unknown_skus
 from pricedawn.jobs.offers.past_prices import point_of, with_earlier_history
 from pricedawn.jobs.offers.row_identity import identify_rows
 from pricedawn.jobs.offers.writer import PRICE_LIST_PAGE, OfferWriter
@@ -92,7 +92,9 @@ def store_rival_list(context: Context, entry: Site, file: UserFile, deadline: da
             return False
         if not night.prices.priced_offers:
             night = replace(night, no_price_because=_why_no_fresh_price(context, file, prices))
-        record_success(context, site, night, found.problems_of(site.rival_in_list or site.name))
+        unknown = unknown_skus(prices, products)
+        warn_of(unknown)
+        record_success(context, site, night, [*found.problems_of(site.rival_in_list or site.name), *unknown])
     return True
 
 
