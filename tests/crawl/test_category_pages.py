@@ -232,3 +232,48 @@ def test_a_cards_price_is_not_mistaken_for_what_lies_beside_it(market, shop, lay
     after_first_night(market, aisles)
     market.next_night()
     assert market.status().confirmed_by_cards == 7
+
+
+def test_paging_ends_where_it_only_shuffles_the_same_cards(market, shop):
+    aisles = Aisles(shop, count=20, has_sitemap=False)
+    for page in range(2, 12):
+        numbers = range(12 - page, 22 - page)
+        shop.replies[f"/cocina?page={page}"] = aisles.category(numbers, f"/cocina?page={page + 1}")
+    market.crawl()
+    assert (shop.paths("/cocina"), len(market.offers())) == (["/cocina", "/cocina?page=2", "/cocina?page=3"], 20)
+
+
+@pytest.mark.parametrize("mark", ['rel="nofollow noopener"', 'style="display: none"', "hidden"])
+def test_a_link_that_is_not_for_bots_is_not_followed_but_a_folded_menu_is(market, shop, mark):
+    Aisles(shop, count=5, has_sitemap=False)
+    links = f'<a {mark} href="/trampa">Ver</a><ul style="display: none"><li><a href="/cocina">Cocina</a></li></ul>'
+    shop.replies["/"] = Reply(f"<html><title>Lila</title><nav>{links}</nav></html>")
+    market.crawl()
+    assert (shop.paths("/trampa"), len(market.offers())) == ([], 5)
+
+
+def test_a_sitemap_that_a_shop_never_had_is_sought_weekly(market, shop):
+    Aisles(shop, count=3, has_sitemap=False)
+    market.crawl()
+    asked = []
+    for _ in range(8):
+        market.next_night()
+        asked.append(len(shop.paths("/sitemap.xml")))
+    assert asked == [0, 0, 0, 0, 0, 0, 1, 0]
+    assert (market.status().state, market.status().coverage.state) == (SiteState.DONE, CoverageState.READ)
+
+
+def test_a_shop_with_no_sitemap_whose_categories_are_forbidden_is_said_to_be_so(market, shop):
+    aisles = Aisles(shop, has_sitemap=False)
+    aisles.rules = "Disallow: /cocina"
+    aisles.publish()
+    market.crawl()
+    assert "robots.txt forbids pages that its menus lead to" in str(market.status().detail)
+
+
+def test_paging_that_robots_cuts_short_is_counted(market, shop):
+    aisles = Aisles(shop, has_sitemap=False)
+    aisles.rules = "Disallow: /*?page="
+    aisles.publish()
+    market.crawl()
+    assert (len(market.offers()), market.status().forbidden_category_pages) == (10, 1)

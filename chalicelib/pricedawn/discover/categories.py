@@ -9,7 +9,6 @@ from datetime import date
 from pricedawn.discover.card_addresses import product_name_in
 from pricedawn.discover.cards import CHECKS_A_NIGHT, FULL_READ_DAYS, claim_of
 from pricedawn.discover.due import REREAD_DAYS
-from pricedawn.model.address import digest
 from pricedawn.model.cards import KnownCategory
 
 MAX_CATEGORY_PAGES = 3000  # of a site
@@ -30,7 +29,7 @@ class Outline:
     url: str
     tried_on: date
     read_on: date | None
-    cards_digest: str | None  # of their addresses; None if it has no card
+    cards: tuple[int, ...]  # a hash of each one's address, to save memory
     compared: frozenset[str]  # the compared products for which it shows one price, by the name in their address
     next_page: str | None
     links: tuple[str, ...]
@@ -43,12 +42,11 @@ class Outline:
     @classmethod
     def of(cls, known: KnownCategory, compared: Set[str]) -> "Outline":
         priced = {product_name_in(card.url) for card in known.cards if claim_of(card)}
-        addresses = sorted(card.url for card in known.cards)
         return cls(
             url=known.url,
             tried_on=known.tried_on,
             read_on=known.read_on,
-            cards_digest=digest(*addresses) if addresses else None,
+            cards=tuple(hash(card.url) for card in known.cards),
             compared=frozenset(name for name in priced if name in compared),
             next_page=known.next_page,
             links=known.links,

@@ -42,6 +42,7 @@ class CardCount:
     requests: int = 0  # for category pages
     explored: int = 0  # of those, the ones that were asked for to learn what they hold
     failures_in_a_row: int = 0
+    forbidden: int = 0  # links of menus and paging that robots.txt keeps us from following
     shown: int = 0  # compared pages that have a card
     checked: int = 0  # cards that showed the price that we held, and whose page then showed it too
     differing: int = 0  # cards that their page contradicted
@@ -56,4 +57,5 @@ class CardTrust:
     lost_because: StoredProblem | None = None
     turned_away_on: date | None = None  # when a category page last ended the night
     wasted_nights: int = 0  # in a row, on which they cost more requests than they saved
+    sitemap_sought_on: date | None = None  # when we last tried the usual addresses of a sitemap that it never had
     finds_products: bool = False  # most of its products are in no sitemap, so only cards lead to them

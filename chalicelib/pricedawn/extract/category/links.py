@@ -146,10 +146,17 @@ def _is_called_next(link: LexborNode) -> bool:
 
 def menu_links(links: list[Link], *, product_keys: set[str]) -> tuple[str, ...]:
     """List the links that may lead to categories: those of the menus, and then the page's others."""
-    in_order = sorted(links, key=lambda link: not link.in_menu)
+    in_order = sorted((link for link in links if not _is_not_for_bots(link.node)), key=lambda link: not link.in_menu)
     urls = dict.fromkeys(link.url for link in in_order)
     possible = [url for url in urls if _may_be_a_category(url) and product_key(url) not in product_keys]
     return tuple(possible[:MAX_MENU_LINKS])
+
+
+def _is_not_for_bots(link: LexborNode) -> bool:
+    """Whether the shop asks bots not to follow the link, or hides it as a trap. A folded menu hides only its box."""
+    style = (link.attrs.get("style") or "").lower().replace(" ", "")
+    is_hidden = "hidden" in link.attrs or "display:none" in style or "visibility:hidden" in style
+    return is_hidden or "nofollow" in (link.attrs.get("rel") or "").lower().split()
 
 
 def _may_be_a_category(url: str) -> bool:

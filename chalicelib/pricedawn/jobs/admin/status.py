@@ -135,5 +135,6 @@ def _with_counts(status: SiteStatus, night: Night) -> SiteStatus:
         refusals=night.refusals,
         version_note=night.version_note,
         category_pages=night.cards.requests,
+        forbidden_category_pages=night.cards.forbidden,
         confirmed_by_cards=night.cards.confirmed,
     )

@@ -21,6 +21,7 @@ _ENOUGH_CATEGORY_PAGES = 2
 class CategorySample:
     cards: tuple[Card, ...] = ()  # one for each product, the home page's included
     cards_a_page: int = 0  # the most with one plain price on any category page that was tried
+    has_forbidden_links: bool = False  # in the home page's menus
 
 
 def sample_categories(
@@ -47,4 +48,8 @@ def sample_categories(
     every_card = [card for cards in (*pages_of_cards, first.cards) for card in cards]
     by_product = {(product_name_in(card.url), card.title or card.url): card for card in every_card}
     priced_counts = [len([card for card in cards if claim_of(card)]) for cards in pages_of_cards]
-    return CategorySample(cards=tuple(by_product.values()), cards_a_page=max(priced_counts, default=0))
+    return CategorySample(
+        cards=tuple(by_product.values()),
+        cards_a_page=max(priced_counts, default=0),
+        has_forbidden_links=not all(map(shop.client.allows, first.menu_links)),
+    )

@@ -31,7 +31,8 @@ _PAGES_BETWEEN_SAVES = 15
 class _Link(NamedTuple):
     url: str
     depth: int  # how many menus lie between it and the home page
-    earlier_pages: tuple[str, ...] = ()  # the digests of the cards on its category's pages before it
+    earlier_pages: int = 0  # of its category
+    earlier_cards: frozenset[int] = frozenset()  # on those pages
 
 
 class CategoryWalk:
@@ -101,16 +102,20 @@ class CategoryWalk:
             budget = _PAGES_AT_A_BLIND_SITE
         search_every = None
         if self._finds_products:
-            with_cards = [page for page in self._pages.values() if page.cards_digest]
+            with_cards = [page for page in self._pages.values() if page.cards]
             search_every = categories.days_between_searches(len(with_cards))
         waiting = deque([_Link(self._home, depth=0), *self._in_sitemaps()])
         seen: set[str] = set()
+        forbidden = 0
         while waiting and len(seen) < categories.MAX_CATEGORY_PAGES and visit.night.cards.explored < budget:
             link = waiting.popleft()
             key = page_key(link.url)
             if key in seen:
                 continue
             seen.add(key)
+            if link.depth and not visit.client.allows(link.url):
+                forbidden += 1
+                continue
             if self._is_due(link, search_every) and self._may_ask(link.url):
                 self._read(link.url, has_cards=bool(link.earlier_pages), is_exploring=True)
             page = self._pages.get(key)
@@ -121,6 +126,7 @@ class CategoryWalk:
             next_page = _next_page(link, page)
             if next_page:
                 waiting.appendleft(next_page)
+        visit.night = replace(visit.night, cards=replace(visit.night.cards, forbidden=forbidden))
 
     def _in_sitemaps(self) -> list[_Link]:
         pages = self._visit.context.store.get_many(PAGES, self._visit.site.key, self._pages)
@@ -133,7 +139,7 @@ class CategoryWalk:
             return len(self._pages) < categories.MAX_CATEGORY_PAGES
         if key in self._shifted:
             return True
-        is_known_to_lead_to_products = page.cards_digest or link.depth == 0 or link.earlier_pages
+        is_known_to_lead_to_products = page.cards or link.depth == 0 or link.earlier_pages
         if search_every and not is_known_to_lead_to_products:
             search_every = categories.WEEKLY
         return categories.is_due(key, page, self._day, search_every)
@@ -181,7 +187,7 @@ class CategoryWalk:
         now = attempt.category or CategoryPage()
         if not before or now.cards:
             return False
-        if before.url != self._home and before.cards_digest:
+        if before.url != self._home and before.cards:
             return True
         return bool(before.links) and not now.menu_links
 
@@ -221,10 +227,10 @@ class CategoryWalk:
 
 
 def _next_page(link: _Link, page: Outline) -> _Link | None:
-    """Give the page after this one. Paging ends at a page with no cards, or with those of an earlier one."""
-    if not page.next_page or not page.cards_digest or page.cards_digest in link.earlier_pages:
+    """Give the page after this one. Paging ends at a page that adds no card to those before it."""
+    if not page.next_page or link.earlier_cards.issuperset(page.cards):
         return None
-    pages_so_far = (*link.earlier_pages, page.cards_digest)
-    if len(pages_so_far) >= categories.MAX_PAGES_A_CATEGORY:
+    pages_so_far = link.earlier_pages + 1
+    if pages_so_far >= categories.MAX_PAGES_A_CATEGORY:
         return None
-    return _Link(page.next_page, link.depth, pages_so_far)
+    return _Link(page.next_page, link.depth, pages_so_far, link.earlier_cards.union(page.cards))

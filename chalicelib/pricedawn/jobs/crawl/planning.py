@@ -189,10 +189,13 @@ def _why_no_pages(visit: Visit, listed: _ListedPages) -> SiteStopped | None:
         origin, _ = listed.elsewhere.most_common(1)[0]
         return SiteStopped(SiteState.MOVED, Problem.of("crawl.other_address", address=origin))
     failures = visit.night.failed_sitemaps[:SHOWN_SITEMAP_FAILURES]
-    if not failures:
+    causes = [*failures] or [Problem.of("crawl.sitemaps_empty")]
+    if visit.night.cards.forbidden:
+        causes.append(Problem.of("crawl.menus_forbidden"))
+    elif not failures:
         return SiteStopped(SiteState.NO_SITEMAP, Problem.of("crawl.sitemaps_empty"))
-    problem = Problem.of("crawl.sitemaps_failed", failures=_joined(failures))
-    if client.requester.tally.denials_in_a_row:
+    problem = Problem.of("crawl.sitemaps_failed", failures=_joined(causes))
+    if failures and client.requester.tally.denials_in_a_row:
         return SiteStopped(SiteState.BLOCKED, problem)
     return SiteStopped(SiteState.NO_SITEMAP, problem)
 

@@ -35,6 +35,7 @@ MAX_DEPTH = 5
 MAX_FAILED_SITEMAPS = 20
 _NOT_MODIFIED = 304
 _FULL_READ_EVERY = timedelta(days=7)  # since some servers answer "not modified" whatever changed
+_SEEK_EVERY = timedelta(days=7)  # a sitemap that a shop has never had
 _CHUNK_BYTES = 200_000
 _ENTRY_OVERHEAD_BYTES = 100
 _MAX_BYTES_A_CHARACTER = 6  # as an escape in JSON
@@ -98,7 +99,11 @@ class SitemapWalk:
     def run(self) -> None:
         """Bring the stored copy of each sitemap up to date."""
         shop = self._visit.platform_client
-        self._enqueue(named_sitemaps(shop) or [self._usual_sitemap()], depth=1, inherited=None)
+        named = named_sitemaps(shop)
+        if not named and self._was_sought_lately():
+            self.complete = False
+            return
+        self._enqueue(named or [self._usual_sitemap()], depth=1, inherited=None)
         seen: set[str] = set()
         ranks: dict[str, int] = {}
         while self._queue:
@@ -121,6 +126,14 @@ class SitemapWalk:
                 self._enqueue(children, depth=queued.depth + 1, inherited=queued.mark)
         self._files.sort(key=lambda file: ranks[file.url])
 
+    def _was_sought_lately(self) -> bool:
+        """Tell whether the usual addresses had no sitemap on a recent night, at a shop whose cards serve instead."""
+        visit = self._visit
+        trust = visit.record.card_trust
+        if not trust.finds_products or not trust.sitemap_sought_on:
+            return False
+        return timedelta(0) < visit.night.day - trust.sitemap_sought_on < _SEEK_EVERY
+
     def _usual_sitemap(self) -> str:
         """Try the usual addresses, from the one that answered last time, and give the first that has a sitemap."""
         visit = self._visit
@@ -132,6 +145,9 @@ class SitemapWalk:
             if file and self._is_tonights(file):
                 visit.night = replace(visit.night, failed_sitemaps=self._failures_but_for(urls))
                 return url
+        if not stored:
+            trust = replace(visit.record.card_trust, sitemap_sought_on=visit.night.day)
+            visit.record = replace(visit.record, card_trust=trust)
         return urls[0]
 
     def _failures_but_for(self, urls: list[str]) -> tuple[StoredProblem, ...]:

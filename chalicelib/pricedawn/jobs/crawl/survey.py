@@ -76,6 +76,7 @@ class Survey:
         self._result = result
         self._hints = shop.page_hints(shop.context.settings.shop.currency)
         self._page_kinds: Counter[PageKind] = Counter()
+        self._menus_are_forbidden = False
         self._page_failures: list[FetchFailed] = []
         self._checked_for_barcodes: list[Listing] = []
         self._shown_on: dict[str, list[Listing]] = {}  # by address: the pages that were read to check a list
@@ -324,6 +325,7 @@ class Survey:
             return []
         sample = sample_categories(shop, home, self._hints, self._result.platform)
         self._result.cards_a_page = sample.cards_a_page
+        self._menus_are_forbidden = sample.has_forbidden_links
         return [card for card in sample.cards if shop.client.allows(card.url)]
 
     def _check_cards(self, cards: list[Card], *, products: int) -> None:
@@ -373,7 +375,10 @@ class Survey:
             self._result.outcome = PageKind.NEEDS_JAVASCRIPT.value
             return
         if not has_pages:
-            raise SiteStopped(SiteState.NO_SITEMAP, sitemap_problem or Problem.of("crawl.sitemaps_empty"))
+            cause = sitemap_problem or Problem.of("crawl.sitemaps_empty")
+            if self._menus_are_forbidden:
+                cause = Problem.of("crawl.one_and_more", one=cause, more=Problem.of("crawl.menus_forbidden"))
+            raise SiteStopped(SiteState.NO_SITEMAP, cause)
         findings: Counter[StoredProblem] = Counter(_PAGE_KINDS[kind] for kind in self._page_kinds.elements())
         findings.update(failure.problem for failure in self._page_failures)
         self._result.outcome = NO_OFFERS
