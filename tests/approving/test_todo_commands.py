@@ -81,3 +81,7 @@ def test_rows_are_put_aside_and_brought_back(run, records):
 def test_a_mistake_is_named_and_changes_nothing(run, records, words, said):
     assert said in run(*words.split())
     assert len(records("todo")) == 3
+
+
+def test_the_list_says_what_held_a_suggestion_back(run):
+    assert "D: We can't win above the margin floor, $2,700." in run("todo", "--where", "view=cannot_win")

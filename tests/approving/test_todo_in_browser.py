@@ -82,3 +82,15 @@ def test_a_whole_page_is_ticked_at_once_and_the_buttons_stay_in_reach(desk, page
     page.get_by_label("Tick all").check()
     snooze.click()
     expect(page.get_by_role("link", name="Snoozed · 3")).to_be_visible()
+
+
+def test_the_suggested_price_s_margin_is_not_shown_beside_a_typed_one(desk, page, cleanup):
+    url = f"{cleanup.enter_context(serving(desk.context))}/stage"
+    page.goto(entry_link(desk.context, url, Role.EDITOR, page="todo"))
+    margin = page.locator(".suggestion", has_text="Bruma").get_by_text("margin 20%")
+    expect(margin).to_be_visible()
+    page.get_by_label("New price of Bruma").fill("12,5")
+    expect(margin).to_be_hidden()
+    press(page, "Approve (1)")
+    expect(page.get_by_role("alert")).to_contain_text("is not a price")
+    expect(margin).to_have_count(0)

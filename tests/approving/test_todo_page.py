@@ -319,3 +319,9 @@ def test_a_price_under_the_floor_is_listed_once_and_not_as_room_to_charge_more(d
     assert sorted(order, key=text.index) == order
     assert text.count("(D)") == 1
     assert "under the margin floor, $3,300. At the floor, a rival is cheaper." in todo(desk).text
+
+
+def test_a_price_typed_over_the_ceiling_needs_a_second_tap(open_desk):
+    desk = open_desk('[[pricing.rules]]\nsku = "007"\nceiling = 5500\n')
+    assert "over our rule's ceiling, $5,500" in answer(todo(desk), "approve", **{"007": "5.900"}).text
+    assert ledger(desk) == []

@@ -95,6 +95,7 @@ def test_a_raise_never_passes_a_conditional_price(promoted, price):
         ("30", "28", {"shipping_unknown": True}, 28),
         ("52", "45", {"policy": Policy(max_step=Decimal("0.05"))}, 50),
         ("45", "51", {"policy": Policy(max_step=Decimal("0.05"))}, 46),
+        ("60", "58", {"policy": Policy(ceiling=Decimal(48))}, 48),
         ("5", "3", {}, None),
     ],
 )
@@ -128,3 +129,15 @@ def test_other_rules_are_tried_without_a_report(market):
 def test_rules_that_make_no_sense_are_explained(text, message):
     with pytest.raises(UserError, match=message):
         parse_pricing(text.encode(), "other.toml", parse_settings(settings_text().encode()))
+
+
+def test_a_trial_names_the_keys_that_it_drops_and_a_ceiling_that_holds_nothing(market):
+    shop = market(more="[pricing]\nmin_margin = 0.2\nmax_step = 0.1")
+    shop.context.files.write(shop.context.settings.shop.catalog, b"sku,title,price\nA,Product A,10000\n")
+    pricing = parse_pricing(b'[pricing]\nmax_step = 0.2\nceiling = "rrp"', "t", shop.context.settings)
+    trial = try_rules(shop.context, pricing)
+    assert trial.dropped_keys == ["min_margin"]
+    assert "the catalogue gives none" in trial.notices[0]
+
+    shop.context.files.write(shop.context.settings.shop.catalog, b"sku,title,price,rrp\nA,Product A,10000,11000\n")
+    assert try_rules(shop.context, pricing).notices == []

@@ -14,6 +14,7 @@ from pricedawn.model.comparison import SILENT, TIE, Advice, Comparison, Limit, S
 from pricedawn.model.margin import with_vat
 from pricedawn.model.money import Money, decimals_of
 from pricedawn.model.policy import Policy
+from pricedawn.model.product import Product
 
 MAX_ENDING_SHARE = Decimal("0.1")
 """An ending that would change a price by more than this share was not meant for so cheap a product."""
@@ -32,6 +33,12 @@ class _Proposal(NamedTuple):
 def margin_floor(cost: Decimal, *, min_margin: Decimal, vat: Decimal, currency: str) -> Decimal:
     """Return the lowest price, with VAT, that leaves the margin."""
     return Money(with_vat(cost, vat) / (1 - min_margin), currency).rounded(ROUND_CEILING)
+
+
+def ceiling_of(product: Product, policy: Policy) -> Decimal | None:
+    """Return the highest price that the product's rule allows, if it sets one."""
+    ceiling = product.rrp if policy.ceiling == "rrp" else policy.ceiling
+    return ceiling if isinstance(ceiling, Decimal) and ceiling > 0 else None
 
 
 def advise(comparison: Comparison, policy: Policy, vat: Decimal, today: date) -> Advice | None:
@@ -95,7 +102,8 @@ class _AdviceSteps:
     def propose(self, floor: Decimal | None) -> _Proposal:
         out_of_reach = self._is_out_of_reach(floor)
         if out_of_reach and (self.policy.if_cannot_win == "hold" or self.wanted <= 0):
-            return self._above_floor(_Proposal(self.ours, (Limit.CANNOT_WIN,)), floor)
+            held = self._held()
+            return self._above_floor(_Proposal(held.price, (*held.limits, Limit.CANNOT_WIN)), floor)
         proposal = self._under_own_ceiling(_Proposal(self.wanted))
         if proposal.price > self.ours:
             proposal = self._under_ceilings(proposal)
@@ -103,10 +111,16 @@ class _AdviceSteps:
             proposal = _Proposal(self.ours)
         else:
             stepped = self._within_step(proposal)
-            proposal = self._clear_of_shipping(self._with_ending(stepped), highest=max(self.ours, stepped.price))
+            highest = self._under_own_ceiling(_Proposal(max(self.ours, stepped.price))).price
+            proposal = self._clear_of_shipping(self._with_ending(stepped), highest=highest)
         if out_of_reach:
             proposal = _Proposal(proposal.price, (*proposal.limits, Limit.CANNOT_WIN))
         return self._above_floor(proposal, floor)
+
+    def _held(self) -> _Proposal:
+        """Keep our price, unless it is over the ceiling."""
+        proposal = self._under_own_ceiling(_Proposal(self.ours))
+        return _Proposal(self.ours) if self._is_too_small_a_move(proposal.price) else self._within_step(proposal)
 
     def _by_strategy(self, figure: Decimal) -> Decimal:
         """Return the price that the strategy asks for against a rival's figure."""
@@ -125,8 +139,8 @@ class _AdviceSteps:
         return floor is not None and floor > self.wanted and self._verdict_at(floor) is Verdict.LOSE
 
     def _under_own_ceiling(self, proposal: _Proposal) -> _Proposal:
-        ceiling = self.comparison.product.rrp if self.policy.ceiling == "rrp" else self.policy.ceiling
-        if isinstance(ceiling, Decimal) and 0 < ceiling < proposal.price:
+        ceiling = ceiling_of(self.comparison.product, self.policy)
+        if ceiling and ceiling < proposal.price:
             return _Proposal(Money(ceiling, self.currency).rounded(ROUND_FLOOR), (Limit.CEILING,))
         return proposal
 

@@ -45,9 +45,12 @@ def list_todo(
         print_records(records)
         return
     columns = {"SKU": "sku", "Product": "title", "Ours": "our_price", "Suggested": "suggested_price"}
-    columns |= {"Floor": "floor", "Rival": "rival", "Theirs": "rival_price"}
+    columns |= {"Floor": "floor", "Rival": "rival", "Theirs": "rival_price", "Rule": "rule"}
     if records:
         print_table(list(columns), [[record[name] for name in columns.values()] for record in records])
+    for row in views[view]:
+        if row.rival_terms or row.note:
+            say(f"{row.sku}: {row.rival_terms} {row.note}".replace("  ", " ").strip())
     counts = ", ".join(f"{len(rows)} {name}" for name, rows in views.items())
     say(f"The list of {todo.list.day}: {counts}.")
 
@@ -59,7 +62,10 @@ def approve(
     everything: All = False,
     where: Where = None,
     confirm: Annotated[
-        bool, typer.Option("--confirm", help="Accept a price under the margin floor, or far from the suggested one.")
+        bool,
+        typer.Option(
+            "--confirm", help="Accept a price under the floor, over the ceiling, or far from the suggested one."
+        ),
     ] = False,
     by: By = None,
 ) -> None:

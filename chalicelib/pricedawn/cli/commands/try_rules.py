@@ -34,6 +34,8 @@ def try_rules_command(
     trial = try_rules(context, parse_pricing(file.read_bytes(), str(file), context.settings))
     for notice in trial.notices:
         warn(notice)
+    if trial.dropped_keys:
+        warn(f"The trial runs without your {', '.join(trial.dropped_keys)}. To keep them, copy them into {file}.")
     words = wording_for("en", currency)
     if not as_json:
         _print_trial(trial, words)

@@ -12,7 +12,7 @@ from pricedawn.text.names import name_key
 def idle_rule_notices(
     settings: Settings, catalog: Catalog, words: Wording, rival_names: Iterable[str] = ()
 ) -> Iterator[str]:
-    """Give a notice for each unknown rival, each ending that can't be charged, and each rule that covers no product.
+    """Give a notice for an unknown rival, an ending or a ceiling that can't be used, and a rule that covers no product.
 
     `rival_names` adds the rivals that the settings don't name, since they come from a price list.
     """
@@ -31,6 +31,9 @@ def idle_rule_notices(
     for ending in endings:
         if not can_be_charged(ending, currency):
             yield words("notice.odd_ending", ending=ending, currency=currency)
+
+    if any(rule.ceiling == "rrp" for rule in all_rules) and not any(product.rrp for product in catalog.products):
+        yield words("notice.no_rrp")
 
     for rule in pricing.rules:
         # A rule by stock may well have no product today.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, timedelta
 from decimal import Decimal
 
+from pricedawn.compare.advice import ceiling_of
 from pricedawn.compare.still_holds import facts_behind
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
@@ -70,8 +71,9 @@ def check_choices(context: Context, todo: Todo, choices: Sequence[Choice]) -> li
         row = rows.get(sku)
         refusal = _refusal(choice, row, todo.answers.get(sku)) or stale.get(sku)
         entry = CheckedChoice(choice=choice, row=row, product=products.get(sku), refusal=refusal)
-        if row and not refusal:
-            entry = _with_price(entry, row, words)
+        if row and entry.product and not refusal:
+            policy = context.settings.pricing.policy_of(entry.product, words.currency)
+            entry = _with_price(entry, row, words, ceiling=ceiling_of(entry.product, policy))
         checked.append(entry)
     return checked
 
@@ -129,7 +131,7 @@ def _refusal(choice: Choice, row: Suggestion | None, answer: Answer | None) -> P
     return None
 
 
-def _with_price(entry: CheckedChoice, row: Suggestion, words: Wording) -> CheckedChoice:
+def _with_price(entry: CheckedChoice, row: Suggestion, words: Wording, *, ceiling: Decimal | None) -> CheckedChoice:
     typed = entry.choice.typed
     price = row.price if typed is None else read_typed_price(typed, words.currency, near=row.price)
     if price is None:
@@ -137,15 +139,17 @@ def _with_price(entry: CheckedChoice, row: Suggestion, words: Wording) -> Checke
         return replace(entry, mistake=mistake)
     if price == row.our_price:
         return replace(entry, mistake=Problem.of("todo.same_price"))
-    return replace(entry, price=price, warning=_warning(row, price, words))
+    return replace(entry, price=price, warning=_warning(row, price, words, ceiling=ceiling))
 
 
-def _warning(row: Suggestion, price: Decimal, words: Wording) -> Problem | None:
+def _warning(row: Suggestion, price: Decimal, words: Wording, *, ceiling: Decimal | None) -> Problem | None:
     if row.floor and price < row.floor:
         return Problem.of("todo.under_floor", price=words.money(price), floor=words.money(row.floor))
     low, high = sorted((row.our_price, row.price))
     if price < low * (1 - FAR_SHARE) or price > high * (1 + FAR_SHARE):
         return Problem.of("todo.far", price=words.money(price), suggested=words.money(row.price))
+    if ceiling and price > max(ceiling, row.price):  # the floor or a step may hold the suggested price over it
+        return Problem.of("todo.over_ceiling", price=words.money(price), ceiling=words.money(ceiling))
     return None
 
 

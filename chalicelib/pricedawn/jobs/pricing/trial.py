@@ -30,6 +30,7 @@ class Trial:
     current: RulesOutcome
     tried: RulesOutcome
     notices: list[str]  # about the tried rules that do nothing
+    dropped_keys: list[str]  # of the current [pricing], which the tried one leaves out
 
     @property
     def differences(self) -> list[tuple[Comparison, Comparison]]:
@@ -47,6 +48,7 @@ def try_rules(context: Context, pricing: PricingSettings) -> Trial:
         current=_outcome(context, catalog),
         tried=_outcome(replace(context, settings=settings), catalog),
         notices=list(idle_rule_notices(settings, catalog, shop_wording(settings), rival_names)),
+        dropped_keys=sorted(context.settings.pricing.model_fields_set - pricing.model_fields_set),
     )
 
 

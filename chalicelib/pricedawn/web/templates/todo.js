@@ -15,7 +15,11 @@ form.addEventListener("input", ({ target }) => {
   if (target === tickAll) {
     for (const tick of ticks) tick.checked = tickAll.checked;
   } else if (target.name.startsWith("price-")) {
-    target.closest(".suggestion").querySelector("[name=row]").checked = true;
+    const row = target.closest(".suggestion");
+    row.querySelector("[name=row]").checked = true;
+    // The change and the margin are those of the figure that the page came with.
+    const effect = row.querySelector(".effect");
+    if (effect) effect.style.visibility = target.value === target.defaultValue ? "" : "hidden";
   }
   showCount();
 });
