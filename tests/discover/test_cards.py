@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from pricedawn.discover import cards
-from pricedawn.discover.card_addresses import cards_by_page, product_name_in
+from pricedawn.discover.card_addresses import cards_by_page, product_slug
 from pricedawn.discover.categories import cheapest_cover, requests_a_night
 from pricedawn.model.cards import CardClaim, CardTrust
 from pricedawn.model.category import Card
@@ -38,12 +38,12 @@ def test_no_card_speaks_for_a_price_that_decides_verdicts_a_doubt_or_several_var
 
 def test_a_card_without_the_cents_confirms_nothing_and_is_no_lie():
     offer = replace(OFFER, price=Decimal("1000.40"))
-    assert not cards.shows(CLAIM, offer)
+    assert not cards.agrees_exactly(CLAIM, offer)
     assert not cards.contradicts(CLAIM, offer)
 
 
 def test_the_same_figure_in_another_currency_is_another_price():
-    assert not cards.shows(replace(CLAIM, currency="USD"), replace(OFFER, currency="CLP"))
+    assert not cards.agrees_exactly(replace(CLAIM, currency="USD"), replace(OFFER, currency="CLP"))
 
 
 def test_dates_from_a_clock_that_ran_ahead_neither_confirm_nor_condemn():
@@ -76,7 +76,7 @@ def test_a_night_is_reckoned_at_no_more_than_a_request_for_each_compared_product
     ],
 )
 def test_a_product_has_one_name_in_all_its_addresses(one, other, is_same):
-    assert (product_name_in(f"https://a.example{one}") == product_name_in(f"https://a.example{other}")) is is_same
+    assert (product_slug(f"https://a.example{one}") == product_slug(f"https://a.example{other}")) is is_same
 
 
 def test_cards_in_no_sitemap_share_a_page_only_if_their_titles_agree_too():

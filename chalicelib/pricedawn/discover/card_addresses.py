@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Set
 from pricedawn.model.category import Card
 from pricedawn.model.page import SitemapEntry, page_key
 
-_HOW_WE_CAME = re.compile(
+_NAVIGATION_PARAMETER = re.compile(
     r"path|cat|category|category_id|id_category|collection|manufacturer_id|sort|order|limit|page"
     r"|ref|from|source|position|variant",
     re.IGNORECASE,
@@ -15,18 +15,22 @@ _HOW_WE_CAME = re.compile(
 _FILTER_OR_ORDER = re.compile(
     r"[?&](?:q|s|o|dir|limit|view|mode|search|\w*(?:sort|order|filter|price|facet)[\w.%\[\]-]*)=", re.IGNORECASE
 )
-_SHORTEST_NAME = 3  # "/kettle/p" is named by its folder
+_SHORTEST_SLUG = 3  # "/kettle/p" is named by its folder
 
 
-def product_name_in(url: str) -> str:
-    """Give the part of an address that names the product, without the folders and parameters that say how we came."""
+def product_slug(url: str) -> str:
+    """Give the end of a product's address, without the folders and parameters that differ from category to category.
+
+    Two products may share a slug. `product_key`, which tells apart the cards of one page, keeps the folders.
+    """
     path, _, query = url.partition("?")
     steps = path.rstrip("/").split("/")
-    name = steps[-1]
-    if len(name) < _SHORTEST_NAME:
-        name = "/".join(steps[-2:])
-    parameters = [pair for pair in query.split("&") if pair and not _HOW_WE_CAME.fullmatch(pair.partition("=")[0])]
-    return "?".join([name, *sorted(parameters)])
+    slug = steps[-1]
+    if len(slug) < _SHORTEST_SLUG:
+        slug = "/".join(steps[-2:])
+    pairs = filter(None, query.split("&"))
+    parameters = [pair for pair in pairs if not _NAVIGATION_PARAMETER.fullmatch(pair.partition("=")[0])]
+    return "?".join([slug, *sorted(parameters)])
 
 
 def is_filtered_or_sorted(url: str) -> bool:
@@ -39,8 +43,8 @@ def cards_by_page(
 ) -> dict[str, list[Card]]:
     """Group the cards by the key of their page.
 
-    A card whose address is in no sitemap belongs to the only listed page with the same name. Failing that, cards
-    with one name and one title share a page: one that is `known`, or else the first card's.
+    A card whose address is in no sitemap belongs to the only listed page with the same slug. Failing that, cards
+    with one slug and one title share a page: one that is `known`, or else the first card's.
     """
     by_page = defaultdict(list)
     unlisted = []
@@ -50,27 +54,27 @@ def cards_by_page(
             by_page[key].append(card)
         else:
             unlisted.append((key, card))
-    listed_by_name = _listed_by_name(in_sitemaps, {product_name_in(card.url) for _, card in unlisted})
+    listed_by_slug = _listed_by_slug(in_sitemaps, {product_slug(card.url) for _, card in unlisted})
     first_keys: dict[tuple[str, str], str] = {}
     for key, card in sorted(unlisted, key=lambda pair: pair[0] not in known):
-        name = product_name_in(card.url)
-        first_key = first_keys.setdefault((name, card.title or key), key)
+        slug = product_slug(card.url)
+        first_key = first_keys.setdefault((slug, card.title or key), key)
         if key in known:
             by_page[key].append(card)
-        elif len(listed_by_name[name]) == 1:
-            by_page[listed_by_name[name][0]].append(card)
+        elif len(listed_by_slug[slug]) == 1:
+            by_page[listed_by_slug[slug][0]].append(card)
         else:
             by_page[first_key].append(card)
     return by_page
 
 
-def _listed_by_name(in_sitemaps: Mapping[str, SitemapEntry], names: Set[str]) -> dict[str, list[str]]:
-    """Give the keys of the listed pages that have each of these names."""
-    keys: dict[str, list[str]] = {name: [] for name in names}
-    if not names:
+def _listed_by_slug(in_sitemaps: Mapping[str, SitemapEntry], slugs: Set[str]) -> dict[str, list[str]]:
+    """Give the keys of the listed pages that have each of these slugs."""
+    keys: dict[str, list[str]] = {slug: [] for slug in slugs}
+    if not slugs:
         return keys
     for key, entry in in_sitemaps.items():
-        name = product_name_in(entry.url)
-        if name in keys:
-            keys[name].append(key)
+        slug = product_slug(entry.url)
+        if slug in keys:
+            keys[slug].append(key)
     return keys

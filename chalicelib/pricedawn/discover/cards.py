@@ -9,12 +9,13 @@ from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest
 from pricedawn.model.cards import CardClaim, CardCount, CardTrust
 from pricedawn.model.category import Card
+from pricedawn.model.clock import is_recent
 from pricedawn.model.offer import Availability, Offer
 from pricedawn.model.other_prices import PriceKind
 from pricedawn.model.page import Page, PageState
 
-CHECKS_A_NIGHT = 3  # cards that their pages must bear out, before any other is believed
-FULL_READ_DAYS = range(23, 31)  # within a month, spread so that one first night does not come back as one heavy night
+CHECKS_A_NIGHT = 3  # cards that must agree with their pages, before any other is believed
+FULL_READ_DAYS = range(23, 31)  # each page has its own, so that they don't all fall due on one night
 PROMOTION_READ_DAYS = 7  # a card may leave out a promotion, or its terms
 DAYS_WITHOUT_CARDS = 30
 MAX_WASTED_NIGHTS = 7
@@ -57,6 +58,7 @@ def confirmable_offer(page: Page, offers: Sequence[Offer], counted: Collection[P
 
 
 def has_counted_price(offer: Offer, counted: Collection[PriceKind]) -> bool:
+    """Tell whether the offer has another price, of a kind that decides verdicts."""
     return any(other.kind in counted for other in offer.other_prices)
 
 
@@ -69,12 +71,12 @@ def may_stand_in(claim: CardClaim, page: Page, offer: Offer, day: date) -> bool:
     days_between_reads = FULL_READ_DAYS[int(page.key, 16) % len(FULL_READ_DAYS)]
     if offer.other_prices or offer.promotion_notes:
         days_between_reads = PROMOTION_READ_DAYS
-    if not page.read_in_full_on or not 0 <= (day - page.read_in_full_on).days < days_between_reads:
+    if not is_recent(page.read_in_full_on, day, days=days_between_reads):
         return False
-    return shows(claim, offer)
+    return agrees_exactly(claim, offer)
 
 
-def shows(claim: CardClaim, offer: Offer) -> bool:
+def agrees_exactly(claim: CardClaim, offer: Offer) -> bool:
     """Tell whether the card shows exactly this offer's price, and its stock."""
     return claim.price == offer.price and _has_same_currency_and_stock(claim, offer)
 
@@ -90,7 +92,7 @@ def contradicts(claim: CardClaim, offer: Offer) -> bool:
 
 
 def _has_same_currency_and_stock(claim: CardClaim, offer: Offer) -> bool:
-    """A card that is silent on stock stands for a product that can be bought."""
+    """Compare all but the price. A card that says nothing of stock stands for a product that can be bought."""
     if claim.currency and offer.currency and claim.currency != offer.currency:
         return False
     return (claim.availability is Availability.OUT_OF_STOCK) == (offer.availability is Availability.OUT_OF_STOCK)
@@ -101,20 +103,21 @@ def too_many_differ(count: CardCount) -> bool:
 
 
 def are_believed(trust: CardTrust, day: date) -> bool:
-    """Tell whether the site's cards may confirm prices. A loss that is dated in the future came from a wrong clock."""
-    return not trust.lost_on or not 0 <= (day - trust.lost_on).days < DAYS_WITHOUT_CARDS
+    """Tell whether the site's cards may confirm prices."""
+    return not is_recent(trust.lost_on, day, days=DAYS_WITHOUT_CARDS)
 
 
-def lost(trust: CardTrust, day: date, because: Problem) -> CardTrust:
+def distrusted(trust: CardTrust, day: date, because: Problem) -> CardTrust:
+    """Stop the site's cards from confirming prices, for `DAYS_WITHOUT_CARDS`."""
     return replace(trust, lost_on=day, lost_because=because, wasted_nights=0)
 
 
 def after_night(trust: CardTrust, count: CardCount, day: date) -> CardTrust:
-    """Give up cards that cost more than they save, night after night. Those that find the products earn their cost."""
+    """Give up cards that cost more than they save, night after night, unless we need them to find the products."""
     if not count.requests or trust.finds_products:
         return trust
     if count.confirmed >= count.requests:
         return replace(trust, wasted_nights=0)
     if trust.wasted_nights + 1 >= MAX_WASTED_NIGHTS:
-        return lost(trust, day, Problem.of("cards.cost_more"))
+        return distrusted(trust, day, Problem.of("cards.cost_more"))
     return replace(trust, wasted_nights=trust.wasted_nights + 1)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from datetime import date
 
-from pricedawn.discover.card_addresses import product_name_in
+from pricedawn.discover.card_addresses import product_slug
 from pricedawn.discover.cards import CHECKS_A_NIGHT, FULL_READ_DAYS, claim_of
 from pricedawn.discover.due import REREAD_DAYS
 from pricedawn.model.cards import KnownCategory
@@ -17,20 +17,20 @@ MAX_PAGES_A_CATEGORY = 200
 MAX_MENU_DEPTH = 3  # links from the home page, paging aside
 MIN_COMPARED_PAGES = 8  # with fewer, the nightly checks would use up the saving
 MIN_SAVED_PAGES = 2  # by one category page, which is itself a request
-WEEKLY = 7
+DAYS_A_WEEK = 7
 _NIGHTLY_RETRIES = 3  # of a page that worked before; after those it is tried weekly
 _SMALL_SHOP_PAGES = 100  # category pages
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Outline:
-    """What choosing needs of a known category page. Its cards stay in the store."""
+class CategorySummary:
+    """A known category page without its cards, which stay in the store: enough to choose whether to read it."""
 
     url: str
     tried_on: date
     read_on: date | None
     cards: tuple[int, ...]  # a hash of each one's address, to save memory
-    compared: frozenset[str]  # the compared products for which it shows one price, by the name in their address
+    compared: frozenset[str]  # the compared products for which it shows one price, by slug
     next_page: str | None
     links: tuple[str, ...]
 
@@ -40,14 +40,14 @@ class Outline:
         return self.read_on != self.tried_on
 
     @classmethod
-    def of(cls, known: KnownCategory, compared: Set[str]) -> "Outline":
-        priced = {product_name_in(card.url) for card in known.cards if claim_of(card)}
+    def of(cls, known: KnownCategory, compared: Set[str]) -> "CategorySummary":
+        priced = {product_slug(card.url) for card in known.cards if claim_of(card)}
         return cls(
             url=known.url,
             tried_on=known.tried_on,
             read_on=known.read_on,
             cards=tuple(hash(card.url) for card in known.cards),
-            compared=frozenset(name for name in priced if name in compared),
+            compared=frozenset(slug for slug in priced if slug in compared),
             next_page=known.next_page,
             links=known.links,
         )
@@ -83,21 +83,24 @@ def days_between_searches(category_pages: int) -> int:
     """Say how often to look for new cards, at a shop whose products are in no sitemap."""
     if category_pages <= _SMALL_SHOP_PAGES:
         return 1
-    return WEEKLY
+    return DAYS_A_WEEK
 
 
-def is_due(key: str, page: Outline, day: date, search_every: int | None) -> bool:
-    """Tell whether to read again a page that is not in the cover. `search_every` days, if we need its new cards."""
+def is_due(key: str, page: CategorySummary, day: date, search_every: int | None) -> bool:
+    """Tell whether to read again a page that is not in the cover.
+
+    `search_every` is the days between reads, at a shop whose products we find only by their cards. Else it is None.
+    """
     days_since_try = (day - page.tried_on).days
-    if days_since_try < 0:
+    if days_since_try < 0:  # the clock was wrong
         return True
     if page.has_failed and page.read_on:
         has_failed_for_long = (page.tried_on - page.read_on).days > _NIGHTLY_RETRIES
-        return days_since_try >= (WEEKLY if has_failed_for_long else 1)
+        return days_since_try >= (DAYS_A_WEEK if has_failed_for_long else 1)
     if search_every:
         return days_since_try >= search_every
     if page.has_failed:
-        return days_since_try >= WEEKLY
+        return days_since_try >= DAYS_A_WEEK
     return days_since_try >= REREAD_DAYS[int(key, 16) % len(REREAD_DAYS)]
 
 

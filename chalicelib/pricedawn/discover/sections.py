@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 
 from pricedawn.discover.due import Frontier
 from pricedawn.discover.shapes import section_of
+from pricedawn.model.clock import is_recent
 from pricedawn.model.page import PlannedPage
 
 SECTION_REST_DAYS = 6
@@ -24,7 +25,7 @@ def around_closed_sections(
     resting: Set[str] = set()
     if frontier.has_offers:
         compared = {section_of(page.url) for key, page in frontier.pages.items() if key in frontier.watched}
-        recent = {section for section, closed_on in closed.items() if 0 <= (day - closed_on).days < SECTION_REST_DAYS}
+        recent = {section for section, closed_on in closed.items() if is_recent(closed_on, day, days=SECTION_REST_DAYS)}
         resting = recent - compared
     kept = [page for page in plan if section_of(page.url) not in resting]
     return sorted(kept, key=lambda page: section_of(page.url) in closed)

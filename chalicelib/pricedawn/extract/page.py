@@ -118,7 +118,7 @@ def _product_reading(listings: list[Listing], document: Document) -> Reading:
     variants = FormVariants()
     if len(listings) == 1:
         variants = form_variants(document, listings[0].currency)
-    if variants.asked_for_none:
+    if variants.is_no_such_variant:
         return Reading(PageKind.NOT_FOUND)
     if variants.priced:
         listings = as_variants(listings[0], variants.priced)

@@ -14,6 +14,11 @@ def is_in_the_future(moment: datetime, now: datetime) -> bool:
     return moment - now > CLOCKS_MAY_DIFFER_BY
 
 
+def is_recent(day: date | None, today: date, *, days: int) -> bool:
+    """Tell whether a stored day is fewer than `days` ago. One in the future came from a wrong clock, so it is not."""
+    return day is not None and 0 <= (today - day).days < days
+
+
 class Clock(Protocol):
     def now(self) -> datetime:
         """The present, in UTC."""

@@ -18,4 +18,4 @@ class FormVariants:
     priced: tuple[FormVariant, ...] = ()  # they take the place of the page's one listing
     unseen: int = 0  # whose prices the page does not give; at most so many, since the shop may not sell them all
     queries: tuple[str, ...] = ()  # each, added to the page's address, shows one of the unseen
-    asked_for_none: bool = False  # the page's own address has such a query, and the shop has no such variant
+    is_no_such_variant: bool = False  # the page's own address has such a query, and the shop has no such variant

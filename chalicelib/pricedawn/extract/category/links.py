@@ -67,7 +67,7 @@ def next_page(document: Document, links: list[Link], addresses: Addresses) -> st
     in_this_list = [link for link in links if link.url.startswith(stem) and _keeps_the_category(link.url, here)]
     following = [link.url for link in in_this_list if _is_following(link, here)]
     shortest = min(following, key=len, default=None)  # a longer one adds a filter
-    return shortest or _next_in_pager(in_this_list, here, stem) or _next_offset(in_this_list, here)
+    return shortest or _next_in_pager(in_this_list, here, stem) or _next_by_offset(in_this_list, here)
 
 
 def _keeps_the_category(url: str, here: str) -> bool:
@@ -77,6 +77,7 @@ def _keeps_the_category(url: str, here: str) -> bool:
 
 
 def _is_following(link: Link, here: str) -> bool:
+    """Whether a link leads to the page after this one, by its page number or, if it has none, by its label."""
     address, number = _without_page_number(here)
     its_address, its_number = _without_page_number(link.url)
     if its_number == 1:
@@ -93,13 +94,13 @@ def _next_in_pager(links: list[Link], here: str, stem: str) -> str | None:
     starts = [link for text, link in pager if text in ("1", "2")]  # a list of sizes seldom has these
     if not starts:
         return None
-    row = _row_of(starts[0].node)
-    numbered = [link.url for text, link in pager if text.isdecimal() and text != "1" and _row_of(link.node) == row]
+    row = _pager_of(starts[0].node)
+    numbered = [link.url for text, link in pager if text.isdecimal() and text != "1" and _pager_of(link.node) == row]
     later = [url for url in numbered if _counters(url, stem) > _counters(here, stem)]
     return min(later, key=lambda url: _counters(url, stem), default=None)
 
 
-def _next_offset(links: list[Link], here: str) -> str | None:
+def _next_by_offset(links: list[Link], here: str) -> str | None:
     """Choose the link to this same path that skips the fewest products more than this page does."""
     path = urlsplit(here).path
     later = [link.url for link in links if _offset(link.url) > _offset(here) and urlsplit(link.url).path == path]
@@ -111,7 +112,7 @@ def _offset(url: str) -> int:
     return int(found[1]) if found else 0
 
 
-def _row_of(link: LexborNode) -> int | None:
+def _pager_of(link: LexborNode) -> int | None:
     """Identify the element that holds a link and its fellows, whether or not each has a list item of its own."""
     holder = link.parent
     if holder is not None and holder.tag in ("li", "span", "td"):

@@ -46,7 +46,7 @@ def read_category(body: bytes, url: str, hints: PageHints, content_type: str | N
             tiles = tiles[:-1]
         for tile in tiles[:MAX_CARDS]:
             _add(cards, shown_card(tiled_tree, tile, currency))
-            variant_keys |= _other_variants(tile, addresses)
+            variant_keys |= _swatch_keys(tile, addresses)
 
     links_by_slug = {urlsplit(link.url).path.rstrip("/").rpartition("/")[2]: link.url for link in links}
     links_by_slug.pop("", None)
@@ -62,7 +62,7 @@ def read_category(body: bytes, url: str, hints: PageHints, content_type: str | N
     )
 
 
-def _other_variants(tile: Tile, addresses: Addresses) -> set[str]:
+def _swatch_keys(tile: Tile, addresses: Addresses) -> set[str]:
     """Give the keys of a tile's swatches: its links that have no words. Others may lead to categories."""
     swatches = (link for link in tile.element.node.css("a[href]") if not link.text(strip=True))
     urls = (addresses.whole(link.attrs.get("href")) for link in swatches)

@@ -56,7 +56,7 @@ def shown_card(tree: LexborHTMLParser, tile: Tile, currency: str | None) -> Card
     amounts = [amount for amount in amounts if amount.line not in name_lines] or amounts
     price, is_range = _price(screen, amounts)
     return Card(
-        url=tile.lead.url,
+        url=tile.main_link.url,
         title=title,
         price=price.amount if price else None,
         is_range=is_range,
@@ -78,7 +78,7 @@ def _is_part_of_name(line: str, title: str) -> bool:
 
 def _title(tile: Tile) -> str | None:
     """Return the product's name: a heading in a link, a heading or a link's words, or what describes the picture."""
-    links = tile.lead.links
+    links = tile.main_link.links
     box = tile.element.node
     inside_links = [node for link in links for node in link.css(NAME_SELECTOR)]
     # A link may say only "See more", and a heading only the brand.

@@ -27,8 +27,8 @@ _PLAINLY_A_PRODUCT = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Lead:
-    """The page to which a box chiefly leads."""
+class MainLink:
+    """The page to which a box chiefly leads, with the box's links to it."""
 
     url: str
     key: str
@@ -39,7 +39,7 @@ class Lead:
 @dataclass(frozen=True, slots=True)
 class Tile:
     element: Element
-    lead: Lead
+    main_link: MainLink
 
 
 def find_tiles(screen: Screen, addresses: Addresses, currency: str | None) -> list[Tile]:
@@ -57,7 +57,7 @@ class _TileFinder:
     def __init__(self, screen: Screen, addresses: Addresses, currency: str | None) -> None:
         self._screen = screen
         self._addresses = addresses
-        self._leads: dict[Element, Lead | None] = {}
+        self._main_links: dict[Element, MainLink | None] = {}
         self._keys_among: dict[tuple[Element | None, str], set[str]] = {}
         amounts = find_amounts(screen, currency, MAX_AMOUNTS)
         self._priced = [amount.element for amount in amounts if not is_in_prose(screen, amount)]
@@ -75,8 +75,8 @@ class _TileFinder:
         boxes |= self._unpriced_siblings(boxes)
         by_node = {box.node.mem_id: box for box in boxes}
         in_order = [by_node[node.mem_id] for node in self._screen.tree.css("*") if node.mem_id in by_node]
-        leads = map(self._lead, in_order)
-        return [Tile(box, lead) for box, lead in zip(in_order, leads, strict=True) if lead]
+        main_links = map(self._main_link, in_order)
+        return [Tile(box, main_link) for box, main_link in zip(in_order, main_links, strict=True) if main_link]
 
     def _box_around(self, priced: Element) -> Element | None:
         """Find the innermost box whose sibling has another product and its price, or else one that is a tile alone."""
@@ -85,27 +85,27 @@ class _TileFinder:
         for element in priced.lineage(_MAX_LEVELS):
             if element.parent is None:
                 break
-            lead = self._lead(element)
-            if lead is None:
+            main_link = self._main_link(element)
+            if main_link is None:
                 continue
-            if alone and (lead.key != alone_key or element.node.css_first("h1")):
+            if alone and (main_link.key != alone_key or element.node.css_first("h1")):
                 break
-            if len(self._keys_of_like_siblings(element, lead)) > 1:
+            if len(self._keys_of_like_siblings(element, main_link)) > 1:
                 return element
-            if alone is None and lead.points >= _PLAINLY_A_PRODUCT:
+            if alone is None and main_link.points >= _PLAINLY_A_PRODUCT:
                 if element.node.css_first("h1"):
                     break
                 alone = element
-                alone_key = lead.key
+                alone_key = main_link.key
         return alone
 
-    def _keys_of_like_siblings(self, element: Element, lead: Lead) -> set[str]:
+    def _keys_of_like_siblings(self, element: Element, main_link: MainLink) -> set[str]:
         """Return the products of the priced boxes like this one. With a weak link, a box needs their class too."""
-        likeness = _tag if lead.points >= _PLAINLY_A_PRODUCT else _shape
+        likeness = _tag if main_link.points >= _PLAINLY_A_PRODUCT else _shape
         group = (element.parent, likeness(element))
         if group not in self._keys_among:
             siblings = [other for other in self._priced_children[element.parent] if likeness(other) == group[1]]
-            self._keys_among[group] = {lead.key for lead in map(self._lead, siblings) if lead}
+            self._keys_among[group] = {main_link.key for main_link in map(self._main_link, siblings) if main_link}
         return self._keys_among[group]
 
     def _unpriced_siblings(self, boxes: set[Element]) -> set[Element]:
@@ -117,15 +117,15 @@ class _TileFinder:
                 element = self._screen.element_of(node)
                 if element in self._priced_children[parent] or _shape(element) != shape:
                     continue
-                lead = self._lead(element)
-                if lead and lead.points >= _PLAINLY_A_PRODUCT:
+                main_link = self._main_link(element)
+                if main_link and main_link.points >= _PLAINLY_A_PRODUCT:
                     found.add(element)
         return found
 
-    def _lead(self, element: Element) -> Lead | None:
-        if element not in self._leads:
-            self._leads[element] = _lead_of(element.node, self._addresses)
-        return self._leads[element]
+    def _main_link(self, element: Element) -> MainLink | None:
+        if element not in self._main_links:
+            self._main_links[element] = _main_link_of(element.node, self._addresses)
+        return self._main_links[element]
 
 
 def _tag(element: Element) -> str:
@@ -138,7 +138,7 @@ def _shape(element: Element) -> str:
     return f"{element.node.tag}.{first_class.rstrip('0123456789')}"
 
 
-def _lead_of(box: LexborNode, addresses: Addresses) -> Lead | None:
+def _main_link_of(box: LexborNode, addresses: Addresses) -> MainLink | None:
     """Choose among a box's links. A product has the picture and the name, where its brand or reviews have words."""
     links = box.css("a[href]")
     if len(links) > _MAX_LINKS:
@@ -150,23 +150,23 @@ def _lead_of(box: LexborNode, addresses: Addresses) -> Lead | None:
             links_by_key[product_key(url)].append(link)
     if len(links_by_key) > _MAX_PAGES:
         return None
-    leads = []
+    main_links = []
     for key, its_links in links_by_key.items():
         points = _points(its_links)
         if len(links_by_key) == 1:
             points = max(points, _points_of_an_only_link(box, its_links[0]))
         if points:
             url = addresses.whole(its_links[0].attrs.get("href")) or ""
-            leads.append(Lead(url=url, key=key, links=its_links, points=points))
-    if len(leads) < 2:
-        return leads[0] if leads else None
-    return max(leads, key=_rank)
+            main_links.append(MainLink(url=url, key=key, links=its_links, points=points))
+    if len(main_links) < 2:
+        return main_links[0] if main_links else None
+    return max(main_links, key=_rank)
 
 
-def _rank(lead: Lead) -> tuple[bool, int, int]:
+def _rank(main_link: MainLink) -> tuple[bool, int, int]:
     """A wish list's icon is a picture too. Of two links with words alone, the shorter is the brand's."""
-    letters = len(lead.links[0].text(strip=True)) if lead.points == _BY_WORDS else 0
-    return not is_service_page(lead.url), lead.points, letters
+    letters = len(main_link.links[0].text(strip=True)) if main_link.points == _BY_WORDS else 0
+    return not is_service_page(main_link.url), main_link.points, letters
 
 
 def _points_of_an_only_link(box: LexborNode, link: LexborNode) -> int:

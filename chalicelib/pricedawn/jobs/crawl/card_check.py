@@ -1,4 +1,4 @@
-"""Hold cards against the pages that are read, and take the shortcut from a site whose cards are caught lying."""
+"""Compare cards with the pages that are read, and distrust the cards of a site where they say something else."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from pricedawn.model.offer import Offer
 
 
 def cards_may_confirm(visit: Visit) -> bool:
-    """Tell whether enough cards were borne out by their pages tonight, and none was caught lying."""
+    """Tell whether enough cards agreed with their pages tonight, and none was caught lying."""
     is_checked = visit.night.cards.checked >= cards.CHECKS_A_NIGHT
     return is_checked and cards.are_believed(visit.record.card_trust, visit.night.day)
 
@@ -18,7 +18,7 @@ def cards_may_confirm(visit: Visit) -> bool:
 def check_card(visit: Visit, claim: CardClaim, *, held: Offer, found: Offer) -> None:
     """Compare a card with the offer that its page has just shown. `held` is that offer as it was before."""
     count = visit.night.cards
-    would_have_confirmed = cards.shows(claim, held)
+    would_have_confirmed = cards.agrees_exactly(claim, held)
     has_counted_price = cards.has_counted_price(found, visit.context.settings.pricing.count)
     lie = None
     if cards.contradicts(claim, found):
@@ -33,7 +33,7 @@ def check_card(visit: Visit, claim: CardClaim, *, held: Offer, found: Offer) -> 
     visit.night = replace(visit.night, cards=count)
     trust = visit.record.card_trust
     if lie and cards.are_believed(trust, visit.night.day):
-        visit.record = replace(visit.record, card_trust=cards.lost(trust, visit.night.day, lie))
+        visit.record = replace(visit.record, card_trust=cards.distrusted(trust, visit.night.day, lie))
 
 
 def _difference(claim: CardClaim, found: Offer) -> Problem:

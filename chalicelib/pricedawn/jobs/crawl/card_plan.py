@@ -14,7 +14,7 @@ from pricedawn.model.offer import Offer
 from pricedawn.model.page import Page, PlannedPage, SitemapEntry, page_key
 from pricedawn.store.tables.offers import OFFERS
 
-_MAX_TESTS_OF_CARDS = 200  # pages; more would hold up the confirmations, and leave prices time to move
+_MAX_CHECKS_OF_CARDS = 200  # pages; more would hold up the confirmations, and leave prices time to move
 
 
 class SiteCards:
@@ -42,7 +42,7 @@ class SiteCards:
                 self._claims[key] = claims[0]
 
     def apply_to(self, plan: Sequence[PlannedPage], frontier: due.Frontier) -> list[PlannedPage]:
-        """Give the plan with tonight's cards on its compared pages.
+        """Give the plan with tonight's cards on its compared pages, and note in the night how many have one.
 
         First come those that are read in spite of their card, since they show whether the cards can be believed.
         Then come those that a card may confirm, the longest unread first: the first few are read as a check.
@@ -53,7 +53,7 @@ class SiteCards:
             return list(plan)
         with_cards = [page for key, page in frontier.pages.items() if key in self._claims and key in frontier.watched]
         offers = confirmable_offers(visit, [page for page in with_cards if page.rereads == frontier.rereads])
-        tests: list[PlannedPage] = []
+        to_check: list[PlannedPage] = []
         by_card = []
         others = []
         for planned in plan:
@@ -66,13 +66,13 @@ class SiteCards:
             has_changed = due.moved(page, planned.lastmod, frontier.lastmod_floor)
             if not has_changed and cards.may_stand_in(claim, page, offers[key], day):
                 by_card.append(replace(planned, card=claim, by_card=True))
-            elif len(tests) < _MAX_TESTS_OF_CARDS:
-                tests.append(replace(planned, card=claim))
+            elif len(to_check) < _MAX_CHECKS_OF_CARDS:
+                to_check.append(replace(planned, card=claim))
             else:
                 others.append(planned)
         by_card.sort(key=lambda planned: frontier.pages[page_key(planned.url)].read_in_full_on or date.min)
         visit.night = replace(visit.night, cards=replace(visit.night.cards, shown=len(offers)))
-        return [*tests, *by_card, *others]
+        return [*to_check, *by_card, *others]
 
 
 def confirmable_offers(visit: Visit, pages: Collection[Page]) -> dict[str, Offer]:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pricedawn.discover.card_addresses import is_filtered_or_sorted, product_name_in
+from pricedawn.discover.card_addresses import product_slug
 from pricedawn.discover.cards import claim_of
 from pricedawn.fetch.errors import FetchFailed
 from pricedawn.fetch.transport import Response
@@ -31,10 +31,10 @@ def sample_categories(
     first = category_in(home, shop, hints)
     waiting = list(first.menu_links)
     tried: set[str] = set()
-    pages_of_cards = []
+    pages_of_cards: list[tuple[Card, ...]] = []
     while waiting and len(tried) < _MAX_TRIED_LINKS and len(pages_of_cards) < _ENOUGH_CATEGORY_PAGES:
         url = waiting.pop(0)
-        if url in tried or is_filtered_or_sorted(url) or not shop.client.allows(url):
+        if url in tried or not shop.client.allows(url):
             continue
         tried.add(url)
         with suppress(FetchFailed):
@@ -46,7 +46,7 @@ def sample_categories(
             if page.cards:
                 pages_of_cards.append(page.cards)
     every_card = [card for cards in (*pages_of_cards, first.cards) for card in cards]
-    by_product = {(product_name_in(card.url), card.title or card.url): card for card in every_card}
+    by_product = {(product_slug(card.url), card.title or card.url): card for card in every_card}
     priced_counts = [len([card for card in cards if claim_of(card)]) for cards in pages_of_cards]
     return CategorySample(
         cards=tuple(by_product.values()),

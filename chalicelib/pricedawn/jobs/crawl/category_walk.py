@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pricedawn.discover import cards, categories
-from pricedawn.discover.card_addresses import is_filtered_or_sorted, product_name_in
-from pricedawn.discover.categories import Outline
+from pricedawn.discover.card_addresses import product_slug
+from pricedawn.discover.categories import CategorySummary
 from pricedawn.discover.due import after_failure
 from pricedawn.discover.shapes import section_of
 from pricedawn.fetch.errors import SiteStopped
@@ -18,6 +18,7 @@ from pricedawn.jobs.crawl.page_reader import Attempt, PageReader
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.language.problem import Problem
 from pricedawn.model.category import CategoryPage
+from pricedawn.model.clock import is_recent
 from pricedawn.model.page import PlannedPage, page_key
 from pricedawn.model.status import SiteState
 from pricedawn.store.tables.pages import CATEGORIES, PAGES
@@ -47,21 +48,20 @@ class CategoryWalk:
         self._reader = PageReader(visit)
         self._home = home_address(visit)
         self._finds_products = not has_sitemap or visit.record.card_trust.finds_products
-        self._compared: set[str] = set()  # by the name in their address
-        self._pages: dict[str, Outline] = {}  # by key
+        self._compared: set[str] = set()  # by slug
+        self._pages: dict[str, CategorySummary] = {}  # by key
         self._shifted: set[str] = set()  # the keys of pages to which a neighbour's cards may have moved
         self._has_offers_to_read = False
 
     def run(self) -> None:
         visit = self._visit
-        turned_away_on = visit.record.card_trust.turned_away_on
-        if turned_away_on and 0 <= (self._day - turned_away_on).days < _DAYS_AWAY_AFTER_A_REFUSAL:
+        if is_recent(visit.record.card_trust.turned_away_on, self._day, days=_DAYS_AWAY_AFTER_A_REFUSAL):
             return
         self._compared = self._products_worth_covering()
         if not self._compared and not self._finds_products:
             return
         visit.save()  # the home page may be in the batch
-        self._pages = {known.key: Outline.of(known, self._compared) for known in known_categories(visit)}
+        self._pages = {known.key: CategorySummary.of(known, self._compared) for known in known_categories(visit)}
         self._read_cover()
         self._explore()
 
@@ -74,13 +74,13 @@ class CategoryWalk:
         if is_in_doubt or not cards.are_believed(visit.record.card_trust, self._day):
             return set()
         pages = visit.context.store.get_many(PAGES, visit.site.key, nightly)
-        products = {product_name_in(pages[key].url) for key in confirmable_offers(visit, pages.values())}
+        products = {product_slug(pages[key].url) for key in confirmable_offers(visit, pages.values())}
         if len(products) < categories.MIN_COMPARED_PAGES:
             return set()
         return products
 
     def _read_cover(self) -> None:
-        covered = {name for page in self._pages.values() if page.read_on == self._day for name in page.compared}
+        covered = {slug for page in self._pages.values() if page.read_on == self._day for slug in page.compared}
         working = {key: page for key, page in self._pages.items() if page.compared and not page.has_failed}
         untried = {key: page.compared for key, page in working.items() if self._may_ask(page.url)}
         page_before = {page_key(page.next_page): key for key, page in self._pages.items() if page.next_page}
@@ -88,9 +88,10 @@ class CategoryWalk:
             before = self._pages[key]
             if not self._may_ask(before.url):
                 continue
-            self._read(before.url, has_cards=before.url != self._home)
+            self._read(before.url, is_surely_category=before.url != self._home)
             after = self._pages[key]
             if len(before.compared - after.compared) >= categories.MIN_SAVED_PAGES:
+                # Its cards have moved, most likely to the page before it or the one after.
                 self._shifted.add(page_before.get(key, key))
                 self._shifted.add(page_key(after.next_page or after.url))
 
@@ -117,12 +118,12 @@ class CategoryWalk:
                 forbidden += 1
                 continue
             if self._is_due(link, search_every) and self._may_ask(link.url):
-                self._read(link.url, has_cards=bool(link.earlier_pages), is_exploring=True)
+                self._read(link.url, is_surely_category=bool(link.earlier_pages), is_exploring=True)
             page = self._pages.get(key)
             if not page:
                 continue
             if link.depth < categories.MAX_MENU_DEPTH and not link.earlier_pages:
-                waiting.extend(_Link(url, link.depth + 1) for url in page.links if not is_filtered_or_sorted(url))
+                waiting.extend(_Link(url, link.depth + 1) for url in page.links)
             next_page = _next_page(link, page)
             if next_page:
                 waiting.appendleft(next_page)
@@ -141,7 +142,7 @@ class CategoryWalk:
             return True
         is_known_to_lead_to_products = page.cards or link.depth == 0 or link.earlier_pages
         if search_every and not is_known_to_lead_to_products:
-            search_every = categories.WEEKLY
+            search_every = categories.DAYS_A_WEEK
         return categories.is_due(key, page, self._day, search_every)
 
     def _may_ask(self, url: str) -> bool:
@@ -153,7 +154,7 @@ class CategoryWalk:
             return False
         return section_of(url) not in visit.record.closed_sections and visit.client.allows(url)
 
-    def _read(self, url: str, *, has_cards: bool, is_exploring: bool = False) -> None:
+    def _read(self, url: str, *, is_surely_category: bool, is_exploring: bool = False) -> None:
         """Ask for the page, and keep what it shows. A product's page is left to the plan."""
         visit = self._visit
         key = page_key(url)
@@ -164,7 +165,7 @@ class CategoryWalk:
             if stored.offer_ids and url != self._home:
                 return
         try:
-            attempt = self._reader.read_category(planned, has_cards=has_cards)
+            attempt = self._reader.read_category(planned, is_surely_category=is_surely_category)
         except SiteStopped as stop:
             self._stay_away_after(stop, url)
             raise
@@ -174,13 +175,13 @@ class CategoryWalk:
         self._keep(url, attempt, has_failed=has_failed)
         known = visit.batch.get(CATEGORIES, key)
         if known:
-            self._pages[key] = Outline.of(known, self._compared)
+            self._pages[key] = CategorySummary.of(known, self._compared)
         self._count(attempt, has_failed=has_failed, is_exploring=is_exploring)
         if visit.save_is_due or visit.night.cards.requests % _PAGES_BETWEEN_SAVES == 0:
             visit.save()
 
     def _has_failed(self, key: str, attempt: Attempt) -> bool:
-        """A page that has lost all its cards or all its links may be a maintenance notice, so that is a failure too."""
+        """Tell whether the try failed. A page that has lost all its cards or links did: it may be under maintenance."""
         if attempt.failure or attempt.is_gone:
             return True
         before = self._pages.get(key)
@@ -222,11 +223,11 @@ class CategoryWalk:
             return
         note_failure(visit, url)
         if self._has_offers_to_read:
-            trust = cards.lost(visit.record.card_trust, self._day, Problem.of("cards.turned_away", url=url))
+            trust = cards.distrusted(visit.record.card_trust, self._day, Problem.of("cards.turned_away", url=url))
             visit.record = replace(visit.record, card_trust=replace(trust, turned_away_on=self._day))
 
 
-def _next_page(link: _Link, page: Outline) -> _Link | None:
+def _next_page(link: _Link, page: CategorySummary) -> _Link | None:
     """Give the page after this one. Paging ends at a page that adds no card to those before it."""
     if not page.next_page or link.earlier_cards.issuperset(page.cards):
         return None

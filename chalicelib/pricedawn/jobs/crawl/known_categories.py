@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 
+from pricedawn.discover.card_addresses import is_filtered_or_sorted
 from pricedawn.discover.categories import MAX_CATEGORY_PAGES
 from pricedawn.discover.countries import country_of, mark_in_address
 from pricedawn.extract.category.page import read_category
@@ -16,7 +17,7 @@ from pricedawn.model.cards import KnownCategory
 from pricedawn.model.category import Card, CategoryPage
 from pricedawn.model.page import page_key
 from pricedawn.model.reading import PageHints
-from pricedawn.store.tables.pages import CATEGORIES
+from pricedawn.store.tables.pages import CATEGORIES, MAX_BYTES_A_CHARACTER
 from pricedawn.text.address_marks import without_marks
 from pricedawn.text.urls import clean_url
 
@@ -28,7 +29,6 @@ _MAX_TITLE_LENGTH = 200
 _MAX_CARD_BYTES = 250_000
 _MAX_LINK_BYTES = 80_000
 _CARD_OVERHEAD_BYTES = 150
-_MAX_BYTES_A_CHARACTER = 6  # as an escape in JSON
 
 
 def category_in(response: Response, shop: PlatformClient, hints: PageHints) -> CategoryPage:
@@ -43,7 +43,8 @@ def category_in(response: Response, shop: PlatformClient, hints: PageHints) -> C
         url = _address_to_follow(card.url, response.url, shop)
         if url:
             cards.append(replace(card, url=url, title=card.title and card.title[:_MAX_TITLE_LENGTH]))
-    links = (_address_to_follow(link, response.url, shop) for link in page.menu_links)
+    unfiltered = (link for link in page.menu_links if not is_filtered_or_sorted(link))
+    links = (_address_to_follow(link, response.url, shop) for link in unfiltered)
     return CategoryPage(
         cards=tuple(cards),
         next_page=page.next_page and _address_to_follow(page.next_page, response.url, shop),
@@ -116,7 +117,7 @@ def _cards_that_fit(cards: Iterable[Card]) -> Iterator[Card]:
     size = 0
     for card in cards:
         words = "".join([card.title or "", *card.promotions])
-        size += len(card.url) + _MAX_BYTES_A_CHARACTER * len(words) + _CARD_OVERHEAD_BYTES
+        size += len(card.url) + MAX_BYTES_A_CHARACTER * len(words) + _CARD_OVERHEAD_BYTES
         if size > _MAX_CARD_BYTES:
             return
         yield card

@@ -24,6 +24,7 @@ from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest, origin_of
 from pricedawn.model.cards import CardClaim
 from pricedawn.model.category import CategoryPage
+from pricedawn.model.clock import is_recent
 from pricedawn.model.coverage import PriceCount
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Doubt, Listing, Offer, Withdrawal
@@ -58,7 +59,7 @@ class Attempt:
     pages_before: list[Page] = field(default_factory=list)
     needs_body: bool = False  # "not modified" would not do
     wants_category: bool = False  # it is asked for in search of cards and menus
-    has_cards: bool = False  # it is known as a category's page, so a lone card on it is no offer
+    is_surely_category: bool = False  # so a lone card on it is not taken for a product's page
     category: CategoryPage | None = None  # what it showed, if that was wanted
 
     @property
@@ -84,9 +85,9 @@ class PageReader:
             return self._read_and_check_card(planned, planned.card)
         return self._read(planned, Attempt())
 
-    def read_category(self, planned: PlannedPage, *, has_cards: bool) -> Attempt:
-        """Fetch a page for its cards and menus. `has_cards` says that it is surely a category's page."""
-        return self._read(planned, Attempt(needs_body=True, wants_category=True, has_cards=has_cards))
+    def read_category(self, planned: PlannedPage, *, is_surely_category: bool) -> Attempt:
+        """Fetch a page for its cards and menus."""
+        return self._read(planned, Attempt(needs_body=True, wants_category=True, is_surely_category=is_surely_category))
 
     def keep_as_category(self, url: str, response: Response) -> None:
         """Keep the cards and menus of an answer that we already have."""
@@ -97,7 +98,7 @@ class PageReader:
     def confirm_by_card(self, planned: PlannedPage) -> Attempt | None:
         """Record a sighting of the page's offer on its card's word. Give None if the page must be read after all."""
         page, tried_today = self._load_page(planned.url)
-        if not planned.card or tried_today or not self._may_rest_on(page):
+        if not planned.card or tried_today or not self._can_confirm_offers(page):
             return None
         self._offers.change_announced = False
         self._offers.confirm(page.offer_ids)
@@ -224,15 +225,15 @@ class PageReader:
         """Give the headers that let the shop answer "not modified", if we could rest on what we read last time."""
         today = self._visit.context.today
         lied_on = self._visit.record.validators_lied_on
-        if lied_on and 0 <= (today - lied_on).days < _DAYS_WITHOUT_VALIDATORS:
+        if is_recent(lied_on, today, days=_DAYS_WITHOUT_VALIDATORS):
             return {}
-        if not page.read_in_full_on or not 0 <= (today - page.read_in_full_on).days < _READ_IN_FULL_EVERY_DAYS:
+        if not is_recent(page.read_in_full_on, today, days=_READ_IN_FULL_EVERY_DAYS):
             return {}
-        if self._may_rest_on(page):
+        if self._can_confirm_offers(page):
             return conditional_headers(page.validators)
         return {}
 
-    def _may_rest_on(self, page: Page) -> bool:
+    def _can_confirm_offers(self, page: Page) -> bool:
         """Tell whether the page's stored offers are what we would read from it, if it has not changed."""
         return page.reader == self._reader_digest and self._offers.can_confirm(page.key, page.offer_ids)
 
@@ -259,7 +260,7 @@ class PageReader:
             raise BadStatus(response.status)
         with self._fatal_pages.parsing(page.key):
             reading = self._parse(response)
-            if attempt.has_cards and reading.kind is PageKind.PRODUCT and not came_from:
+            if attempt.is_surely_category and reading.kind is PageKind.PRODUCT and not came_from:
                 reading = Reading(PageKind.CATEGORY)
             self._read_cards(page, response, reading, attempt)
         attempt.problem = no_price.why_no_price(reading.kind)

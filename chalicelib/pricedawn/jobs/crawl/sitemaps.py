@@ -5,7 +5,6 @@ import itertools
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import timedelta
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,10 +22,11 @@ from pricedawn.jobs.crawl.platform_client import PlatformClient
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.address import digest, host_of, origin_of
+from pricedawn.model.clock import is_recent
 from pricedawn.model.page import SitemapChunk, SitemapEntry, SitemapFile, page_key
 from pricedawn.model.platform import Platform
 from pricedawn.platforms.registry import description_of
-from pricedawn.store.tables.pages import SITEMAP_CHUNKS, SITEMAPS
+from pricedawn.store.tables.pages import MAX_BYTES_A_CHARACTER, SITEMAP_CHUNKS, SITEMAPS
 from pricedawn.text.address_marks import without_marks
 from pricedawn.text.urls import clean_url
 
@@ -34,11 +34,10 @@ MAX_SITEMAPS = 1000
 MAX_DEPTH = 5
 MAX_FAILED_SITEMAPS = 20
 _NOT_MODIFIED = 304
-_FULL_READ_EVERY = timedelta(days=7)  # since some servers answer "not modified" whatever changed
-_SEEK_EVERY = timedelta(days=7)  # a sitemap that a shop has never had
+_FULL_READ_EVERY_DAYS = 7  # since some servers answer "not modified" whatever changed
+_SEEK_EVERY_DAYS = 7  # a sitemap that a shop has never had
 _CHUNK_BYTES = 200_000
 _ENTRY_OVERHEAD_BYTES = 100
-_MAX_BYTES_A_CHARACTER = 6  # as an escape in JSON
 # Threads gain nothing by parsing side by side. They would add up their memory, and stall every request in flight.
 _PARSING = threading.Lock()
 
@@ -130,9 +129,9 @@ class SitemapWalk:
         """Tell whether the usual addresses had no sitemap on a recent night, at a shop whose cards serve instead."""
         visit = self._visit
         trust = visit.record.card_trust
-        if not trust.finds_products or not trust.sitemap_sought_on:
+        if not trust.finds_products or trust.sitemap_sought_on == visit.night.day:
             return False
-        return timedelta(0) < visit.night.day - trust.sitemap_sought_on < _SEEK_EVERY
+        return is_recent(trust.sitemap_sought_on, visit.night.day, days=_SEEK_EVERY_DAYS)
 
     def _usual_sitemap(self) -> str:
         """Try the usual addresses, from the one that answered last time, and give the first that has a sitemap."""
@@ -143,14 +142,14 @@ class SitemapWalk:
         for url in urls:
             file = self._latest_copy(url)
             if file and self._is_tonights(file):
-                visit.night = replace(visit.night, failed_sitemaps=self._failures_but_for(urls))
+                visit.night = replace(visit.night, failed_sitemaps=self._failures_except(urls))
                 return url
         if not stored:
             trust = replace(visit.record.card_trust, sitemap_sought_on=visit.night.day)
             visit.record = replace(visit.record, card_trust=trust)
         return urls[0]
 
-    def _failures_but_for(self, urls: list[str]) -> tuple[StoredProblem, ...]:
+    def _failures_except(self, urls: list[str]) -> tuple[StoredProblem, ...]:
         failures = self._visit.night.failed_sitemaps
         return tuple(failure for failure in failures if _failed_url(failure) not in urls)
 
@@ -249,14 +248,13 @@ class SitemapWalk:
         failures = self._visit.night.failed_sitemaps
         return url in map(_failed_url, failures) or len(failures) >= MAX_FAILED_SITEMAPS
 
-    def _may_rest_on(self, file: SitemapFile) -> bool:
+    def _may_reuse(self, file: SitemapFile) -> bool:
         """Whether "not modified" would do: the copy is recent, and was read for the same country."""
-        day = self._visit.night.day
-        is_recent = bool(file.read_in_full_on and day - _FULL_READ_EVERY < file.read_in_full_on <= day)
-        return is_recent and file.read_for == self._country
+        was_read_lately = is_recent(file.read_in_full_on, self._visit.night.day, days=_FULL_READ_EVERY_DAYS)
+        return was_read_lately and file.read_for == self._country
 
     def _fetch(self, url: str, old: SitemapFile | None) -> SitemapFile:
-        headers = conditional_headers(old.validators if old and self._may_rest_on(old) else None)
+        headers = conditional_headers(old.validators if old and self._may_reuse(old) else None)
         response = self._visit.client.get_anywhere(url, headers, SITEMAP)
         if old and response.status == _NOT_MODIFIED:
             return replace(old, read_on=self._visit.night.day)
@@ -315,7 +313,7 @@ def _in_chunks(entries: Iterable[SitemapEntry]) -> Iterator[tuple[SitemapEntry, 
     size = 0
     for entry in entries:
         chunk.append(entry)
-        size += len(entry.url) + _MAX_BYTES_A_CHARACTER * len(entry.title or "") + _ENTRY_OVERHEAD_BYTES
+        size += len(entry.url) + MAX_BYTES_A_CHARACTER * len(entry.title or "") + _ENTRY_OVERHEAD_BYTES
         if size > _CHUNK_BYTES:
             yield tuple(chunk)
             chunk = []

@@ -6,6 +6,7 @@ from pricedawn.discover.due import REREAD_DAYS
 from pricedawn.discover.resemblance import Resemblance
 from pricedawn.jobs.crawl.resemblance import load_resemblance
 from pricedawn.jobs.crawl.visit import Visit
+from pricedawn.model.clock import is_recent
 from pricedawn.model.frozen import replace
 from pricedawn.model.page import Page, PlannedPage, page_key
 from pricedawn.platforms.registry import description_of
@@ -48,7 +49,11 @@ class VariantPages:
         visit.record = replace(visit.record, unseen_variants=unseen)
 
     def _stored_unseen(self) -> int:
-        """Add up what each page lacks, but for one that shows a variant which another page has led us to."""
+        """Add up the variants that each page lacks.
+
+        A shop may list one product under several addresses. Where one of them led us to the variant that another
+        shows, the other's are not counted again.
+        """
         store = self._visit.context.store
         site = self._visit.site.key
         unseen = 0
@@ -65,12 +70,12 @@ class VariantPages:
         return unseen + sum(missing for offer_id, missing in missing_by_offer.items() if offer_id not in reached)
 
     def _is_lacking(self, url: str) -> bool:
+        """Tell whether we hold no offer from this variant's address, and have not tried it lately."""
         known = self._visit.batch.get(PAGES, page_key(url))
         if not known:
             return True
-        days_since_try = (self._visit.night.day - known.tried_on).days
         days_to_wait = REREAD_DAYS.start if known.is_gone else 1
-        if 0 <= days_since_try < days_to_wait:
+        if is_recent(known.tried_on, self._visit.night.day, days=days_to_wait):
             return False
         # The product's own page takes over the offer while it shows that variant, and then lets it go.
         offers = self._visit.batch.get_many(OFFERS, known.offer_ids).values()

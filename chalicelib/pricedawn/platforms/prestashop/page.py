@@ -1,8 +1,7 @@
 """PrestaShop's pages: the one combination of a product that the page shows, and how to ask for the others."""
 
+import itertools
 import re
-from itertools import islice
-from itertools import product as every_way
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -48,13 +47,13 @@ def read_variants(document: Document, currency: str | None) -> FormVariants | No
     shown = {group.name: choice.value for group in groups for choice in group.choices if choice.is_chosen}
     asked = {name: value for name, value in parse_qsl(urlsplit(document.url).query) if name.startswith("group[")}
     if asked:
-        return FormVariants(asked_for_none=asked != shown)  # the shop answers with the nearest one that it has
+        return FormVariants(is_no_such_variant=asked != shown)  # the shop answers with the nearest one that it has
     if not groups:
         return None
     names = [group.name for group in groups]
-    ways = every_way(*([choice.value for choice in group.choices] for group in groups))
+    ways = itertools.product(*([choice.value for choice in group.choices] for group in groups))
     forms = (dict(zip(names, values, strict=True)) for values in ways)
-    others = islice((form for form in forms if form != shown), MAX_COMBINATIONS)
+    others = itertools.islice((form for form in forms if form != shown), MAX_COMBINATIONS)
     return FormVariants(unseen=count_combinations(groups) - 1, queries=tuple(map(urlencode, others)))
 
 
@@ -63,7 +62,7 @@ def _is_a_products_page(document: Document) -> bool:
 
 
 def _first_priced_state(document: Document) -> Any:
-    for text in islice(document.attribute_values(b"data-product"), _MAX_STATES):
+    for text in itertools.islice(document.attribute_values(b"data-product"), _MAX_STATES):
         state = parse_json(text)
         if at(state, "price_amount"):
             return state

@@ -19,6 +19,8 @@ def plan_place(start: int) -> str:
     return f"{start:08}"
 
 
+MAX_BYTES_A_CHARACTER = 6  # as an escape in JSON; for keeping a row within the size of one item
+
 PAGES = Table("page", Page, lambda page: (page.site, page.key))
 GIVEN_PAGES = Table("given_page", GivenPage, lambda page: (page.site, page_key(page.url)))
 CATEGORIES = Table("category", KnownCategory, lambda page: (page.site, page.key), expires=lambda page: page.expires)
