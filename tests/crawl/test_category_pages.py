@@ -1,12 +1,14 @@
 """Which category pages are asked for, judged from the shop's log."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from pricedawn.discover import categories
 from pricedawn.jobs.crawl.dispatch import Round, Shard
+from pricedawn.jobs.crawl.probe import probe
 from pricedawn.jobs.crawl.shard import crawl_shard
 from pricedawn.jobs.crawl.worker import Worker
 from pricedawn.model.address import host_of
@@ -277,3 +279,23 @@ def test_paging_that_robots_cuts_short_is_counted(market, shop):
     aisles.publish()
     market.crawl()
     assert (len(market.offers()), market.status().forbidden_category_pages) == (10, 1)
+
+
+@pytest.mark.parametrize("badge", ["-20%", "-20% en el carro"])
+def test_a_new_percentage_on_a_card_with_the_old_price_sends_us_to_the_page(market, shop, badge):
+    aisles = Aisles(shop)
+    after_first_night(market, aisles)
+    market.next_night()
+    number = aisles.goods_asked_for()[0]  # so it is not tomorrow's check
+    aisles.cards[number] = replace(aisles.goods[number], badge=badge)
+    aisles.change(number, price=8_000)
+    market.next_night()
+    assert 8_000 in [offer.price for offer in market.offers()]
+
+
+def test_a_probe_says_that_robots_forbids_the_categories(market, shop):
+    aisles = Aisles(shop, has_sitemap=False)
+    aisles.rules = "Disallow: /cocina"
+    aisles.publish()
+    market.configure()
+    assert "robots.txt forbids pages that its menus lead to" in str(probe(market.context, shop.url)["detail"])

@@ -5,7 +5,10 @@ from html import escape
 
 import pytest
 
+from pricedawn.jobs.admin.status import ask_for_reread
+from pricedawn.store.tables.offers import PRICES, history_of
 from tests.support.pages import BARCODES, offers, page, product, reading, script
+from tests.support.server import Reply
 
 OPENCART = '<script src="catalog/view/javascript/common.js"></script>'
 
@@ -87,3 +90,41 @@ def test_tiendanubes_variants_count_only_on_a_products_page(template, expected):
     variants = [{"id": n, "option0": f"{n} l", "price_number": price} for n, price in ((1, 40), (2, 55))]
     body = f'<h1>Kettle</h1><div id="single-product" data-variants="{escape(json.dumps(variants))}"></div>'
     assert offers(page(script(f'LS.template = "{template}";', ""), body), "price") == expected
+
+
+@pytest.mark.parametrize(
+    ("note", "availability"),
+    [
+        ("Availability: Pre-Order", "preorder"),
+        ("<b>Disponibilidad:</b></li><li>Preventa", "preorder"),
+        ("Availability: In Stock</li><li>Pre-order our next model", "in_stock"),
+    ],
+)
+def test_a_stock_label_may_say_pre_order(note, availability):
+    body = (
+        f"<h1>Kettle</h1><ul><li>Product Code: K1</li><li>{note}</li></ul><h2>€48.00</h2><button>Add to Cart</button>"
+    )
+    assert offers(page(OPENCART, body), "availability") == [(availability,)]
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["Red"], {"Kettle - Red": (False, [48, 48])}),
+        (
+            ["Red", "Steel (+€4.00)"],
+            {"Kettle": (True, [48]), "Kettle - Red": (False, [48]), "Kettle - Steel": (False, [52])},
+        ),
+    ],
+)
+def test_a_stored_opencart_offer_keeps_its_history_when_it_gains_variants(market, shop, labels, expected):
+    shop.publish({"/p/kettle": Reply(opencart())})
+    market.crawl()
+    shop.publish({"/p/kettle": Reply(opencart(("required", labels)))})
+    ask_for_reread(market.context, "lila")
+    market.next_night()
+    found = {}
+    for offer in market.offers():
+        history = market.context.store.query(PRICES, history_of(offer.site, offer.external_id))
+        found[offer.title] = (bool(offer.withdrawn), [point.price for point in history])
+    assert found == expected

@@ -28,12 +28,14 @@ def claim_of(card: Card) -> CardClaim | None:
     """Give what the card says, unless it shows a range or no price."""
     if not card.price or card.is_range:
         return None
+    badges = (*card.promotions, *card.percentages)
     return CardClaim(
         price=card.price,
         currency=card.currency,
         availability=card.availability,
         title_digest=digest(card.title) if card.title else None,
-        promotions_digest=digest(*card.promotions) if card.promotions else None,
+        promotions_digest=digest(*badges) if badges else None,
+        names_a_promotion=bool(card.promotions),
     )
 
 

@@ -32,7 +32,8 @@ class CardClaim:
     currency: str | None = None
     availability: Availability = Availability.UNKNOWN
     title_digest: str | None = None
-    promotions_digest: str | None = None  # None if it shows none
+    promotions_digest: str | None = None  # with its bare percentages; None if it shows neither
+    names_a_promotion: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -17,6 +17,7 @@ class Card:
     currency: str | None = None
     availability: Availability = Availability.UNKNOWN
     promotions: tuple[str, ...] = ()  # such as "2x1", in the shop's words
+    percentages: tuple[str, ...] = ()  # outside its name; a bare "-20%" may be taken off only on the product's page
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -63,7 +63,13 @@ def shown_card(tree: LexborHTMLParser, tile: Tile, currency: str | None) -> Card
         currency=price.currency if price else None,
         availability=_availability(screen, tile, name_lines),
         promotions=_promotions(screen, name_lines, currency),
+        percentages=_percentages(screen, name_lines),
     )
+
+
+def _percentages(screen: Screen, name_lines: list[int]) -> tuple[str, ...]:
+    lines = [line for number, line in enumerate(screen.lines) if number not in name_lines]
+    return tuple(stated for line in lines for stated in _PERCENTAGE.findall(line))[:_MAX_PROMOTIONS]
 
 
 def _promotions(screen: Screen, name_lines: list[int], currency: str | None) -> tuple[str, ...]:

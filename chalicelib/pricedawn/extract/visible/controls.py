@@ -24,6 +24,7 @@ _VOIDING_MARKS = {
     Cue.BUY: _NOT_THE_PRODUCTS,
     Cue.SOLD_OUT: _NOT_THE_PRODUCTS,
     Cue.IN_STOCK: _NOT_THE_PRODUCTS,
+    Cue.PREORDER: _NOT_THE_PRODUCTS,
     Cue.RELATED: Mark.HIDDEN.value,
     Cue.LISTING: 0,
 }
@@ -62,6 +63,8 @@ def find_controls(screen: Screen, cards: set[Element], *, amounts: list[Amount],
         overruled_note = plain_notes[0]
     if plainly_sold_out:
         availability = Availability.OUT_OF_STOCK
+    elif any(is_labelled_note(screen, line) for line in lines[Cue.PREORDER]):
+        availability = Availability.PREORDER
     elif is_enabled and buy_lines:
         # Themes carry a "sold out" badge that only a style sheet hides, so a button that says "buy" outweighs it.
         availability = Availability.IN_STOCK

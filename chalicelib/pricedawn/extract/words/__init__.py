@@ -26,6 +26,7 @@ class Cue(StrEnum):
     BUY = "buy"
     IN_STOCK = "in_stock"
     SOLD_OUT = "sold_out"
+    PREORDER = "preorder"  # after a stock label
     NOT_FOUND = "not_found"
     SEARCH = "search"  # in the heading of a page of results
     LISTING = "listing"  # the controls of a list of products

@@ -26,7 +26,7 @@ def check_card(visit: Visit, claim: CardClaim, *, held: Offer, found: Offer) -> 
         hides_a_discount = claim.price != found.price and claim.price == found.was_price
         if would_have_confirmed or hides_a_discount or cards.too_many_differ(count):
             lie = _difference(claim, found)
-    elif would_have_confirmed and has_counted_price and not claim.promotions_digest:
+    elif would_have_confirmed and has_counted_price and not claim.names_a_promotion:
         lie = Problem.of("cards.hides_promotion", url=found.url)
     elif would_have_confirmed:
         count = replace(count, checked=count.checked + 1)
