@@ -55,5 +55,6 @@ def _change_of_advice(
         return Problem.of("todo.newer_suggestion")
     if answer and answer.batch == price.batch:
         return None
-    is_old = context.today >= price.evidence.day + APPROVAL_HIDES_FOR
-    return Problem.of("todo.old_approval" if is_old else "todo.newer_suggestion")
+    if context.today >= price.evidence.day + APPROVAL_HIDES_FOR:
+        return Problem.of("todo.old_approval")
+    return Problem.of("todo.newer_suggestion")
