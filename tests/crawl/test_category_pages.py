@@ -1,12 +1,14 @@
 """Which category pages are asked for, judged from the shop's log."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from pricedawn.discover import categories
 from pricedawn.jobs.crawl.dispatch import Round, Shard
+from pricedawn.jobs.crawl.probe import probe
 from pricedawn.jobs.crawl.shard import crawl_shard
 from pricedawn.jobs.crawl.worker import Worker
 from pricedawn.model.address import host_of
@@ -232,3 +234,68 @@ def test_a_cards_price_is_not_mistaken_for_what_lies_beside_it(market, shop, lay
     after_first_night(market, aisles)
     market.next_night()
     assert market.status().confirmed_by_cards == 7
+
+
+def test_paging_ends_where_it_only_shuffles_the_same_cards(market, shop):
+    aisles = Aisles(shop, count=20, has_sitemap=False)
+    for page in range(2, 12):
+        numbers = range(12 - page, 22 - page)
+        shop.replies[f"/cocina?page={page}"] = aisles.category(numbers, f"/cocina?page={page + 1}")
+    market.crawl()
+    assert (shop.paths("/cocina"), len(market.offers())) == (["/cocina", "/cocina?page=2", "/cocina?page=3"], 20)
+
+
+@pytest.mark.parametrize("mark", ['rel="nofollow noopener"', 'style="display: none"', "hidden"])
+def test_a_link_that_is_not_for_bots_is_not_followed_but_a_folded_menu_is(market, shop, mark):
+    Aisles(shop, count=5, has_sitemap=False)
+    links = f'<a {mark} href="/trampa">Ver</a><ul style="display: none"><li><a href="/cocina">Cocina</a></li></ul>'
+    shop.replies["/"] = Reply(f"<html><title>Lila</title><nav>{links}</nav></html>")
+    market.crawl()
+    assert (shop.paths("/trampa"), len(market.offers())) == ([], 5)
+
+
+def test_a_sitemap_that_a_shop_never_had_is_sought_weekly(market, shop):
+    Aisles(shop, count=3, has_sitemap=False)
+    market.crawl()
+    asked = []
+    for _ in range(8):
+        market.next_night()
+        asked.append(len(shop.paths("/sitemap.xml")))
+    assert asked == [0, 0, 0, 0, 0, 0, 1, 0]
+    assert (market.status().state, market.status().coverage.state) == (SiteState.DONE, CoverageState.READ)
+
+
+def test_a_shop_with_no_sitemap_whose_categories_are_forbidden_is_said_to_be_so(market, shop):
+    aisles = Aisles(shop, has_sitemap=False)
+    aisles.rules = "Disallow: /cocina"
+    aisles.publish()
+    market.crawl()
+    assert "robots.txt forbids pages that its menus lead to" in str(market.status().detail)
+
+
+def test_paging_that_robots_cuts_short_is_counted(market, shop):
+    aisles = Aisles(shop, has_sitemap=False)
+    aisles.rules = "Disallow: /*?page="
+    aisles.publish()
+    market.crawl()
+    assert (len(market.offers()), market.status().forbidden_category_pages) == (10, 1)
+
+
+@pytest.mark.parametrize("badge", ["-20%", "-20% en el carro"])
+def test_a_new_percentage_on_a_card_with_the_old_price_sends_us_to_the_page(market, shop, badge):
+    aisles = Aisles(shop)
+    after_first_night(market, aisles)
+    market.next_night()
+    number = aisles.goods_asked_for()[0]  # so it is not tomorrow's check
+    aisles.cards[number] = replace(aisles.goods[number], badge=badge)
+    aisles.change(number, price=8_000)
+    market.next_night()
+    assert 8_000 in [offer.price for offer in market.offers()]
+
+
+def test_a_probe_says_that_robots_forbids_the_categories(market, shop):
+    aisles = Aisles(shop, has_sitemap=False)
+    aisles.rules = "Disallow: /cocina"
+    aisles.publish()
+    market.configure()
+    assert "robots.txt forbids pages that its menus lead to" in str(probe(market.context, shop.url)["detail"])
