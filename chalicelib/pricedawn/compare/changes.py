@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pricedawn.compare.silence import REMEMBERED_FOR
 from pricedawn.model.comparison import OFF_SALE, SILENT, Comparison, Quote, Standing, Verdict
 from pricedawn.model.morning import Change, ChangeKind, OwnPrices
+from pricedawn.model.offer import Offer
 from pricedawn.model.other_prices import OtherPrice
 from pricedawn.model.trail import TRAIL_LENGTH
 
@@ -161,10 +162,16 @@ def _known_offer_that_beats(ours: Decimal, comparison: Comparison, before: Snaps
     reported = before.offers.get(comparison.product.sku, {})
     for quote in comparison.quotes:
         beats_us = quote.standing is Standing.COUNTS and Verdict.of(ours, quote.price or ours) is Verdict.LOSE
-        newly_listed = quote.offer.first_seen > before.day and quote.offer.site in before.read_sites
+        read_in_full_on = before.day if quote.offer.site in before.read_sites else None
+        newly_listed = is_newly_listed(quote.offer, read_in_full_on=read_in_full_on)
         if beats_us and (_offer_key(quote) in reported or newly_listed):
             return quote
     return None
+
+
+def is_newly_listed(offer: Offer, *, read_in_full_on: date | None) -> bool:
+    """Tell whether an offer is new to its shop, and not only to us: it was not there when we had read the site."""
+    return read_in_full_on is not None and offer.first_seen > read_in_full_on
 
 
 def _moves_of_rivals(comparison: Comparison, reported: Mapping[str, ReportedPrice]) -> Iterator[Change]:

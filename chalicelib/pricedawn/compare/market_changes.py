@@ -56,9 +56,11 @@ def _own_moves(
     if previous is None or not previous.listed:
         yield Kind.NEW, None
         return
-    if step.price and priced and priced.price:
-        if step.price != priced.price:
-            yield (Kind.CUT if step.price < priced.price else Kind.RISE), None
+    if step.price and priced and priced.price and step.price != priced.price:
+        yield (Kind.CUT if step.price < priced.price else Kind.RISE), None
+    if previous.at is None:
+        return  # only its price is known
+    if step.price and priced:
         if step.was_price and not priced.was_price:
             yield Kind.SALE_STARTED, step.was_price
         if priced.was_price and not step.was_price:
@@ -111,10 +113,11 @@ def _add_moves(
     before = then.price
     if now.stated:
         before = (price_before_move(asked_then, asked_now, after) or after).quantize(after)
-    if asked_now != asked_then:
+    moved = asked_now != asked_then
+    if moved:
         kind = Kind.CUT if asked_now < asked_then else Kind.RISE
         changes.append(MarketChange(day, at, kind, product, offer, before, after))
-    if now.was_price and not then.was_price:
+    if now.was_price and not then.was_price and (then.at or moved):  # a step with no time may lack its "was" price
         changes.append(MarketChange(day, at, Kind.SALE_STARTED, product, offer, before, after, now.was_price))
     if then.was_price and not now.was_price:
         changes.append(MarketChange(day, at, Kind.SALE_ENDED, product, offer, before, after, then.was_price))

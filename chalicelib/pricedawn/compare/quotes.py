@@ -14,6 +14,7 @@ from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Availability, Doubt, Offer, Withdrawal
 from pricedawn.model.other_prices import Shipping
 from pricedawn.model.override import ClearedDoubt
+from pricedawn.model.price_spells import PriceSpell
 from pricedawn.model.product import Product
 from pricedawn.model.trail import PriceRun
 from pricedawn.text.names import name_key
@@ -39,6 +40,11 @@ class Rival:
     def market_for_past_prices(self) -> Market:
         """Today's market, with the last known rate of each currency that has none today."""
         return replace(self.market, rates={**self.last_rates, **self.market.rates})
+
+    @cached_property
+    def for_past_prices(self) -> "Rival":
+        """The rival in that market, without what editors said of its present prices."""
+        return replace(self, market=self.market_for_past_prices, cleared={})
 
 
 def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, runs: Iterable[PriceRun] = ()) -> Quote:
@@ -76,6 +82,30 @@ def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, ru
         deals=deals,
         shipping_unknown=rival.market.our_shipping is not None and terms.shipping is None,
     )
+
+
+def past_quote(product: Product, quote: Quote, spell: PriceSpell, *, rival: Rival) -> Quote:
+    """Judge one of an offer's past states as if it were today's. It has today's shipping and exchange rate."""
+    offer = replace(
+        quote.offer,
+        price=spell.price,
+        was_price=spell.was_price,
+        currency=spell.currency,
+        availability=spell.availability,
+        other_prices=spell.other_prices,
+        doubts=(),
+        withdrawn=None,
+        seen_at=rival.market.now,
+    )
+    then = make_quote(product, quote.match, offer, rival=rival.for_past_prices)
+    if then.standing not in (Standing.COUNTS, Standing.DOUBTED):
+        return then
+    doubted = spell.doubted or bool(then.doubts)
+    check = rival.cleared.get(offer.external_id)
+    run = PriceRun(spell.first_day, spell.last_day, spell.price, spell.currency, False, spell.doubted)
+    if check and then.price and run_was_checked(check, run, quote.offer):
+        doubted = check.wrong
+    return replace(then, standing=Standing.DOUBTED if doubted else Standing.COUNTS)
 
 
 def as_lapsed(quote: Quote, last_held: date) -> Quote | None:

@@ -78,6 +78,13 @@ def step_on(steps: Sequence[AnyStep], day: date) -> AnyStep | None:
     return steps[count - 1] if count else None
 
 
+def steps_through(steps: list[AnyStep], day: date) -> list[AnyStep]:
+    """Leave out the steps after that day."""
+    if steps and steps[-1].day > day:
+        return steps[: bisect_right(steps, day, key=_day_of)]
+    return steps
+
+
 class Sales(msgspec.Struct, array_like=True, gc=False):
     """The catalogue's `units_sold`, each time that it changed. It may do so daily, so these are plain numbers."""
 

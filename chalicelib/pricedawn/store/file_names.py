@@ -116,5 +116,10 @@ def spare_copy(name: str) -> str:
     return f"{name}.spare"
 
 
+def set_aside(name: str, day: date, digest: str) -> str:
+    """Name the copy of a file that could not be used, and must not be lost."""
+    return f"{name}.set-aside-{day}-{digest}"
+
+
 def report_file(day: date, name: str) -> str:
     return f"{REPORTS}/{day}/{name}"

@@ -5,10 +5,14 @@ A product's entry is decoded only when it is asked for, which keeps a large cata
 """
 
 import logging
+import re
 import sys
+import zlib
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 import msgspec
@@ -16,7 +20,8 @@ import msgspec
 from pricedawn.jobs.context import Files
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
-from pricedawn.model.market_history import MorningRecord, OwnStep, RivalStep, Sales, VerdictStep
+from pricedawn.model.gtin import Gtin
+from pricedawn.model.market_history import AnyStep, MorningRecord, OwnStep, RivalStep, Sales, VerdictStep
 from pricedawn.store import file_names
 
 if sys.version_info >= (3, 14):
@@ -26,6 +31,7 @@ else:
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_day_of = attrgetter("day")
 
 
 class FollowedOffer(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -35,7 +41,9 @@ class FollowedOffer(msgspec.Struct, frozen=True, array_like=True, gc=False):
     offer_id: str
     url: str = ""
     is_new: bool = False
-    merges: int = 0  # the offer's, when its past was last read
+    merges: int | None = 0  # the offer's, when its past was read; None until then
+    gtin: Gtin | None = None
+    ended: bool = False  # it is no longer matched, and its past was truly our product's
 
 
 class ProductEntry(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -52,6 +60,7 @@ class ProductEntry(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 class Register(msgspec.Struct, kw_only=True):
     first_day: date | None = None  # of any step
+    first_morning: date | None = None
     last_day: date | None = None  # of the last morning
     last_made_at: datetime | None = None
     quarters: list[date] = []  # the first day of each that has a file, in order
@@ -85,6 +94,14 @@ def offer_key(site: str, offer_id: str) -> str:
     return f"{site}#{offer_id}"
 
 
+def joined(earlier: list[AnyStep], steps: list[AnyStep], start: date) -> list[AnyStep]:
+    """Add the steps of the quarter that begins on `start` to those before it, without the ones that it repeats."""
+    if not earlier:
+        return steps
+    earlier += steps[bisect_left(steps, start, key=_day_of) :]
+    return earlier
+
+
 def quarter_of(day: date) -> date:
     """Give the first day of that day's quarter."""
     return date(day.year, day.month - (day.month - 1) % 3, 1)
@@ -116,10 +133,9 @@ class HistoryFile(Generic[T]):
             if content is None:
                 continue
             found_any = True
-            try:
-                return msgspec.msgpack.decode(zstd.decompress(content), type=self.kind)
-            except (zstd.ZstdError, msgspec.DecodeError) as error:
-                log.warning("%s is damaged (%s).", self.files.locate(name), error)
+            value = self._decoded(name, content)
+            if value is not None:
+                return value
         if found_any:
             raise self.damage()
         return None
@@ -139,6 +155,34 @@ class HistoryFile(Generic[T]):
         for name in self.copies:
             self.files.write(name, content)
 
+    def mend(self) -> None:
+        """Make both copies the same as the first one that can be read."""
+        contents = {name: self.files.read(name) for name in self.copies}
+        for name, content in contents.items():
+            if content is not None and self._decoded(name, content) is not None:
+                for other in self.copies:
+                    if contents[other] != content:
+                        self.files.write(other, content)
+                return
+        raise self.damage()
+
+    def copy_aside(self, day: date) -> None:
+        """Keep what the copies hold under other names, which nothing reads or writes again."""
+        contents = {self.files.read(name) for name in self.copies}
+        for content in filter(None, contents):
+            self.files.write(file_names.set_aside(self.name, day, f"{zlib.crc32(content):08x}"), content)
+
+    def delete(self) -> None:
+        for name in self.copies:
+            self.files.delete(name)
+
+    def _decoded(self, name: str, content: bytes) -> T | None:
+        try:
+            return msgspec.msgpack.decode(zstd.decompress(content), type=self.kind)
+        except (zstd.ZstdError, msgspec.DecodeError, EOFError) as error:
+            log.warning("%s is damaged (%s).", self.files.locate(name), error)
+            return None
+
 
 def register_file(files: Files, currency: str) -> HistoryFile[Register]:
     return HistoryFile(files, file_names.market_register(currency), Register)
@@ -146,3 +190,16 @@ def register_file(files: Files, currency: str) -> HistoryFile[Register]:
 
 def quarter_file(files: Files, currency: str, start: date) -> HistoryFile[Quarter]:
     return HistoryFile(files, file_names.market_quarter(currency, start), Quarter)
+
+
+def stored_quarters(files: Files, currency: str) -> list[date]:
+    """List the quarters that have a file, whatever the register says."""
+    names = files.names(f"{file_names.MARKET_HISTORY}/{currency}")
+    days = {date.fromisoformat(found[1]) for name in names if (found := re.search(r"/(\d{4}-\d\d-01)\.", name))}
+    return sorted(day for day in days if not set(names).isdisjoint(quarter_file(files, currency, day).copies))
+
+
+def stored_currencies(files: Files) -> list[str]:
+    """List the currencies that have a history. A shop that changes its own begins another."""
+    names = (name.removeprefix(f"{file_names.MARKET_HISTORY}/") for name in files.names(file_names.MARKET_HISTORY))
+    return sorted({name.partition("/")[0] for name in names if "/" in name})

@@ -1,15 +1,13 @@
 """Read the market's history for a period, from the files that the mornings keep. It never asks the store."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from operator import attrgetter
 
 from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.history import market_files
 from pricedawn.jobs.history.market_files import ProductEntry, Quarter, Register
 from pricedawn.model.market_history import (
-    AnyStep,
     MorningRecord,
     OfferHistory,
     OwnStep,
@@ -17,11 +15,11 @@ from pricedawn.model.market_history import (
     RivalStep,
     Sales,
     VerdictStep,
+    steps_through,
 )
 from pricedawn.model.product import Product
 from pricedawn.settings.product_filter import ProductFilter
 
-_day_of = attrgetter("day")
 _Quarters = Sequence[tuple[date, Quarter]]  # each with its first day
 
 
@@ -36,7 +34,7 @@ class MarketHistory:
     def __init__(self, files: Files, currency: str) -> None:
         self.currency = currency
         self._files = files
-        self._register = market_files.register_file(files, currency).read() or Register()
+        self._register = _read_register(files, currency)
         self._quarters: dict[date, Quarter] = {}
         self.first_day = self._register.first_day  # rivals' prices may begin before the first morning
         self.last_day = self._register.last_day  # of the last morning; nothing is known of later days
@@ -116,8 +114,8 @@ class MarketHistory:
             key = market_files.offer_key(offer.site, offer.offer_id)
             steps: list[RivalStep] = []
             for start, by_offer in kept:
-                steps = _joined(steps, by_offer.get(key, []), start)
-            steps = _through(steps, last)
+                steps = market_files.joined(steps, by_offer.get(key, []), start)
+            steps = steps_through(steps, last)
             if steps:
                 histories.append(
                     OfferHistory(
@@ -132,6 +130,14 @@ class MarketHistory:
         return histories
 
 
+def _read_register(files: Files, currency: str) -> Register:
+    file = market_files.register_file(files, currency)
+    register = file.read()
+    if register is None and market_files.stored_quarters(files, currency):
+        raise file.damage()
+    return register or Register()
+
+
 def _product_of(sku: str, entry: ProductEntry) -> Product:
     return Product(
         sku=sku, title=entry.title, brand=entry.brand, category=entry.category, tags=entry.tags, vat=entry.vat
@@ -142,16 +148,16 @@ def _own_steps(sku: str, quarters: _Quarters, last: date) -> list[OwnStep]:
     steps: list[OwnStep] = []
     for start, quarter in quarters:
         if sku in quarter.own:
-            steps = _joined(steps, market_files.decode_own(quarter.own[sku]), start)
-    return _through(steps, last)
+            steps = market_files.joined(steps, market_files.decode_own(quarter.own[sku]), start)
+    return steps_through(steps, last)
 
 
 def _verdict_steps(sku: str, quarters: _Quarters, last: date) -> list[VerdictStep]:
     steps: list[VerdictStep] = []
     for start, quarter in quarters:
         if sku in quarter.verdicts:
-            steps = _joined(steps, market_files.decode_verdicts(quarter.verdicts[sku]), start)
-    return _through(steps, last)
+            steps = market_files.joined(steps, market_files.decode_verdicts(quarter.verdicts[sku]), start)
+    return steps_through(steps, last)
 
 
 def _sales(sku: str, quarters: _Quarters) -> Sales | None:
@@ -163,17 +169,3 @@ def _sales(sku: str, quarters: _Quarters) -> Sales | None:
             sales.days += more.days[repeated:]
             sales.units += more.units[repeated:]
     return sales if sales.days else None
-
-
-def _joined(earlier: list[AnyStep], steps: list[AnyStep], start: date) -> list[AnyStep]:
-    """Add a quarter's steps to those before it, without the ones that it repeats from them."""
-    if not earlier:
-        return steps
-    earlier += steps[bisect_left(steps, start, key=_day_of) :]
-    return earlier
-
-
-def _through(steps: list[AnyStep], last: date) -> list[AnyStep]:
-    if steps and steps[-1].day > last:
-        return steps[: bisect_right(steps, last, key=_day_of)]
-    return steps

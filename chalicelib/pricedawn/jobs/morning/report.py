@@ -18,6 +18,7 @@ from pricedawn.compare.verdict import judge
 from pricedawn.jobs.buying.opportunities import find_opportunities
 from pricedawn.jobs.buying.weekly_email import mail_weekly
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.history.keeping import keep_morning
 from pricedawn.jobs.history.trails import save_trails
 from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.morning.idle_rules import idle_rule_notices
@@ -111,6 +112,7 @@ def make_report(
     lines += _distrusted_list_notices(context, words)
     lines += price_file_notices(prices, words)
     lines += supplier_failures
+    lines += map(words.cause, keep_morning(context, morning, rivals, snapshots))
     morning = replace(morning, notices=tuple(lines), vat_gap=vat_gap, opportunities=opportunities)
 
     files, message = write_report(context, morning, prices, links)

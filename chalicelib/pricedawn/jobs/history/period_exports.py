@@ -1,0 +1,90 @@
+"""The tables that `export` prints for a period, streamed from the market's history one product at a time."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from pricedawn.compare.market_changes import changes_of
+from pricedawn.jobs.history.market_history import MarketHistory
+from pricedawn.language.errors import UserError
+from pricedawn.report.history_records import CHANGE_COLUMNS, HISTORY_COLUMNS, change_record, history_records
+from pricedawn.settings.product_filter import ProductFilter
+from pricedawn.text.names import name_key
+
+Record = dict[str, object]
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Which part of the history is wanted. Both days are included."""
+
+    first: date | None = None
+    last: date | None = None
+    only: ProductFilter = field(default_factory=ProductFilter)
+    rivals: Sequence[str] = ()  # by name; all of them if empty
+
+
+@dataclass(frozen=True)
+class PeriodExport:
+    columns: Sequence[str]
+    records: Callable[[MarketHistory, Selection], Iterator[Record]]
+
+
+def history_table(history: MarketHistory, selection: Selection) -> Iterator[Record]:
+    """Give a row for each product, rival and day. A wrong selection or a damaged file is raised before any row."""
+    first, last = _days_of(history, selection)
+    sites = _site_keys(history, selection.rivals)
+    mornings = {morning.day: morning for morning in history.mornings(first, last)}
+    return (
+        record
+        for product in history.products(first, last, only=selection.only, sites=sites, with_sales=True)
+        for record in history_records(product, first, last, mornings=mornings, currency=history.currency)
+    )
+
+
+def changes_table(history: MarketHistory, selection: Selection) -> Iterator[Record]:
+    """Give a row for each change, by product and then by day. With rivals named, ours are left out."""
+    first, last = _days_of(history, selection)
+    sites = _site_keys(history, selection.rivals)
+    history.mornings(first, last)  # so that a damaged file is raised before any row
+    return (
+        change_record(change, history.currency)
+        for product in history.products(first, last, only=selection.only, sites=sites, with_verdicts=False)
+        for change in sorted(changes_of(product, first, last), key=lambda change: change.day)
+        if change.offer or sites is None
+    )
+
+
+def _days_of(history: MarketHistory, selection: Selection) -> tuple[date, date]:
+    """Give the days that were asked for, as far as the history has them."""
+    first = selection.first or date.min
+    last = selection.last or date.max
+    if first > last:
+        raise UserError(f"The period would end on {last}, before it begins on {first}.")
+    if not (history.first_day and history.last_day):
+        log.warning("There is no history yet. Each report adds a day to it: run `pricedawn report`.")
+        return date.max, date.min
+    if first > history.last_day or last < history.first_day:
+        log.warning("The history has only the days from %s to %s.", history.first_day, history.last_day)
+    return max(first, history.first_day), min(last, history.last_day)
+
+
+def _site_keys(history: MarketHistory, names: Sequence[str]) -> set[str] | None:
+    if not names:
+        return None
+    keys = set()
+    for name in names:
+        called_so = {key for key, known in history.site_names.items() if name_key(known) == name_key(name)}
+        if not called_so:
+            known_names = ", ".join(sorted(set(history.site_names.values()))) or "none"
+            raise UserError(f'The history has no rival called "{name}". It has: {known_names}.')
+        keys |= called_so
+    return keys
+
+
+PERIOD_EXPORTS = {
+    "history": PeriodExport(HISTORY_COLUMNS, history_table),
+    "changes": PeriodExport(CHANGE_COLUMNS, changes_table),
+}
