@@ -2,15 +2,18 @@
 
 import io
 import sys
+from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from pricedawn.cli.output import print_records
 from pricedawn.cli.target import open_context
+from pricedawn.language.errors import UserError
 
 commands = typer.Typer()
+_PERIOD_PANEL = "For history and changes"
 
 
 class TableName(StrEnum):
@@ -19,11 +22,21 @@ class TableName(StrEnum):
     MATCHES = "matches"
     COMPARISON = "comparison"
     OPPORTUNITIES = "opportunities"
+    HISTORY = "history"
+    CHANGES = "changes"
 
 
 class ExportFormat(StrEnum):
     CSV = "csv"
     JSONL = "jsonl"
+
+
+def _day_option(name: str, meaning: str) -> Any:
+    return typer.Option(name, formats=["%Y-%m-%d"], metavar="DAY", help=meaning, rich_help_panel=_PERIOD_PANEL)
+
+
+def _filter_option(meaning: str) -> Any:
+    return typer.Option(help=f"{meaning} May be repeated.", show_default=False, rich_help_panel=_PERIOD_PANEL)
 
 
 @commands.command(rich_help_panel="Look inside")
@@ -33,16 +46,38 @@ def export(
     export_format: Annotated[
         ExportFormat, typer.Option("--format", help="CSV in UTF-8, or one JSON record a line.")
     ] = ExportFormat.CSV,
+    first: Annotated[datetime | None, _day_option("--from", "The first day, such as 2026-11-27.")] = None,
+    last: Annotated[datetime | None, _day_option("--to", "The last day, which is included.")] = None,
+    brand: Annotated[list[str] | None, _filter_option("Only this brand.")] = None,
+    category: Annotated[list[str] | None, _filter_option("Only this category.")] = None,
+    tag: Annotated[list[str] | None, _filter_option("Only products with this tag.")] = None,
+    sku: Annotated[list[str] | None, _filter_option("Only this product.")] = None,
+    site: Annotated[list[str] | None, _filter_option("Only this rival.")] = None,
 ) -> None:
-    """Print a whole table: every offer, its price history, the matches, the verdicts or what to buy."""
+    """Print a table: offers, their prices, matches, verdicts, what to buy, or the market's history and changes."""
     from pricedawn.jobs.history.exports import EXPORTS
+    from pricedawn.jobs.history.market_history import open_history
+    from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, Selection
     from pricedawn.report.csv_table import write_csv
+    from pricedawn.settings.product_filter import ProductFilter
 
-    chosen = EXPORTS[table]
-    records = chosen.records(open_context(call))
+    filters = {"brand": brand or [], "category": category or [], "tag": tag or [], "sku": sku or []}
+    for name, values in filters.items():
+        if "" in values:
+            raise UserError(f"--{name} needs a value.")
+    if table in PERIOD_EXPORTS:
+        only = ProductFilter.model_validate(filters)
+        selection = Selection(first=first and first.date(), last=last and last.date(), only=only, rivals=site or ())
+        columns = PERIOD_EXPORTS[table].columns
+        records = PERIOD_EXPORTS[table].records(open_history(open_context(call)), selection)
+    elif first or last or site or any(filters.values()):
+        raise UserError(f"`export {table}` prints the whole table. Only history and changes take dates and filters.")
+    else:
+        columns = EXPORTS[table].columns
+        records = EXPORTS[table].records(open_context(call))
     if export_format is ExportFormat.JSONL:
         print_records(records)
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    write_csv(sys.stdout, chosen.columns, records)
+    write_csv(sys.stdout, columns, records)
