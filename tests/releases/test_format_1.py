@@ -19,7 +19,9 @@ import pytest
 from pricedawn.aws.clients import client
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.history.exports import EXPORTS
+from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.offer_history import offer_history
+from pricedawn.jobs.history.period_exports import Selection, changes_table, history_table
 from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.pipeline import step_named
 from pricedawn.jobs.steps import DayProgress, Job
@@ -151,3 +153,14 @@ def test_an_old_offers_history_goes_on(context, is_upgraded):
     offer = store_sighting(context, replace(offer, price=Decimal(7), seen_at=context.clock.now()))
     assert points_of(context.store, offer) == [*before, offer.point(context.today)]
     assert offer_history(context.store, offer, since=before[-1].day)[0].price == before[-1].price
+
+
+def test_the_first_morning_carries_the_past_into_the_markets_history(context):
+    make_report(context, load_catalog(context))
+    rows = list(history_table(open_history(context), Selection()))
+    stored = {(point["site"], point["external_id"], point["date"]): point["price"] for point in records("prices")}
+    priced = [row for row in rows if row["price"] and (row["site"], row["offer_id"], row["date"]) in stored]
+    assert len({row["date"] for row in priced}) == 3
+    assert all(row["stated_price"] == stored[row["site"], row["offer_id"], row["date"]] for row in priced)
+    assert all(row["our_price"] for row in rows)
+    assert all(change["site"] for change in changes_table(open_history(context), Selection()))

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pricedawn.jobs.admin.copy_store import Copied, copy_store
 from pricedawn.jobs.admin.status import all_paused, set_paused
 from pricedawn.jobs.context import Context, Files
+from pricedawn.jobs.history.market_upkeep import copy_history
 from pricedawn.jobs.history.trails import SiteTrails, load_trails, save_trails
 from pricedawn.language.errors import UserError
 from pricedawn.store import file_names
@@ -23,6 +24,7 @@ def copy_installation(
     with _crawl_paused(destination):
         copied = copy_store(source.store, destination.store, destination.clock.now(), on_progress)
         files = sum(_copy_file(source.files, destination.files, name) for name in _files_to_copy(source.files))
+        files += copy_history(source.files, destination.files, destination.today)
         for site in copied.merged_sites:  # the next morning makes these anew, with the days that were added
             kept = load_trails(destination.files, site)
             if kept.trails:
@@ -31,9 +33,10 @@ def copy_installation(
 
 
 def _files_to_copy(files: Files) -> Iterator[str]:
+    left_out = (*file_names.NOT_COPIED, f"{file_names.MARKET_HISTORY}/")  # the history is copied whole
     for folder in file_names.KEPT_FOLDERS:
         for name in files.names(folder):
-            if not name.startswith(file_names.NOT_COPIED) and not name.endswith(".lock"):
+            if not name.startswith(left_out) and not name.endswith(".lock"):
                 yield name
 
 

@@ -4,7 +4,11 @@ from itertools import islice
 from typing import Any
 
 from pricedawn.jobs.context import Context
+<<<<<<< HEAD
 from pricedawn.jobs.history.offer_history import offer_history
+=======
+from pricedawn.jobs.history.market_upkeep import erase_rival
+>>>>>>> 36c6e2b (Purge and copy the market's history, and test what it keeps)
 from pricedawn.jobs.sites import removed_sites
 from pricedawn.language.errors import UserError
 from pricedawn.model.price_spells import by_day
@@ -53,6 +57,7 @@ def purge(context: Context, site: SiteRecord) -> int:
     for name in [*context.files.names(file_names.HISTORY), *context.files.names(file_names.STATE)]:
         if site.key in name:
             context.files.delete(name)
+    erase_rival(context.files, site.key)
     store.delete(MATCHING, CONTROL, [site.key])
     store.delete(SITES, CONTROL, [site.key])
     return points

@@ -1,0 +1,3 @@
+from tests.support.market import market
+
+__all__ = ["market"]
