@@ -10,7 +10,7 @@ from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.market_upkeep import copy_history, erase_rival
 from pricedawn.jobs.offers.past_prices import with_earlier_history
 from pricedawn.jobs.sites import find_site
-from pricedawn.local.files import FolderFiles
+from pricedawn.local.files import Folder
 from pricedawn.model.override import ClearedDoubt
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.store.tables.matches import MATCHES
@@ -198,7 +198,7 @@ def test_a_morning_that_is_cut_short_at_any_write_loses_and_doubles_nothing(mark
     shop.see("lila", "8000")
     shop.next_day()
     allowed = iter(range(writes))
-    write = FolderFiles.write
+    write = Folder.write
 
     def write_until_cut(files, name, content):
         if name.startswith(FOLDER) and next(allowed, None) is None:
@@ -206,7 +206,7 @@ def test_a_morning_that_is_cut_short_at_any_write_loses_and_doubles_nothing(mark
         write(files, name, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(FolderFiles, "write", write_until_cut)
+        patch.setattr(Folder, "write", write_until_cut)
         assert "was not added to the history" in night(shop, "7000")
     night(shop, "7000")
     assert changes(shop) == [(27, "lila", "cut", "9000", "8000"), (28, "lila", "cut", "8000", "7000")]
@@ -234,7 +234,7 @@ def test_a_clock_that_is_behind_erases_nothing(market, clock):
 
 def test_a_copy_uses_the_longer_history_and_sets_the_other_aside(market, tmp_path):
     shop = market()
-    elsewhere = FolderFiles(tmp_path / "elsewhere")
+    elsewhere = Folder(tmp_path / "elsewhere")
     night(shop, "9000")
     assert copy_history(shop.context.files, elsewhere, day(0)) == 4
     for name in shop.context.files.names(FOLDER):
