@@ -16,6 +16,7 @@ def night(shop, price, **fields):
     if price:
         shop.see("lila", price, **fields)
     shop.end_night()
+    shop.context.clock.advance(seconds=1)
     notices = shop.report().notices
     shop.next_day()
     return " ".join(notices)

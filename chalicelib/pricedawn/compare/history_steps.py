@@ -88,7 +88,7 @@ def rival_step(quote: Quote, day: date, at: datetime | None, *, rival: Rival) ->
 
 def _promotions_in_our_money(quote: Quote) -> Iterator[OtherPrice]:
     for deal in quote.deals:
-        if stated := deal.condition:
+        if stated := deal.promotion:
             yield OtherPrice(kind=stated.kind, price=deal.price, min_quantity=stated.min_quantity, label=stated.label)
 
 

@@ -113,11 +113,11 @@ def _add_moves(
     before = then.price
     if now.stated:
         before = (price_before_move(asked_then, asked_now, after) or after).quantize(after)
-    moved = asked_now != asked_then
-    if moved:
+    if asked_now != asked_then:
         kind = Kind.CUT if asked_now < asked_then else Kind.RISE
         changes.append(MarketChange(day, at, kind, product, offer, before, after))
-    if now.was_price and not then.was_price and (then.at or moved):  # a step with no time may lack its "was" price
+    # A step with no time is from before "was" prices were kept, so only its price can show that it had no sale.
+    if now.was_price and not then.was_price and (then.at or now.was_price == before):
         changes.append(MarketChange(day, at, Kind.SALE_STARTED, product, offer, before, after, now.was_price))
     if then.was_price and not now.was_price:
         changes.append(MarketChange(day, at, Kind.SALE_ENDED, product, offer, before, after, then.was_price))

@@ -9,6 +9,7 @@ from functools import cached_property
 from pricedawn.compare.deals import PriceTerms, shipping_in_our_money
 from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
 from pricedawn.compare.still_holds import is_marked_wrong, is_vouched_for, run_was_checked
+from pricedawn.model import frozen
 from pricedawn.model.comparison import SILENT, Quote, Spell, Standing
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Availability, Doubt, Offer, Withdrawal
@@ -86,7 +87,7 @@ def make_quote(product: Product, match: Match, offer: Offer, *, rival: Rival, ru
 
 def past_quote(product: Product, quote: Quote, spell: PriceSpell, *, rival: Rival) -> Quote:
     """Judge one of an offer's past states as if it were today's. It has today's shipping and exchange rate."""
-    offer = replace(
+    offer = frozen.replace(
         quote.offer,
         price=spell.price,
         was_price=spell.was_price,
@@ -105,7 +106,7 @@ def past_quote(product: Product, quote: Quote, spell: PriceSpell, *, rival: Riva
     run = PriceRun(spell.first_day, spell.last_day, spell.price, spell.currency, False, spell.doubted)
     if check and then.price and run_was_checked(check, run, quote.offer):
         doubted = check.wrong
-    return replace(then, standing=Standing.DOUBTED if doubted else Standing.COUNTS)
+    return frozen.replace(then, standing=Standing.DOUBTED if doubted else Standing.COUNTS)
 
 
 def as_lapsed(quote: Quote, last_held: date) -> Quote | None:

@@ -50,7 +50,6 @@ def _carry_over(archive: MarketArchive, snapshots: Snapshots, today: date) -> No
     for snapshot in snapshots.days:
         if snapshot.day > today:
             continue
-        register.first_morning = register.first_morning or snapshot.day
         register.read_since = dict.fromkeys(snapshot.read_sites, snapshot.day) | register.read_since
         for sku, prices in snapshot.own_prices.items():
             own_prices.setdefault(sku, {}).update({day: OwnStep(day, price=price) for day, price in prices})
