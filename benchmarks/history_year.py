@@ -186,7 +186,7 @@ def invent_history(folder: Path, products: int, days: int = 365) -> None:
     (folder / "pricedawn.toml").write_text(SETTINGS, encoding="utf-8")
     context = open_workspace(folder)
     year = InventedYear(load_sites(context), context.today, days)
-    with open(folder / "catalog.csv", "w", newline="", encoding="utf-8") as file:
+    with (folder / "catalog.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(("sku", "title", "brand", "category", "tags", "price", "cost", "units_sold"))
         writer.writerows(year.add_product(number) for number in range(products))

@@ -4,11 +4,8 @@ from itertools import islice
 from typing import Any
 
 from pricedawn.jobs.context import Context
-<<<<<<< HEAD
-from pricedawn.jobs.history.offer_history import offer_history
-=======
 from pricedawn.jobs.history.market_upkeep import erase_rival
->>>>>>> 36c6e2b (Purge and copy the market's history, and test what it keeps)
+from pricedawn.jobs.history.offer_history import offer_history
 from pricedawn.jobs.sites import removed_sites
 from pricedawn.language.errors import UserError
 from pricedawn.model.price_spells import by_day
