@@ -8,12 +8,13 @@ from zoneinfo import ZoneInfo
 
 from babel import Locale, UnknownLocaleError, localedata
 from babel.core import get_global
-from babel.dates import format_date, format_skeleton
+from babel.dates import format_date, format_interval, format_skeleton
 from babel.numbers import format_currency, format_decimal, get_currency_symbol, get_decimal_symbol, get_group_symbol
 
 from pricedawn.language.problem import StoredProblem, in_words
 from pricedawn.language.word_files import texts_in
 from pricedawn.model.money import Money
+from pricedawn.model.period import Period
 
 _WHOLE_WORLD = "001"  # the territory of time zones such as UTC
 
@@ -93,6 +94,10 @@ class Wording:
     def long_day(self, day: date) -> str:
         text = format_date(day, "full", locale=self.locale)
         return text[:1].upper() + text[1:]
+
+    def period(self, period: Period) -> str:
+        """Write a run of days, with its year."""
+        return format_interval(period.first, period.last, "yMMMd", locale=self.locale)
 
     def moment(self, instant: datetime) -> str:
         """Write a day and an hour, in the shop's time zone."""

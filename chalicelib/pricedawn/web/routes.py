@@ -50,6 +50,7 @@ ROUTES = (
     Route("/reports", READERS, get="pages.reports:show"),
     Route("/report", READERS, get="pages.reports:show_report"),
     Route("/file", READERS, get="pages.reports:download"),
+    Route("/period", READERS, get="pages.period:show"),
     Route("/workbook", (Role.WORKBOOK,), get="pages.reports:download_workbook"),
     Route("/pair", (Role.PAIR,), get="pages.pair:show", post="pages.pair:act"),
     Route("/access", READERS, get="pages.access:show", post="pages.access:act"),

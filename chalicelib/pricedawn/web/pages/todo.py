@@ -1,7 +1,6 @@
 """The to-do list: suggested prices to approve, snooze or dismiss."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from werkzeug import Response
 
@@ -16,10 +15,10 @@ from pricedawn.store.tables.ledger import APPROVED_PRICES
 from pricedawn.text.typed_price import read_typed_price
 from pricedawn.web.call import PageCall
 from pricedawn.web.headers import todo_headers
+from pricedawn.web.menus import commonest, product_menus
 from pricedawn.web.todo_address import filter_of, filter_query, view_of, view_query
 
 _ROWS_PER_PAGE = 100
-_MOST_OPTIONS = 300  # in a filter's menu; the search finds the rest
 
 
 def show(call: PageCall, problem: str | None = None) -> Response:
@@ -130,14 +129,4 @@ def _ask_again(call: PageCall, checked: Sequence[CheckedChoice]) -> Response:
 
 def _menus(rows: Sequence[Suggestion]) -> dict[str, list[str]]:
     """Give the values that each of the filter's menus offers."""
-    return {
-        "brand": _commonest(row.brand for row in rows),
-        "category": _commonest(row.category for row in rows),
-        "tag": _commonest(tag for row in rows for tag in row.tags),
-        "rival": _commonest(row.rival for row in rows),
-    }
-
-
-def _commonest(values: Iterable[str | None]) -> list[str]:
-    counts = Counter(filter(None, values))
-    return sorted((value for value, _ in counts.most_common(_MOST_OPTIONS)), key=str.casefold)
+    return product_menus(rows) | {"rival": commonest(row.rival for row in rows)}

@@ -1,0 +1,47 @@
+"""The market over any period: the dates and filters, and under them one view.
+
+To add a view, give it a line in `VIEWS`, a template `period_NAME.html`, and a name under `[period_view]` in the words.
+"""
+
+from collections.abc import Callable, Mapping
+
+from werkzeug import Response
+
+from pricedawn.jobs.history.market_history import MarketHistory, open_history
+from pricedawn.jobs.history.selection import Selection
+from pricedawn.web.call import PageCall
+from pricedawn.web.menus import product_menus
+from pricedawn.web.period_address import BadAddress, dates_query, kept_query, quick_periods, selection_of
+
+View = Callable[[PageCall, Selection], Mapping[str, object]]
+"""Works out what a view's template shows. Only the view that is asked for runs."""
+
+VIEWS: dict[str, View] = {
+    "summary": lambda call, selection: {},
+}
+
+
+def show(call: PageCall) -> Response:
+    history = open_history(call.context)
+    if not history.last_day:
+        return call.notice(200, "no_history")
+    view = call.query("view") if call.query("view") in VIEWS else "summary"
+    try:
+        selection = selection_of(call, history)
+    except BadAddress as error:
+        return call.page("period.html", 400, problem=str(error), selection=None, **_frame(call, history, view))
+    values = VIEWS[view](call, selection)
+    return call.page("period.html", selection=selection, **_frame(call, history, view), **values)
+
+
+def _frame(call: PageCall, history: MarketHistory, view: str) -> dict[str, object]:
+    """Give what stands above every view."""
+    quick = quick_periods(history, call.context.today)
+    return {
+        "view": view,
+        "views": VIEWS,
+        "kept": kept_query(call),
+        "quick": {name: dates_query(period) for name, period in quick.items()},
+        "menus": product_menus(list(history.catalog())),
+        "rivals": history.site_names,
+    }

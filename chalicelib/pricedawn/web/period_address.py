@@ -1,0 +1,92 @@
+"""The period page's dates and filters, as they stand in its address."""
+
+from datetime import date
+
+from pricedawn.jobs.history.market_history import MarketHistory
+from pricedawn.jobs.history.selection import Selection
+from pricedawn.model.period import DAY, Period
+from pricedawn.settings.product_filter import ProductFilter
+from pricedawn.text.names import name_key
+from pricedawn.web.call import PageCall
+
+PRODUCT_FILTERS = ("brand", "category", "tag", "sku")
+_USUAL_DAYS = 30
+_EARLIEST = date(2000, 1, 1)  # an earlier year is a slip of the finger
+
+
+class BadAddress(Exception):
+    """The address asks for what can't be shown. The text is for the reader."""
+
+
+def selection_of(call: PageCall, history: MarketHistory) -> Selection:
+    asked = {name: call.query(name).strip() for name in PRODUCT_FILTERS}
+    only = ProductFilter.model_validate({name: (value,) for name, value in asked.items() if value})
+    return Selection(history=history, period=_period_of(call, history), only=only, rival=_rival_of(call, history))
+
+
+def quick_periods(history: MarketHistory, today: date) -> dict[str, Period]:
+    latest = _latest_day(history, today)
+    return {
+        "last_week": Period.week_before(today),
+        "last_month": Period.month_before(today),
+        "days_30": Period.ending(latest, days=_USUAL_DAYS),
+        "days_90": Period.ending(latest, days=90),
+        "year": Period.ending(latest, days=365),
+    }
+
+
+def dates_query(period: Period) -> dict[str, str]:
+    return {"from": period.first.isoformat(), "to": period.last.isoformat()}
+
+
+def kept_query(call: PageCall) -> dict[str, str]:
+    """Give the dates, the filters and the view, for links that keep them."""
+    names = ("view", "from", "to", *PRODUCT_FILTERS, "rival")
+    return {name: call.query(name) for name in names if call.query(name)}
+
+
+def _latest_day(history: MarketHistory, today: date) -> date:
+    """Give today once its report is made. Until then it would look like a morning that was missed."""
+    return today if history.last_day and history.last_day >= today else today - DAY
+
+
+def _period_of(call: PageCall, history: MarketHistory) -> Period:
+    """Read the dates. Without them a product shows its whole history, and the shop its last days."""
+    today = call.context.today
+    first = _day_of(call, "from")
+    last = _day_of(call, "to") or max(_latest_day(history, today), first or _EARLIEST)
+    if not first and call.query("sku"):
+        first = min(history.first_day or last, last)
+    if not first:
+        first = Period.ending(min(last, today), days=_USUAL_DAYS).first
+    if first > last:
+        raise BadAddress(call.words("period.reversed"))
+    if first > today:
+        raise BadAddress(call.words("period.future"))
+    return Period(first, min(last, today))
+
+
+def _day_of(call: PageCall, name: str) -> date | None:
+    text = call.query(name).strip()
+    if not text:
+        return None
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        day = date.min
+    if day < _EARLIEST:
+        raise BadAddress(call.words("period.bad_day", text=text[:40], example=call.context.today.isoformat()))
+    return day
+
+
+def _rival_of(call: PageCall, history: MarketHistory) -> str | None:
+    """Give the key of the site that the address names, by its key or by its name."""
+    asked = call.query("rival")
+    if not asked:
+        return None
+    if asked in history.site_names:
+        return asked
+    for key, name in history.site_names.items():
+        if name_key(name) == name_key(asked):
+            return key
+    raise BadAddress(call.words("period.no_rival", name=asked[:60]))
