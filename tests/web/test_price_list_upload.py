@@ -119,3 +119,14 @@ def test_the_pages_speak_spanish(workspace, catalog):
     page = page_of(shop).press("Ver qué cambiaría", file=("nueva.csv", TUESDAY.encode()))
     assert "«ayer» no es una fecha" in page.text
     assert "Se reemplazó la lista" in page.press("Reemplazar la lista").text
+
+
+def test_a_file_that_is_older_than_the_one_in_use_is_warned_of(shop):
+    assert "the file in use has some from" in preview(shop, f"{HEADER}2029-03-04;Mega;A;8.000\n").text
+    assert "the file in use has some from" not in preview(shop, TUESDAY).text
+
+
+def test_a_file_with_no_titles_that_is_cut_short_names_its_last_row(shop):
+    rows = [f"2030-03-04;Mega;P{number};9.000\n" for number in range(20)]
+    shop.files.write("feria.csv", (HEADER + "".join(rows)).encode())
+    assert 'it ends at "Mega · P2 · CLP"' in preview(shop, HEADER + "".join(rows[:3])).text

@@ -87,7 +87,8 @@ def signs_of_damage(differences: Differences, min_share: Decimal) -> list[Proble
     """List the differences, shrinking apart, that a person must accept. A `min_share` of 0 lets any products go."""
     signs = []
     if min_share and _looks_cut_short(differences):
-        signs.append(Problem.of("catalog.cut_short", title=differences.after.products[-1].title))
+        last = differences.after.products[-1]
+        signs.append(Problem.of("catalog.cut_short", title=last.title or last.sku))
     wild = [move for move in differences.large_moves if move.factor >= _WILD_FACTOR]
     wild_count = len({move.product.sku for move in wild})
     if wild_count >= max(_LEAST_PRODUCTS, differences.in_both * _WILD_SHARE):

@@ -108,6 +108,8 @@ class ReplaceableList:
         min_share = self.context.settings.catalog.min_share
         warnings = signs_of_shrinking(differences.before, differences.after, min_share)
         warnings += signs_of_damage(differences, min_share)
+        if before and after.file != self.versions.previous.read():
+            warnings += self._signs_of_age(before, after)
         return ListPreview(
             proposal=after.file.digest,
             differences=differences,
@@ -115,6 +117,16 @@ class ReplaceableList:
             currencies={_label(row): row.currency for row in after.rows if row.currency},
             contents=after,
         )
+
+    def _signs_of_age(self, before: ListContents, after: ListContents) -> list[Problem]:
+        """Warn of an old file of rivals' prices: the moves that it shows won't happen, since later prices stay."""
+        if not before.latest_price_at or not after.latest_price_at:
+            return []
+        day_of = self.context.settings.calendar.day_of
+        day, day_in_use = day_of(after.latest_price_at), day_of(before.latest_price_at)
+        if day >= day_in_use:
+            return []
+        return [Problem.of("rival_list.older_file", day=day, day_in_use=day_in_use)]
 
 
 def replaceable_lists(context: Context) -> list[ReplaceableList]:
