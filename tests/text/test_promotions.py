@@ -58,6 +58,7 @@ WORDINGS = {
         Extra 15% off with code SUN15; $150 off with coupon; Save $150 with code SUN; 15% OFF com o cupom SOL;
         Cupón -15%; 15% off. Code: SUN""",
     "payment 1 850": """
+        Pagando con Bizum $850;
         Precio transferencia $850; $850 en efectivo; 15% OFF pagando con transferencia; $850 no Pix;
         15% de desconto no boleto; $850 à vista (15% de desconto); Cash price $850; $850 con tarjeta de débito;
         15% de descuento pagando con Transferencia o depósito; Precio con descuento por transferencia $850""",
@@ -107,6 +108,10 @@ def test_wording_gives_its_price_for_one_unit(text, expected):
         ("Nube Socks - Buy One Get One Free", "quantity 2 500"),
         ("Sabonete Nube Leve 3 Pague 2", "note"),
         ("Papel Nube 12 unidades leve 12 pague 11", ""),
+        ("Leve 4 pague 3 Papel Nube 4 rolos", "note"),
+        ("Papel Nube - Leve 12 Pague 11", "note"),
+        ("Oferta Papel Nube 4 rollos lleva 4 paga 3", "note"),
+        ("Leche Nube 2 L 2x1", "quantity 2 500"),
         ("Promo pack 2x1 champú Nube 400 ml", ""),
         ("Oferta gazpacho Nube 2x1 l", ""),
         ("Lona Nube - 3x2", ""),

@@ -8,6 +8,7 @@ from pricedawn.text.promotions.terms import Form, Promotion
 
 _CONTENTS = r"\d\S* <contents>"  # a weight or a volume, so that "3x2" is not the thing's width and length
 _USUAL_TIMES = r"2 x 1|3 x 2|4 x 3"
+_USUAL_PACK = 6  # units. From here on, "leve 12 pague 11" is more often printed on a pack than offered by a shop.
 
 
 def promotion_in_title(title: str, currency: str | None) -> Promotion | None:
@@ -31,6 +32,8 @@ def _with_free_units(promotion: Promotion, plain: PlainText) -> Promotion | None
     """Judge a "3x2" or a "lleva 3 paga 2". The free units may be in the pack, and so in its price already."""
     if plain.find(r"<pack>|\d+ <unit>|\d \+ \d"):
         return None
+    if _may_be_the_pack(promotion.min_quantity, plain):
+        return replace(promotion, form=Form.UNCLEAR)
     if plain.find("<promotion>") or _has_times_beside_contents(plain):
         return promotion
     if plain.find(r"\d+ x \d+"):
@@ -38,6 +41,14 @@ def _with_free_units(promotion: Promotion, plain: PlainText) -> Promotion | None
     if plain.find(r"(?:^|\| )(?:<take>|<buy>|<pay>|<two_for_one>|\d <for>)"):
         return promotion
     return replace(promotion, form=Form.UNCLEAR)
+
+
+def _may_be_the_pack(quantity: int, plain: PlainText) -> bool:
+    """Whether the quantity is a pack's: a large one, or one that the title repeats, as "4 rolos leve 4 pague 3" does."""
+    if quantity >= _USUAL_PACK:
+        return True
+    mentions = pattern(rf"{quantity}(?! (?:<contents>|<measure>)(?!\S))").findall(plain.text)
+    return len(mentions) > 1
 
 
 def _has_times_beside_contents(plain: PlainText) -> bool:
