@@ -190,6 +190,13 @@ def test_a_title_that_says_that_a_rivals_prices_are_net_is_not_passed_over(conte
         rows_of(context, "Precios netos\nsku;precio\nA;900\n")
 
 
+def test_a_row_with_only_a_sale_price_has_that_price(context):
+    rows, problems = rows_of(context, "sku;precio;precio oferta\nA;1000;900\nB;;800\nC;;\nD;mil;700\n")
+
+    assert [(sku, price) for _, sku, price in rows] == [("A", 900), ("B", 800)]
+    assert len(problems) == 1
+
+
 def test_a_hidden_sale_price_does_not_override_the_visible_one(context):
     book = openpyxl.Workbook()
     book.active.append(["Producto", "Precio", "Precio oferta"])

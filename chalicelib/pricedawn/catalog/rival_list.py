@@ -231,7 +231,8 @@ class _RowReader:
         currency = self._rules.currency
         is_sold_out = means("out_of_stock", cells.raw(row, "price"))
         if not is_sold_out:
-            price, currency = price_and_currency(cells, row, "price", currency)
+            field = "price" if cells.raw(row, "price") else "sale_price"  # some files fill only the price that is paid
+            price, currency = price_and_currency(cells, row, field, currency)
         availability = availability_of(cells, row, cells.count(row, "stock"))
         if is_sold_out:
             availability = Availability.OUT_OF_STOCK
