@@ -197,6 +197,14 @@ def test_counting_a_kind_from_today_is_no_new_loss(market):
     assert "New losses" not in email
 
 
+def test_a_win_names_a_promotion_that_we_cannot_work_out(market):
+    shop = market()
+    shop.see("faro", "11000")
+    shop.see("lila", "12000", promotion_notes=("20% con tarjeta los martes",))
+    assert reason(shop).endswith("At lila there is a promotion that we can't work out: “20% con tarjeta los martes”.")
+    assert "En lila hay una promoción" in reason(shop, "es")
+
+
 def test_promotions_are_in_the_history_the_workbook_and_the_page(market):
     shop = market(make_product(title="Café 250 g"))
     shop.see("lila", "12000", other_prices=card(9000, "<b>Tarjeta</b>"), promotion_notes=("Hasta 2do al 50%",))

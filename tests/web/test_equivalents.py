@@ -1,5 +1,7 @@
 """An editor has another brand or size compared with our product, per unit."""
 
+from decimal import Decimal
+
 import pytest
 
 from pricedawn.jobs.crawl.nightly_pages import watched_pages
@@ -7,6 +9,7 @@ from pricedawn.jobs.review.decisions import decide
 from pricedawn.jobs.sites import find_site
 from pricedawn.model.access import Role
 from pricedawn.model.comparison import Standing, Verdict
+from pricedawn.model.other_prices import OtherPrice, PriceKind
 from pricedawn.model.page import Page, PageState, page_key
 from pricedawn.report.comparison_records import comparison_record
 from pricedawn.store.tables.pages import PAGES
@@ -51,6 +54,12 @@ def test_an_equivalent_is_compared_per_unit_marked_and_read_nightly_until_it_is_
     page.press("Undo")
     market.next_day()
     assert market.compare().why_unknown is Standing.SIMILAR
+
+
+def test_an_equivalents_promotion_is_said_to_be_priced_at_our_size(market):
+    see(market, price="24000", other_prices=(OtherPrice(kind=PriceKind.CARD, price=Decimal(18000)),))
+    declare(market)
+    assert "a unit of our size at lila costs $9,000" in comparison_record(market.compare())["reason"]
 
 
 def test_a_ratio_from_the_titles_follows_a_new_size(market):

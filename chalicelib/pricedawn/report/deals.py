@@ -23,7 +23,8 @@ def terms_sentence(comparison: Comparison, words: Wording, *, mention_free_shipp
         parts.append(words("deal.equivalent", title=clip(best.offer.title), asked=asked))
     if best.deal.promotion:
         promotion = promotion_name(best.deal.promotion, words)
-        parts.append(words("deal.counted", promotion=promotion, shelf=words.money(best.shelf_price)))
+        key = "deal.counted_at_our_size" if best.is_equivalent else "deal.counted"
+        parts.append(words(key, promotion=promotion, shelf=words.money(best.shelf_price)))
     if comparison.turned_by:
         parts.append(_turned_sentence(comparison, words))
     if comparison.our_shipping:
@@ -34,6 +35,8 @@ def terms_sentence(comparison: Comparison, words: Wording, *, mention_free_shipp
             parts.append(words("deal.delivered", ours=ours, site=best.site_name, theirs=sum_phrase(best, words)))
         elif mention_free_shipping:
             parts.append(words("deal.both_free"))
+    if comparison.verdict is not Verdict.LOSE and not comparison.turned_by:
+        parts += _unread_promotions(comparison, words)[:1]
     return " ".join(parts)
 
 
@@ -48,6 +51,16 @@ def _both_ship_free(comparison: Comparison, their_deal: Deal) -> bool:
     return comparison.our_figure == comparison.product.price and their_deal.shipping == 0
 
 
+def _unread_promotions(comparison: Comparison, words: Wording) -> list[str]:
+    """Name the promotions that we can't work out. They move no figure, but should be seen before a raise."""
+    return [
+        words("deal.unread", site=quote.site_name, text=clip(note, 120))
+        for quote in comparison.quotes
+        if quote.standing is Standing.COUNTS
+        for note in quote.offer.promotion_notes
+    ]
+
+
 def _turned_sentence(comparison: Comparison, words: Wording) -> str:
     """Name the promotion that would turn a win or a tie, if there is one."""
     quote = comparison.turned_by
@@ -59,7 +72,13 @@ def _turned_sentence(comparison: Comparison, words: Wording) -> str:
         site=quote.site_name,
         promotion=promotion_name(deal.promotion, words),
         price=_sum_of(deal, words),
+        unit=_unit_name(quote, words),
     )
+
+
+def _unit_name(quote: Quote, words: Wording) -> str:
+    """Say what a deal's price is for: an equivalent listing's is brought to our size, and is not that of its own unit."""
+    return words("deal.our_size" if quote.is_equivalent else "deal.one_unit")
 
 
 def promotion_name(promotion: OtherPrice, words: Wording) -> str:
@@ -75,7 +94,8 @@ def promotion_lines(quote: Quote, words: Wording) -> list[str]:
     for deal in quote.deals[1 : _MOST_PROMOTIONS + 1]:
         if deal.promotion:
             key = "deal.line_counts" if deal is quote.deal and quote.standing is Standing.COUNTS else "deal.line"
-            lines.append(words(key, promotion=promotion_name(deal.promotion, words), price=words.money(deal.price)))
+            promotion = promotion_name(deal.promotion, words)
+            lines.append(words(key, promotion=promotion, price=words.money(deal.price), unit=_unit_name(quote, words)))
     for note in quote.offer.promotion_notes[:_MOST_PROMOTIONS]:
         lines.append(words("deal.note", text=clip(note, 120)))
     return lines
