@@ -77,7 +77,7 @@ def _turned_sentence(comparison: Comparison, words: Wording) -> str:
 
 
 def _unit_name(quote: Quote, words: Wording) -> str:
-    """Say what a deal's price is for: an equivalent listing's is brought to our size, and is not that of its own unit."""
+    """Say what a deal's price is for: an equivalent listing's is brought to our size."""
     return words("deal.our_size" if quote.is_equivalent else "deal.one_unit")
 
 

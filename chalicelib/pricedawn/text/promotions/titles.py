@@ -44,7 +44,7 @@ def _with_free_units(promotion: Promotion, plain: PlainText) -> Promotion | None
 
 
 def _may_be_the_pack(quantity: int, plain: PlainText) -> bool:
-    """Whether the quantity is a pack's: a large one, or one that the title repeats, as "4 rolos leve 4 pague 3" does."""
+    """Whether the quantity is a pack's: a large one, or a repeated one as in "4 rolos leve 4 pague 3"."""
     if quantity >= _USUAL_PACK:
         return True
     mentions = pattern(rf"{quantity}(?! (?:<contents>|<measure>)(?!\S))").findall(plain.text)
