@@ -375,3 +375,24 @@ def test_shopify_says_whose_prices_it_shows(country, doubts):
     state = f'Shopify.country = "{country}"; var meta = {{"product":{{"variants":[{{"id":1,"price":4800}}]}}}};'
     html = page(script(state, 'src="/cdn/shop/a.js"'), '<div lang="en-US"><h1>Kettle</h1></div>')
     assert offers(html, "doubts", url=URL, country="CL") == [(doubts,)]
+
+
+@pytest.mark.parametrize(
+    "name", ['<a href="/p/kettle"><h2>Steel kettle</h2></a>', '<h3><a href="/p/kettle">Steel kettle</a></h3>']
+)
+@pytest.mark.parametrize("in_microdata", [False, True])
+def test_the_only_card_of_a_category_is_no_offer(name, in_microdata):
+    head = product(name="Steel kettle")
+    card = f"<li>{name}{price('48.00')}{BUY}</li>"
+    if in_microdata:
+        head = ""
+        offer = '<p itemprop="offers" itemscope itemtype="https://schema.org/Offer"><b itemprop="price">€48.00</b></p>'
+        card = f'<li itemscope itemtype="https://schema.org/Product"><div itemprop="name">{name}</div>{offer}</li>'
+    html = page(head, f"<main><h1>Tea things</h1><ul>{card}</ul></main>", title="Tea things | Faro")
+    assert prices(html, url="https://shop.example/tea") == []
+
+
+@pytest.mark.parametrize(("link", "title"), [(URL, "Faro"), ("/p/old-address", "Steel kettle | Faro")])
+def test_a_products_own_name_may_be_a_link(link, title):
+    body = f'<h1>Faro</h1><main><h2><a href="{link}">Steel kettle</a></h2>{price("48.00")}{BUY}</main>'
+    assert offers(page(product(name="Steel kettle"), body, title=title), "price") == [("48.00",)]

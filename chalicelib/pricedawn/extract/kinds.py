@@ -5,6 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from stringzilla import find
 
+from pricedawn.extract.names import words_of
+from pricedawn.extract.visible.cards import is_link_away
 from pricedawn.extract.visible.elements import Mark
 from pricedawn.extract.visible.labels import code_in_address
 from pricedawn.extract.visible.view import ProductView
@@ -15,6 +17,7 @@ from pricedawn.model.reading import PageKind
 
 MANY_CARDS = 3
 _FEW_LINES = 8
+_LEVELS_FROM_NAME_TO_LINK = 4
 _RIGHT_AFTER_HEADING = 3  # lines
 _BARE_404 = re.compile(r"(?:404|not found|no encontrad[oa])\W*(?:$|[-|–—:])", re.IGNORECASE)
 _SEARCH_PATH = re.compile(r"/(?:search|buscar?|busqueda|catalogsearch|recherche|suche)(?:/|$)")
@@ -47,6 +50,26 @@ def announced_kind(document: Document, heading: str) -> PageKind | None:
 def asks_for_a_password(document: Document) -> bool:
     """Whether WordPress shows its password form in place of the product. Any price on the page is then another's."""
     return any(find(document.html, mark) >= 0 for mark in _PASSWORD_FORM_MARKS)
+
+
+def is_named_only_by_a_card(document: Document, view: ProductView, *, name: str, main_heading: str) -> bool:
+    """Whether the product's name is a link to another page, while this page's title and `h1` are about something else.
+
+    So it is on a category with one product, whose markup may look just like that of the product's own page.
+    """
+    name_words = words_of(name)
+    shared_words = name_words & words_of(f"{document.title} {main_heading}")
+    if not main_heading or 2 * len(shared_words) > len(name_words):
+        return False
+    screen = view.screen
+    top = screen.top or 0
+    named_lines = (line for line in range(top, len(screen.lines)) if words_of(screen.lines[line]) == name_words)
+    name_line = next(named_lines, None)
+    if name_line is None:
+        return False
+    has_price_of_its_own = any(top <= candidate.line < name_line for candidate in view.current)
+    around_name = screen.element(name_line).lineage(_LEVELS_FROM_NAME_TO_LINK)
+    return not has_price_of_its_own and any(is_link_away(element, document.url) for element in around_name)
 
 
 def looks_like_a_list(view: ProductView) -> bool:

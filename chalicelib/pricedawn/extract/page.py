@@ -9,6 +9,7 @@ from pricedawn.extract.kinds import (
     announced_kind,
     asks_for_a_password,
     empty_kind,
+    is_named_only_by_a_card,
     looks_like_a_list,
     looks_like_a_product,
 )
@@ -44,7 +45,7 @@ from pricedawn.platforms.page_readers import form_variants, platform_product
 from pricedawn.text.bot_check import is_bot_check
 from pricedawn.text.variants import variant_title
 
-EXTRACTOR_VERSION = 13
+EXTRACTOR_VERSION = 14
 """Raised whenever the same bytes may give another answer."""
 
 _DOUBTS_SETTLED_BY_TRUST = (Doubt.WEAK_VISIBLE, Doubt.SEVERAL_PRICES)
@@ -93,6 +94,8 @@ def _read_document(document: Document, hints: PageHints) -> Reading:
     # On some product pages, only the recommended products have markup.
     declares_a_list = markup.is_list and not is_described and not (view.is_clear and view.controls.can_buy)
     if shows_a_list or declares_a_list:
+        return Reading(PageKind.CATEGORY)
+    if not state and is_named_only_by_a_card(document, view, name=name, main_heading=headings.first):
         return Reading(PageKind.CATEGORY)
 
     tax = stated_tax([*markup.products, markup.open_graph], state, hints, document)
