@@ -195,6 +195,8 @@ def test_counting_a_kind_from_today_is_no_new_loss(market):
     email = mornings(market(more=COUNTED), ("12000", three_for_two(8000)))
     assert "A rival beats us on 1 product" in email
     assert "New losses" not in email
+    assert "No verdict turned" not in email
+    assert "The settings for promotions or shipping have changed" in email
 
 
 def test_a_win_names_a_promotion_that_we_cannot_work_out(market):

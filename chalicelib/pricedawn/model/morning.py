@@ -169,6 +169,7 @@ class Morning:
     review: WaitingReview = WaitingReview()
     rejected: dict[str, list[RejectedOffer]] = field(default_factory=dict)  # by SKU
     rates: list[Rate] = field(default_factory=list)
+    has_new_terms: bool = False  # other promotions or shipping count than in the last report
     notices: tuple[str, ...] = ()  # in the reader's language
     vat_gap: str = ""  # the warning, in that language, that our prices are about one VAT from the rivals'
     opportunities: Opportunities | None = None

@@ -5,7 +5,7 @@ from decimal import Decimal
 from pricedawn.model.comparison import Comparison, Gap, Limit, Quote, Standing, Verdict
 from pricedawn.model.health import Hold
 from pricedawn.model.match import Match, MatchKind, MatchMethod
-from pricedawn.model.morning import Change
+from pricedawn.model.morning import Change, Morning
 from pricedawn.model.offer import Availability
 from pricedawn.model.other_prices import OtherPrice
 from pricedawn.report.clipping import clip
@@ -182,6 +182,15 @@ def hold_phrase(hold: Hold, words: Wording) -> str:
     why = words(f"site.{hold.alarm}", struck=words.number(hold.suspicious_offers), checked=words.number(hold.checked))
     until = words("site.held_until", day=words.day(hold.until))
     return f"{why} · {until}"
+
+
+def changes_remark(morning: Morning, words: Wording) -> str:
+    """Say why the list of changes is empty, or has no verdicts. Mostly there is nothing to say."""
+    if morning.has_new_terms:
+        return words("section.new_terms")
+    if any(morning.changes.values()):
+        return ""
+    return words("section.no_changes")
 
 
 def change_sentence(change: Change, words: Wording) -> str:

@@ -211,6 +211,7 @@ def _summarise(
         stakes=stakes,
         since=previous.day if previous else None,
         changes=find_changes(ranked, previous, terms=terms),
+        has_new_terms=previous is not None and previous.terms != terms,
         own_prices=snapshot.own_prices,
         overall=overall,
         indices=indices,
