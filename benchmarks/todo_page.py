@@ -26,9 +26,10 @@ from lxml import html
 from benchmarks.morning import FIRST, SETTINGS, ShiftedClock, apart, catalog_of
 from pricedawn.jobs.access.links import entry_link
 from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.kept_files import LAST_READ
 from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.pricing.putting_aside import snooze
-from pricedawn.jobs.pricing.todo_list import load_todo, read_list
+from pricedawn.jobs.pricing.todo_list import load_todo
 from pricedawn.jobs.sites import load_sites
 from pricedawn.local.workspace import open_workspace
 from pricedawn.model.access import Role
@@ -102,7 +103,7 @@ def cpu_seconds(action):
 def time_the_page(context, query, *, new_list=False):
     def get():
         if new_list:
-            read_list.cache_clear()
+            LAST_READ.clear()
         assert respond(context, "GET", "/todo", f"{editor_query(context)}&{query}").status_code == 200
 
     return statistics.median(cpu_seconds(get) for _ in range(ROUNDS))

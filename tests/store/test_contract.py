@@ -12,6 +12,7 @@ from pricedawn.store.migrations import migrate
 from pricedawn.store.table import CONTROL, ItemTooLarge, Table
 from pricedawn.store.tables.control import FORMAT, SITES, StoreFormat
 from pricedawn.store.tables.offers import ALIASES, DESCRIPTIONS, OFFERS, PRICES, history_of
+from pricedawn.store.versions import version_of
 from tests.support.builders import gtin, make_offer
 from tests.support.clock import START
 
@@ -162,3 +163,18 @@ def test_format_1_becomes_2_with_its_items_as_they_were(store):
     assert list(store.scan(OFFERS)) == [make_offer()]
     with pytest.raises(UserError, match="has format 2, and this pricedawn reads up to 1"):
         migrate(store, "here", migrations=())
+
+
+def test_a_tables_version_changes_with_each_write_to_it_and_with_nothing_else(store):
+    writes = [
+        lambda: store.put(OFFERS, [make_offer()]),
+        lambda: store.update(OFFERS, "lila", "o1", lambda offer: replace(offer, title="New")),
+        lambda: store.delete(OFFERS, "lila", ["o1"]),
+    ]
+    for write in writes:
+        before = version_of(store, [OFFERS])
+        store.put(NOTES, [Note("other")])
+        store.put(OFFERS, [])
+        assert version_of(store, [OFFERS]) == before
+        write()
+        assert version_of(store, [OFFERS]) != before

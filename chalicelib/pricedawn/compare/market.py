@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from pricedawn.model.clock import is_in_the_future
+from pricedawn.model.clock import CLOCKS_MAY_DIFFER_BY, is_in_the_future
 from pricedawn.model.margin import without_vat
 from pricedawn.model.money import Money
 from pricedawn.model.offer import Offer
@@ -57,3 +57,8 @@ class Market:
         if is_in_the_future(offer.seen_at, self.now):
             return True
         return self.now - offer.seen_at > FRESH_FOR + nights_off
+
+    def staleness_turns_at(self, offer: Offer, nights_off: timedelta) -> datetime | None:
+        """Give the next time at which `is_stale` will answer otherwise, if it ever will."""
+        turns = (offer.seen_at - CLOCKS_MAY_DIFFER_BY, offer.seen_at + FRESH_FOR + nights_off)
+        return next((moment for moment in turns if moment >= self.now), None)

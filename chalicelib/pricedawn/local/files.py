@@ -3,11 +3,12 @@
 import errno
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pricedawn.store.file_names import REPORTS
 from pricedawn.store.protocol import DiskFull
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -49,7 +50,11 @@ class Folder:
             draft.unlink(missing_ok=True)
 
     def delete(self, name: str) -> None:
-        self._path(name).unlink(missing_ok=True)
+        path = self._path(name)
+        path.unlink(missing_ok=True)
+        if name.startswith(f"{REPORTS}/"):
+            with suppress(OSError):  # a day's folder goes with its last file
+                path.parent.rmdir()
 
     def modified_at(self, name: str) -> datetime | None:
         try:

@@ -14,7 +14,7 @@ from pricedawn.report.price_files import NAMES
 from pricedawn.report.rendering import policy_hash, render, template_source
 from pricedawn.report.wording import Wording
 
-PACK_OVER = 3000
+PACK_OVER = 200
 """Products. A larger catalogue's data is compressed, to about a sixth."""
 
 _SCRIPTS = ("page_text.js", "page_chart.js", "page_product.js", "page.js")

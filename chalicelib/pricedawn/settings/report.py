@@ -79,6 +79,7 @@ class ReportSettings(Section):
     at: TimeOfDay = time(7, 30)
     sender: Mailbox | None = None
     smtp: SmtpSettings | None = None
+    keep_days: int | None = Field(default=None, ge=1, strict=True)  # None keeps every report
     locale: Annotated[str, AfterValidator(_locale)] | None = None
 
     @property

@@ -17,6 +17,7 @@ from pricedawn.store.dynamodb_item import DynamoItem, partition_key, rows_of, sh
 from pricedawn.store.migrations import check_format, migrate
 from pricedawn.store.protocol import Store, StoreUnavailable
 from pricedawn.store.table import LAST_CHARACTER, Table
+from pricedawn.store.versions import changes_version
 
 T = TypeVar("T")
 
@@ -77,15 +78,18 @@ class DynamoStore(Store):
                 if table:
                     yield table, table.decode(row.content)
 
+    @changes_version
     def put(self, table: Table[T], items: Iterable[T]) -> None:
         rows = (to_row(self._model, table, item) for item in items)
         last_of_each_key = {(row.pk, row.sk): row for row in rows}
         self._write(list(last_of_each_key.values()), delete=False)
 
+    @changes_version
     def delete(self, table: Table[T], partition: str, sorts: Iterable[str]) -> None:
         pk = partition_key(table, partition)
         self._write([self._model(pk, shortened_key(sort)) for sort in set(sorts) if sort], delete=True)
 
+    @changes_version
     def update(self, table: Table[T], partition: str, sort: str, change: Callable[[T | None], T]) -> T:
         writer = uuid.uuid4().hex[:16]
         with self._locks[hash((table.name, partition, sort)) % _LOCKS]:

@@ -18,7 +18,8 @@ LINK_SECRET = f"{STATE}/link-secret"
 LAST_GOOD_SETTINGS = f"{STATE}/last-good-settings.toml"
 RUN_LOCKS = f"{STATE}/runs"
 WORKLISTS = f"{STATE}/web"
-NOT_COPIED = (f"{RUN_LOCKS}/", f"{WORKLISTS}/", LAST_GOOD_SETTINGS, LINK_SECRET)
+RESULTS = f"{STATE}/results"
+NOT_COPIED = (f"{RUN_LOCKS}/", f"{WORKLISTS}/", f"{RESULTS}/", LAST_GOOD_SETTINGS, LINK_SECRET)
 """These belong to one installation, and stay behind when it is copied into another."""
 
 EXCHANGE_RATES = f"{STATE}/rates.msgpack"
@@ -34,6 +35,10 @@ AGREEING_TITLES = f"{STATE}/market/agreeing-titles.msgpack"
 FOLDERS_OF_MATCHING_BY_SITE = (f"{STATE}/matching", f"{STATE}/suppliers")  # release 0.1's, which matching deletes
 MORNINGS = f"{HISTORY}/mornings.json.gz"
 MARKET_HISTORY = f"{HISTORY}/market"
+MORNING_RESULT = f"{RESULTS}/comparisons.msgpack"
+MATCHED_MARKET = f"{RESULTS}/matched.msgpack"
+REPORT_COPIES = f"{WORKLISTS}/reports"
+WHOLE_EMAILS = f"{STATE}/whole-emails.msgpack"
 TODO_LIST = f"{STATE}/todo.msgpack"
 
 REPORT_PAGE = "report.html"
@@ -119,6 +124,11 @@ def spare_copy(name: str) -> str:
 def set_aside(name: str, day: date, digest: str) -> str:
     """Name the copy of a file that could not be used, and must not be lost."""
     return f"{name}.set-aside-{day}-{digest}"
+
+
+def report_copy(day: date) -> str:
+    """Name the copy of a report's page that has a new link to its workbook."""
+    return f"{REPORT_COPIES}/{day}.html"
 
 
 def report_file(day: date, name: str) -> str:

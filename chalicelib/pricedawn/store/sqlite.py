@@ -17,6 +17,7 @@ from pricedawn.store.migrations import migrate
 from pricedawn.store.protocol import Store
 from pricedawn.store.sqlite_errors import explain, lost_store
 from pricedawn.store.table import LAST_CHARACTER, Table
+from pricedawn.store.versions import changes_version
 
 T = TypeVar("T")
 
@@ -78,6 +79,7 @@ class SqliteStore(Store):
             yield from self.query(table, partition)
             partition = self._partition_after(table, partition)
 
+    @changes_version
     def put(self, table: Table[T], items: Iterable[T]) -> None:
         rows = [_row(table, item) for item in items]
         if not rows:
@@ -89,9 +91,11 @@ class SqliteStore(Store):
                 statement = _PUT + f", {_ROW}" * (len(some_rows) - 1)
                 self._db.execute(statement, list(chain.from_iterable(some_rows)))
 
+    @changes_version
     def delete(self, table: Table[T], partition: str, sorts: Iterable[str]) -> None:
         self._execute(f"DELETE {_IN_PARTITION} {_AMONG}", table.name, partition, _json(sorts))
 
+    @changes_version
     def update(self, table: Table[T], partition: str, sort: str, change: Callable[[T | None], T]) -> T:
         with self._transaction():
             item = change(self.get(table, partition, sort))

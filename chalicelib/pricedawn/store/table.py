@@ -36,6 +36,7 @@ class Table(Generic[T]):
     key: Callable[[T], tuple[str, str]]  # partition and sort key, neither empty
     gtin: Callable[[T], str | None] = lambda _: None
     expires: Callable[[T], datetime | None] = lambda _: None
+    versioned: bool = False  # whether `store/versions.py` can tell that it has changed
 
     def encode(self, item: T) -> bytes:
         fields = msgspec.to_builtins(item)

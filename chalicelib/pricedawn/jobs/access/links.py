@@ -61,6 +61,14 @@ def report_links(context: Context) -> Links | None:
         return None
 
 
+def workbook_link(context: Context, day: date, expires: datetime) -> str | None:
+    """Make a new link to one day's workbook. Without a public address there is none."""
+    base = public_address(context)
+    if not base:
+        return None
+    return _ReportLinks(base, link_secret(context), expires).workbook(day)
+
+
 def entry_link(context: Context, base: str, role: Role, editor: str | None = None, *, page: str | None = None) -> str:
     """Make a link to a reader's or an editor's first page, or to `page`. It will be mailed to `editor`."""
     token = sign(link_secret(context), LinkGrant(role, expiry(context, role), editor=editor))

@@ -23,8 +23,9 @@ from pricedawn.store.tables.machine import CREW
 from pricedawn.store.tables.mail import MAIL
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import FILED_SPELLS, OFFERS, PRICES
+from pricedawn.store.tables.versions import VERSIONS
 
-_NOT_COPIED = (FORMAT, HISTORY_UPGRADE, SWITCHES, FLEET, TICKETS, CREW)  # each installation has its own
+_NOT_COPIED = (FORMAT, HISTORY_UPGRADE, SWITCHES, FLEET, TICKETS, CREW, VERSIONS)  # each installation has its own
 # An item's age is the first of these that it has. One with none is as old as its site's last crawl.
 _DATE_FIELDS = ("seen_at", "decided_at", "fetched_at", "asked_at", "tried_on", "read_on", "sent_at", "expires_at")
 _ITEMS_AT_ONCE = 2000

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.matching.rerank import rerank
 from pricedawn.jobs.matching.summary import matching_summary as matching_summary
-from pricedawn.jobs.matching.whole_market import match_whole_market
+from pricedawn.jobs.matching.whole_market import match_whole_market, matches_are_current
 from pricedawn.jobs.offers.price_lists import read_price_lists
 from pricedawn.model.product import Product
 from pricedawn.store.protocol import StoreUnavailable
@@ -21,7 +21,8 @@ def match_all(context: Context, products: Sequence[Product], *, skip_rerank: boo
     """
     try:
         read_price_lists(context)
-        match_whole_market(context, products)
+        if not matches_are_current(context, products):
+            match_whole_market(context, products)
     except StoreUnavailable:
         raise
     except Exception as error:

@@ -8,6 +8,7 @@ from datetime import date, datetime
 from pricedawn.compare.still_holds import barcodes_conflict
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import KeptFile
+from pricedawn.jobs.market_inputs import digest_of_market
 from pricedawn.jobs.matching.site_inputs import SiteInputs, digest_of_items, load_site_inputs, our_items
 from pricedawn.jobs.matching.summary import matched_sites, matching_records
 from pricedawn.jobs.matching.supplier_placements import SupplierPlacer
@@ -29,9 +30,16 @@ from pricedawn.model.product import Product
 from pricedawn.store import file_names
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.store.tables.graph import DETACHED_OFFERS, MARKET, MARKET_PRODUCTS, SUPPLIER_PLACEMENTS
-from pricedawn.store.tables.matches import MATCHING
+from pricedawn.store.tables.matches import DECISIONS, MATCHING, OPINIONS
+from pricedawn.store.tables.offers import OFFERS
+from pricedawn.store.tables.overrides import CLEARED_DOUBTS
+from pricedawn.store.tables.supply import PACKINGS
+from pricedawn.store.tables.web import PASTED_URLS
 
 log = logging.getLogger(__name__)
+
+MATCHED_TABLES = (OFFERS, DECISIONS, OPINIONS, PASTED_URLS, PACKINGS, CLEARED_DOUBTS)
+"""What matching reads. Descriptions and pages are not listed, since those that it needs change with their offers."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,12 +61,31 @@ def match_whole_market(
     context: Context, products: Sequence[Product], deadline: datetime | None = None
 ) -> MatchingOutcome:
     """Bring the graph and every site's matches up to date. Each call keeps what it has done."""
+    market = digest_of_market(context, products, MATCHED_TABLES)
     matching = _MarketMatching(context, products, deadline)
     try:
         matching.run()
     except MatchingCutShort:
         return MatchingOutcome(finished=False, failed_sites=tuple(matching.failed_sites))
+    if not matching.failed_sites:
+        _matched_file(context).write(_with_matchers_state(context, market))
     return MatchingOutcome(finished=True, failed_sites=tuple(matching.failed_sites))
+
+
+def matches_are_current(context: Context, products: Sequence[Product]) -> bool:
+    """Tell, without reading any offer, that nothing has changed since matching last ran to its end."""
+    matched = _matched_file(context).read()
+    if not matched:
+        return False
+    return matched == _with_matchers_state(context, digest_of_market(context, products, MATCHED_TABLES))
+
+
+def _with_matchers_state(context: Context, market: str) -> str:
+    return digest(market, rules_digest(), *matching_records(context).values())
+
+
+def _matched_file(context: Context) -> KeptFile[str]:
+    return KeptFile(context.files, file_names.MATCHED_MARKET, str)
 
 
 class _MarketMatching:

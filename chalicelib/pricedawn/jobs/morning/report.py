@@ -23,12 +23,15 @@ from pricedawn.jobs.history.trails import save_trails
 from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.morning.idle_rules import idle_rule_notices
 from pricedawn.jobs.morning.mailing import send_once, shop_wording
+from pricedawn.jobs.morning.old_reports import tidy_reports
 from pricedawn.jobs.morning.report_files import write_report
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.morning.snapshots import load_snapshots, save_snapshot, terms_of_comparison
+from pricedawn.jobs.morning.stored_result import keep_result, load_result, result_inputs
 from pricedawn.jobs.morning.vat_gap import vat_gap_notice
 from pricedawn.jobs.morning.waiting_review import waiting_review
 from pricedawn.jobs.pricing.todo_list import keep_todo
+from pricedawn.jobs.review.worklists import keep_worklists
 from pricedawn.jobs.sites import load_sites
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
@@ -64,8 +67,12 @@ class ReportSummary:
         return self.delivery is Delivery.SENT
 
 
+@seldom_collecting(200_000)
 def compare_catalog(context: Context, catalog: Catalog) -> list[Comparison]:
-    """Give every product its verdict and its advice, in the catalogue's order."""
+    """Give every product its verdict and its advice, in the catalogue's order. The morning's serve while they hold."""
+    stored = load_result(context, catalog)
+    if stored is not None:
+        return stored
     return _compare(context, catalog, read_rivals(context, catalog.products))
 
 
@@ -84,6 +91,7 @@ def make_report(
     """
     words = shop_wording(context.settings)
     day = context.today
+    inputs = result_inputs(context, catalog)
     rivals = read_rivals(context, catalog.products)
     comparisons = _compare(context, catalog, rivals)
     vat_gap = vat_gap_notice(context.settings, comparisons, words)
@@ -120,6 +128,12 @@ def make_report(
     if catalog.products:
         save_snapshot(context, snapshots, snapshot)
 
+    with _only_warning("Old reports could not be tidied."):
+        tidy_reports(context)
+    with _only_warning("The morning's result could not be stored."):
+        keep_result(context, inputs, comparisons, holds_until=rivals.holds_until)
+        keep_worklists(context, catalog.products, rivals)
+
     summary = ReportSummary(
         day=day,
         counts=morning.counts,
@@ -132,6 +146,15 @@ def make_report(
         return summary
     settled = sum(row.settled for row in opportunities.rows)
     return replace(summary, weekly=mail_weekly(context, opportunities), opportunities=settled)
+
+
+@contextmanager
+def _only_warning(text: str) -> Iterator[None]:
+    """Log a failure of the files or the store, in work that must not cost the email."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        log.warning("%s %s", text, error)
 
 
 def _distrusted_list_notices(context: Context, words: Wording) -> Iterator[str]:

@@ -49,6 +49,7 @@ class Rivals:
     statuses: list[SiteStatus]  # of every site, whatever its role
     quotes: dict[str, list[Quote]] = field(default_factory=lambda: defaultdict(list))  # by SKU
     rejected: dict[str, list[RejectedOffer]] = field(default_factory=lambda: defaultdict(list))  # by SKU
+    holds_until: datetime | None = None  # when the first of the prices turns stale
     by_site: dict[str, Rival] = field(default_factory=dict)  # by site key
     trails: dict[str, SiteTrails] = field(default_factory=dict)  # by site key, for the caller to save
 
@@ -91,12 +92,19 @@ def read_rivals(context: Context, catalog: Iterable[Product]) -> Rivals:
         rival = replace(rival, set_aside=site.name in set_aside)
         quotes, trails = _quotes_of_site(context, stored, rival=rival, products=products, deadline=deadline)
         rivals.by_site[site.key] = rival
+        rivals.holds_until = _first_to_turn_stale(stored, rival, before=rivals.holds_until)
         rivals.trails[site.key] = trails
         for quote in quotes:
             rivals.quotes[quote.match.sku].append(quote)
         for rejected in stored.rejected:
             rivals.rejected[rejected.match.sku].append(rejected)
     return rivals
+
+
+def _first_to_turn_stale(stored: _StoredSite, rival: Rival, *, before: datetime | None) -> datetime | None:
+    offers = [*(entry.offer for entry in stored.matched), *(offer for _, offer in stored.lapsed)]
+    moments = [rival.market.staleness_turns_at(offer, rival.nights_off) for offer in offers]
+    return min(filter(None, [before, *moments]), default=None)
 
 
 def read_offers(context: Context, site: Site, offer_ids: set[str], *, pool: ThreadPoolExecutor) -> dict[str, Offer]:
@@ -156,7 +164,7 @@ def _read_site(
     offers = read_offers(context, site, offer_ids, pool=pool)
 
     matches = with_equivalents(matches, declared.values(), products=products, offers=offers)
-    matched = _those_that_hold(matches, products, offers)
+    matched = those_that_hold(matches, products, offers)
     rejections = [decision for decision in rejections if (decision.sku, decision.offer_id) not in declared]
     rejected = _rejected_offers(site, rejections, offers)
     lapsed = _lapsed_matches(remembered, offers, matched=matched, rejected=rejected, declared=declared.keys())
@@ -213,7 +221,7 @@ def _rejected_offers(site: Site, rejections: Iterable[Decision], offers: Mapping
     return rejected
 
 
-def _those_that_hold(
+def those_that_hold(
     matches: Iterable[Match], products: Mapping[str, Product], offers: Mapping[str, Offer]
 ) -> list[_MatchedOffer]:
     holding = []

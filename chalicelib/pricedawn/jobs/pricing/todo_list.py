@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from functools import lru_cache
 
 from pricedawn.compare.morning_summary import is_worth_doing
 from pricedawn.compare.still_holds import answer_holds, rival_facts
@@ -41,18 +40,10 @@ def price_answers(context: Context) -> StoredAnswers:
 
 def load_todo(context: Context) -> Todo | None:
     """Read the latest morning's list. Give None if there has been none in the shop's currency."""
-    todo_list = read_list(_list_file(context), context.files.version(file_names.TODO_LIST))
+    todo_list = _list_file(context).read_once()
     if not todo_list or todo_list.currency != context.settings.shop.currency:
         return None
     return Todo(todo_list, _answers_in_force(context, todo_list.suggestions, price_answers(context).read()))
-
-
-@lru_cache(maxsize=1)
-def read_list(file: KeptFile[TodoList], version: str | None) -> TodoList | None:
-    """Read the list once for each version of its file. It changes once a day, and a large one is slow to read."""
-    if version is None:
-        return None
-    return file.read()
 
 
 def keep_todo(context: Context, ranked: Sequence[Comparison], *, warning: str = "") -> frozenset[str]:

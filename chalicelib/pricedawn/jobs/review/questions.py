@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from pricedawn.compare.answers import effect_of_answer
+from pricedawn.compare.quotes import Rival
 from pricedawn.compare.review_order import AnswerStakes, in_review_order, sales_at_stake
 from pricedawn.compare.verdict import judge
 from pricedawn.jobs.context import Context
@@ -44,6 +45,21 @@ def find_questions(context: Context, products: Sequence[Product], name: Question
     if name is QuestionList.WAITING:
         return [*_rival_questions(context, priced), *supplier_questions(context, priced)]
     return _text_matches_that_set_a_price(context, priced)
+
+
+def questions_from_quotes(
+    context: Context, products: Sequence[Product], name: QuestionList, rivals: Rivals
+) -> list[PairQuestion]:
+    """Make the list that `find_questions` does, from quotes that are already read."""
+    priced = [product for product in products if product.price]
+    if name is QuestionList.TEXT_MATCHES:
+        return _questions_about_best_prices(context, priced, rivals)
+    questions = supplier_questions(context, priced)
+    for product in priced:
+        for quote in rivals.quotes.get(product.sku, ()):
+            if quote.match.review and not quote.offer.withdrawn and not quote.is_equivalent:
+                questions.append(_question_with_effect(context, product, quote, rivals=rivals))
+    return questions
 
 
 def supplier_questions(context: Context, products: Sequence[Product]) -> list[PairQuestion]:
@@ -105,14 +121,26 @@ def _text_matches_that_set_a_price(context: Context, products: Sequence[Product]
     pairs = most_valuable_pairs(context, products, _is_sure_by_text)
     concerned = {pair.product.sku: pair.product for pair in pairs}
     rivals = read_rivals(context, concerned.values())
+    return _questions_about_best_prices(context, concerned.values(), rivals)
+
+
+def _questions_about_best_prices(context: Context, products: Iterable[Product], rivals: Rivals) -> list[PairQuestion]:
     questions = []
-    for sku, product in concerned.items():
+    for product in products:
+        quotes = rivals.quotes.get(product.sku, ())
+        if not any(_is_sure_by_text(quote.match) for quote in quotes):
+            continue
         currency = context.settings.shop.currency
         shipping = context.settings.compared_shipping
-        best = judge(product, rivals.quotes[sku], currency, context.today, our_shipping=shipping).best
+        best = judge(product, quotes, currency, context.today, our_shipping=shipping).best
         if best and _is_sure_by_text(best.match):
             questions.append(_question_with_effect(context, product, best, rivals=rivals))
     return questions
+
+
+def belongs_in(name: QuestionList, match: Match) -> bool:
+    """Tell whether a match is of the kind that this list asks about."""
+    return match.review if name is QuestionList.WAITING else _is_sure_by_text(match)
 
 
 def _is_sure_by_text(match: Match) -> bool:
@@ -128,11 +156,18 @@ def _quote_of(pair: DoubtfulPair, rivals: Rivals) -> Quote | None:
 
 def _question_with_effect(context: Context, product: Product, quote: Quote, *, rivals: Rivals) -> PairQuestion:
     rival = rivals.by_site[quote.offer.site]
-    effect = effect_of_answer(product, quote, quotes=rivals.quotes[product.sku], rival=rival, today=context.today)
+    return question_about(context, product, quote, quotes=rivals.quotes[product.sku], rival=rival)
+
+
+def question_about(
+    context: Context, product: Product, quote: Quote, *, quotes: Sequence[Quote], rival: Rival
+) -> PairQuestion:
+    """Ask about one of a product's quotes, and say what each answer would do."""
+    effect = effect_of_answer(product, quote, quotes=quotes, rival=rival, today=context.today)
     return PairQuestion(
         product=replace(product, description=None, shop_row=None),  # a kept list stays small
         site_name=quote.site_name,
-        offer=quote.offer,
+        offer=replace(quote.offer, spells=()),
         match=quote.match,
         verdict=effect.now,
         verdict_after_yes=effect.after_yes,

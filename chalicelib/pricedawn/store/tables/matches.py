@@ -11,8 +11,12 @@ def pair_key(offer_id: str, sku: str) -> str:
     return f"{offer_id}#{sku}"
 
 
-MATCHES = Table("match", Match, lambda match: (match.site, pair_key(match.offer_id, match.sku)))
-DECISIONS = Table("decision", Decision, lambda decision: (decision.site, pair_key(decision.offer_id, decision.sku)))
-OPINIONS = Table("opinion", Opinion, lambda opinion: (opinion.site, pair_key(opinion.offer_id, opinion.sku)))
+MATCHES = Table("match", Match, lambda match: (match.site, pair_key(match.offer_id, match.sku)), versioned=True)
+DECISIONS = Table(
+    "decision", Decision, lambda decision: (decision.site, pair_key(decision.offer_id, decision.sku)), versioned=True
+)
+OPINIONS = Table(
+    "opinion", Opinion, lambda opinion: (opinion.site, pair_key(opinion.offer_id, opinion.sku)), versioned=True
+)
 MATCHING = Table("matching", MatchingRecord, lambda record: (CONTROL, record.site))
 RERANKER = Table("reranker", RerankerDay, lambda _: (CONTROL, "reranker"))

@@ -18,7 +18,9 @@ def _key_of_filed(filed: FiledSpells) -> tuple[str, str]:
     return history_of(filed.site, filed.external_id), f"{filed.last_day}#{content}"
 
 
-OFFERS = Table("offer", Offer, lambda offer: (offer.site, offer.external_id), gtin=lambda offer: offer.gtin)
+OFFERS = Table(
+    "offer", Offer, lambda offer: (offer.site, offer.external_id), gtin=lambda offer: offer.gtin, versioned=True
+)
 DESCRIPTIONS = Table("description", Description, lambda item: (item.site, item.external_id))
 ALIASES = Table("alias", Alias, lambda alias: (alias.site, alias.name))
 MERGES = Table("merge", Merge, lambda merge: (merge.site, merge.external_id))

@@ -11,5 +11,5 @@ def _ignored_rival_key(item: IgnoredRival) -> tuple[str, str]:
     return item.site, f"brand:{name_key(item.brand)}"
 
 
-IGNORED_RIVALS = Table("ignored_rival", IgnoredRival, _ignored_rival_key)
-CLEARED_DOUBTS = Table("cleared_doubt", ClearedDoubt, lambda item: (item.site, item.external_id))
+IGNORED_RIVALS = Table("ignored_rival", IgnoredRival, _ignored_rival_key, versioned=True)
+CLEARED_DOUBTS = Table("cleared_doubt", ClearedDoubt, lambda item: (item.site, item.external_id), versioned=True)

@@ -4,5 +4,5 @@ from pricedawn.model.opportunity import WatchedPage
 from pricedawn.model.supply import Packing
 from pricedawn.store.table import Table
 
-PACKINGS = Table("packing", Packing, lambda packing: (packing.site, packing.external_id))
+PACKINGS = Table("packing", Packing, lambda packing: (packing.site, packing.external_id), versioned=True)
 WATCHED_PAGES = Table("watched_page", WatchedPage, lambda page: (page.site, page.key))

@@ -9,8 +9,8 @@ from werkzeug import Response
 from pricedawn.compare.still_holds import price_check_holds
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.review.doubts import find_doubts
 from pricedawn.jobs.review.overrides import clear_doubt, cleared_doubts, mark_wrong, restore_doubt
-from pricedawn.jobs.review.worklists import doubted_prices
 from pricedawn.language.errors import UserError
 from pricedawn.model.offer import Offer
 from pricedawn.model.override import ClearedDoubt
@@ -29,12 +29,14 @@ class CheckedPrice:
 
 
 def show(call: PageCall, problem: str | None = None) -> Response:
-    doubts = doubted_prices(call.context, load_catalog(call.context).products)
+    doubts = find_doubts(call.context, load_catalog(call.context).products)
     return call.page(
         "doubts.html",
         409 if problem else 200,
         problem=problem,
-        doubts=call.paginate(doubts, _DOUBTS_PER_PAGE),
+        doubts=call.paginate(doubts.prices, _DOUBTS_PER_PAGE),
+        as_of=doubts.as_of,
+        has_more=doubts.has_more,
         checked=_checked_prices(call.context),
     )
 

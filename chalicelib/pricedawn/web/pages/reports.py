@@ -1,24 +1,29 @@
 """Today's and past reports, and their files."""
 
 import re
-from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from html import escape
 
 from werkzeug import Response
 
 from pricedawn.jobs.access.link_secret import link_secret
+from pricedawn.jobs.access.links import workbook_link
 from pricedawn.jobs.access.tokens import sign
+from pricedawn.jobs.report_days import report_files_by_day
 from pricedawn.model.access import LinkGrant, Role
 from pricedawn.report.message import XLSX, dated_name
-from pricedawn.store.file_names import REPORT_PAGE, REPORT_WORKBOOK, REPORTS, report_file
+from pricedawn.store.file_names import REPORT_PAGE, REPORT_WORKBOOK, report_copy, report_file
 from pricedawn.web.call import PageCall
 from pricedawn.web.headers import PRIVATE_HEADERS, report_headers
 
 _DAYS_PER_PAGE = 30
 _PRICE_FILE = re.compile(r"(suggested|undo|left-out)(-sale)?-prices(-before-[0-9]{6}(-[0-9]+)?)?\.csv")
+# The file beside the page, or a signed link that may have expired since the page was written.
+_WORKBOOK_LINK = re.compile(
+    rb'<a href="(?:report\.xlsx|[^"]*/workbook\?day=[0-9-]{10}&amp;t=w\.(?P<expiry>[0-9a-f]+)\.[^"]*)"'
+)
+_COPY_LINK_LASTS = timedelta(days=1)
 _REVIEW_COMMAND = re.compile(rb'<span id="review-command">[^<]*</span>')
 
 
@@ -26,6 +31,7 @@ _REVIEW_COMMAND = re.compile(rb'<span id="review-command">[^<]*</span>')
 class ListedReport:
     day: date
     downloads: list[tuple[str, str]]  # each file's name and label
+    has_page: bool  # a deleted report leaves its undo files
 
 
 def show(call: PageCall) -> Response:
@@ -50,8 +56,29 @@ def show_report(call: PageCall) -> Response:
         return Response(_with_our_links(call, content), headers=headers)
     # A larger one goes out as it is, with no link to the other pages. So whoever comes from the email sees those first.
     if call.query("listed"):
-        return call.send_file(name, headers)
+        return _send_large_report(call, call.day, content, headers)
     return call.redirect("reports", day=call.day)
+
+
+def _send_large_report(call: PageCall, day: date, content: bytes, headers: dict[str, str]) -> Response:
+    """Send the file as it is, or else, if its link to the workbook has expired, a copy with a new one.
+
+    Readers share that copy, so the link opens the workbook alone, and is short-lived.
+    """
+    assert call.grant
+    now = call.context.clock.now()
+    found = _WORKBOOK_LINK.search(content)
+    has_expired = found and found["expiry"] and int(found["expiry"], 16) <= now.timestamp()
+    expires = min(call.grant.expires, now + _COPY_LINK_LASTS)
+    link = workbook_link(call.context, day, expires) if has_expired else None
+    if not link:
+        return call.send_file(report_file(day, REPORT_PAGE), headers)
+    call.context.files.write(report_copy(day), _with_workbook_link(content, link))
+    return call.send_file(report_copy(day), headers)
+
+
+def _with_workbook_link(content: bytes, link: str) -> bytes:
+    return _WORKBOOK_LINK.sub(lambda _: f'<a href="{escape(link)}"'.encode(), content, count=1)
 
 
 def download(call: PageCall) -> Response:
@@ -78,16 +105,13 @@ def _download(call: PageCall, name: str) -> Response:
 
 
 def _reports_newest_first(call: PageCall) -> list[ListedReport]:
-    names_by_day: dict[date, list[str]] = defaultdict(list)
-    for path in call.context.files.names(REPORTS):
-        folder, _, name = path.removeprefix(f"{REPORTS}/").partition("/")
-        with suppress(ValueError):  # a folder that is not named for a day is not ours
-            names_by_day[date.fromisoformat(folder)].append(name)
     reports = []
-    for day, names in sorted(names_by_day.items(), reverse=True):
-        if REPORT_PAGE in names:
-            downloads = sorted(filter(_can_be_downloaded, names), key=_download_order)
-            reports.append(ListedReport(day, [(name, _download_label(call, name)) for name in downloads]))
+    for day, names in sorted(report_files_by_day(call.context.files).items(), reverse=True):
+        downloads = sorted(filter(_can_be_downloaded, names), key=_download_order)
+        labelled = [(name, _download_label(call, name)) for name in downloads]
+        has_page = REPORT_PAGE in names
+        if has_page or (downloads and day < call.context.today):
+            reports.append(ListedReport(day, labelled, has_page))
     return reports
 
 
@@ -107,12 +131,11 @@ def _download_label(call: PageCall, name: str) -> str:
 
 
 def _with_our_links(call: PageCall, content: bytes) -> bytes:
-    """Link the report to its workbook, the other reports, the to-do list and the review. Its file has no such links."""
+    """Link the report to its workbook, the other reports, the to-do list and the review. All with this link's token."""
     if call.context.settings.web.editors:
         way_in = f'<a href="{escape(call.href("access"))}">{escape(call.words("review.open"))}</a> ·'
         content = _REVIEW_COMMAND.sub(lambda _: way_in.encode(), content, count=1)
-    workbook = escape(call.href("file", day=call.day, name=REPORT_WORKBOOK))
-    content = content.replace(f'<a href="{REPORT_WORKBOOK}"'.encode(), f'<a href="{workbook}"'.encode(), 1)
+    content = _with_workbook_link(content, call.href("file", day=call.day, name=REPORT_WORKBOOK))
     all_reports = f'<a href="{escape(call.href("reports"))}">‹ {escape(call.words("tab.all_reports"))}</a>'
     todo = f'<a href="{escape(call.href("todo"))}">{escape(call.words("section.approve"))}</a>'
     return content.replace(b"<nav>", f"<nav>{all_reports}{todo}".encode(), 1)

@@ -1,0 +1,72 @@
+"""Keep old reports small, and delete those that the settings no longer ask for."""
+
+from datetime import date, timedelta
+from email import message_from_bytes, policy
+
+from pricedawn.jobs.buying.weekly_email import WEEKLY_EMAIL
+from pricedawn.jobs.context import Context, Files
+from pricedawn.jobs.kept_files import KeptFile
+from pricedawn.jobs.report_days import report_files_by_day
+from pricedawn.report.message import dated_name
+from pricedawn.report.price_file_notes import LEFT_OUT_FILE
+from pricedawn.report.price_files import NAMES
+from pricedawn.store import file_names
+from pricedawn.store.file_names import REPORT_EMAIL, REPORT_PAGE, REPORT_WORKBOOK, report_file
+
+EMAIL_STAYS_WHOLE_FOR = timedelta(days=7)
+_MOST_DELETED_A_MORNING = 100  # reports, so that years of them don't delay the email
+
+_PRICE_FILES = [name for key, name in NAMES.items() if not key.startswith("undo")]
+_DELETED_FILES = (REPORT_EMAIL, WEEKLY_EMAIL, REPORT_WORKBOOK, LEFT_OUT_FILE, *_PRICE_FILES, REPORT_PAGE)
+"""An undo file stays for good, and so does any file that we did not write. The page goes last, as it marks a report."""
+
+
+def tidy_reports(context: Context) -> None:
+    """Do it after today's report is written. It is safe to interrupt, and to repeat."""
+    _delete_old_reports(context)
+    _lighten_old_emails(context)
+    for name in context.files.names(file_names.REPORT_COPIES):
+        context.files.delete(name)
+
+
+def _delete_old_reports(context: Context) -> None:
+    """Delete the reports that are older than `keep_days`.
+
+    That many always stay, whatever their dates, so that a clock that is set ahead can't delete them all.
+    """
+    keep_days = context.settings.report.keep_days
+    if keep_days is None:
+        return
+    names_by_day = report_files_by_day(context.files)
+    days = sorted(day for day, names in names_by_day.items() if REPORT_PAGE in names and day <= context.today)
+    for day in days[:-keep_days][:_MOST_DELETED_A_MORNING]:
+        for name in _DELETED_FILES:
+            if name in names_by_day[day]:
+                context.files.delete(report_file(day, name))
+
+
+def _lighten_old_emails(context: Context) -> None:
+    """Take the attachments out of emails that are a week old. Only those that this list names: not release 0.1's."""
+    whole_emails = KeptFile(context.files, file_names.WHOLE_EMAILS, list[date])
+    days = {*(whole_emails.read() or ()), context.today}
+    old_days = {day for day in days if context.today - day >= EMAIL_STAYS_WHOLE_FOR}
+    for day in old_days:
+        _drop_copied_attachments(context.files, day)
+    whole_emails.write(sorted(days - old_days))
+
+
+def _drop_copied_attachments(files: Files, day: date) -> None:
+    """Drop each attachment that lies beside the email too, byte for byte."""
+    content = files.read(report_file(day, REPORT_EMAIL))
+    if content is None:
+        return
+    message = message_from_bytes(content, policy=policy.SMTP)
+    own_names = {dated_name(name, day): name for name in (REPORT_WORKBOOK, *NAMES.values())}
+    copies = []
+    for attachment in message.iter_attachments():
+        name = own_names.get(attachment.get_filename(""))
+        if name and attachment.get_payload(decode=True) == files.read(report_file(day, name)):
+            copies.append(attachment)
+    if copies:
+        message.set_payload([part for part in message.iter_parts() if part not in copies])
+        files.write(report_file(day, REPORT_EMAIL), message.as_bytes())
