@@ -18,7 +18,7 @@ IN_DOUBT = {"doubts": (Doubt.SEVERAL_PRICES,)}
 @pytest.fixture
 def report(market, monkeypatch):
     """Makes a large market's report. After it, a page that reads the whole market fails."""
-    monkeypatch.setattr(worklists, "LARGE_MARKET", 0)
+    monkeypatch.setattr(worklists, "LARGE_MARKET", -1)
 
     def make():
         market.report()
@@ -100,7 +100,7 @@ def test_an_answer_from_before_the_morning_is_asked_again_on_undo(market, report
     market.see("lila", "9000", match=DOUBTFUL)
     editing(market, "review").press("Not the same")
     report()
-    assert asked(editing(market, "review")) == []
+    assert "Nothing to review" in editing(market, "review").text
     editing(market, "decisions").press("Undo")
     page = editing(market, "review")
     assert asked(page) == ["A"]
@@ -108,7 +108,7 @@ def test_an_answer_from_before_the_morning_is_asked_again_on_undo(market, report
 
 
 def test_matching_anew_ends_the_mornings_questions(market, monkeypatch):
-    monkeypatch.setattr(worklists, "LARGE_MARKET", 0)
+    monkeypatch.setattr(worklists, "LARGE_MARKET", -1)
     market.see("lila", "9000")
     market.report()
     offer = market.see("faro", "19000", sku="B", match=DOUBTFUL)
