@@ -73,6 +73,8 @@ def _explain(detail: ErrorDetails) -> str:
     path = [str(step) for step in detail["loc"] if step != "[key]"]
     if detail["type"] == "extra_forbidden" and _is_dotted_name(path, detail["input"]):
         cause = f'a name with a dot needs quotes: "{".".join(path[1:])}"'
+    elif detail["type"] == "model_type" and path[0] == "watch":
+        cause = "each watchlist needs a name. Write its keys under a line such as [watch.top]"
     elif detail["type"] == "string_too_short":
         cause = "empty. Fill it in"
     elif detail["type"] == "extra_forbidden":

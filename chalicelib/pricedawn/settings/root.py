@@ -22,7 +22,9 @@ from pricedawn.settings.report import ReportSettings
 from pricedawn.settings.shop import ShopSettings
 from pricedawn.settings.site import SiteSettings
 from pricedawn.settings.supply import OpportunitySettings
+from pricedawn.settings.watch import WatchlistName, WatchSettings
 from pricedawn.settings.web import WebSettings
+from pricedawn.text.names import name_key
 
 SiteName = Annotated[str, Field(min_length=1, max_length=60)]
 
@@ -41,6 +43,7 @@ class Settings(Section):
     opportunities: OpportunitySettings = OpportunitySettings()
     report: ReportSettings = ReportSettings()
     web: WebSettings = WebSettings()
+    watch: dict[WatchlistName, WatchSettings] = Field(default_factory=dict)
     apply: ApplySettings | None = None
 
     @property
@@ -75,6 +78,15 @@ class Settings(Section):
             first = names.setdefault(Scope.of(site.url), name)
             if first != name:
                 raise ValueError(f"sites.{name}: the same shop as sites.{first}. Remove one of them")
+        return self
+
+    @model_validator(mode="after")
+    def _each_watchlist_once(self) -> Self:
+        names: dict[str, str] = {}
+        for name in self.watch:
+            first = names.setdefault(name_key(name), name)
+            if first != name:
+                raise ValueError(f"watch.{name}: too like the name of watch.{first}. Rename one of them")
         return self
 
     @model_validator(mode="after")

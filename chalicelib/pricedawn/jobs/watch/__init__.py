@@ -1,0 +1,1 @@
+"""Watchlists: their products, their daytime reads and their alerts."""
