@@ -15,6 +15,9 @@ def test_the_demo_runs_two_weeks_of_the_real_pipeline(tmp_path):
     assert {row["verdict"] for row in comparison} == {"win", "tie", "lose", "unknown"}
     assert {"json_ld", "microdata", "open_graph", "api"} <= {offer["price_source"] for offer in table("offers")}
     assert len({point["date"] for point in table("prices")}) == 14
+    assert len({row["date"] for row in table("history") if row["verdict"]}) == 14
+    changes = {(change["kind"], bool(change["site"])) for change in table("changes")}
+    assert changes >= {("cut", False), ("cut", True), ("sale_ended", True), ("back_in_stock", True)}
     promotions = {
         (other["kind"], other["min_quantity"]) for offer in table("offers") for other in offer["other_prices"]
     }

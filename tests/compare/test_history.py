@@ -155,7 +155,7 @@ def spells(morning):
     return [((spell.first - morning.day).days, (spell.last - morning.day).days, spell.price) for spell in found]
 
 
-def test_history_is_queried_only_for_days_that_no_report_saw(market, dawn, monkeypatch):
+def test_a_morning_asks_for_no_history_that_the_offer_itself_holds(market, dawn, monkeypatch):
     shop, tables = market(), []
     query = shop.context.store.query
     monkeypatch.setattr(shop.context.store, "query", lambda t, *a, **k: tables.append(t.name) or query(t, *a, **k))
@@ -165,7 +165,7 @@ def test_history_is_queried_only_for_days_that_no_report_saw(market, dawn, monke
         shop.see("lila", price)
         morning = reported and dawn(shop)
     assert spells(morning) == [(-4, -3, 9000), (-2, -2, 8000), (-1, 0, 8500)]
-    assert tables.count("price") == 1
+    assert tables.count("price") == 0
 
 
 def test_history_that_there_was_no_time_for_comes_later_unless_a_verdict_needs_it(market, dawn, monkeypatch):

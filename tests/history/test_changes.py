@@ -56,6 +56,19 @@ def test_an_offer_is_new_only_if_its_shop_was_read_without_it(market):
     assert changes(shop) == [(1, "lila", "new", None, "5000"), (2, "lila", "dropped", "5000", None)]
 
 
+def test_a_new_products_history_begins_when_it_joins(market):
+    shop = market()
+    for price in ("5000", "4000"):
+        shop.see("faro", price, sku="B")
+        night(shop, None)
+    shop.products["B"] = make_product("B", "4500")
+    for price in ("4200", "4100"):
+        shop.see("faro", price, sku="B")
+        night(shop, None)
+    assert rows(shop, "price") == [(2, "4200"), (3, "4100")]
+    assert changes(shop) == [(2, None, "new", None, "4500"), (3, "faro", "cut", "4200", "4100")]
+
+
 def test_our_own_changes_have_no_site(market):
     shop = market(make_product("A", stock=3), make_product("B"))
     night(shop, "9000")

@@ -81,7 +81,6 @@ def test_imported_past_prices_join_the_history(market):
     night(shop, None)
     assert rows(shop, "price", "our_price") == [
         (-200, "9900", None),
-        (-199, "9900", None),
         (0, "9000", "10000"),
         (1, "9000", "10000"),
     ]

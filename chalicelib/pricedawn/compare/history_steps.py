@@ -117,14 +117,14 @@ def _figures(step: RivalStep) -> list[Decimal]:
 
 
 def past_steps(product: Product, quote: Quote, spells: Sequence[PriceSpell], *, rival: Rival) -> Iterator[RivalStep]:
-    """Yield a step for each of an offer's spells, and a silence wherever it went unseen for too long."""
+    """Yield a step for each of an offer's spells, and a silence wherever a night that was due did not see it."""
     stale_on = date.max
     for spell in spells:
         if stale_on < spell.first_day:
             yield RivalStep(stale_on, Standing.STALE)
         then = past_quote(product, quote, spell, rival=rival)
         yield rival_step(then, spell.first_day, spell.began_at, rival=rival)
-        stale_on = spell.last_day + FRESH_FOR + rival.nights_off
+        stale_on = spell.last_day + _ONE_DAY + rival.nights_off
 
 
 def todays_step(quote: Quote, spells: Sequence[PriceSpell], *, rival: Rival, since: date, today: date) -> RivalStep:

@@ -4,7 +4,7 @@ A silence is no change. An offer that comes back from one is compared with the l
 """
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
 from pricedawn.compare.changes import ended_promotions, price_before_move, started_promotions
@@ -23,8 +23,15 @@ Kind = MarketChangeKind
 
 
 def changes_of(history: ProductHistory, first: date, last: date) -> list[MarketChange]:
-    """List a product's changes on these days, both included: ours, and then each offer's. Each run is in order."""
+    """List a product's changes on these days, both included: ours, and then each offer's. Each run is in order.
+
+    Those of rivals count from the day after a new product joined, since its offers were not read nightly before.
+    """
     changes = own_changes(history, first, last)
+    if history.is_new:
+        if not history.own:
+            return changes
+        first = max(first, history.own[0].day + timedelta(days=1))
     for offer in history.offers:
         changes += offer_changes(history.product, offer, first, last)
     return changes

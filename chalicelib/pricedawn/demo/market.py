@@ -31,6 +31,13 @@ class Good:
         """What we pay for it, or would."""
         return int(round(self.price / 1.19 * Random(self.number).uniform(0.55, 0.8), -1))
 
+    def our_price(self, nights_ago: int) -> int:
+        """What we asked on that night. We changed about one price in four, some days ago."""
+        luck = Random(f"we price {self.number}")
+        if nights_ago < luck.randrange(3, 42):
+            return self.price
+        return _shelf_price(self.price * luck.choice((0.95, 1.06, 1.1)))
+
     @property
     def gtin(self) -> str:
         return example_gtin(7_000_100 + self.number)

@@ -33,6 +33,7 @@ FRONTS: dict[str, type[PlatformFront]] = {
     "woocommerce": WooCommerceFront,
     "jumpseller": JumpsellerFront,
 }
+_CATALOG = "catalog.csv"
 _MARK = "# Written by `pricedawn demo`, which replaces this whole folder each time it runs."
 _SETTINGS = """{mark}
 [shop]
@@ -112,26 +113,24 @@ def set_up(folder: Path, addresses: Mapping[str, str], language: str = "en") -> 
         mark=_MARK, language=language, sites=sites, free_shipping_from=FREE_SHIPPING_FROM, **suppliers
     )
     settings.write_text(text, encoding="utf-8")
-    (folder / "catalog.csv").write_text(_catalog(), encoding="utf-8")
+    (folder / _CATALOG).write_text(_catalog(nights_ago=0), encoding="utf-8")
     (folder / PRICE_LIST).write_bytes(price_list(nights_ago=0))
     (folder / "trends").mkdir()
     (folder / "trends" / "relatedQueries.csv").write_text(TRENDS, encoding="utf-8")
 
 
 def live_the_past(context: Context, clock: DemoClock) -> None:
-    """Run every night but tonight.
-
-    The first night's report finds the pages to watch, and yesterday's gives today's its changes.
-    """
+    """Run every night but tonight, each with its report, which adds the day to the history."""
     for clock.nights_ago in range(NIGHTS - 1, 0, -1):
         context.files.write(PRICE_LIST, price_list(clock.nights_ago))
+        context.files.write(_CATALOG, _catalog(clock.nights_ago).encode())
         read_price_lists(context)
         LocalNight(context).run()
         catalog = load_catalog(context)
         match_all(context, catalog.products)
-        if clock.nights_ago in (NIGHTS - 1, 1):
-            make_report(context, catalog)
+        make_report(context, catalog)
     clock.nights_ago = 0
+    context.files.write(_CATALOG, _catalog(nights_ago=0).encode())
     context.files.write(PRICE_LIST, price_list(nights_ago=0))
 
 
@@ -148,13 +147,15 @@ def _front(shop: Shop, clock: DemoClock) -> Storefront | PlatformFront:
     return Storefront(shop, lambda: clock.nights_ago)
 
 
-def _catalog() -> str:
+def _catalog(nights_ago: int) -> str:
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(("sku", "title", "brand", "category", "gtin", "price", "cost", "stock", "units_sold"))
     for good in our_goods():
         luck = Random(f"sales of {good.number}")
         stock, sold = luck.randrange(4, 90), luck.randrange(2, 60)
+        price = good.our_price(nights_ago)
+        sold = round(sold * (good.price / price) ** 2)  # it sold less while it was dearer
         writer.writerow(
             (
                 f"AU-{good.number:03}",
@@ -162,7 +163,7 @@ def _catalog() -> str:
                 good.brand,
                 good.category,
                 good.gtin,
-                good.price,
+                price,
                 good.cost,
                 stock,
                 sold,

@@ -77,8 +77,10 @@ def history_records(
     by_site = defaultdict(list)
     for offer in sorted(history.offers, key=lambda offer: offer.site_name):
         by_site[offer.site].append(offer)
-    if not by_site:
+    if not by_site or (history.is_new and not history.own):
         return
+    if history.is_new:
+        first = max(first, history.own[0].day)
     first = max(first, min(offer.steps[0].day for offer in history.offers))
     for count in range((last - first).days + 1):
         day = first + timedelta(days=count)
