@@ -9,12 +9,14 @@ from pricedawn.jobs.history.market_files import DamagedHistory
 from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.market_upkeep import copy_history, erase_rival
 from pricedawn.jobs.offers.past_prices import with_earlier_history
+from pricedawn.jobs.offers.spells import to_file, with_filed
 from pricedawn.jobs.sites import find_site
 from pricedawn.local.files import Folder
 from pricedawn.model.override import ClearedDoubt
+from pricedawn.model.price_spells import PriceSpell, stored_form
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.store.tables.matches import MATCHES
-from pricedawn.store.tables.offers import OFFERS, PRICES
+from pricedawn.store.tables.offers import FILED_SPELLS, OFFERS
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS
 from tests.history.nights import changes, day, night, rows
 from tests.support.market import make_product
@@ -42,7 +44,6 @@ def test_our_prices_costs_sales_and_verdicts_outlast_a_year(market):
     night(shop, "9000")
     assert rows(shop, "our_price", "our_cost", "units_sold", "verdict", "index") == [
         (0, "10000", "6000", 4, "lose", 111.11),
-        (1, "10000", "6000", 4, None, None),
         (400, "8000", "5000", 9, "win", 88.89),
     ]
 
@@ -76,8 +77,10 @@ def test_imported_past_prices_join_the_history(market):
     shop = market()
     offer = shop.see("lila", "9000")
     night(shop, None)
-    shop.context.store.put(PRICES, [replace(offer, price=Decimal(9900)).point(day(-200))])
-    shop.context.store.put(OFFERS, [with_earlier_history(offer, day(-200))])
+    past = PriceSpell(first_day=day(-200), last_day=day(-200), price=Decimal(9900), currency="CLP")
+    filed = to_file(offer, [stored_form(past)])
+    shop.context.store.put(FILED_SPELLS, filed)
+    shop.context.store.put(OFFERS, [with_filed(with_earlier_history(offer, day(-200)), filed)])
     night(shop, None)
     assert rows(shop, "price", "our_price") == [
         (-200, "9900", None),
