@@ -116,6 +116,16 @@ class StoredSpell(NamedTuple):
     other_prices: tuple[OtherPrice, ...]
 
 
+class PageRead(NamedTuple):
+    """A reading of an offer's page that is later than the page's own row."""
+
+    row_tried_on: date  # it holds only while the row has this date
+    day: date
+    read_in_full_on: date | None
+    etag: str | None
+    last_modified: str | None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Offer(Listing):
     """A listing with an identity for life. It is stored without its description, which is an item apart."""
@@ -134,6 +144,7 @@ class Offer(Listing):
     fuller_title: str | None = None  # an earlier title that said more, to which a later one is also compared
     spells: tuple[StoredSpell, ...] = ()  # the latest of its history; read it with `offer_history`
     filed_through: date | None = None  # the last day of the history that is stored apart
+    page_read: PageRead | None = None
 
     @property
     def retired_as_foreign(self) -> bool:

@@ -1,11 +1,13 @@
 """Say which of a site's pages stand behind a comparison or an opportunity, and so are read every night."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
+from pricedawn.jobs.offers.page_reads import with_last_read
 from pricedawn.jobs.sites import Site
 from pricedawn.model.match import MatchKind
 from pricedawn.model.offer import Offer
 from pricedawn.model.opportunity import WatchedPage
+from pricedawn.model.page import Page
 from pricedawn.store.protocol import Store
 from pricedawn.store.tables.equivalents import EQUIVALENTS
 from pricedawn.store.tables.matches import MATCHES
@@ -22,17 +24,36 @@ def identical_offers(store: Store, site: str) -> list[tuple[str, Offer]]:
 
 def watched_pages(store: Store, site: str) -> set[str]:
     """Give the keys of the pages that a comparison or an opportunity rests on."""
-    compared = {offer.page for _, offer in identical_offers(store, site)}
-    equivalent_ids = {equivalent.offer_id for equivalent in store.query(EQUIVALENTS, site)}
-    compared.update(offer.page for offer in store.get_many(OFFERS, site, equivalent_ids).values())
-    return compared | _opportunity_pages(store, site)
+    return {offer.page for offer in _compared_offers(store, site)} | _opportunity_pages(store, site)
 
 
 def nightly_pages(store: Store, site: Site) -> set[str]:
     """Give the keys of the pages to read every night. In our own shop that is every page with a price."""
+    return nightly_pages_brought_up_to_date(store, site, {})
+
+
+def nightly_pages_brought_up_to_date(store: Store, site: Site, rows: dict[str, Page]) -> set[str]:
+    """Give the keys of the pages to read every night, and add to their `rows` the readings that their offers hold."""
+    offers: Iterable[Offer]
     if site.settings.role == "own":
-        return {offer.page for offer in store.query(OFFERS, site.key) if not offer.withdrawn}
-    return watched_pages(store, site.key)
+        nightly = set()
+        offers = (offer for offer in store.query(OFFERS, site.key) if not offer.withdrawn)
+    else:
+        nightly = _opportunity_pages(store, site.key)
+        ids = {offer_id for key in nightly & rows.keys() for offer_id in rows[key].offer_ids}
+        on_those_pages = [offer for offer in store.get_many(OFFERS, site.key, ids).values() if offer.page in nightly]
+        offers = [*_compared_offers(store, site.key), *on_those_pages]
+    for offer in offers:
+        nightly.add(offer.page)
+        if offer.page in rows:
+            rows[offer.page] = with_last_read(rows[offer.page], offer)
+    return nightly
+
+
+def _compared_offers(store: Store, site: str) -> list[Offer]:
+    equivalent_ids = {equivalent.offer_id for equivalent in store.query(EQUIVALENTS, site)}
+    identical = [offer for _, offer in identical_offers(store, site)]
+    return [*identical, *store.get_many(OFFERS, site, equivalent_ids).values()]
 
 
 def watch_for_opportunities(store: Store, site: str, pages: Set[str]) -> None:

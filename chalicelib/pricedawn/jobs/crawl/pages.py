@@ -110,6 +110,8 @@ class PageRound:
         if section_of(planned.url) in self._sections_left_alone:
             self._count(Attempt(empty_because=LEFT_ALONE, prices=PriceCount(expected_offers=planned.nightly_offers)))
             return Attempt()
+        if planned.nightly_offers:
+            self._visit.batch.note_nightly(page_key(planned.url))
         if planned.by_card and self._confirm_by_card(planned):
             return Attempt()
         return self._read(planned)

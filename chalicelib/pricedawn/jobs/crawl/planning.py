@@ -14,7 +14,7 @@ from pricedawn.jobs.crawl.card_plan import SiteCards
 from pricedawn.jobs.crawl.category_walk import CategoryWalk
 from pricedawn.jobs.crawl.countries import SiteVersions
 from pricedawn.jobs.crawl.first_pages import most_promising_first
-from pricedawn.jobs.crawl.nightly_pages import nightly_pages
+from pricedawn.jobs.crawl.nightly_pages import nightly_pages_brought_up_to_date
 from pricedawn.jobs.crawl.plan_store import store_plan
 from pricedawn.jobs.crawl.sitemaps import SitemapWalk
 from pricedawn.jobs.crawl.visit import Visit
@@ -134,6 +134,7 @@ def _listed_pages(visit: Visit, walk: SitemapWalk) -> _ListedPages:
 
 def _frontier(visit: Visit, listed: _ListedPages, known: dict[str, Page]) -> due.Frontier:
     """Gather all that decides which pages are due."""
+    nightly = nightly_pages_brought_up_to_date(visit.context.store, visit.site, known)
     _update_known_pages(visit, listed, known)
     given = _given_pages(visit)
     site_pages = page_filter(visit)
@@ -143,7 +144,7 @@ def _frontier(visit: Visit, listed: _ListedPages, known: dict[str, Page]) -> due
     return due.Frontier(
         listed=listed.on_site,
         pages=still_wanted,
-        watched=nightly_pages(visit.context.store, visit.site),
+        watched=nightly,
         given=given,
         lastmod_floor=visit.record.lastmod_floor,
         rereads=visit.record.rereads,

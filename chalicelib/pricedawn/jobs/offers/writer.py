@@ -164,8 +164,12 @@ class OfferWriter:
         listed_variants: Set[str],
         day: date,
     ) -> PageMemory:
-        stored_aliases = self._batch.get_many(ALIASES, _all_alias_names(listings))
-        aliases = {name: alias.external_id for name, alias in stored_aliases.items()}
+        names = _all_alias_names(listings)
+        aliases: dict[str, str | None]
+        if not listed_variants and self._shows_the_same_offer(page, listings, previous_ids):
+            aliases = dict.fromkeys(names, previous_ids[0])
+        else:
+            aliases = {name: alias.external_id for name, alias in self._batch.get_many(ALIASES, names).items()}
         offers = self._batch.get_many(OFFERS, [*filter(None, aliases.values()), *previous_ids])
         other_keys = {offer.page for offer in offers.values()} - {page, *came_from}
         other_pages = self._batch.get_many(PAGES, other_keys)
@@ -178,6 +182,17 @@ class OfferWriter:
             day_start=self._context.settings.calendar.start_of(day),
             listed_variants=listed_variants,
         )
+
+    def _shows_the_same_offer(self, page: str, listings: Sequence[Listing], previous_ids: Sequence[str]) -> bool:
+        """Whether the page's one listing has the title and aliases of its one offer, so that none need be looked up."""
+        if len(listings) != 1 or len(previous_ids) != 1:
+            return False
+        offer = self._batch.read_ahead(OFFERS, previous_ids).get(previous_ids[0])
+        if not offer or offer.page != page or offer.withdrawn:
+            return False
+        listing = listings[0]
+        is_alike = (listing.title, listing.seller, listing.currency) == (offer.title, offer.seller, offer.currency)
+        return is_alike and alias_names(listings) == alias_names([offer])
 
     def _offer_from(
         self, listing: Listing, old: Offer | None, *, external_id: str, page: str, now: datetime, today: date
@@ -194,6 +209,7 @@ class OfferWriter:
                 values[name] = values[name] or getattr(old, name)
             values["first_seen"] = min(old.first_seen, today)  # a wrong clock may have put it in the future
             values["merges"] = old.merges
+            values["page_read"] = old.page_read if old.page == page else None
             values["spells"] = old.spells
             values["filed_through"] = old.filed_through
             values["fuller_title"] = fuller_title(listing, old)
