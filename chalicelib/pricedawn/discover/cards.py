@@ -52,11 +52,14 @@ def confirmable_offer(page: Page, offers: Sequence[Offer], counted: Collection[P
     if page.state is not PageState.READ or len(page.offer_ids) != 1 or len(offers) != 1:
         return None
     offer = offers[0]
-    if offer.page != page.key or offer.withdrawn or offer.doubts or not offer.price:
-        return None
-    if has_counted_price(offer, counted):
+    if offer.page != page.key or not card_could_confirm(offer, counted):
         return None
     return offer
+
+
+def card_could_confirm(offer: Offer, counted: Collection[PriceKind]) -> bool:
+    """Judge the offer alone. It must also be its page's only one."""
+    return bool(offer.price) and not (offer.withdrawn or offer.doubts or has_counted_price(offer, counted))
 
 
 def has_counted_price(offer: Offer, counted: Collection[PriceKind]) -> bool:

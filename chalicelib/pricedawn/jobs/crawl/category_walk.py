@@ -1,6 +1,7 @@
 """Read tonight's category pages into the store, where the plan finds their cards."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,16 +11,15 @@ from pricedawn.discover.categories import CategorySummary
 from pricedawn.discover.due import after_failure
 from pricedawn.discover.shapes import section_of
 from pricedawn.fetch.errors import SiteStopped
-from pricedawn.jobs.crawl.card_plan import confirmable_offers
 from pricedawn.jobs.crawl.coverage import was_blind
 from pricedawn.jobs.crawl.known_categories import home_address, keep_category, known_categories, note_failure
-from pricedawn.jobs.crawl.nightly_pages import nightly_pages
+from pricedawn.jobs.crawl.nightly_pages import NightlyPages
 from pricedawn.jobs.crawl.page_reader import Attempt, PageReader
 from pricedawn.jobs.crawl.visit import Visit
 from pricedawn.language.problem import Problem
 from pricedawn.model.category import CategoryPage
 from pricedawn.model.clock import is_recent
-from pricedawn.model.page import PlannedPage, page_key
+from pricedawn.model.page import Page, PlannedPage, page_key
 from pricedawn.model.status import SiteState
 from pricedawn.store.tables.pages import CATEGORIES, PAGES
 
@@ -27,6 +27,7 @@ MAX_FAILED_IN_A_ROW = 3  # then the products' own pages show whether the site is
 _PAGES_AT_A_BLIND_SITE = 3
 _DAYS_AWAY_AFTER_A_REFUSAL = 7
 _PAGES_BETWEEN_SAVES = 15
+_ROWS_FOR_ONE_LOOK_UP = 8  # DynamoDB charges as much for one row by its key as for this many in a query
 
 
 class _Link(NamedTuple):
@@ -42,8 +43,9 @@ class CategoryWalk:
     It keeps no cursor. A later worker walks them all again, and takes from the store those that were read tonight.
     """
 
-    def __init__(self, visit: Visit, *, has_sitemap: bool) -> None:
+    def __init__(self, visit: Visit, nightly: NightlyPages, *, has_sitemap: bool) -> None:
         self._visit = visit
+        self._nightly = nightly
         self._day = visit.night.day
         self._reader = PageReader(visit)
         self._home = home_address(visit)
@@ -51,7 +53,6 @@ class CategoryWalk:
         self._compared: set[str] = set()  # by slug
         self._pages: dict[str, CategorySummary] = {}  # by key
         self._shifted: set[str] = set()  # the keys of pages to which a neighbour's cards may have moved
-        self._has_offers_to_read = False
 
     def run(self) -> None:
         visit = self._visit
@@ -68,16 +69,23 @@ class CategoryWalk:
     def _products_worth_covering(self) -> set[str]:
         """Give the compared products that a card could confirm tonight, unless they are too few to gain by it."""
         visit = self._visit
-        nightly = nightly_pages(visit.context.store, visit.site)
-        self._has_offers_to_read = bool(nightly)
         is_in_doubt = was_blind(visit.record) or visit.record.earlier_hold
         if is_in_doubt or not cards.are_believed(visit.record.card_trust, self._day):
             return set()
-        pages = visit.context.store.get_many(PAGES, visit.site.key, nightly)
-        products = {product_slug(pages[key].url) for key in confirmable_offers(visit, pages.values())}
+        products = {product_slug(row.url) for row in self._nightly_rows() if self._nightly.card_could_confirm(row)}
         if len(products) < categories.MIN_COMPARED_PAGES:
             return set()
         return products
+
+    def _nightly_rows(self) -> Iterable[Page]:
+        """Give the nightly pages' rows, or all the site's if that costs less."""
+        store = self._visit.context.store
+        site = self._visit.site
+        keys = self._nightly.keys
+        last_night = site.record.night
+        if last_night and 0 < last_night.listed <= len(keys) * _ROWS_FOR_ONE_LOOK_UP:
+            return store.query(PAGES, site.key)
+        return store.get_many(PAGES, site.key, keys).values()
 
     def _read_cover(self) -> None:
         covered = {slug for page in self._pages.values() if page.read_on == self._day for slug in page.compared}
@@ -222,7 +230,7 @@ class CategoryWalk:
         if stop.state not in (SiteState.BOT_CHECK, SiteState.BLOCKED):
             return
         note_failure(visit, url)
-        if self._has_offers_to_read:
+        if self._nightly.keys:
             trust = cards.distrusted(visit.record.card_trust, self._day, Problem.of("cards.turned_away", url=url))
             visit.record = replace(visit.record, card_trust=replace(trust, turned_away_on=self._day))
 

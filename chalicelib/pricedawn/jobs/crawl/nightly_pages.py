@@ -1,17 +1,21 @@
 """Say which of a site's pages stand behind a comparison or an opportunity, and so are read every night."""
 
 from collections.abc import Iterable, Set
+from dataclasses import dataclass, field
 
-from pricedawn.jobs.offers.page_reads import with_last_read
+from pricedawn.discover.cards import card_could_confirm
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.offers.page_reads import sole_offer_id, with_last_read
 from pricedawn.jobs.sites import Site
 from pricedawn.model.match import MatchKind
-from pricedawn.model.offer import Offer
+from pricedawn.model.offer import Offer, PageRead
 from pricedawn.model.opportunity import WatchedPage
 from pricedawn.model.page import Page
 from pricedawn.store.protocol import Store
 from pricedawn.store.tables.equivalents import EQUIVALENTS
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS
+from pricedawn.store.tables.pages import PAGES
 from pricedawn.store.tables.supply import WATCHED_PAGES
 
 
@@ -27,27 +31,43 @@ def watched_pages(store: Store, site: str) -> set[str]:
     return {offer.page for offer in _compared_offers(store, site)} | _opportunity_pages(store, site)
 
 
-def nightly_pages(store: Store, site: Site) -> set[str]:
-    """Give the keys of the pages to read every night. In our own shop that is every page with a price."""
-    return nightly_pages_brought_up_to_date(store, site, {})
+@dataclass
+class NightlyPages:
+    """The pages to read every night, with the little that a plan needs of their offers, so that those are read once."""
+
+    keys: set[str] = field(default_factory=set)
+    reads: dict[tuple[str, str], PageRead] = field(default_factory=dict)  # by page key and offer id
+    for_cards: set[tuple[str, str]] = field(default_factory=set)  # likewise: the offers that a card could confirm
+
+    def up_to_date(self, row: Page) -> Page:
+        return with_last_read(row, self.reads.get((row.key, sole_offer_id(row) or "")))
+
+    def card_could_confirm(self, row: Page) -> bool:
+        return (row.key, sole_offer_id(row)) in self.for_cards
 
 
-def nightly_pages_brought_up_to_date(store: Store, site: Site, rows: dict[str, Page]) -> set[str]:
-    """Give the keys of the pages to read every night, and add to their `rows` the readings that their offers hold."""
+def nightly_pages(context: Context, site: Site) -> NightlyPages:
+    """Find the pages to read every night. In our own shop that is every page with a price."""
+    store = context.store
+    nightly = NightlyPages()
     offers: Iterable[Offer]
     if site.settings.role == "own":
-        nightly = set()
         offers = (offer for offer in store.query(OFFERS, site.key) if not offer.withdrawn)
     else:
-        nightly = _opportunity_pages(store, site.key)
-        ids = {offer_id for key in nightly & rows.keys() for offer_id in rows[key].offer_ids}
-        on_those_pages = [offer for offer in store.get_many(OFFERS, site.key, ids).values() if offer.page in nightly]
-        offers = [*_compared_offers(store, site.key), *on_those_pages]
+        nightly.keys = _opportunity_pages(store, site.key)
+        offers = [*_compared_offers(store, site.key), *_offers_on(store, site.key, nightly.keys)]
     for offer in offers:
-        nightly.add(offer.page)
-        if offer.page in rows:
-            rows[offer.page] = with_last_read(rows[offer.page], offer)
+        nightly.keys.add(offer.page)
+        if offer.page_read:
+            nightly.reads[offer.page, offer.external_id] = offer.page_read
+        if card_could_confirm(offer, context.settings.pricing.count):
+            nightly.for_cards.add((offer.page, offer.external_id))
     return nightly
+
+
+def _offers_on(store: Store, site: str, keys: Set[str]) -> list[Offer]:
+    ids = {offer_id for page in store.get_many(PAGES, site, keys).values() for offer_id in page.offer_ids}
+    return [offer for offer in store.get_many(OFFERS, site, ids).values() if offer.page in keys]
 
 
 def _compared_offers(store: Store, site: str) -> list[Offer]:

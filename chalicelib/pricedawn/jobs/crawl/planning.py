@@ -14,7 +14,7 @@ from pricedawn.jobs.crawl.card_plan import SiteCards
 from pricedawn.jobs.crawl.category_walk import CategoryWalk
 from pricedawn.jobs.crawl.countries import SiteVersions
 from pricedawn.jobs.crawl.first_pages import most_promising_first
-from pricedawn.jobs.crawl.nightly_pages import nightly_pages_brought_up_to_date
+from pricedawn.jobs.crawl.nightly_pages import NightlyPages, nightly_pages
 from pricedawn.jobs.crawl.plan_store import store_plan
 from pricedawn.jobs.crawl.sitemaps import SitemapWalk
 from pricedawn.jobs.crawl.visit import Visit
@@ -48,14 +48,17 @@ def plan_night(visit: Visit) -> None:
     """Read the sitemaps and category pages, store the plan of the pages that are due, and enter their phase."""
     walk = SitemapWalk(visit)
     walk.run()
-    _read_category_pages(visit, walk)
+    with WHOLE_SITE_IN_MEMORY:
+        visit.checkpoint()
+        nightly = nightly_pages(visit.context, visit.site)
+    _read_category_pages(visit, walk, nightly)
     with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
         listed = _listed_pages(visit, walk)
-        known = {page.key: page for page in visit.context.store.query(PAGES, visit.site.key)}
+        known = {row.key: nightly.up_to_date(row) for row in visit.context.store.query(PAGES, visit.site.key)}
         cards = SiteCards(visit, listed.on_site, known.keys())
         _add_pages_of_cards(visit, listed, cards, walk.versions)
-        frontier = _without_other_countries(_frontier(visit, listed, known), walk.versions)
+        frontier = _without_other_countries(_frontier(visit, listed, known, nightly.keys), walk.versions)
         lastmod_floor = due.raised_floor(frontier, visit.context.clock.now())
         never_read = most_promising_first(visit, frontier, due.never_read(frontier))
         frontier = replace(frontier, lastmod_floor=lastmod_floor)
@@ -90,7 +93,7 @@ def plan_night(visit: Visit) -> None:
         visit.night = replace(visit.night, stop=trouble.state, detail=trouble.problem)
 
 
-def _read_category_pages(visit: Visit, walk: SitemapWalk) -> None:
+def _read_category_pages(visit: Visit, walk: SitemapWalk, nightly: NightlyPages) -> None:
     with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
         if walk.versions.none_for_us:
@@ -98,7 +101,7 @@ def _read_category_pages(visit: Visit, walk: SitemapWalk) -> None:
         site_pages = page_filter(visit)
         has_sitemap = any(site_pages.wants(entry.url) for entry in walk.pages())
     had_sitemap_lately = visit.record.listed_on and visit.night.day - visit.record.listed_on < _WAIT_FOR_A_SITEMAP
-    CategoryWalk(visit, has_sitemap=has_sitemap or bool(had_sitemap_lately)).run()
+    CategoryWalk(visit, nightly, has_sitemap=has_sitemap or bool(had_sitemap_lately)).run()
     visit.save()  # the plan reads the store
 
 
@@ -132,9 +135,8 @@ def _listed_pages(visit: Visit, walk: SitemapWalk) -> _ListedPages:
     return listed
 
 
-def _frontier(visit: Visit, listed: _ListedPages, known: dict[str, Page]) -> due.Frontier:
+def _frontier(visit: Visit, listed: _ListedPages, known: dict[str, Page], watched: set[str]) -> due.Frontier:
     """Gather all that decides which pages are due."""
-    nightly = nightly_pages_brought_up_to_date(visit.context.store, visit.site, known)
     _update_known_pages(visit, listed, known)
     given = _given_pages(visit)
     site_pages = page_filter(visit)
@@ -144,7 +146,7 @@ def _frontier(visit: Visit, listed: _ListedPages, known: dict[str, Page]) -> due
     return due.Frontier(
         listed=listed.on_site,
         pages=still_wanted,
-        watched=nightly,
+        watched=watched,
         given=given,
         lastmod_floor=visit.record.lastmod_floor,
         rereads=visit.record.rereads,

@@ -83,9 +83,13 @@ class Batch:
 
     def _with_last_reads(self, rows: dict[str, Page]) -> dict[str, Page]:
         self._page_rows |= rows
-        offer_ids = {key: sole_offer_id(row) or "" for key, row in rows.items()}
-        offers = self.read_ahead(OFFERS, filter(None, offer_ids.values()))
-        return {key: with_last_read(row, offers.get(offer_ids[key])) for key, row in rows.items()}
+        offers = self.read_ahead(OFFERS, filter(None, map(sole_offer_id, rows.values())))
+        pages = dict(rows)
+        for key, row in rows.items():
+            offer = offers.get(sole_offer_id(row) or "")
+            if offer and offer.page == key:
+                pages[key] = with_last_read(row, offer.page_read)
+        return pages
 
     def _move_reads_into_offers(self) -> None:
         """Spare the write of each page whose offer can say all that is new about it."""

@@ -4,7 +4,7 @@ This is done for a page with one offer, when nothing but its dates and validator
 """
 
 from pricedawn.model.frozen import replace
-from pricedawn.model.offer import Offer, PageRead
+from pricedawn.model.offer import PageRead
 from pricedawn.model.page import Page, PageState, Validators
 
 
@@ -15,13 +15,11 @@ def sole_offer_id(page: Page) -> str | None:
     return None
 
 
-def with_last_read(row: Page, offer: Offer | None) -> Page:
-    """Bring a page's stored row up to date from its offer. A reading that was made over an older row is ignored."""
-    if not offer or not offer.page_read or offer.page != row.key or offer.external_id != sole_offer_id(row):
-        return row
-    if offer.page_read.row_tried_on != row.tried_on:
-        return row
-    return _after(row, offer.page_read)
+def with_last_read(row: Page, read: PageRead | None) -> Page:
+    """Bring a page's stored row up to date. A reading that was made over another version of the row is ignored."""
+    if read and read.row_tried_on == row.tried_on:
+        return _after(row, read)
+    return row
 
 
 def read_that_gives(page: Page, row: Page) -> PageRead | None:
