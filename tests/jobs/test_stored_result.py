@@ -7,6 +7,7 @@ import pytest
 
 from pricedawn.jobs.matching import all_sites
 from pricedawn.jobs.morning import report
+from pricedawn.jobs.morning.result_file import result_file
 from pricedawn.jobs.morning.stored_result import COMPARED_TABLES, load_result
 from pricedawn.jobs.review.decisions import decide
 from pricedawn.jobs.review.overrides import ignore_rival, mark_wrong
@@ -91,7 +92,8 @@ def test_a_price_stored_while_the_morning_reads_is_not_missed(reported, monkeypa
 def test_a_damaged_result_is_worked_out_again(reported):
     files = reported.context.files
     content = files.read(file_names.MORNING_RESULT)
-    files.write(file_names.MORNING_RESULT, content[:-30] + bytes(30))
+    [block] = result_file(files).read().comparison_blocks
+    files.write(file_names.MORNING_RESULT, content.replace(block, block[:-30] + bytes(30)))
     assert load_result(reported.context, reported.catalog) is None
     assert reported.compare().best_price == Decimal(9000)
 

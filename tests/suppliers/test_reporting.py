@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -7,7 +8,9 @@ from openpyxl import load_workbook
 from pricedawn.jobs.buying.opportunities import find_opportunities
 from pricedawn.jobs.matching.whole_market import match_whole_market
 from pricedawn.jobs.morning import report as morning
+from pricedawn.jobs.morning.latest_result import ResultFilter, latest_result
 from pricedawn.jobs.offers.price_lists import read_price_lists
+from pricedawn.model.opportunity import OpportunityKind
 from tests.support.builders import gtin
 
 READERS = '[report]\nto = "precios@aurora.example"\n[opportunities]\nto = "compras@aurora.example"\nday = "wednesday"'
@@ -48,6 +51,22 @@ def test_the_page_the_sheet_and_the_email_all_show_the_arithmetic(buyer, languag
         *(sent[1].get_body([kind]).get_content() for kind in ("plain", "html")),
     ):
         assert sum_ in text
+
+
+def test_the_mornings_opportunities_are_stored_whole(buyer, monkeypatch):
+    shop = with_a_find(buyer(suppliers=("andes", "costa")))
+    shop.write("trends/notes.csv", "nothing of use")
+    found = []
+    monkeypatch.setattr(
+        morning, "find_opportunities", lambda *given: found.append(find_opportunities(*given)) or found[0]
+    )
+    shop.report()
+    result = latest_result(shop.context)
+    page = result.opportunities()
+    assert page.total == 1
+    assert replace(result.buying, rows=tuple(page.items)) == found[0]
+    assert result.opportunities(kinds=[OpportunityKind.STOCK_OUT]).total == 0
+    assert result.opportunities(ResultFilter(search="bruma")).total == 0  # it is no product of ours
 
 
 def test_a_suppliers_text_stays_text(buyer):

@@ -15,6 +15,8 @@ from pricedawn.jobs.context import Files
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
+DECODING_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, gzip.BadGzipFile, EOFError, zlib.error)
+
 
 class _Reading(NamedTuple):
     file: object
@@ -65,7 +67,7 @@ class KeptFile(Generic[T]):
         """Turn a failure to decode the file, or a part of it, into a warning."""
         try:
             yield
-        except (msgspec.DecodeError, UnicodeDecodeError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        except DECODING_ERRORS as error:
             log.warning("%s is damaged (%s), and will be made anew.", self.files.locate(self.name), error)
 
     def write(self, value: T) -> T:

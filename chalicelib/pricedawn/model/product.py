@@ -45,6 +45,11 @@ class Product:
     entered_net: bool = False  # the shop takes its prices without VAT; `vat` is then always set
     net_price: Decimal | None = None  # `price` as a net catalogue wrote it
 
+    @property
+    def searched_text(self) -> str:
+        """All that a search for a product looks in."""
+        return f"{self.sku} {self.title} {self.brand or ''} {self.gtin or ''}"
+
     def vat_or(self, shop_vat: Decimal) -> Decimal:
         return shop_vat if self.vat is None else self.vat
 

@@ -1,13 +1,27 @@
 """The keys by which a rule in the settings names its products."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Protocol
 
-from pricedawn.model.product import Product
 from pricedawn.settings.fields import Section, Texts
 from pricedawn.text.names import name_key
 
 
+class Filtered(Protocol):
+    """A product, or as much of one as a filter reads."""
+
+    @property
+    def sku(self) -> str: ...
+    @property
+    def brand(self) -> str | None: ...
+    @property
+    def category(self) -> str | None: ...
+    @property
+    def tags(self) -> tuple[str, ...]: ...
+
+
+@lru_cache(maxsize=20_000)
 def _category_path(category: str) -> str:
     """Write a category so that one is part of another exactly when its text is: "A > B" is "/a//b/"."""
     return "".join(f"/{name_key(part)}/" for part in re.split(r"[>/,|]", category))
@@ -34,7 +48,7 @@ class ProductFilter(Section):
     def _skus(self) -> frozenset[str]:
         return frozenset(self.sku)
 
-    def picks(self, product: Product) -> bool:
+    def picks(self, product: Filtered) -> bool:
         if self.sku and product.sku not in self._skus:
             return False
         if self.tag and set(map(name_key, self.tag)).isdisjoint(map(name_key, product.tags)):

@@ -54,6 +54,7 @@ def purge(context: Context, site: SiteRecord) -> int:
     for name in [*context.files.names(file_names.HISTORY), *context.files.names(file_names.STATE)]:
         if site.key in name:
             context.files.delete(name)
+    context.files.delete(file_names.MORNING_RESULT)
     erase_rival(context.files, site.key)
     store.delete(MATCHING, CONTROL, [site.key])
     store.delete(SITES, CONTROL, [site.key])

@@ -73,7 +73,7 @@ def compare_catalog(context: Context, catalog: Catalog) -> list[Comparison]:
     stored = load_result(context, catalog)
     if stored is not None:
         return stored
-    return _compare(context, catalog, read_rivals(context, catalog.products))
+    return compare_with(context, catalog, read_rivals(context, catalog.products))
 
 
 @seldom_collecting(200_000)  # looking for cycles took a sixth of a large morning
@@ -93,7 +93,7 @@ def make_report(
     day = context.today
     inputs = result_inputs(context, catalog)
     rivals = read_rivals(context, catalog.products)
-    comparisons = _compare(context, catalog, rivals)
+    comparisons = compare_with(context, catalog, rivals)
     vat_gap = vat_gap_notice(context.settings, comparisons, words)
     snapshots = load_snapshots(context)
     morning, snapshot = _summarise(
@@ -131,7 +131,7 @@ def make_report(
     with _only_warning("Old reports could not be tidied."):
         tidy_reports(context)
     with _only_warning("The morning's result could not be stored."):
-        keep_result(context, inputs, comparisons, holds_until=rivals.holds_until)
+        keep_result(context, inputs, comparisons, opportunities=opportunities, holds_until=rivals.holds_until)
         keep_worklists(context, catalog.products, rivals)
 
     summary = ReportSummary(
@@ -176,7 +176,7 @@ def _noting_supplier_failure(notices: list[str], words: Wording) -> Iterator[Non
         notices.append(words("notice.no_opportunities", problem=words.cause(cause)))
 
 
-def _compare(context: Context, catalog: Catalog, rivals: Rivals) -> list[Comparison]:
+def compare_with(context: Context, catalog: Catalog, rivals: Rivals) -> list[Comparison]:
     shop = context.settings.shop
     today = context.today
     shipping = context.settings.compared_shipping

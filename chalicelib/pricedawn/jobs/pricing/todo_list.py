@@ -132,7 +132,7 @@ def _suggestion(comparison: Comparison, words: Wording, shop_vat: Decimal) -> Su
         brand=product.brand,
         category=product.category,
         tags=product.tags,
-        search_text=name_key(f"{product.sku} {title} {product.brand or ''} {product.gtin or ''}"),
+        search_text=name_key(product.searched_text),
         our_price=product.price,
         price=advice.price,
         floor=advice.floor,

@@ -1,0 +1,122 @@
+"""Read a part of the last morning's result. Nothing is worked out, and neither the store nor the catalogue is read.
+
+It is the result as of `made_at`, as that morning's report has it. Whoever shows it must say so. For figures as of now,
+call `compare_catalog`, which uses the same file for as long as nothing has changed.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.kept_files import DECODING_ERRORS
+from pricedawn.jobs.morning.result_file import ProductEntry, StoredResult, comparisons_at, opportunities_at, result_file
+from pricedawn.language.errors import UserError
+from pricedawn.model.comparison import Comparison, Verdict
+from pricedawn.model.gtin import Gtin
+from pricedawn.model.opportunity import Opportunity, OpportunityKind
+from pricedawn.settings.product_filter import ProductFilter
+from pricedawn.text.names import name_key
+
+T = TypeVar("T")
+
+
+class DamagedResult(UserError):
+    """A part of the stored result can't be decoded."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultFilter:
+    """A product must fit every field that is set."""
+
+    products: Sequence[ProductFilter] = ()  # it must fit each
+    verdicts: Collection[Verdict] = ()  # any of these
+    rivals: Collection[str] = ()  # by name: any of these has a price that counts
+    search: str = ""  # every word must be in the SKU, the title, the brand or the barcode
+
+
+EVERYTHING = ResultFilter()
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    total: int  # that fit the filter, on all pages
+
+
+def latest_result(context: Context) -> "LatestResult | None":
+    """Open the result, or give None if no morning has left a readable one in the shop's currency."""
+    stored = result_file(context.files).read_once()
+    if not stored or stored.currency != context.settings.shop.currency:
+        return None
+    return LatestResult(stored)
+
+
+class LatestResult:
+    """Each method may raise DamagedResult. A `limit` of None gives all that there is from `start` on."""
+
+    def __init__(self, stored: StoredResult) -> None:
+        self._stored = stored
+        self.day = stored.day
+        self.made_at = stored.inputs.taken_at
+        self.buying = stored.buying  # what opportunities rest on; None if the morning looked for none, or failed to
+
+    def comparisons(
+        self, wanted: ResultFilter = EVERYTHING, *, start: int = 0, limit: int | None = None
+    ) -> Page[Comparison]:
+        """Give comparisons in the catalogue's order."""
+        places = [place for place, _ in self._fitting(wanted)]
+        return Page(self._comparisons_at(places[start:][:limit]), len(places))
+
+    def with_sku(self, sku: str, wanted: ResultFilter = EVERYTHING) -> Comparison | None:
+        places = [place for place, entry in self._fitting(wanted) if entry.sku == sku]
+        return next(iter(self._comparisons_at(places)), None)
+
+    def with_barcode(self, barcode: Gtin, wanted: ResultFilter = EVERYTHING) -> list[Comparison]:
+        """Give our products that have this barcode. A catalogue may give one to several SKUs."""
+        return self._comparisons_at([place for place, entry in self._fitting(wanted) if entry.gtin == barcode])
+
+    def opportunities(
+        self,
+        wanted: ResultFilter = EVERYTHING,
+        *,
+        kinds: Collection[OpportunityKind] = (),
+        start: int = 0,
+        limit: int | None = None,
+    ) -> Page[Opportunity]:
+        """Give opportunities in the report's order. With a filter, only those about products of ours that fit it."""
+        entries = list(enumerate(self._stored.opportunities))
+        if wanted != EVERYTHING:
+            skus = {entry.sku for _, entry in self._fitting(wanted)}
+            entries = [(place, entry) for place, entry in entries if entry.sku in skus]
+        places = [place for place, entry in entries if not kinds or entry.kind in kinds]
+        with _naming_damage():
+            return Page(opportunities_at(self._stored, places[start:][:limit]), len(places))
+
+    def _comparisons_at(self, places: Sequence[int]) -> list[Comparison]:
+        with _naming_damage():
+            return comparisons_at(self._stored, places)
+
+    def _fitting(self, wanted: ResultFilter) -> Iterator[tuple[int, ProductEntry]]:
+        """Yield the products that fit, each with its place."""
+        words = [name_key(word) for word in wanted.search.split()]
+        rivals = {name_key(name) for name in wanted.rivals}
+        for place, entry in enumerate(self._stored.products):
+            if wanted.verdicts and entry.verdict not in wanted.verdicts:
+                continue
+            if words and not all(word in entry.search_text for word in words):
+                continue
+            if rivals and rivals.isdisjoint(map(name_key, entry.rivals)):
+                continue
+            if wanted.products and not all(rule.picks(entry) for rule in wanted.products):
+                continue
+            yield place, entry
+
+
+@contextmanager
+def _naming_damage() -> Iterator[None]:
+    try:
+        yield
+    except DECODING_ERRORS as error:
+        raise DamagedResult("The morning's stored result is damaged. The next report makes it anew.") from error
