@@ -1,5 +1,6 @@
 """Give a product its verdict: win, tie, lose, or unknown with the reason."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
@@ -46,6 +47,18 @@ def judge(
         if hangs(quote):
             return replace(comparison, why_unknown=Gap.SHIPPING_UNKNOWN, explaining_quote=quote)
     return replace(comparison, verdict=verdict, turned_by=_promotion_that_turns(verdict, ours, quotes))
+
+
+def judge_each_rival(comparison: Comparison, today: date) -> dict[str, Comparison]:
+    """Compare the product with each rival that sells it, as if there were no other. The keys are the sites' names."""
+    by_site = defaultdict(list)
+    for quote in comparison.quotes:
+        if quote.standing is not Standing.SIMILAR:
+            by_site[quote.site_name].append(quote)
+    return {
+        name: judge(comparison.product, quotes, comparison.currency, today, our_shipping=comparison.our_shipping)
+        for name, quotes in by_site.items()
+    }
 
 
 def _hangs_on_shipping(quote: Quote, *, our_price: Decimal | None, our_shipping: Shipping | None) -> bool:

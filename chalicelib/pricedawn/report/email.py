@@ -3,9 +3,12 @@
 import quopri
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from urllib.parse import urlencode
 
 from pricedawn.model.morning import Morning
 from pricedawn.report import overview
+from pricedawn.report.email_lists import change_lists, todo_lists
 from pricedawn.report.links import Links, web_link
 from pricedawn.report.message import Attachment, Letter
 from pricedawn.report.rendering import render
@@ -41,23 +44,29 @@ def morning_letter(
     *,
     workbook: Attachment,
     price_files: Sequence[Attachment],
+    report_place: str,
     workbook_place: str,
     review_url: str | None = None,
     todo_url: str | None = None,
 ) -> Letter:
-    """Write the email, with the files that fit. It names `workbook_place` if it can't attach or link the workbook."""
+    """Write the email, with the files that fit. It names the place of a file that it can neither attach nor link."""
     attached: list[Attachment] = []
     for group in ([workbook], price_files):  # prices never travel without the file that undoes them
         size = sum(len(attachment.content) for attachment in (*attached, *group))
         if size <= MAX_ATTACHED_BYTES:
             attached += group
+    report_url = web_link(links.report(morning.day))
     letter = compose(
         "morning_email",
         overview.subject(morning, words),
         words,
         morning=morning,
         links=links,
-        report_url=web_link(links.report(morning.day)),
+        changes=change_lists(morning, words),
+        todo=todo_lists(morning, words),
+        report_url=report_url,
+        report_place=report_place,
+        in_report=partial(_filtered_report, report_url),
         workbook_url=web_link(links.workbook(morning.day)),
         workbook_place=workbook_place,
         review_url=web_link(review_url),
@@ -66,6 +75,13 @@ def morning_letter(
         prices_attached=any(file in attached for file in price_files),
     )
     return replace(letter, attachments=tuple(attached))
+
+
+def _filtered_report(report_url: str | None, **filters: str) -> str | None:
+    """Link to the report with these filters set, or with the product `sku` open. page_address.js reads them."""
+    if not report_url:
+        return None
+    return f"{report_url}#{urlencode(filters)}"
 
 
 def _without_indentation(html: str) -> str:

@@ -9,7 +9,7 @@ from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid, parseaddr
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_LONGEST_FIRST_WORD = 60  # of a subject, to fit on the header's first line
+_LONGEST_WORD = 60  # of a subject, to fit on any line of the header
 _DEFAULT_SENDER = "pricedawn <pricedawn@localhost>"
 
 
@@ -56,8 +56,7 @@ def build_message(letter: Letter, *, sender: str | None, to: Sequence[str], now:
 
 def _folded_subject(text: str) -> str:
     """Fold the subject so that it starts on the header's own line. One that starts on the next reads with a space."""
-    first_word = text.partition(" ")[0]
-    if text.isascii() and len(first_word) <= _LONGEST_FIRST_WORD:
+    if text.isascii() and all(len(word) <= _LONGEST_WORD for word in text.split()):
         return Header(text, header_name="Subject").encode()
     return Header(text, "utf-8", header_name="Subject").encode()
 

@@ -24,6 +24,7 @@ class SiteLine:
     tone: str  # the colour of its state
     state: str
     detail: str
+    went_well: bool  # it was read, and nothing failed
 
 
 def subject(morning: Morning, words: Wording) -> str:
@@ -127,6 +128,12 @@ def basis(morning: Morning, words: Wording) -> list[str]:
     return lines
 
 
+def index_line(index: PriceIndex, words: Wording) -> str:
+    """Give the whole shop's index, with what it is measured against and its trend."""
+    value = f"{words.number(index.value, '#,##0.0')} {words.points(index.trend)}".rstrip()
+    return words("section.index_line", value=value)
+
+
 def index_verdict(index: PriceIndex) -> Verdict:
     """Judge an index as a price is judged against its rival's, to give it its colour."""
     return Verdict.of(Decimal(index.value), Decimal(100))
@@ -149,6 +156,7 @@ def site_lines(morning: Morning, words: Wording) -> list[SiteLine]:
             tone=_site_tone(site),
             state=_site_state(site, words),
             detail=" · ".join(_site_facts(site, words)),
+            went_well=_went_well(site),
         )
         for site in sorted(morning.sites, key=lambda site: not site.coverage.is_trouble)
     ]
@@ -190,6 +198,11 @@ def _first_few(names: Sequence[str], words: Wording) -> str:
     if len(names) > _MOST_NAMES:
         text += f" {words('section.more', len(names) - _MOST_NAMES)}"
     return text
+
+
+def _went_well(site: SiteStatus) -> bool:
+    faults = (site.hold_to_show, site.failures, site.failed_sitemaps, site.coverage.unidentified_pages)
+    return site.coverage.state is CoverageState.READ and site.state is SiteState.DONE and not any(faults)
 
 
 def _site_tone(site: SiteStatus) -> str:

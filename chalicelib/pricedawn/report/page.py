@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from pricedawn.model.morning import Morning
 from pricedawn.report.links import Links
-from pricedawn.report.page_data import evidence_blocks, product_rows, script_settings
+from pricedawn.report.page_data import AgainstEachRival, evidence_blocks, product_rows, script_settings
 from pricedawn.report.price_files import NAMES
 from pricedawn.report.rendering import policy_hash, render, template_source
 from pricedawn.report.wording import Wording
@@ -17,18 +17,24 @@ from pricedawn.report.wording import Wording
 PACK_OVER = 200
 """Products. A larger catalogue's data is compressed, to about a sixth."""
 
-_SCRIPTS = ("page_text.js", "page_chart.js", "page_product.js", "page.js")
+_SCRIPTS = ("page_text.js", "page_address.js", "page_chart.js", "page_product.js", "page.js")
 _LEAST_SPARKLINE_SPAN = 4  # index points, so that noise stays flat
 
 
 def render_page(
-    morning: Morning, words: Wording, links: Links, *, workbook_url: str | None, price_files: Mapping[str, bytes]
+    morning: Morning,
+    words: Wording,
+    links: Links,
+    *,
+    workbook_url: str | None,
+    price_files: Mapping[str, bytes],
+    against_each_rival: AgainstEachRival,
 ) -> bytes:
     """Write the page, with its style, its script, its data and the price files all inside it."""
     compress = len(morning.comparisons) > PACK_OVER
     blocks = [
         _data_block("settings", script_settings(morning, words), compress=False),
-        _data_block("rows", product_rows(morning), compress=compress),
+        _data_block("rows", product_rows(morning, against_each_rival), compress=compress),
     ]
     for number, evidence in enumerate(evidence_blocks(morning, words, links)):
         blocks.append(_data_block(f"evidence-{number}", evidence, compress=compress))

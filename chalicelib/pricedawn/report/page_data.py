@@ -2,21 +2,25 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
 from pricedawn.model.comparison import Comparison, Quote, Standing
+from pricedawn.model.match import MatchKind
 from pricedawn.model.money import decimals_of
 from pricedawn.model.morning import Morning, RejectedOffer
-from pricedawn.model.trail import TRAIL_LENGTH
 from pricedawn.report import deals, sentences, unit_prices
 from pricedawn.report.clipping import clip
 from pricedawn.report.links import Links, web_link
 from pricedawn.report.wording import Wording
 from pricedawn.text.names import name_key
 
+AgainstEachRival = Callable[[Comparison], dict[str, Comparison]]
+"""Judges a product against each of its rivals alone, and gives the results by the rival's name."""
+
 _PRODUCTS_PER_BLOCK = 500
+_CHART_DAYS = 42
 _MOST_QUOTES = 40
 _ALL_LINKS_UP_TO = 5000
 """Products. A signed link takes time and room, so past this only the offer behind the verdict has one."""
@@ -32,13 +36,13 @@ def script_settings(morning: Morning, words: Wording) -> dict[str, object]:
         "aroundMoney": (words.before_money, words.after_money),
         "decimals": decimals_of(words.currency),
         "day": morning.day,
-        "trailDays": TRAIL_LENGTH.days,
+        "chartDays": _CHART_DAYS,
         "block": _PRODUCTS_PER_BLOCK,
         "texts": {key: text for key, text in words.texts.items() if key.partition(".")[0] in _SCRIPT_TEXT_SECTIONS},
     }
 
 
-def product_rows(morning: Morning) -> list[tuple[object, ...]]:
+def product_rows(morning: Morning, against_each_rival: AgainstEachRival) -> list[tuple[object, ...]]:
     """Give the table's rows, with their values in the order of FIELDS in page.js. They have no names, to save room."""
     topics = _topics_by_sku(morning)
     brands = _first_spellings(comparison.product.brand for comparison in morning.comparisons)
@@ -46,23 +50,21 @@ def product_rows(morning: Morning) -> list[tuple[object, ...]]:
     rows: list[tuple[object, ...]] = []
     for comparison in morning.comparisons:
         product = comparison.product
-        rivals = {quote.site_name for quote in comparison.quotes if quote.standing is not Standing.SIMILAR}
+        outcome = _outcome(comparison)
+        rivals = {name: _outcome(alone) for name, alone in against_each_rival(comparison).items()}
         row = (
             product.sku,
             clip(product.title, 300),
             product.gtin,
-            comparison.verdict,
             brands[name_key(product.brand)],
             categories[name_key(product.category)],
             comparison.best and comparison.best.site_name,
             _json_number(product.price),
-            _json_number(comparison.best_price),
             _json_number(comparison.suggested_price),
             _json_number(morning.stakes.get(product.sku)),
             topics.get(product.sku, ()),
-            comparison.why_unknown,
-            sorted(rivals),
-            _our_price_delivered(comparison),
+            outcome,
+            {name: None if alone == outcome else alone for name, alone in rivals.items()},  # None saves repeating it
         )
         rows.append(row)
     return rows
@@ -74,6 +76,21 @@ def evidence_blocks(morning: Morning, words: Wording, links: Links) -> Iterator[
     for start in range(0, len(morning.comparisons), _PRODUCTS_PER_BLOCK):
         block = morning.comparisons[start : start + _PRODUCTS_PER_BLOCK]
         yield [evidence.of_product(comparison) for comparison in block]
+
+
+def _outcome(comparison: Comparison) -> list[object]:
+    """Give the cells that depend on the rival, in the order of OUTCOME in page.js, less the empty ones at the end."""
+    values: list[object] = [
+        comparison.verdict,
+        _json_number(comparison.best_price),
+        comparison.why_unknown,
+        _our_price_delivered(comparison),
+        comparison.turned_by is not None,
+        comparison.best and comparison.best.is_equivalent,
+    ]
+    while not values[-1]:
+        values.pop()
+    return values
 
 
 def _our_price_delivered(comparison: Comparison) -> float | None:
@@ -95,9 +112,6 @@ def _topics_by_sku(morning: Morning) -> dict[str, list[str]]:
         comparison for comparison in morning.comparisons if comparison.product.sku in morning.review.skus
     ]
     lists["turned"] = [comparison for comparison in morning.comparisons if comparison.turned_by]
-    lists["equivalent"] = [
-        comparison for comparison in morning.comparisons if comparison.best and comparison.best.is_equivalent
-    ]
     topics = defaultdict(list)
     for topic, comparisons in lists.items():
         for comparison in comparisons:
@@ -111,6 +125,20 @@ def _first_spellings(names: Iterable[str | None]) -> dict[str, str]:
     for name in names:
         spellings.setdefault(name_key(name), name or "")
     return spellings
+
+
+def _listed(quotes: Sequence[Quote]) -> list[Quote]:
+    """Keep the first offers, and past those the first of each rival that has none yet."""
+    listed = list(quotes[:_MOST_QUOTES])
+    for quote in quotes[_MOST_QUOTES:]:
+        if all(other.site_name != quote.site_name for other in listed):
+            listed.append(quote)
+    return listed
+
+
+def _is_charted(quote: Quote) -> bool:
+    """Tell whether the offer's past prices are a rival's prices of this very product."""
+    return bool(quote.spells) and quote.match.kind is MatchKind.IDENTICAL and quote.standing not in _NOT_CHARTED
 
 
 class _EvidenceWriter:
@@ -130,7 +158,8 @@ class _EvidenceWriter:
             "delivered": comparison.our_shipping is not None,
             "perUnit": unit_prices.unit_price_phrase(unit_prices.our_unit_price(comparison.product), self._words),
             "ours": [(self._days_from_today(day), float(comparison.delivered(price))) for day, price in own_prices],
-            "quotes": [self._of_quote(quote, comparison) for quote in comparison.quotes[:_MOST_QUOTES]],
+            "quotes": [self._of_quote(quote, comparison) for quote in _listed(comparison.quotes)],
+            "lines": [self._chart_line(quote) for quote in comparison.quotes if _is_charted(quote)],
             "check": sentences.check_sentence(comparison, self._words),
             "rejected": [self._of_rejected(offer) for offer in rejected[:_MOST_QUOTES]],
         }
@@ -155,7 +184,6 @@ class _EvidenceWriter:
             "promotions": deals.promotion_lines(quote, words),
             "sum": deals.sum_phrase(quote, words),
             "perUnit": unit_prices.unit_price_phrase(unit_prices.their_unit_price(comparison.product, quote), words),
-            "promotionSpells": self._promotion_line(quote),
         }
         return {
             **{name: value for name, value in only_where_set.items() if value},
@@ -173,7 +201,6 @@ class _EvidenceWriter:
             "match": sentences.match_phrase(quote, words),
             "parts": sentences.parts_phrase(quote, words),
             "wrong": self._not_the_same_link(quote, comparison),
-            "spells": self._chart_line(quote),
         }
 
     def _not_the_same_link(self, quote: Quote, comparison: Comparison) -> str | None:
@@ -184,24 +211,14 @@ class _EvidenceWriter:
             return None
         return web_link(self._links.not_the_same(quote.match))
 
-    def _chart_line(self, quote: Quote) -> list[tuple[int, int, float]]:
-        """Give each price that the offer has had, after its first and last day."""
-        if quote.standing in _NOT_CHARTED:
-            return []
-        return [
-            (self._days_from_today(spell.first), self._days_from_today(spell.last), float(spell.price))
-            for spell in quote.spells
-        ]
-
-    def _promotion_line(self, quote: Quote) -> list[tuple[int, int, float]]:
-        """Give the prices of the promotions that the offer has had, as `_chart_line` does."""
-        if quote.standing in _NOT_CHARTED:
-            return []
-        return [
-            (self._days_from_today(spell.first), self._days_from_today(spell.last), float(spell.lower_price))
-            for spell in quote.spells
-            if spell.lower_price
-        ]
+    def _chart_line(self, quote: Quote) -> tuple[str, list[tuple[float, ...]]]:
+        """Give the rival's name and the offer's spells: first day, last day, price, and that of a promotion if any."""
+        spells = []
+        for spell in quote.spells:
+            days = (self._days_from_today(spell.first), self._days_from_today(spell.last))
+            prices = [float(price) for price in (spell.price, spell.lower_price) if price]
+            spells.append((*days, *prices))
+        return quote.site_name, spells
 
     def _days_from_today(self, day: date) -> int:
         return (day - self._morning.day).days

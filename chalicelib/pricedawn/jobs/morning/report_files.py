@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from datetime import date
 from email.message import EmailMessage
+from functools import partial
 
+from pricedawn.compare.verdict import judge_each_rival
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import address, shop_wording
 from pricedawn.jobs.morning.review_link import review_link, todo_link
@@ -41,10 +43,18 @@ def write_report(
         price_files=[Attachment(dated_name(NAMES[key], day), "text/csv", csv) for key, csv in offered_prices.items()],
         review_url=review_url,
         todo_url=todo_url,
+        report_place=context.files.locate(report_file(day, REPORT_PAGE)),
         workbook_place=context.files.locate(report_file(day, REPORT_WORKBOOK)),
     )
     message = address(context, letter, context.settings.report.to)
-    page = render_page(morning, words, links, workbook_url=workbook_url, price_files=offered_prices)
+    page = render_page(
+        morning,
+        words,
+        links,
+        workbook_url=workbook_url,
+        price_files=offered_prices,
+        against_each_rival=partial(judge_each_rival, today=day),
+    )
 
     contents = {REPORT_PAGE: page, REPORT_EMAIL: message.as_bytes(), REPORT_WORKBOOK: workbook}
     contents |= {NAMES[key]: csv for key, csv in prices.contents.items()}

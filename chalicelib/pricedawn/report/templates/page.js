@@ -1,11 +1,13 @@
 // The table of products. Only the rows asked for are in the document, so its size does not slow the page.
 
-const FIELDS = "sku product gtin verdict brand category site ours best suggested stake topics why rivals delivered".split(" ");
+const FIELDS = "sku product gtin brand category site ours suggested stake topics outcome rivals".split(" ");
+const OUTCOME = "verdict best why delivered turned equivalent".split(" ");
 const FIRST_ROWS = 20;
 const MORE_ROWS = 100;
 const form = document.getElementById("filters");
 const table = document.getElementById("table");
 const count = document.getElementById("count");
+const against = document.getElementById("against");
 const none = document.getElementById("none");
 const more = document.getElementById("more");
 const reset = document.getElementById("reset");
@@ -13,10 +15,23 @@ const collator = new Intl.Collator(locale, { numeric: true, sensitivity: "base" 
 const rows = (await readBlock("rows")).map((values, rank) => {
   const row = { rank };
   FIELDS.forEach((field, at) => (row[field] = values[at]));
+  row.rivals = new Map(Object.entries(row.rivals));
+  return withOutcome(row, row.outcome);
+});
+let found = null;
+
+function withOutcome(row, outcome) {
+  OUTCOME.forEach((field, at) => (row[field] = outcome[at]));
   row.gap = row.ours && row.best && row.verdict !== "unknown" ? (row.delivered ?? row.ours) / row.best - 1 : null;
   return row;
-});
-let found = rows;
+}
+
+// The products that a rival sells, each with its verdict, price and gap against that rival alone.
+function rowsAgainst(rival) {
+  return rows
+    .filter((row) => row.rivals.has(rival))
+    .map((row) => withOutcome({ ...row, site: rival }, row.rivals.get(rival) ?? row.outcome));
+}
 
 // Gives a filter its choices, and hides it if there are none.
 function fillFilter(name, values) {
@@ -27,18 +42,29 @@ function fillFilter(name, values) {
 
 // What the search looks in. It is worked out when it is first needed.
 function searchText(row) {
-  row.text ??= fold([row.product, row.sku, row.brand, row.gtin].join(" "));
-  return row.text;
+  const kept = rows[row.rank];
+  kept.text ??= foldForSearch([row.product, row.sku, row.brand, row.gtin].join(" · "));
+  return kept.text;
+}
+
+const foldForSearch = (text) => fold(text).replace(/(?<=\d),(?=\d)/g, ".");
+
+// Gives the test of one typed word. "50ml" finds "50 ml" and not "150 ml", and any part of a SKU finds it.
+function searchTerm(word) {
+  const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const spaced = literal.replace(/(?<=\d)(?=\p{L})|(?<=\p{L})(?=\d)/gu, "\\s*");
+  const isSize = /^[\d.]+\p{L}+$/u.test(word);
+  const pattern = new RegExp(isSize ? `(?<!\\d\\.?)${spaced}` : spaced);
+  return (row) => pattern.test(searchText(row)) || (isSize && foldForSearch(row.sku).includes(word));
 }
 
 function matches(row, wanted, terms) {
   return (
     (!wanted.verdict || row.verdict === wanted.verdict) &&
     (!wanted.topic || row.why === wanted.topic || row.topics.includes(wanted.topic)) &&
-    (!wanted.rival || row.rivals.includes(wanted.rival)) &&
     (!wanted.brand || row.brand === wanted.brand) &&
     (!wanted.category || row.category === wanted.category) &&
-    terms.every((term) => searchText(row).includes(term))
+    terms.every((term) => term(row))
   );
 }
 
@@ -55,11 +81,13 @@ function sort(order) {
   }
 }
 
+const columnName = (name) => say(name === "best" && form.elements.rival.value ? "page.rivals_price" : `column.${name}`);
+
 function tableRow(row) {
-  const figure = (name, ...content) => html("td", { class: "figure", "data-label": say(`column.${name}`) }, ...content);
+  const figure = (name, ...content) => html("td", { class: "figure", "data-label": columnName(name) }, ...content);
   const note = dotted(row.sku, row.brand, row.why && say(`unknown.${row.why}`));
-  const turned = row.topics.includes("turned") && html("p", { class: "soft warn" }, say("page.turned"));
-  const rival = dotted(row.site, row.topics.includes("equivalent") && say("evidence.equivalent"));
+  const turned = row.turned && html("p", { class: "soft warn" }, say("page.turned"));
+  const rival = dotted(row.site, row.equivalent && say("evidence.equivalent"));
   const delivered = row.delivered > row.ours && say("page.delivered", { price: money(row.delivered) });
   const element = html(
     "tr",
@@ -67,12 +95,12 @@ function tableRow(row) {
     html("td", {}, html("button", { class: "name" }, row.product || row.sku), html("p", { class: "soft" }, note), turned),
     html("td", {}, pill(row.verdict)),
     figure("ours", money(row.ours), delivered && html("p", { class: "soft" }, delivered)),
-    figure("best", money(row.best), row.site && html("p", { class: "soft" }, rival)),
+    figure("best", money(row.best), row.best && html("p", { class: "soft" }, rival)),
     figure("gap", row.gap != null && html("span", { class: row.verdict }, percent(row.gap))),
     figure("suggested", row.suggested && html("b", {}, money(row.suggested))),
     figure("stake", money(row.stake)),
   );
-  element.onclick = () => openProduct(row);
+  element.onclick = () => goToProduct(row.sku);
   return element;
 }
 
@@ -82,10 +110,14 @@ function showRows(howMany) {
   more.hidden = body.rows.length >= found.length;
 }
 
+const chosen = () => Object.fromEntries(new FormData(form));
+
 function refresh() {
-  const { order, ...wanted } = Object.fromEntries(new FormData(form));
-  const terms = fold(wanted.search).split(/\s+/).filter(Boolean);
-  found = rows.filter((row) => matches(row, wanted, terms));
+  const { order, ...wanted } = chosen();
+  const terms = foldForSearch(wanted.search).split(/\s+/).filter(Boolean).map(searchTerm);
+  found = (wanted.rival ? rowsAgainst(wanted.rival) : rows).filter((row) => matches(row, wanted, terms));
+  against.textContent = wanted.rival ? say("page.against", { site: wanted.rival }) : "";
+  table.querySelector("[data-sort=best]").textContent = columnName("best");
   sort(order);
   for (const select of form.querySelectorAll("select")) select.classList.toggle("set", select.value !== "");
   count.textContent = say("page.shown", { shown: number(found.length), total: number(rows.length) });
@@ -95,13 +127,51 @@ function refresh() {
   showRows(FIRST_ROWS);
 }
 
+function applyFilters(step) {
+  writeAddress(chosen(), step);
+  refresh();
+}
+
+// Sets the filters and opens the product as the address says.
+async function followAddress() {
+  const asked = readAddress();
+  const before = JSON.stringify(chosen());
+  for (const control of form.elements) {
+    const value = asked[control.name] ?? "";
+    control.value = value;
+    if (control.value === value) continue;
+    if (control.name === "order") control.value = "";
+    else {
+      // A choice that this report lacks finds nothing. Ignoring it would pass every product off as fitting.
+      control.append(new Option(value, value, false, true));
+      control.hidden = false;
+    }
+  }
+  if (!found || JSON.stringify(chosen()) !== before) refresh();
+  const row = asked.sku && rows.find(({ sku }) => sku === asked.sku);
+  if (row) await openProduct(row);
+  else dialog.close();
+}
+
+function goToProduct(sku) {
+  writeAddress({ ...chosen(), sku }, "product");
+  followAddress();
+}
+
+// Closing a product undoes the step that opened it. One that came in a link has no such step.
+function leaveProduct() {
+  if (dialog.open || !readAddress().sku) return;
+  if (history.state === "product") history.back();
+  else writeAddress(chosen());
+}
+
 function filterBy(name, value) {
   form.reset();
   const select = form.elements[name];
   const options = [...select.options].map((option) => option.value);
   const key = (text) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
   select.value = options.includes(value) ? value : options.find((option) => key(option) === key(value));
-  refresh();
+  applyFilters();
   document.getElementById("products").scrollIntoView();
 }
 
@@ -111,7 +181,7 @@ function sortBy(field) {
   if (field !== "product") orders.reverse();
   const select = form.elements.order;
   select.value = select.value === orders[0] ? orders[1] : orders[0];
-  refresh();
+  applyFilters();
 }
 
 async function download({ file, name }) {
@@ -122,19 +192,22 @@ async function download({ file, name }) {
 document.addEventListener("click", ({ target }) => {
   const asked = target.closest("button")?.dataset ?? {};
   if (asked.filter) filterBy(asked.filter, asked.value);
-  if (asked.sku) openProduct(rows.find((row) => row.sku === asked.sku));
+  if (asked.sku) goToProduct(asked.sku);
   if (asked.file) download(asked);
   if (asked.sort) sortBy(asked.sort);
 });
-form.oninput = refresh;
+form.oninput = ({ target }) => applyFilters(target.name === "search" ? "search" : null);
 form.onsubmit = (event) => event.preventDefault();
 reset.onclick = () => {
   form.reset();
-  refresh();
+  applyFilters();
 };
+dialog.onclose = leaveProduct;
+window.onpopstate = followAddress;
 more.onclick = () => showRows(MORE_ROWS);
 
-fillFilter("rival", rows.flatMap((row) => row.rivals));
+fillFilter("rival", rows.flatMap((row) => [...row.rivals.keys()]));
 fillFilter("brand", rows.map((row) => row.brand));
 fillFilter("category", rows.map((row) => row.category));
-refresh();
+await followAddress();
+document.getElementById(reset.hidden ? location.hash.slice(1) : "products")?.scrollIntoView();

@@ -11,10 +11,18 @@ function ticksFor(low, high) {
   return ticks;
 }
 
-// Gives the chart and its legend, which shows the prices of the day under the pointer.
+const strokeOf = (line) => ({ stroke: line.colour, "stroke-dasharray": line.dashes });
+
+function legendEntry(line, day) {
+  const spell = line.spells.find(([from, to]) => from <= day && day <= to);
+  const key = svg("svg", { width: 24, height: 4 }, svg("line", { x1: 2, x2: 22, y1: 2, y2: 2, ...strokeOf(line) }));
+  return html("span", {}, key, `${line.name} `, html("b", {}, spell ? money(spell[2]) : "–"));
+}
+
+// Gives the chart and its legend, which shows the prices of the day under the pointer, or chosen with the keyboard.
 function priceChart(lines, width) {
   const spells = lines.flatMap((line) => line.spells);
-  const first = Math.max(-settings.trailDays, Math.min(-6, ...spells.map(([day]) => day)));
+  const first = Math.min(-6, ...spells.map(([day]) => day));
   const prices = spells.map(([, , price]) => price);
   const ticks = ticksFor(Math.min(...prices), Math.max(...prices));
   const height = 230;
@@ -22,7 +30,7 @@ function priceChart(lines, width) {
   const bottom = 206;
   const left = 12 + 6.5 * money(ticks.at(-1)).length; // room for the longest label
   const dayWidth = (width - left - 6) / (1 - first);
-  const x = (day) => left + (Math.max(day, first - 0.5) - first + 0.5) * dayWidth;
+  const x = (day) => left + (day - first + 0.5) * dayWidth;
   const y = (price) => bottom - ((price - ticks[0]) / (ticks.at(-1) - ticks[0])) * (bottom - top);
   const path = (line) =>
     line.spells
@@ -37,7 +45,16 @@ function priceChart(lines, width) {
   const cursor = svg("line", { class: "cursor", y1: top, y2: bottom });
   const chart = svg(
     "svg",
-    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": say("page.history") },
+    {
+      class: "chart",
+      viewBox: `0 0 ${width} ${height}`,
+      tabindex: 0,
+      role: "slider", // so that a screen reader says each day's prices
+      "aria-label": say("page.history"),
+      "aria-describedby": "chart-keys",
+      "aria-valuemin": first,
+      "aria-valuemax": 0,
+    },
     ticks.flatMap((tick) => [
       svg("line", { class: "grid", x1: left, x2: width, y1: y(tick), y2: y(tick) }),
       svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, money(tick)),
@@ -46,26 +63,29 @@ function priceChart(lines, width) {
       svg("text", { x: Math.min(x(day), width - 20), y: height - 6, "text-anchor": "middle" }, dayName(day)),
     ),
     cursor,
-    lines.map((line) => svg("path", { d: path(line), stroke: line.colour, class: line.us ? "us" : "rival", "stroke-dasharray": line.dashed ? "2 5" : "none" })),
+    lines.map((line) => svg("path", { d: path(line), class: line.us ? "us" : "rival", ...strokeOf(line) })),
   );
 
   const legend = html("p", { class: "legend" });
+  let shownDay = 0;
   function showDay(day) {
-    fill(cursor, { x1: x(day), x2: x(day) }, []);
-    legend.replaceChildren(
-      html("span", { class: "soft" }, dayName(day)),
-      ...lines.map((line) => {
-        const spell = line.spells.find(([from, to]) => from <= day && day <= to);
-        const key = html("i", { style: line.dashed ? `border-top:3px dotted ${line.colour};height:0` : `background:${line.colour}` });
-        return html("span", {}, key, `${line.name} `, html("b", {}, spell ? money(spell[2]) : "–"));
-      }),
-    );
+    shownDay = Math.min(0, Math.max(first, day));
+    fill(cursor, { x1: x(shownDay), x2: x(shownDay) }, []);
+    const entries = [html("span", { class: "soft" }, dayName(shownDay)), ...lines.map((line) => legendEntry(line, shownDay))];
+    legend.replaceChildren(...entries);
+    fill(chart, { "aria-valuenow": shownDay, "aria-valuetext": entries.map((entry) => entry.textContent).join("; ") }, []);
   }
   chart.onpointermove = chart.onpointerdown = (event) => {
     const box = chart.getBoundingClientRect();
     const across = ((event.clientX - box.left) * width) / box.width;
-    showDay(Math.min(0, Math.max(first, first + Math.floor((across - left) / dayWidth))));
+    showDay(first + Math.floor((across - left) / dayWidth));
+  };
+  chart.onkeydown = (event) => {
+    const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -7, PageUp: 7, Home: first, End: -first };
+    if (!steps[event.key] || event.altKey || event.metaKey) return; // with those, an arrow is the browser's Back
+    event.preventDefault();
+    showDay(shownDay + steps[event.key]);
   };
   showDay(0);
-  return [chart, legend];
+  return [chart, legend, html("p", { class: "soft", id: "chart-keys" }, say("page.chart_note"))];
 }

@@ -4,26 +4,58 @@ const dialog = document.getElementById("product");
 // Not `onclick`, where a handler that returns false would cancel every link in the dialog.
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
 
-// The chart's lines: ours, and those of the first six rivals that have a history.
+const COLOURS = 6; // --line-0 and so on, in the style sheet
+const DASHES = ["none", "9 6", "14 5 3 5", "4 5"]; // one for each round of the colours
+const PROMOTION_DASHES = "0.1 5";
+
+// The chart's lines: ours, and one for each rival that has had the same product on sale.
 function linesOf(evidence) {
   const ours = evidence.ours.map(([firstDay, price], at) => {
     const next = evidence.ours[at + 1];
     const lastDay = next ? next[0] - 1 : 0;
     return [firstDay, lastDay, price];
   });
-  const rivals = evidence.quotes.filter((quote) => quote.spells.length).slice(0, 6);
+  const bySite = new Map();
+  for (const [site, spells] of evidence.lines) bySite.set(site, [...(bySite.get(site) ?? []), ...spells]);
+  const lines = [
+    { name: say("page.us"), colour: "var(--ink)", dashes: "none", spells: cheapestEachDay(ours), us: true },
+    ...[...bySite].flatMap(([site, spells], at) => linesOfRival(site, spells, at)),
+  ];
+  return lines.filter((line) => line.spells.length);
+}
+
+// A rival's price, and dotted under it that of its promotions.
+function linesOfRival(site, spells, at) {
+  const colour = `var(--line-${at % COLOURS})`;
+  const dashes = DASHES[Math.floor(at / COLOURS) % DASHES.length];
+  const promotions = spells.filter((spell) => spell[3]).map(([from, to, , price]) => [from, to, price]);
   return [
-    ...(ours.length ? [{ name: say("page.us"), colour: "var(--ink)", spells: ours, us: true }] : []),
-    ...rivals.flatMap((quote, at) => linesOfRival(quote, `var(--line-${at})`)),
+    { name: site, colour, dashes, spells: cheapestEachDay(spells) },
+    { name: say("evidence.promotion_line", { site }), colour, dashes: PROMOTION_DASHES, spells: cheapestEachDay(promotions) },
   ];
 }
 
-// A rival's price, and dashed under it that of its promotions.
-function linesOfRival(quote, colour) {
-  const price = { name: quote.site, colour, spells: quote.spells };
-  if (!quote.promotionSpells) return [price];
-  const name = say("evidence.promotion_line", { site: quote.site });
-  return [price, { name, colour, spells: quote.promotionSpells, dashed: true }];
+// Makes one line, of the days that the chart shows, from the spells of any number of offers.
+function cheapestEachDay(spells) {
+  const line = [];
+  for (let day = -settings.chartDays; day <= 0; day++) {
+    const prices = spells.filter(([from, to]) => from <= day && day <= to).map(([, , price]) => price);
+    if (!prices.length) continue;
+    const price = Math.min(...prices);
+    const last = line.at(-1);
+    if (last?.[1] === day - 1 && last[2] === price) last[1] = day;
+    else line.push([day, day, price]);
+  }
+  return line;
+}
+
+// Leads to the product on the page of any period. Only a report that is served has a link to that page.
+function wholeHistoryLink(sku) {
+  const period = document.getElementById("period");
+  if (!period) return null;
+  const url = new URL(period.href);
+  url.searchParams.set("sku", sku);
+  return html("p", { class: "reservation" }, html("a", { href: url }, `${say("page.whole_history")} ›`));
 }
 
 function quoteItem(quote) {
@@ -81,7 +113,7 @@ async function openProduct(row) {
   const evidence = (await readBlock(`evidence-${Math.floor(row.rank / settings.block)}`))[row.rank % settings.block];
   const close = html("button", { class: "close", "aria-label": say("page.close") }, "×");
   close.onclick = () => dialog.close();
-  const history = html("div", {});
+  const chartBox = html("div", {});
   const ourPage = evidence.url && link(say("evidence.ours"), evidence.url);
   dialog.replaceChildren(
     html(
@@ -95,12 +127,13 @@ async function openProduct(row) {
       evidence.rule && html("p", { class: "soft" }, evidence.rule),
       evidence.check && html("p", { class: "soft warn reservation" }, evidence.check),
       html("h3", {}, say(evidence.delivered ? "page.history_delivered" : "page.history")),
-      history,
+      chartBox,
+      wholeHistoryLink(row.sku),
       evidence.quotes.length + evidence.rejected.length > 0 && html("h3", {}, say("column.rivals")),
       html("ul", { class: "list" }, evidence.quotes.map(quoteItem), evidence.rejected.map(rejectedItem)),
     ),
   );
   if (!dialog.open) dialog.showModal();
   const lines = linesOf(evidence);
-  history.append(...(lines.length ? priceChart(lines, history.clientWidth) : [say("page.no_history")]));
+  chartBox.append(...(lines.length ? priceChart(lines, chartBox.clientWidth) : [say("page.no_history")]));
 }

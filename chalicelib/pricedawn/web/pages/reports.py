@@ -138,7 +138,9 @@ def _with_our_links(call: PageCall, content: bytes) -> bytes:
     content = _with_workbook_link(content, call.href("file", day=call.day, name=REPORT_WORKBOOK))
     all_reports = f'<a href="{escape(call.href("reports"))}">‹ {escape(call.words("tab.all_reports"))}</a>'
     todo = f'<a href="{escape(call.href("todo"))}">{escape(call.words("section.approve"))}</a>'
-    return content.replace(b"<nav>", f"<nav>{all_reports}{todo}".encode(), 1)
+    # The report's script makes each product's link to its whole history from this one.
+    period = f'<a id="period" href="{escape(call.href("period"))}">{escape(call.words("page.period"))}</a>'
+    return content.replace(b"<nav>", f"<nav>{all_reports}{todo}{period}".encode(), 1)
 
 
 def _reader_token(call: PageCall) -> str:
