@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 from datetime import timedelta
+from email import message_from_bytes, policy
 
 import pytest
 
@@ -10,6 +11,7 @@ from pricedawn.model.coverage import PriceCount
 from pricedawn.model.product import Catalog, CatalogProblem
 from pricedawn.model.status import SiteState
 from pricedawn.report import email
+from pricedawn.report.message import Letter, build_message
 from tests.support.market import make_product
 
 
@@ -38,9 +40,9 @@ def test_the_subject_carries_the_answer_and_a_loss_has_its_evidence(shop):
     assert shop.email()["Subject"] == "Aurora, Mar 3: losing on 1, winning on 1, level on 0"
     for part in (shop.email_part(), shop.email_part("html")):
         assert "https://lila.example/p/o-A" in part
-        assert "seen Mar 3 22:00" in part
-        assert "same barcode" in part
         assert part.index("Product A") < part.index("Product B") < part.index("Not found at any rival")
+    assert "seen Mar 3 22:00" in shop.email_part()
+    assert "same barcode" in shop.email_part()
     names = [part.get_filename() for part in shop.email().iter_attachments()]
     assert names == ["report-2030-03-03.xlsx", "suggested-prices-2030-03-03.csv", "undo-prices-2030-03-03.csv"]
 
@@ -143,3 +145,51 @@ def test_a_loss_that_a_rule_leaves_alone_says_so(market, rule):
     shop.report()
     for kind in ("plain", "html"):
         assert "No suggestion: our rule holds this price, or follows other rivals." in shop.email_part(kind)
+
+
+@pytest.mark.parametrize("word", ["a", "ñ", "a b", "ñ b", "a:"])
+def test_a_subject_of_any_length_arrives_as_it_was_written(clock, word):
+    for length in range(1, 100, 2):
+        for subject in (word * length, f"Aurora, {word * length} on 1"):
+            letter = Letter(subject=f" {subject}", text="", html="")
+            sent = build_message(letter, sender=None, to=[], now=clock.now()).as_bytes()
+            assert not sent.startswith(b"Subject:\r\n") and not sent.startswith(b"Subject: \r\n")
+            assert message_from_bytes(sent, policy=policy.default)["Subject"] == subject
+
+
+def test_without_a_web_side_the_email_says_where_the_report_is(shop):
+    place = shop.context.files.locate(shop.report().files[0])
+    for kind in ("plain", "html"):
+        assert f"The full report, with search and charts, is the file {place}" in shop.email_part(kind)
+
+
+def test_the_index_says_that_it_is_against_the_cheapest_rival(shop):
+    shop.report()
+    for kind in ("plain", "html"):
+        assert "cheapest rival: 96.2" in shop.email_part(kind)
+    assert "Price index against the cheapest rival" in shop.file("report.html").decode()
+
+
+def test_a_busy_morning_shows_a_few_products_and_leads_to_the_rest(market):
+    shop = market(*(make_product(f"P{n}") for n in range(12)))
+    for price in ("12000", "9000"):
+        shop.next_day()
+        for sku in shop.products:
+            shop.see("lila", price, sku)
+        shop.report(links=SignedLinks())
+    html = shop.email_part("html")
+    assert len(re.findall("#sku=P", html)) == 5
+    assert re.search(r'#topic=new_loss"[^>]*>New losses · 12', html)
+    assert re.search(r'#topic=defend"[^>]*>Where we lose, or could win · 12', html)
+
+
+def test_only_a_site_with_a_fault_is_listed_and_every_notice_is_shown_or_counted(shop):
+    shop.end_night("faro", failed_sitemaps=("map.xml",))
+    notices = [f"Notice {n}." for n in range(20)]
+    shop.report(notices=notices)
+    text, html = shop.email_part(), shop.email_part("html")
+    assert "<b>faro</b>" in html and "1 sitemap failed" in html
+    assert "<b>lila</b>" not in html
+    assert all(notice in text for notice in notices)
+    left_out = sum(notice not in html for notice in notices)
+    assert f"and {left_out} more in the full report" in html

@@ -19,7 +19,7 @@ def visit(browser):
     page, faults = browser.new_page(), []
     page.on("pageerror", faults.append)
     page.on("console", lambda message: faults.append(message.text))
-    page.on("request", lambda request: request.url.endswith("report.html") or faults.append(request.url))
+    page.on("request", lambda request: "/report.html" in request.url or faults.append(request.url))
 
     def open_report(shop, width=1200):
         page.set_viewport_size({"width": width, "height": 800})
@@ -144,3 +144,98 @@ def test_a_match_by_name_says_in_words_what_agreed(market, visit):
     names(page).first.click()
     said = "(score 90%) · same brand, model agrees in part, size not confirmed, names 83% alike"
     expect(page.locator("dialog li")).to_contain_text(said)
+
+
+def test_the_chart_leaves_out_a_similar_product(market, visit):
+    shop = market()
+    shop.see("lila", "9000")
+    shop.see("lila", "3000", offer_id="small", match={"kind": MatchKind.SIMILAR, "method": MatchMethod.TEXT})
+    shop.see("faro", "4000", match={"kind": MatchKind.SIMILAR, "method": MatchMethod.TEXT})
+    page = visit(shop)
+    names(page).click()
+    expect(page.locator(".legend span")).to_have_text(["Mar 4", "Us $10,000", "lila $9,000"])
+    expect(page.locator("dialog li")).to_have_count(3)
+
+
+def test_the_chart_has_one_line_for_every_rival_and_no_two_look_alike(market, visit):
+    rivals = [f"r{n}" for n in range(9)]
+    shop = market(sites="\n".join(f'{name} = "https://{name}.example"' for name in rivals))
+    for at, name in enumerate(rivals):
+        shop.see(name, str(9000 + 100 * at))
+    shop.see("r0", "9990", offer_id="dearer")
+    page = visit(shop)
+    names(page).click()
+    expect(page.locator(".legend b")).to_have_text(["$10,000", *(f"$9,{at}00" for at in range(9))])
+    looks = page.locator(".chart path.rival").evaluate_all(
+        "paths => paths.map(getComputedStyle).map((style) => style.stroke + style.strokeDasharray)"
+    )
+    assert len(set(looks)) == 9
+
+
+def test_the_keyboard_reads_the_chart_day_by_day(shop, visit):
+    page = visit(shop)
+    names(page).first.press("Enter")
+    chart = page.get_by_role("slider", name="Price history")
+    expect(chart).to_be_visible()
+    page.keyboard.press("Tab")
+    expect(chart).to_be_focused()
+    for key, day, price in (("ArrowLeft", 6, "11,000"), ("End", 7, "7,000"), ("ArrowRight", 7, "7,000")):
+        page.keyboard.press(key)
+        expect(chart).to_have_attribute("aria-valuetext", f"Mar {day}; Us $10,000; lila ${price}")
+        expect(page.locator(".legend")).to_contain_text(f"lila ${price}")
+
+
+def test_losing_with_a_rival_means_losing_to_that_rival_by_its_own_gap(market, visit):
+    shop = market(make_product("A"), make_product("B"), make_product("C"))
+    for sku in "ABC":
+        shop.see("lila", "5000", sku)
+    shop.see("faro", "8000", "A")
+    shop.see("faro", "12500", "B")
+    shop.see("faro", "100", "C", match={"kind": MatchKind.SIMILAR, "method": MatchMethod.TEXT})
+    page = visit(shop)
+    page.get_by_label("Rival", exact=True).select_option("faro")
+    for verdict, name, price, gap in (("lose", "Product A", "$8,000", "25"), ("win", "Product B", "$12,500", "20")):
+        page.get_by_label("Verdict").select_option(verdict)
+        expect(names(page)).to_have_text([name])
+        expect(page.locator('td[data-label="Rival\'s price"]')).to_have_text(f"{price}faro")
+        expect(page.locator("td[data-label=Gap]")).to_contain_text(gap)
+
+
+def test_back_reload_and_a_shared_link_keep_the_filters_and_the_product(shop, visit):
+    page = visit(shop)
+    page.get_by_label("Brand", exact=True).select_option("Nácar")
+    page.get_by_role("searchbox").press_sequentially("serum")
+    names(page).click()
+    expect(page.locator("dialog h2")).to_have_text("Sérum de noche")
+    shared = page.url
+    page.go_back()
+    expect(page.locator("dialog")).to_be_hidden()
+    expect(names(page)).to_have_text(["Sérum de noche"])
+    page.go_back()  # one step for all the letters
+    page.reload()
+    expect(names(page)).to_have_text(["Sérum de noche", "Champú"])
+    page.goto("about:blank")
+    page.goto(shared)
+    expect(page.locator("dialog h2")).to_have_text("Sérum de noche")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("searchbox")).to_have_value("serum")
+    expect(page).to_have_url(shared.removesuffix("&sku=A"))
+
+
+def test_a_link_to_a_brand_that_the_report_lacks_finds_nothing(shop, visit):
+    page = visit(shop)
+    page.goto(f"{page.url}#brand=Gone")
+    expect(page.locator("#none")).to_be_visible()
+
+
+def test_a_size_is_found_however_it_is_spaced(market, visit):
+    titles = ["Eau 50 ml", "Gel 50ML", "Eau 150 ml", "Agua 1,5 L"]
+    page = visit(market(*(make_product(sku, title=title) for sku, title in zip("ABCD", titles, strict=True))))
+    for typed, found in (
+        ("50ml", titles[:2]),
+        ("eau 50ML", titles[:1]),
+        ("gel 50 ml", titles[1:2]),
+        ("1.5l", titles[3:]),
+    ):
+        page.get_by_role("searchbox").fill(typed)
+        expect(names(page)).to_have_text(found)

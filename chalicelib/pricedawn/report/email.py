@@ -48,6 +48,7 @@ def morning_letter(
     workbook_place: str,
     review_url: str | None = None,
     todo_url: str | None = None,
+    history_url: str | None = None,
 ) -> Letter:
     """Write the email, with the files that fit. It names the place of a file that it can neither attach nor link."""
     attached: list[Attachment] = []
@@ -71,6 +72,7 @@ def morning_letter(
         workbook_place=workbook_place,
         review_url=web_link(review_url),
         todo_url=web_link(todo_url),
+        history_url=web_link(history_url),
         workbook_attached=workbook in attached,
         prices_attached=any(file in attached for file in price_files),
     )

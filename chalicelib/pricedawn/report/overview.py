@@ -130,7 +130,10 @@ def basis(morning: Morning, words: Wording) -> list[str]:
 
 def index_line(index: PriceIndex, words: Wording) -> str:
     """Give the whole shop's index, with what it is measured against and its trend."""
-    value = f"{words.number(index.value, '#,##0.0')} {words.points(index.trend)}".rstrip()
+    value = words.number(index.value, "#,##0.0")
+    trend = words.points(index.trend)
+    if trend:
+        value += f" ({trend})".replace(" ", "\N{NO-BREAK SPACE}")
     return words("section.index_line", value=value)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from pricedawn.compare.verdict import judge_each_rival
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import address, shop_wording
-from pricedawn.jobs.morning.review_link import review_link, todo_link
+from pricedawn.jobs.morning.review_link import history_link, review_link, todo_link
 from pricedawn.jobs.morning.undo_files import keep_undo_files
 from pricedawn.model.morning import Morning
 from pricedawn.report.email import morning_letter
@@ -32,6 +32,7 @@ def write_report(
     workbook_url = web_link(links.workbook(day)) if links else REPORT_WORKBOOK
     review_url = review_link(context) if links and morning.review.pairs else None
     todo_url = todo_link(context) if links else None
+    history_url = history_link(context) if links else None
     links = links or NoLinks()
 
     workbook = render_workbook(summary_lines(morning, words), morning_sheets(morning, words), words)
@@ -43,6 +44,7 @@ def write_report(
         price_files=[Attachment(dated_name(NAMES[key], day), "text/csv", csv) for key, csv in offered_prices.items()],
         review_url=review_url,
         todo_url=todo_url,
+        history_url=history_url,
         report_place=context.files.locate(report_file(day, REPORT_PAGE)),
         workbook_place=context.files.locate(report_file(day, REPORT_WORKBOOK)),
     )
