@@ -68,8 +68,9 @@ def test_what_cannot_be_won_or_sold_comes_after_the_work_and_the_margin_is_total
         shop.see("lila", price, sku)
     shop.report()
     text = shop.email_part()
-    order = ["(CUT)", "(RAISE)", "No margin to win", "(STUCK)", "Losses with nothing to do", "(EMPTY)", "no stock"]
+    order = ["(CUT)", "(RAISE)", "No margin to win", "(STUCK)", "Losses with nothing to do: 1"]
     assert sorted(order, key=text.index) == order
+    assert "no stock" in shop.file("report.html").decode()
     assert "margin by +$12,000. That is +20% of those products' margin. Cuts: −$8,000. Raises: +$20,000." in text
 
 

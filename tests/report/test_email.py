@@ -1,7 +1,6 @@
 import re
 from dataclasses import replace
 from datetime import timedelta
-from email import message_from_bytes, policy
 
 import pytest
 
@@ -11,7 +10,6 @@ from pricedawn.model.coverage import PriceCount
 from pricedawn.model.product import Catalog, CatalogProblem
 from pricedawn.model.status import SiteState
 from pricedawn.report import email
-from pricedawn.report.message import Letter, build_message
 from tests.support.market import make_product
 
 
@@ -145,16 +143,6 @@ def test_a_loss_that_a_rule_leaves_alone_says_so(market, rule):
     shop.report()
     for kind in ("plain", "html"):
         assert "No suggestion: our rule holds this price, or follows other rivals." in shop.email_part(kind)
-
-
-@pytest.mark.parametrize("word", ["a", "ñ", "a b", "ñ b", "a:"])
-def test_a_subject_of_any_length_arrives_as_it_was_written(clock, word):
-    for length in range(1, 100, 2):
-        for subject in (word * length, f"Aurora, {word * length} on 1"):
-            letter = Letter(subject=f" {subject}", text="", html="")
-            sent = build_message(letter, sender=None, to=[], now=clock.now()).as_bytes()
-            assert not sent.startswith(b"Subject:\r\n") and not sent.startswith(b"Subject: \r\n")
-            assert message_from_bytes(sent, policy=policy.default)["Subject"] == subject
 
 
 def test_without_a_web_side_the_email_says_where_the_report_is(shop):

@@ -163,9 +163,10 @@ def test_a_price_that_rests_on_a_match_by_name_shows_the_rivals_title(market, co
 
 
 @pytest.mark.parametrize("unit", ["ab ", "x", "ñandú ", "ñ"])
-def test_a_subject_of_any_length_arrives_as_it_was_written(unit):
+@pytest.mark.parametrize("start", ["", "Aurora, "])
+def test_a_subject_of_any_length_arrives_as_it_was_written(unit, start):
     for length in range(1, 200):
-        subject = (unit * 200)[:length].strip()
+        subject = start + (unit * 200)[:length].strip()
         letter = Letter(subject=subject, text="", html="")
         message = build_message(letter, sender=None, to=[], now=datetime(2030, 3, 4, tzinfo=UTC))
         assert message_from_bytes(message.as_bytes(), policy=policy.default)["Subject"] == subject

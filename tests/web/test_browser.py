@@ -83,6 +83,26 @@ def test_the_served_report_works_under_its_policy_and_leads_to_a_rejection(marke
     assert market.compare().verdict is Verdict.UNKNOWN
 
 
+def test_the_email_leads_to_a_product_and_the_product_to_its_whole_history(market, url, phone):
+    links = replace(report_links(market.context), base=url)
+    for price in ("9500", "9000"):
+        market.next_day()
+        market.see("lila", price)
+        market.report(links=links)
+    email = market.email_part("html").replace(BASE, url)
+    phone.set_content(email)
+    phone.get_by_role("link", name="History of any period").click()
+    expect(phone.locator("[aria-current]").first).to_have_text("History")
+    phone.goto("about:blank")
+    phone.set_content(email)
+    phone.get_by_role("link", name="Bruma").first.click()
+    expect(phone.locator(".legend")).to_contain_text("lila $9,000")
+    assert fits(phone)
+    phone.get_by_role("link", name="Its whole history").click()
+    expect(phone.locator("[aria-current]").first).to_have_text("History")
+    assert "sku=A" in phone.url
+
+
 def test_every_tab_fits_a_phone_and_a_catalogue_uploads(context, url, phone):
     phone.goto(entry_link(context, url, Role.EDITOR))
     for tab in ("Reports", "Doubts", "Rivals' URLs", "Ignored", "Catalogue"):
