@@ -176,7 +176,8 @@ def test_only_a_site_with_a_fault_is_listed_and_every_notice_is_shown_or_counted
     notices = [f"Notice {n}." for n in range(20)]
     shop.report(notices=notices)
     text, html = shop.email_part(), shop.email_part("html")
-    assert "<b>faro</b>" in html and "1 sitemap failed" in html
+    assert "<b>faro</b>" in html
+    assert "1 sitemap failed" in html
     assert "<b>lila</b>" not in html
     assert all(notice in text for notice in notices)
     left_out = sum(notice not in html for notice in notices)

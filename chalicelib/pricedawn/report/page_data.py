@@ -10,6 +10,7 @@ from pricedawn.model.comparison import Comparison, Quote, Standing
 from pricedawn.model.match import MatchKind
 from pricedawn.model.money import decimals_of
 from pricedawn.model.morning import Morning, RejectedOffer
+from pricedawn.model.trail import TRAIL_LENGTH
 from pricedawn.report import deals, sentences, unit_prices
 from pricedawn.report.clipping import clip
 from pricedawn.report.links import Links, web_link
@@ -20,7 +21,6 @@ AgainstEachRival = Callable[[Comparison], dict[str, Comparison]]
 """Judges a product against each of its rivals alone, and gives the results by the rival's name."""
 
 _PRODUCTS_PER_BLOCK = 500
-_CHART_DAYS = 42
 _MOST_QUOTES = 40
 _ALL_LINKS_UP_TO = 5000
 """Products. A signed link takes time and room, so past this only the offer behind the verdict has one."""
@@ -36,7 +36,7 @@ def script_settings(morning: Morning, words: Wording) -> dict[str, object]:
         "aroundMoney": (words.before_money, words.after_money),
         "decimals": decimals_of(words.currency),
         "day": morning.day,
-        "chartDays": _CHART_DAYS,
+        "chartDays": TRAIL_LENGTH.days,
         "block": _PRODUCTS_PER_BLOCK,
         "texts": {key: text for key, text in words.texts.items() if key.partition(".")[0] in _SCRIPT_TEXT_SECTIONS},
     }
