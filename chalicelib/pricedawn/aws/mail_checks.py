@@ -15,7 +15,7 @@ _TRIES = 10
 
 def mail_problems(settings: Settings, note: Callable[[str], None] = lambda _: None) -> Iterator[str]:
     """Give a sentence for each thing that would make an email fail. `note` is told what is only worth knowing."""
-    readers = (*settings.report.to, *settings.opportunities.to)
+    readers = (*settings.report.to, *settings.report.weekly_to, *settings.opportunities.to)
     if not readers:
         note("[report] names nobody under `to`, so the report is only written to the bucket.")
         return

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 
+from pricedawn.model.period import Period
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MailRecord:
@@ -33,3 +35,8 @@ def weekly_email_name(day: date, weekday: int) -> str:
     """Give the name of the record of the opportunities email that was last due on `day`. Monday is weekday 0."""
     days_since_due = (day.weekday() - weekday) % 7
     return f"weekly:{day - timedelta(days=days_since_due)}"
+
+
+def summary_email_name(day: date) -> str:
+    """Give the name of the record of the summary of the week before that day's."""
+    return f"summary:{Period.week_before(day).first}"

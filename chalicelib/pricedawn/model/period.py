@@ -38,5 +38,8 @@ class Period:
             return Period.month_before(self.first)
         return Period.ending(self.first - DAY, days=self.days)
 
+    def each_day(self) -> list[date]:
+        return [self.first + count * DAY for count in range(self.days)]
+
     def __contains__(self, day: date) -> bool:
         return self.first <= day <= self.last

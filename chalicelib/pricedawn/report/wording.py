@@ -95,6 +95,10 @@ class Wording:
         text = format_date(day, "full", locale=self.locale)
         return text[:1].upper() + text[1:]
 
+    def dated(self, day: date) -> str:
+        """Write a day with its weekday and its year, in short."""
+        return format_skeleton("yMMMEd", datetime.combine(day, time.min), locale=self.locale)
+
     def period(self, period: Period) -> str:
         """Write a run of days, with its year."""
         return format_interval(period.first, period.last, "yMMMd", locale=self.locale)

@@ -76,6 +76,7 @@ class SmtpSettings(Section):
 
 class ReportSettings(Section):
     to: Mailboxes = ()
+    weekly_to: Mailboxes = ()  # who gets the summary of each week
     at: TimeOfDay = time(7, 30)
     sender: Mailbox | None = None
     smtp: SmtpSettings | None = None

@@ -1,12 +1,14 @@
 """The period page's dates and filters, as they stand in its address."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from pricedawn.jobs.history.market_history import MarketHistory
 from pricedawn.jobs.history.selection import Selection
 from pricedawn.model.period import DAY, Period
+from pricedawn.model.product import Product
 from pricedawn.settings.product_filter import ProductFilter
-from pricedawn.text.names import name_key
+from pricedawn.text.names import name_key, sku_key
 from pricedawn.web.call import PageCall
 
 PRODUCT_FILTERS = ("brand", "category", "tag", "sku")
@@ -18,10 +20,13 @@ class BadAddress(Exception):
     """The address asks for what can't be shown. The text is for the reader."""
 
 
-def selection_of(call: PageCall, history: MarketHistory) -> Selection:
-    asked = {name: call.query(name).strip() for name in PRODUCT_FILTERS}
-    only = ProductFilter.model_validate({name: (value,) for name, value in asked.items() if value})
-    return Selection(history=history, period=_period_of(call, history), only=only, rival=_rival_of(call, history))
+def selection_of(call: PageCall, history: MarketHistory, catalog: Sequence[Product]) -> Selection:
+    """Read the address, or raise BadAddress. Every view and download gets its products from this one selection."""
+    period = _period_of(call, history)
+    if history.first_day and history.last_day and (period.last < history.first_day or period.first > history.last_day):
+        kept = call.words.period(Period(history.first_day, history.last_day))
+        raise BadAddress(call.words("period.outside", period=kept))
+    return Selection(history=history, period=period, only=_filter_of(call, catalog), rival=_rival_of(call, history))
 
 
 def quick_periods(history: MarketHistory, today: date) -> dict[str, Period]:
@@ -42,7 +47,7 @@ def dates_query(period: Period) -> dict[str, str]:
 def kept_query(call: PageCall) -> dict[str, str]:
     """Give the dates, the filters and the view, for links that keep them."""
     names = ("view", "from", "to", *PRODUCT_FILTERS, "rival")
-    return {name: call.query(name) for name in names if call.query(name)}
+    return {name: call.query(name) for name in names if call.query(name).strip()}
 
 
 def _latest_day(history: MarketHistory, today: date) -> date:
@@ -77,6 +82,26 @@ def _day_of(call: PageCall, name: str) -> date | None:
     if day < _EARLIEST:
         raise BadAddress(call.words("period.bad_day", text=text[:40], example=call.context.today.isoformat()))
     return day
+
+
+def _filter_of(call: PageCall, catalog: Sequence[Product]) -> ProductFilter:
+    asked = {name: call.query(name).strip() for name in PRODUCT_FILTERS if call.query(name).strip()}
+    if "sku" in asked:
+        asked["sku"] = _sku_as_kept(asked["sku"], catalog)
+    for name, value in asked.items():
+        if not any(map(ProductFilter.model_validate({name: (value,)}).picks, catalog)):
+            raise BadAddress(call.words(f"period.no_{name}", name=value[:60]))
+    only = ProductFilter.model_validate({name: (value,) for name, value in asked.items()})
+    if len(asked) > 1 and not any(map(only.picks, catalog)):
+        raise BadAddress(call.words("period.no_products"))
+    return only
+
+
+def _sku_as_kept(typed: str, catalog: Sequence[Product]) -> str:
+    """Forgive capitals and leading zeros, if only one product can be meant."""
+    key = sku_key(typed)
+    alike = [product.sku for product in catalog if sku_key(product.sku) == key]
+    return alike[0] if len(alike) == 1 else typed
 
 
 def _rival_of(call: PageCall, history: MarketHistory) -> str | None:

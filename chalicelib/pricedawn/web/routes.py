@@ -51,6 +51,7 @@ ROUTES = (
     Route("/report", READERS, get="pages.reports:show_report"),
     Route("/file", READERS, get="pages.reports:download"),
     Route("/period", READERS, get="pages.period:show"),
+    Route("/period-file", READERS, get="pages.period_files:download"),
     Route("/workbook", (Role.WORKBOOK,), get="pages.reports:download_workbook"),
     Route("/pair", (Role.PAIR,), get="pages.pair:show", post="pages.pair:act"),
     Route("/access", READERS, get="pages.access:show", post="pages.access:act"),

@@ -17,11 +17,17 @@ class Selection:
     only: ProductFilter = field(default_factory=ProductFilter)
     rival: str | None = None  # a site's key
 
+    @property
+    def is_whole_market(self) -> bool:
+        """Whether the totals that the mornings kept for the whole shop are this selection's."""
+        return not self.only.names_products and not self.rival
+
     def products(
         self,
         *,
         since: date | None = None,
         every_rival: bool = False,
+        with_offers: bool = True,
         with_verdicts: bool = False,
         with_sales: bool = False,
     ) -> Iterator[ProductHistory]:
@@ -29,11 +35,12 @@ class Selection:
 
         `since` is for a question that looks back beyond the period's first day.
         """
+        sites = (self.rival,) if self.rival and not every_rival else None
         return self.history.products(
             since or self.period.first,
             self.period.last,
             only=self.only,
-            sites=(self.rival,) if self.rival and not every_rival else None,
+            sites=sites if with_offers else (),
             with_verdicts=with_verdicts,
             with_sales=with_sales,
         )

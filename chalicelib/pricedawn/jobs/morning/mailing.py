@@ -10,6 +10,8 @@ from email.message import EmailMessage
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.mail_refusals import ReadersRefused
+from pricedawn.language.errors import UserError
+from pricedawn.language.problem import Problem
 from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.mail import Delivery, MailRecord
 from pricedawn.report.message import Letter, build_message
@@ -82,6 +84,19 @@ def send_once(context: Context, name: str, message: EmailMessage, *, resend: boo
     if not mailed_to:  # those who were left have been refused for good, or are readers no longer
         return Delivery.ALREADY_SENT
     return Delivery.SENT
+
+
+def send_weekly(context: Context, name: str, *, write: Callable[[], Letter], to: Sequence[str], file: str) -> Delivery:
+    """Send this week's email. Until it has gone out, each morning writes it anew, and keeps it in `file`."""
+    if was_sent(context, name):
+        return Delivery.ALREADY_SENT
+    message = address(context, write(), to)
+    context.files.write(file, message.as_bytes())
+    try:
+        return send_once(context, name, message)
+    except UserError as error:
+        problem = Problem.of("weekly_email.not_mailed", file=context.files.locate(file), cause=error.problem)
+        raise UserError(problem) from error
 
 
 def _deliver(

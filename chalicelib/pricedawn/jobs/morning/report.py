@@ -20,6 +20,7 @@ from pricedawn.jobs.buying.weekly_email import mail_weekly
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.keeping import keep_morning
 from pricedawn.jobs.history.trails import save_trails
+from pricedawn.jobs.history.weekly_summary import mail_summary
 from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.morning.idle_rules import idle_rule_notices
 from pricedawn.jobs.morning.mailing import send_once, shop_wording
@@ -58,6 +59,7 @@ class ReportSummary:
     files: tuple[str, ...]  # names in `context.files`, the page first
     delivery: Delivery
     weekly: Delivery | None = None  # None when there are no opportunities to look for
+    week_summary: Delivery | None = None  # None when nobody gets one, or there is no week to tell of
     opportunities: int = 0
     suggested: int = 0  # prices to change
     notices: tuple[str, ...] = ()  # the lines at the top of the report
@@ -142,10 +144,10 @@ def make_report(
         suggested=len(morning.actions.to_lower) + len(morning.actions.to_raise),
         notices=tuple(overview.notices(morning, words)),
     )
-    if not opportunities:
-        return summary
-    settled = sum(row.settled for row in opportunities.rows)
-    return replace(summary, weekly=mail_weekly(context, opportunities), opportunities=settled)
+    if opportunities:
+        settled = sum(row.settled for row in opportunities.rows)
+        summary = replace(summary, weekly=mail_weekly(context, opportunities), opportunities=settled)
+    return replace(summary, week_summary=mail_summary(context))
 
 
 @contextmanager

@@ -3,21 +3,26 @@
 To add a view, give it a line in `VIEWS`, a template `period_NAME.html`, and a name under `[period_view]` in the words.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from werkzeug import Response
 
 from pricedawn.jobs.history.market_history import MarketHistory, open_history
 from pricedawn.jobs.history.selection import Selection
+from pricedawn.model.product import Product
+from pricedawn.web import period_views
 from pricedawn.web.call import PageCall
 from pricedawn.web.menus import product_menus
+from pricedawn.web.pages.period_files import TABLES
 from pricedawn.web.period_address import BadAddress, dates_query, kept_query, quick_periods, selection_of
 
 View = Callable[[PageCall, Selection], Mapping[str, object]]
 """Works out what a view's template shows. Only the view that is asked for runs."""
 
 VIEWS: dict[str, View] = {
-    "summary": lambda call, selection: {},
+    "summary": period_views.summary,
+    "changes": period_views.changes,
+    "product": period_views.product,
 }
 
 
@@ -26,15 +31,18 @@ def show(call: PageCall) -> Response:
     if not history.last_day:
         return call.notice(200, "no_history")
     view = call.query("view") if call.query("view") in VIEWS else "summary"
+    catalog = list(history.catalog())
+    frame = _frame(call, history, catalog, view)
     try:
-        selection = selection_of(call, history)
+        selection = selection_of(call, history, catalog)
     except BadAddress as error:
-        return call.page("period.html", 400, problem=str(error), selection=None, **_frame(call, history, view))
+        return call.page("period.html", 400, problem=str(error), selection=None, **frame)
     values = VIEWS[view](call, selection)
-    return call.page("period.html", selection=selection, **_frame(call, history, view), **values)
+    the_product = next((product for product in catalog if product.sku in selection.only.sku), None)
+    return call.page("period.html", selection=selection, the_product=the_product, **frame, **values)
 
 
-def _frame(call: PageCall, history: MarketHistory, view: str) -> dict[str, object]:
+def _frame(call: PageCall, history: MarketHistory, catalog: Sequence[Product], view: str) -> dict[str, object]:
     """Give what stands above every view."""
     quick = quick_periods(history, call.context.today)
     return {
@@ -42,6 +50,7 @@ def _frame(call: PageCall, history: MarketHistory, view: str) -> dict[str, objec
         "views": VIEWS,
         "kept": kept_query(call),
         "quick": {name: dates_query(period) for name, period in quick.items()},
-        "menus": product_menus(list(history.catalog())),
+        "menus": product_menus(catalog),
+        "tables": TABLES,
         "rivals": history.site_names,
     }

@@ -1,0 +1,87 @@
+"""The period page's downloads, with its dates and filters."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from werkzeug import Response
+
+from pricedawn.jobs.history import period_exports
+from pricedawn.jobs.history.market_history import open_history
+from pricedawn.jobs.history.period_answers import standings
+from pricedawn.jobs.history.selection import Selection
+from pricedawn.model.comparison import Verdict
+from pricedawn.report.csv_table import write_csv
+from pricedawn.web.call import PageCall
+from pricedawn.web.headers import PRIVATE_HEADERS
+from pricedawn.web.period_address import BadAddress, kept_query, selection_of
+
+TABLES = ("mornings", "changes", "history")
+MOST_ROWS = 150_000  # more would not be written in the time that a request has on AWS
+_MORNING_COLUMNS = ("date", *Verdict, "index")
+
+Records = Iterator[Mapping[str, object]]
+
+
+def download(call: PageCall) -> Response:
+    """Answer with a CSV file, zipped if a reply can't carry it. One that is still too large is refused, never cut."""
+    history = open_history(call.context)
+    table = call.query("table")
+    if table not in TABLES or not history.last_day:
+        return call.redirect("period", **kept_query(call))
+    try:
+        selection = selection_of(call, history, list(history.catalog()))
+    except BadAddress:
+        return call.redirect("period", **kept_query(call))  # which says what is wrong
+    columns, records = _table(table, selection)
+    content = _csv_of(columns, islice(records, MOST_ROWS))
+    if next(records, None):
+        return _too_large(call, table, selection)
+    name = f"{table}-{selection.period.first}-{selection.period.last}"
+    if len(content) <= call.hosting.body_limit:
+        return _file(f"{name}.csv", "text/csv; charset=utf-8", content)
+    content = _zipped(f"{name}.csv", content)
+    if len(content) <= call.hosting.body_limit:
+        return _file(f"{name}.zip", "application/zip", content)
+    return _too_large(call, table, selection)
+
+
+def _table(table: str, selection: Selection) -> tuple[Sequence[str], Records]:
+    if table == "mornings":
+        return _MORNING_COLUMNS, _morning_records(selection)
+    export = period_exports.PERIOD_EXPORTS[table]
+    rivals = [selection.history.site_names[selection.rival]] if selection.rival else []
+    period = selection.period
+    asked = period_exports.Selection(first=period.first, last=period.last, only=selection.only, rivals=rivals)
+    return export.columns, export.records(selection.history, asked)
+
+
+def _morning_records(selection: Selection) -> Records:
+    now, _ = standings(selection)
+    for morning in now.mornings:
+        counts = {verdict.value: morning.counts.get(verdict, 0) for verdict in Verdict}
+        yield {"date": morning.day, **counts, "index": morning.index and round(morning.index, 2)}
+
+
+def _csv_of(columns: Sequence[str], records: Iterable[Mapping[str, object]]) -> bytes:
+    text = io.StringIO()
+    write_csv(text, columns, records)
+    return text.getvalue().encode("utf-8-sig", errors="replace")  # without the mark, Excel garbles accents
+
+
+def _zipped(name: str, content: bytes) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def _file(name: str, media_type: str, content: bytes) -> Response:
+    headers = {"Content-Type": media_type, "Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=PRIVATE_HEADERS | headers)
+
+
+def _too_large(call: PageCall, table: str, selection: Selection) -> Response:
+    command = f"pricedawn export {table} --from {selection.period.first} --to {selection.period.last}"
+    return call.notice(409, "period_too_large", command=command)
