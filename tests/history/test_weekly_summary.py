@@ -16,7 +16,7 @@ class Outbox(list):
 
     is_down = False
 
-    def __call__(self, message):
+    def send(self, message):
         if "The week in prices" in message["Subject"]:
             if self.is_down:
                 raise UserError("The server is down.")
@@ -27,7 +27,7 @@ def shop_with(market, readers='"All <ALL@aurora.example>"'):
     """Lila cuts on Tuesday of the first week. It is now the next Monday."""
     shop = market(more=SETTINGS + readers)
     outbox = Outbox()
-    shop.context = replace(shop.context, send_mail=outbox)
+    shop.context = replace(shop.context, send_mail=outbox.send)
     night(shop, "12500")
     night(shop, "8000")
     shop.next_day(5)

@@ -215,6 +215,7 @@ def test_on_a_phone_the_keyboard_reads_the_chart_and_filters_stay_in_the_address
     phone.get_by_text("Other dates and filters").click()
     phone.get_by_label("Brand").select_option("Nevadia")
     phone.get_by_role("button", name="Show").click()
+    phone.wait_for_url(lambda url: "brand=Nevadia" in url)
     phone.reload()
     chart = phone.get_by_role("radiogroup").first
     phone.get_by_role("navigation", name="Sections").get_by_role("link").last.focus()
