@@ -27,6 +27,7 @@ from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.history import market_files
 from pricedawn.jobs.history.market_files import FollowedOffer, ProductEntry, Quarter, Register, packed
 from pricedawn.jobs.history.market_history import open_history
+from pricedawn.jobs.history.period_exports import Selection, changes_table, history_table
 from pricedawn.jobs.morning import report
 from pricedawn.jobs.offers.spells import with_sighting
 from pricedawn.jobs.sites import load_sites
@@ -194,6 +195,27 @@ def invent_history(folder: Path, products: int, days: int = 365) -> None:
     context.store.close()
 
 
+def time_lookups(context):
+    """Read the whole history and the changes of a few products, from a history that is opened afresh."""
+    every_sku = [product.sku for product in open_history(context).catalog()]
+    middle = every_sku[len(every_sku) // 2]
+    for name, choose in [
+        ("one product", lambda history: [middle]),
+        ("a page of 100 products", lambda history: history.page_of_skus(100, after=middle)),
+        ("100 scattered products", lambda history: every_sku[:: max(1, len(every_sku) // 100)]),
+    ]:
+        started = time.process_time()
+        history = open_history(context)
+        selection = Selection(only=ProductFilter(sku=choose(history)))
+        changes = sum(1 for _ in changes_table(history, selection))
+        halfway = time.process_time()
+        rows = sum(1 for _ in history_table(history, replace(selection, first=history.last_day - timedelta(29))))
+        print(
+            f"{name}: opening and all {changes} changes in {halfway - started:.2f} CPU seconds;"
+            f" the last 30 days' {rows} rows in {time.process_time() - halfway:.2f} more"
+        )
+
+
 def time_reading(context):
     """List every change of a period, from a history that is opened afresh, as a page does."""
     last = open_history(context).last_day
@@ -274,6 +296,7 @@ if __name__ == "__main__":
     elif (options.folder / "pricedawn.toml").read_text(encoding="utf-8") != SETTINGS:
         raise SystemExit(f"{options.folder} was not made by this benchmark. Name a new folder.")
     workspace = open_workspace(options.folder)
+    time_lookups(workspace)
     time_reading(workspace)
     if options.morning:
         time_a_morning(workspace)

@@ -69,6 +69,19 @@ def test_a_new_products_history_begins_when_it_joins(market):
     assert changes(shop) == [(2, None, "new", None, "4500"), (3, "faro", "cut", "4200", "4100")]
 
 
+def test_a_move_from_before_a_product_joined_is_not_dated_to_the_night_that_found_it(market):
+    shop = market()
+    shop.see("faro", "5000", sku="B")
+    night(shop, None)
+    shop.next_day(4)
+    shop.products["B"] = make_product("B", "4500")
+    night(shop, None)
+    for price in ("4200", "4100"):
+        shop.see("faro", price, sku="B")
+        night(shop, None)
+    assert changes(shop) == [(5, None, "new", None, "4500"), (7, "faro", "cut", "4200", "4100")]
+
+
 def test_our_own_changes_have_no_site(market):
     shop = market(make_product("A", stock=3), make_product("B"))
     night(shop, "9000")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from botocore.exceptions import ClientError
@@ -30,6 +31,17 @@ class Bucket:
             if found is None:
                 return None
             return bytes(found["Body"].read())
+
+    def read_range(self, name: str, start: int, length: int) -> bytes | None:
+        get_range = partial(client("s3").get_object, Range=f"bytes={start}-{start + length - 1}")
+        with reaching(self.locate(name)):
+            try:
+                found = self._ask_if_there(get_range, name)
+            except ClientError as error:
+                if code_of(error) == "InvalidRange":  # the file ends before `start`
+                    return b""
+                raise
+            return None if found is None else bytes(found["Body"].read())
 
     def write(self, name: str, content: bytes, changed_at: datetime | None = None) -> None:
         """Replace the file. With `changed_at`, a file that was old before its upload stays old."""

@@ -55,6 +55,10 @@ class _DraftBucket:
             return self.changes[name]
         return self.context.files.read(name)
 
+    def read_range(self, name: str, start: int, length: int) -> bytes | None:
+        content = self.read(name)
+        return content and content[start : start + length]
+
     def write(self, name: str, content: bytes) -> None:
         self.changes[name] = content
 

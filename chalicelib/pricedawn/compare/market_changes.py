@@ -25,15 +25,18 @@ Kind = MarketChangeKind
 def changes_of(history: ProductHistory, first: date, last: date) -> list[MarketChange]:
     """List a product's changes on these days, both included: ours, and then each offer's. Each run is in order.
 
-    Those of rivals count from the day after a new product joined, since its offers were not read nightly before.
+    A new product's offers were not read nightly before it joined. So their changes count from the day after, and are
+    not judged against a price that was stale by then: that would date an old move to the night that found it.
     """
     changes = own_changes(history, first, last)
+    joined_on = date.min
     if history.is_new:
         if not history.own:
             return changes
-        first = max(first, history.own[0].day + timedelta(days=1))
+        joined_on = history.joined_on or history.own[0].day
+        first = max(first, joined_on + timedelta(days=1))
     for offer in history.offers:
-        changes += offer_changes(history.product, offer, first, last)
+        changes += offer_changes(history.product, offer, first, last, joined_on=joined_on)
     return changes
 
 
@@ -76,18 +79,24 @@ def _own_moves(
         yield (Kind.OUT_OF_STOCK if step.out_of_stock else Kind.BACK_IN_STOCK), None
 
 
-def offer_changes(product: Product, offer: OfferHistory, first: date, last: date) -> list[MarketChange]:
+def offer_changes(
+    product: Product, offer: OfferHistory, first: date, last: date, *, joined_on: date = date.min
+) -> list[MarketChange]:
     changes: list[MarketChange] = []
     known: RivalStep | None = None  # the last step that was no silence
     last_price = None
+    is_new = offer.is_new
     for step in offer.steps:
+        if step.standing is Standing.STALE and step.day <= joined_on:
+            known = last_price = None
+            is_new = False
         on_sale = step.standing is Standing.COUNTS
         if not on_sale and step.standing not in OFF_SALE:
             continue
         if first <= step.day <= last:
             if on_sale and known and known.price:
                 _add_moves(changes, product, offer, known, step)
-            elif kind := _change_of_stock(known, step, is_new=offer.is_new):
+            elif kind := _change_of_stock(known, step, is_new=is_new):
                 changes.append(MarketChange(step.day, step.at, kind, product, offer, last_price, step.price))
         known = step
         last_price = step.price or last_price

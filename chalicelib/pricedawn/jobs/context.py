@@ -19,6 +19,9 @@ class Files(Protocol):
 
     def read(self, name: str) -> bytes | None: ...
 
+    def read_range(self, name: str, start: int, length: int) -> bytes | None:
+        """Read so many bytes from that place on, or as many as there are. Give None if the file is missing."""
+
     def write(self, name: str, content: bytes) -> None:
         """Replace the file whole: a reader never sees half of it."""
 

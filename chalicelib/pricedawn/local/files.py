@@ -37,6 +37,14 @@ class Folder:
         except FileNotFoundError:
             return None
 
+    def read_range(self, name: str, start: int, length: int) -> bytes | None:
+        try:
+            with self._path(name).open("rb") as file:
+                file.seek(start)
+                return file.read(length)
+        except FileNotFoundError:
+            return None
+
     def write(self, name: str, content: bytes) -> None:
         """Write a draft and rename it, so that a reader never sees half of the file."""
         path = self._path(name)

@@ -115,6 +115,7 @@ class ProductHistory:
 
     product: Product  # only its SKU, title, brand, category, tags and VAT, as they last were
     is_new: bool = False  # it joined the catalogue after the first morning
+    joined_on: date | None = None  # of a new one, whose first step may be before the period
     own: Sequence[OwnStep] = ()
     verdicts: Sequence[VerdictStep] = ()  # they speak only of days that had a morning
     offers: Sequence[OfferHistory] = ()  # a rival may have several

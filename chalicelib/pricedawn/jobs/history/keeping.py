@@ -81,7 +81,8 @@ def _add_products(context: Context, archive: MarketArchive, morning: Morning, ri
 
 def _add_entries(register: Register, follower: OfferFollower, comparisons: Sequence[Comparison], today: date) -> None:
     """Follow these products' offers, and note what the products are called today."""
-    newcomer = ProductEntry(title="", is_new=(register.first_morning or today) < today)
+    is_new = (register.first_morning or today) < today
+    newcomer = ProductEntry(title="", is_new=is_new, joined_on=today if is_new else None)
     entries = {}
     for comparison in comparisons:
         kept = register.products.get(comparison.product.sku)
@@ -97,6 +98,7 @@ def _add_entries(register: Register, follower: OfferFollower, comparisons: Seque
             vat=product.vat,
             is_new=entries[product.sku].is_new,
             offers=tuple(followed[product.sku]),
+            joined_on=entries[product.sku].joined_on,
         )
         register.products[product.sku] = packed(entry)
 

@@ -6,30 +6,27 @@ A product's entry is decoded only when it is asked for, which keeps a large cata
 
 import logging
 import re
-import sys
 import zlib
 from bisect import bisect_left
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from operator import attrgetter
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import msgspec
 
 from pricedawn.jobs.context import Files
+from pricedawn.jobs.history import pieces
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.market_history import AnyStep, MorningRecord, OwnStep, RivalStep, Sales, VerdictStep
 from pricedawn.store import file_names
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-T = TypeVar("T")
+T = TypeVar("T", bound=pieces.BySku)
 log = logging.getLogger(__name__)
 _day_of = attrgetter("day")
 
@@ -56,27 +53,32 @@ class ProductEntry(msgspec.Struct, frozen=True, array_like=True, gc=False):
     vat: Decimal | None = None
     is_new: bool = False
     offers: tuple[FollowedOffer, ...] = ()
+    joined_on: date | None = None  # of a new one
 
 
-class Register(msgspec.Struct, kw_only=True):
+class Register(pieces.BySku, kw_only=True):
+    FIELDS_BY_SKU: ClassVar[tuple[str, ...]] = ("products",)
+
     first_day: date | None = None  # of any step
     first_morning: date | None = None
     last_day: date | None = None  # of the last morning
     last_made_at: datetime | None = None
-    quarters: list[date] = []  # the first day of each that has a file, in order
-    site_names: dict[str, str] = {}  # by key
-    read_since: dict[str, date] = {}  # by site key, the first day on which it was read in full
-    products: dict[str, msgspec.Raw] = {}  # by SKU, a ProductEntry
+    quarters: list[date] = msgspec.field(default_factory=list)  # the first day of each that has a file, in order
+    site_names: dict[str, str] = msgspec.field(default_factory=dict)  # by key
+    read_since: dict[str, date] = msgspec.field(default_factory=dict)  # by site key, when first read in full
+    products: dict[str, msgspec.Raw] = msgspec.field(default_factory=dict)  # by SKU, a ProductEntry
 
 
-class Quarter(msgspec.Struct, kw_only=True):
+class Quarter(pieces.BySku, kw_only=True):
     """A quarter's steps, by SKU. Each list opens with the earlier steps that are needed to read it alone."""
 
-    mornings: list[MorningRecord] = []
-    own: dict[str, msgspec.Raw] = {}
-    verdicts: dict[str, msgspec.Raw] = {}
-    sales: dict[str, msgspec.Raw] = {}
-    offers: dict[str, msgspec.Raw] = {}
+    FIELDS_BY_SKU: ClassVar[tuple[str, ...]] = ("own", "verdicts", "sales", "offers")
+
+    mornings: list[MorningRecord] = msgspec.field(default_factory=list)
+    own: dict[str, msgspec.Raw] = msgspec.field(default_factory=dict)
+    verdicts: dict[str, msgspec.Raw] = msgspec.field(default_factory=dict)
+    sales: dict[str, msgspec.Raw] = msgspec.field(default_factory=dict)
+    offers: dict[str, msgspec.Raw] = msgspec.field(default_factory=dict)
 
 
 decode_entry = msgspec.msgpack.Decoder(ProductEntry).decode
@@ -146,12 +148,15 @@ class HistoryFile(Generic[T]):
             raise self.damage()
         return value
 
+    def read_some(self, skus: Collection[str]) -> T | None:
+        """Read little more than these products' entries. Give None if the file must be read whole."""
+        return pieces.decode_some(partial(self.files.read_range, self.name), self.kind, skus)
+
     def damage(self) -> DamagedHistory:
         return DamagedHistory(Problem.of("history.damaged", file=self.files.locate(self.name)))
 
     def write(self, value: T) -> None:
-        options: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
-        content = zstd.compress(msgspec.msgpack.encode(value), options=options)
+        content = pieces.encode(value)
         for name in self.copies:
             self.files.write(name, content)
 
@@ -178,8 +183,8 @@ class HistoryFile(Generic[T]):
 
     def _decoded(self, name: str, content: bytes) -> T | None:
         try:
-            return msgspec.msgpack.decode(zstd.decompress(content), type=self.kind)
-        except (zstd.ZstdError, msgspec.DecodeError, EOFError) as error:
+            return pieces.decode(content, self.kind)
+        except pieces.UNREADABLE as error:
             log.warning("%s is damaged (%s).", self.files.locate(name), error)
             return None
 

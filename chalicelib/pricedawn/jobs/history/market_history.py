@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
+from itertools import islice
 
 from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.history import market_files
@@ -29,7 +30,7 @@ def open_history(context: Context) -> "MarketHistory":
 
 
 class MarketHistory:
-    """Each file is read once, when it is first needed. One that is damaged raises DamagedHistory, a UserError."""
+    """Files are read when first needed, and only in part for a few SKUs. Damage raises DamagedHistory, a UserError."""
 
     def __init__(self, files: Files, currency: str) -> None:
         self.currency = currency
@@ -42,13 +43,16 @@ class MarketHistory:
 
     def mornings(self, first: date, last: date) -> list[MorningRecord]:
         """List the mornings of these days, both included. A day without a report has none."""
-        quarters = self._quarters_of(first, last)
+        quarters = self._quarters_of(first, last, skus=())
         return [morning for _, quarter in quarters for morning in quarter.mornings if first <= morning.day <= last]
 
     def catalog(self) -> Iterator[Product]:
-        """Yield every product that we ever had, with what a filter needs. It reads no steps."""
-        for sku, entry in self._register.products.items():
-            yield _product_of(sku, market_files.decode_entry(entry))
+        """Yield every product that we ever had, by SKU, with what a filter needs. It reads no steps."""
+        return (product for _, product, _ in self._picked(None))
+
+    def page_of_skus(self, count: int, *, after: str = "", only: ProductFilter | None = None) -> list[str]:
+        """List the next SKUs, in order. Name them in the filter of `products` to read just their history."""
+        return [sku for sku, _, _ in islice(self._picked(only, after=after), count)]
 
     def products(
         self,
@@ -63,40 +67,48 @@ class MarketHistory:
         """Yield each product's history over these days. A large catalogue fits in memory only one at a time.
 
         `sites` has the keys of the rivals whose offers are wanted: None for all, and `()` for none, which is faster.
+        The files are read at once, so that damage is raised before the first product.
         """
-        quarters = self._quarters_of(first, last)
+        quarters = self._quarters_of(first, last, skus=only.sku if only and only.sku else None)
         if not quarters:
-            return
-        for sku, product, entry in self._picked(only):
-            history = ProductHistory(
+            return iter(())
+        histories = (
+            ProductHistory(
                 product=product,
                 is_new=entry.is_new,
+                joined_on=entry.joined_on,
                 own=_own_steps(sku, quarters, last),
                 verdicts=_verdict_steps(sku, quarters, last) if with_verdicts else (),
                 offers=self._offers(sku, entry, quarters, last=last, sites=sites),
                 sales=_sales(sku, quarters) if with_sales else None,
             )
-            if history.own or history.offers:
-                yield history
+            for sku, product, entry in self._picked(only)
+        )
+        return (history for history in histories if history.own or history.offers)
 
-    def _picked(self, only: ProductFilter | None) -> Iterator[tuple[str, Product, ProductEntry]]:
+    def _picked(self, only: ProductFilter | None, *, after: str = "") -> Iterator[tuple[str, Product, ProductEntry]]:
         entries = self._register.products
         if only and not only.names_products:
             only = None
-        skus = dict.fromkeys(only.sku) if only and only.sku else entries
-        for sku in skus:
-            if sku in entries:
+        for sku in sorted(set(only.sku) if only and only.sku else entries):
+            if sku > after and sku in entries:
                 entry = market_files.decode_entry(entries[sku])
                 product = _product_of(sku, entry)
                 if only is None or only.picks(product):
                     yield sku, product, entry
 
-    def _quarters_of(self, first: date, last: date) -> _Quarters:
+    def _quarters_of(self, first: date, last: date, *, skus: Collection[str] | None) -> _Quarters:
+        """Read the quarters of these days, with the steps of at least these SKUs: of all, if None."""
         starts = [start for start in self._register.quarters if market_files.quarter_of(first) <= start <= last]
-        for start in starts:
-            if start not in self._quarters:
-                self._quarters[start] = market_files.quarter_file(self._files, self.currency, start).read_required()
-        return [(start, self._quarters[start]) for start in starts]
+        return [(start, self._quarter(start, skus)) for start in starts]
+
+    def _quarter(self, start: date, skus: Collection[str] | None) -> Quarter:
+        if start not in self._quarters:
+            file = market_files.quarter_file(self._files, self.currency, start)
+            if skus is not None and (part := file.read_some(skus)):
+                return part
+            self._quarters[start] = file.read_required()
+        return self._quarters[start]
 
     def _offers(
         self, sku: str, entry: ProductEntry, quarters: _Quarters, *, last: date, sites: Collection[str] | None

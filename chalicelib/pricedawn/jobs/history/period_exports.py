@@ -48,7 +48,6 @@ def changes_table(history: MarketHistory, selection: Selection) -> Iterator[Reco
     """Give a row for each change, by product and then by day. With rivals named, ours are left out."""
     first, last = _days_of(history, selection)
     sites = _site_keys(history, selection.rivals)
-    history.mornings(first, last)  # so that a damaged file is raised before any row
     return (
         change_record(change, history.currency)
         for product in history.products(first, last, only=selection.only, sites=sites, with_verdicts=False)
