@@ -2,8 +2,8 @@
 
 Usage: python -m benchmarks.report_sizes [--products N] [--rivals N]
 
-It makes three real mornings with signed links, and 2% of the prices change each night. The last comes after a gap, so
-that the second is measured as an old report. The year is a week of new reports, and old ones for the rest.
+It makes two real mornings with signed links, and 2% of the prices change in between. The second report is measured when
+new, and again as each of the two tidyings leaves it. A year is the sum over 365 ages.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 
 from benchmarks.morning import FIRST, SETTINGS, ShiftedClock, catalog_of
 from pricedawn.jobs.access.links import report_links
+from pricedawn.jobs.morning.old_reports import EMAIL_STAYS_WHOLE_FOR, tidy_reports
 from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.sites import load_sites
 from pricedawn.local.workspace import open_workspace
@@ -24,7 +25,6 @@ from pricedawn.model.offer import Availability, Offer, PriceSource
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS
 
-NEW_DAYS = 7
 WEB = '[web]\nurl = "https://prices.aurora.example"\n'
 
 
@@ -84,16 +84,22 @@ def measure(folder, size, rivals):
     offers = fill(context, catalog.products, rivals)
     context.store.close()
     second = folder / "reports" / str(FIRST.date() + timedelta(1))
-    for night in (0, 1, NEW_DAYS + 2):
+    for night in (0, 1):
         context = open_on(folder, night)
         offers = list(seen_again(offers, night))
         context.store.put(OFFERS, offers)
         make_report(context, catalog, links=report_links(context))
         context.store.close()
-        if night == 1:
-            new = show_day("A new report", second)
-    old = show_day("An old report", second)
-    print(f"A year: {(new * NEW_DAYS + old * (365 - NEW_DAYS)) / 1e9:.2f} GB")
+    sizes = [show_day("A new report", second)]  # by age in days
+    for age in (EMAIL_STAYS_WHOLE_FOR.days, context.settings.web.link_days + 1):
+        context = open_on(folder, 1 + age)
+        tidy_reports(context)
+        context.store.close()
+        sizes += sizes[-1:] * (age - len(sizes))
+        sizes.append(show_day(f"After {age} days", second))
+    sizes += sizes[-1:] * (365 - len(sizes))
+    for days in (180, 365):
+        print(f"Kept for {days} days: {sum(sizes[:days]) / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

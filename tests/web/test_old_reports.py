@@ -1,5 +1,9 @@
 """How long reports are kept, and what still works in an old one."""
 
+import base64
+import gzip
+import json
+import re
 from email import message_from_bytes, policy
 
 import pytest
@@ -7,6 +11,7 @@ import pytest
 from pricedawn.jobs.access.links import report_links
 from pricedawn.jobs.morning.old_reports import tidy_reports
 from pricedawn.model.access import Role
+from pricedawn.report.old_page import without_expired_links
 from tests.support.market import RIVALS, Market, make_product
 from tests.support.web import WEB, Screen, screen
 
@@ -75,6 +80,29 @@ def test_after_a_week_an_email_loses_only_the_attachments_that_lie_beside_it(con
     body = message_from_bytes(light, policy=policy.default).get_body(["plain"])
     assert body.get_content().replace("\r\n", "\n") == text
     assert "report-2030-01-01.xlsx" in attachments(context.files.read("reports/2030-01-01/email.eml"))
+
+
+def evidence_in(page):
+    return json.loads(gzip.decompress(base64.b64decode(re.search(rb'id="data-evidence-0">([^<]*)', page)[1])))
+
+
+def test_an_old_page_loses_its_expired_links_and_nothing_else(market, monkeypatch):
+    monkeypatch.setattr("pricedawn.report.page.PACK_OVER", 0)
+    context = market.context
+    market.see("lila", "9000", title='"wrong":"https://x.example/?a&t=p.1.a"')
+    market.report(links=report_links(context))
+    whole = market.file("report.html")
+    expected = evidence_in(whole)
+    assert evidence_in(without_expired_links(whole, context.clock.now())) == expected
+    market.next_day(14)
+    tidy_reports(context)
+    assert context.files.read(f"reports/{DAY}/report.html") == whole
+    market.next_day()
+    tidy_reports(context)
+    [quote] = expected[0]["quotes"]
+    assert "/pair?" in quote["wrong"]
+    quote["wrong"] = None
+    assert evidence_in(context.files.read(f"reports/{DAY}/report.html")) == expected
 
 
 @pytest.mark.parametrize("body_limit", [4_000_000, 1000])

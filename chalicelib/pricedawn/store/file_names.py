@@ -39,6 +39,7 @@ MORNING_RESULT = f"{RESULTS}/morning.msgpack"
 MATCHED_MARKET = f"{RESULTS}/matched.msgpack"
 REPORT_COPIES = f"{WORKLISTS}/reports"
 WHOLE_EMAILS = f"{STATE}/whole-emails.msgpack"
+WHOLE_PAGES = f"{STATE}/whole-pages.msgpack"
 TODO_LIST = f"{STATE}/todo.msgpack"
 
 REPORT_PAGE = "report.html"

@@ -1,13 +1,17 @@
 """Keep old reports small, and delete those that the settings no longer ask for."""
 
+import binascii
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
 from email import message_from_bytes, policy
 
 from pricedawn.jobs.buying.weekly_email import WEEKLY_EMAIL
-from pricedawn.jobs.context import Context, Files
-from pricedawn.jobs.kept_files import KeptFile
+from pricedawn.jobs.context import Context
+from pricedawn.jobs.kept_files import DECODING_ERRORS, KeptFile
 from pricedawn.jobs.report_days import report_files_by_day
 from pricedawn.report.message import dated_name
+from pricedawn.report.old_page import without_expired_links
 from pricedawn.report.price_file_notes import LEFT_OUT_FILE
 from pricedawn.report.price_files import NAMES
 from pricedawn.store import file_names
@@ -24,7 +28,9 @@ _DELETED_FILES = (REPORT_EMAIL, WEEKLY_EMAIL, REPORT_WORKBOOK, LEFT_OUT_FILE, *_
 def tidy_reports(context: Context) -> None:
     """Do it after today's report is written. It is safe to interrupt, and to repeat."""
     _delete_old_reports(context)
-    _lighten_old_emails(context)
+    _once_old(context, file_names.WHOLE_EMAILS, age=EMAIL_STAYS_WHOLE_FOR, lighten=_drop_copied_attachments)
+    links_have_expired = timedelta(days=context.settings.web.link_days + 1)
+    _once_old(context, file_names.WHOLE_PAGES, age=links_have_expired, lighten=_drop_expired_links)
     for name in context.files.names(file_names.REPORT_COPIES):
         context.files.delete(name)
 
@@ -45,18 +51,30 @@ def _delete_old_reports(context: Context) -> None:
                 context.files.delete(report_file(day, name))
 
 
-def _lighten_old_emails(context: Context) -> None:
-    """Take the attachments out of emails that are a week old. Only those that this list names: not release 0.1's."""
-    whole_emails = KeptFile(context.files, file_names.WHOLE_EMAILS, list[date])
-    days = {*(whole_emails.read() or ()), context.today}
-    old_days = {day for day in days if context.today - day >= EMAIL_STAYS_WHOLE_FOR}
+def _once_old(context: Context, list_name: str, *, age: timedelta, lighten: Callable[[Context, date], None]) -> None:
+    """Lighten each report once, when it has reached that age. Only those that the list names: not release 0.1's."""
+    waiting = KeptFile(context.files, list_name, list[date])
+    days = {*(waiting.read() or ()), context.today}
+    old_days = {day for day in days if context.today - day >= age}
     for day in old_days:
-        _drop_copied_attachments(context.files, day)
-    whole_emails.write(sorted(days - old_days))
+        lighten(context, day)
+    waiting.write(sorted(days - old_days))
 
 
-def _drop_copied_attachments(files: Files, day: date) -> None:
+def _drop_expired_links(context: Context, day: date) -> None:
+    name = report_file(day, REPORT_PAGE)
+    page = context.files.read(name)
+    if page is None:
+        return
+    with suppress(*DECODING_ERRORS, binascii.Error):  # a damaged page stays as it is
+        lighter = without_expired_links(page, context.clock.now())
+        if lighter != page:
+            context.files.write(name, lighter)
+
+
+def _drop_copied_attachments(context: Context, day: date) -> None:
     """Drop each attachment that lies beside the email too, byte for byte."""
+    files = context.files
     content = files.read(report_file(day, REPORT_EMAIL))
     if content is None:
         return
