@@ -115,6 +115,7 @@ def test_the_html_stays_under_100_kb_whatever_the_shops_write(market):
         shop.report(notices=[long] * 50)
     assert len(shop.email().get_body(["html"]).as_bytes()) < 100_000
     assert "Rivals beat us on 20 products." in shop.email_part("html")
+    assert re.search(r"and \d+ more in the full report", shop.email_part("html").partition("<h1")[0])
 
 
 @pytest.mark.parametrize("name", ["A\\r\\nBcc: x@y.example", "=?utf-8?q?A=0D=0ABcc:_x@y.example?=", "A\\u2028Bcc: x"])
@@ -171,7 +172,7 @@ def test_a_busy_morning_shows_a_few_products_and_leads_to_the_rest(market):
     assert re.search(r'#topic=defend"[^>]*>Where we lose, or could win · 12', html)
 
 
-def test_only_a_site_with_a_fault_is_listed_and_every_notice_is_shown_or_counted(shop):
+def test_only_a_site_with_a_fault_is_listed_and_every_notice_is_shown(shop):
     shop.end_night("faro", failed_sitemaps=("map.xml",))
     notices = [f"Notice {n}." for n in range(20)]
     shop.report(notices=notices)
@@ -179,6 +180,4 @@ def test_only_a_site_with_a_fault_is_listed_and_every_notice_is_shown_or_counted
     assert "<b>faro</b>" in html
     assert "1 sitemap failed" in html
     assert "<b>lila</b>" not in html
-    assert all(notice in text for notice in notices)
-    left_out = sum(notice not in html for notice in notices)
-    assert f"and {left_out} more in the full report" in html
+    assert all(notice in text and notice in html for notice in notices)

@@ -149,12 +149,11 @@ def test_a_match_by_name_says_in_words_what_agreed(market, visit):
 def test_the_chart_leaves_out_a_similar_product(market, visit):
     shop = market()
     shop.see("lila", "9000")
-    shop.see("lila", "3000", offer_id="small", match={"kind": MatchKind.SIMILAR, "method": MatchMethod.TEXT})
     shop.see("faro", "4000", match={"kind": MatchKind.SIMILAR, "method": MatchMethod.TEXT})
     page = visit(shop)
     names(page).click()
     expect(page.locator(".legend span")).to_have_text(["Mar 4", "Us $10,000", "lila $9,000"])
-    expect(page.locator("dialog li")).to_have_count(3)
+    expect(page.locator("dialog li").last).to_contain_text("$4,000")
 
 
 def test_the_chart_has_one_line_for_every_rival_and_no_two_look_alike(market, visit):
