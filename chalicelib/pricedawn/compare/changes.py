@@ -34,7 +34,7 @@ class Snapshot:
     """What one report leaves for the next."""
 
     day: date
-    offers: dict[str, dict[str, ReportedPrice]] = field(default_factory=dict)  # by SKU, then by `_offer_key`
+    offers: dict[str, dict[str, ReportedPrice]] = field(default_factory=dict)  # by SKU, then by `offer_key`
     own_prices: OwnPrices = field(default_factory=dict)
     read_sites: frozenset[str] = frozenset()  # keys of those read in full, whose new offers are new to the market
     terms: str = ""  # which other prices counted, and which shipping was added
@@ -92,7 +92,7 @@ def _prices_to_remember(
     """Return each offer's price of today. A silent offer keeps its last one for a while."""
     prices = {}
     for quote in comparison.quotes:
-        key = _offer_key(quote)
+        key = offer_key(quote)
         if quote.standing is Standing.COUNTS:
             shelf_price = quote.shelf_price if quote.shelf_price != quote.price else None
             prices[key] = ReportedPrice(today, quote.price, quote.offer.price, _promotions_of(quote), shelf_price)
@@ -149,7 +149,7 @@ def _cheapest_then(
     """Return the lowest price in the last report among today's offers, and the offer that had it."""
     earlier = []
     for quote in comparison.quotes:
-        then = reported.get(_offer_key(quote))
+        then = reported.get(offer_key(quote))
         if then and then.price and quote.standing in _STILL_FOLLOWED:
             earlier.append((then.price, quote))
     if not earlier:
@@ -164,7 +164,7 @@ def _known_offer_that_beats(ours: Decimal, comparison: Comparison, before: Snaps
         beats_us = quote.standing is Standing.COUNTS and Verdict.of(ours, quote.price or ours) is Verdict.LOSE
         read_in_full_on = before.day if quote.offer.site in before.read_sites else None
         newly_listed = is_newly_listed(quote.offer, read_in_full_on=read_in_full_on)
-        if beats_us and (_offer_key(quote) in reported or newly_listed):
+        if beats_us and (offer_key(quote) in reported or newly_listed):
             return quote
     return None
 
@@ -190,7 +190,7 @@ def _moves_of_rivals(comparison: Comparison, reported: Mapping[str, ReportedPric
 def _changed_promotions(comparison: Comparison, reported: Mapping[str, ReportedPrice]) -> Iterator[Change]:
     """Yield the promotions that started or ended on offers that were on sale then, and are now."""
     for quote in comparison.quotes:
-        then = reported.get(_offer_key(quote))
+        then = reported.get(offer_key(quote))
         asked = quote.offer.price
         if quote.standing is not Standing.COUNTS or not (asked and then and then.asked) or then.promotions is None:
             continue
@@ -231,7 +231,7 @@ def _alike(first: OtherPrice, second: OtherPrice) -> bool:
 
 def _price_before_move(quote: Quote, reported: Mapping[str, ReportedPrice]) -> Decimal | None:
     """Return the offer's earlier shelf price at today's exchange rate, if the shop itself has changed something."""
-    then = reported.get(_offer_key(quote))
+    then = reported.get(offer_key(quote))
     if not then or not then.price or not then.asked:
         return None
     if quote.standing in OFF_SALE:
@@ -248,6 +248,6 @@ def price_before_move(asked_then: Decimal, asked_now: Decimal, shelf_price: Deci
     return asked_then * shelf_price / asked_now
 
 
-def _offer_key(quote: Quote) -> str:
+def offer_key(quote: Quote) -> str:
     """Name an offer together with its currency, so that a change of currency is no cut."""
     return f"{quote.offer.site}#{quote.offer.external_id}#{quote.currency}"
