@@ -125,6 +125,12 @@ Resources:
               - *read_other_bucket
               - *read_secrets
               - *but_not_the_link_secret
+              - &send_mail # the sender is in the settings, and in the sandbox SES asks this of the recipients too
+                Effect: Allow
+                Action: [ses:SendEmail, ses:SendRawEmail]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:identity/*
+                  - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/${MailSet}
 
   MorningRole:
     Type: AWS::IAM::Role
@@ -152,12 +158,7 @@ Resources:
                 Effect: Allow
                 Action: secretsmanager:GetSecretValue
                 Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:pricedawn/${Stage}/PRICEDAWN_*
-              - &send_mail # the sender is in the settings, and in the sandbox SES asks this of the recipients too
-                Effect: Allow
-                Action: [ses:SendEmail, ses:SendRawEmail]
-                Resource:
-                  - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:identity/*
-                  - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/${MailSet}
+              - *send_mail
 
   WebRole:
     Type: AWS::IAM::Role

@@ -13,6 +13,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.pricing.applying import APPLY_JOB, asked_at, open_tasks
 from pricedawn.jobs.sites import load_sites
 from pricedawn.jobs.steps import DayProgress
+from pricedawn.jobs.watch.outbox import ALERTS_JOB, due_outboxes
 from pricedawn.model.address import digest
 from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.job import JobName, JobOutcome
@@ -64,7 +65,7 @@ def _due_jobs(deployment: Deployment, fleet: Fleet, times: Timetable, known: Map
     waits_for_jobs = bool(due) and times.report_can_wait
     if its_time_has_come and not waits_for_jobs and not report_is_made(times, known):
         due.append(_todays_report(times))
-    return [*_prices_to_write(context), *due]
+    return [*_prices_to_write(context), *_alerts_to_send(context), *due]
 
 
 def _prices_to_write(context: Context) -> list[DueJob]:
@@ -73,6 +74,13 @@ def _prices_to_write(context: Context) -> list[DueJob]:
     if not asked:
         return []
     return [DueJob(JobName(APPLY_JOB), stamp=digest(*asked))]
+
+
+def _alerts_to_send(context: Context) -> list[DueJob]:
+    """Give the job that empties the outboxes. Each of them says when it is due, so the stamp is only the time."""
+    if not due_outboxes(context):
+        return []
+    return [DueJob(JobName(ALERTS_JOB), stamp=context.clock.now().isoformat())]
 
 
 def _due_for_the_worker(progress: DayProgress, known: Mapping[JobName, Ticket]) -> list[DueJob]:

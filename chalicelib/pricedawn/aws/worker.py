@@ -12,6 +12,7 @@ from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.pricing.apply_tasks import do_open_tasks
 from pricedawn.jobs.pricing.applying import APPLY_JOB
 from pricedawn.jobs.steps import Job
+from pricedawn.jobs.watch.outbox import ALERTS_JOB
 from pricedawn.model.clock import Clock
 from pricedawn.model.job import JobOutcome
 
@@ -28,6 +29,8 @@ def run_step(claimed: ClaimedJob) -> JobOutcome:
     name = claimed.ticket.job
     if name.step == APPLY_JOB:
         return JobOutcome(finished=do_open_tasks(context, owner=uuid.uuid4().hex, deadline=claimed.deadline))
+    if name.step == ALERTS_JOB:
+        return _send_alerts(claimed)
     if name.step not in {step.name for step in pipeline.STEPS}:  # an earlier release sent it
         return JobOutcome()
     job = Job(
@@ -40,3 +43,12 @@ def run_step(claimed: ClaimedJob) -> JobOutcome:
     if outcome.problem:
         log.warning("%s: %s", name, outcome.problem)
     return outcome
+
+
+def _send_alerts(claimed: ClaimedJob) -> JobOutcome:
+    """Send what is due. A channel that fails is not this job's failure: its outbox has the cause, and the next try."""
+    from pricedawn.jobs.watch.alert_delivery import deliver_alerts
+
+    for problem in deliver_alerts(claimed.deployment.context, deadline=claimed.deadline).problems:
+        log.warning("%s", problem)
+    return JobOutcome()

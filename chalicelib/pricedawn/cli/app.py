@@ -17,6 +17,7 @@ from pricedawn.language.errors import UserError
 # The modules in commands/, in the order of --help.
 _COMMAND_MODULES = """
     demo init probe import_prices crawl report review equivalent control backup purge signing_key
+    try_alert
     todo ledger apply export try_rules catalog extract match demand serve fleet transfer
 """
 _LOCAL_COMMANDS = {  # with what to do on AWS instead

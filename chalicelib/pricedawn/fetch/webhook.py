@@ -6,7 +6,7 @@ import logging
 from collections.abc import Mapping
 from contextlib import closing
 from contextvars import ContextVar
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import requests
 
@@ -28,10 +28,10 @@ for _name in _LOGGERS_THAT_QUOTE_ADDRESSES:
 
 
 class WebhookFailed(Exception):
-    def __init__(self, problem: Problem, *, status: int | None = None, retry_after: timedelta | None = None) -> None:
+    def __init__(self, problem: Problem, *, status: int | None = None, retry_after: str | None = None) -> None:
         super().__init__(problem)
         self.problem = problem
-        self.retry_after = retry_after
+        self.retry_after = retry_after  # the header
         self.is_gone = status == _GONE
         self.is_about_the_message = status in _REFUSES_THE_MESSAGE
 
@@ -90,4 +90,5 @@ def _refusal(response: Response) -> WebhookFailed:
     status = response.status
     if response.is_redirect:
         return WebhookFailed(Problem.of("alert.redirect", status=status))
-    return WebhookFailed(Problem.of("alert.status", status=status), status=status, retry_after=RETRY)
+    retry_after = response.headers.get("Retry-After")
+    return WebhookFailed(Problem.of("alert.status", status=status), status=status, retry_after=retry_after)

@@ -72,8 +72,19 @@ def run_morning(
         notices=lambda: (*disk_notices(context), *notices),
         on_report=summaries.append,
     )
-    _run_steps(steps, job)
+    _send_alerts(context)  # so that the report names only what still fails
+    try:
+        _run_steps(steps, job)
+    finally:
+        _send_alerts(context)
     return summaries[0]
+
+
+def _send_alerts(context: Context) -> None:
+    from pricedawn.jobs.watch.alert_delivery import deliver_alerts
+
+    for problem in deliver_alerts(context).problems:
+        log.warning("%s", problem)
 
 
 def _steps_of(when: TimeOfDay) -> list[PipelineStep]:

@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from pricedawn.model.period import Period
 
+CLAIM_FOR = timedelta(minutes=10)
+"""A run that claimed a message and said nothing for this long has died."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MailRecord:

@@ -24,12 +24,14 @@ MAX_ATTACHED_BYTES = 7_000_000
 _ROWS_TO_TRY = (10, 6, 4, 2, 0)
 
 
-def compose(template: str, subject: str, words: Wording, **values: object) -> Letter:
+def compose(
+    template: str, subject: str, words: Wording, *, rows_to_try: Sequence[int] = _ROWS_TO_TRY, **values: object
+) -> Letter:
     """Make a letter from TEMPLATE.html and TEMPLATE.txt, with lists that are short enough for the HTML to fit.
 
     Both templates get `most`, the number of rows that a list may have.
     """
-    for most in _ROWS_TO_TRY:
+    for most in rows_to_try:
         html = _without_indentation(render(f"{template}.html", words, subject=subject, most=most, **values))
         if _size_as_sent(html) <= MAX_HTML_BYTES:
             break

@@ -19,7 +19,8 @@ LAST_GOOD_SETTINGS = f"{STATE}/last-good-settings.toml"
 RUN_LOCKS = f"{STATE}/runs"
 WORKLISTS = f"{STATE}/web"
 RESULTS = f"{STATE}/results"
-NOT_COPIED = (f"{RUN_LOCKS}/", f"{WORKLISTS}/", f"{RESULTS}/", LAST_GOOD_SETTINGS, LINK_SECRET)
+ALERTS = f"{STATE}/alerts"
+NOT_COPIED = (f"{ALERTS}/", f"{RUN_LOCKS}/", f"{WORKLISTS}/", f"{RESULTS}/", LAST_GOOD_SETTINGS, LINK_SECRET)
 """These belong to one installation, and stay behind when it is copied into another."""
 
 EXCHANGE_RATES = f"{STATE}/rates.msgpack"
@@ -130,6 +131,16 @@ def set_aside(name: str, day: date, digest: str) -> str:
 def report_copy(day: date) -> str:
     """Name the copy of a report's page that has a new link to its workbook."""
     return f"{REPORT_COPIES}/{day}.html"
+
+
+def alert_memories(watchlist_key: str, channel: str) -> str:
+    """Name the folder of the prices that one channel of a watchlist has been told."""
+    return f"{ALERTS}/{watchlist_key}-{channel}"
+
+
+def alert_email(day: date, watchlist_key: str, alert_id: str) -> str:
+    """Name the file of an alert's email, which is written only when no mail server is set."""
+    return report_file(day, f"alerts/{watchlist_key}-{alert_id}.eml")
 
 
 def report_file(day: date, name: str) -> str:

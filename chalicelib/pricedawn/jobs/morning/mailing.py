@@ -5,7 +5,7 @@ import logging
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from email.message import EmailMessage
 
 from pricedawn.jobs.context import Context
@@ -13,15 +13,12 @@ from pricedawn.jobs.mail_refusals import ReadersRefused
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.clock import is_in_the_future
-from pricedawn.model.mail import Delivery, MailRecord
+from pricedawn.model.mail import CLAIM_FOR, Delivery, MailRecord
 from pricedawn.report.message import Letter, build_message
 from pricedawn.report.wording import Wording, wording_for
 from pricedawn.settings.root import Settings
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.mail import MAIL
-
-CLAIM_FOR = timedelta(minutes=10)
-"""A run that claimed an email and said nothing for this long has died."""
 
 log = logging.getLogger(__name__)
 

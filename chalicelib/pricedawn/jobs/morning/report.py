@@ -34,6 +34,8 @@ from pricedawn.jobs.morning.waiting_review import waiting_review
 from pricedawn.jobs.pricing.todo_list import keep_todo
 from pricedawn.jobs.review.worklists import keep_worklists
 from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.watch.alert_queue import queue_morning_alerts
+from pricedawn.jobs.watch.outbox import outbox_notices
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
 from pricedawn.match.garbage_collection import seldom_collecting
@@ -122,6 +124,7 @@ def make_report(
     lines += _distrusted_list_notices(context, words)
     lines += price_file_notices(prices, words)
     lines += supplier_failures
+    lines += map(words.cause, outbox_notices(context, words.moment))
     lines += map(words.cause, keep_morning(context, morning, rivals, snapshots))
     morning = replace(morning, notices=tuple(lines), vat_gap=vat_gap, opportunities=opportunities)
 
@@ -129,6 +132,7 @@ def make_report(
     _save_trails(context, rivals)
     if catalog.products:
         save_snapshot(context, snapshots, snapshot)
+        queue_morning_alerts(context, comparisons, rivals.statuses)
 
     with _only_warning("Old reports could not be tidied."):
         tidy_reports(context)
