@@ -1,5 +1,8 @@
 """A nightly page's reading is kept in its offer, and counts just as if its own row had been written."""
 
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 
 from pricedawn.jobs.matching.all_sites import match_all
@@ -52,6 +55,15 @@ def test_it_is_not_read_again_that_day_and_the_night_stays_whole(watched, market
 def test_it_is_still_read_in_full_once_a_week(watched, market, shop):
     statuses = [night_at(market, shop, "5000")[0] for _ in range(15)]
     assert [night for night, status in enumerate(statuses, start=1) if status == 200] == [7, 14]
+
+
+def test_a_row_from_another_store_cannot_confirm_a_later_price_than_it_saw(watched, market, shop):
+    store = market.context.store
+    night_at(market, shop, "4000", days=2)
+    rows = [row for row in store.query(PAGES, market.key()) if row.offer_ids]
+    store.put(PAGES, [replace(row, tried_on=row.tried_on + timedelta(days=1)) for row in rows])
+    assert night_at(market, shop, "5000") == [200]
+    assert market.history(market.offers()[0]) == [5000, 4000, 5000]
 
 
 def test_a_reading_by_a_clock_that_ran_ahead_hides_no_later_price(watched, market, shop):

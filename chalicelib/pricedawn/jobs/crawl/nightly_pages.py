@@ -1,15 +1,15 @@
 """Say which of a site's pages stand behind a comparison or an opportunity, and so are read every night."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass, field
 
 from pricedawn.discover.cards import card_could_confirm
-from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.page_reads import sole_offer_id, with_last_read
 from pricedawn.jobs.sites import Site
 from pricedawn.model.match import MatchKind
 from pricedawn.model.offer import Offer, PageRead
 from pricedawn.model.opportunity import WatchedPage
+from pricedawn.model.other_prices import PriceKind
 from pricedawn.model.page import Page
 from pricedawn.store.protocol import Store
 from pricedawn.store.tables.equivalents import EQUIVALENTS
@@ -46,9 +46,13 @@ class NightlyPages:
         return (row.key, sole_offer_id(row)) in self.for_cards
 
 
-def nightly_pages(context: Context, site: Site) -> NightlyPages:
+def nightly_pages(store: Store, site: Site) -> set[str]:
+    """Give the keys of the pages to read every night."""
+    return find_nightly_pages(store, site, counted=()).keys
+
+
+def find_nightly_pages(store: Store, site: Site, counted: Collection[PriceKind]) -> NightlyPages:
     """Find the pages to read every night. In our own shop that is every page with a price."""
-    store = context.store
     nightly = NightlyPages()
     offers: Iterable[Offer]
     if site.settings.role == "own":
@@ -60,7 +64,7 @@ def nightly_pages(context: Context, site: Site) -> NightlyPages:
         nightly.keys.add(offer.page)
         if offer.page_read:
             nightly.reads[offer.page, offer.external_id] = offer.page_read
-        if card_could_confirm(offer, context.settings.pricing.count):
+        if card_could_confirm(offer, counted):
             nightly.for_cards.add((offer.page, offer.external_id))
     return nightly
 

@@ -14,7 +14,7 @@ from pricedawn.jobs.crawl.card_plan import SiteCards
 from pricedawn.jobs.crawl.category_walk import CategoryWalk
 from pricedawn.jobs.crawl.countries import SiteVersions
 from pricedawn.jobs.crawl.first_pages import most_promising_first
-from pricedawn.jobs.crawl.nightly_pages import NightlyPages, nightly_pages
+from pricedawn.jobs.crawl.nightly_pages import NightlyPages, find_nightly_pages
 from pricedawn.jobs.crawl.plan_store import store_plan
 from pricedawn.jobs.crawl.sitemaps import SitemapWalk
 from pricedawn.jobs.crawl.visit import Visit
@@ -50,7 +50,7 @@ def plan_night(visit: Visit) -> None:
     walk.run()
     with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()
-        nightly = nightly_pages(visit.context, visit.site)
+        nightly = find_nightly_pages(visit.context.store, visit.site, visit.context.settings.pricing.count)
     _read_category_pages(visit, walk, nightly)
     with WHOLE_SITE_IN_MEMORY:
         visit.checkpoint()

@@ -14,8 +14,7 @@ from pricedawn.store.tables.pages import CATEGORIES, PAGES
 T = TypeVar("T")
 
 # A save can be cut short anywhere. In this order, what is missing is simply done again: aliases hold the new ids,
-# spells are filed before their offer lets go of them, and a page
-# counts as read only once all that it showed is stored.
+# spells are filed before their offer lets go of them, and a page counts as read only once all that it showed is stored.
 _SAVE_ORDER: tuple[Table[Any], ...] = (ALIASES, FILED_SPELLS, DESCRIPTIONS, OFFERS, CATEGORIES, PAGES)
 _MOST_UNSAVED_OFFERS = 1000
 

@@ -16,9 +16,11 @@ def sole_offer_id(page: Page) -> str | None:
 
 
 def with_last_read(row: Page, read: PageRead | None) -> Page:
-    """Bring a page's stored row up to date. A reading that was made over another version of the row is ignored."""
+    """Bring a page's stored row up to date. A reading that was made over another version of the row is not used."""
     if read and read.row_tried_on == row.tried_on:
         return _after(row, read)
+    if read and read.day > row.tried_on:  # as after a copy: the row's validators are of an older page than the offer
+        return replace(row, validators=None)
     return row
 
 
