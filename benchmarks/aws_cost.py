@@ -1,9 +1,9 @@
-"""What a million pages cost on AWS, from the calls that the real dispatcher and fetcher make to moto.
+"""What a million pages cost on AWS, from the calls that the real dispatcher and fetcher make to an emulator.
 
 Usage: python -m benchmarks.aws_cost [--hosts N] [--pages N]
 
-Lambda seconds are counted on a clock that each thread advances for itself, so that neither moto's slowness nor this
-machine's is in them: a request takes 0.2 s and is followed by the delay of 2 s, and a call to AWS takes 10 ms.
+Lambda seconds are counted on a clock that each thread advances for itself, so that neither the emulator's slowness nor
+this machine's is in them: a request takes 0.2 s and is followed by the delay of 2 s, and a call to AWS takes 10 ms.
 What a site costs on a night with nothing due is shown apart, and taken out of the other rows.
 """
 
@@ -24,6 +24,7 @@ from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import OFFERS
 from tests.support.builders import gtin, settings_text
 from tests.support.clock import START
+from tests.support.cloud.memory_table import MemoryTable
 from tests.support.cloud.meter import Meter
 from tests.support.cloud.stage import open_stage
 from tests.support.platforms import run_on
@@ -56,6 +57,7 @@ class ThreadClock:
 class Nights:
     def __init__(self, stage, shops):
         self.stage, self.shops, self.meter = stage, shops, Meter()
+        stage.table = MemoryTable()
         stage.before_call, stage.after_call = lambda _: stage.clock.sleep(_CALL_SECONDS), self.meter
         sites = "\n".join(f'shop{number} = "{shop.url}"' for number, shop in enumerate(shops))
         stage.bucket.write("pricedawn.toml", settings_text(sites, crawl=f"delay = {_SECONDS_A_TURN}").encode())
