@@ -19,7 +19,9 @@ from pricedawn.jobs.buying.demand import load_demand
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
 from pricedawn.jobs.matching import whole_market
+from pricedawn.jobs.morning.latest_result import latest_result
 from pricedawn.jobs.morning.report import compare_catalog
+from pricedawn.jobs.morning.stored_result import load_result
 from pricedawn.jobs.sites import find_site
 from pricedawn.jobs.steps import PipelineStep, PlannedJob, TimeOfDay
 from pricedawn.model.job import JobName, JobOutcome
@@ -54,6 +56,16 @@ def test_a_night_ends_in_one_report_and_one_email_and_nothing_scans(town, stage)
     town.go_to(0, 5, days=1)
     town.night_and_morning()
     assert (len(stage.mail), len(town.price_points())) == (2, 12)
+
+
+def test_the_morning_stores_its_result_and_deletes_old_reports_but_no_undo_file(town, stage):
+    town.open_shops(more="keep_days = 1")
+    for name in ("report.html", "report.xlsx", "undo-prices.csv"):
+        stage.bucket.write(f"reports/2030-03-01/{name}", b"old")
+    town.night_and_morning()
+    assert stage.bucket.names("reports/2030-03-01") == ["reports/2030-03-01/undo-prices.csv"]
+    assert [item.verdict for item in latest_result(stage.context).comparisons().items] == ["win", "tie", "lose"]
+    assert load_result(stage.context, load_catalog(stage.context))
 
 
 def test_nothing_is_fetched_outside_the_window_of_the_merchants_time_zone(town, stage):
