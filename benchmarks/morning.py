@@ -64,7 +64,7 @@ class CountedStore:
 
     def __getattr__(self, name):
         def call(table, *args, **options):
-            self.calls[f"{name} {table.name}"] += 1
+            self.calls[f"{name} {getattr(table, 'name', 'barcodes')}"] += 1
             return getattr(self.store, name)(table, *args, **options)
 
         return call

@@ -12,7 +12,7 @@ from pricedawn.model.other_prices import PriceKind
 from pricedawn.model.policy import Follow, IfCannotWin, Policy, Strategy
 from pricedawn.model.product import Product
 from pricedawn.settings.fields import Section, Share, Text, Texts, listed
-from pricedawn.settings.product_filter import ProductFilter
+from pricedawn.settings.product_filter import Filtered, ProductFilter
 
 Amount = Annotated[Decimal, Field(gt=0, lt=10**12)]
 _MOST_VALUES_IN_A_NAME = 3
@@ -116,7 +116,7 @@ class PricingRule(_Choices, ProductFilter):
             values.append(f"stock ≤ {self.max_stock}")
         return ", ".join(values)
 
-    def picks(self, product: Product) -> bool:
+    def picks(self, product: Filtered) -> bool:
         """Tell whether the rule is for this product. One by stock is never for a product whose stock is unknown."""
         stock = product.stock
         if self.min_stock is not None and (stock is None or stock < self.min_stock):

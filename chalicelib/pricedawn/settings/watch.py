@@ -9,9 +9,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from pricedawn.language.word_files import Language
-from pricedawn.model.product import Product
 from pricedawn.settings.fields import Share, Text, Texts, TimeOfDay
-from pricedawn.settings.product_filter import ProductFilter
+from pricedawn.settings.product_filter import Filtered, ProductFilter
 from pricedawn.settings.report import Mailboxes
 from pricedawn.text.names import name_key
 
@@ -99,7 +98,7 @@ class Watchlist(WatchSettings):
         """What the store, files and links know it by. It has only letters and digits."""
         return name_key(self.name)
 
-    def picks(self, product: Product, rivals: Iterable[str] = ()) -> bool:
+    def picks(self, product: Filtered, rivals: Iterable[str] = ()) -> bool:
         """Tell whether the product is on the watchlist. `rivals` names the sites that have an offer matched to it."""
         if self.site and not any(map(self.follows, rivals)):
             return False
