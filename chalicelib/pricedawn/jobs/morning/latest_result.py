@@ -32,7 +32,7 @@ class ResultFilter:
 
     products: Sequence[ProductFilter] = ()  # it must fit each
     verdicts: Collection[Verdict] = ()  # any of these
-    rivals: Collection[str] = ()  # by name: any of these has a price that counts
+    rivals: Collection[str] = ()  # by name: any of these lists this very product
     search: str = ""  # every word must be in the SKU, the title, the brand or the barcode
 
 

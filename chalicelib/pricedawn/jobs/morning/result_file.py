@@ -37,8 +37,9 @@ class ProductEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     brand: str | None
     category: str | None
     tags: tuple[str, ...]
+    stock: int | None
     verdict: Verdict
-    rivals: tuple[str, ...]  # the names of those whose price counts
+    rivals: tuple[str, ...]  # the names of those that list this very product
     search_text: str
 
 
@@ -75,13 +76,14 @@ def result_file(files: Files) -> KeptFile[StoredResult]:
 
 def entry_of(comparison: Comparison) -> ProductEntry:
     product = comparison.product
-    rivals = {quote.site_name for quote in comparison.quotes if quote.standing is Standing.COUNTS}
+    rivals = {quote.site_name for quote in comparison.quotes if quote.standing is not Standing.SIMILAR}
     return ProductEntry(
         sku=product.sku,
         gtin=product.gtin,
         brand=product.brand,
         category=product.category,
         tags=product.tags,
+        stock=product.stock,
         verdict=comparison.verdict,
         rivals=tuple(sorted(rivals)),
         search_text=name_key(product.searched_text),
