@@ -27,7 +27,7 @@ from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.history import market_files
 from pricedawn.jobs.history.market_files import FollowedOffer, ProductEntry, Quarter, Register, packed
 from pricedawn.jobs.history.market_history import open_history
-from pricedawn.jobs.history.period_exports import Selection, changes_table, history_table
+from pricedawn.jobs.history.period_exports import ExportScope, changes_table, history_table
 from pricedawn.jobs.morning import report
 from pricedawn.jobs.offers.spells import with_sighting
 from pricedawn.jobs.sites import load_sites
@@ -206,10 +206,10 @@ def time_lookups(context):
     ]:
         started = time.process_time()
         history = open_history(context)
-        selection = Selection(only=ProductFilter(sku=choose(history)))
-        changes = sum(1 for _ in changes_table(history, selection))
+        scope = ExportScope(only=ProductFilter(sku=choose(history)))
+        changes = sum(1 for _ in changes_table(history, scope))
         halfway = time.process_time()
-        rows = sum(1 for _ in history_table(history, replace(selection, first=history.last_day - timedelta(29))))
+        rows = sum(1 for _ in history_table(history, replace(scope, first=history.last_day - timedelta(29))))
         print(
             f"{name}: opening and all {changes} changes in {halfway - started:.2f} CPU seconds;"
             f" the last 30 days' {rows} rows in {time.process_time() - halfway:.2f} more"

@@ -2,7 +2,7 @@
 
 from pricedawn.jobs.history import pieces
 from pricedawn.jobs.history.market_history import open_history
-from pricedawn.jobs.history.period_exports import Selection, changes_table, history_table
+from pricedawn.jobs.history.period_exports import ExportScope, changes_table, history_table
 from pricedawn.settings.product_filter import ProductFilter
 from tests.support.builders import gtin
 from tests.support.shop import product_page
@@ -17,9 +17,9 @@ def test_each_morning_joins_the_history_and_one_product_can_be_read(town, stage,
     town.night_and_morning()
 
     history = open_history(stage.context)
-    [change] = changes_table(history, Selection())
+    [change] = changes_table(history, ExportScope())
     assert (change["date"], change["kind"], change["before"], change["after"]) == ("2030-03-05", "cut", "10000", "9000")
-    one = Selection(only=ProductFilter(sku=change["sku"]))
+    one = ExportScope(only=ProductFilter(sku=change["sku"]))
     rows = history_table(open_history(stage.context), one)
     assert [(row["price"], row["verdict"]) for row in rows] == [("10000", "lose"), ("9000", "lose")]
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from pricedawn.jobs.history.market_history import open_history
-from pricedawn.jobs.history.period_exports import Selection, changes_table, history_table
+from pricedawn.jobs.history.period_exports import ExportScope, changes_table, history_table
 from tests.support.clock import START
 
 
@@ -22,12 +22,12 @@ def night(shop, price, **fields):
     return " ".join(notices)
 
 
-def rows(shop, *columns, table=history_table, **selection):
+def rows(shop, *columns, table=history_table, **scope):
     """Each row's day, as a number, with these columns."""
-    records = table(open_history(shop.context), Selection(**selection))
+    records = table(open_history(shop.context), ExportScope(**scope))
     numbers = {str(day(number)): number for number in range(-400, 800)}
     return [(numbers[record["date"]], *(record[column] for column in columns)) for record in records]
 
 
-def changes(shop, **selection):
-    return rows(shop, "site", "kind", "before", "after", table=changes_table, **selection)
+def changes(shop, **scope):
+    return rows(shop, "site", "kind", "before", "after", table=changes_table, **scope)

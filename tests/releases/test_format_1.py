@@ -21,7 +21,7 @@ from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.history.exports import EXPORTS
 from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.offer_history import offer_history
-from pricedawn.jobs.history.period_exports import Selection, changes_table, history_table
+from pricedawn.jobs.history.period_exports import ExportScope, changes_table, history_table
 from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.pipeline import step_named
 from pricedawn.jobs.steps import DayProgress, Job
@@ -157,10 +157,10 @@ def test_an_old_offers_history_goes_on(context, is_upgraded):
 
 def test_the_first_morning_carries_the_past_into_the_markets_history(context):
     make_report(context, load_catalog(context))
-    rows = list(history_table(open_history(context), Selection()))
+    rows = list(history_table(open_history(context), ExportScope()))
     stored = {(point["site"], point["external_id"], point["date"]): point["price"] for point in records("prices")}
     priced = [row for row in rows if row["price"] and (row["site"], row["offer_id"], row["date"]) in stored]
     assert len({row["date"] for row in priced}) == 3
     assert all(row["stated_price"] == stored[row["site"], row["offer_id"], row["date"]] for row in priced)
     assert all(row["our_price"] for row in rows)
-    assert all(change["site"] for change in changes_table(open_history(context), Selection()))
+    assert all(change["site"] for change in changes_table(open_history(context), ExportScope()))

@@ -57,7 +57,7 @@ def export(
     """Print a table: offers, their prices, matches, verdicts, what to buy, or the market's history and changes."""
     from pricedawn.jobs.history.exports import EXPORTS
     from pricedawn.jobs.history.market_history import open_history
-    from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, Selection
+    from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, ExportScope
     from pricedawn.report.csv_table import write_csv
     from pricedawn.settings.product_filter import ProductFilter
 
@@ -67,9 +67,9 @@ def export(
             raise UserError(f"--{name} needs a value.")
     if table in PERIOD_EXPORTS:
         only = ProductFilter.model_validate(filters)
-        selection = Selection(first=first and first.date(), last=last and last.date(), only=only, rivals=site or ())
+        scope = ExportScope(first=first and first.date(), last=last and last.date(), only=only, rivals=site or ())
         columns = PERIOD_EXPORTS[table].columns
-        records = PERIOD_EXPORTS[table].records(open_history(open_context(call)), selection)
+        records = PERIOD_EXPORTS[table].records(open_history(open_context(call)), scope)
     elif first or last or site or any(filters.values()):
         raise UserError(f"`export {table}` prints the whole table. Only history and changes take dates and filters.")
     else:

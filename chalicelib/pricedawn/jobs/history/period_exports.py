@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Selection:
+class ExportScope:
     """Which part of the history is wanted. Both days are included."""
 
     first: date | None = None
@@ -29,37 +29,37 @@ class Selection:
 @dataclass(frozen=True)
 class PeriodExport:
     columns: Sequence[str]
-    records: Callable[[MarketHistory, Selection], Iterator[Record]]
+    records: Callable[[MarketHistory, ExportScope], Iterator[Record]]
 
 
-def history_table(history: MarketHistory, selection: Selection) -> Iterator[Record]:
-    """Give a row for each product, rival and day. A wrong selection or a damaged file is raised before any row."""
-    first, last = _days_of(history, selection)
-    sites = _site_keys(history, selection.rivals)
+def history_table(history: MarketHistory, scope: ExportScope) -> Iterator[Record]:
+    """Give a row for each product, rival and day. A wrong scope or a damaged file is raised before any row."""
+    first, last = _days_of(history, scope)
+    sites = _site_keys(history, scope.rivals)
     mornings = {morning.day: morning for morning in history.mornings(first, last)}
     return (
         record
-        for product in history.products(first, last, only=selection.only, sites=sites, with_sales=True)
+        for product in history.products(first, last, only=scope.only, sites=sites, with_sales=True)
         for record in history_records(product, first, last, mornings=mornings, currency=history.currency)
     )
 
 
-def changes_table(history: MarketHistory, selection: Selection) -> Iterator[Record]:
+def changes_table(history: MarketHistory, scope: ExportScope) -> Iterator[Record]:
     """Give a row for each change, by product and then by day. With rivals named, ours are left out."""
-    first, last = _days_of(history, selection)
-    sites = _site_keys(history, selection.rivals)
+    first, last = _days_of(history, scope)
+    sites = _site_keys(history, scope.rivals)
     return (
         change_record(change, history.currency)
-        for product in history.products(first, last, only=selection.only, sites=sites, with_verdicts=False)
+        for product in history.products(first, last, only=scope.only, sites=sites, with_verdicts=False)
         for change in sorted(changes_of(product, first, last), key=lambda change: change.day)
         if change.offer or sites is None
     )
 
 
-def _days_of(history: MarketHistory, selection: Selection) -> tuple[date, date]:
+def _days_of(history: MarketHistory, scope: ExportScope) -> tuple[date, date]:
     """Give the days that were asked for, as far as the history has them."""
-    first = selection.first or date.min
-    last = selection.last or date.max
+    first = scope.first or date.min
+    last = scope.last or date.max
     if first > last:
         raise UserError(f"The period would end on {last}, before it begins on {first}.")
     if not (history.first_day and history.last_day):

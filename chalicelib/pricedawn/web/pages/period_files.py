@@ -53,7 +53,7 @@ def _table(table: str, selection: Selection) -> tuple[Sequence[str], Records]:
     export = period_exports.PERIOD_EXPORTS[table]
     rivals = [selection.history.site_names[selection.rival]] if selection.rival else []
     period = selection.period
-    asked = period_exports.Selection(first=period.first, last=period.last, only=selection.only, rivals=rivals)
+    asked = period_exports.ExportScope(first=period.first, last=period.last, only=selection.only, rivals=rivals)
     return export.columns, export.records(selection.history, asked)
 
 
