@@ -73,19 +73,19 @@ def test_a_shops_text_pings_no_channel_and_breaks_no_header(watched):
 
 
 def test_a_long_alert_is_one_message_that_fits_and_the_email_has_every_line(watched):
-    watched.products = {f"S{n}": make_product(f"S{n}", title=f"={n} {'long ' * 30}", tags=("top",)) for n in range(150)}
+    watched.products = {f"S{n}": make_product(f"S{n}", title=f"={n} {'long ' * 30}", tags=("top",)) for n in range(200)}
     watched.start(MAILED, SLACK)
     for sku in watched.products:
         watched.see("lila", "9000", sku)
     assert watched.check().sent == 2
     text = watched.posts()[0]["text"]
     assert len(text) < 40_000
-    assert text.endswith(f"{150 - text.count('lila cut')} more changes are not shown here.")
+    assert text.endswith(f"{200 - text.count('lila cut')} more changes are not shown here.")
     assert len(watched.mail[0].get_body(["html"]).as_bytes()) < MAX_HTML_BYTES
-    assert "100 more changes are in the attached file." in watched.texts()[0]
+    assert "150 more changes are in the attached file." in watched.texts()[0]
     (file,) = watched.mail[0].iter_attachments()
     rows = list(csv.DictReader(io.StringIO(file.get_payload(decode=True).decode("utf-8-sig"))))
-    assert (len(rows), rows[0]["title"][:2]) == (150, "'=")
+    assert (len(rows), rows[0]["title"][:2]) == (200, "'=")
 
 
 def hang_up(_):
