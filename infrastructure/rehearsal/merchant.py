@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -14,6 +16,7 @@ from pricedawn.language.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 
 RECIPIENT, BUYER = "prices@aurora.example", "buying@aurora.example"
+WATCHER = "alerts@aurora.example"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,19 @@ class Merchant:
     def move_report_to(self, instant: datetime) -> None:
         old = parse_settings((self.folder / SETTINGS_FILE).read_bytes()).report.at
         self._edit(f'at = "{old:%H:%M}"', f'at = "{self._clock_time(instant)}"')
+
+    @contextmanager
+    def watching(self, rival: str, *, webhook: str, webhook_key: str) -> Iterator[None]:
+        """For a while, the stack has a watchlist of that rival's products, which is due about once a minute."""
+        watchlist = (
+            f'[watch.rehearsed]\nsite = "{rival}"\nevery_hours = 0.02\nto = ["{WATCHER}"]\n'
+            f'webhook = "{webhook}"\nwebhook_key = "{webhook_key}"\n\n[sites]'
+        )
+        self._edit("[sites]", watchlist)
+        self.run("upload", "settings")
+        yield
+        self._edit(watchlist, "[sites]")
+        self.run("upload", "settings")
 
     def run(self, *arguments: str) -> str:
         where = ["-C", str(self.folder), *(["--stage", self.stage] if self.stage else [])]

@@ -1,6 +1,8 @@
 """Deploy the real package to an emulator on loopback, run a night and a morning, and check what came of them."""
 
 import argparse
+import base64
+import os
 import re
 import shutil
 import sys
@@ -11,7 +13,8 @@ from email import message_from_bytes, policy
 from pathlib import Path
 
 from infrastructure.rehearsal.emulator import emulator, wait_until
-from infrastructure.rehearsal.merchant import BUYER, RECIPIENT, Merchant
+from infrastructure.rehearsal.merchant import BUYER, RECIPIENT, WATCHER, Merchant
+from infrastructure.rehearsal.receiver import open_receiver
 from infrastructure.rehearsal.stage import Stage
 from infrastructure.release import cloudformation, deploy
 from infrastructure.release.package import LAMBDA_PYTHON, lambda_interpreter, package
@@ -41,9 +44,10 @@ def main() -> None:
         if not built:
             built = scratch / "package"
             package(built, python)
+        shops_clock = DemoClock()
         try:
-            with emulator(interpreter, scratch) as address, open_market(DemoClock()) as shops:
-                _rehearse(address, shops, built, scratch)
+            with emulator(interpreter, scratch) as address, open_market(shops_clock) as shops:
+                _rehearse(address, shops, shops_clock, built=built, scratch=scratch)
         finally:
             if (scratch / "emulator.log").exists():
                 step(f"The emulator's log: {shutil.copy(scratch / 'emulator.log', ROOT / 'build')}")
@@ -60,7 +64,7 @@ def _python() -> tuple[str, str]:
     raise UserError("The rehearsal runs Lambda's own zip, so it needs Linux on x86-64.")
 
 
-def _rehearse(address: str, shops: dict[str, str], built: Path, scratch: Path) -> None:
+def _rehearse(address: str, shops: dict[str, str], shops_clock: DemoClock, *, built: Path, scratch: Path) -> None:
     began, laptop, cloud = datetime.now(UTC), Merchant(scratch / "laptop"), Merchant(scratch / "cloud", STAGE)
     step("Running the night on the local runtime, to compare with")
     with open_market(DemoClock()) as same_shops:
@@ -89,8 +93,9 @@ def _rehearse(address: str, shops: dict[str, str], built: Path, scratch: Path) -
     _check(
         "a copy to a laptop gives the same verdicts", Merchant(cloud.folder).export("comparison", *_VERDICT) == verdicts
     )
+    _alert(stage, cloud, shops_clock, rival=next(iter(shops)))
     _check("there are no dead letters", cloud.records("fleet", "status", "--json")[0]["messages"]["dead_letters"] == 0)
-    _rise_again(stage, cloud, arguments, verdicts)
+    _rise_again(stage, cloud, arguments, cloud.export("comparison", *_VERDICT))
 
 
 def _night(stage: Stage, deploy_arguments: list[str]) -> None:
@@ -127,6 +132,23 @@ def _morning(stage: Stage, cloud: Merchant) -> None:
     _check("the bot's page is served", "AuroraBot" in stage.get(f"{stage.stack.web_url}/bot").text)
     link = re.search(r"http\S+/report\?\S+", text)
     _check("the email's link opens the report", bool(link and stage.get(link[0]).ok))
+
+
+def _alert(stage: Stage, cloud: Merchant, shops_clock: DemoClock, *, rival: str) -> None:
+    """The shops change some prices by day, and a watchlist of one rival is checked every minute."""
+    key = f"whsec_{base64.b64encode(os.urandom(32)).decode()}"
+    client("sesv2").create_email_identity(EmailIdentity=WATCHER)
+    with open_receiver(key) as receiver:
+        for name, value in {"ALERT_HOOK": receiver.url, "ALERT_KEY": key}.items():
+            client("secretsmanager").create_secret(Name=stage.stack.secret_prefix + name, SecretString=value)
+        shops_clock.nights_ago = 5  # they go back to that day's prices
+        with cloud.watching(rival, webhook="ALERT_HOOK", webhook_key="ALERT_KEY"):
+            stage.dispatch_until("an alert has come", lambda: receiver.events)
+        stage.dispatch_until("the fetchers are done", lambda: not stage.fleet().shards)
+    changes = receiver.events[0]["data"]["changes"]
+    _check("a daytime check sent a signed alert", {change["site"] for change in changes} == {rival})
+    _check("it was retried once, with the same id", len(receiver.ids) == 2 and len(set(receiver.ids)) == 1)
+    _check("SES accepted its email once", [message["To"] for message in stage.mail()].count([WATCHER]) == 1)
 
 
 def _rise_again(stage: Stage, cloud: Merchant, deploy_arguments: list[str], verdicts: list[str]) -> None:
