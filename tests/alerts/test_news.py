@@ -125,7 +125,7 @@ def test_only_the_named_rivals_are_heard(watched):
     watched.start(MAILED, 'site = "faro"')
     watched.move("10000", site="faro")
     assert [watched.move("9000").queued, watched.move("9500", site="faro").queued] == [0, 1]
-    assert "the cheapest is lila, at $9,000" in watched.texts()[0]
+    assert "the cheapest rival is lila, at $9,000" in watched.texts()[0]
 
 
 @pytest.mark.parametrize("hours", [1, 3, 24])
