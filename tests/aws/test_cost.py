@@ -24,6 +24,12 @@ def test_hosts_share_a_fetcher_until_it_is_full(workspace):
     assert (full, round(over / one)) == (one, 2)
 
 
+def test_a_million_nightly_pages_cost_what_the_benchmark_counts(workspace):
+    month = estimate_month(workspace(sites(15), crawl="delay = 2"), 2000, 512)
+    crawling = month.parts["Fetchers"] + month.parts["Their reads and writes"]
+    assert round(float(crawling) * 1e6 / month.requests, 1) == 2.4
+
+
 def test_a_weekly_site_counts_for_a_seventh(workspace):
     assert round(estimate_month(workspace(sites(1, ', schedule = "weekly"')), 700, 512).requests) == 3000
 

@@ -19,13 +19,14 @@ _NIGHTS_A_MONTH = 30
 _MINUTES_A_MONTH = _NIGHTS_A_MONTH * 24 * 60
 _USUAL_ANSWER_SECONDS = 0.2
 
-# DynamoDB units, as benchmarks/aws_cost.py counts them for pages that are sent in full.
-_WRITES_A_PAGE = 1.1
-_WRITES_AN_OFFER = 2
-_WRITES_A_SITE = 8
-_READS_A_PAGE = 1.4
-_READS_AN_OFFER = 5
-_READS_A_SITE = 24
+# DynamoDB units, as benchmarks/aws_cost.py counts them for nightly pages and for a list's later nights.
+_WRITES_A_REQUEST = 0.1
+_WRITES_AN_OFFER = 1
+_WRITES_A_LISTED_PRODUCT = 1  # the row of its page
+_WRITES_A_SITE = 11
+_READS_AN_OFFER = 3.9
+_MORE_READS_A_LISTED_PRODUCT = 3  # its aliases
+_READS_A_SITE = 45
 
 # Allowances, not measured on AWS.
 _DISPATCHER_GB_SECONDS = 0.25
@@ -37,7 +38,7 @@ _JOB_READS_AN_OFFER = 1.5
 _JOB_SECONDS_AN_OFFER = 0.002
 _MATCHING_SECONDS_A_SITE = 10
 _MORNING_SECONDS = 60
-_PRICE_POINT_GB = 300 / 2**30
+_SPELL_GB = 170 / 2**30  # at worst, each sighting begins a spell
 _IDLE_POLLS = 3 * 5 * 3 * _MINUTES_A_MONTH  # three queues, each with five pollers that ask three times a minute
 _MONITORING = 14 * prices.ALARM_MONTH + 9 * prices.METRIC_MONTH + 2 * prices.SECRET_MONTH
 
@@ -61,6 +62,7 @@ class _SiteMonth:
     host: str
     requests: float
     offers: float
+    listed_products: float  # read from a platform's list
     seconds: float
 
 
@@ -72,7 +74,7 @@ def estimate_month(context: Context, assumed_pages: int, memory_mib: int) -> Mon
     parts = {
         "Fetchers": _fetchers(months, memory_mib).dollars,
         "Their reads and writes": _fetchers_table_use(months).dollars,
-        "Keeping one more month of prices": Decimal(offers * _PRICE_POINT_GB) * prices.STORED_GB_MONTH,
+        "Keeping one more month of prices": Decimal(offers * _SPELL_GB) * prices.STORED_GB_MONTH,
         "Matching and the morning": _matching_and_morning(len(sites), offers).dollars,
         "The dispatcher and idle queues": _dispatcher(len(sites)).dollars + _IDLE_POLLS * prices.QUEUE_REQUEST,
         "Alarms, metrics and secrets": _MONITORING,
@@ -100,9 +102,12 @@ def _site_months(context: Context, sites: list[Site], assumed_pages: int) -> lis
 def _site_month(site: Site, guessed_pages: float, seconds_a_request: float) -> _SiteMonth:
     requests = guessed_pages
     offers = guessed_pages
+    listed_products = 0
     if site.record.night:
         requests = site.record.night.requests
         offers = site.record.night.offers
+        if site.record.list_read_on == site.record.night.day:
+            listed_products = site.record.night.listed
     elif site.settings.price_list:
         requests = 0
     nights = _nights_a_month(site.settings.schedule)
@@ -110,6 +115,7 @@ def _site_month(site: Site, guessed_pages: float, seconds_a_request: float) -> _
         host=site.scope.host,
         requests=requests * nights,
         offers=offers * nights,
+        listed_products=listed_products * nights,
         seconds=requests * nights * seconds_a_request,
     )
 
@@ -131,12 +137,14 @@ def _fetchers(months: list[_SiteMonth], memory_mib: int) -> Usage:
 
 
 def _fetchers_table_use(months: list[_SiteMonth]) -> Usage:
-    pages = sum(max(month.requests, month.offers) for month in months)  # each product of a list has a page's row
+    requests = sum(month.requests for month in months)
     offers = sum(month.offers for month in months)
+    listed = sum(month.listed_products for month in months)
     visits = _NIGHTS_A_MONTH * len(months)
+    offer_writes = offers * _WRITES_AN_OFFER + listed * _WRITES_A_LISTED_PRODUCT
     return Usage(
-        writes=pages * _WRITES_A_PAGE + offers * _WRITES_AN_OFFER + visits * _WRITES_A_SITE,
-        reads=pages * _READS_A_PAGE + offers * _READS_AN_OFFER + visits * _READS_A_SITE,
+        writes=offer_writes + requests * _WRITES_A_REQUEST + visits * _WRITES_A_SITE,
+        reads=offers * _READS_AN_OFFER + listed * _MORE_READS_A_LISTED_PRODUCT + visits * _READS_A_SITE,
     )
 
 
