@@ -1,0 +1,193 @@
+"""Which shop follows which.
+
+A lead is a move of a product's price that no shop had made, in that direction, in the week before. So two followers of
+one leader don't seem to follow each other. An answer is another shop's move, in the same direction, in the week after.
+
+Shops also move together for other reasons, so a follower must pass two tests:
+- It answers more often than it moved any product on those days. That rules out inflation and a sale of the whole shop.
+- It answers the leader more often than the leader answers it. That rules out a supplier's new price.
+In both, the evidence is counted by days and not by products, so that one national sale proves nothing.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import accumulate
+from statistics import NormalDist, median_low
+
+from pricedawn.compare.price_runs import KnownRun
+from pricedawn.model.habits import US, Following
+from pricedawn.model.period import Period
+
+ANSWER_DAYS = 7
+"""A whole week, so that shops which change prices on different weekdays come after each other equally often."""
+
+FALSE_ALARMS = 0.01
+"""The chance that we accept, over all pairs of shops, of naming a follower where there is none."""
+
+MIN_SHARE = 0.2  # of the leads that chance would have left unanswered
+MIN_RATIO = 2  # of its answers to those that it gets
+
+_Move = tuple[int, bool]  # its day, and whether it is a cut
+
+
+@dataclass(slots=True)
+class _Pair:
+    """What one shop did after another's leads."""
+
+    leads: dict[_Move, int] = field(default_factory=lambda: defaultdict(int))
+    answers: Counter[int] = field(default_factory=Counter)  # by the day of the lead
+    delays: Counter[int] = field(default_factory=Counter)
+
+
+class FollowerSearch:
+    """Give it each product in turn, and then ask for the followers. It keeps only counts."""
+
+    def __init__(self, period: Period, mornings: Collection[date]) -> None:
+        """`mornings` are the days on which our own prices were read."""
+        self._first = period.first.toordinal()
+        self._last = period.last.toordinal()
+        self._mornings = {day.toordinal() for day in mornings}
+        self._pairs: dict[tuple[str, str], _Pair] = defaultdict(_Pair)  # by leader and follower
+        self._moves: dict[str, dict[_Move, int]] = defaultdict(lambda: defaultdict(int))  # by shop
+        # By shop, how many more of its products are in sight on each day than on the day before.
+        self._came_in_sight: dict[str, list[int]] = defaultdict(lambda: [0] * (period.days + 1))
+
+    def add(self, runs_by_shop: Mapping[str, Sequence[KnownRun]]) -> None:
+        in_sight = {}
+        cuts: list[tuple[int, str]] = []
+        rises: list[tuple[int, str]] = []
+        for shop, runs in runs_by_shop.items():
+            in_sight[shop] = _unbroken_stretches(runs)
+            self._count_days(shop, in_sight[shop])
+            moves = self._moves[shop]
+            for day, is_cut in self._dated_moves(shop, runs):
+                moves[day, is_cut] += 1
+                (cuts if is_cut else rises).append((day, shop))
+        self._add_leads(sorted(cuts), in_sight, is_cut=True)
+        self._add_leads(sorted(rises), in_sight, is_cut=False)
+
+    def _count_days(self, shop: str, stretches: Iterable[list[int]]) -> None:
+        came_in_sight = self._came_in_sight[shop]
+        for first, last in stretches:
+            if last >= self._first:
+                came_in_sight[max(first - self._first, 0)] += 1
+                came_in_sight[last - self._first + 1] -= 1
+
+    def _dated_moves(self, shop: str, runs: Iterable[KnownRun]) -> Iterator[_Move]:
+        """Yield the moves from one day's last price to the next's."""
+        yesterdays = None
+        for run in runs:
+            if run.asked_before is None:
+                yesterdays = None
+            if run.last < run.first:
+                continue
+            if yesterdays and run.asked != yesterdays and (shop != US or run.first - 1 in self._mornings):
+                yield run.first, run.asked < yesterdays
+            yesterdays = run.asked
+
+    def _add_leads(
+        self, moves: Sequence[tuple[int, str]], in_sight: Mapping[str, list[list[int]]], *, is_cut: bool
+    ) -> None:
+        """Count the leads among one product's moves in one direction, which are in order."""
+        latest = 0
+        for index, (day, _) in enumerate(moves):
+            end = day + ANSWER_DAYS
+            if day - latest > ANSWER_DAYS and day >= self._first and end <= self._last:
+                delays: dict[str, int] = {}
+                for later, shop in moves[index:]:
+                    if later > end:
+                        break
+                    delays.setdefault(shop, later - day)
+                self._add_lead((day, is_cut), delays, in_sight)
+            latest = day
+
+    def _add_lead(self, move: _Move, delays: Mapping[str, int], in_sight: Mapping[str, list[list[int]]]) -> None:
+        """Count a lead for each shop that moved on its day, against each other one that was in sight all week."""
+        day = move[0]
+        leaders = [shop for shop, delay in delays.items() if delay == 0]
+        for shop, stretches in in_sight.items():
+            delay = delays.get(shop)
+            if delay == 0 or not _covers(stretches, day - 1, day + ANSWER_DAYS):
+                continue
+            for leader in leaders:
+                pair = self._pairs[leader, shop]
+                pair.leads[move] += 1
+                if delay:
+                    pair.answers[day] += 1
+                    pair.delays[delay] += 1
+
+    def followers(self) -> list[Following]:
+        """List who follows whom, the most faithful first."""
+        if not self._pairs:
+            return []
+        needed = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(self._pairs))
+        chances = {shop: self._chances_of_moving(shop) for shop in self._came_in_sight}
+        found = []
+        for (leader, follower), pair in self._pairs.items():
+            expected: dict[int, float] = defaultdict(float)
+            for move, count in pair.leads.items():
+                expected[move[0]] += count * chances[follower][move]
+            returned = self._pairs.get((follower, leader), _Pair()).answers
+            if _beats_chance(pair, expected, needed) and _is_one_sided(pair.answers, returned, needed):
+                following = Following(
+                    follower=follower,
+                    leader=leader,
+                    leads=sum(pair.leads.values()),
+                    answers=pair.answers.total(),
+                    by_chance=sum(expected.values()),
+                    usual_days=median_low(pair.delays.elements()),
+                )
+                found.append(following)
+        return sorted(found, key=lambda each: -each.answers / each.leads)
+
+    def _chances_of_moving(self, shop: str) -> dict[_Move, float]:
+        """Give the chance that any one of the shop's products moved so in the week after each day."""
+        days = range(self._first, self._last + 1)
+        in_sight = list(accumulate(self._came_in_sight[shop]))
+        moves = self._moves[shop]
+        chances = {}
+        for is_cut in (True, False):
+            stayed = [1 - moves.get((day, is_cut), 0) / max(in_sight[index], 1) for index, day in enumerate(days)]
+            for after, day in enumerate(days, start=1):
+                chances[day, is_cut] = 1 - math.prod(stayed[after : after + ANSWER_DAYS])
+        return chances
+
+
+def _unbroken_stretches(runs: Iterable[KnownRun]) -> list[list[int]]:
+    """Join runs that have no gap between them. Each stretch is its first and its last day."""
+    stretches: list[list[int]] = []
+    for run in runs:
+        if run.asked_before is None:
+            stretches.append([run.first, run.last])
+        else:
+            stretches[-1][1] = run.last
+    return stretches
+
+
+def _covers(stretches: Iterable[list[int]], first: int, last: int) -> bool:
+    for start, end in stretches:
+        if end >= last:
+            return start <= first
+    return False
+
+
+def _beats_chance(pair: _Pair, expected: Mapping[int, float], needed: float) -> bool:
+    by_chance = sum(expected.values())
+    if pair.answers.total() - by_chance < MIN_SHARE * (sum(pair.leads.values()) - by_chance):
+        return False
+    return _steadiness([pair.answers[day] - count for day, count in expected.items()]) >= needed
+
+
+def _is_one_sided(answers: Counter[int], returned: Counter[int], needed: float) -> bool:
+    if answers.total() < MIN_RATIO * returned.total():
+        return False
+    return _steadiness([answers[day] - returned[day] for day in answers.keys() | returned.keys()]) >= needed
+
+
+def _steadiness(excess_by_day: Sequence[float]) -> float:
+    """Give the sum in standard errors. It is at most the root of the number of days, however large one of them is."""
+    spread = math.hypot(*excess_by_day)
+    return sum(excess_by_day) / spread if spread else 0
