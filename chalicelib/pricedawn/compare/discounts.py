@@ -13,6 +13,7 @@ from pricedawn.compare.price_runs import KnownRun, days_between, known_runs, las
 from pricedawn.model.comparison import OFF_SALE
 from pricedawn.model.habits import US
 from pricedawn.model.market_history import OfferHistory, ProductHistory
+from pricedawn.model.price_findings import Discount, Finding
 from pricedawn.model.period import Period
 from pricedawn.model.product import Product
 
@@ -21,25 +22,6 @@ MIN_DAYS_SEEN = 27
 """Of those days, to call a discount real. One lower price is enough to show that it is not."""
 
 LOOK_BACK = timedelta(days=2 * PRIOR_DAYS)  # a discount may have begun 30 days before the period
-
-
-class Finding(StrEnum):
-    INFLATED = "inflated"  # the price was lower in the 30 days before
-    PERMANENT = "permanent"  # it has been shown for over 30 days, in which the "was" price was never asked
-    REAL = "real"
-    UNKNOWN = "unknown"
-
-
-class Discount(msgspec.Struct, frozen=True, kw_only=True, gc=False):
-    product: Product
-    site: str  # its key, or US
-    url: str
-    day: date  # when we first saw it; of a permanent one, that may have been earlier
-    price: Decimal
-    was_price: Decimal
-    lowest_before: Decimal | None  # of those that we saw
-    days_seen: int  # of the 30 before
-    finding: Finding
 
 
 def discounts_of(

@@ -11,36 +11,12 @@ from pricedawn.compare.followers import ANSWER_DAYS
 from pricedawn.compare.market_changes import offer_changes, own_changes
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.market_history import MarketChange, MarketChangeKind, ProductHistory, step_on
+from pricedawn.model.price_findings import Outcome, RivalMove
 from pricedawn.model.period import DAY, Period
 from pricedawn.model.product import Product
 
 WEEK = timedelta(days=ANSWER_DAYS)
 _MOVES = (MarketChangeKind.CUT, MarketChangeKind.RISE)
-
-
-class RivalMove(msgspec.Struct, frozen=True, gc=False):
-    """A rival's first move after ours."""
-
-    site: str  # its key
-    days_later: int
-    before: Decimal | None
-    after: Decimal | None
-    same_way: bool
-
-
-class Outcome(msgspec.Struct, frozen=True, kw_only=True, gc=False):
-    product: Product
-    day: date
-    is_cut: bool
-    before: Decimal | None
-    after: Decimal | None
-    through: date  # a week later; sooner if we changed the price again, or the history ends
-    verdict_before: Verdict
-    verdict_after: Verdict  # on the first morning with the new price
-    verdict_later: Verdict | None  # on the last morning up to `through`; None if there was no later one
-    rival_moves: tuple[RivalMove, ...]
-    units_before: int | None  # the catalogue's `units_sold` on the day before
-    units_later: int | None  # on `through`; None if the catalogue brought no new figure
 
 
 def outcomes_of(history: ProductHistory, period: Period, mornings: Sequence[date]) -> Iterator[Outcome]:

@@ -8,27 +8,11 @@ import msgspec
 from pricedawn.compare.price_runs import known_runs, our_offer
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.market_history import OfferHistory, OwnStep, ProductHistory
+from pricedawn.model.price_findings import AgainstRecommended
 from pricedawn.model.period import Period
 from pricedawn.model.product import Product
 
 _Recommended = tuple[int, int, Decimal]  # the first and the last day of a recommended price, and that price
-
-
-class AgainstRecommended(msgspec.Struct, frozen=True, kw_only=True, gc=False):
-    """One shop's price for one product, at its lowest beside the recommended price of the time."""
-
-    product: Product
-    site: str  # its key, or US
-    url: str
-    price: Decimal
-    recommended: Decimal
-    days_under: int  # by more than a tie
-    under_at_the_end: bool
-
-    @property
-    def gap(self) -> Decimal:
-        """As a share of the recommended price. It is negative under it."""
-        return self.price / self.recommended - 1
 
 
 def against_recommended(history: ProductHistory, period: Period) -> list[AgainstRecommended]:
