@@ -4,18 +4,14 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
-from enum import StrEnum
-
-import msgspec
 
 from pricedawn.compare.history_steps import RATE_DRIFT
 from pricedawn.compare.price_runs import KnownRun, days_between, known_runs, last_day_before, our_offer
 from pricedawn.model.comparison import OFF_SALE
 from pricedawn.model.habits import US
 from pricedawn.model.market_history import OfferHistory, ProductHistory
-from pricedawn.model.price_findings import Discount, Finding
 from pricedawn.model.period import Period
-from pricedawn.model.product import Product
+from pricedawn.model.price_findings import Discount, Finding
 
 PRIOR_DAYS = 30
 MIN_DAYS_SEEN = 27

@@ -3,17 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from decimal import Decimal
-
-import msgspec
 
 from pricedawn.compare.followers import ANSWER_DAYS
 from pricedawn.compare.market_changes import offer_changes, own_changes
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.market_history import MarketChange, MarketChangeKind, ProductHistory, step_on
-from pricedawn.model.price_findings import Outcome, RivalMove
 from pricedawn.model.period import DAY, Period
-from pricedawn.model.product import Product
+from pricedawn.model.price_findings import Outcome, RivalMove
 
 WEEK = timedelta(days=ANSWER_DAYS)
 _MOVES = (MarketChangeKind.CUT, MarketChangeKind.RISE)

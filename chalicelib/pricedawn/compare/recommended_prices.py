@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-import msgspec
-
 from pricedawn.compare.price_runs import known_runs, our_offer
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.market_history import OfferHistory, OwnStep, ProductHistory
-from pricedawn.model.price_findings import AgainstRecommended
 from pricedawn.model.period import Period
+from pricedawn.model.price_findings import AgainstRecommended
 from pricedawn.model.product import Product
 
 _Recommended = tuple[int, int, Decimal]  # the first and the last day of a recommended price, and that price

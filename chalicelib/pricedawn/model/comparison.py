@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
+from pricedawn.model.habits import RunningSale
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.model.offer import Doubt, Offer
 from pricedawn.model.other_prices import OtherPrice, Shipping, delivered
@@ -173,6 +174,7 @@ class Advice:
     rule: str | None = None  # the name of its rule; None for the whole shop's
     follow: Follow = "lowest"
     followed: Decimal | None = None  # the lowest price, the average, or whatever it follows
+    sale: RunningSale | None = None  # that `against` is on. Only the morning's report notes it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,9 +6,9 @@
 from collections.abc import Mapping
 
 from pricedawn.model.habits import US, RivalHabits
-from pricedawn.model.price_findings import AgainstRecommended, Discount, Outcome
 from pricedawn.model.missing_products import MissingProduct
 from pricedawn.model.money import money_field
+from pricedawn.model.price_findings import AgainstRecommended, Discount, Outcome
 
 Record = dict[str, object]
 

@@ -2,18 +2,13 @@
 
 from collections.abc import Mapping
 
-from pricedawn.model.comparison import Advice
-from pricedawn.model.habits import US, Following, RivalHabits, SaleLength
+from pricedawn.model.habits import US, Following, RivalHabits, RunningSale, SaleLength
 from pricedawn.report.wording import Wording
 
 
-def running_sale_sentence(advice: Advice, words: Wording) -> str:
-    """Say how far along the sale is that the advice follows. Mostly there is none."""
-    sale = advice.sale
-    if not sale:
-        return ""
+def running_sale_sentence(site_name: str, sale: RunningSale, words: Wording) -> str:
     key = "habit.sale_is_on" if sale.announced else "habit.deep_cut_is_on"
-    return words(key, site=advice.against.site_name, days=words("habit.days", sale.usual_days), day=sale.day)
+    return words(key, site=site_name, days=words("habit.days", sale.usual_days), day=sale.day)
 
 
 def habit_sentences(habits: RivalHabits, words: Wording, names: Mapping[str, str]) -> list[str]:

@@ -10,6 +10,7 @@ from pricedawn.model.offer import Availability
 from pricedawn.model.other_prices import OtherPrice
 from pricedawn.report.clipping import clip
 from pricedawn.report.deals import promotion_name, terms_sentence
+from pricedawn.report.habits import running_sale_sentence
 from pricedawn.report.wording import Wording
 
 
@@ -72,7 +73,7 @@ def rule_phrase(comparison: Comparison, words: Wording) -> str:
 
 
 def limits_sentence(comparison: Comparison, words: Wording) -> str:
-    """Say what held the advice back, or why a loss has none. It is empty if nothing did."""
+    """Say what held the advice back, why a loss has none, or that the rival's price is a sale. It may be empty."""
     advice = comparison.advice
     if not advice:
         return words("advice.left_alone") if comparison.verdict is Verdict.LOSE else ""
@@ -84,6 +85,8 @@ def limits_sentence(comparison: Comparison, words: Wording) -> str:
     for limit in advice.limits:
         floor_is_named = limit is Limit.CANNOT_WIN and Limit.UNDER_FLOOR in advice.limits
         notes.append(words("limit.nor_win" if floor_is_named else f"limit.{limit}", floor=words.money(advice.floor)))
+    if advice.sale:
+        notes.append(running_sale_sentence(advice.against.site_name, advice.sale, words))
     return " ".join(notes)
 
 

@@ -41,6 +41,8 @@ MATCHED_MARKET = f"{RESULTS}/matched.msgpack"
 REPORT_COPIES = f"{WORKLISTS}/reports"
 WHOLE_EMAILS = f"{STATE}/whole-emails.msgpack"
 WHOLE_PAGES = f"{STATE}/whole-pages.msgpack"
+MISSING_CANDIDATES = f"{STATE}/market/missing-candidates.json.gz"
+MISSING_PRODUCTS = f"{STATE}/missing-products.json.gz"
 TODO_LIST = f"{STATE}/todo.msgpack"
 
 REPORT_PAGE = "report.html"

@@ -10,8 +10,8 @@ from pricedawn.jobs.history.selection import Selection
 from pricedawn.jobs.morning.missing_products import load_missing, most_searched_first
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.habits import US
-from pricedawn.model.price_findings import Finding
 from pricedawn.model.missing_products import MissingProduct, MissingProducts
+from pricedawn.model.price_findings import Finding
 from pricedawn.report import habit_records
 from pricedawn.report.habit_records import Record
 from pricedawn.report.habits import following_sentence, habit_sentences

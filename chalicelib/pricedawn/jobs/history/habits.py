@@ -12,8 +12,8 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.selection import Selection
 from pricedawn.jobs.sites import load_sites
 from pricedawn.model.habits import MarketHabits
-from pricedawn.model.price_findings import AgainstRecommended, Discount, Outcome
 from pricedawn.model.period import Period
+from pricedawn.model.price_findings import AgainstRecommended, Discount, Outcome
 
 
 def habits_in(context: Context, selection: Selection) -> MarketHabits:

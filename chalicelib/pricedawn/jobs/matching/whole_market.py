@@ -20,12 +20,14 @@ from pricedawn.match.graph import ProductGraph, tie_products
 from pricedawn.match.market import MarketItems, MarketMatches
 from pricedawn.match.matcher import match_market
 from pricedawn.match.memory import MarketMemory, rules_digest
+from pricedawn.match.missing_products import find_missing
 from pricedawn.match.reranker import with_opinions
 from pricedawn.match.shared_barcodes import BarcodeSplitter
 from pricedawn.model.address import digest
 from pricedawn.model.graph import DetachedOffer, MarketProduct
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.match import Match, MatchingRecord, MatchKind, MatchMethod
+from pricedawn.model.missing_products import MissingProducts
 from pricedawn.model.product import Product
 from pricedawn.store import file_names
 from pricedawn.store.protocol import StoreUnavailable
@@ -115,6 +117,8 @@ class _MarketMatching:
         matches = {inputs.site.key: self._matches_of_offers(inputs, found, graph) for inputs in self._sites}
 
         self._writer.write_products(self._with_offer_ids(graph.products), stored_products)
+        missing = find_missing(market, graph, matches, self._context.today)
+        KeptFile(self._context.files, file_names.MISSING_CANDIDATES, MissingProducts).write(missing)
         placer = None
         if any(shop.is_supplier for shop in shops):
             placer = SupplierPlacer(

@@ -24,9 +24,11 @@ from pricedawn.jobs.history.weekly_summary import mail_summary
 from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.morning.idle_rules import idle_rule_notices
 from pricedawn.jobs.morning.mailing import send_once, shop_wording
+from pricedawn.jobs.morning.missing_products import keep_missing
 from pricedawn.jobs.morning.old_reports import tidy_reports
 from pricedawn.jobs.morning.report_files import write_report
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
+from pricedawn.jobs.morning.running_sales import with_running_sales
 from pricedawn.jobs.morning.snapshots import load_snapshots, save_snapshot, terms_of_comparison
 from pricedawn.jobs.morning.stored_result import keep_result, load_result, result_inputs
 from pricedawn.jobs.morning.vat_gap import vat_gap_notice
@@ -104,7 +106,7 @@ def make_report(
         context,
         day=day,
         catalog=catalog,
-        comparisons=comparisons,
+        comparisons=with_running_sales(context, comparisons, rivals.by_site),
         rivals=rivals,
         previous=snapshots.before(day),
         vat_gap=vat_gap,
@@ -130,6 +132,7 @@ def make_report(
 
     files, message = write_report(context, morning, prices, links)
     _save_trails(context, rivals)
+    keep_missing(context, catalog.products)
     if catalog.products:
         save_snapshot(context, snapshots, snapshot)
         queue_morning_alerts(context, comparisons, rivals.statuses)
