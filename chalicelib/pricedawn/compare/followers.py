@@ -1,15 +1,18 @@
 """Which shop follows which.
 
-A lead is a move of a product's price that no shop had made, in that direction, in the week before. So two followers of
-one leader don't seem to follow each other. An answer is another shop's move, in the same direction, in the week after.
+A lead is a move of a product's price that the other shop had not made, in that direction, in the week before. An answer
+is that shop's move, in the same direction, in the week after.
 
 Shops also move together for other reasons, so a follower must pass two tests:
 - It answers more often than it moved any product on those days. That rules out inflation and a sale of the whole shop.
 - It answers the leader more often than the leader answers it. That rules out a supplier's new price.
 In both, the evidence is counted by days and not by products, so that one national sale proves nothing.
+
+Of two followers of one leader, the slower seems to follow the quicker too. Such a pair is left out.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -40,6 +43,7 @@ class _Pair:
     leads: dict[_Move, int] = field(default_factory=lambda: defaultdict(int))
     answers: Counter[int] = field(default_factory=Counter)  # by the day of the lead
     delays: Counter[int] = field(default_factory=Counter)
+    answers_after: Counter[str] = field(default_factory=Counter)  # by each shop that had moved no later than the leader
 
 
 class FollowerSearch:
@@ -92,32 +96,25 @@ class FollowerSearch:
         self, moves: Sequence[tuple[int, str]], in_sight: Mapping[str, list[list[int]]], *, is_cut: bool
     ) -> None:
         """Count the leads among one product's moves in one direction, which are in order."""
-        latest = 0
-        for index, (day, _) in enumerate(moves):
+        days = [day for day, _ in moves]
+        for index, (day, leader) in enumerate(moves):
             end = day + ANSWER_DAYS
-            if day - latest > ANSWER_DAYS and day >= self._first and end <= self._last:
-                delays: dict[str, int] = {}
-                for later, shop in moves[index:]:
-                    if later > end:
-                        break
-                    delays.setdefault(shop, later - day)
-                self._add_lead((day, is_cut), delays, in_sight)
-            latest = day
-
-    def _add_lead(self, move: _Move, delays: Mapping[str, int], in_sight: Mapping[str, list[list[int]]]) -> None:
-        """Count a lead for each shop that moved on its day, against each other one that was in sight all week."""
-        day = move[0]
-        leaders = [shop for shop, delay in delays.items() if delay == 0]
-        for shop, stretches in in_sight.items():
-            delay = delays.get(shop)
-            if delay == 0 or not _covers(stretches, day - 1, day + ANSWER_DAYS):
+            if day < self._first or end > self._last:
                 continue
-            for leader in leaders:
+            tomorrow = bisect_right(days, day, index)
+            moved_before = {shop for _, shop in moves[bisect_left(days, day - ANSWER_DAYS) : tomorrow]}
+            first_answers = {shop: later for later, shop in reversed(moves[tomorrow : bisect_right(days, end, index)])}
+            move = (day, is_cut)
+            for shop, stretches in in_sight.items():
+                if shop in moved_before or not _covers(stretches, day - 1, end):
+                    continue
                 pair = self._pairs[leader, shop]
                 pair.leads[move] += 1
-                if delay:
+                if shop in first_answers:
                     pair.answers[day] += 1
-                    pair.delays[delay] += 1
+                    pair.delays[first_answers[shop] - day] += 1
+                    for earlier in moved_before:
+                        pair.answers_after[earlier] += 1
 
     def followers(self) -> list[Following]:
         """List who follows whom, the most faithful first."""
@@ -141,7 +138,14 @@ class FollowerSearch:
                     usual_days=median_low(pair.delays.elements()),
                 )
                 found.append(following)
-        return sorted(found, key=lambda each: -each.answers / each.leads)
+        direct = [each for each in found if not any(self._explains(other, each) for other in found)]
+        return sorted(direct, key=lambda each: -each.answers / each.leads)
+
+    def _explains(self, other: Following, following: Following) -> bool:
+        """Tell whether most of these answers also came after another leader, whom the follower answers more."""
+        if other.follower != following.follower or other.answers <= following.answers:
+            return False
+        return self._pairs[following.leader, following.follower].answers_after[other.leader] > following.answers / 2
 
     def _chances_of_moving(self, shop: str) -> dict[_Move, float]:
         """Give the chance that any one of the shop's products moved so in the week after each day."""

@@ -48,9 +48,11 @@ def last_day_before(step: RivalStep, first: int) -> int:
 
 def days_between(runs: Sequence[KnownRun], first: int, last: int) -> int:
     """Count the days with a known price, from `first` to `last`."""
-    return sum(
-        min(run.last, last) - max(run.first, first) + 1 for run in runs if run.last >= first and run.first <= last
-    )
+    days = 0
+    for run in runs:
+        if run.last >= first and run.first <= last:
+            days += min(run.last, last) - max(run.first, first) + 1
+    return days
 
 
 def our_offer(history: ProductHistory) -> OfferHistory:
