@@ -8,17 +8,18 @@ Shops also move together for other reasons, so a follower must pass two tests:
 - It answers the leader more often than the leader answers it. That rules out a supplier's new price.
 In both, the evidence is counted by days and not by products, so that one national sale proves nothing.
 
-Of two followers of one leader, the slower seems to follow the quicker too. Such a pair is left out.
+Of two followers of one leader, the slower seems to follow the quicker too. So the answers must also be there
+when no third shop had moved first.
 """
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import accumulate
-from statistics import NormalDist, median_low
+from statistics import NormalDist
 
 from pricedawn.compare.price_runs import KnownRun
 from pricedawn.model.habits import US, Following
@@ -31,7 +32,7 @@ FALSE_ALARMS = 0.01
 """The chance that we accept, over all pairs of shops, of naming a follower where there is none."""
 
 MIN_SHARE = 0.2  # of the leads that chance would have left unanswered
-MIN_RATIO = 2  # of its answers to those that it gets
+MIN_RATIO = 1.5  # of its answers to those that it gets
 
 _Move = tuple[int, bool]  # its day, and whether it is a cut
 
@@ -42,8 +43,9 @@ class _Pair:
 
     leads: dict[_Move, int] = field(default_factory=lambda: defaultdict(int))
     answers: Counter[int] = field(default_factory=Counter)  # by the day of the lead
-    delays: Counter[int] = field(default_factory=Counter)
-    answers_after: Counter[str] = field(default_factory=Counter)  # by each shop that had moved no later than the leader
+    delays: Counter[tuple[int, int]] = field(default_factory=Counter)  # by that day, and the days to the answer
+    leads_after: Counter[str] = field(default_factory=Counter)  # by each third shop that had moved before the leader
+    answers_after: Counter[str] = field(default_factory=Counter)  # to those leads
 
 
 class FollowerSearch:
@@ -96,25 +98,24 @@ class FollowerSearch:
         self, moves: Sequence[tuple[int, str]], in_sight: Mapping[str, list[list[int]]], *, is_cut: bool
     ) -> None:
         """Count the leads among one product's moves in one direction, which are in order."""
-        days = [day for day, _ in moves]
         for index, (day, leader) in enumerate(moves):
-            end = day + ANSWER_DAYS
-            if day < self._first or end > self._last:
+            if day < self._first or day + ANSWER_DAYS > self._last:
                 continue
-            tomorrow = bisect_right(days, day, index)
-            moved_before = {shop for _, shop in moves[bisect_left(days, day - ANSWER_DAYS) : tomorrow]}
-            first_answers = {shop: later for later, shop in reversed(moves[tomorrow : bisect_right(days, end, index)])}
+            delays = _delays_around(moves, index)
+            earlier = [shop for shop, delay in delays.items() if delay < 0] if delays else ()
             move = (day, is_cut)
             for shop, stretches in in_sight.items():
-                if shop in moved_before or not _covers(stretches, day - 1, end):
+                delay = delays.get(shop)
+                if shop == leader or (delay is not None and delay <= 0) or not _covers_week(stretches, day):
                     continue
                 pair = self._pairs[leader, shop]
                 pair.leads[move] += 1
-                if shop in first_answers:
+                if earlier:
+                    pair.leads_after.update(earlier)
+                if delay:
                     pair.answers[day] += 1
-                    pair.delays[first_answers[shop] - day] += 1
-                    for earlier in moved_before:
-                        pair.answers_after[earlier] += 1
+                    pair.delays[day, delay] += 1
+                    pair.answers_after.update(earlier)
 
     def followers(self) -> list[Following]:
         """List who follows whom, the most faithful first."""
@@ -135,17 +136,10 @@ class FollowerSearch:
                     leads=sum(pair.leads.values()),
                     answers=pair.answers.total(),
                     by_chance=sum(expected.values()),
-                    usual_days=median_low(pair.delays.elements()),
+                    usual_days=_usual_delay(pair, sum(expected.values())),
                 )
                 found.append(following)
-        direct = [each for each in found if not any(self._explains(other, each) for other in found)]
-        return sorted(direct, key=lambda each: -each.answers / each.leads)
-
-    def _explains(self, other: Following, following: Following) -> bool:
-        """Tell whether most of these answers also came after another leader, whom the follower answers more."""
-        if other.follower != following.follower or other.answers <= following.answers:
-            return False
-        return self._pairs[following.leader, following.follower].answers_after[other.leader] > following.answers / 2
+        return sorted(found, key=lambda each: -each.answers / each.leads)
 
     def _chances_of_moving(self, shop: str) -> dict[_Move, float]:
         """Give the chance that any one of the shop's products moved so in the week after each day."""
@@ -171,17 +165,39 @@ def _unbroken_stretches(runs: Iterable[KnownRun]) -> list[list[int]]:
     return stretches
 
 
-def _covers(stretches: Iterable[list[int]], first: int, last: int) -> bool:
-    for start, end in stretches:
-        if end >= last:
-            return start <= first
+def _delays_around(moves: Sequence[tuple[int, str]], index: int) -> dict[str, int]:
+    """Give the days from one move to each other shop's first within a week of it. An earlier one is negative."""
+    day, leader = moves[index]
+    while index and moves[index - 1][0] >= day - ANSWER_DAYS:
+        index -= 1
+    delays: dict[str, int] = {}
+    for other_day, shop in moves[index:]:
+        if other_day > day + ANSWER_DAYS:
+            break
+        if shop != leader:
+            delays.setdefault(shop, other_day - day)
+    return delays
+
+
+def _covers_week(stretches: Iterable[list[int]], day: int) -> bool:
+    """Tell whether one stretch runs from before this day to a week after it."""
+    for first, last in stretches:
+        if last >= day + ANSWER_DAYS:
+            return first < day
     return False
 
 
 def _beats_chance(pair: _Pair, expected: Mapping[int, float], needed: float) -> bool:
-    by_chance = sum(expected.values())
-    if pair.answers.total() - by_chance < MIN_SHARE * (sum(pair.leads.values()) - by_chance):
+    """Tell whether the answers are well above chance, also without the leads that came after any one other shop."""
+    leads = sum(pair.leads.values())
+    answers = pair.answers.total()
+    chance = sum(expected.values()) / leads
+    least_share = chance + MIN_SHARE * (1 - chance)
+    if answers < least_share * leads:
         return False
+    for shop, later_leads in pair.leads_after.items():
+        if answers - pair.answers_after[shop] <= least_share * (leads - later_leads):
+            return False
     return _steadiness([pair.answers[day] - count for day, count in expected.items()]) >= needed
 
 
@@ -193,5 +209,17 @@ def _is_one_sided(answers: Counter[int], returned: Counter[int], needed: float) 
 
 def _steadiness(excess_by_day: Sequence[float]) -> float:
     """Give the sum in standard errors. It is at most the root of the number of days, however large one of them is."""
-    spread = math.hypot(*excess_by_day)
-    return sum(excess_by_day) / spread if spread else 0
+    # Roots, so that no day drowns the rest.
+    damped = [math.copysign(math.sqrt(abs(excess)), excess) for excess in excess_by_day]
+    spread = math.hypot(*damped)
+    return sum(damped) / spread if spread else 0
+
+
+def _usual_delay(pair: _Pair, by_chance: float) -> int:
+    """Give the median delay. Each day's answers count as one, and those that chance gives are taken off evenly."""
+    weights = [0.0] * ANSWER_DAYS
+    for (day, delay), count in pair.delays.items():
+        weights[delay - 1] += count / pair.answers[day]
+    from_chance = sum(weights) * by_chance / pair.answers.total() / ANSWER_DAYS
+    up_to = list(accumulate(max(weight - from_chance, 0) for weight in weights))
+    return bisect_left(up_to, up_to[-1] / 2) + 1

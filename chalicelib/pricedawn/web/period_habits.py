@@ -143,3 +143,13 @@ def recommended_rows(call: PageCall, selection: Selection) -> Iterator[Record]:
 def missing_rows(call: PageCall, selection: Selection) -> Iterator[Record]:
     for product in _chosen_missing(call, selection, load_missing(call.context)):
         yield from habit_records.missing_records(product)
+
+
+HABIT_TABLES = {
+    "habits": (habit_records.HABIT_COLUMNS, habit_rows),
+    "outcomes": (habit_records.OUTCOME_COLUMNS, outcome_rows),
+    "discounts": (habit_records.DISCOUNT_COLUMNS, discount_rows),
+    "recommended": (habit_records.RECOMMENDED_COLUMNS, recommended_rows),
+    "missing": (habit_records.MISSING_COLUMNS, missing_rows),
+}
+"""Each view's download: its columns, and the function that gives its rows."""

@@ -10,7 +10,7 @@ from werkzeug import Response
 from pricedawn.jobs.history.market_history import MarketHistory, open_history
 from pricedawn.jobs.history.selection import Selection
 from pricedawn.model.product import Product
-from pricedawn.web import period_views
+from pricedawn.web import period_habits, period_views
 from pricedawn.web.call import PageCall
 from pricedawn.web.menus import product_menus
 from pricedawn.web.pages.period_files import TABLES
@@ -23,6 +23,11 @@ VIEWS: dict[str, View] = {
     "summary": period_views.summary,
     "changes": period_views.changes,
     "product": period_views.product,
+    "habits": period_habits.habits,
+    "outcomes": period_habits.outcomes,
+    "discounts": period_habits.discounts,
+    "recommended": period_habits.recommended,
+    "missing": period_habits.missing,
 }
 
 

@@ -16,6 +16,7 @@ from pricedawn.report.csv_table import write_csv
 from pricedawn.web.call import PageCall
 from pricedawn.web.headers import PRIVATE_HEADERS
 from pricedawn.web.period_address import BadAddress, kept_query, selection_of
+from pricedawn.web.period_habits import HABIT_TABLES
 
 TABLES = ("mornings", "changes", "history")
 MOST_ROWS = 150_000  # more would not be written in the time that a request has on AWS
@@ -28,13 +29,13 @@ def download(call: PageCall) -> Response:
     """Answer with a CSV file, zipped if a reply can't carry it. One that is still too large is refused, never cut."""
     history = open_history(call.context)
     table = call.query("table")
-    if table not in TABLES or not history.last_day:
+    if table not in (*TABLES, *HABIT_TABLES) or not history.last_day:
         return call.redirect("period", **kept_query(call))
     try:
         selection = selection_of(call, history, list(history.catalog()))
     except BadAddress:
         return call.redirect("period", **kept_query(call))  # which says what is wrong
-    columns, records = _table(table, selection)
+    columns, records = _table(call, table, selection)
     content = _csv_of(columns, islice(records, MOST_ROWS))
     if next(records, None):
         return _too_large(call, table, selection)
@@ -47,7 +48,10 @@ def download(call: PageCall) -> Response:
     return _too_large(call, table, selection)
 
 
-def _table(table: str, selection: Selection) -> tuple[Sequence[str], Records]:
+def _table(call: PageCall, table: str, selection: Selection) -> tuple[Sequence[str], Records]:
+    if table in HABIT_TABLES:
+        columns, rows = HABIT_TABLES[table]
+        return columns, rows(call, selection)
     if table == "mornings":
         return _MORNING_COLUMNS, _morning_records(selection)
     export = period_exports.PERIOD_EXPORTS[table]
@@ -83,5 +87,7 @@ def _file(name: str, media_type: str, content: bytes) -> Response:
 
 
 def _too_large(call: PageCall, table: str, selection: Selection) -> Response:
+    if table in HABIT_TABLES:
+        return call.notice(409, "habits_too_large")
     command = f"pricedawn export {table} --from {selection.period.first} --to {selection.period.last}"
     return call.notice(409, "period_too_large", command=command)
