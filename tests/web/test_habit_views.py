@@ -25,7 +25,7 @@ def morning(market):
     market.report()
 
 
-def test_the_advice_says_which_day_of_a_rivals_usual_sale_it_is(context):
+def test_the_advice_says_which_day_of_a_rivals_usual_sale_it_is(context, monkeypatch):
     """Two products go on sale for four days on each of five days. The last product's sale began two days ago."""
     starts = {f"P{number}": 1 + number // 2 for number in range(10)} | {"LAST": 8}
     market = Market(context, *(make_product(sku, cost="3000") for sku in starts))
@@ -44,6 +44,11 @@ def test_the_advice_says_which_day_of_a_rivals_usual_sale_it_is(context):
     habits = view(market, "habits")
     assert "they last about 4 days. Seen to begin: 11; to end: 10." in habits.text
     assert [(row["site"], row["cuts"], row["sales_median_days"]) for row in download(habits)] == [("lila", "11", "4")]
+
+    monkeypatch.setattr("pricedawn.jobs.history.habits.MOST_PRODUCTS", 6)
+    sample = view(market, "habits").text
+    assert "These counts are of one product in 2." in sample
+    assert "lila 6 products" in sample
 
 
 def test_our_changes_false_discounts_and_recommended_prices_are_shown_and_downloaded(context):

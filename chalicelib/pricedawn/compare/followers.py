@@ -14,12 +14,14 @@ when no third shop had moved first.
 
 import math
 from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from itertools import accumulate
 from statistics import NormalDist
+from typing import Any
 
 from pricedawn.compare.price_runs import KnownRun
 from pricedawn.model.habits import US, Following
@@ -35,17 +37,18 @@ MIN_SHARE = 0.2  # of the leads that chance would have left unanswered
 MIN_RATIO = 1.5  # of its answers to those that it gets
 
 _Move = tuple[int, bool]  # its day, and whether it is a cut
+_zeros: Callable[[], dict[Any, int]] = partial(defaultdict, int)  # a Counter is much slower to add to
 
 
 @dataclass(slots=True)
 class _Pair:
     """What one shop did after another's leads."""
 
-    leads: dict[_Move, int] = field(default_factory=lambda: defaultdict(int))
-    answers: Counter[int] = field(default_factory=Counter)  # by the day of the lead
-    delays: Counter[tuple[int, int]] = field(default_factory=Counter)  # by that day, and the days to the answer
-    leads_after: Counter[str] = field(default_factory=Counter)  # by each third shop that had moved before the leader
-    answers_after: Counter[str] = field(default_factory=Counter)  # to those leads
+    leads: dict[_Move, int] = field(default_factory=_zeros)
+    answers: dict[int, int] = field(default_factory=_zeros)  # by the day of the lead
+    delays: dict[tuple[int, int], int] = field(default_factory=_zeros)  # by that day, and the days to the answer
+    leads_after: dict[str, int] = field(default_factory=_zeros)  # by each third shop that had moved before the leader
+    answers_after: dict[str, int] = field(default_factory=_zeros)  # to those leads
 
 
 class FollowerSearch:
@@ -57,7 +60,7 @@ class FollowerSearch:
         self._last = period.last.toordinal()
         self._mornings = {day.toordinal() for day in mornings}
         self._pairs: dict[tuple[str, str], _Pair] = defaultdict(_Pair)  # by leader and follower
-        self._moves: dict[str, dict[_Move, int]] = defaultdict(lambda: defaultdict(int))  # by shop
+        self._moves: dict[str, dict[_Move, int]] = defaultdict(_zeros)  # by shop
         # By shop, how many more of its products are in sight on each day than on the day before.
         self._came_in_sight: dict[str, list[int]] = defaultdict(lambda: [0] * (period.days + 1))
 
@@ -110,12 +113,12 @@ class FollowerSearch:
                     continue
                 pair = self._pairs[leader, shop]
                 pair.leads[move] += 1
-                if earlier:
-                    pair.leads_after.update(earlier)
                 if delay:
                     pair.answers[day] += 1
                     pair.delays[day, delay] += 1
-                    pair.answers_after.update(earlier)
+                for third in earlier:
+                    pair.leads_after[third] += 1
+                    pair.answers_after[third] += bool(delay)
 
     def followers(self) -> list[Following]:
         """List who follows whom, the most faithful first."""
@@ -134,7 +137,7 @@ class FollowerSearch:
                     follower=follower,
                     leader=leader,
                     leads=sum(pair.leads.values()),
-                    answers=pair.answers.total(),
+                    answers=sum(pair.answers.values()),
                     by_chance=sum(expected.values()),
                     usual_days=_usual_delay(pair, sum(expected.values())),
                 )
@@ -190,7 +193,7 @@ def _covers_week(stretches: Iterable[list[int]], day: int) -> bool:
 def _beats_chance(pair: _Pair, expected: Mapping[int, float], needed: float) -> bool:
     """Tell whether the answers are well above chance, also without the leads that came after any one other shop."""
     leads = sum(pair.leads.values())
-    answers = pair.answers.total()
+    answers = sum(pair.answers.values())
     chance = sum(expected.values()) / leads
     least_share = chance + MIN_SHARE * (1 - chance)
     if answers < least_share * leads:
@@ -198,13 +201,14 @@ def _beats_chance(pair: _Pair, expected: Mapping[int, float], needed: float) -> 
     for shop, later_leads in pair.leads_after.items():
         if answers - pair.answers_after[shop] <= least_share * (leads - later_leads):
             return False
-    return _steadiness([pair.answers[day] - count for day, count in expected.items()]) >= needed
+    return _steadiness([pair.answers.get(day, 0) - count for day, count in expected.items()]) >= needed
 
 
-def _is_one_sided(answers: Counter[int], returned: Counter[int], needed: float) -> bool:
-    if answers.total() < MIN_RATIO * returned.total():
+def _is_one_sided(answers: Mapping[int, int], returned: Mapping[int, int], needed: float) -> bool:
+    if sum(answers.values()) < MIN_RATIO * sum(returned.values()):
         return False
-    return _steadiness([answers[day] - returned[day] for day in answers.keys() | returned.keys()]) >= needed
+    days = answers.keys() | returned.keys()
+    return _steadiness([answers.get(day, 0) - returned.get(day, 0) for day in days]) >= needed
 
 
 def _steadiness(excess_by_day: Sequence[float]) -> float:
@@ -220,6 +224,6 @@ def _usual_delay(pair: _Pair, by_chance: float) -> int:
     weights = [0.0] * ANSWER_DAYS
     for (day, delay), count in pair.delays.items():
         weights[delay - 1] += count / pair.answers[day]
-    from_chance = sum(weights) * by_chance / pair.answers.total() / ANSWER_DAYS
+    from_chance = sum(weights) * by_chance / sum(pair.answers.values()) / ANSWER_DAYS
     up_to = list(accumulate(max(weight - from_chance, 0) for weight in weights))
     return bisect_left(up_to, up_to[-1] / 2) + 1

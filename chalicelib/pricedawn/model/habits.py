@@ -62,3 +62,4 @@ class RivalHabits:
 class MarketHabits:
     rivals: tuple[RivalHabits, ...]  # the one that moves most comes first
     we_follow: tuple[Following, ...]
+    one_in: int = 1  # above 1, the counts are of a sample: one product in so many

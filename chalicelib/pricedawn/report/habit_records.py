@@ -25,6 +25,7 @@ HABIT_COLUMNS = (
     "deep_cuts_ended",
     "deep_cuts_median_days",
     "follows",
+    "sample_one_in",
 )
 OUTCOME_COLUMNS = (
     "date",

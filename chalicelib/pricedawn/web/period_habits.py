@@ -26,6 +26,7 @@ def habits(call: PageCall, selection: Selection) -> dict[str, object]:
     names = selection.history.site_names
     return {
         "habits": [(rival, habit_sentences(rival, call.words, names)) for rival in found.rivals],
+        "one_in": found.one_in,
         "we_follow": [following_sentence(each, call.words, names) for each in found.we_follow],
     }
 
@@ -117,8 +118,9 @@ def _names_with_ours(call: PageCall, selection: Selection) -> dict[str, str]:
 
 
 def habit_rows(call: PageCall, selection: Selection) -> Iterator[Record]:
-    for rival in habits_in(call.context, selection).rivals:
-        yield habit_records.habit_record(rival, selection.history.site_names)
+    found = habits_in(call.context, selection)
+    for rival in found.rivals:
+        yield habit_records.habit_record(rival, selection.history.site_names) | {"sample_one_in": found.one_in}
 
 
 def outcome_rows(call: PageCall, selection: Selection) -> Iterator[Record]:

@@ -1,5 +1,6 @@
 """Ask the market's history about habits, for a period and some products."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -14,6 +15,10 @@ from pricedawn.jobs.sites import load_sites
 from pricedawn.model.habits import MarketHabits
 from pricedawn.model.period import Period
 from pricedawn.model.price_findings import AgainstRecommended, Discount, Outcome
+from pricedawn.settings.product_filter import ProductFilter
+
+MOST_PRODUCTS = 12_000
+"""Habits are read from no more than these, so that a year of a large catalogue fits in one request on AWS."""
 
 
 def habits_in(context: Context, selection: Selection) -> MarketHabits:
@@ -22,12 +27,18 @@ def habits_in(context: Context, selection: Selection) -> MarketHabits:
     if not period:
         return MarketHabits(rivals=(), we_follow=())
     since = period.first - WEEK
+    skus = sorted(product.sku for product in selection.history.catalog() if selection.only.picks(product))
+    one_in = math.ceil(len(skus) / MOST_PRODUCTS)
+    if one_in > 1:
+        selection = replace(selection, only=ProductFilter(sku=tuple(skus[::one_in])))
     products = selection.products(since=since, every_rival=True)
     mornings = _mornings(selection, since - WEEK, period.last)
     habits = market_habits(products, period, mornings=mornings, read_seldom=sites_read_seldom(context))
+    habits = replace(habits, one_in=max(one_in, 1))
     if not selection.rival:
         return habits
-    return MarketHabits(
+    return replace(
+        habits,
         rivals=tuple(rival for rival in habits.rivals if rival.site == selection.rival),
         we_follow=tuple(each for each in habits.we_follow if each.leader == selection.rival),
     )
