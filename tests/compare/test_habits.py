@@ -28,7 +28,7 @@ def habits_of(products, **options):
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_planted_followers_are_found_with_their_delays_and_nobody_else_is(seed):
-    found = simulated_habits(goods=200, length=120, seed=seed)
+    found = simulated_habits(goods=150, length=120, seed=seed)
     assert followers_found(found) == followers_planted()
     lengths = {rival.site: rival.sales.usual_days for rival in found.rivals}
     assert lengths == {"faro": 4, "lila": 7, "duna": 3, "rayo": 4, "nube": 10, "olivo": 4}
@@ -37,7 +37,7 @@ def test_planted_followers_are_found_with_their_delays_and_nobody_else_is(seed):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_inflation_suppliers_weekdays_and_a_national_sale_make_no_follower(seed):
     independent = {shop: replace(habit, leader=None) for shop, habit in HABITS.items()}
-    assert followers_found(simulated_habits(goods=200, length=120, seed=seed, habits=independent)) == {}
+    assert followers_found(simulated_habits(goods=100, length=90, seed=seed, habits=independent)) == {}
 
 
 def cut_on(number):

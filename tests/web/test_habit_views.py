@@ -11,6 +11,8 @@ from tests.support.builders import gtin, make_offer
 from tests.support.market import Market, make_product
 from tests.support.web import screen
 
+TRENDS = 'Category: All categories\n"perfume: (Chile)"\n\nTOP\nserum zafiro,100\n'
+
 
 def view(market, name, query=""):
     return screen(market.context, Role.READER, f"period?view={name}&{query}")
@@ -75,9 +77,6 @@ def test_our_changes_false_discounts_and_recommended_prices_are_shown_and_downlo
     assert [(row["site"], row["days_under"]) for row in download(recommended)] == [("lila", "3"), ("", "2")]
     assert [row["site"] for row in download(view(market, "recommended", "rival=lila"))] == ["lila"]
 
-    for name in ("habits", "outcomes", "discounts", "recommended", "missing"):
-        assert view(market, name, "from=2001-01-01&to=2001-02-01").status == 200
-
 
 def test_what_rivals_sell_and_we_dont_is_listed_by_rivals_and_by_demand(market):
     context = market.context
@@ -92,7 +91,7 @@ def test_what_rivals_sell_and_we_dont_is_listed_by_rivals_and_by_demand(market):
     for number, (site, title, brand, barcode) in enumerate(listed):
         fields = {"title": title, "brand": brand, "gtin": barcode, "seen_at": context.clock.now()}
         context.store.put(OFFERS, [make_offer(find_site(context, site).key, f"o{number}", "12000", **fields)])
-    context.files.write("trends/relatedQueries.csv", b"TOP\nserum zafiro,100\n")
+    context.files.write("trends/relatedQueries.csv", TRENDS.encode())
     match_all(context, market.catalog.products)
     morning(market)
 

@@ -34,7 +34,7 @@ FALSE_ALARMS = 0.01
 """The chance that we accept, over all pairs of shops, of naming a follower where there is none."""
 
 MIN_SHARE = 0.2  # of the leads that chance would have left unanswered
-MIN_RATIO = 1.5  # of its answers to those that it gets
+MIN_RATIO = 1.25  # of its answers to those that it gets
 
 _Move = tuple[int, bool]  # its day, and whether it is a cut
 _zeros: Callable[[], dict[Any, int]] = partial(defaultdict, int)  # a Counter is much slower to add to
