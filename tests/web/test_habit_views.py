@@ -1,5 +1,6 @@
 import csv
 import io
+import os
 from dataclasses import replace
 from decimal import Decimal
 
@@ -11,7 +12,7 @@ from tests.support.builders import gtin, make_offer
 from tests.support.market import Market, make_product
 from tests.support.web import screen
 
-TRENDS = 'Category: All categories\n"perfume: (Chile)"\n\nTOP\nserum zafiro,100\n'
+TRENDS = "Category: All categories\n\nTOP\nserum zafiro,100\n"
 
 
 def view(market, name, query=""):
@@ -78,7 +79,7 @@ def test_our_changes_false_discounts_and_recommended_prices_are_shown_and_downlo
     assert [row["site"] for row in download(view(market, "recommended", "rival=lila"))] == ["lila"]
 
 
-def test_what_rivals_sell_and_we_dont_is_listed_by_rivals_and_by_demand(market):
+def test_what_rivals_sell_and_we_dont_is_listed_by_rivals_and_by_demand(market, tmp_path):
     context = market.context
     listed = [
         ("lila", "Sal EDT 100 ml", "Casa Lila", gtin(2)),  # ours, by its barcode
@@ -92,6 +93,7 @@ def test_what_rivals_sell_and_we_dont_is_listed_by_rivals_and_by_demand(market):
         fields = {"title": title, "brand": brand, "gtin": barcode, "seen_at": context.clock.now()}
         context.store.put(OFFERS, [make_offer(find_site(context, site).key, f"o{number}", "12000", **fields)])
     context.files.write("trends/relatedQueries.csv", TRENDS.encode())
+    os.utime(tmp_path / "trends/relatedQueries.csv", (context.clock.now().timestamp(),) * 2)
     match_all(context, market.catalog.products)
     morning(market)
 
