@@ -15,6 +15,7 @@ from pricedawn.aws.timetable import timetable
 from pricedawn.jobs.crawl.dispatch import Shard, pack
 from pricedawn.jobs.crawl.shard import crawl_shard
 from pricedawn.jobs.crawl.worker import Worker
+from pricedawn.jobs.watch.reading import read_queued_pages
 from pricedawn.model.clock import Clock
 from pricedawn.model.host import Lease
 from pricedawn.model.job import JobOutcome
@@ -60,19 +61,19 @@ class _WatchedShard:
         self._must_record_strain = False
 
     def crawl(self) -> None:
-        """Crawl the ticket's hosts, unless the fleet was stopped or the window closed while the message waited."""
+        """Crawl the ticket's hosts, unless the fleet was stopped meanwhile. Outside the window it only reads by day."""
         hosts = self._ticket.hosts
         fleet = self._throttle.look()
         times = timetable(self._context.settings, fleet, self._context.clock.now())
-        if fleet.stopped or not times.is_open or not hosts:
+        if fleet.stopped or not hosts:
             return
         halves = pack(times.round, hosts, math.ceil(len(hosts) / 2))
-        deadline = min(self._deadline, times.closes)
+        deadline = min(self._deadline, times.closes) if times.is_open else self._deadline
         with ThreadPoolExecutor(len(halves)) as pool:
             for number, half in enumerate(halves):
                 lease = Lease(f"{self._ticket.token}/{number}", self._ticket.until)
                 worker = Worker(lease=lease, deadline=deadline, poll_seconds=_SAVE_SECONDS)
-                self._halves[pool.submit(self._crawl_half, half, worker)] = worker
+                self._halves[pool.submit(self._crawl_half, half, worker, is_night=times.is_open)] = worker
             try:
                 self._watch_until_done()
             finally:
@@ -82,9 +83,11 @@ class _WatchedShard:
         for future in self._halves:
             future.result()  # raises what the half raised
 
-    def _crawl_half(self, shard: Shard, worker: Worker) -> None:
+    def _crawl_half(self, shard: Shard, worker: Worker, *, is_night: bool) -> None:
         try:
-            crawl_shard(self._context, shard, worker)
+            if is_night:
+                crawl_shard(self._context, shard, worker)
+            read_queued_pages(self._context, shard.hosts, worker)
         except StoreUnavailable as error:
             if not self._table_has_throttled():
                 raise

@@ -1,4 +1,4 @@
-"""Deal the hosts that have work left into as many shards as the fleet has room for."""
+"""Deal the hosts that have work left, of the night or of a daytime check, into as many shards as the fleet has room for."""
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
@@ -11,6 +11,7 @@ from pricedawn.aws.tickets import Tickets
 from pricedawn.aws.timetable import Timetable
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.dispatch import MAX_HOSTS_A_SHARD, PendingHost, Round, Shard, pack, pending_hosts
+from pricedawn.jobs.watch.due import pending_daytime_hosts
 from pricedawn.model.fleet import Fleet, Ticket
 from pricedawn.model.job import JobName
 from pricedawn.model.site import Phase
@@ -41,7 +42,7 @@ def send_shards(deployment: Deployment, fleet: Fleet, times: Timetable, known: I
         return sum(ticket.started for ticket in out)
     strain = strain_of(fleet, times.now)
     room = _halved(fleet.size, strain) - len(out)
-    if not times.is_open or room <= 0:
+    if room <= 0:
         return len(out)
     taken = {host for ticket in out for host in ticket.hosts}
     hosts = _free_hosts(context, times, taken)
@@ -59,9 +60,12 @@ def _halved(number: int, halvings: int) -> int:
 
 def _free_hosts(context: Context, times: Timetable, taken: set[str]) -> list[PendingHost]:
     """List the hosts that a fetcher could start on, the longest unvisited first, so that a small fleet goes round."""
-    soon = min(times.now + _WORTH_WAITING_FOR, times.closes)
+    by_host = {pending.host: pending for pending in pending_daytime_hosts(context)}
+    if times.is_open:
+        by_host |= {each.host: each for each in pending_hosts(context, times.round) if each.ready_at < times.closes}
+    soon = times.now + _WORTH_WAITING_FOR
     free = []
-    for pending in pending_hosts(context, times.round):
+    for pending in by_host.values():
         is_leased = pending.lease is not None and pending.lease.until > times.now
         if pending.host not in taken and pending.ready_at < soon and not is_leased:
             free.append(pending)

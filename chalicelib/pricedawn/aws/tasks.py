@@ -59,13 +59,14 @@ def _due_jobs(deployment: Deployment, fleet: Fleet, times: Timetable, known: Map
         settings_stamp=digest(deployment.settings_file.hex()),
         crawl_is_open=times.is_open,
         is_last_call=times.is_last_call,
+        fleet_is_stopped=fleet.stopped,
     )
     due = _due_for_the_worker(progress, known)
     its_time_has_come = fleet.since <= times.morning <= times.now
     waits_for_jobs = bool(due) and times.report_can_wait
     if its_time_has_come and not waits_for_jobs and not report_is_made(times, known):
         due.append(_todays_report(times))
-    return [*_prices_to_write(context), *_alerts_to_send(context), *due]
+    return [*_prices_to_write(context), *_alerts_to_send(context), *_daytime_jobs(progress, known), *due]
 
 
 def _prices_to_write(context: Context) -> list[DueJob]:
@@ -103,6 +104,15 @@ def _due_for_the_worker(progress: DayProgress, known: Mapping[JobName, Ticket]) 
             if not progress.outcome_of(job.name).problem:
                 must_wait = True
     return due
+
+
+def _daytime_jobs(progress: DayProgress, known: Mapping[JobName, Ticket]) -> list[DueJob]:
+    """List the jobs that begin and end watchlists' checks. Their pages go to the fetchers, in shards."""
+    jobs = []
+    for step in pipeline.DAYTIME_STEPS:
+        if step.name != pipeline.DAYTIME_READS:
+            jobs += [DueJob(JobName(step.name), planned.stamp) for planned in step.plan(progress) if planned.stamp]
+    return [job for job in jobs if not _is_done(job, known)]
 
 
 def _todays_report(times: Timetable) -> DueJob:

@@ -16,13 +16,14 @@ from pricedawn.language.errors import UserError
 
 # The modules in commands/, in the order of --help.
 _COMMAND_MODULES = """
-    demo init probe import_prices crawl report review equivalent control backup purge signing_key
+    demo init probe import_prices crawl watch report review equivalent control backup purge signing_key
     try_alert
     todo ledger apply export try_rules catalog extract match demand serve fleet transfer
 """
 _LOCAL_COMMANDS = {  # with what to do on AWS instead
     "crawl": "On AWS, run `pricedawn --stage {stage} fleet crawl-now`.",
     "run": "On AWS, run `pricedawn --stage {stage} fleet crawl-now`, and later `report`.",
+    "watch": "On AWS the dispatcher checks watchlists by itself.",
     "demo": "Leave out --stage.",
     "init": "Leave out --stage, fill in the settings, and run `scripts/deploy {stage}`.",
 }

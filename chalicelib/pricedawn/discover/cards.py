@@ -44,6 +44,11 @@ def with_card(page: Page, claim: CardClaim) -> Page:
     return replace(page, card_title=claim.title_digest, card_promotions=claim.promotions_digest)
 
 
+def with_unknown_card(page: Page) -> Page:
+    """Let no card stand in for the page until the two have been read together again."""
+    return replace(page, card_promotions="unknown")  # no card's digest is this
+
+
 def confirmable_offer(page: Page, offers: Sequence[Offer], counted: Collection[PriceKind]) -> Offer | None:
     """Give the page's offer, if a card could say all that a verdict needs of it.
 

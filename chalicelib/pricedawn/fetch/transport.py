@@ -57,11 +57,16 @@ class Response:
             return Validators(etag, last_modified)
         return None
 
-    def check_age(self) -> None:
-        """Raise if a cache says that it has kept this answer for over a day."""
+    @property
+    def age_seconds(self) -> int:
+        """For how long a cache says that it has kept this answer."""
         age = re.match(r"[0-9]{1,12}", self.headers.get("Age", "").strip())
-        if age and int(age[0]) > _MAX_AGE_SECONDS:
-            raise OldCopy(int(age[0]))
+        return int(age[0]) if age else 0
+
+    def check_age(self) -> None:
+        """Raise if a cache has kept this answer for over a day."""
+        if self.age_seconds > _MAX_AGE_SECONDS:
+            raise OldCopy(self.age_seconds)
 
     def _validator(self, header: str) -> str | None:
         value = self.headers.get(header)

@@ -1,4 +1,6 @@
-"""The steps of a night and a morning, which both runtimes run. To add a step, add an entry to `STEPS`.
+"""The steps of a night, a morning and a daytime check, which both runtimes run.
+
+To add a step, add an entry to `STEPS` or `DAYTIME_STEPS`.
 
 The report must stay the last step: on AWS it goes by the clock, after all the others, wherever it stands in the list.
 
@@ -16,6 +18,7 @@ from pricedawn.jobs.crawl.dispatch import Round
 from pricedawn.jobs.crawl.refusals import next_visit
 from pricedawn.jobs.sites import Site
 from pricedawn.jobs.steps import DayProgress, Job, PipelineStep, PlannedJob, TimeOfDay
+from pricedawn.jobs.watch.due import checks_to_end, due_watchlists, next_checks, timed_watchlists
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest
@@ -30,6 +33,7 @@ from pricedawn.store.tables.control import HISTORY_UPGRADE
 
 CATALOG = "catalog"
 CRAWL = "crawl"
+DAYTIME_READS = "daytime-reads"
 MATCH = "match"
 RERANK = "rerank"
 REPORT = "morning"  # stored tickets, and the queue on AWS, know the report by this name
@@ -228,6 +232,54 @@ def _report(job: Job) -> JobOutcome:
     return JobOutcome(finished=Delivery.BEING_SENT not in (summary.delivery, summary.weekly, summary.week_summary))
 
 
+# The daytime checks of watchlists
+
+
+def _plan_checks(progress: DayProgress) -> list[PlannedJob]:
+    if progress.is_by_command:
+        return _once_a_day(progress)
+    if progress.fleet_is_stopped:
+        return []
+    now = progress.context.clock.now()
+    due = [(watchlist.key, due_at) for watchlist, due_at in next_checks(progress.context) if due_at <= now]
+    if not due:
+        return []
+    return [PlannedJob(digest(now.hour, *due))]  # with the hour, a job that could do nothing is tried again
+
+
+def _begin_checks(job: Job) -> JobOutcome:
+    from pricedawn.jobs.watch.checks import begin_checks
+
+    context = job.context
+    watchlists = timed_watchlists(context) if job.check_all else due_watchlists(context)
+    if not watchlists:
+        return JobOutcome()
+    try:
+        catalog = job.catalog()
+    except StoreUnavailable:
+        raise
+    except UserError as error:
+        return JobOutcome(problem=error.problem, is_fatal=True)
+    begin_checks(context, catalog, watchlists, with_fresh_pages=job.check_all)
+    return JobOutcome()
+
+
+def _plan_ends_of_checks(progress: DayProgress) -> list[PlannedJob]:
+    checks = checks_to_end(progress.context, is_reading_over=progress.is_by_command)
+    if not checks:
+        return []
+    return [PlannedJob(digest(*((check.watchlist, check.began_at) for check in checks)))]
+
+
+def _end_checks(job: Job) -> JobOutcome:
+    from pricedawn.jobs.watch.checks import end_checks
+
+    checks = checks_to_end(job.context, is_reading_over=job.deadline is None)  # a command has no deadline
+    if checks:
+        end_checks(job.context, job.catalog(), checks)
+    return JobOutcome()
+
+
 def _once_a_day(progress: DayProgress) -> list[PlannedJob]:
     return [PlannedJob(str(progress.day))]
 
@@ -243,6 +295,15 @@ STEPS = (
     PipelineStep(name=REPORT, when=TimeOfDay.MORNING, plan=_once_a_day, run=_report, is_essential=True),
 )
 
+DAYTIME_STEPS = (
+    PipelineStep(name="begin-checks", when=TimeOfDay.DAY, plan=_plan_checks, run=_begin_checks, is_essential=True),
+    PipelineStep(name=DAYTIME_READS, when=TimeOfDay.DAY, plan=_once_a_day, run=_crawl, is_essential=True),
+    PipelineStep(name="end-checks", when=TimeOfDay.DAY, plan=_plan_ends_of_checks, run=_end_checks, is_essential=True),
+)
+"""They come round several times a day, and on AWS they wait for no step of the night."""
+
+ALL_STEPS = (*STEPS, *DAYTIME_STEPS)
+
 
 def step_named(name: str) -> PipelineStep:
-    return {step.name: step for step in STEPS}[name]
+    return {step.name: step for step in ALL_STEPS}[name]

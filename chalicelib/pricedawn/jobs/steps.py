@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 
 
 class TimeOfDay(Enum):
-    """`pricedawn run` does the steps of all three."""
+    """`pricedawn run` does the steps of the first three."""
 
     EVENING = auto()  # checks that should fail before hours of crawling
     NIGHT = auto()  # `pricedawn crawl`
     MORNING = auto()  # `pricedawn report`
+    DAY = auto()  # `pricedawn watch`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +36,8 @@ class DayProgress:
     settings_stamp: str = ""  # changes when the settings do
     crawl_is_open: bool = False
     is_last_call: bool = True  # the report is so near that it can wait for no crawl
+    fleet_is_stopped: bool = False
+    is_by_command: bool = False  # each step runs once, in order, so none can be left for a later minute
 
     def outcome_of(self, name: JobName) -> JobOutcome:
         return self.outcomes.get(name, JobOutcome(finished=False))
@@ -49,6 +52,7 @@ class Job:
     deadline: datetime | None = None
     crawl: Callable[[], None] = lambda: None  # each runtime spreads the shards over its own workers
     resend: bool = False
+    check_all: bool = False  # every watchlist that has `every_hours`, due or not
     notices: Callable[[], Sequence[StoredProblem]] = tuple  # what the report must say about the runtime itself
     on_report: "Callable[[ReportSummary], None]" = lambda _: None
 

@@ -16,8 +16,8 @@ from pricedawn.jobs.crawl.worker import Worker
 from pricedawn.local.liveness import runs_of
 from pricedawn.model.host import Lease
 
-_LEASE_MARGIN = timedelta(minutes=5)  # past the deadline, for the last request and a save
-_POLL_SECONDS = 2
+LEASE_MARGIN = timedelta(minutes=5)  # past the deadline, for the last request and a save
+POLL_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,9 @@ class ThreadCrew:
 
     def start(self, task: ShardTask, workers: int = 1) -> None:
         worker = Worker(
-            lease=Lease(f"{self._run_name}/{task.number}", task.deadline + _LEASE_MARGIN),
+            lease=Lease(f"{self._run_name}/{task.number}", task.deadline + LEASE_MARGIN),
             deadline=task.deadline,
-            poll_seconds=_POLL_SECONDS,
+            poll_seconds=POLL_SECONDS,
             is_alive=self._runs.is_alive,
             resolver=self._resolver,
         )

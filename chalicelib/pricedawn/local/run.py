@@ -32,7 +32,7 @@ def run_night(
     belongs to the day on which it began.
     """
     context = context.keeping_today()
-    _run_steps(_steps_of(TimeOfDay.EVENING), Job(context=context, catalog=lambda: load_catalog(context)))
+    run_steps(_steps_of(TimeOfDay.EVENING), Job(context=context, catalog=lambda: load_catalog(context)))
     run_crawl(context, crawl)
     return run_morning(context, skip_rerank=skip_rerank)
 
@@ -47,7 +47,7 @@ def run_crawl(context: Context, crawl: Callable[[], None] | None = None) -> None
         LocalNight(context).run()
 
     job = Job(context=context, catalog=cache(lambda: load_catalog(context)), crawl=crawl or crawl_on_threads)
-    _run_steps(_steps_of(TimeOfDay.NIGHT), job)
+    run_steps(_steps_of(TimeOfDay.NIGHT), job)
 
 
 def run_morning(
@@ -74,7 +74,7 @@ def run_morning(
     )
     _send_alerts(context)  # so that the report names only what still fails
     try:
-        _run_steps(steps, job)
+        run_steps(steps, job)
     finally:
         _send_alerts(context)
     return summaries[0]
@@ -91,13 +91,13 @@ def _steps_of(when: TimeOfDay) -> list[PipelineStep]:
     return [step for step in pipeline.STEPS if step.when is when]
 
 
-def _run_steps(steps: Sequence[PipelineStep], job: Job) -> None:
+def run_steps(steps: Sequence[PipelineStep], job: Job) -> None:
     """Run every job of each step once, whatever its stamp: a person or cron has asked for it."""
     context = job.context
     outcomes: dict[JobName, JobOutcome] = {}
     for step in steps:
         sites = load_sites(context)
-        progress = DayProgress(context=context, day=context.today, sites=sites, outcomes=outcomes)
+        progress = DayProgress(context=context, day=context.today, sites=sites, outcomes=outcomes, is_by_command=True)
         for _ in step.plan(progress):
             outcome = _run_job(step, job)
             if outcome.is_fatal and outcome.problem:

@@ -107,6 +107,7 @@ class SiteRecord:
     merged_on: date | None = None  # the last search for duplicates; None once there may be new ones
     earlier_hold: Hold | None = None  # these two are as they stood when `night` began
     earlier_refused_nights: int = 0
+    daytime_hold: Hold | None = None  # from daytime reads since `night`; the next night takes it over
     list_trust: ListTrust = field(default_factory=ListTrust)
     earlier_coverage: Coverage | None = None  # as it stood when `night` began
     set_aside: bool = False  # by a person; such a site is paused too

@@ -81,6 +81,13 @@ class Settings(Section):
         return self
 
     @model_validator(mode="after")
+    def _gentle_checks(self) -> Self:
+        for name, watchlist in self.watch.items():
+            if watchlist.every_hours and watchlist.every_hours < 1 and not self.crawl.allow_private_addresses:
+                raise ValueError(f"watch.{name}.every_hours: under 1 is only for private addresses. Use 1 or more")
+        return self
+
+    @model_validator(mode="after")
     def _each_watchlist_once(self) -> Self:
         names: dict[str, str] = {}
         for name in self.watch:

@@ -45,7 +45,7 @@ class WatchSettings(ProductFilter):
     to: Mailboxes = ()
     language: Language | None = None
     show_costs: bool = False  # and margins, floors and all else from which a cost can be worked out
-    every_hours: float | None = Field(default=None, ge=1, le=24)
+    every_hours: float | None = Field(default=None, gt=0, le=24)
     min_change_share: Share = Decimal("0.01")  # an alert needs a move of at least this share, and this amount
     min_change_amount: Decimal = Field(default=Decimal(0), ge=0, lt=10**12)
     quiet_hours: Annotated[tuple[TimeOfDay, TimeOfDay], BeforeValidator(_from_and_to)] | None = None

@@ -17,6 +17,7 @@ KEPT_FOLDERS = (STATE, HISTORY, REPORTS)
 LINK_SECRET = f"{STATE}/link-secret"
 LAST_GOOD_SETTINGS = f"{STATE}/last-good-settings.toml"
 RUN_LOCKS = f"{STATE}/runs"
+WATCH_LOCK = f"{RUN_LOCKS}/watch"
 WORKLISTS = f"{STATE}/web"
 RESULTS = f"{STATE}/results"
 ALERTS = f"{STATE}/alerts"

@@ -17,6 +17,7 @@ from pricedawn.store.tables import all_tables
 from pricedawn.store.tables.control import SITES
 from pricedawn.store.tables.matches import MATCHING
 from pricedawn.store.tables.offers import ALIASES, FILED_SPELLS, OFFERS, PRICES, history_of
+from pricedawn.store.tables.watch import SITE_DAYS
 
 _ITEMS_PER_DELETE = 1000
 
@@ -57,6 +58,7 @@ def purge(context: Context, site: SiteRecord) -> int:
     context.files.delete(file_names.MORNING_RESULT)
     erase_rival(context.files, site.key)
     store.delete(MATCHING, CONTROL, [site.key])
+    store.delete(SITE_DAYS, CONTROL, [site.key])
     store.delete(SITES, CONTROL, [site.key])
     return points
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from pricedawn.jobs.offers.health import hold_on
+from pricedawn.jobs.offers.health import nights_hold_on
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.coverage import Coverage, CoverageState
 from pricedawn.model.site import Night, Phase, SiteRecord
@@ -101,7 +101,7 @@ def _shortfall(record: SiteRecord, night: Night) -> StoredProblem | None:
     are_all_missing = missing > 0 and not night.prices.priced_offers
     if are_all_missing or missing > max(_A_FEW_OFFERS, expected * _SHARE_THAT_MAY_BE_MISSING):
         return _why_offers_are_missing(night)
-    if hold_on(record, night.day):
+    if nights_hold_on(record, night.day):
         return Problem.of("coverage.held")
     return next((failure for failure in night.failed_sitemaps if not _is_dead_address(failure)), None)
 

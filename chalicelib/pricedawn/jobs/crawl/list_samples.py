@@ -48,7 +48,7 @@ def compared(sample: ListSample, shown: Sequence[Listing], *, net_expected: bool
         listed = _listed_amounts(sample, listing)
         if not listing.price or not listed or not _is_comparable(sample, listing):
             continue
-        is_same = any(_is_same_price(amount, listing.price, net_expected=net_expected) for amount in listed)
+        is_same = any(is_same_price(amount, listing.price, net_expected=net_expected) for amount in listed)
         if is_same and Doubt.CONDITIONAL not in listing.doubts:
             agreement = Agreement.AGREES
         elif is_same:
@@ -84,7 +84,7 @@ def _is_comparable(sample: ListSample, listing: Listing) -> bool:
     return listing.availability is not Availability.OUT_OF_STOCK and listing.currency in (None, sample.currency)
 
 
-def _is_same_price(listed: Decimal, shown: Decimal, *, net_expected: bool) -> bool:
+def is_same_price(listed: Decimal, shown: Decimal, *, net_expected: bool) -> bool:
     if net_expected and listed < shown <= listed * MOST_TAX:
         return True
     return abs(listed - shown) <= listed * _ROUNDING_SHARE

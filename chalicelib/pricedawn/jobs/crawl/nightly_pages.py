@@ -26,6 +26,13 @@ def identical_offers(store: Store, site: str) -> list[tuple[str, Offer]]:
     return [(match.sku, offers[match.offer_id]) for match in matches if match.offer_id in offers]
 
 
+def compared_pairs(store: Store, site: str) -> list[tuple[str, str]]:
+    """List the SKU and the offer's id of each identical match at the site, and of each equivalent listing."""
+    identical = [match for match in store.query(MATCHES, site) if match.kind is MatchKind.IDENTICAL]
+    equivalents = store.query(EQUIVALENTS, site)
+    return [(match.sku, match.offer_id) for match in identical] + [(each.sku, each.offer_id) for each in equivalents]
+
+
 def watched_pages(store: Store, site: str) -> set[str]:
     """Give the keys of the pages that a comparison or an opportunity rests on."""
     return {offer.page for offer in _compared_offers(store, site)} | _opportunity_pages(store, site)
@@ -75,9 +82,8 @@ def _offers_on(store: Store, site: str, keys: Set[str]) -> list[Offer]:
 
 
 def _compared_offers(store: Store, site: str) -> list[Offer]:
-    equivalent_ids = {equivalent.offer_id for equivalent in store.query(EQUIVALENTS, site)}
-    identical = [offer for _, offer in identical_offers(store, site)]
-    return [*identical, *store.get_many(OFFERS, site, equivalent_ids).values()]
+    offer_ids = {offer_id for _, offer_id in compared_pairs(store, site)}
+    return list(store.get_many(OFFERS, site, offer_ids).values())
 
 
 def watch_for_opportunities(store: Store, site: str, pages: Set[str]) -> None:

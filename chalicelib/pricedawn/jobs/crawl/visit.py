@@ -138,6 +138,7 @@ class Visit:
             self.record,
             currencies={code: count * _CURRENCY_MEMORY for code, count in self.record.currencies.items()},
             earlier_hold=hold_on(self.record, self.night.day),
+            daytime_hold=None,
             earlier_coverage=last_coverage(self.record),
             earlier_refused_nights=refused_nights(self.record),
             card_trust=cards.after_night(self.record.card_trust, last_night.cards, last_night.day),

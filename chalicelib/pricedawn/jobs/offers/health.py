@@ -22,9 +22,17 @@ RECOVERED = HealthCount(checked=1, recovered=1)
 
 def hold_on(record: SiteRecord, day: date) -> Hold | None:
     """Give the hold that the site is under on that day, if any."""
+    return _if_in_force(record.daytime_hold, day) or nights_hold_on(record, day)
+
+
+def nights_hold_on(record: SiteRecord, day: date) -> Hold | None:
+    """Give the hold that the site's latest night left, whatever was read by day since."""
     if not record.night:
         return None
-    hold = hold_after(record.earlier_hold, record.night.signs, record.night.day)
+    return _if_in_force(hold_after(record.earlier_hold, record.night.signs, record.night.day), day)
+
+
+def _if_in_force(hold: Hold | None, day: date) -> Hold | None:
     if hold and day < hold.until <= day + HOLD_LASTS + _CLOCK_SLACK:
         return hold
     return None

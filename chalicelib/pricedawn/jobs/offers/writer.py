@@ -81,6 +81,26 @@ class OfferWriter:
             self._record_sighting(offer, old)
         return tuple(identities.ids)
 
+    def identify_again(self, page: str, listings: Sequence[Listing], previous_ids: Sequence[str]) -> dict[str, Listing]:
+        """Give a page's listings by the ids that `record` would give them, and store nothing."""
+        listings = [_at_clean_address(listing) for listing in listings if listing.identifiable]
+        memory = self._recall(
+            page, listings, previous_ids=previous_ids, came_from=(), listed_variants=set(), day=self._context.today
+        )
+        return dict(zip(identify(listings, memory).ids, listings, strict=True))
+
+    def record_again(self, old: Offer, listing: Listing) -> Offer:
+        """Store a later sighting on the same day, and count its health. Its description waits for the night."""
+        now = self._context.clock.now()
+        today = self._context.settings.calendar.day_of(now)
+        listing = replace(listing, description=None)
+        offer = self._offer_from(listing, old, external_id=old.external_id, page=old.page, now=now, today=today)
+        if isinstance(listing, Offer):  # a stored offer with a new price, whose barcode may be only remembered
+            offer = replace(offer, barcode_shown=listing.barcode_shown)
+        self._count_health(health_counts_of(offer, old))
+        self.put(offer)
+        return offer
+
     def check_rows(
         self,
         page: str,
