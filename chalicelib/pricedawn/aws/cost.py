@@ -10,6 +10,7 @@ from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.dispatch import MAX_HOSTS_A_SHARD
 from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.watch.forecast import checks_a_day, daytime_requests_a_day
 from pricedawn.model.schedule import Schedule
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.control import HOSTS
@@ -39,6 +40,10 @@ _JOB_SECONDS_AN_OFFER = 0.002
 _MATCHING_SECONDS_A_SITE = 10
 _MORNING_SECONDS = 60
 _SPELL_GB = 170 / 2**30  # at worst, each sighting begins a spell
+_CHECK_SECONDS = 20
+_CHECK_READS_AN_OFFER = 0.2
+_WRITES_A_DAYTIME_PAGE = 4
+_READS_A_DAYTIME_PAGE = 8
 _IDLE_POLLS = 3 * 5 * 3 * _MINUTES_A_MONTH  # three queues, each with five pollers that ask three times a minute
 _MONITORING = 14 * prices.ALARM_MONTH + 9 * prices.METRIC_MONTH + 2 * prices.SECRET_MONTH
 
@@ -48,6 +53,7 @@ class MonthlyBill:
     parts: dict[str, Decimal]  # in US dollars
     requests: float
     prices: float
+    daytime_requests: float = 0  # among `requests`
     assumed: list[str]  # the names of the sites with no night to go by
 
     @property
@@ -71,6 +77,7 @@ def estimate_month(context: Context, assumed_pages: int, memory_mib: int) -> Mon
     sites = [site for site in load_sites(context) if not site.record.paused]
     months = _site_months(context, sites, assumed_pages)
     offers = sum(month.offers for month in months)
+    daytime = _daytime_months(context, sites)
     parts = {
         "Fetchers": _fetchers(months, memory_mib).dollars,
         "Their reads and writes": _fetchers_table_use(months).dollars,
@@ -79,24 +86,60 @@ def estimate_month(context: Context, assumed_pages: int, memory_mib: int) -> Mon
         "The dispatcher and idle queues": _dispatcher(len(sites)).dollars + _IDLE_POLLS * prices.QUEUE_REQUEST,
         "Alarms, metrics and secrets": _MONITORING,
     }
+    if daytime:
+        parts["Daytime reads"] = _daytime_reads(context, daytime, memory_mib)
     return MonthlyBill(
         parts=parts,
-        requests=sum(month.requests for month in months),
+        requests=sum(month.requests for month in (*months, *daytime)),
+        daytime_requests=sum(month.requests for month in daytime),
         prices=offers,
         assumed=[site.name for site in sites if not site.record.night],
     )
 
 
 def _site_months(context: Context, sites: list[Site], assumed_pages: int) -> list[_SiteMonth]:
-    delays = {status.name: status.delay for status in site_statuses(context)}
-    answer_seconds = {record.host: record.pace.response_time for record in context.store.query(HOSTS, CONTROL)}
+    paces = _seconds_a_request(context, sites)
     window_seconds = context.settings.crawl.max_minutes * 60
     months = []
     for site in sites:
-        seconds_a_request = delays[site.name] + (answer_seconds.get(site.scope.host) or _USUAL_ANSWER_SECONDS)
+        seconds_a_request = paces[site.key]
         guessed_pages = min(assumed_pages, window_seconds / seconds_a_request)
         months.append(_site_month(site, guessed_pages, seconds_a_request))
     return months
+
+
+def _seconds_a_request(context: Context, sites: list[Site]) -> dict[str, float]:
+    delays = {status.name: status.delay for status in site_statuses(context)}
+    answer_seconds = {record.host: record.pace.response_time for record in context.store.query(HOSTS, CONTROL)}
+    return {
+        site.key: delays[site.name] + (answer_seconds.get(site.scope.host) or _USUAL_ANSWER_SECONDS) for site in sites
+    }
+
+
+def _daytime_months(context: Context, sites: list[Site]) -> list[_SiteMonth]:
+    """Give the daytime reads of each watched site. It has them only on the days of its nights."""
+    requests_a_day = daytime_requests_a_day(context)
+    paces = _seconds_a_request(context, sites)
+    months = []
+    for site in sites:
+        if site.key in requests_a_day:
+            requests = requests_a_day[site.key] * _nights_a_month(site.settings.schedule)
+            seconds = requests * paces[site.key]
+            months.append(_SiteMonth(host=site.scope.host, requests=requests, offers=requests, seconds=seconds))
+    return months
+
+
+def _daytime_reads(context: Context, months: list[_SiteMonth], memory_mib: int) -> Decimal:
+    """Price the fetchers' time and their table use, and the two jobs that begin and end each check."""
+    pages = sum(month.requests for month in months)
+    checks = _NIGHTS_A_MONTH * sum(checks_a_day(context).values())
+    offers_a_night = sum(site.record.night.offers for site in load_sites(context) if site.record.night)
+    table_and_jobs = Usage(
+        writes=pages * _WRITES_A_DAYTIME_PAGE,
+        reads=pages * _READS_A_DAYTIME_PAGE + checks * offers_a_night * _CHECK_READS_AN_OFFER,
+        gb_seconds=checks * _CHECK_SECONDS * _JOB_GB,
+    )
+    return _fetchers(months, memory_mib).dollars + table_and_jobs.dollars
 
 
 def _site_month(site: Site, guessed_pages: float, seconds_a_request: float) -> _SiteMonth:

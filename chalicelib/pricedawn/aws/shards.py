@@ -1,4 +1,4 @@
-"""Deal the hosts that have work left, of the night or of a daytime check, into as many shards as the fleet has room for."""
+"""Deal the hosts that have work left, by night or by day, into as many shards as the fleet has room for."""
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta

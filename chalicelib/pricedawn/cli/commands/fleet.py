@@ -97,6 +97,8 @@ def cost(
     rows = [*month.parts.items(), ("Total", month.total)]
     print_table(["A month", "USD"], ((part, f"{dollars:,.2f}") for part, dollars in rows))
     say(f"{month.requests:,.0f} requests and {month.prices:,.0f} prices a month, if nights are like each site's last.")
+    if month.daytime_requests:
+        say(f"{month.daytime_requests:,.0f} of those requests are watchlists' daytime reads.")
     say("At list prices for us-east-1, before tax and the free tier. A first night reads more than later ones.")
     if month.assumed:
         warn(f"Not crawled yet, so {pages:,} pages a night are assumed: {', '.join(month.assumed)}.")

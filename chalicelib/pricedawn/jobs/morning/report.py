@@ -37,6 +37,7 @@ from pricedawn.jobs.pricing.todo_list import keep_todo
 from pricedawn.jobs.review.worklists import keep_worklists
 from pricedawn.jobs.sites import load_sites
 from pricedawn.jobs.watch.alert_queue import queue_morning_alerts
+from pricedawn.jobs.watch.notices import watchlist_notices
 from pricedawn.jobs.watch.outbox import outbox_notices
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
@@ -124,6 +125,7 @@ def make_report(
     lines = [words.cause(notice) for notice in notices]
     lines += idle_rule_notices(context.settings, catalog, words, [rival.name for rival in morning.rivals])
     lines += _distrusted_list_notices(context, words)
+    lines += map(words.cause, watchlist_notices(context, comparisons))
     lines += price_file_notices(prices, words)
     lines += supplier_failures
     lines += map(words.cause, outbox_notices(context, words.moment))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.sites import Site
@@ -14,7 +15,6 @@ from pricedawn.model.watch import MAX_DAYTIME_REQUESTS, Check, SiteDay
 from pricedawn.settings.watch import Watchlist
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.watch import CHECKS, SITE_DAYS
-from datetime import timedelta
 
 
 def begin_checks(
@@ -48,14 +48,17 @@ def begin_checks(
 
 def end_checks(context: Context, catalog: Catalog, checks: Sequence[Check]) -> None:
     """Raise the checks' alerts, and store what each read and did not. If this is cut short, it can be done again."""
-    by_key = {check.watchlist: check for check in checks}
-    watchlists = [watchlist for watchlist in timed_watchlists(context) if watchlist.key in by_key]
-    found = pages_by_site(context, catalog, watchlists)
+    checked = {check.watchlist for check in checks}
+    watchlists = {watchlist.key: watchlist for watchlist in timed_watchlists(context) if watchlist.key in checked}
+    found = pages_by_site(context, catalog, list(watchlists.values()))
     days = site_days(context)
     ended = []
     for check in checks:
         pages = [(site, pages[check.watchlist]) for site, pages in found if check.watchlist in pages]
-        ended.append(_ended(context, check, pages, days))
+        outcome = _with_outcome(context, check, pages, days)
+        if not pages and check.watchlist in watchlists:
+            outcome = replace(outcome, notes=(_why_no_pages(watchlists[check.watchlist], catalog),))
+        ended.append(outcome)
     # ALERTS
     context.store.put(CHECKS, ended)
 
@@ -119,7 +122,13 @@ def _allowed_pages(day: SiteDay, pages: Mapping[str, PagesSeenAt], checks_left: 
     return pages_for_next_check(claims, MAX_DAYTIME_REQUESTS - max(unclaimed, 0))
 
 
-def _ended(
+def _why_no_pages(watchlist: Watchlist, catalog: Catalog) -> Problem:
+    if any(watchlist.picks(product, watchlist.site) for product in catalog.products):
+        return Problem.of("watch.no_pages")
+    return Problem.of("watch.picks_nothing")
+
+
+def _with_outcome(
     context: Context, check: Check, pages: Sequence[tuple[Site, PagesSeenAt]], days: Mapping[str, SiteDay]
 ) -> Check:
     notes = []
@@ -130,8 +139,6 @@ def _ended(
         for count, cause in _why_unread(context, check, site, unread=unread, day=days.get(site.key)):
             if count:
                 notes.append(Problem.of("watch.unread", site=site.name, count=count, pages=len(seen_at), cause=cause))
-    if not pages:
-        notes.append(Problem.of("watch.no_pages"))
     total = sum(len(seen_at) for _, seen_at in pages)
     return replace(check, has_ended=True, pages=total, fresh_pages=fresh_pages, notes=tuple(notes))
 

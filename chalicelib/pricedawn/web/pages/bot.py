@@ -6,6 +6,7 @@ from werkzeug import Response
 
 from pricedawn.jobs.crawl.bot_keys import key_directory
 from pricedawn.language.word_files import LANGUAGES
+from pricedawn.model.watch import MAX_DAYTIME_REQUESTS
 from pricedawn.report.links import web_link
 from pricedawn.settings.root import Settings
 from pricedawn.web.call import PageCall
@@ -24,6 +25,7 @@ def show(call: PageCall) -> Response:
         page_words(settings, _visitors_language(call)),
         settings=settings,
         delay=_shortest_delay(settings),
+        daytime_requests=MAX_DAYTIME_REQUESTS,
         contact_link=_contact_link(settings.bot.contact or ""),
     )
     return Response(html, headers=page_headers() | _PUBLIC_HEADERS)
