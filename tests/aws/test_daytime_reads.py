@@ -20,18 +20,23 @@ def shop(town):
     return shop
 
 
-def test_the_dispatcher_has_watched_pages_read_once_an_interval(town, stage, shop):
+def test_the_dispatcher_has_watched_pages_read_once_an_interval_and_a_cut_mailed_once(town, stage, shop):
+    mails_before = len(stage.mail)
     stage.settle()
     assert sorted(shop.paths()) == ["/p/0", "/p/1"]
     assert sorted(offer.price for offer in town.offers()) == [8500, 10000, 10000]
     check = latest_checks(stage.context)["top"]
     assert (check.has_ended, check.fresh_pages, check.notes) == (True, 2, ())
+    [alert] = stage.mail[mails_before:]
+    assert alert["To"] == "dairy@aurora.example"
+    assert "8,500" in town.last_email()
     town.go_to(18)
     stage.settle()
     assert len(shop.paths()) == 2
     town.go_to(21)
     stage.settle()
     assert len(shop.paths()) == 4
+    assert stage.mail[mails_before:] == [alert]
 
 
 def test_a_stopped_fleet_begins_no_check_and_reads_no_queued_page(stage, shop):

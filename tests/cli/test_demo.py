@@ -11,6 +11,8 @@ def test_the_demo_runs_two_weeks_of_the_real_pipeline(tmp_path):
         return records("-C", folder, "export", name, "--format", "jsonl")
 
     assert list(folder.glob("reports/*/report.html"))
+    [alert] = folder.glob("reports/*/alerts/hair-*.eml")
+    assert alert.name in done.stdout
     comparison = table("comparison")
     assert {row["verdict"] for row in comparison} == {"win", "tie", "lose", "unknown"}
     assert {"json_ld", "microdata", "open_graph", "api"} <= {offer["price_source"] for offer in table("offers")}

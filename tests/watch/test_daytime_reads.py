@@ -115,6 +115,25 @@ def test_a_cached_copy_from_before_the_night_is_not_believed(market, shop):
     shop.replies["/p/0"] = page(0, "9000", headers={"Age": str(5 * 3600)})
     watch_after(market)
     assert live(market)["S0"] == 10000
+    assert "A cache sent" in notes(market)
+    shop.replies["/p/0"] = page(0, "9000", headers={"Age": "60"})
+    watch_after(market)
+    assert live(market)["S0"] == 9000
+
+
+def test_a_cut_by_day_is_alerted_once_and_a_site_that_breaks_alerts_nobody(market, shop):
+    first_night(market, shop, tags=["top"] * 6, more=f'{TOP}to = "dairy@aurora.example"')
+    make_report(market.context, load_catalog(market.context))
+
+    def alerts_after_a_check():
+        watch_after(market)
+        return sum("/alerts/" in name for name in market.context.files.names("reports"))
+
+    shop.replies["/p/0"] = page(0, "9500")
+    assert [alerts_after_a_check(), alerts_after_a_check()] == [1, 1]
+    shop.replies |= {f"/p/{n}": page(n, "7000") for n in range(6)}
+    assert alerts_after_a_check() == 1
+    assert market.status().hold
 
 
 def test_a_price_that_went_back_is_not_confirmed_by_the_nights_etag(market, shop):

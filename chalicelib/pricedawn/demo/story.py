@@ -5,12 +5,13 @@ import io
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
 
 from pricedawn.demo.jumpseller_front import JumpsellerFront
-from pricedawn.demo.market import FREE_SHIPPING_FROM, SHOPS, Shop, our_goods
+from pricedawn.demo.market import FREE_SHIPPING_FROM, SHOPS, Good, Shop, Tag, our_goods
 from pricedawn.demo.platform_front import PlatformFront
 from pricedawn.demo.server import serve
 from pricedawn.demo.shopify_front import ShopifyFront
@@ -33,6 +34,8 @@ FRONTS: dict[str, type[PlatformFront]] = {
     "woocommerce": WooCommerceFront,
     "jumpseller": JumpsellerFront,
 }
+_WATCHED_CATEGORY = "Cabello"
+_CUTS_AT_NOON = "lila"
 _CATALOG = "catalog.csv"
 _MARK = "# Written by `pricedawn demo`, which replaces this whole folder each time it runs."
 _SETTINGS = """{mark}
@@ -65,6 +68,11 @@ USD = 950
 [opportunities]
 fee_share = 0.03                # what the card processor keeps
 
+[watch.hair]
+category = "{watched_category}"
+every_hours = 3
+to = ["cabello@aurora.example"]
+
 [sites]
 {sites}
 
@@ -88,9 +96,21 @@ class DemoClock(SystemClock):
 
     def __init__(self) -> None:
         self.nights_ago = 0
+        self.is_past_noon = False  # in the story; it moves no time
 
     def now(self) -> datetime:
         return super().now() - timedelta(days=self.nights_ago)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ShopThatCutsAtNoon(Shop):
+    clock: DemoClock
+
+    def tag(self, good: Good, nights_ago: int) -> Tag:
+        tag = super().tag(good, nights_ago)
+        if self.clock.is_past_noon and good.category == _WATCHED_CATEGORY:
+            return replace(tag, price=tag.price - int(round(tag.price / 10, -2)), was_price=tag.was_price or tag.price)
+        return tag
 
 
 @contextmanager
@@ -110,7 +130,12 @@ def set_up(folder: Path, addresses: Mapping[str, str], language: str = "en") -> 
     sites = "\n".join(_site_line(shop, addresses[shop.key]) for shop in SHOPS if shop.key in addresses)
     suppliers = {"wholesaler": addresses[WHOLESALER.key], "price_list": PRICE_LIST}
     text = _SETTINGS.format(
-        mark=_MARK, language=language, sites=sites, free_shipping_from=FREE_SHIPPING_FROM, **suppliers
+        watched_category=_WATCHED_CATEGORY,
+        mark=_MARK,
+        language=language,
+        sites=sites,
+        free_shipping_from=FREE_SHIPPING_FROM,
+        **suppliers,
     )
     settings.write_text(text, encoding="utf-8")
     (folder / _CATALOG).write_text(_catalog(nights_ago=0), encoding="utf-8")
@@ -142,6 +167,8 @@ def _site_line(shop: Shop, address: str) -> str:
 
 
 def _front(shop: Shop, clock: DemoClock) -> Storefront | PlatformFront:
+    if shop.key == _CUTS_AT_NOON:
+        shop = _ShopThatCutsAtNoon(**asdict(shop), clock=clock)
     if shop.platform:
         return FRONTS[shop.platform](shop, lambda: wares_of(shop, clock.nights_ago))
     return Storefront(shop, lambda: clock.nights_ago)

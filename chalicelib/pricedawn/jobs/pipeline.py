@@ -276,7 +276,7 @@ def _end_checks(job: Job) -> JobOutcome:
 
     checks = checks_to_end(job.context, is_reading_over=job.deadline is None)  # a command has no deadline
     if checks:
-        end_checks(job.context, job.catalog(), checks)
+        job.on_alerts(end_checks(job.context, job.catalog(), checks, deadline=job.deadline))
     return JobOutcome()
 
 

@@ -14,6 +14,7 @@ from pricedawn.model.product import Catalog
 
 if TYPE_CHECKING:
     from pricedawn.jobs.morning.report import ReportSummary
+    from pricedawn.jobs.watch.alerts import AlertRun
 
 
 class TimeOfDay(Enum):
@@ -55,6 +56,7 @@ class Job:
     check_all: bool = False  # every watchlist that has `every_hours`, due or not
     notices: Callable[[], Sequence[StoredProblem]] = tuple  # what the report must say about the runtime itself
     on_report: "Callable[[ReportSummary], None]" = lambda _: None
+    on_alerts: "Callable[[AlertRun], None]" = lambda _: None
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,10 @@ from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.worker import Worker
 from pricedawn.jobs.steps import Job
+from pricedawn.jobs.watch.alerts import AlertRun, deliver_alerts
 from pricedawn.jobs.watch.due import pending_daytime_hosts
 from pricedawn.jobs.watch.reading import read_queued_pages
+from pricedawn.language.errors import UserError
 from pricedawn.local.crew import LEASE_MARGIN, POLL_SECONDS
 from pricedawn.local.liveness import runs_of
 from pricedawn.local.run import run_steps
@@ -26,8 +28,12 @@ class AlreadyWatching(Exception):
     """Another `pricedawn watch` is at work in this folder."""
 
 
-def run_watch(context: Context, *, check_all: bool = False) -> None:
-    """Check the watchlists that are due, or with `check_all` each that has `every_hours`. Raises AlreadyWatching."""
+def run_watch(context: Context, *, check_all: bool = False) -> AlertRun:
+    """Check the watchlists that are due, and send their alerts and any that wait. Raises AlreadyWatching.
+
+    `check_all` takes each watchlist that has `every_hours`, due or not.
+    """
+    alert_runs: list[AlertRun] = []
     context = context.keeping_today()
     with _only_watch(context):
         job = Job(
@@ -35,8 +41,14 @@ def run_watch(context: Context, *, check_all: bool = False) -> None:
             catalog=cache(lambda: load_catalog(context)),
             crawl=lambda: _read_pages(context),
             check_all=check_all,
+            on_alerts=alert_runs.append,
         )
-        run_steps(pipeline.DAYTIME_STEPS, job)
+        try:
+            run_steps(pipeline.DAYTIME_STEPS, job)
+        except UserError:
+            deliver_alerts(context)  # those that wait need no catalogue
+            raise
+    return alert_runs[0] if alert_runs else deliver_alerts(context)
 
 
 @contextmanager

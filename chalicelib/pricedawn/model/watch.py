@@ -50,6 +50,7 @@ class SiteDay:
     granted: dict[str, int] = field(default_factory=dict)  # pages that were queued, by watchlist
     failed: tuple[str, ...] = ()  # pages that gave no price, and are left to the night
     failure: Problem | None = None  # of the last of them
+    old_copies: tuple[str, ...] = ()  # pages for which a cache answered; the next check asks again
     failures_in_a_row: int = 0
     denials_in_a_row: int = 0
     signs: dict[Alarm, HealthCount] = field(default_factory=dict)  # of the pages read since the queue was last empty

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pricedawn.cli.commands.crawl import run_and_print
+from pricedawn.cli.commands.watch import watch_and_print
 from pricedawn.cli.output import notices, say
 from pricedawn.cli.target import folder_of
 from pricedawn.language.word_files import Language
@@ -35,6 +36,9 @@ def demo(
             notices.print(f"Opened {len(addresses)} invented shops. Crawling them for {NIGHTS} nights ...")
             live_the_past(context, clock)
             run_and_print(context)
+            notices.print("At noon a rival cuts some prices. Checking the watchlist, as `pricedawn watch` does ...")
+            clock.is_past_noon = True
+            watch_and_print(context, check_all=True)
         say(f"Look further with: pricedawn -C {folder} export comparison")
         if keep_open:
             notices.print("The shops stay open until Ctrl-C.")

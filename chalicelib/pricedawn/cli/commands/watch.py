@@ -10,6 +10,7 @@ from pricedawn.cli.target import open_context
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
+    from pricedawn.jobs.watch.alerts import AlertRun
     from pricedawn.model.watch import Check
 
 commands = typer.Typer()
@@ -54,7 +55,7 @@ def watch_and_print(context: "Context", *, check_all: bool) -> None:
 
     earlier = latest_checks(context)
     try:
-        run_watch(context, check_all=check_all)
+        alerts = run_watch(context, check_all=check_all)
     except AlreadyWatching:
         say("Another `pricedawn watch` is at work in this folder.")
         return
@@ -75,6 +76,16 @@ def watch_and_print(context: "Context", *, check_all: bool) -> None:
             say(f"{watchlist.name}: not checked, since the crawl is paused.")
         else:
             say(f"{watchlist.name}: not due until today's crawl has read a rival.")
+    _print_alerts(context, alerts)
+
+
+def _print_alerts(context: "Context", alerts: "AlertRun") -> None:
+    if alerts.sent or alerts.waiting:
+        say(f"Alerts: {alerts.sent} sent, {alerts.waiting} waiting.")
+    for file in alerts.files:
+        say(f"Alert: {context.files.locate(file)} (not mailed, since no mail server is set)")
+    for problem in alerts.problems:
+        warn(problem)
 
 
 def _outcome(check: "Check") -> str:

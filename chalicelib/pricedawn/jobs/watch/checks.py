@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.sites import Site
+from pricedawn.jobs.watch.alerts import AlertRun, raise_alerts
 from pricedawn.jobs.watch.due import checks_in, interval_of, site_days, timed_watchlists, why_left_alone
 from pricedawn.jobs.watch.pages import PagesSeenAt, pages_by_site
 from pricedawn.jobs.watch.shares import Claim, pages_for_next_check
@@ -46,7 +47,9 @@ def begin_checks(
     context.store.put(CHECKS, checks.values())
 
 
-def end_checks(context: Context, catalog: Catalog, checks: Sequence[Check]) -> None:
+def end_checks(
+    context: Context, catalog: Catalog, checks: Sequence[Check], *, deadline: datetime | None = None
+) -> AlertRun:
     """Raise the checks' alerts, and store what each read and did not. If this is cut short, it can be done again."""
     checked = {check.watchlist for check in checks}
     watchlists = {watchlist.key: watchlist for watchlist in timed_watchlists(context) if watchlist.key in checked}
@@ -59,8 +62,9 @@ def end_checks(context: Context, catalog: Catalog, checks: Sequence[Check]) -> N
         if not pages and check.watchlist in watchlists:
             outcome = replace(outcome, notes=(_why_no_pages(watchlists[check.watchlist], catalog),))
         ended.append(outcome)
-    # ALERTS
+    alerts = raise_alerts(context, catalog, list(watchlists.values()), deadline=deadline)
     context.store.put(CHECKS, ended)
+    return alerts
 
 
 def _checks_left_today(context: Context, watchlists: Sequence[Watchlist]) -> dict[str, int]:
@@ -93,14 +97,14 @@ def _queue_pages(
         if day.stop:
             return day
         if not day.has_work(today, now):
-            day = replace(day, queue=(), signs={})
+            day = replace(day, queue=(), old_copies=(), signs={})
         queue = list(day.queue)
         granted = dict(day.granted)
         allowed = _allowed_pages(day, pages, checks_left)
         for check in checks:
             seen_at = pages[check.watchlist]
             stale = [key for key in seen_at if day_began_at <= seen_at[key] < check.fresh_since]
-            wanted = sorted(set(stale) - {*queue, *day.failed}, key=lambda key: (seen_at[key], key))
+            wanted = sorted(set(stale) - {*queue, *day.failed, *day.old_copies}, key=lambda key: (seen_at[key], key))
             room = max(MAX_DAYTIME_REQUESTS - day.requests - len(queue), 0)
             chosen = wanted[: min(allowed[check.watchlist], room)]
             queue += chosen
@@ -158,7 +162,9 @@ def _why_unread(
     yield missed_by_night, Problem.of("watch.missed_by_night")
     failed = len(unread.keys() & set(day.failed))
     yield failed, Problem.of("watch.pages_failed", cause=day.failure or "")
-    others = len(unread) - missed_by_night - failed
+    old_copies = len(unread.keys() & set(day.old_copies))
+    yield old_copies, Problem.of("watch.old_copy")
+    others = len(unread) - missed_by_night - failed - old_copies
     over_limit = min(check.over_limit.get(site.key, 0), others)
     if day.requests >= MAX_DAYTIME_REQUESTS:
         over_limit = others

@@ -33,6 +33,10 @@ class NothingToStore(Exception):
         self.problem = problem
 
 
+class OlderThanOurs(Exception):
+    """A cache answered with a copy from before our last reading."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class PageAgain:
     context: Context
@@ -42,7 +46,7 @@ class PageAgain:
     writer: OfferWriter
 
     def read(self, key: str) -> None:
-        """Put the page's offers in the batch as they stand now. Raises FetchFailed or NothingToStore."""
+        """Put the page's offers in the batch as they stand now. Raises FetchFailed, or one of the above."""
         page = self._page_to_ask(key)
         stored = self.batch.read_ahead(OFFERS, page.offer_ids).values()
         held = [offer for offer in stored if offer.page == key and not offer.withdrawn]
@@ -54,7 +58,7 @@ class PageAgain:
             raise FetchFailed("redirected", no_price.REDIRECTED)
         since_last_seen = self.context.clock.now() - max(offer.seen_at for offer in held)
         if answer.age_seconds > max(since_last_seen.total_seconds(), 0):
-            raise NothingToStore(Problem.of("watch.old_copy"))
+            raise OlderThanOurs
         hints = self.platform_client.page_hints(record.currency or self.context.settings.shop.currency)
         shown = [self._kept_on_site(listing, page) for listing in listings_on(answer, hints)]
         if not any(map(_tells_price_or_stock, shown)):

@@ -24,7 +24,7 @@ from pricedawn.jobs.offers.health import hold_after
 from pricedawn.jobs.offers.writer import OfferWriter
 from pricedawn.jobs.sites import Site, change_site, host_delays, load_sites
 from pricedawn.jobs.watch.due import site_days, why_left_alone
-from pricedawn.jobs.watch.page_again import NothingToStore, PageAgain
+from pricedawn.jobs.watch.page_again import NothingToStore, OlderThanOurs, PageAgain
 from pricedawn.language.problem import Problem
 from pricedawn.model.status import TURNED_AWAY
 from pricedawn.model.watch import MAX_DAYTIME_REQUESTS, SiteDay
@@ -163,6 +163,9 @@ class _DayVisit:
             self._reader.read(key)
         except NothingToStore as reason:
             self._leave_to_the_night(key, reason.problem)
+        except OlderThanOurs:
+            self._done.add(key)
+            self._day = replace(self._day, old_copies=(*self._day.old_copies, key))
         except FetchFailed as failure:
             self._note_failure(key, failure.problem)
         else:
