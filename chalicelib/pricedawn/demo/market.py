@@ -122,7 +122,7 @@ SHOPS = (
         syntax="json_ld",
         path="/{}/p",
         level=1.0,
-        pages_before_429=6,
+        pages_before_429=2,
     ),
     Shop(
         key="torre",

@@ -55,7 +55,7 @@ max_minutes = 4
 allow_private_addresses = true
 
 [pricing]
-min_margin = 0.15
+min_margin = 0.18
 with_shipping = true
 
 [rates]
