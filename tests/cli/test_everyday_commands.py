@@ -48,7 +48,8 @@ def test_csv_exports_have_the_contracts_columns_and_no_formulas(folder):
         return list(csv.DictReader(pricedawn_command("-C", folder, "export", name).stdout.splitlines()))
 
     assert sorted(row["title"] for row in table("offers")) == ["'=Suyo 0", "'=Suyo 1", "'=Suyo 2"]
-    assert list(table("prices")[0]) == ["site", "external_id", "date", "price", "currency", "availability"]
+    columns = ["site", "external_id", "date", "price", "currency", "availability", "other_prices"]
+    assert list(table("prices")[0]) == columns
     assert sorted((row["sku"], row["site"]) for row in table("matches")) == [(f"A{n}", "lila") for n in range(3)]
 
 

@@ -81,7 +81,8 @@ def test_a_held_key_answers_one_pair(context, open_review):
 
 def test_a_key_that_bounces_answers_one_pair(open_review):
     page = open_review()
-    page.evaluate("for (const key of 'yy') document.dispatchEvent(new KeyboardEvent('keydown', {key}))")
+    # An event's time is set when it is made, so both are made before the page takes its time over the first.
+    page.evaluate("[...'yy'].map(key => new KeyboardEvent('keydown', {key})).forEach(e => document.dispatchEvent(e))")
     expect(page.locator("#left")).to_have_text(str(PRODUCTS - 1))
 
 
