@@ -1,5 +1,6 @@
 """Turn a supplier's offer into a supply: what one unit costs in our warehouse, and whether to trust that cost."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -8,8 +9,9 @@ from decimal import Decimal
 from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
 from pricedawn.compare.still_holds import is_vouched_for
 from pricedawn.model.offer import Availability, Offer, Withdrawal
+from pricedawn.model.order_terms import OrderTerms
 from pricedawn.model.override import ClearedDoubt
-from pricedawn.model.supply import LandedCost, Obstacle, Packing, Supply, Terms
+from pricedawn.model.supply import LandedCost, Obstacle, Packing, Purchase, Supply, Terms
 from pricedawn.model.trail import PriceRun
 from pricedawn.text.cases import case_in
 
@@ -72,6 +74,7 @@ def make_supply(
     and `our_cost`. `runs` are the offer's recent prices.
     """
     currency = supplier.currency_of(offer)
+    packing = supplier.packings.get(offer.external_id)
     cost = landed_cost(offer.price, currency, units=units, terms=supplier.terms, market=market)
     vouched = is_vouched_for(supplier.cleared.get(offer.external_id), offer)
     obstacle = _obstacle_of_offer(supplier, offer, market, vouched=vouched)
@@ -79,12 +82,19 @@ def make_supply(
         obstacle = Obstacle.NO_PRICE if units else Obstacle.UNCLEAR_CASE
     if cost and obstacle in (None, Obstacle.STALE) and not vouched:
         net_price = market.without_vat(shelf_price) if shelf_price else None
-        packing = supplier.packings.get(offer.external_id)
         if net_price and _case_looks_misread(offer, cost, packing=packing, net_price=net_price):
             obstacle = Obstacle.UNCLEAR_CASE
         elif not _is_plausible(cost, net_price, our_cost):
             obstacle = Obstacle.IMPLAUSIBLE
     price_before, since = _last_change(offer, runs, not_before=market.now.date() - NEWS_FOR)
+    order_terms = packing.order_terms if packing else OrderTerms()
+    units_per_case = (packing and packing.units_per_case) or units or 1
+    volume_costs = {}
+    for volume in order_terms.volume_prices:
+        start = volume.start.in_units(units_priced=units or 1, units_per_case=units_per_case)
+        volume_cost = landed_cost(volume.price, currency, units=units, terms=supplier.terms, market=market)
+        if volume_cost:
+            volume_costs[start] = volume_cost
     return Supply(
         supplier=supplier.name,
         offer=offer,
@@ -94,7 +104,22 @@ def make_supply(
         obstacle=obstacle,
         was=landed_cost(price_before, currency, units=units, terms=supplier.terms, market=market),
         since=since,
+        units_per_case=units_per_case,
+        order_terms=order_terms,
+        volume_costs=tuple(sorted(volume_costs.items())),
     )
+
+
+def purchase_of(supply: Supply, wanted: int) -> Purchase | None:
+    """Give the smallest order that holds `wanted` units, and the landed cost at that quantity. None with no cost."""
+    if not supply.cost:
+        return None
+    cases = math.ceil(max(wanted, supply.least_units, 1) / supply.units_per_case)
+    units = cases * supply.units_per_case
+    for start, cost in reversed(supply.volume_costs):
+        if start <= units:
+            return Purchase(units=units, units_per_case=supply.units_per_case, cost=cost, volume_from=start)
+    return Purchase(units=units, units_per_case=supply.units_per_case, cost=supply.cost)
 
 
 def _obstacle_of_offer(supplier: Supplier, offer: Offer, market: Market, *, vouched: bool) -> Obstacle | None:

@@ -1,11 +1,12 @@
 """What a supplier sells, and what one unit of it costs us."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 
 from pricedawn.model.offer import Offer
+from pricedawn.model.order_terms import OrderTerms
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,6 +18,7 @@ class Packing:
     units_per_case: int | None = None
     units_priced: int | None = None  # how many units the price buys; None when only the title can tell
     case_price: bool = False  # its header says so; a bare "price" beside a case size may still be a unit's
+    order_terms: OrderTerms = field(default_factory=OrderTerms)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +49,29 @@ class LandedCost:
         return self.goods + self.freight + self.duty
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Purchase:
+    """An order of one offer that its supplier would take."""
+
+    units: int  # of the product: what was wanted, raised to the least order and to whole cases
+    units_per_case: int  # 1 if it is sold singly
+    cost: LandedCost  # of one unit, at the price for that many
+    volume_from: int | None = None  # the units from which that price holds, if it is a volume price
+
+    @property
+    def cases(self) -> int:
+        return self.units // self.units_per_case
+
+    @property
+    def amount(self) -> Decimal:
+        """What the supplier charges for it all, in its currency and with VAT if its prices have it."""
+        return self.cost.price * self.units / self.cost.units
+
+    @property
+    def landed_total(self) -> Decimal:
+        return self.cost.total * self.units
+
+
 class Obstacle(StrEnum):
     """Why a row lacks a figure."""
 
@@ -74,3 +99,12 @@ class Supply:
     obstacle: Obstacle | None = None
     was: LandedCost | None = None  # before a recent change of price, at today's rate
     since: date | None = None  # that change, or the day on which it ran out
+    units_per_case: int = 1  # it is ordered in multiples of this
+    order_terms: OrderTerms = field(default_factory=OrderTerms)
+    volume_costs: tuple[tuple[int, LandedCost], ...] = ()  # from so many units on, this cost; the fewest first
+
+    @property
+    def least_units(self) -> int:
+        """The fewest units that the supplier's least order asks for."""
+        least = self.order_terms.least_order
+        return least.in_units(units_priced=self.units, units_per_case=self.units_per_case) if least else 1

@@ -229,4 +229,5 @@ class ProductSuppliers:
             return True
         supplier = self.suppliers[unit.site]
         sold_whole = unit.units == 1 and supplier.in_a_case(unit.offer_id)
-        return sold_whole and unit.offer_id not in supplier.supplier.packings
+        packing = supplier.supplier.packings.get(unit.offer_id)
+        return sold_whole and not (packing and packing.units_priced)

@@ -1,0 +1,44 @@
+"""What a supplier asks and gives when we order one of its offers: cases, a least order, volume prices, a lead time."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+
+
+class Counted(StrEnum):
+    """What a list's quantity counts."""
+
+    AS_PRICED = "as_priced"  # it doesn't say, so whatever the price buys: a unit or a case
+    UNITS = "units"
+    CASES = "cases"
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    count: int
+    of: Counted = Counted.AS_PRICED
+
+    def in_units(self, *, units_priced: int, units_per_case: int) -> int:
+        if self.of is Counted.UNITS:
+            return self.count
+        if self.of is Counted.CASES:
+            return self.count * units_per_case
+        return self.count * units_priced
+
+
+@dataclass(frozen=True, slots=True)
+class VolumePrice:
+    """A price that takes the offer's place from a quantity on. Its currency, VAT and case are the offer's."""
+
+    start: Quantity
+    price: Decimal  # after any discount
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OrderTerms:
+    """The terms of one offer. A supplier that states none has the defaults."""
+
+    discount: Decimal | None = None  # a share of the list price; the offer's price is already net of it
+    volume_prices: tuple[VolumePrice, ...] = ()
+    least_order: Quantity | None = None
+    lead_days: int | None = None  # 0 is at once; of a range, its end
