@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, closing, redirect_stdout
 from datetime import timedelta
+from unittest.mock import patch
 
 from pricedawn.aws.cost import SHARD_SECONDS
 from pricedawn.aws.prices import Usage
@@ -97,6 +98,8 @@ def publish(shop, pages, price="10000"):
 
 def on_shops(hosts: int, measure: Callable[[Nights], dict]) -> dict:
     with ExitStack() as stack:
+        # Answers are timed by the real clock, so a busy machine would pass for a slow shop and lengthen the delay.
+        stack.enter_context(patch("pricedawn.fetch.pace.RESPONSE_TIME_MULTIPLE", 0))
         shops = [stack.enter_context(closing(Shop())) for _ in range(hosts)]
         return measure(Nights(stack.enter_context(open_stage(ThreadClock())), shops))
 
