@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+from pricedawn.jobs.review.decisions import decide
 from pricedawn.jobs.sites import change_site, find_site
 from pricedawn.language.problem import Problem
 from pricedawn.model.health import Alarm, Hold
@@ -119,6 +120,14 @@ def test_a_price_that_does_not_count_alerts_nobody_and_neither_does_the_return_f
     assert [watched.move(price, **fields).queued, watched.move("10000").queued] == [0, 0]
     watched.move("9000")
     assert watched.changes() == [("cut", "10000", "9000")]
+
+
+def test_a_rejected_match_alerts_nobody(watched):
+    watched.start()
+    watched.context.clock.advance(hours=3)
+    watched.see("lila", "9000")
+    decide(watched.context, find_site(watched.context, "lila"), "o-A", "A", same=False)
+    assert watched.check().queued == 0
 
 
 def test_only_the_named_rivals_are_heard(watched):

@@ -35,6 +35,14 @@ def test_quiet_hours_in_the_shops_time_zone_hold_alerts_until_they_end(watched):
     assert watched.changes() == [("cut", "10000", "9000"), ("cut", "9000", "8000")]
 
 
+def test_the_report_warns_when_every_run_falls_in_the_quiet_hours(watched):
+    watched.start(SIGNED, 'quiet_hours = "22:00-09:00"')
+    watched.move("9000")
+    assert not any("quiet hours" in line for line in watched.report().notices)
+    watched.deliver(hours=25)
+    assert any("quiet hours" in line for line in watched.report().notices)
+
+
 def test_workers_that_end_the_same_check_together_send_one_message(watched):
     watched.start(MAILED, SIGNED)
     watched.see("lila", "9000")

@@ -30,7 +30,8 @@ def alert_letter(alert: Alert, words: Wording) -> Letter:
         return letter
     records = [_record(line, words.currency) for line in alert.lines]
     file = io.StringIO()
-    write_csv(file, list(max(records, key=len)), records)
+    columns = dict.fromkeys(column for record in records for column in record)
+    write_csv(file, list(columns), records)
     return replace(letter, attachments=(Attachment("alert.csv", "text/csv", file.getvalue().encode("utf-8-sig")),))
 
 

@@ -28,6 +28,7 @@ _RETRY_AFTER = (
     timedelta(hours=2),
     timedelta(hours=5),  # and so on, for as long as it fails
 )
+_LONGEST_QUIET = timedelta(days=1)
 _LINES_A_PART = 50
 
 
@@ -164,6 +165,8 @@ def outbox_notices(context: Context, write_moment: Callable[[datetime], str]) ->
     """Say, for the morning's report, which watchlists' alerts are not getting through."""
     for watchlist, outbox in outboxes_with_alerts(context):
         if not outbox.problem or not outbox.failing_since:
+            if context.clock.now() - outbox.waiting[0].made_at > _LONGEST_QUIET:
+                yield Problem.of("alert.never_tried", watchlist=watchlist.name)
             continue
         failure = failure_of(watchlist, outbox.channel, outbox.problem)
         waiting = len(outbox.waiting)
