@@ -214,6 +214,8 @@ def _make_row(
         gtin=_barcode_of_unit(chosen, listed),
         obstacle=chosen.obstacle,
         supplier=chosen.supplier,
+        supplier_site=chosen.offer.site,
+        offer_id=chosen.offer.external_id,
         supplier_url=chosen.offer.url or None,
         supplier_sku=chosen.offer.sku,
         supplier_currency=chosen.currency,

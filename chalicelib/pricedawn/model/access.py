@@ -11,8 +11,13 @@ ADDRESS_SECRET = "PRICEDAWN_WEB_URL"
 class Role(StrEnum):
     READER = "r"
     EDITOR = "e"
+    BUYER = "b"  # may open the buying pages and answer there, and nothing else
     PAIR = "p"  # may reject one match, and take that back
     WORKBOOK = "w"  # may download one day's workbook
+
+
+BUYERS = (Role.BUYER, Role.EDITOR)
+"""Those who may answer on the buying pages."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,7 @@ class LinkGrant:
     pair: Pair | None = None
     day: date | None = None
     editor: str | None = None  # the address that the link was mailed to; None when it was printed
+    buyer: str | None = None  # the address whose weekly email holds the link
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

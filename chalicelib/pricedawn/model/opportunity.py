@@ -5,6 +5,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
 
+from pricedawn.model.address import digest
 from pricedawn.model.demand import Keyword, SourceState
 from pricedawn.model.margin import margin_of
 from pricedawn.model.rate import Rate
@@ -52,6 +53,8 @@ class Opportunity:
     keywords: tuple[Keyword, ...] = ()
 
     supplier: str | None = None
+    supplier_site: str | None = None  # its key
+    offer_id: str | None = None  # the supplier's
     supplier_url: str | None = None
     supplier_sku: str | None = None
     supplier_currency: str | None = None
@@ -73,6 +76,11 @@ class Opportunity:
     units_sold: int | None = None
     at_our_price: Sale | None = None  # with the cost that we would pay from now on
     winning_price: Decimal | None = None  # the new floor, when it beats a rival that today's floor can't
+
+    @property
+    def key(self) -> str:
+        """What names this row from one day to the next, in forms and in answers."""
+        return digest(self.kind, self.supplier_site, self.offer_id or self.title, self.sku)
 
     @property
     def saving(self) -> Decimal | None:

@@ -79,7 +79,8 @@ def _with_grant(call: PageCall) -> PageCall:
     if not looks_like_token(token):
         return call
     editors = call.context.settings.web.editors
-    grant = verify(link_secret(call.context), token, pair=call.pair, day=call.day, editors=editors)
+    buyers = call.context.settings.opportunities.to
+    grant = verify(link_secret(call.context), token, pair=call.pair, day=call.day, editors=editors, buyers=buyers)
     return replace(call, grant=grant)
 
 

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 from werkzeug import Request, Response
 
 from pricedawn.jobs.context import Context
-from pricedawn.model.access import LinkGrant, Pair, Role
+from pricedawn.model.access import BUYERS, LinkGrant, Pair, Role
 from pricedawn.report.wording import Wording
 from pricedawn.web.headers import PRIVATE_HEADERS, page_headers
 from pricedawn.web.rendering import page_words, render
@@ -79,6 +79,17 @@ class PageCall:
             return None
         _, mailbox = parseaddr(self.grant.editor)
         return mailbox
+
+    @property
+    def buyer(self) -> str | None:
+        """The address in whose name this link answers on the buying pages: a buyer's, or else an editor's."""
+        if self.grant and self.grant.buyer:
+            return parseaddr(self.grant.buyer)[1]
+        return self.editor
+
+    @property
+    def may_buy(self) -> bool:
+        return self.role in BUYERS
 
     def query(self, name: str) -> str:
         """Give a value of the query string, or "" if it is missing."""

@@ -9,11 +9,12 @@ from werkzeug.exceptions import NotFound
 from werkzeug.routing import Map, Rule
 
 from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
-from pricedawn.model.access import Role
+from pricedawn.model.access import BUYERS, Role
 
 ANYONE = None
 READERS = (Role.READER, Role.EDITOR)
 EDITORS = (Role.EDITOR,)
+BUYERS_AND_READERS = (*BUYERS, Role.READER)
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,13 @@ class Route:
     takes_files: bool = False
     has_long_form: bool = False  # with fields for each row of a list
     only_editors_post: bool = False  # on a page that readers may look at
+    only_buyers_post: bool = False
 
     def roles_for(self, method: str) -> tuple[Role, ...]:
         if method == "POST" and self.only_editors_post:
             return EDITORS
+        if method == "POST" and self.only_buyers_post:
+            return BUYERS
         return self.roles or ()
 
     @property
@@ -56,6 +60,7 @@ ROUTES = (
     Route("/pair", (Role.PAIR,), get="pages.pair:show", post="pages.pair:act"),
     Route("/access", READERS, get="pages.access:show", post="pages.access:act"),
     Route("/todo", READERS, get="pages.todo:show", post="pages.todo:act", has_long_form=True, only_editors_post=True),
+    Route("/buying", BUYERS_AND_READERS, get="pages.buying:show", post="pages.buying:act", only_buyers_post=True),
     Route("/ledger", EDITORS, get="pages.ledger:show", post="pages.ledger:act"),
     Route("/price-files", EDITORS, get="pages.price_files:show"),
     Route("/review", EDITORS, get="pages.review:show", post="pages.review:act"),

@@ -76,6 +76,19 @@ def entry_link(context: Context, base: str, role: Role, editor: str | None = Non
     return f"{base}/{page or first_page}?t={token}"
 
 
+def buyer_link(context: Context, buyer: str) -> str | None:
+    """Make the link in one buyer's weekly email. Without a public address or a secret there is none."""
+    base = public_address(context)
+    if not base:
+        return None
+    try:
+        token = sign(link_secret(context), LinkGrant(Role.BUYER, expiry(context, Role.BUYER), buyer=buyer))
+    except UserError as error:
+        log.warning("The weekly email has no link. %s", error)
+        return None
+    return f"{base}/buying?t={token}"
+
+
 def expiry(context: Context, role: Role) -> datetime:
     """Say when a link that is made now will end."""
     web = context.settings.web

@@ -1,4 +1,4 @@
-"""Tokens: ROLE.EXPIRY.SIGNATURE. The signature also covers the pair, day or editor that it is for."""
+"""Tokens: ROLE.EXPIRY.SIGNATURE. The signature also covers the pair, day or person that it is for."""
 
 import hmac
 import json
@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime
 
 from pricedawn.model.access import LinkGrant, Pair, Role
 
-_TOKEN = re.compile(r"(?P<role>[repw])\.(?P<expiry>[0-9a-f]{1,9})\.[\w-]{21}", re.ASCII)
+_TOKEN = re.compile(r"(?P<role>[brepw])\.(?P<expiry>[0-9a-f]{1,9})\.[\w-]{21}", re.ASCII)
 _SIGNATURE_LENGTH = 21  # 126 bits: a report holds one for every match
 
 
@@ -18,7 +18,7 @@ def sign(secret: bytes, grant: LinkGrant) -> str:
     head = f"{grant.role}.{int(grant.expires.timestamp()):x}"
     pair = grant.pair and (grant.pair.site, grant.pair.offer_id, grant.pair.sku)
     day = grant.day and str(grant.day)
-    signed_text = json.dumps([head, pair, day, grant.editor])
+    signed_text = json.dumps([head, pair, day, grant.editor or grant.buyer])
     digest = hmac.digest(secret, signed_text.encode(), "sha256")
     signature = urlsafe_b64encode(digest).decode()[:_SIGNATURE_LENGTH]
     return f"{head}.{signature}"
@@ -28,10 +28,12 @@ def looks_like_token(text: str) -> bool:
     return bool(_TOKEN.fullmatch(text))
 
 
-def verify(secret: bytes, token: str, *, pair: Pair, day: date | None, editors: Iterable[str]) -> LinkGrant | None:
+def verify(
+    secret: bytes, token: str, *, pair: Pair, day: date | None, editors: Iterable[str], buyers: Iterable[str] = ()
+) -> LinkGrant | None:
     """Give what the token grants, expired or not, or None if we never signed it.
 
-    `pair` and `day` are those in the link's address. The link of someone who has left `editors` grants nothing.
+    `pair` and `day` are those in the link's address. Whoever left `editors` or `buyers` is granted nothing.
     """
     parts = _TOKEN.fullmatch(token)
     if not parts:
@@ -44,6 +46,8 @@ def verify(secret: bytes, token: str, *, pair: Pair, day: date | None, editors: 
         candidates = [LinkGrant(role, expires, day=day)]
     elif role is Role.EDITOR:  # a link that was printed names no editor
         candidates = [LinkGrant(role, expires, editor=editor) for editor in (None, *editors)]
+    elif role is Role.BUYER:
+        candidates = [LinkGrant(role, expires, buyer=buyer) for buyer in buyers]
     else:
         candidates = [LinkGrant(role, expires)]
     for grant in candidates:
