@@ -157,7 +157,7 @@ def test_a_price_that_went_back_is_not_confirmed_by_the_nights_etag(market, shop
     assert find_site(market.context, "lila").record.validators_lied_on is None
 
 
-@pytest.mark.parametrize("front", [ShopifyFront, WooCommerceFront, VtexFront, JumpsellerFront])
+@pytest.mark.parametrize("front", [ShopifyFront, WooCommerceFront, JumpsellerFront])
 def test_offers_from_a_platforms_list_keep_their_ids_and_get_their_own_variants_price(market, shop, front):
     run_on(shop, front, 5)
     market.configure(more=TOP)
@@ -175,6 +175,18 @@ def test_offers_from_a_platforms_list_keep_their_ids_and_get_their_own_variants_
     market.next_night()
     assert live(market) == by_day
     assert (market.status().coverage.priced_offers, market.status().hold, len(market.offers())) == (6, None, 6)
+
+
+def test_a_listed_variant_that_its_page_does_not_show_keeps_its_price_and_is_named(market, shop):
+    run_on(shop, VtexFront, 5)  # its pages show only a product's first variant
+    market.configure(more=TOP)
+    market.crawl()
+    match(market, [(offer.title, offer.gtin, "top") for offer in market.offers()])
+    before = live(market)
+    shop.wares = [*shop.wares[:4], repriced(shop.wares[4], 777)]
+    watch_after(market)
+    assert live(market) == before | {"1000050": 777}
+    assert "1 of 5. They show a sure price for only some of their variants" in notes(market)
 
 
 @pytest.mark.parametrize(

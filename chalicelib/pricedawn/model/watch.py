@@ -51,6 +51,7 @@ class SiteDay:
     failed: tuple[str, ...] = ()  # pages that gave no price, and are left to the night
     failure: Problem | None = None  # of the last of them
     old_copies: tuple[str, ...] = ()  # pages for which a cache answered; the next check asks again
+    partly_read: dict[str, datetime] = field(default_factory=dict)  # when a page last showed only some of its offers
     failures_in_a_row: int = 0
     denials_in_a_row: int = 0
     signs: dict[Alarm, HealthCount] = field(default_factory=dict)  # of the pages read since the queue was last empty

@@ -102,7 +102,7 @@ def _queue_pages(
         granted = dict(day.granted)
         allowed = _allowed_pages(day, pages, checks_left)
         for check in checks:
-            seen_at = pages[check.watchlist]
+            seen_at = {key: max(at, day.partly_read.get(key, at)) for key, at in pages[check.watchlist].items()}
             stale = [key for key in seen_at if day_began_at <= seen_at[key] < check.fresh_since]
             wanted = sorted(set(stale) - {*queue, *day.failed, *day.old_copies}, key=lambda key: (seen_at[key], key))
             room = max(MAX_DAYTIME_REQUESTS - day.requests - len(queue), 0)
@@ -158,13 +158,17 @@ def _why_unread(
         yield len(unread), left_alone or Problem.of("watch.not_reached")
         return
     day_began_at = context.settings.calendar.start_of(day.day)
-    missed_by_night = sum(moment < day_began_at for moment in unread.values())
-    yield missed_by_night, Problem.of("watch.missed_by_night")
-    failed = len(unread.keys() & set(day.failed))
-    yield failed, Problem.of("watch.pages_failed", cause=day.failure or "")
-    old_copies = len(unread.keys() & set(day.old_copies))
-    yield old_copies, Problem.of("watch.old_copy")
-    others = len(unread) - missed_by_night - failed - old_copies
+    pages_by_cause = [
+        ({key for key, moment in unread.items() if moment < day_began_at}, Problem.of("watch.missed_by_night")),
+        (set(day.failed), Problem.of("watch.pages_failed", cause=day.failure or "")),
+        (set(day.old_copies), Problem.of("watch.old_copy")),
+        ({key for key, moment in day.partly_read.items() if moment >= check.fresh_since}, Problem.of("watch.in_part")),
+    ]
+    unexplained = set(unread)
+    for keys, cause in pages_by_cause:
+        yield len(unexplained & keys), cause
+        unexplained -= keys
+    others = len(unexplained)
     over_limit = min(check.over_limit.get(site.key, 0), others)
     if day.requests >= MAX_DAYTIME_REQUESTS:
         over_limit = others

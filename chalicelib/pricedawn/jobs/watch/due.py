@@ -21,7 +21,7 @@ from pricedawn.store.tables.control import HOSTS
 from pricedawn.store.tables.watch import CHECKS, SITE_DAYS
 
 _HOUR = timedelta(hours=1)
-_EARLY_BY_SHARE = 0.05  # of the interval; cron never starts at quite the same second
+_EARLY_BY = timedelta(minutes=1)  # cron never starts at quite the same second
 _NIGHT_GOES_ON_FOR = timedelta(minutes=15)  # after its last page, if it has not ended
 
 
@@ -73,7 +73,8 @@ def next_checks(context: Context) -> list[tuple[Watchlist, datetime]]:
         if last and not last.has_ended:
             continue
         since = max(read_at, last.began_at) if last else read_at
-        moments.append((watchlist, since + interval_of(context, watchlist) * (1 - _EARLY_BY_SHARE)))
+        interval = interval_of(context, watchlist)
+        moments.append((watchlist, since + max(interval - _EARLY_BY, interval / 2)))
     return moments
 
 

@@ -45,8 +45,11 @@ class PageAgain:
     batch: Batch
     writer: OfferWriter
 
-    def read(self, key: str) -> None:
-        """Put the page's offers in the batch as they stand now. Raises FetchFailed, or one of the above."""
+    def read(self, key: str) -> bool:
+        """Put the page's offers in the batch as they stand now, and tell whether it showed them all.
+
+        Raises FetchFailed, NothingToStore or OlderThanOurs.
+        """
         page = self._page_to_ask(key)
         stored = self.batch.read_ahead(OFFERS, page.offer_ids).values()
         held = [offer for offer in stored if offer.page == key and not offer.withdrawn]
@@ -64,9 +67,8 @@ class PageAgain:
         if not any(map(_tells_price_or_stock, shown)):
             raise FetchFailed("no_price", Problem.of("watch.no_price"))
         if page.state is PageState.IN_LIST:
-            self._renew_listed_offers(held, shown)
-        else:
-            self._renew_offers(page, held, shown)
+            return self._renew_listed_offers(held, shown) == len(held)
+        return self._renew_offers(page, held, shown) == len(held)
 
     def _page_to_ask(self, key: str) -> Page:
         page = self.batch.get(PAGES, key)
@@ -84,7 +86,8 @@ class PageAgain:
             return listing
         return replace(listing, url=page.url)
 
-    def _renew_offers(self, page: Page, held: Sequence[Offer], shown: Sequence[Listing]) -> None:
+    def _renew_offers(self, page: Page, held: Sequence[Offer], shown: Sequence[Listing]) -> int:
+        """Store the offers that the page still shows, and count them."""
         listings = self.writer.identify_again(page.key, shown, page.offer_ids)
         pairs = [(offer, listings[offer.external_id]) for offer in held if offer.external_id in listings]
         if not pairs:
@@ -93,9 +96,10 @@ class PageAgain:
         if [_terms(offer) for offer in renewed] != [_terms(offer) for offer, _ in pairs]:
             # If the page changed back by night, its validators or its card would vouch for what we stored just now.
             self.batch.put(PAGES, [with_unknown_card(replace(page, validators=None))])
+        return len(renewed)
 
-    def _renew_listed_offers(self, held: Sequence[Offer], shown: Sequence[Listing]) -> None:
-        """Take only price and stock for offers that come from a platform's list, which describes them better."""
+    def _renew_listed_offers(self, held: Sequence[Offer], shown: Sequence[Listing]) -> int:
+        """Do the same for offers from a platform's list. It describes them better, so take only price and stock."""
         renewed = 0
         for offer in held:
             listing = _listing_of(offer, shown, held=held)
@@ -105,6 +109,7 @@ class PageAgain:
                 renewed += 1
         if not renewed:
             raise NothingToStore(Problem.of("watch.unlike_list"))
+        return renewed
 
 
 def _tells_price_or_stock(listing: Listing) -> bool:

@@ -160,7 +160,7 @@ class _DayVisit:
 
     def _read(self, key: str) -> None:
         try:
-            self._reader.read(key)
+            showed_all = self._reader.read(key)
         except NothingToStore as reason:
             self._leave_to_the_night(key, reason.problem)
         except OlderThanOurs:
@@ -171,6 +171,8 @@ class _DayVisit:
         else:
             self._done.add(key)
             self._day = replace(self._day, failures_in_a_row=0)
+            if not showed_all:
+                self._day = replace(self._day, partly_read={**self._day.partly_read, key: self._context.clock.now()})
 
     def _note_failure(self, key: str, problem: Problem) -> None:
         self._leave_to_the_night(key, problem)
