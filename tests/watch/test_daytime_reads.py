@@ -1,5 +1,6 @@
 """Daytime reads, judged from the log of a shop on loopback."""
 
+import json
 import sys
 from dataclasses import replace
 from datetime import timedelta
@@ -178,15 +179,28 @@ def test_offers_from_a_platforms_list_keep_their_ids_and_get_their_own_variants_
 
 
 def test_a_listed_variant_that_its_page_does_not_show_keeps_its_price_and_is_named(market, shop):
-    run_on(shop, VtexFront, 5)  # its pages show only a product's first variant
+    run_on(shop, VtexFront, 5)  # its pages show only a range for a product's variants
     market.configure(more=TOP)
     market.crawl()
     match(market, [(offer.title, offer.gtin, "top") for offer in market.offers()])
     before = live(market)
     shop.wares = [*shop.wares[:4], repriced(shop.wares[4], 777)]
     watch_after(market)
-    assert live(market) == before | {"1000050": 777}
-    assert "1 of 5. They show a sure price for only some of their variants" in notes(market)
+    assert live(market) == before
+    assert "1 of 5. They are left to the night: the page's price can't be compared" in notes(market)
+
+
+def test_a_variant_that_leaves_its_page_by_day_is_named_and_not_withdrawn(market, shop):
+    offers = [{"sku": f"S{n}", "gtin": gtin(n), "price": "10000", "priceCurrency": "CLP"} for n in range(2)]
+    markup = json.dumps({"@type": "Product", "name": "Producto S0", "offers": offers})
+    shop.publish({"/p": Reply(f'<script type="application/ld+json">{markup}</script>')})
+    market.configure(more=TOP)
+    market.crawl()
+    match(market, [(f"Producto S{n}", gtin(n), "top") for n in range(2)])
+    shop.replies["/p"] = page(0, "9500")
+    watch_after(market)
+    assert live(market) == {"S0": 9500, "S1": 10000}
+    assert "only some of their variants" in notes(market)
 
 
 @pytest.mark.parametrize(

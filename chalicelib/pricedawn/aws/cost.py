@@ -125,7 +125,9 @@ def _daytime_months(context: Context, sites: list[Site]) -> list[_SiteMonth]:
         if site.key in requests_a_day:
             requests = requests_a_day[site.key] * _nights_a_month(site.settings.schedule)
             seconds = requests * paces[site.key]
-            months.append(_SiteMonth(host=site.scope.host, requests=requests, offers=requests, seconds=seconds))
+            months.append(
+                _SiteMonth(host=site.scope.host, requests=requests, offers=requests, listed_products=0, seconds=seconds)
+            )
     return months
 
 
