@@ -18,7 +18,7 @@ from pricedawn.language.errors import UserError
 _COMMAND_MODULES = """
     demo init probe import_prices crawl watch report review equivalent control backup purge signing_key
     try_alert
-    todo ledger apply export try_rules catalog extract match demand serve fleet transfer
+    todo ledger apply export try_rules catalog extract match demand serve api_key fleet transfer
 """
 _LOCAL_COMMANDS = {  # with what to do on AWS instead
     "crawl": "On AWS, run `pricedawn --stage {stage} fleet crawl-now`.",

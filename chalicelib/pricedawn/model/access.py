@@ -1,4 +1,4 @@
-"""What a signed link lets its holder do."""
+"""What a signed link, or a key of the API, lets its holder do."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -46,3 +46,15 @@ class Rejection:
     sku: str
     decided_at: datetime  # the decision's
     was_confirmed: bool = False  # a person had confirmed the match, and an undo restores that
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ApiKey:
+    """What is stored of a key. The key itself is shown once, and kept nowhere."""
+
+    digest: str
+    name: str
+    created_at: datetime
+    show_costs: bool = False  # a watchlist's key needs the watchlist's leave too
+    watchlist: str | None = None  # its key; None for every product
+    watchlist_is_saved: bool = False  # by an editor, and not in the settings

@@ -37,6 +37,10 @@ COMPARISON_COLUMNS = (
     "best_unit_price",
     "unit",
 )
+ADVICE_COLUMNS = ("suggested_price", "advice", "rule")
+"""Those of a comparison from which a cost can be worked out."""
+BY_RIVAL_COLUMNS = ("sku", "title", "brand", "category", "currency", "verdict", "our_price", "our_shipping")
+"""Those of a comparison that stand before a column for each rival."""
 MATCH_COLUMNS = (
     "sku",
     "site",
@@ -111,6 +115,21 @@ def _unit_price_field(unit_price: UnitPrice | None, currency: str) -> str | None
     if unit_price is None:
         return None
     return money_field(Money(unit_price.price, currency).rounded(), currency)
+
+
+def rival_column(name: str) -> str:
+    """Give the header of a rival's column: its name, unless one of our own columns has that."""
+    return f"{name} (rival)" if name.casefold() in BY_RIVAL_COLUMNS else name
+
+
+def by_rival_record(comparison: Comparison, words: Wording) -> dict[str, object]:
+    """Give each rival's lowest price that counts, as it is compared. A rival with none has no field."""
+    record = comparison_record(comparison, words)
+    record = {column: record[column] for column in BY_RIVAL_COLUMNS}
+    for quote in comparison.quotes:  # the cheapest come first
+        if quote.standing is Standing.COUNTS:
+            record.setdefault(rival_column(quote.site_name), money_field(quote.price, comparison.currency))
+    return record
 
 
 def match_record(match: Match, site_name: str | None) -> dict[str, object]:

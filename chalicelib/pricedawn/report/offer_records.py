@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from pricedawn.model.comparison import Quote, Standing
 from pricedawn.model.money import money_field
 from pricedawn.model.offer import Listing, Offer, PricePoint
 from pricedawn.model.other_prices import OtherPrice
@@ -40,6 +41,19 @@ def offer_record(listing: Listing, site_name: str | None = None) -> dict[str, ob
     }
 
 
+def quote_record(quote: Quote, currency: str) -> dict[str, object]:
+    """Give a rival's offer with how it bears on our product. `currency` is ours."""
+    counts = quote.standing is Standing.COUNTS
+    return offer_record(quote.offer, quote.site_name) | {
+        "currency": quote.currency,
+        "doubts": list(quote.doubts),
+        "standing": quote.standing,
+        "compared_price": money_field(quote.price if counts else None, currency),
+        "match_kind": quote.match.kind,
+        "match_method": quote.match.method,
+    }
+
+
 def other_price_record(other: OtherPrice, currency: str | None) -> dict[str, object]:
     return {
         "kind": other.kind,
@@ -62,4 +76,5 @@ def price_record(point: PricePoint, site_name: str) -> dict[str, object]:
 
 
 OFFER_COLUMNS = tuple(offer_record(Listing(url="")))
+QUOTE_COLUMNS = (*OFFER_COLUMNS, "standing", "compared_price", "match_kind", "match_method")
 PRICE_COLUMNS = tuple(price_record(PricePoint(site="", external_id="", day=date.min), ""))

@@ -19,7 +19,7 @@ from pricedawn.model.access import Role
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.web.call import Hosting, PageCall
 from pricedawn.web.pages import access
-from pricedawn.web.routes import Route, find_route
+from pricedawn.web.routes import Route, find_route, is_api_path
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +45,9 @@ def _respond(call: PageCall) -> Response:
     request = call.request
     try:
         _take_off_base_path(call)
+        if is_api_path(request.path):
+            answer: Callable[[PageCall], Response] = import_string(f"{__package__}.api.answering:answer")
+            return answer(call)
         found = find_route(request.path)
         if not found:
             return call.notice(404, "no_link")
@@ -68,7 +71,7 @@ def _respond(call: PageCall) -> Response:
 def _take_off_base_path(call: PageCall) -> None:
     """Remove the path of the public address from the request's. A proxy in front of us may have done so already."""
     request = call.request
-    if not find_route(request.path):
+    if not find_route(request.path) and not is_api_path(request.path):
         base_path = urlsplit(public_address(call.context) or "").path
         request.path = request.path.removeprefix(base_path) or "/"
 

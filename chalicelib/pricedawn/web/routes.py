@@ -11,6 +11,8 @@ from werkzeug.routing import Map, Rule
 from pricedawn.jobs.crawl.bot_keys import DIRECTORY_PATH
 from pricedawn.model.access import BUYERS, Role
 
+API_PATH = "/api/v1"  # keys open it, and not links. `api/endpoints.py` lists what is under it
+
 ANYONE = None
 READERS = (Role.READER, Role.EDITOR)
 EDITORS = (Role.EDITOR,)
@@ -75,6 +77,10 @@ ROUTES = (
 
 # The rules name no methods, so that a request with a bad link is refused for its link whatever its method.
 _MAP = Map([Rule(route.path, endpoint=route) for route in ROUTES], merge_slashes=False)
+
+
+def is_api_path(path: str) -> bool:
+    return path == API_PATH or path.startswith(f"{API_PATH}/")
 
 
 def find_route(path: str) -> tuple[Route, dict[str, object]] | None:

@@ -18,6 +18,7 @@ from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL, Table
 from pricedawn.store.tables import all_tables
 from pricedawn.store.tables.alerts import ALERT_PARTS, OUTBOXES
+from pricedawn.store.tables.api_keys import API_KEYS
 from pricedawn.store.tables.control import FORMAT, HISTORY_UPGRADE, HOSTS, SITES, SWITCHES, HistoryUpgrade
 from pricedawn.store.tables.fleet import FLEET, TICKETS
 from pricedawn.store.tables.machine import CREW
@@ -26,8 +27,8 @@ from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import FILED_SPELLS, OFFERS, PRICES
 from pricedawn.store.tables.versions import VERSIONS
 
-# Each installation has its own. An alert that waited in both would be sent twice.
-_NOT_COPIED = (FORMAT, HISTORY_UPGRADE, SWITCHES, FLEET, TICKETS, CREW, VERSIONS, OUTBOXES, ALERT_PARTS)
+# Each installation has its own. An alert that waited in both would be sent twice, and a revoked key would return.
+_NOT_COPIED = (FORMAT, HISTORY_UPGRADE, SWITCHES, FLEET, TICKETS, CREW, VERSIONS, OUTBOXES, ALERT_PARTS, API_KEYS)
 # An item's age is the first of these that it has. One with none is as old as its site's last crawl.
 _DATE_FIELDS = ("seen_at", "decided_at", "fetched_at", "asked_at", "tried_on", "read_on", "sent_at", "expires_at")
 _ITEMS_AT_ONCE = 2000

@@ -20,6 +20,7 @@ from pricedawn.model.market_history import (
 )
 from pricedawn.model.product import Product
 from pricedawn.settings.product_filter import ProductFilter
+from pricedawn.settings.watch import Watchlist
 
 _Quarters = Sequence[tuple[date, Quarter]]  # each with its first day
 
@@ -39,6 +40,7 @@ class MarketHistory:
         self._quarters: dict[date, Quarter] = {}
         self.first_day = self._register.first_day  # rivals' prices may begin before the first morning
         self.last_day = self._register.last_day  # of the last morning; nothing is known of later days
+        self.made_at = self._register.last_made_at
         self.site_names = self._register.site_names  # by key
 
     def mornings(self, first: date, last: date) -> list[MorningRecord]:
@@ -52,7 +54,16 @@ class MarketHistory:
 
     def page_of_skus(self, count: int, *, after: str = "", only: ProductFilter | None = None) -> list[str]:
         """List the next SKUs, in order. Name them in the filter of `products` to read just their history."""
-        return [sku for sku, _, _ in islice(self._picked(only, after=after), count)]
+        return list(islice(self.skus(after=after, only=only), count))
+
+    def skus(
+        self, *, after: str = "", only: ProductFilter | None = None, watchlist: Watchlist | None = None
+    ) -> Iterator[str]:
+        """Yield in order the SKUs that fit both the filter and the watchlist."""
+        for sku, product, entry in self._picked(only, after=after):
+            rivals = (self.site_names[offer.site] for offer in entry.offers if not offer.ended)
+            if watchlist is None or watchlist.picks(product, rivals):
+                yield sku
 
     def products(
         self,

@@ -17,6 +17,7 @@ from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.opportunity import Opportunity, OpportunityKind
 from pricedawn.settings.product_filter import ProductFilter
+from pricedawn.settings.watch import Watchlist
 from pricedawn.text.names import name_key
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ class ResultFilter:
     verdicts: Collection[Verdict] = ()  # any of these
     rivals: Collection[str] = ()  # by name: any of these lists this very product
     search: str = ""  # every word must be in the SKU, the title, the brand or the barcode
+    watchlist: Watchlist | None = None
 
 
 EVERYTHING = ResultFilter()
@@ -66,16 +68,16 @@ class LatestResult:
         self, wanted: ResultFilter = EVERYTHING, *, start: int = 0, limit: int | None = None
     ) -> Page[Comparison]:
         """Give comparisons in the catalogue's order."""
-        places = [place for place, _ in self._fitting(wanted)]
-        return Page(self._comparisons_at(places[start:][:limit]), len(places))
+        places = self.places(wanted)
+        return Page(self.comparisons_at(places[start:][:limit]), len(places))
 
     def with_sku(self, sku: str, wanted: ResultFilter = EVERYTHING) -> Comparison | None:
         places = [place for place, entry in self._fitting(wanted) if entry.sku == sku]
-        return next(iter(self._comparisons_at(places)), None)
+        return next(iter(self.comparisons_at(places)), None)
 
     def with_barcode(self, barcode: Gtin, wanted: ResultFilter = EVERYTHING) -> list[Comparison]:
         """Give our products that have this barcode. A catalogue may give one to several SKUs."""
-        return self._comparisons_at([place for place, entry in self._fitting(wanted) if entry.gtin == barcode])
+        return self.comparisons_at([place for place, entry in self._fitting(wanted) if entry.gtin == barcode])
 
     def opportunities(
         self,
@@ -86,15 +88,29 @@ class LatestResult:
         limit: int | None = None,
     ) -> Page[Opportunity]:
         """Give opportunities in the report's order. With a filter, only those about products of ours that fit it."""
+        places = self.opportunity_places(wanted, kinds=kinds)
+        return Page(self.opportunities_at(places[start:][:limit]), len(places))
+
+    def rival_names(self) -> set[str]:
+        """Name the rivals that list any of our products."""
+        return {name for entry in self._stored.products for name in entry.rivals}
+
+    def places(self, wanted: ResultFilter) -> list[int]:
+        """Find the products that fit, for a reader that decodes them a few at a time with `comparisons_at`."""
+        return [place for place, _ in self._fitting(wanted)]
+
+    def opportunity_places(self, wanted: ResultFilter, *, kinds: Collection[OpportunityKind] = ()) -> list[int]:
         entries = list(enumerate(self._stored.opportunities))
         if wanted != EVERYTHING:
             skus = {entry.sku for _, entry in self._fitting(wanted)}
             entries = [(place, entry) for place, entry in entries if entry.sku in skus]
-        places = [place for place, entry in entries if not kinds or entry.kind in kinds]
-        with _naming_damage():
-            return Page(opportunities_at(self._stored, places[start:][:limit]), len(places))
+        return [place for place, entry in entries if not kinds or entry.kind in kinds]
 
-    def _comparisons_at(self, places: Sequence[int]) -> list[Comparison]:
+    def opportunities_at(self, places: Sequence[int]) -> list[Opportunity]:
+        with _naming_damage():
+            return opportunities_at(self._stored, places)
+
+    def comparisons_at(self, places: Sequence[int]) -> list[Comparison]:
         with _naming_damage():
             return comparisons_at(self._stored, places)
 
@@ -110,6 +126,8 @@ class LatestResult:
             if rivals and rivals.isdisjoint(map(name_key, entry.rivals)):
                 continue
             if wanted.products and not all(rule.picks(entry) for rule in wanted.products):
+                continue
+            if wanted.watchlist and not wanted.watchlist.picks(entry, entry.rivals):
                 continue
             yield place, entry
 

@@ -13,6 +13,7 @@ from pricedawn.model.comparison import Comparison
 from pricedawn.model.watch import SavedWatchlist
 from pricedawn.settings.watch import Watchlist, WatchSettings
 from pricedawn.store.table import CONTROL
+from pricedawn.store.tables.api_keys import API_KEYS
 from pricedawn.store.tables.watch import SAVED_WATCHLISTS
 from pricedawn.text.names import name_key
 
@@ -79,6 +80,9 @@ def remove_watchlist(context: Context, name: str) -> None:
     watchlist = find_watchlist(context, name)
     if not watchlist.is_saved:
         raise UserError(Problem.of("watch.in_settings", name=watchlist.name))
+    # Its keys go too, or they would open a later watchlist of the same name.
+    keys = [key.digest for key in context.store.query(API_KEYS, CONTROL) if key.watchlist == watchlist.key]
+    context.store.delete(API_KEYS, CONTROL, keys)
     context.store.delete(SAVED_WATCHLISTS, CONTROL, [watchlist.key])
 
 
