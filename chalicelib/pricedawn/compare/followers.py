@@ -14,7 +14,7 @@ when no third shop had moved first.
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -44,11 +44,19 @@ _zeros: Callable[[], dict[Any, int]] = partial(defaultdict, int)  # a Counter is
 class _Pair:
     """What one shop did after another's leads."""
 
-    leads: dict[_Move, int] = field(default_factory=_zeros)
+    cuts: list[int] = field(default_factory=list)  # the day of each lead that was one
+    rises: list[int] = field(default_factory=list)
     answers: dict[int, int] = field(default_factory=_zeros)  # by the day of the lead
     delays: dict[tuple[int, int], int] = field(default_factory=_zeros)  # by that day, and the days to the answer
     leads_after: dict[str, int] = field(default_factory=_zeros)  # by each third shop that had moved before the leader
     answers_after: dict[str, int] = field(default_factory=_zeros)  # to those leads
+
+    @property
+    def leads(self) -> int:
+        return len(self.cuts) + len(self.rises)
+
+
+_Watchers = list[tuple[str, list[list[int]], _Pair]]  # each shop that could answer a leader, with its days in sight
 
 
 class FollowerSearch:
@@ -75,8 +83,12 @@ class FollowerSearch:
             for day, is_cut in self._dated_moves(shop, runs):
                 moves[day, is_cut] += 1
                 (cuts if is_cut else rises).append((day, shop))
-        self._add_leads(sorted(cuts), in_sight, is_cut=True)
-        self._add_leads(sorted(rises), in_sight, is_cut=False)
+        watchers = {
+            leader: [(shop, in_sight[shop], self._pairs[leader, shop]) for shop in in_sight if shop != leader]
+            for leader in in_sight
+        }
+        self._add_leads(sorted(cuts), watchers, is_cut=True)
+        self._add_leads(sorted(rises), watchers, is_cut=False)
 
     def _count_days(self, shop: str, stretches: Iterable[list[int]]) -> None:
         came_in_sight = self._came_in_sight[shop]
@@ -97,22 +109,24 @@ class FollowerSearch:
                 yield run.first, run.asked < yesterdays
             yesterdays = run.asked
 
-    def _add_leads(
-        self, moves: Sequence[tuple[int, str]], in_sight: Mapping[str, list[list[int]]], *, is_cut: bool
-    ) -> None:
+    def _add_leads(self, moves: Sequence[tuple[int, str]], watchers: Mapping[str, _Watchers], *, is_cut: bool) -> None:
         """Count the leads among one product's moves in one direction, which are in order."""
         for index, (day, leader) in enumerate(moves):
-            if day < self._first or day + ANSWER_DAYS > self._last:
+            end = day + ANSWER_DAYS
+            if day < self._first or end > self._last:
                 continue
             delays = _delays_around(moves, index)
             earlier = [shop for shop, delay in delays.items() if delay < 0] if delays else ()
-            move = (day, is_cut)
-            for shop, stretches in in_sight.items():
+            for shop, stretches, pair in watchers[leader]:
+                for first, last in stretches:
+                    if first < day and last >= end:
+                        break
+                else:
+                    continue  # it was not in sight all week
                 delay = delays.get(shop)
-                if shop == leader or (delay is not None and delay <= 0) or not _covers_week(stretches, day):
+                if delay is not None and delay <= 0:
                     continue
-                pair = self._pairs[leader, shop]
-                pair.leads[move] += 1
+                (pair.cuts if is_cut else pair.rises).append(day)
                 if delay:
                     pair.answers[day] += 1
                     pair.delays[day, delay] += 1
@@ -122,21 +136,23 @@ class FollowerSearch:
 
     def followers(self) -> list[Following]:
         """List who follows whom, the most faithful first."""
-        if not self._pairs:
+        pairs = {shops: pair for shops, pair in self._pairs.items() if pair.leads}
+        if not pairs:
             return []
-        needed = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(self._pairs))
+        needed = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(pairs))
         chances = {shop: self._chances_of_moving(shop) for shop in self._came_in_sight}
         found = []
-        for (leader, follower), pair in self._pairs.items():
+        for (leader, follower), pair in pairs.items():
             expected: dict[int, float] = defaultdict(float)
-            for move, count in pair.leads.items():
-                expected[move[0]] += count * chances[follower][move]
+            for is_cut, days in ((True, pair.cuts), (False, pair.rises)):
+                for day, count in Counter(days).items():
+                    expected[day] += count * chances[follower][day, is_cut]
             returned = self._pairs.get((follower, leader), _Pair()).answers
             if _beats_chance(pair, expected, needed) and _is_one_sided(pair.answers, returned, needed):
                 following = Following(
                     follower=follower,
                     leader=leader,
-                    leads=sum(pair.leads.values()),
+                    leads=pair.leads,
                     answers=sum(pair.answers.values()),
                     by_chance=sum(expected.values()),
                     usual_days=_usual_delay(pair, sum(expected.values())),
@@ -182,17 +198,9 @@ def _delays_around(moves: Sequence[tuple[int, str]], index: int) -> dict[str, in
     return delays
 
 
-def _covers_week(stretches: Iterable[list[int]], day: int) -> bool:
-    """Tell whether one stretch runs from before this day to a week after it."""
-    for first, last in stretches:
-        if last >= day + ANSWER_DAYS:
-            return first < day
-    return False
-
-
 def _beats_chance(pair: _Pair, expected: Mapping[int, float], needed: float) -> bool:
     """Tell whether the answers are well above chance, also without the leads that came after any one other shop."""
-    leads = sum(pair.leads.values())
+    leads = pair.leads
     answers = sum(pair.answers.values())
     chance = sum(expected.values()) / leads
     least_share = chance + MIN_SHARE * (1 - chance)
