@@ -73,6 +73,21 @@ def test_an_uploaded_file_of_rivals_prices_is_read_and_matched_the_same_day(town
     assert verdicts(stage) == ["lose", "tie", "lose"]
 
 
+def test_the_web_function_reads_the_history_and_its_download(stage):
+    page = screen(stage.context, Role.READER, "period")
+    assert "Losing 1.0" in page.text
+    assert page.follow("Verdicts by morning").response.text.splitlines()[1].startswith("2030-03-04,1,1,1,0,")
+
+
+def test_the_morning_function_mails_last_weeks_summary_once(town, stage):
+    town.configure(more=f'weekly_to = "{EDITOR}"\n')
+    for days in (7, 1):
+        town.go_to(0, 5, days=days)
+        town.night_and_morning()
+    (summary,) = [message for message in stage.mail if "The week in prices" in message["Subject"]]
+    assert summary["To"] == EDITOR
+
+
 def test_the_workbook_arrives_whole(stage):
     link = screen(stage.context, Role.READER, "reports").tree.xpath("//a/@href[contains(., 'xlsx')]")[0]
     answer = stage.request("/file", link.partition("?")[2])

@@ -87,8 +87,11 @@ def test_none_is_written_without_readers_or_for_a_week_without_a_report(market):
 
 def test_a_damaged_history_costs_the_summary_and_not_the_morning(market):
     shop, outbox = shop_with(market)
+    shop.next_day(20)
+    night(shop, "8000")  # the quarter's last day
+    outbox.clear()
     for name in shop.context.files.names("history/market"):
-        if "register" in name:
+        if "2030-01-01" in name:
             shop.context.files.write(name, b"spoilt")
     assert shop.report().mailed
     assert outbox == []
