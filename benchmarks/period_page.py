@@ -3,14 +3,13 @@
 Usage: python -m benchmarks.period_page FOLDER [--products N] [--only WORD]
 
 FOLDER is filled by `history_year.py` on the first run, and reused. Each request is made in a new process, which reads
-the history's files from disk. The time is CPU time, with the page's imports and templates, and a reply may be as large
-as on AWS.
+the history's files from disk. The time is CPU time, with the compiling of templates and without imports. A reply may
+be as large as on AWS.
 """
 
 import argparse
 import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
 from datetime import timedelta
 from multiprocessing import get_context
 from pathlib import Path
@@ -55,9 +54,9 @@ if __name__ == "__main__":
     parser.add_argument("--products", type=int, default=3000)
     parser.add_argument("--only", default="", help="time only the requests that have this word")
     options = parser.parse_args()
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as apart:
+    with get_context("fork").Pool(1, maxtasksperchild=1) as apart:
         if not options.folder.exists():
-            apart.submit(invent_history, options.folder, options.products).result()
+            apart.apply(invent_history, (options.folder, options.products))
         for request in REQUESTS:
             if options.only in request:
-                print(apart.submit(time_request, options.folder, request).result(), flush=True)
+                print(apart.apply(time_request, (options.folder, request)), flush=True)
