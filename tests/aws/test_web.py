@@ -76,7 +76,7 @@ def test_an_uploaded_file_of_rivals_prices_is_read_and_matched_the_same_day(town
 def test_the_web_function_reads_the_history_and_its_download(stage):
     page = screen(stage.context, Role.READER, "period")
     assert "Losing 1.0" in page.text
-    assert page.follow("Verdicts by morning").response.text.splitlines()[1].startswith("2030-03-04,1,1,1,0,")
+    assert page.follow("Verdicts by morning").response.data.splitlines()[1].startswith(b"2030-03-04,1,1,1,0,")
 
 
 def test_the_morning_function_mails_last_weeks_summary_once(town, stage):
