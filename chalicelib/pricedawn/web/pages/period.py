@@ -44,7 +44,7 @@ def show(call: PageCall) -> Response:
         return call.page("period.html", 400, problem=str(error), selection=None, **frame)
     values = VIEWS[view](call, selection)
     the_product = next((product for product in catalog if product.sku in selection.only.sku), None)
-    return call.page("period.html", selection=selection, the_product=the_product, **frame, **values)
+    return call.page("period.html", 200, problem=None, selection=selection, the_product=the_product, **frame, **values)
 
 
 def _frame(call: PageCall, history: MarketHistory, catalog: Sequence[Product], view: str) -> dict[str, object]:
