@@ -12,6 +12,7 @@ from pricedawn.compare.recommended_prices import against_recommended
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.selection import Selection
 from pricedawn.jobs.sites import load_sites
+from pricedawn.match.garbage_collection import seldom_collecting
 from pricedawn.model.habits import MarketHabits
 from pricedawn.model.period import Period
 from pricedawn.model.price_findings import AgainstRecommended, Discount, Outcome
@@ -21,6 +22,7 @@ MOST_PRODUCTS = 12_000
 """Habits are read from no more than these, so that a year of a large catalogue fits in one request on AWS."""
 
 
+@seldom_collecting(200_000)
 def habits_in(context: Context, selection: Selection) -> MarketHabits:
     """Give the chosen rival's habits, or each one's. Whom it follows is always sought among all."""
     period = _known_days(selection)
