@@ -142,7 +142,8 @@ def test_a_lower_offer_price_counts_and_one_that_cannot_be_read_leaves_the_price
 @pytest.mark.parametrize("retail", ["PVP", "Precio", "Precio sugerido"])
 def test_an_offer_beside_a_retail_price_is_named_and_not_guessed(retail):
     text = f"Producto;Costo;{retail};Precio oferta\nA;20.000;39.990;18.000\n"
-    assert (amounts(read(text)), places_of(read(text))) == ([(20000, "CLP")], [(None, "Precio oferta")])
+    assert (amounts(read(text)), places_of(read(text))[0]) == ([(20000, "CLP")], (None, "Precio oferta"))
+    assert read(text).unused_money == (retail,)
     assert amounts(read(text, columns={"sale_price": "Precio oferta"})) == [(18000, "CLP")]
 
 

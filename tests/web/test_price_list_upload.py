@@ -130,3 +130,16 @@ def test_a_file_with_no_titles_that_is_cut_short_names_its_last_row(shop):
     rows = [f"2030-03-04;Mega;P{number};9.000\n" for number in range(20)]
     shop.files.write("feria.csv", (HEADER + "".join(rows)).encode())
     assert 'it ends at "Mega · P2 · CLP"' in preview(shop, HEADER + "".join(rows[:3])).text
+
+
+def test_a_suppliers_upload_shows_its_new_costs_terms_and_unused_money_and_can_go_back(shop):
+    header = "Código;Producto;Precio unitario;Dto;Desde 48 un;Entrega;U/Caja;PVP\n"
+    preview(shop, f"{header}A;Gel;1.000;;;48 h;12;1.990\nB;Sal;500;;;;;990\n", "andes").press("Replace the list")
+    page = preview(shop, f"{header}A;Gel;1.000;5;900;5 días;24;1.990\nB;Sal;500;;;;;990\n", "andes")
+    assert "Costs that change · 1 Gel A $1,000 → $950 −5%" in page.text
+    assert "Discount: – → 5% By volume: – → $855 from 48 units Lead time: 2 days → 5 days" in page.text
+    assert "Case: 12 units → 24 units" in page.text
+    assert "look like money, and make no cost: PVP." in page.text
+    page = page.press("Replace the list").press("Bring it back…")
+    assert "$950 → $1,000" in page.text
+    assert "Gel A $1,000 · Case: 12 units · Lead time: 2 days" in page.press("Replace the list").text

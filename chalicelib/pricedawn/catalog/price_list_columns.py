@@ -1,19 +1,24 @@
 """Which column of a supplier's price list holds what we would pay, and for how much of the product."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import COSTS, Columns, bare_header, field_name, find_columns, missing_column
 from pricedawn.formats.table.rows import FileTable
-from pricedawn.formats.table.vocabulary import means
+from pricedawn.formats.table.terms import case_size_in, range_start, says
+from pricedawn.formats.table.vocabulary import is_blank, means, pattern_for, supplier_column_names
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
+from pricedawn.text.tokens import fold
 
 # What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
-_PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
+PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
+_LARGEST_LIKELY_CASE = 500  # a greater figure under "Case" is its price
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,31 +27,93 @@ class PriceColumn:
     currency: str  # of the amounts that name none
     is_per_unit: bool  # even in a row that says how many units a case holds
     has_sale_prices: bool  # a lower amount under "sale_price" takes its place
+    is_assumed_per_case: bool = False  # the list has cases, and doesn't say what the amount buys
 
     @property
     def is_per_case(self) -> bool:
         return self.field == "case_price"
 
 
-def find_list_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
-    """Find the column of each field. A retail price counts only when the list has no other amount."""
-    if mapped.keys().isdisjoint(_PRICE_FIELDS):
-        columns = find_columns(table.without_headers(_retail_places(table)), mapped)
-        if not columns.keys().isdisjoint(_PRICE_FIELDS):
+def find_list_columns(table: FileTable, mapped: Mapping[str, str], *, has_price: bool = False) -> Columns:
+    """Find the column of each field. A retail price counts only when the list has no other amount.
+
+    `has_price` says that it has one under a header that names no field, such as "12+".
+    """
+    if mapped.keys().isdisjoint(PRICE_FIELDS):
+        columns = _find_columns(table.without_headers(_retail_places(table)), mapped)
+        if has_price or not columns.keys().isdisjoint(PRICE_FIELDS):
             return columns
-    return find_columns(table, mapped)
+    return _find_columns(table, mapped)
+
+
+def _find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
+    """Find the columns by their headers, and put right those whose cells show that the header means something else."""
+    known = supplier_column_names()
+    columns = find_columns(table, mapped, known)
+    if columns.keys().isdisjoint(PRICE_FIELDS):  # such as "Unit price ex VAT"
+        vat = pattern_for("with_vat", "without_vat")
+        header = (re.sub(rf"\+ ?(iva|vat)|{vat}", "", fold(name)) for name in table.header)
+        found = find_columns(replace(table, header=tuple(header)), {}, known)
+        columns |= {field: found[field] for field in PRICE_FIELDS if found.get(field) not in (None, *columns.values())}
+
+    def filled(field: str) -> list[str]:
+        if field in mapped or field not in columns:
+            return []
+        return [row.cells[columns[field]] for row in table.rows if not is_blank(row.cells[columns[field]])]
+
+    if any(map(_is_a_price, filled("packaging"))):
+        del columns["packaging"]
+    if any(cell[0].isdigit() or cell[0] == "$" for cell in filled("sale_unit")):
+        del columns["sale_unit"]
+    offers = filled("sale_price")
+    if offers and not any(map(str.isdigit, "".join(offers))):  # marks, such as "yes"
+        del columns["sale_price"]
+    has_ranges = any(re.search(r"\d ?[-a] ?\d", cell) and range_start(cell) for cell in filled("stock"))
+    if has_ranges and "least_order" not in columns and says(table.header[columns["stock"]], "around_count"):
+        columns["least_order"] = columns.pop("stock")  # a "Quantity" of "1-11" and "12+"
+    return columns
+
+
+def _is_a_price(cell: str) -> bool:
+    if cell.isdecimal():
+        return Decimal(cell) > _LARGEST_LIKELY_CASE
+    return re.fullmatch(r"\W*\d[\d.,]*\W*", cell) is not None and not re.fullmatch(r"\d+[.,]00?", cell)
 
 
 def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) -> PriceColumn:
     """Choose the column of what we would pay. Raises UserError if there is none."""
     field = _price_field(cells, mapped)
+    header = cells.header(field)
+    title = cells.table.title
     is_mapped_unit_cost = field == "cost" and "cost" in mapped and _has_case_sizes(cells)
+    is_per_unit = is_mapped_unit_cost or cells.is_headed(field, "per_unit")
+    is_per_case = field == "case_price" or says(header, "one_case")
+    if not is_per_unit and not is_per_case and _has_case_sizes(cells):
+        is_per_case = any(says(line, "case_prices") for line in title)
+        is_stated = says(header, "one_unit") or any(says(line, "unit_prices") for line in title)
+        is_per_unit = not is_per_case and (is_stated or _is_far_under_the_cases_price(cells, field))
+    is_unstated = not (is_per_unit or is_per_case or "sale_unit" in cells.columns)
     return PriceColumn(
         field=field,
-        currency=labels.currency_in(cells.header(field)) or currency,
-        is_per_unit=is_mapped_unit_cost or cells.is_headed(field, "per_unit"),
+        currency=labels.currency_in(header) or currency,
+        is_per_unit=is_per_unit,
         has_sale_prices=_sale_prices_count(cells, mapped, field),
+        is_assumed_per_case=is_unstated and _has_bare_case_sizes(cells),
     )
+
+
+def _is_far_under_the_cases_price(cells: Cells, field: str) -> bool:
+    if "case_price" not in cells.columns:
+        return False
+    quiet = replace(cells, problems=[])
+    pairs = [(quiet.money(row, field), quiet.money(row, "case_price")) for row in cells.table.rows]
+    is_under = [amount * Decimal("1.7") < of_case for amount, of_case in pairs if amount and of_case]
+    return sum(is_under) > len(is_under) / 2
+
+
+def _has_bare_case_sizes(cells: Cells) -> bool:
+    sizes = (cells.raw(row, field) for field in ("units_per_case", "packaging") for row in cells.table.rows)
+    return any((case_size_in(cell) or 0) > 1 for cell in set(sizes))
 
 
 def refuse_wrong_vat(cells: Cells, field: str, *, includes_vat: bool, setting: str = "cost") -> None:
@@ -57,6 +124,8 @@ def refuse_wrong_vat(cells: Cells, field: str, *, includes_vat: bool, setting: s
     if field == "case_price":
         setting = field
     stated, label = labels.vat_stated(cells.header(field), cells.table.title, of_costs=field in COSTS)
+    if stated is None and cells.table.sheet:
+        stated, label = labels.includes_vat(cells.table.sheet), cells.table.sheet
     if field == "net_price":
         stated = False
         label = cells.header(field)
@@ -74,7 +143,10 @@ def _sale_prices_count(cells: Cells, mapped: Mapping[str, str], field: str) -> b
         return False
     if "sale_price" in mapped:
         return True
-    others = [name for name in (*_PRICE_FIELDS, "rrp") if name != field and name in cells.columns]
+    if any(cells.raw(row, "sale_starts") or cells.raw(row, "sale_ends") for row in cells.table.rows):
+        cells.complain_of_column(cells.header("sale_price"), Problem.of("price_list.dated_offers"))
+        return False
+    others = [name for name in (*PRICE_FIELDS, "rrp") if name != field and name in cells.columns]
     has_retail = any(place != cells.columns[field] for place in _retail_places(cells.table))
     is_hidden = cells.columns["sale_price"] in cells.table.hidden
     if not (others or has_retail or is_hidden):
@@ -89,9 +161,9 @@ def _retail_places(table: FileTable) -> list[int]:
 
 
 def _price_field(cells: Cells, mapped: Mapping[str, str]) -> str:
-    fields = [field for field in _PRICE_FIELDS if field in mapped]
+    fields = [field for field in PRICE_FIELDS if field in mapped]
     if not fields:
-        fields = [field for field in _PRICE_FIELDS if field in cells.columns]
+        fields = [field for field in PRICE_FIELDS if field in cells.columns]
     if not fields and "sale_price" in cells.columns:  # a list of sale prices alone
         cells.columns["price"] = cells.columns.pop("sale_price")
         return "price"

@@ -40,6 +40,9 @@ Nights = Annotated[Schedule, PlainValidator(_schedule), PlainSerializer(lambda i
 class PriceListColumns(ColumnSettings):
     case_price: Text | None = None
     units_per_case: Text | None = None
+    discount: Text | None = None
+    least_order: Text | None = None
+    lead_time: Text | None = None
     availability: Text | None = None
     rival: Text | None = None  # these four are for a list of rivals' prices
     seller: Text | None = None

@@ -69,8 +69,9 @@ def _named_case_pattern() -> re.Pattern[str]:
     of = _any_word_for("of")
     units = _units_pattern()
     wordings = (
-        rf"\b{container}\.? ?(?:{of} |x ?|/ ?){_COUNT}(?:{units}|{_TIMES}|\b)",  # box of 12
+        rf"\b{container}\.? ?(?:{of} |x ?|c?/ ?){_COUNT}(?:{units}|{_TIMES}|\b)",  # box of 12
         rf"\b{container}\.?:? ?{_COUNT}(?:{units}|{_TIMES})",  # box 12 units
+        rf"\b{_any_word_for('counted_containers')}\.?:? ?{_COUNT}(?=\W*$)",  # carton 24
         rf"\bpack ?{_COUNT}\b",  # pack 6
         rf"{_NOT_INSIDE_A_WORD}{_COUNT}(?:[ -]?pack|(?:{units})? ?(?:/|per |por |x ) ?{container})\b",  # 12 per box
         rf"\b(?:{of} |x ?)?{_any_word_for('dozen')}\b",

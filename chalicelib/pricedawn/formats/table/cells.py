@@ -2,7 +2,7 @@
 
 import html
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
@@ -54,6 +54,10 @@ class Cells:
     def header(self, name: str) -> str:
         """Give the header of a field that has a column."""
         return self.table.header[self.columns[name]]
+
+    def of_column(self, place: int, name: str) -> "Cells":
+        """Give a reader that takes the column at `place` as the field `name`, and shares this one's problems."""
+        return replace(self, columns={**self.columns, name: place})
 
     def raw(self, row: Row, name: str) -> str:
         """Give the cell as it stands, or "" if it is blank or the field has no column."""
@@ -180,8 +184,8 @@ class Cells:
         self.problems.append(CatalogProblem(file=self.table.file, row=row.number, column=column, cause=cause))
 
     def complain_of_column(self, header: str, cause: Problem) -> None:
-        """List a problem of a whole column."""
-        self.problems.append(CatalogProblem(file=self.table.file, column=header, cause=cause))
+        """List a problem of a whole column, or of the whole table if `header` is blank."""
+        self.problems.append(CatalogProblem(file=self.table.file, column=header or None, cause=cause))
 
     def drop_hidden_sale_prices(self) -> None:
         """Keep a hidden column from overriding the price that people see in the workbook."""

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pricedawn.formats.table.labels import without_currency
 from pricedawn.formats.table.reading import read_sheet_tables, read_table
 from pricedawn.formats.table.rows import FileTable
-from pricedawn.formats.table.vocabulary import column_names, phrase_key, without_note
+from pricedawn.formats.table.vocabulary import column_names, phrase_key, supplier_column_names, without_note
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
@@ -43,30 +43,33 @@ _FIELD_NAMES = {
     "currency": Problem.of("field.currency"),
     "units_per_case": Problem.of("field.units_per_case"),
     "case_price": Problem.of("field.case_price"),
+    "discount": Problem.of("field.discount"),
+    "least_order": Problem.of("field.least_order"),
+    "lead_time": Problem.of("field.lead_time"),
 }
 
 
 def read_known_table(content: bytes, file: str, mapped: Mapping[str, str]) -> FileTable:
     """Read a table of products, whose header has names that we know or that the settings map."""
-    return read_table(content, file, _known_headers(mapped))
+    return read_table(content, file, _known_headers(mapped, column_names()))
 
 
 def read_known_sheets(content: bytes, file: str, mapped: Mapping[str, str]) -> list[FileTable]:
-    """Read such a table from each sheet that has one."""
-    return read_sheet_tables(content, file, _known_headers(mapped))
+    """Read a supplier's table from each sheet that has one."""
+    return read_sheet_tables(content, file, _known_headers(mapped, supplier_column_names()))
 
 
-def _known_headers(mapped: Mapping[str, str]) -> list[str]:
-    return [*mapped.values(), *(name for names in column_names().values() for name in names)]
+def _known_headers(mapped: Mapping[str, str], known: Mapping[str, list[str]]) -> list[str]:
+    return [*mapped.values(), *(name for names in known.values() for name in names)]
 
 
-def find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
-    """Find the column of each field. `mapped` gives the header of some fields, and wins over the names that we know."""
+def find_columns(table: FileTable, mapped: Mapping[str, str], known: Mapping[str, list[str]] | None = None) -> Columns:
+    """Find the column of each field. `mapped` gives the header of some fields, and wins over the `known` names."""
     columns = {field: _mapped_place(table, field, header) for field, header in mapped.items()}
     whole_keys = [_header_key(header) for header in table.header]
     bare_keys = [phrase_key(bare_header(header)) for header in table.header]
     for header_keys in (whole_keys, bare_keys):
-        for field, names in column_names().items():
+        for field, names in (known or column_names()).items():
             if field in columns:
                 continue
             free_places = [place for place in _places_named(names, header_keys) if place not in columns.values()]

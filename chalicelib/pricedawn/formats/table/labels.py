@@ -12,6 +12,8 @@ from pricedawn.text.currencies import SIGNS
 _WORD = re.compile(r"[^\s()\[\]:_,;*-]+")
 _BETWEEN_CLAUSES = re.compile(r"[;,|]|\s(?:y|and)\s", re.IGNORECASE)
 _TEXT_IN_FORMAT = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"([^"]+)"|([€£])')
+_BETWEEN_SENTENCES = re.compile(r"[;|]|[.,]\s")
+_FIGURE = re.compile(r"\$|(?!20\d\d$)\$?\d[\d.,]*")  # but not a year
 _PLUS_VAT = re.compile(r"\+\s*(iva|vat)\b", re.IGNORECASE)
 _LONGEST_TITLE = 300  # characters
 _QUOTED_TITLE = 120
@@ -40,10 +42,38 @@ def without_currency(header: str) -> str:
 def currency_of_format(number_format: str) -> str | None:
     """Give the currency that a workbook's number format shows, as `[$USD] #,##0.00` does."""
     for groups in _TEXT_IN_FORMAT.findall(number_format.replace("\\", "")):
-        currency = _currency_of_word("".join(groups).strip())
-        if currency:
-            return currency
+        for word in "".join(groups).split():
+            currency = _currency_of_word(word)
+            if currency:
+                return currency
     return None
+
+
+@lru_cache(maxsize=256)
+def vat_note_of_format(number_format: str) -> str:
+    """Give the words of a number format that say whether VAT is included, or "" if it has none."""
+    text = " ".join("".join(groups).strip() for groups in _TEXT_IN_FORMAT.findall(number_format))
+    return text if includes_vat(text) is not None else ""
+
+
+def currencies_mentioned(lines: Sequence[str]) -> set[str]:
+    """Give the currencies that a list's title or notes name, apart from those of a rate or of some other amount.
+
+    A word such as "Euro" or "PEN" counts only beside a word for prices, since a firm or a product may be called that.
+    """
+    named = set()
+    for clause in (clause for line in lines for clause in _BETWEEN_SENTENCES.split(line[:_LONGEST_TITLE])):
+        if has_phrase(clause, "exchange"):
+            continue
+        words = ["", *_WORD.findall(clause.replace("=", " ")), ""]
+        for before, word, after in zip(words, words[1:], words[2:], strict=False):
+            is_of_an_amount = any(_FIGURE.fullmatch(other) for other in (before, after))
+            is_plain = word.upper().rstrip(".") in ("USD", "EUR") or not word.isalpha()
+            if is_of_an_amount and not means("in", before):
+                continue
+            if is_plain or has_phrase(clause, "amounts"):
+                named.add(_currency_of_word(word))
+    return {currency for currency in named if currency}
 
 
 def currency_of_title(title: Sequence[str], *, of_costs: bool) -> str | None:

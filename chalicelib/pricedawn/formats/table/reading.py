@@ -25,10 +25,12 @@ _HEADER_WITHIN = 50  # filled rows
 _LONGEST_HEADER = 199  # characters
 _HEADERS_OF_A_PRODUCT_SHEET = 3  # a sheet with this many known headers is not passed over in silence
 _HEADERS_OF_ANY_LIST = 2  # a title and a price
+_ROWS_OF_ANY_LIST = 3  # under headers that we don't know
 _GZIP_START = b"\x1f\x8b"
 _XLSX_START = b"PK\x03\x04"
 _XLS_START = b"\xd0\xcf\x11\xe0"
 _WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|table)\b", re.IGNORECASE)
+_FIGURE = re.compile(r"\D{0,4}\d[\d.,]*\W{0,2}")
 _XML = re.compile(r"\s*<(\?xml|rss|feed|!)")
 
 
@@ -60,6 +62,7 @@ class _PossibleTable:
     header: Row
     score: _HeaderScore
     rows_below: Iterator[Row]
+    rows_with_figures: int  # of the first rows below, those with a text and then a figure
 
 
 def read_table(content: bytes, file: str, headers: Iterable[str] = (), *, links: bool = False) -> FileTable:
@@ -75,7 +78,7 @@ def read_table(content: bytes, file: str, headers: Iterable[str] = (), *, links:
 
 
 def read_sheet_tables(content: bytes, file: str, headers: Iterable[str]) -> list[FileTable]:
-    """Read as `read_table` does, but give a table for each of a workbook's sheets that has a header, in their order.
+    """Read as `read_table` does, but give a table for each of a workbook's sheets that may be a list, in order.
 
     Where there are several, each one's `file` names its sheet too.
     """
@@ -84,10 +87,26 @@ def read_sheet_tables(content: bytes, file: str, headers: Iterable[str]) -> list
         return [opened]
     known_keys = {phrase_key(header) for header in headers}
     candidates = _possible_tables(opened, file, known_keys)
-    sheets = [each for each in candidates if each.source.sheet and each.score.known_names >= _HEADERS_OF_ANY_LIST]
+    sheets = [each for each in candidates if each.source.sheet and _may_be_a_list(each)]
     if len(sheets) < 2:
-        return [_table_of(_likeliest(candidates), file, known_keys)]
-    return [_table_of(sheet, f"{file} [{sheet.source.sheet}]", known_keys) for sheet in sheets]
+        return [_table_of(_widened(_likeliest(sheets or candidates)), file, known_keys)]
+    return [_table_of(_widened(sheet), f"{file} [{sheet.source.sheet}]", known_keys) for sheet in sheets]
+
+
+def _may_be_a_list(sheet: _PossibleTable) -> bool:
+    if sheet.score.known_names >= _HEADERS_OF_ANY_LIST:
+        return True
+    return sheet.rows_with_figures >= (1 if sheet.score.known_names else _ROWS_OF_ANY_LIST)
+
+
+def _widened(found: _PossibleTable) -> _PossibleTable:
+    """Give a sheet's columns beyond its last header a blank one, so that their cells are kept."""
+    if not found.source.sheet:
+        return found
+    rows = list(islice(found.rows_below, MAX_ROWS + 1))
+    width = max((place for row in rows[:_HEADER_WITHIN] for place, cell in enumerate(row.cells, 1) if cell), default=0)
+    blanks = ("",) * (width - len(found.header.cells))
+    return replace(found, header=Row(found.header.number, found.header.cells + blanks), rows_below=iter(rows))
 
 
 def read_rows(content: bytes, file: str) -> list[Row]:
@@ -177,6 +196,7 @@ def _table_of(found: _PossibleTable, file: str, known_keys: set[str]) -> FileTab
     table = fit_to_header(file, found.header.cells, rows, separator=source.separator, known_keys=known_keys)
     title = tuple(cell for row in found.rows_above for cell in row.cells if cell)
     table = replace(table, title=title, hidden=source.hidden_columns, ends_in_mid_line=bool(source.unended_line))
+    table = replace(table, sheet=source.sheet or "")
     if source.separator:
         return without_cut_row(table, rows, unended_line=source.unended_line, separator=source.separator)
     return table
@@ -195,8 +215,18 @@ def _find_header(source: _RowSource, known_keys: set[str]) -> _PossibleTable | N
             break
     rows_below = chain(top_rows[place + 1 :], rows)
     return _PossibleTable(
-        source=source, rows_above=top_rows[:place], header=top_rows[place], score=scores[place], rows_below=rows_below
+        source=source,
+        rows_above=top_rows[:place],
+        header=top_rows[place],
+        score=scores[place],
+        rows_below=rows_below,
+        rows_with_figures=sum(map(_has_text_and_figure, top_rows[place + 1 :])),
     )
+
+
+def _has_text_and_figure(row: Row) -> bool:
+    has_text = any(cell[:1].isalpha() for cell in row.cells)
+    return has_text and any(_FIGURE.fullmatch(cell) for cell in row.cells[1:])
 
 
 def _score_as_header(row: Row, known_keys: set[str]) -> _HeaderScore:

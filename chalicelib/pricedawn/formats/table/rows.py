@@ -21,8 +21,14 @@ class Percentage(Number):
     __slots__ = ()
 
 
-class NumberInCurrency(Number):
-    """A number whose format in a workbook names its currency."""
+class NumberWithVatNote(Number):
+    """A number whose format in a workbook speaks of VAT, as `0 "+ VAT"` does."""
+
+    note: str = ""
+
+
+class NumberInCurrency(NumberWithVatNote):
+    """A number whose format in a workbook names its currency, and may speak of VAT too."""
 
     currency: str
 
@@ -42,6 +48,7 @@ class FileTable:
     rows: tuple[Row, ...]
     problems: tuple[CatalogProblem, ...] = ()  # the rows that could not be split into these columns
     title: tuple[str, ...] = ()  # the filled cells above the header
+    sheet: str = ""  # its name in a workbook
     hidden: frozenset[int] = frozenset()  # the places of a workbook's hidden columns
     ends_in_mid_line: bool = False  # a text file with no line end after its last row, as one that was cut short
 

@@ -30,6 +30,21 @@ def column_names() -> dict[str, list[str]]:
     return _word_lists("columns")
 
 
+@cache
+def supplier_column_names() -> dict[str, list[str]]:
+    """Give the headers of each field in a supplier's price list, which has more of both."""
+    common, own = column_names(), _word_lists("supplier_columns")
+    return {field: [*common.get(field, ()), *own.get(field, ())] for field in common | own}
+
+
+@cache
+def pattern_for(*kinds: str) -> str:
+    """Give a pattern for any whole word or phrase of these kinds, in text with no capitals or accents."""
+    words = {without_accents(word) for kind in kinds for word in _word_lists("values")[kind]}
+    longest_first = sorted(words, key=lambda word: (-len(word), word))
+    return rf"(?<![a-z])(?:{'|'.join(map(re.escape, longest_first))})(?![a-z])"
+
+
 def means(kind: str, cell: str) -> bool:
     """Tell whether the cell is one of the words listed under `kind`."""
     return phrase_key(cell) in _keys_of(kind)
@@ -67,7 +82,7 @@ def _word_lists(section: str) -> dict[str, list[str]]:
     """Merge every language's lists. A word comes as far down the merged list as it is in its own."""
     ranked: dict[str, list[tuple[float, str]]] = {}
     for word_file in words_of_every_language(__package__):
-        for name, words in word_file[section].items():
+        for name, words in word_file.get(section, {}).items():
             for place, word in enumerate(words):
                 ranked.setdefault(name, []).append((place / len(words), word))
     merged = {}

@@ -11,8 +11,8 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from pricedawn.formats.table.delimited import tidy
-from pricedawn.formats.table.labels import currency_of_format
-from pricedawn.formats.table.rows import MAX_BYTES, Number, NumberInCurrency, Percentage, Row
+from pricedawn.formats.table.labels import currency_of_format, vat_note_of_format
+from pricedawn.formats.table.rows import MAX_BYTES, Number, NumberInCurrency, NumberWithVatNote, Percentage, Row
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
@@ -129,10 +129,14 @@ def _number_text(value: float, number_format: str) -> Number:
     if "%" in number_format and "%" in _LITERAL_IN_FORMAT.sub("", number_format):
         return Percentage(digits)
     currency = currency_of_format(number_format)
-    if not currency:
+    note = vat_note_of_format(number_format)
+    if not currency and not note:
         return Number(digits)
-    amount = NumberInCurrency(digits)
-    amount.currency = currency
+    amount = NumberWithVatNote(digits)
+    if currency:
+        amount = NumberInCurrency(digits)
+        amount.currency = currency
+    amount.note = note
     return amount
 
 

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from pricedawn.catalog.differences import differences_between, signs_of_damage, signs_of_shrinking
+from pricedawn.catalog.price_list import PriceListItem
+from pricedawn.catalog.price_list_changes import ItemChange, changes_between
 from pricedawn.catalog.rival_list import RivalPrice
 from pricedawn.jobs.catalog.proposals import Preview
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.file_versions import FileVersions
 from pricedawn.jobs.offers.list_versions import ListChoice, choice_file, list_versions
-from pricedawn.jobs.offers.price_lists import check_price_list
+from pricedawn.jobs.offers.price_lists import check_price_list, our_brands
 from pricedawn.jobs.offers.rival_lists import check_rival_list
 from pricedawn.jobs.sites import Site, load_entries
 from pricedawn.jobs.user_files import UserFile
@@ -28,6 +31,12 @@ class ListContents:
     file: UserFile
     rows: Sequence[Listing]  # each listing once, at its latest price
     problems: tuple[CatalogProblem, ...]
+    unused_money: tuple[str, ...] = ()  # the headers
+
+    @property
+    def items(self) -> list[PriceListItem]:
+        """A supplier's rows. A file of rivals' prices has none."""
+        return [row for row in self.rows if isinstance(row, PriceListItem)]
 
     @property
     def rivals(self) -> list[str]:
@@ -47,6 +56,7 @@ class ListContents:
 @dataclass(frozen=True, kw_only=True)
 class ListPreview(Preview):
     contents: ListContents
+    changes: Sequence[ItemChange] = ()  # in a supplier's costs and terms
 
 
 @dataclass(frozen=True)
@@ -95,8 +105,10 @@ class ReplaceableList:
         settings = self.context.settings
         now = self.context.clock.now()
         if not self._holds_rivals_prices:
-            price_list = check_price_list(settings, self.entry.settings, file, now)
-            return ListContents(file=file, rows=price_list.listings, problems=price_list.problems)
+            price_list = check_price_list(settings, self.entry.settings, file, now, partial(our_brands, self.context))
+            return ListContents(
+                file=file, rows=price_list.listings, problems=price_list.problems, unused_money=price_list.unused_money
+            )
         found = check_rival_list(settings, self.entry.settings, file, now)
         if not found.prices:  # they were all ours
             raise UserError(in_file(file.name, Problem.of("price_list.no_price")))
@@ -116,6 +128,7 @@ class ReplaceableList:
             warnings=warnings,
             currencies={_label(row): row.currency for row in after.rows if row.currency},
             contents=after,
+            changes=changes_between(before.items if before else (), after.items),
         )
 
     def _signs_of_age(self, before: ListContents, after: ListContents) -> list[Problem]:

@@ -1,10 +1,14 @@
 """Read the price lists, and store a supplier's rows as offers, like any site's."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from pricedawn.catalog.price_list import PriceList, PriceListItem, read_price_list
+from pricedawn.catalog.price_list_headings import KnownBrands
+from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.list_nights import begin_night, night_of_version, record_failure, record_success, warn_of
@@ -20,6 +24,7 @@ from pricedawn.language.problem import Problem
 from pricedawn.model.address import digest
 from pricedawn.model.file_address import FileAddress
 from pricedawn.model.offer import Offer, Withdrawal
+from pricedawn.model.order_terms import OrderTerms
 from pricedawn.model.site import Night, Phase
 from pricedawn.model.supply import Packing
 from pricedawn.settings.root import Settings
@@ -27,6 +32,7 @@ from pricedawn.settings.site import SiteSettings
 from pricedawn.store.protocol import Store, StoreUnavailable
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.supply import PACKINGS
+from pricedawn.text.names import name_key
 
 _MIN_ROWS_LOST = 4  # for a list to look cut short: one of three rows that becomes one was edited
 
@@ -67,7 +73,9 @@ def _was_chosen(context: Context, entry: Site, sites: Sequence[Site]) -> bool:
     return choice is not None and any((site.record.last_read_at or choice.at) <= choice.at for site in sites)
 
 
-def check_price_list(settings: Settings, supplier: SiteSettings, file: UserFile, now: datetime) -> PriceList:
+def check_price_list(
+    settings: Settings, supplier: SiteSettings, file: UserFile, now: datetime, known_brands: KnownBrands = frozenset
+) -> PriceList:
     """Read a supplier's list as the night does, and store nothing. Raises UserError if it can't be used."""
     _refuse_if_old(settings, file, now)
     price_list = read_price_list(
@@ -77,6 +85,7 @@ def check_price_list(settings: Settings, supplier: SiteSettings, file: UserFile,
         columns=supplier.columns.mapped,
         decimal_separator=supplier.decimal_separator,
         includes_vat=_includes_vat(settings, supplier),
+        known_brands=known_brands,
     )
     if any(row.price for row in price_list.listings):
         return price_list
@@ -84,6 +93,19 @@ def check_price_list(settings: Settings, supplier: SiteSettings, file: UserFile,
     if not price_list.problems:
         raise UserError(no_price)
     raise UserError(Problem.of("price_list.with_cause", problem=no_price, cause=price_list.problems[0].problem))
+
+
+def our_brands(context: Context) -> frozenset[str]:
+    """Give the keys of the catalogue's brands, apart from those that are also a category of ours, such as "Home"."""
+    try:
+        products = load_catalog(context).products
+    except StoreUnavailable:
+        raise
+    except UserError:  # the morning says what is wrong with it
+        return frozenset()
+    paths = {product.category for product in products if product.category}
+    categories = {name_key(name) for path in paths for name in re.split("[>/,]", path)}
+    return frozenset({name_key(product.brand) for product in products if product.brand} - categories)
 
 
 def _includes_vat(settings: Settings, supplier: SiteSettings) -> bool | None:
@@ -102,7 +124,7 @@ def _read_list(context: Context, site: Site, file: UserFile, deadline: datetime 
         _refuse_if_old(context.settings, file, now)  # it may have come of age since it was read today
         return True
 
-    price_list = check_price_list(context.settings, site.settings, file, now)
+    price_list = check_price_list(context.settings, site.settings, file, now, partial(our_brands, context))
     stored = {offer.external_id: offer for offer in context.store.query(OFFERS, site.key)}
     rows = identify_rows(_without_descriptions(price_list.listings), stored, now)
     batch = Batch(context.store, site.key)
@@ -158,11 +180,11 @@ def _withdraw_missing(
 
 
 def _store_packings(store: Store, site: str, rows: Mapping[str, PriceListItem]) -> None:
-    """Store how many units each row's price buys, where that is new or has changed."""
+    """Store how many units each row's price buys and its terms, where they are new or have changed."""
     stored = {packing.external_id: packing for packing in store.query(PACKINGS, site)}
     changed = []
     for external_id, row in rows.items():
-        if not row.units_priced and external_id not in stored:
+        if not row.units_priced and row.order_terms == OrderTerms() and external_id not in stored:
             continue
         packing = Packing(
             site=site,
@@ -170,6 +192,7 @@ def _store_packings(store: Store, site: str, rows: Mapping[str, PriceListItem]) 
             units_per_case=row.units_per_case,
             units_priced=row.units_priced,
             case_price=row.case_price,
+            order_terms=row.order_terms,
         )
         if packing != stored.get(external_id):
             changed.append(packing)

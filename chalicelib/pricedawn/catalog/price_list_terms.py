@@ -1,0 +1,148 @@
+"""What one row of a price list costs, and on what terms."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from pricedawn.catalog.list_cells import price_and_currency, price_and_was_price
+from pricedawn.catalog.price_list_discounts import ROUNDING, discount_in
+from pricedawn.catalog.price_list_headings import Heading
+from pricedawn.catalog.price_list_sheet import ListSheet, VolumeColumn
+from pricedawn.formats.table import labels
+from pricedawn.formats.table.amounts import QUOTED_LENGTH, BadCell
+from pricedawn.formats.table.rows import NumberWithVatNote, Row
+from pricedawn.formats.table.terms import counted_in, lead_days_in, quantity_in
+from pricedawn.formats.table.vocabulary import means
+from pricedawn.language.problem import Problem
+from pricedawn.model.money import decimals_of
+from pricedawn.model.order_terms import Counted, OrderTerms, Quantity, VolumePrice
+
+_DEEPEST_OFFER = 5  # times under the price; a lower figure is more likely a percentage
+_DEEPEST_VOLUME_PRICE = 2  # a lower one is more likely a unit's beside a case's
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RowPrice:
+    currency: str
+    price: Decimal | None = None  # what is paid for the least order
+    was_price: Decimal | None = None  # before a discount or an offer
+    terms: OrderTerms
+
+
+def price_of_row(sheet: ListSheet, row: Row, heading: Heading) -> RowPrice:
+    """Read the price and the terms. Whatever leaves the cost in doubt is listed, and leaves the row with none."""
+    cells, field = sheet.cells, sheet.price.field
+    listed, currency = price_and_currency(cells, row, field, heading.currency or sheet.price.currency)
+    terms = OrderTerms(least_order=_least_order(sheet, row), lead_days=_lead_days(sheet, row))
+    unpriced = RowPrice(currency=currency, terms=terms)
+    if not listed or not _agrees_on_currency_and_vat(sheet, row, heading, currency):
+        return unpriced
+    try:
+        discount = discount_in(sheet.discounts, row)
+    except BadCell:
+        return unpriced
+    price = _less(listed, discount, currency)
+    if sheet.price.has_sale_prices:
+        offer, _ = price_and_was_price(cells, row, listed, currency)
+        if not offer:
+            return unpriced
+        if offer * _DEEPEST_OFFER <= listed:
+            cell = cells.raw(row, "sale_price")[:QUOTED_LENGTH]
+            cells.complain(row, "sale_price", Problem.of("price_list.unclear_offer", cell=cell))
+            return unpriced
+        if discount and abs(offer / price - 1) <= ROUNDING:  # the list has worked the discount out
+            price = offer
+        elif offer < price:  # an offer takes the discount's place: nothing says that they add up
+            return _with_volumes(sheet, row, replace(unpriced, price=offer, was_price=listed), listed, discount)
+    found = RowPrice(
+        currency=currency,
+        price=price or None,
+        was_price=listed if discount else None,
+        terms=replace(terms, discount=discount or None),
+    )
+    return _with_volumes(sheet, row, found, listed, discount)
+
+
+def is_a_volume_price(price: Decimal, usual: Decimal) -> bool:
+    return usual / _DEEPEST_VOLUME_PRICE <= price <= usual
+
+
+def _with_volumes(sheet: ListSheet, row: Row, found: RowPrice, listed: Decimal, discount: Decimal) -> RowPrice:
+    volume_prices = []
+    for column in sheet.volumes:
+        price = _volume_price(column, row, listed=listed, discount=discount, currency=found.currency)
+        if price and found.price and price < found.price:
+            volume_prices.append(VolumePrice(column.start, price))
+    return replace(found, terms=replace(found.terms, volume_prices=tuple(volume_prices)))
+
+
+def _volume_price(
+    column: VolumeColumn, row: Row, *, listed: Decimal, discount: Decimal, currency: str
+) -> Decimal | None:
+    if column.discounts:  # it takes the place of the usual discount
+        try:
+            return _less(listed, column.discounts.share_in(row), currency)
+        except BadCell:
+            return None
+    price = column.cells.money(row, "price", currency)
+    if not price:
+        return None
+    if not is_a_volume_price(price, listed):
+        cell = column.cells.raw(row, "price")[:QUOTED_LENGTH]
+        column.cells.complain(row, "price", Problem.of("price_list.unclear_volume_price", cell=cell))
+        return None
+    return _less(price, discount, currency)
+
+
+def _less(price: Decimal, share: Decimal, currency: str) -> Decimal:
+    """Take a share off. Two more decimals than the currency's are kept, since an order multiplies the price."""
+    if not share:
+        return price
+    exact = round(price * (1 - share), decimals_of(currency) + 2)
+    in_coins = round(exact, decimals_of(currency))
+    return in_coins if in_coins == exact else exact
+
+
+def _agrees_on_currency_and_vat(sheet: ListSheet, row: Row, heading: Heading, currency: str) -> bool:
+    cells, field = sheet.cells, sheet.price.field
+    cell = cells.raw(row, field)
+    wrong_vat = () if sheet.includes_vat is None else (not sheet.includes_vat,)
+    if heading.currency not in (None, currency) or heading.includes_vat in wrong_vat:
+        cells.complain(row, field, Problem.of("price_list.heading_disagrees", heading=heading.text[:QUOTED_LENGTH]))
+        return False
+    if isinstance(cell, NumberWithVatNote) and labels.includes_vat(cell.note) in wrong_vat:
+        cells.complain(row, field, Problem.of("price_list.format_disagrees", note=cell.note[:QUOTED_LENGTH]))
+        return False
+    return True
+
+
+def _least_order(sheet: ListSheet, row: Row) -> Quantity | None:
+    cells = sheet.cells
+    cell = cells.raw(row, "least_order")
+    least = sheet.price_start
+    if cell.strip("0"):
+        stated = quantity_in(cell)
+        if not stated:
+            cells.complain(row, "least_order", Problem.of("price_list.unclear_quantity", cell=cell[:QUOTED_LENGTH]))
+        elif stated.of is Counted.AS_PRICED:
+            least = replace(stated, of=counted_in(cells.header("least_order")))
+        else:
+            least = stated
+    if least and least.count == 1 and least.of is not Counted.CASES:
+        return None
+    return least
+
+
+def _lead_days(sheet: ListSheet, row: Row) -> int | None:
+    cells = sheet.cells
+    cell = cells.raw(row, "lead_time")
+    if cell:
+        days = lead_days_in(cell, cells.header("lead_time"))
+        if days is None:
+            cells.complain(row, "lead_time", Problem.of("price_list.unclear_lead_time", cell=cell[:QUOTED_LENGTH]))
+        return days
+    availability = cells.raw(row, "availability")
+    if availability and not means("in_stock", availability):  # which says nothing of the delivery
+        days = lead_days_in(availability)
+        if days is not None:
+            return days
+    return sheet.lead_days
