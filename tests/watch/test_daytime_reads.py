@@ -4,16 +4,20 @@ import json
 import sys
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from typer.testing import CliRunner
 
 from pricedawn.aws.cost import estimate_month
+from pricedawn.cli.app import app
 from pricedawn.demo.jumpseller_front import JumpsellerFront
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.demo.woocommerce_front import WooCommerceFront
 from pricedawn.jobs.admin.status import set_paused
 from pricedawn.jobs.catalog.loading import load_catalog
+from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.crawl.leases import Leases
 from pricedawn.jobs.crawl.worker import Worker
 from pricedawn.jobs.matching.all_sites import match_all
@@ -31,6 +35,7 @@ from tests.support.builders import gtin
 from tests.support.platforms import VtexFront, live, repriced, run_on
 from tests.support.server import Reply
 from tests.support.shop import product_page, redirect
+from tests.support.web import respond
 
 TOP = '[watch.top]\ntag = "top"\nevery_hours = 3\n'
 
@@ -327,3 +332,28 @@ def test_the_bill_counts_the_daytime_reads(market, shop):
     assert with_checks.requests - without.requests == with_checks.daytime_requests == 2 * 8 * 30
     assert with_checks.total - without.total == pytest.approx(with_checks.parts["Daytime reads"])
     assert with_checks.parts["Daytime reads"] > 0
+
+
+def test_the_command_says_what_it_read_and_when_the_next_check_is_due(market, shop, tmp_path, monkeypatch):
+    def pricedawn(*arguments):
+        done = CliRunner().invoke(app, ["-C", str(tmp_path), *arguments], catch_exceptions=False)
+        assert done.exit_code == 0
+        return done.output
+
+    monkeypatch.setattr(SystemClock, "now", lambda _: market.clock.now())
+    monkeypatch.setattr(SystemClock, "sleep", lambda _, seconds: market.clock.sleep(seconds))
+    market.configure(more=TOP)
+    assert "not due until today's crawl" in pricedawn("watch")
+    first_night(market, shop)
+    assert "top: not due until 2030-03-04 03:59" in pricedawn("watch")
+    market.clock.advance(hours=3)
+    assert "top: 2 of 2 pages are fresh" in pricedawn("watch")
+    assert "2 of 2 pages are fresh" in pricedawn("watchlists")
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_the_bots_page_and_the_manual_state_the_limit(workspace, language):
+    response = respond(workspace(), "GET", "/bot", f"lang={language}")
+    assert f" {MAX_DAYTIME_REQUESTS} " in response.get_data(as_text=True)
+    manual = Path(__file__).parents[2] / "docs" / "manners.md"
+    assert f"at most {MAX_DAYTIME_REQUESTS} such requests" in manual.read_text(encoding="utf-8")
