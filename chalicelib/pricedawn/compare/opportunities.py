@@ -16,7 +16,6 @@ from pricedawn.text.cases import case_in
 
 _LISTED = SILENT | {Standing.COUNTS, Standing.OUT_OF_STOCK}  # the rival carries the product, whatever its price
 _LEAST_RISE = Decimal("0.01")  # of a supplier's cost: a smaller one is no news
-_THREATS = (OpportunityKind.PRICE_RISE, OpportunityKind.STOCK_OUT)
 _KIND_ORDER = {kind: place for place, kind in enumerate(OpportunityKind)}
 
 
@@ -40,6 +39,13 @@ def shelf_price(quotes: Iterable[Quote]) -> Decimal | None:
     priced = [quote for quote in quotes if quote.standing in _LISTED and quote.price and not quote.doubts]
     counting = [quote for quote in priced if quote.standing is Standing.COUNTS]
     return min((quote.shelf_price for quote in counting or priced if quote.shelf_price), default=None)
+
+
+def market_quote(quotes: Iterable[Quote]) -> Quote | None:
+    """Return the quote that gives the market price, or else the first of a rival that carries the product."""
+    listed = [quote for quote in quotes if quote.standing in _LISTED]
+    counting = [quote for quote in listed if quote.standing is Standing.COUNTS]
+    return min(counting, key=lambda quote: (quote.shelf_price, quote.site_name), default=next(iter(listed), None))
 
 
 def for_new_product(
@@ -193,8 +199,10 @@ def _row_for_our_product(
     cost_from_now = row.cost.total if row.cost else row.next_cost
     if product.price and cost_from_now:
         row = replace(row, at_our_price=terms.sale_at(product.price, cost_from_now))
+    rival = market_quote(comparison.quotes)
     return replace(
         row,
+        market_by_text=bool(row.market_price and rival and rival.match.method.rests_on_text),
         title=product.title,
         gtin=product.gtin or row.gtin,
         sku=product.sku,
@@ -224,7 +232,7 @@ def _make_row(
         rivals=len({quote.site_name for quote in listed}),
         rivals_in_stock=len({quote.site_name for quote in listed if _is_in_stock(quote)}),
     )
-    if kind in _THREATS:
+    if row.is_threat:
         row = replace(row, was=chosen.was, since=chosen.since)
     for other in supplies:
         if other.supplier != chosen.supplier and other.cost and not other.obstacle:
@@ -235,11 +243,10 @@ def _make_row(
 
 def _with_market_price(row: Opportunity, listed: Sequence[Quote], terms: SellingTerms) -> Opportunity:
     """Add the rivals' best price and the margin at that price, or else the reason why there is none."""
-    counting = [quote for quote in listed if quote.standing is Standing.COUNTS]
-    if not counting:
+    best = market_quote(listed)
+    if not best or best.standing is not Standing.COUNTS:
         reason = Obstacle.NO_RIVAL_PRICE if listed else Obstacle.NO_RIVAL
         return replace(row, obstacle=row.obstacle or reason)
-    best = min(counting, key=lambda quote: (quote.shelf_price, quote.site_name))
     price = best.shelf_price
     sale = None
     if price and row.cost:

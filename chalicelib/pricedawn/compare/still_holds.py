@@ -11,10 +11,13 @@ from pricedawn.model.address import digest
 from pricedawn.model.answer import Answer, AnswerKind
 from pricedawn.model.comparison import Quote
 from pricedawn.model.equivalent import Equivalent
+from pricedawn.model.graph import RivalLink
 from pricedawn.model.gtin import Gtin, is_global
 from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.offer import Offer
+from pricedawn.model.opportunity import Opportunity
 from pricedawn.model.override import ClearedDoubt
+from pricedawn.model.pairing import PairingAnswer
 from pricedawn.model.review import Decision
 from pricedawn.model.trail import PriceRun
 from pricedawn.text.contents import same_sizes, size_ratio
@@ -114,3 +117,38 @@ def answer_holds(answer: Answer, *, our_price: Decimal | None, rival: str, today
     if answer.until and answer.until <= today:
         return False
     return answer.facts == facts_behind(answer.kind, our_price=our_price, rival=rival)
+
+
+def facts_of_opportunity(row: Opportunity) -> str:
+    """Give a digest of which supplier's offer asks what. A new exchange rate is no move, and nor is a rival's price."""
+    asked = row.pairing.supplied.price if row.pairing else row.cost and row.cost.price
+    return digest(row.supplier_site, row.offer_id, asked and asked.normalize(), row.supplier_currency, row.settled)
+
+
+def buying_answer_holds(answer: Answer, *, facts: str, today: date) -> bool:
+    """Tell whether an answer still keeps an opportunity off the lists. An order stands whatever the suppliers do."""
+    if answer.until and answer.until <= today:
+        return False
+    return answer.kind is AnswerKind.ORDERED or answer.facts == facts
+
+
+def pairing_answer_holds(answer: PairingAnswer, *, supplier_gtin: Gtin | None, other_gtin: Gtin | None) -> bool:
+    """Tell whether both listings are still the products that the person saw."""
+    pairing = answer.pairing
+    return not (
+        barcode_changed(pairing.supplied.gtin, supplier_gtin) or barcode_changed(pairing.other.gtin, other_gtin)
+    )
+
+
+def pairing_answer_covers(answer: PairingAnswer, offer: Offer, link: RivalLink) -> bool:
+    """Tell whether an answer about a supplier's offer speaks of this rival's: it is that one, or has its barcode."""
+    other = answer.pairing.other
+    if answer.pairing.is_with_ours:
+        return False
+    if not pairing_answer_holds(answer, supplier_gtin=offer.gtin, other_gtin=link.offer_gtin):
+        return False
+    if (other.site, other.id) == (link.site, link.offer_id):
+        return True
+    # A "no" despite a shared barcode says that this one listing misuses it, and nothing of the others.
+    shared = other.gtin in (offer.gtin, unit_barcode(offer.gtin))
+    return bool(other.gtin and is_global(other.gtin) and other.gtin == link.offer_gtin and not shared)

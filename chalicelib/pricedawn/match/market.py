@@ -39,6 +39,7 @@ class SupplierLink:
     item: str
     method: MatchMethod
     chance: float
+    doubtful: bool = False  # not likely enough to count, but worth a person's look
 
 
 @dataclass(frozen=True, kw_only=True)

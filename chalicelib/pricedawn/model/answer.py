@@ -9,6 +9,7 @@ class AnswerKind(StrEnum):
     APPROVED = "approved"
     SNOOZED = "snoozed"
     DISMISSED = "dismissed"
+    ORDERED = "ordered"  # from a supplier
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -43,6 +43,7 @@ class RivalLink:
     product: str  # suppliers' offers with the same value here are sources of one product
     method: MatchMethod
     offer_gtin: Gtin | None = None  # when it was linked
+    doubtful: bool = False  # it counts only once a person has confirmed it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

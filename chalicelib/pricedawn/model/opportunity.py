@@ -8,6 +8,7 @@ from enum import StrEnum
 from pricedawn.model.address import digest
 from pricedawn.model.demand import Keyword, SourceState
 from pricedawn.model.margin import margin_of
+from pricedawn.model.pairing import Pairing
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteStatus
 from pricedawn.model.supply import LandedCost, Obstacle
@@ -19,6 +20,17 @@ class OpportunityKind(StrEnum):
     PRICE_RISE = "price_rise"
     STOCK_OUT = "stock_out"
     UNCOVERED_KEYWORD = "uncovered_keyword"
+
+
+UNSETTLED = "open"  # the section of the rows that lack their figure
+_SECTION_OF_KIND = {
+    OpportunityKind.NEW_PRODUCT: "add",
+    OpportunityKind.CHEAPER_SUPPLY: "save",
+    OpportunityKind.PRICE_RISE: "threat",
+    OpportunityKind.STOCK_OUT: "threat",
+    OpportunityKind.UNCOVERED_KEYWORD: "gap",
+}
+SECTIONS = (*dict.fromkeys(_SECTION_OF_KIND.values()), UNSETTLED)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,6 +60,8 @@ class Opportunity:
     title: str  # of the product, or the keyword
     gtin: str | None = None
     sku: str | None = None  # ours
+    product_id: str | None = None  # of a product that we don't sell: the same whichever supplier is cheapest
+    pairing: Pairing | None = None  # the supplier's listing beside our product, or else beside the rival's
     obstacle: Obstacle | None = None
     demand: float | None = None  # None when no source of demand counts
     keywords: tuple[Keyword, ...] = ()
@@ -68,6 +82,7 @@ class Opportunity:
     market_price: Decimal | None = None
     market_site: str | None = None
     market_url: str | None = None
+    market_by_text: bool = False  # that rival's offer is matched with our product by text alone
     rivals: int = 0  # sites that list it
     rivals_in_stock: int = 0
     at_market: Sale | None = None
@@ -80,7 +95,22 @@ class Opportunity:
     @property
     def key(self) -> str:
         """What names this row from one day to the next, in forms and in answers."""
-        return digest(self.kind, self.supplier_site, self.offer_id or self.title, self.sku)
+        if self.is_threat:  # a product may have one from each supplier
+            return digest(self.kind, self.sku, self.supplier_site, self.offer_id)
+        return digest(self.kind, self.sku or self.product_id or self.title)
+
+    @property
+    def is_threat(self) -> bool:
+        return _SECTION_OF_KIND[self.kind] == "threat"
+
+    @property
+    def section(self) -> str:
+        """Where the report and the page list it."""
+        return _SECTION_OF_KIND[self.kind] if self.settled else UNSETTLED
+
+    @property
+    def rests_on_text(self) -> bool:
+        return self.market_by_text or bool(self.pairing and self.pairing.method.rests_on_text)
 
     @property
     def saving(self) -> Decimal | None:
@@ -113,6 +143,10 @@ class Opportunities:
     demand_sources: tuple[SourceState, ...] = ()
     unread_suppliers: tuple[SiteStatus, ...] = ()
     unmatched_sites: tuple[str, ...] = ()  # whose matching with the suppliers did not end
+    questions: tuple[Pairing, ...] = ()  # doubtful pairs of a supplier and a rival, which a yes would make a row
+    answered: int = 0  # rows left out, as dismissed or ordered
+    inputs: str = ""  # a digest of what they rest on, besides the comparisons
+    holds_until: datetime | None = None  # when the first of their prices turns stale
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,22 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from pricedawn.model.opportunity import Opportunities, Opportunity, OpportunityKind
+from pricedawn.model.opportunity import UNSETTLED, Opportunities, Opportunity, OpportunityKind
 from pricedawn.model.status import SiteStatus
 from pricedawn.report.arithmetic import margin_text, worked_sums
+from pricedawn.report.demand_names import source_in_words
 from pricedawn.report.overview import rate_line
+from pricedawn.report.pairings import caution, why_matched
 from pricedawn.report.sentences import hold_phrase
 from pricedawn.report.wording import Wording
 
-_UNSETTLED = "open"  # the section of the rows that lack their figure
-_SECTION_OF_KIND = {
-    OpportunityKind.NEW_PRODUCT: "add",
-    OpportunityKind.CHEAPER_SUPPLY: "save",
-    OpportunityKind.PRICE_RISE: "threat",
-    OpportunityKind.STOCK_OUT: "threat",
-    OpportunityKind.UNCOVERED_KEYWORD: "gap",
-}
-_TONE_OF_SECTION = {"add": "win", "save": "tie", "threat": "lose", "gap": "warn", _UNSETTLED: "unknown"}
+_TONE_OF_SECTION = {"add": "win", "save": "tie", "threat": "lose", "gap": "warn", UNSETTLED: "unknown"}
 _MOST_KEYWORDS = 3
 
 
@@ -36,6 +30,8 @@ class OpportunityText:
     caption: str
     facts: list[tuple[str, str | None]]  # each with its link
     remarks: list[str]
+    caution: str  # that it rests on a text match, if it does
+    tie: str  # what else ties its two listings, if it doesn't
     sums: list[str]
 
 
@@ -43,8 +39,7 @@ def sections(opportunities: Opportunities) -> list[OpportunitySection]:
     """Group the rows as they are shown. Every section is there, even if it is empty."""
     rows: dict[str, list[Opportunity]] = {key: [] for key in _TONE_OF_SECTION}
     for row in opportunities.rows:
-        key = _SECTION_OF_KIND[row.kind] if row.settled else _UNSETTLED
-        rows[key].append(row)
+        rows[row.section].append(row)
     return [OpportunitySection(key, tone, rows[key]) for key, tone in _TONE_OF_SECTION.items()]
 
 
@@ -79,7 +74,7 @@ def notices(opportunities: Opportunities, words: Wording) -> Iterator[str]:
         if source.state == "failed":
             yield words("buying.source_failed", cause=words.cause(source.detail or ""))
         elif source.state == "stale":
-            yield words("buying.source_stale", source=words.cause(source.name), day=source.day)
+            yield words("buying.source_stale", source=source_in_words(source.name, words), day=source.day)
 
 
 def demand_line(opportunities: Opportunities, words: Wording) -> str:
@@ -87,16 +82,24 @@ def demand_line(opportunities: Opportunities, words: Wording) -> str:
     used = []
     for source in opportunities.demand_sources:
         if source.used and source.day:
-            used.append(f"{words.cause(source.name)} ({words.day(source.day)})")
+            used.append(f"{source_in_words(source.name, words)} ({words.day(source.day)})")
     if not used:
         return words("buying.no_demand")
-    return words("buying.demand_from", sources=", ".join(used))
+    return words("buying.demand_from", sources=", ".join(dict.fromkeys(used)))
 
 
 def basis(opportunities: Opportunities, words: Wording) -> list[str]:
     """Say what the figures rest on."""
     rates = [rate_line(rate, words) for rate in opportunities.rates]
-    return [words("buying.basis"), demand_line(opportunities, words), *rates]
+    return [words("buying.basis"), demand_line(opportunities, words), *rates, *left_out(opportunities, words)]
+
+
+def left_out(opportunities: Opportunities, words: Wording) -> Iterator[str]:
+    """Count the rows that buyers have answered, and the pairs that wait for them."""
+    if opportunities.answered:
+        yield words("buying.answered", opportunities.answered)
+    if opportunities.questions:
+        yield words("buying.questions", len(opportunities.questions))
 
 
 def entry(row: Opportunity, vat: Decimal, words: Wording) -> OpportunityText:
@@ -107,6 +110,8 @@ def entry(row: Opportunity, vat: Decimal, words: Wording) -> OpportunityText:
         caption=caption,
         facts=list(_facts(row, words)),
         remarks=list(remarks(row, words)),
+        caution=caution(row, words),
+        tie=why_matched(row.pairing, words) if row.pairing and not row.pairing.method.rests_on_text else "",
         sums=list(worked_sums(row, vat, words)),
     )
 
@@ -115,18 +120,23 @@ def remarks(row: Opportunity, words: Wording) -> Iterator[str]:
     """Say what a buyer should know besides the figures."""
     if row.winning_price:
         yield words("buying.turns", price=words.money(row.winning_price))
-    if _SECTION_OF_KIND[row.kind] == "threat":
+    if row.is_threat:
         yield f"{_bad_news(row, words)} {_other_supplier(row, words)}"
     elif row.obstacle:
         yield words(f"obstacle.{row.obstacle}", currency=row.supplier_currency)
+
+
+def note(row: Opportunity, words: Wording) -> str | None:
+    """Give the remarks and the caution as one text, for a cell."""
+    return " ".join(filter(None, [*remarks(row, words), caution(row, words)])) or None
 
 
 def demand_phrase(row: Opportunity, words: Wording) -> str:
     """Name the keywords behind a product's rank, or the lists behind a keyword's."""
     if row.kind is OpportunityKind.UNCOVERED_KEYWORD:
         ranks = [rank for keyword in row.keywords for rank in keyword.ranks]
-        places = [words("buying.place", place=place, source=words.cause(name)) for name, place in ranks]
-        return " · ".join(places[:_MOST_KEYWORDS])
+        places = [words("buying.place", place=place, source=source_in_words(name, words)) for name, place in ranks]
+        return " · ".join(list(dict.fromkeys(places))[:_MOST_KEYWORDS])
     if not row.keywords:
         return ""
     quoted = [words("buying.quoted", text=keyword.text) for keyword in row.keywords[:_MOST_KEYWORDS]]
@@ -142,7 +152,7 @@ def _why_unread(site: SiteStatus, words: Wording) -> str:
 
 
 def _settled_sections(opportunities: Opportunities) -> list[OpportunitySection]:
-    return [section for section in sections(opportunities) if section.rows and section.key != _UNSETTLED]
+    return [section for section in sections(opportunities) if section.rows and section.key != UNSETTLED]
 
 
 def _figure_and_caption(row: Opportunity, words: Wording) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from pricedawn.model.money import money_field
 from pricedawn.model.opportunity import Opportunity
 from pricedawn.report.arithmetic import worked_sums
-from pricedawn.report.buying import remarks
+from pricedawn.report.buying import note
 from pricedawn.report.wording import Wording
 
 OPPORTUNITY_COLUMNS = (
@@ -36,6 +36,10 @@ OPPORTUNITY_COLUMNS = (
     "supplier_url",
     "market_site",
     "market_url",
+    "match_method",
+    "rests_on_text",
+    "supplier_title",
+    "matched_title",
 )
 
 
@@ -65,12 +69,16 @@ def opportunity_record(row: Opportunity, vat: Decimal, words: Wording) -> dict[s
         "units_per_case": row.cost and row.cost.units,
         "keywords": ", ".join(keyword.text for keyword in row.keywords) or None,
         "reason_code": row.obstacle,
-        "note": " ".join(remarks(row, words)) or None,
+        "note": note(row, words),
         "arithmetic": ". ".join(worked_sums(row, vat, words)) or None,
         "supplier_sku": row.supplier_sku,
         "supplier_url": row.supplier_url,
         "market_site": row.market_site,
         "market_url": row.market_url,
+        "match_method": row.pairing and row.pairing.method,
+        "rests_on_text": row.rests_on_text,
+        "supplier_title": row.pairing and row.pairing.supplied.title,
+        "matched_title": row.pairing and row.pairing.other.title,
     }
 
 

@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from pricedawn.model.opportunity import Opportunities, Opportunity
 from pricedawn.report.arithmetic import worked_sums
-from pricedawn.report.buying import demand_phrase, remarks, sections
+from pricedawn.report.buying import demand_phrase, note, sections
+from pricedawn.report.pairings import why_matched
 from pricedawn.report.sheet import CellKind, ReportSheet, SheetColumn, SheetRow
 from pricedawn.report.wording import Wording
 
@@ -33,6 +34,9 @@ _COLUMNS = (
     SheetColumn("supplier_page", CellKind.LINK, 40),
     SheetColumn("page", CellKind.LINK, 40),
     SheetColumn("seen", CellKind.MOMENT, 17),
+    SheetColumn("supplier_title", CellKind.TEXT, 44),
+    SheetColumn("matched_title", CellKind.TEXT, 44),
+    SheetColumn("why_matched", CellKind.TEXT, 44),
 )
 
 
@@ -66,7 +70,7 @@ def _cells(row: Opportunity, vat: Decimal, words: Wording) -> SheetRow:
         "saving": row.saving,
         "demand": row.demand and row.demand * 100,
         "searches": demand_phrase(row, words) or None,
-        "detail": " ".join(remarks(row, words)) or None,
+        "detail": note(row, words),
         "arithmetic": ". ".join(worked_sums(row, vat, words)) or None,
         "sku": row.sku,
         "gtin": row.gtin,
@@ -74,4 +78,7 @@ def _cells(row: Opportunity, vat: Decimal, words: Wording) -> SheetRow:
         "supplier_page": row.supplier_url,
         "page": row.market_url,
         "seen": row.seen_at,
+        "supplier_title": row.pairing and row.pairing.supplied.title,
+        "matched_title": row.pairing and row.pairing.other.title,
+        "why_matched": row.pairing and why_matched(row.pairing, words),
     }

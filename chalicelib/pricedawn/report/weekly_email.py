@@ -1,4 +1,4 @@
-"""The weekly email. Its readers may not be the report's, so it has a workbook of its own and no signed link."""
+"""The weekly email. Its readers may not be the report's, so it has a workbook of its own and no link to the report."""
 
 from dataclasses import replace
 
@@ -12,10 +12,11 @@ from pricedawn.report.wording import Wording
 from pricedawn.report.workbook import render_workbook
 
 
-def weekly_letter(opportunities: Opportunities, words: Wording) -> Letter:
+def weekly_letter(opportunities: Opportunities, words: Wording, *, link: str | None = None) -> Letter:
+    """Write the email. `link` opens the buying page for the one buyer who gets this copy."""
     answer = buying.summary(opportunities, words)
     subject = words("buying.subject", shop=opportunities.shop, day=words.day(opportunities.day), answer=answer)
-    letter = compose("weekly_email", subject, words, found=opportunities)
+    letter = compose("weekly_email", subject, words, found=opportunities, buying_link=link)
     workbook = render_workbook(_summary_lines(opportunities, words), [opportunity_sheet(opportunities, words)], words)
     attachment = Attachment(dated_name("opportunities.xlsx", opportunities.day), XLSX, workbook)
     return replace(letter, attachments=(attachment,))

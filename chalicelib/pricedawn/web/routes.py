@@ -63,6 +63,13 @@ ROUTES = (
     Route("/access", READERS, get="pages.access:show", post="pages.access:act"),
     Route("/todo", READERS, get="pages.todo:show", post="pages.todo:act", has_long_form=True, only_editors_post=True),
     Route("/buying", BUYERS_AND_READERS, get="pages.buying:show", post="pages.buying:act", only_buyers_post=True),
+    Route(
+        "/supplier-pairs",
+        BUYERS_AND_READERS,
+        get="pages.supplier_pairs:show",
+        post="pages.supplier_pairs:act",
+        only_buyers_post=True,
+    ),
     Route("/ledger", EDITORS, get="pages.ledger:show", post="pages.ledger:act"),
     Route("/price-files", EDITORS, get="pages.price_files:show"),
     Route("/review", EDITORS, get="pages.review:show", post="pages.review:act"),

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
+from pricedawn.compare.landed import NEWS_FOR
 from pricedawn.compare.market import Market
-from pricedawn.compare.opportunities import SellingTerms, best_first, for_new_product, for_our_product
+from pricedawn.compare.opportunities import SellingTerms, best_first, for_new_product, for_our_product, market_quote
 from pricedawn.demand.coverage import Coverage, cover
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.buying.demand import record_demand
-from pricedawn.jobs.buying.product_suppliers import OfferKey, ProductSuppliers, key_of
+from pricedawn.jobs.buying.product_suppliers import NewProduct, OfferKey, ProductSuppliers, key_of
 from pricedawn.jobs.buying.supplier_offers import SupplierOffers, load_supplier_offers
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.nightly_pages import watch_for_opportunities
@@ -17,11 +19,17 @@ from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.pricing.exchange_rates import load_rates
 from pricedawn.jobs.pricing.market import market_of
 from pricedawn.jobs.sites import load_sites
+from pricedawn.model.address import digest
 from pricedawn.model.comparison import Comparison, Quote
 from pricedawn.model.demand import Demand
 from pricedawn.model.opportunity import Opportunities, Opportunity, OpportunityKind
+from pricedawn.model.pairing import Pairing, PairSide
 from pricedawn.model.supply import Supply
+from pricedawn.store.tables.graph import SUPPLIER_PLACEMENTS
+from pricedawn.store.tables.supply import PACKINGS, PAIRING_ANSWERS
+from pricedawn.store.versions import version_of
 
+_MOST_QUESTIONS = 500  # so that the review has an end
 _ItemKey = str | OfferKey  # our SKU, or a supplier's offer
 
 
@@ -30,12 +38,19 @@ def find_opportunities(context: Context, comparisons: Sequence[Comparison]) -> O
 
     Return None for a shop with neither suppliers nor sources of demand.
     """
-    suppliers = load_supplier_offers(context)
     demand = record_demand(context)
+    inputs = digest_of_buying(context, demand)
+    suppliers = load_supplier_offers(context)
     if not suppliers and not demand.sources:
         _read_nightly(context, {})
         return None
-    return _OpportunityFinder(context, comparisons=comparisons, suppliers=suppliers, demand=demand).find()
+    found = _OpportunityFinder(context, comparisons=comparisons, suppliers=suppliers, demand=demand).find()
+    return replace(found, inputs=inputs)
+
+
+def digest_of_buying(context: Context, demand: Demand) -> str:
+    """Digest what opportunities rest on and comparisons don't. Take it before reading the store."""
+    return digest(demand, version_of(context.store, (PACKINGS, SUPPLIER_PLACEMENTS, PAIRING_ANSWERS)))
 
 
 class _OpportunityFinder:
@@ -59,6 +74,7 @@ class _OpportunityFinder:
             suppliers={supplier.site.key: supplier for supplier in suppliers},
             market=market,
         )
+        self._product_suppliers = product_suppliers
         self._our_products = list(product_suppliers.of_our_products())
         self._new_products = list(product_suppliers.of_new_products())
         self._coverage = self._match_keywords(comparisons)
@@ -85,6 +101,8 @@ class _OpportunityFinder:
             demand_sources=self._demand.sources,
             unread_suppliers=tuple(unread),
             unmatched_sites=matching_summary(context).unfinished_sites if self._suppliers else (),
+            questions=self._questions(),
+            holds_until=self._first_to_turn_stale(),
         )
 
     def _match_keywords(self, comparisons: Sequence[Comparison]) -> Coverage[_ItemKey]:
@@ -103,9 +121,9 @@ class _OpportunityFinder:
     def _product_of_each_offer(self) -> dict[_ItemKey, _ItemKey]:
         """Map each supplier's offer to what stands for its product: our SKU, or else the product's first offer."""
         products: dict[_ItemKey, _ItemKey] = {}
-        for supplies, _ in self._new_products:
-            for supply in supplies:
-                products[key_of(supply.offer)] = key_of(supplies[0].offer)
+        for product in self._new_products:
+            for supply in product.supplies:
+                products[key_of(supply.offer)] = key_of(product.supplies[0].offer)
         for comparison, supplies in self._our_products:
             for supply in supplies:
                 products[key_of(supply.offer)] = comparison.product.sku
@@ -120,17 +138,51 @@ class _OpportunityFinder:
             if comparison.best:
                 self._note_used([comparison.best])
             for row in for_our_product(comparison, supplies, min_margin=policy.min_margin, terms=self._terms):
-                yield self._with_demand(row, [product.sku])
+                supply = _supply_of(row, supplies)
+                pairing = Pairing(
+                    supplied=_side_of(supply),
+                    other=PairSide.of_product(product, shop=settings.shop.name, currency=settings.shop.currency),
+                    method=self._product_suppliers.method_with_ours(supply.offer, product.sku),
+                )
+                yield self._with_demand(replace(row, pairing=pairing), [product.sku])
 
     def _rows_for_new_products(self) -> Iterator[Opportunity]:
-        for supplies, quotes in self._new_products:
-            keys = [key_of(supply.offer) for supply in supplies]
-            searched_for = any(key in self._coverage.items for key in keys)
-            row = for_new_product(supplies, quotes, searched_for=searched_for, terms=self._terms)
+        for product in self._new_products:
+            keys = [key_of(supply.offer) for supply in product.supplies]
+            row = self._row_to_add(product, searched_for=any(key in self._coverage.items for key in keys))
             if row:
-                self._note_used(supplies)
-                self._note_used(quotes)
+                self._note_used(product.supplies)
+                self._note_used(product.quotes)
                 yield self._with_demand(row, keys)
+
+    def _row_to_add(self, product: NewProduct, *, searched_for: bool) -> Opportunity | None:
+        row = for_new_product(product.supplies, product.quotes, searched_for=searched_for, terms=self._terms)
+        if not row:
+            return None
+        quote = market_quote(product.quotes)
+        pairing = None
+        if quote:
+            supply = _supply_of(row, product.supplies)
+            rival = PairSide.of_offer(quote.offer, site_name=quote.site_name, currency=quote.currency)
+            pairing = Pairing(supplied=_side_of(supply), other=rival, method=product.method_between(supply, quote))
+        return replace(row, product_id=product.id, pairing=pairing)
+
+    def _questions(self) -> tuple[Pairing, ...]:
+        """Give the doubtful pairs that a yes would make worth adding, those with the widest margin first."""
+        rows = (self._row_to_add(product, searched_for=False) for product in self._product_suppliers.in_doubt())
+        ranked = best_first([row for row in rows if row and row.settled])
+        pairings = {row.pairing.key: row.pairing for row in ranked if row.pairing}
+        return tuple(pairings.values())[:_MOST_QUESTIONS]
+
+    def _first_to_turn_stale(self) -> datetime | None:
+        """Say when time alone will change a row: a price turns stale, or a stock-out stops being news."""
+        market = self._terms.market
+        nights_off = {site.key: site.settings.schedule.nights_off for site in load_sites(self._context)}
+        offers = [offer for supplier in self._suppliers for offer in supplier.offers.values()]
+        offers += [quote.offer for product in self._new_products for quote in product.quotes]
+        moments = [market.staleness_turns_at(offer, nights_off[offer.site]) for offer in offers]
+        moments += [offer.seen_at + NEWS_FOR for offer in offers if offer.withdrawn]
+        return min((moment for moment in moments if moment and moment >= market.now), default=None)
 
     def _rows_for_keywords(self) -> Iterator[Opportunity]:
         """Yield the searches that neither we nor any supplier can answer."""
@@ -153,6 +205,14 @@ class _OpportunityFinder:
         for price in prices:
             self._pages_used[price.offer.site].add(price.offer.page)
             self._currencies_used.add(price.currency)
+
+
+def _supply_of(row: Opportunity, supplies: Iterable[Supply]) -> Supply:
+    return next(supply for supply in supplies if key_of(supply.offer) == (row.supplier_site, row.offer_id))
+
+
+def _side_of(supply: Supply) -> PairSide:
+    return PairSide.of_offer(supply.offer, site_name=supply.supplier, currency=supply.currency)
 
 
 def _selling_terms(context: Context, market: Market) -> SellingTerms:

@@ -13,6 +13,8 @@ from pricedawn.compare.market import Market
 from pricedawn.compare.opportunities import shelf_price
 from pricedawn.compare.quotes import make_quote
 from pricedawn.compare.still_holds import decision_in_force, match_holds
+from pricedawn.compare.supplier_links import as_answered
+from pricedawn.jobs.buying.answers import pairing_answers
 from pricedawn.jobs.buying.supplier_offers import SupplierOffers
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.trails import (
@@ -25,10 +27,12 @@ from pricedawn.jobs.history.trails import (
 )
 from pricedawn.jobs.morning.rivals import BACKFILL_FOR, read_offers, rival_of
 from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.model.address import digest
 from pricedawn.model.comparison import Comparison, Quote, Standing
 from pricedawn.model.graph import RivalLink, SupplierPlacement
-from pricedawn.model.match import Match, MatchKind
+from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.offer import Offer
+from pricedawn.model.pairing import PairingAnswer
 from pricedawn.model.product import Product
 from pricedawn.model.supply import Supply
 from pricedawn.store.tables.graph import SUPPLIER_PLACEMENTS
@@ -48,6 +52,26 @@ class _SupplierUnit(NamedTuple):
     @property
     def offer_key(self) -> OfferKey:
         return self.site, self.offer_id
+
+
+class _LinkedQuote(NamedTuple):
+    unit: _SupplierUnit
+    link: RivalLink
+    quote: Quote
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewProduct:
+    """A product that we don't sell, with who supplies it and which rivals sell it."""
+
+    id: str
+    supplies: list[Supply]
+    quotes: list[Quote]
+    methods: Mapping[tuple[OfferKey, OfferKey], MatchMethod]  # by a supplier's offer and a rival's
+
+    def method_between(self, supply: Supply, quote: Quote) -> MatchMethod:
+        """Two listings that are tied only through another supplier's count as matched by text."""
+        return self.methods.get((key_of(supply.offer), key_of(quote.offer)), MatchMethod.TEXT)
 
 
 def key_of(offer: Offer) -> OfferKey:
@@ -77,28 +101,72 @@ class ProductSuppliers:
                 supplies = [self._supply_of_ours(comparison, offer, trails[offer.site]) for offer in offers_of_product]
                 yield comparison, supplies
 
-    def of_new_products(self) -> Iterator[tuple[list[Supply], list[Quote]]]:
-        """Yield each product that a supplier lists and we don't sell, as its supplies and its rivals' quotes."""
-        quotes: dict[_SupplierUnit, list[Quote]] = defaultdict(list)
+    def of_new_products(self) -> Iterator[NewProduct]:
+        """Yield each product that a supplier lists and we don't sell."""
+        linked: dict[_SupplierUnit, list[_LinkedQuote]] = defaultdict(list)
         product_of: dict[_SupplierUnit, str | None] = {}
-        for unit, link, quote in self._rivals_quotes():
-            quotes[unit].append(quote)
-            product_of.setdefault(unit, link.product)
-        with_rivals = {unit.offer_key for unit in quotes}
+        for found in self._rivals_quotes:
+            if not found.link.doubtful:
+                linked[found.unit].append(found)
+                product_of.setdefault(found.unit, self._product_of(found))
+        with_rivals = {unit.offer_key for unit in linked}
         for key, offer in self._offers_not_ours.items():
             if key not in with_rivals:
                 unit = _SupplierUnit(offer.site, offer.external_id, self._units_bought(offer, sold_as=None))
-                product_of[unit] = self._placements[key].product_id if key in self._placements else None
+                is_tied = key in self._placements and key not in self._offers_with_a_no
+                product_of[unit] = self._placements[key].product_id if is_tied else None
 
-        groups: dict[object, list[_SupplierUnit]] = defaultdict(list)
+        groups: dict[str, list[_SupplierUnit]] = defaultdict(list)
         for unit, product in product_of.items():
             # A pack and its unit often carry one barcode, and are two products all the same.
-            groups[product or unit, self._is_a_pack(unit)].append(unit)
-        for group in groups.values():
-            distinct = {key_of(quote.offer): quote for unit in group for quote in quotes[unit]}
-            if self._rival_offers_we_sell.isdisjoint(distinct):
-                group_quotes = list(distinct.values())
-                yield [self._supply_of_new(unit, group_quotes) for unit in group], group_quotes
+            groups[digest(product or unit, self._is_a_pack(unit))].append(unit)
+        for product_id, group in groups.items():
+            product = self._new_product(product_id, group, [found for unit in group for found in linked[unit]])
+            if self._rival_offers_we_sell.isdisjoint(key_of(quote.offer) for quote in product.quotes):
+                yield product
+
+    def in_doubt(self) -> Iterator[NewProduct]:
+        """Yield what each doubtful link would make, were it confirmed. An offer with a firm link needs no other."""
+        with_rivals = {found.unit.offer_key for found in self._rivals_quotes if not found.link.doubtful}
+        groups: dict[tuple[_SupplierUnit, str], list[_LinkedQuote]] = defaultdict(list)
+        for found in self._rivals_quotes:
+            if found.unit.offer_key not in with_rivals:
+                groups[found.unit, found.link.product].append(found)
+        for (unit, product_id), linked in groups.items():
+            if self._rival_offers_we_sell.isdisjoint(key_of(found.quote.offer) for found in linked):
+                yield self._new_product(product_id, [unit], linked)
+
+    def method_with_ours(self, offer: Offer, sku: str) -> MatchMethod:
+        """Say what ties a supplier's offer to a product of ours."""
+        return self._catalog_pairs[offer.site][offer.external_id, sku]
+
+    def _new_product(
+        self, product_id: str, units: Sequence[_SupplierUnit], linked: Sequence[_LinkedQuote]
+    ) -> NewProduct:
+        quotes = list({key_of(found.quote.offer): found.quote for found in linked}.values())
+        return NewProduct(
+            id=product_id,
+            supplies=[self._supply_of_new(unit, quotes) for unit in units],
+            quotes=quotes,
+            methods={(found.unit.offer_key, key_of(found.quote.offer)): found.link.method for found in linked},
+        )
+
+    def _product_of(self, found: _LinkedQuote) -> str | None:
+        """An offer with a rejected link stands alone, or the rejected rival would return through another supplier."""
+        return None if found.unit.offer_key in self._offers_with_a_no else found.link.product
+
+    @cached_property
+    def _answers(self) -> dict[OfferKey, list[PairingAnswer]]:
+        """What people said of suppliers' offers beside rivals', by the supplier's offer."""
+        answers = defaultdict(list)
+        for answer in pairing_answers(self.context, self.suppliers).values():
+            if not answer.pairing.is_with_ours:
+                answers[answer.pairing.supplier, answer.pairing.supplied.id].append(answer)
+        return dict(answers)
+
+    @cached_property
+    def _offers_with_a_no(self) -> set[OfferKey]:
+        return {key for key, answers in self._answers.items() if not all(answer.same for answer in answers)}
 
     @cached_property
     def _placements(self) -> dict[OfferKey, SupplierPlacement]:
@@ -137,23 +205,25 @@ class ProductSuppliers:
         }
 
     @cached_property
-    def _catalog_pairs(self) -> dict[str, list[tuple[str, str]]]:
-        """For each supplier, the ids of its offers that are products of ours, each with our SKU."""
-        return {site: sorted(self._pairs_that_hold(supplier)) for site, supplier in self.suppliers.items()}
+    def _catalog_pairs(self) -> dict[str, dict[tuple[str, str], MatchMethod]]:
+        """For each supplier, what ties its offers to products of ours, by the offer's id and our SKU."""
+        return {
+            site: dict(sorted(self._pairs_that_hold(supplier).items())) for site, supplier in self.suppliers.items()
+        }
 
-    def _pairs_that_hold(self, supplier: SupplierOffers) -> set[tuple[str, str]]:
-        pairs = set()
+    def _pairs_that_hold(self, supplier: SupplierOffers) -> dict[tuple[str, str], MatchMethod]:
+        pairs = {}
         for match in self.context.store.query(MATCHES, supplier.site.key):
             if match.kind is not MatchKind.IDENTICAL:
                 continue
             offer = supplier.offers.get(match.offer_id)
             product = self._products.get(match.sku)
             if offer and product and match_holds(match, our_gtin=product.gtin, offer_gtin=offer.gtin, by_the_unit=True):
-                pairs.add((match.offer_id, match.sku))
+                pairs[match.offer_id, match.sku] = match.method
         for decision in self.context.store.query(DECISIONS, supplier.site.key):
             offer = supplier.offers.get(decision.offer_id)
             if offer and not decision.same and decision_in_force(decision, offer.gtin):
-                pairs.discard((decision.offer_id, decision.sku))
+                pairs.pop((decision.offer_id, decision.sku), None)
         return pairs
 
     def _update_trails(self, site: str, offers: list[Offer]) -> SiteTrails:
@@ -183,20 +253,22 @@ class ProductSuppliers:
         price = shelf_price(quotes)
         return make_supply(supplier.supplier, offer, units=unit.units, market=self.market, shelf_price=price)
 
-    def _rivals_quotes(self) -> Iterator[tuple[_SupplierUnit, RivalLink, Quote]]:
-        """Yield the rivals' quotes for the suppliers' offers that we don't sell."""
+    @cached_property
+    def _rivals_quotes(self) -> list[_LinkedQuote]:
+        """The rivals' quotes for the suppliers' offers that we don't sell."""
         links_by_site: dict[str, list[tuple[Offer, RivalLink]]] = defaultdict(list)
         for key, placement in self._placements.items():
-            if key in self._offers_not_ours:
-                for link in placement.rivals:
-                    links_by_site[link.site].append((self._offers_not_ours[key], link))
+            offer = self._offers_not_ours.get(key)
+            if offer:
+                for link in as_answered(placement.rivals, offer, self._answers.get(key, ())):
+                    links_by_site[link.site].append((offer, link))
+        quotes: list[_LinkedQuote] = []
         for site in load_sites(self.context):
             if site.settings.role == "competitor" and site.key in links_by_site:
-                yield from self._quotes_of_rival(site, links_by_site[site.key])
+                quotes += self._quotes_of_rival(site, links_by_site[site.key])
+        return quotes
 
-    def _quotes_of_rival(
-        self, site: Site, links: Sequence[tuple[Offer, RivalLink]]
-    ) -> Iterator[tuple[_SupplierUnit, RivalLink, Quote]]:
+    def _quotes_of_rival(self, site: Site, links: Sequence[tuple[Offer, RivalLink]]) -> Iterator[_LinkedQuote]:
         with ThreadPoolExecutor(STORE_THREADS) as pool:
             rival_offers = read_offers(self.context, site, {link.offer_id for _, link in links}, pool=pool)
         rival = rival_of(self.context, site, self.market, last_rates={})
@@ -217,7 +289,7 @@ class ProductSuppliers:
             quote = make_quote(product, match, theirs, rival=rival)
             if quote.standing is not Standing.GONE:
                 units = self._units_bought(offer, sold_as=theirs.title)
-                yield _SupplierUnit(offer.site, offer.external_id, units), link, quote
+                yield _LinkedQuote(_SupplierUnit(offer.site, offer.external_id, units), link, quote)
 
     def _units_bought(self, offer: Offer, *, sold_as: str | None) -> int | None:
         packing = self.suppliers[offer.site].supplier.packings.get(offer.external_id)

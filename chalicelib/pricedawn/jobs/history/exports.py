@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from pricedawn.jobs.buying.opportunities import find_opportunities
+from pricedawn.jobs.buying.stored_opportunities import open_opportunities
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.offer_history import daily_prices
@@ -71,7 +71,7 @@ def _comparison(context: Context) -> Iterator[Record]:
 def _opportunities(context: Context) -> Iterator[Record]:
     catalog = _matched_catalog(context)
     words = shop_wording(context.settings)
-    found = find_opportunities(context, compare_catalog(context, catalog))
+    found = open_opportunities(context, catalog)
     if found:
         for row in found.rows:
             yield opportunity_record(row, found.vat, words)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from pricedawn.jobs.matching.site_inputs import SiteInputs
 from pricedawn.match.item import Item
@@ -10,6 +11,7 @@ from pricedawn.model.graph import RivalLink, SupplierPlacement
 from pricedawn.model.match import Difference, Match, MatchKind, MatchMethod
 
 _ItemKey = tuple[str, str]  # a site's key, and an item's
+_MOST_DOUBTFUL_LINKS = 3  # of one item
 
 
 class SupplierPlacer:
@@ -31,8 +33,10 @@ class SupplierPlacer:
             if _may_be_ours(match)
         }
         self._text_links: dict[_ItemKey, list[SupplierLink]] = defaultdict(list)
+        self._doubtful_links: dict[_ItemKey, list[SupplierLink]] = defaultdict(list)
         for link in sorted(text_links, key=lambda link: (-link.chance, link.site, link.item)):
-            self._text_links[link.supplier, link.supplier_item].append(link)
+            links = self._doubtful_links if link.doubtful else self._text_links
+            links[link.supplier, link.supplier_item].append(link)
 
         rivals = [inputs.shop for inputs in sites if not inputs.shop.is_supplier]
         linked = {(link.site, link.item) for link in text_links}
@@ -63,6 +67,9 @@ class SupplierPlacer:
                 links.setdefault((link.site, link.offer_id), link)
         products = {item.product for item in items} | {link.product for link in links.values()}
         may_be_ours = bool(products & self._our_products or {(site, offer_id), *links} & self._offers_maybe_ours)
+        for item in items:
+            for link in self._doubtful_links_of(site, item):
+                links.setdefault((link.site, link.offer_id), link)
         return SupplierPlacement(
             site=site,
             external_id=offer_id,
@@ -80,10 +87,17 @@ class SupplierPlacer:
             return
         product = item.product or self._product_standing_for(text_links)
         for link in text_links:
-            linked_item = self._linked_items[link.site, link.item]
-            offers = self._rivals_of_product.get(linked_item.product or "", [(link.site, linked_item)])
-            for rival_site, rival_item in offers:
-                yield _link(rival_site, rival_item, product=product, method=link.method)
+            yield from self._with_its_product(link, product)
+
+    def _doubtful_links_of(self, site: str, item: Item) -> Iterator[RivalLink]:
+        for link in self._doubtful_links.get((site, item.key), [])[:_MOST_DOUBTFUL_LINKS]:
+            yield from self._with_its_product(link, item.product or self._product_standing_for([link]))
+
+    def _with_its_product(self, link: SupplierLink, product: str) -> Iterator[RivalLink]:
+        """Yield the linked offer, and the other rivals' offers that a barcode ties to it."""
+        linked_item = self._linked_items[link.site, link.item]
+        for site, item in self._rivals_of_product.get(linked_item.product or "", [(link.site, linked_item)]):
+            yield replace(_link(site, item, product=product, method=link.method), doubtful=link.doubtful)
 
     def _product_standing_for(self, links: Sequence[SupplierLink]) -> str:
         """Name what an item with no barcode was matched with: the likeliest product, or else its first rival offer."""

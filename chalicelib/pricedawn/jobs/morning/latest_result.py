@@ -63,6 +63,7 @@ class LatestResult:
         self.day = stored.day
         self.made_at = stored.inputs.taken_at
         self.buying = stored.buying  # what opportunities rest on; None if the morning looked for none, or failed to
+        self.opportunity_entries = stored.opportunities
 
     def comparisons(
         self, wanted: ResultFilter = EVERYTHING, *, start: int = 0, limit: int | None = None

@@ -96,6 +96,33 @@ def send_weekly(context: Context, name: str, *, write: Callable[[], Letter], to:
         raise UserError(problem) from error
 
 
+def in_own_copies(context: Context, copy_for: Callable[[str], Letter]) -> Context:
+    """Give a context that sends each reader of a message a letter of their own, which `copy_for` writes."""
+    send = context.send_mail
+    if not send:
+        return context
+
+    def send_copies(message: EmailMessage) -> None:
+        accepted: list[str] = []
+        deferred: list[str] = []
+        failures = []
+        for reader in message["To"].addresses:
+            own = build_message(
+                copy_for(reader.addr_spec), sender=message["From"], to=[str(reader)], now=context.clock.now()
+            )
+            try:
+                send(own)
+                accepted.append(reader.addr_spec)
+            except UserError as error:
+                failures.append(error)
+                deferred += error.deferred if isinstance(error, ReadersRefused) else [reader.addr_spec]
+        if failures:
+            causes = " ".join(dict.fromkeys(map(str, failures)))
+            raise ReadersRefused(causes, accepted=accepted, deferred=deferred)
+
+    return replace(context, send_mail=send_copies)
+
+
 def _deliver(
     send: Callable[[EmailMessage], None], message: EmailMessage, only: Sequence[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:

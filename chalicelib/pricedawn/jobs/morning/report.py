@@ -15,6 +15,7 @@ from pricedawn.compare.margin_effect import margin_effect
 from pricedawn.compare.morning_summary import count_unknowns, count_verdicts, needs_attention, price_actions, reach_of
 from pricedawn.compare.priority import most_pressing_first, stakes_of, weight_of
 from pricedawn.compare.verdict import judge
+from pricedawn.jobs.buying.answers import forget_expired_answers, without_answered
 from pricedawn.jobs.buying.opportunities import find_opportunities
 from pricedawn.jobs.buying.weekly_email import mail_weekly
 from pricedawn.jobs.context import Context
@@ -113,10 +114,12 @@ def make_report(
         vat_gap=vat_gap,
     )
 
-    opportunities = None
+    found = opportunities = None
     supplier_failures: list[str] = []
     with _noting_supplier_failure(supplier_failures, words):
-        opportunities = find_opportunities(context, comparisons)
+        found = find_opportunities(context, comparisons)
+        opportunities = found and without_answered(context, found)
+        forget_expired_answers(context)
 
     shop = context.settings.shop
     prices = price_files(_without_advice_for(morning.answered, comparisons), shop.currency, shop_vat=shop.vat)
@@ -142,7 +145,7 @@ def make_report(
     with _only_warning("Old reports could not be tidied."):
         tidy_reports(context)
     with _only_warning("The morning's result could not be stored."):
-        keep_result(context, inputs, comparisons, opportunities=opportunities, holds_until=rivals.holds_until)
+        keep_result(context, inputs, comparisons, opportunities=found, holds_until=rivals.holds_until)
         keep_worklists(context, catalog.products, rivals)
 
     summary = ReportSummary(

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import msgspec
 
+from pricedawn.compare.still_holds import facts_of_opportunity
 from pricedawn.jobs.context import Files
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
@@ -44,8 +45,16 @@ class ProductEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
 
 class OpportunityEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """What a filter, or an answer, asks of an opportunity."""
+
     kind: OpportunityKind
     sku: str | None
+    key: str
+    section: str
+    facts: str
+    pairing: str | None  # its key
+    supplier: str | None
+    search_text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +96,20 @@ def entry_of(comparison: Comparison) -> ProductEntry:
         verdict=comparison.verdict,
         rivals=tuple(sorted(rivals)),
         search_text=name_key(product.searched_text),
+    )
+
+
+def entry_of_opportunity(row: Opportunity) -> OpportunityEntry:
+    supplied_title = row.pairing and row.pairing.supplied.title
+    return OpportunityEntry(
+        kind=row.kind,
+        sku=row.sku,
+        key=row.key,
+        section=row.section,
+        facts=facts_of_opportunity(row),
+        pairing=row.pairing.key if row.pairing else None,
+        supplier=row.supplier,
+        search_text=name_key(" ".join(filter(None, (row.title, supplied_title, row.sku, row.supplier_sku, row.gtin)))),
     )
 
 

@@ -7,12 +7,12 @@ from datetime import datetime
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.market_inputs import digest_of_market
 from pricedawn.jobs.morning.result_file import (
-    OpportunityEntry,
     ResultInputs,
     StoredResult,
     as_blocks,
     comparisons_at,
     entry_of,
+    entry_of_opportunity,
     result_file,
 )
 from pricedawn.model.comparison import Comparison
@@ -48,7 +48,7 @@ def keep_result(
         products=[entry_of(comparison) for comparison in comparisons],
         comparison_blocks=as_blocks(comparisons),
         buying=opportunities and replace(opportunities, rows=()),
-        opportunities=[OpportunityEntry(row.kind, row.sku) for row in rows],
+        opportunities=[entry_of_opportunity(row) for row in rows],
         opportunity_blocks=as_blocks(rows),
     )
     result_file(context.files).write(result)
@@ -56,8 +56,15 @@ def keep_result(
 
 def load_result(context: Context, catalog: Catalog) -> list[Comparison] | None:
     """Give the morning's comparisons, or None if anything that they rest on has changed since."""
-    file = result_file(context.files)
-    result = file.read()
+    result = result_that_holds(context, catalog)
+    if result:
+        with result_file(context.files).ignoring_damage():
+            return comparisons_at(result, range(len(result.products)))
+    return None
+
+
+def result_that_holds(context: Context, catalog: Catalog) -> StoredResult | None:
+    result = result_file(context.files).read()
     if not result:
         return None
     inputs = result_inputs(context, catalog)
@@ -65,6 +72,4 @@ def load_result(context: Context, catalog: Catalog) -> list[Comparison] | None:
         return None
     if result.holds_until and inputs.taken_at >= result.holds_until:
         return None
-    with file.ignoring_damage():
-        return comparisons_at(result, range(len(result.products)))
-    return None
+    return result

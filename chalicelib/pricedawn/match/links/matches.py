@@ -64,7 +64,8 @@ def supplier_links(candidates: Candidates, rulings: Rulings) -> list[SupplierLin
     listings = candidates.listings
     shops = listings.market.shops
     links = []
-    for row in np.flatnonzero(rulings.identical & listings.of_supplier[candidates.pairs.titles]):
+    linked = (rulings.identical & listings.of_supplier[candidates.pairs.titles]) | rulings.supplier_review
+    for row in np.flatnonzero(linked):
         title = candidates.pairs.titles[row]
         listing = candidates.pairs.listings[row]
         link = SupplierLink(
@@ -74,6 +75,7 @@ def supplier_links(candidates: Candidates, rulings: Rulings) -> list[SupplierLin
             item=listings.items[listing].key,
             method=METHODS[rulings.methods[row]],
             chance=round(float(rulings.chance[row]), 2),
+            doubtful=bool(rulings.supplier_review[row]),
         )
         links.append(link)
     return links

@@ -33,6 +33,7 @@ class Rulings:
     identical: Flags
     refused: Flags
     review: Flags
+    supplier_review: Flags  # the same, for a supplier's title and a rival's listing
     methods: Rows  # places in `METHODS`
     chance: Floats
     reasons: Rows  # `BITS`
@@ -87,7 +88,8 @@ def rule(candidates: Candidates, scores: Scores, threshold: float) -> Rulings:
     identical |= ours & is_open & text.accepted & ~_taken(candidates, identical)
     taken = _taken(candidates, identical)
     of_supplier = candidates.listings.of_supplier[pairs.titles] & ~candidates.is_ours[candidates.of_pair]
-    identical |= of_supplier & is_open & text.accepted & ~taken & ~candidates.listings.of_supplier[pairs.listings]
+    supplier_and_rival = of_supplier & is_open & ~taken & ~candidates.listings.of_supplier[pairs.listings]
+    identical |= supplier_and_rival & text.accepted
 
     other_barcode = candidates.other_barcode[candidates.of_pair] & ~one_barcode
     chance = np.select([sure, borrowed, other_barcode], [1, 0.5, scores.twin_chance * (text.chance > 0)], text.chance)
@@ -99,6 +101,7 @@ def rule(candidates: Candidates, scores: Scores, threshold: float) -> Rulings:
         identical=identical,
         refused=refused,
         review=_within_the_quota(candidates, borrowed | doubtful, chance),
+        supplier_review=supplier_and_rival & ~identical & worth_a_look,
         methods=np.select(methods, range(len(methods)), len(methods)),
         chance=chance.astype(np.float32),
         reasons=reasons | BITS[Difference.BETTER_MATCH] * taken,

@@ -9,4 +9,6 @@ MARKET = "market"
 MARKET_PRODUCTS = Table("market_product", MarketProduct, lambda product: (MARKET, product.id))
 PRODUCT_NAMES = Table("product_name", ProductName, lambda entry: (MARKET, entry.name))
 DETACHED_OFFERS = Table("detached_offer", DetachedOffer, lambda offer: (offer.site, offer.external_id))
-SUPPLIER_PLACEMENTS = Table("supplier_placement", SupplierPlacement, lambda offer: (offer.site, offer.external_id))
+SUPPLIER_PLACEMENTS = Table(
+    "supplier_placement", SupplierPlacement, lambda offer: (offer.site, offer.external_id), versioned=True
+)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from werkzeug import Response
 
+from pricedawn.jobs.buying.buying_list import load_buying_list
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.review.decisions import decide_unless_answered, decisions
 from pricedawn.jobs.review.questions import by_product
@@ -51,6 +52,7 @@ def show(call: PageCall) -> Response:
         product_count=len(groups),
         text_matches=text_matches,
         answered=len(made),
+        supplier_pairs=_supplier_pairs_waiting(call),
         record=record,
         banner=_banner(call, record, call.query("done")),
     )
@@ -91,6 +93,14 @@ def act(call: PageCall) -> Response:
         offer=pair.offer_id,
         sku=pair.sku,
     )
+
+
+def _supplier_pairs_waiting(call: PageCall) -> int:
+    """Count the doubtful pairs between suppliers and rivals. A shop with no supplier reads nothing for it."""
+    if not any(site.role == "supplier" for site in call.context.settings.sites.values()):
+        return 0
+    listing = load_buying_list(call.context)
+    return len(listing.questions) if listing else 0
 
 
 def _skus_from_here_on(call: PageCall, groups: Mapping[str, list[PairQuestion]]) -> list[str]:
