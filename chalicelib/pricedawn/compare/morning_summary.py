@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pricedawn.model.comparison import Comparison, Gap, Limit, Standing, Verdict
 from pricedawn.model.coverage import CoverageState
@@ -24,6 +25,15 @@ def count_unknowns(comparisons: Sequence[Comparison]) -> list[tuple[Gap | Standi
 def needs_attention(comparison: Comparison) -> bool:
     """Tell whether the product belongs on the to-do list: it has a price to change, or it loses."""
     return bool(comparison.suggested_price) or comparison.verdict is Verdict.LOSE
+
+
+def still_to_do(comparisons: Sequence[Comparison], answered: frozenset[str]) -> list[Comparison]:
+    """Give the to-do list, less the SKUs that people have answered."""
+    return [item for item in comparisons if needs_attention(item) and item.product.sku not in answered]
+
+
+def without_advice_for(skus: frozenset[str], comparisons: Sequence[Comparison]) -> list[Comparison]:
+    return [replace(item, advice=None) if item.product.sku in skus else item for item in comparisons]
 
 
 def is_worth_doing(comparison: Comparison) -> bool:

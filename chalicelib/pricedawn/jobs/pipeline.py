@@ -229,7 +229,7 @@ def _report(job: Job) -> JobOutcome:
     context = job.context
     summary = make_report(context, job.catalog(), resend=job.resend, notices=job.notices(), links=report_links(context))
     job.on_report(summary)
-    return JobOutcome(finished=Delivery.BEING_SENT not in (summary.delivery, summary.weekly, summary.week_summary))
+    return JobOutcome(finished=Delivery.BEING_SENT not in summary.deliveries)
 
 
 # The daytime checks of watchlists

@@ -14,6 +14,7 @@ class Role(StrEnum):
     BUYER = "b"  # may open the buying pages and answer there, and nothing else
     PAIR = "p"  # may reject one match, and take that back
     WORKBOOK = "w"  # may download one day's workbook
+    WATCHLIST = "l"  # may read one watchlist's reports
 
 
 BUYERS = (Role.BUYER, Role.EDITOR)
@@ -35,6 +36,7 @@ class LinkGrant:
     day: date | None = None
     editor: str | None = None  # the address that the link was mailed to; None when it was printed
     buyer: str | None = None  # the address whose weekly email holds the link
+    watchlist: str | None = None  # its `link_mark`, if the link is limited to one
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

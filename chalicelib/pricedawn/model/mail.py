@@ -34,6 +34,10 @@ def morning_email_name(day: date) -> str:
     return f"morning:{day}"
 
 
+def watchlist_email_name(day: date, watchlist_key: str) -> str:
+    return f"{morning_email_name(day)}:{watchlist_key}"
+
+
 def weekly_email_name(day: date, weekday: int) -> str:
     """Give the name of the record of the opportunities email that was last due on `day`. Monday is weekday 0."""
     days_since_due = (day.weekday() - weekday) % 7

@@ -175,3 +175,6 @@ class Morning:
     opportunities: Opportunities | None = None
     margin: MarginEffect | None = None
     answered: frozenset[str] = frozenset()  # SKUs that are off the to-do list: approved, snoozed or dismissed
+    is_for_watchlist: bool = False
+    shows_costs: bool = True
+    shows_advice: bool = True  # if not, no product has any, and `todo` only lists the losses

@@ -19,6 +19,15 @@ class SavedWatchlist:
     settings: str  # the keys of a [watch.NAME], as JSON
     saved_at: datetime
     editor: str | None = None
+    created_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReplacedWatchlist:
+    """A saved watchlist as it was before it was last edited or removed."""
+
+    saved: SavedWatchlist
+    replaced_at: datetime
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

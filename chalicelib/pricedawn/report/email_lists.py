@@ -12,6 +12,7 @@ Item = TypeVar("Item")
 
 _CHANGES_SHOWN = 2
 _SUGGESTIONS_SHOWN = 3
+_LOSSES_SHOWN = 5  # where there is no advice
 _CHANGE_TONES = {ChangeKind.NEW_LOSS: "lose", ChangeKind.NEW_WIN: "win"}
 
 
@@ -42,6 +43,12 @@ def change_lists(morning: Morning, words: Wording) -> list[ShortList[Change]]:
 
 def todo_lists(morning: Morning, words: Wording) -> list[ShortList[Comparison]]:
     """Give each list of the day's work. Losses about which nothing can be done get only the room that is left."""
+    if not morning.shows_advice:
+        losses = morning.todo
+        shown_losses = losses[:_LOSSES_SHOWN]
+        return [
+            ShortList(title=words("tally.lose"), topic="losses", tone="lose", count=len(losses), shown=shown_losses)
+        ]
     actions = morning.actions
     work = {"defend": actions.to_defend, "under_floor": actions.under_floor, "room": actions.with_room}
     no_remedy = {"stuck": actions.stuck, "left_alone": actions.left_alone}

@@ -55,6 +55,8 @@ def headline(morning: Morning, words: Wording) -> str:
 
 def workload(morning: Morning, words: Wording) -> str:
     """Say how many prices there are to lower and to raise, and how many can't win. Each product counts once."""
+    if not morning.shows_advice:
+        return coverage(morning, words)
     actions = morning.actions
     counts = {"lower": len(actions.to_defend), "raise": len(actions.to_raise), "stuck": len(actions.stuck)}
     phrases = [words(f"headline.{key}", count) for key, count in counts.items() if count]

@@ -105,7 +105,7 @@ def _topics_by_sku(morning: Morning) -> dict[str, list[str]]:
     actions = morning.actions
     lists = {"defend": actions.to_defend, "lower": actions.to_lower, "raise": actions.to_raise, "stuck": actions.stuck}
     lists |= {"under_floor": actions.under_floor, "room": actions.with_room}
-    lists["left_alone"] = actions.left_alone
+    lists["left_alone" if morning.shows_advice else "losses"] = actions.left_alone
     for kind, changes in morning.changes.items():
         lists[kind] = [change.comparison for change in changes]
     lists["review"] = [
@@ -152,7 +152,7 @@ class _EvidenceWriter:
         rejected = self._morning.rejected.get(comparison.product.sku, [])
         return {
             "reason": sentences.reason_sentence(comparison, self._words),
-            "advice": sentences.advice_sentence(comparison, self._words),
+            "advice": sentences.advice_sentence(comparison, self._words) if self._morning.shows_advice else "",
             "rule": sentences.rule_phrase(comparison, self._words),
             "url": web_link(comparison.product.url),
             "delivered": comparison.our_shipping is not None,

@@ -26,7 +26,7 @@ def warnings(morning: Morning, words: Wording) -> list[str]:
     others = [_trouble_in_short(spot, words) for spot in in_trouble[_MOST_IN_FULL:]]
     if others:
         lines.append(words("rival.more_trouble", sites="; ".join(others)))
-    if in_trouble:
+    if in_trouble and not morning.is_for_watchlist:  # its readers run no commands
         lines[-1] += f" {_what_to_do(in_trouble, words)}"
     withholding = [spot for spot in _of_rivals_that_were_read(morning) if spot.withheld_verdicts]
     if withholding:

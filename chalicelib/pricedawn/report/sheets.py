@@ -1,6 +1,7 @@
 """The sheets of the morning's workbook."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, islice
 
@@ -34,6 +35,9 @@ _COLUMN_NAMES_OF_SHEET = {
     "sites": "site state detail",
     "problems": "file row column problem",
 }
+
+_COLUMNS_OF_COSTS = ("cost", "margin")
+_COLUMNS_OF_ADVICE = ("suggested", "advice", "floor", "new_margin", "check", "rule")
 
 # Any other column holds text, and has the usual width.
 _SPECIAL_COLUMNS = (
@@ -101,7 +105,18 @@ def morning_sheets(morning: Morning, words: Wording) -> list[ReportSheet]:
         sheets.append(opportunity_sheet(morning.opportunities, words))
     if morning.catalog.problems:
         sheets.append(_sheet("problems", _problem_rows(morning, words), words))
-    return sheets
+    hidden: set[str] = set()
+    if not morning.shows_costs:
+        hidden.update(_COLUMNS_OF_COSTS)
+    if not morning.shows_advice:
+        hidden.update(_COLUMNS_OF_ADVICE)
+        sheets[0] = replace(sheets[0], name=words("tally.lose"))
+    return [_without_columns(sheet, hidden) for sheet in sheets] if hidden else sheets
+
+
+def _without_columns(sheet: ReportSheet, hidden: set[str]) -> ReportSheet:
+    rows = ({name: value for name, value in row.items() if name not in hidden} for row in sheet.rows)
+    return replace(sheet, columns=[column for column in sheet.columns if column.name not in hidden], rows=rows)
 
 
 def summary_lines(morning: Morning, words: Wording) -> list[SummaryLine]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from datetime import time
+from datetime import datetime, time
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from pricedawn.language.word_files import Language
+from pricedawn.model.address import digest
 from pricedawn.settings.fields import Share, Text, Texts, TimeOfDay
 from pricedawn.settings.product_filter import Filtered, ProductFilter
 from pricedawn.settings.report import Mailboxes
@@ -41,7 +42,7 @@ SecretName = Annotated[str, AfterValidator(_secret_name)]
 
 
 class WatchSettings(ProductFilter):
-    site: Texts = ()  # rivals, by name: only products that they sell, and only their offers are read by day
+    site: Texts = ()  # rivals, by name: only products that they sell, and only their offers
     to: Mailboxes = ()
     language: Language | None = None
     show_costs: bool = False  # and margins, floors and all else from which a cost can be worked out
@@ -92,11 +93,29 @@ class Watchlist(WatchSettings):
     language: Language  # the shop's, unless it has its own
     saved_by: Text | None = None  # the editor's address, if it is known
     is_saved: bool = False
+    created_at: datetime | None = None  # of a saved one; it tells it from an earlier one of that name
 
     @property
     def key(self) -> str:
         """What the store, files and links know it by. It has only letters and digits."""
         return name_key(self.name)
+
+    @property
+    def shows_advice(self) -> bool:
+        """Advice gives the cost away, and follows all the rivals."""
+        return self.show_costs and not self.site
+
+    @property
+    def folder(self) -> str:
+        """Names its reports' folder. It changes with what they show, so that narrowing it closes the earlier ones."""
+        picks = [sorted(values) for values in (self.brand, self.category, self.tag, self.sku, self.site)]
+        created = self.created_at and self.created_at.timestamp()
+        return f"{self.key}-{digest(picks, self.show_costs, created)}"
+
+    @property
+    def link_mark(self) -> str:
+        """What its links know it by. It changes with its folder and its readers, which ends the links that are out."""
+        return digest(self.folder, sorted(self.to))
 
     def picks(self, product: Filtered, rivals: Iterable[str] = ()) -> bool:
         """Tell whether the product is on the watchlist. `rivals` names the sites that have an offer matched to it."""

@@ -49,6 +49,7 @@ TODO_LIST = f"{STATE}/todo.msgpack"
 REPORT_PAGE = "report.html"
 REPORT_EMAIL = "email.eml"
 REPORT_WORKBOOK = "report.xlsx"
+_WATCHLIST_PREFIX = "watch-"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,9 +132,9 @@ def set_aside(name: str, day: date, digest: str) -> str:
     return f"{name}.set-aside-{day}-{digest}"
 
 
-def report_copy(day: date) -> str:
+def report_copy(day: date, folder: str | None = None) -> str:
     """Name the copy of a report's page that has a new link to its workbook."""
-    return f"{REPORT_COPIES}/{day}.html"
+    return f"{REPORT_COPIES}/{day}-{folder}.html" if folder else f"{REPORT_COPIES}/{day}.html"
 
 
 def alert_memories(watchlist_key: str, channel: str) -> str:
@@ -146,5 +147,16 @@ def alert_email(day: date, watchlist_key: str, alert_id: str) -> str:
     return report_file(day, f"alerts/{watchlist_key}-{alert_id}.eml")
 
 
-def report_file(day: date, name: str) -> str:
+def report_file(day: date, name: str, folder: str | None = None) -> str:
+    """Name a file of the day's report, or of the one in a watchlist's folder."""
+    if folder:
+        return f"{REPORTS}/{day}/{_WATCHLIST_PREFIX}{folder}/{name}"
     return f"{REPORTS}/{day}/{name}"
+
+
+def split_report_name(name_in_day: str) -> tuple[str | None, str]:
+    """Give the `folder` and the `name` that `report_file` takes, from a file's path within its day."""
+    folder, slash, name = name_in_day.partition("/")
+    if slash and folder.startswith(_WATCHLIST_PREFIX):
+        return folder.removeprefix(_WATCHLIST_PREFIX), name
+    return None, name_in_day

@@ -12,6 +12,7 @@ from pricedawn.language.errors import UserError
 from pricedawn.model.access import ADDRESS_SECRET, LinkGrant, Pair, Role
 from pricedawn.model.match import Match, MatchKind
 from pricedawn.report.links import Links
+from pricedawn.settings.watch import Watchlist
 
 log = logging.getLogger(__name__)
 
@@ -23,22 +24,33 @@ class _ReportLinks:
     base: str
     secret: bytes
     expires: datetime
+    watchlist: Watchlist | None = None  # whose own report they are for
 
     def report(self, day: date) -> str:
-        token = sign(self.secret, LinkGrant(Role.READER, self.expires))
+        token = sign(self.secret, reading_grant(self.expires, self.watchlist))
         return f"{self.base}/report?day={day}&t={token}"
 
     def workbook(self, day: date) -> str:
         """Link to that workbook alone. The link is in report.html, where a reader's token would renew an old one."""
-        token = sign(self.secret, LinkGrant(Role.WORKBOOK, self.expires, day=day))
+        mark = self.watchlist.link_mark if self.watchlist else None
+        token = sign(self.secret, LinkGrant(Role.WORKBOOK, self.expires, day=day, watchlist=mark))
         return f"{self.base}/workbook?day={day}&t={token}"
 
     def not_the_same(self, match: Match) -> str | None:
+        if self.watchlist:
+            return None  # its readers change nothing for the whole shop
         if match.kind is MatchKind.EQUIVALENT:
             return None  # nobody said that it is the same
         pair = Pair(match.site, match.offer_id, match.sku)
         token = sign(self.secret, LinkGrant(Role.PAIR, self.expires, pair=pair))
         return f"{self.base}/pair?site={quote(pair.site)}&offer={quote(pair.offer_id)}&sku={quote(pair.sku)}&t={token}"
+
+
+def reading_grant(expires: datetime, watchlist: Watchlist | None) -> LinkGrant:
+    """Give a reader's grant: for every report, or for one watchlist's."""
+    if watchlist:
+        return LinkGrant(Role.WATCHLIST, expires, watchlist=watchlist.link_mark)
+    return LinkGrant(Role.READER, expires)
 
 
 def public_address(context: Context) -> str | None:
@@ -49,24 +61,24 @@ def public_address(context: Context) -> str | None:
     return url.rstrip("/")
 
 
-def report_links(context: Context) -> Links | None:
+def report_links(context: Context, watchlist: Watchlist | None = None) -> Links | None:
     """Give the maker of a report's links. Without a public address or a secret there is none, and no link is shown."""
     base = public_address(context)
     if not base:
         return None
     try:
-        return _ReportLinks(base, link_secret(context), expiry(context, Role.READER))
+        return _ReportLinks(base, link_secret(context), expiry(context, Role.READER), watchlist)
     except UserError as error:
         log.warning("The report has no links. %s", error)
         return None
 
 
-def workbook_link(context: Context, day: date, expires: datetime) -> str | None:
+def workbook_link(context: Context, day: date, expires: datetime, watchlist: Watchlist | None = None) -> str | None:
     """Make a new link to one day's workbook. Without a public address there is none."""
     base = public_address(context)
     if not base:
         return None
-    return _ReportLinks(base, link_secret(context), expires).workbook(day)
+    return _ReportLinks(base, link_secret(context), expires, watchlist).workbook(day)
 
 
 def entry_link(context: Context, base: str, role: Role, editor: str | None = None, *, page: str | None = None) -> str:

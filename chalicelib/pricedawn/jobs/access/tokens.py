@@ -1,4 +1,7 @@
-"""Tokens: ROLE.EXPIRY.SIGNATURE. The signature also covers the pair, day or person that it is for."""
+"""Tokens: ROLE.EXPIRY.SIGNATURE, or ROLE.EXPIRY.WATCHLIST.SIGNATURE for one that is limited to a watchlist.
+
+The signature also covers the pair, day or person that it is for.
+"""
 
 import hmac
 import json
@@ -9,13 +12,17 @@ from datetime import UTC, date, datetime
 
 from pricedawn.model.access import LinkGrant, Pair, Role
 
-_TOKEN = re.compile(r"(?P<role>[brepw])\.(?P<expiry>[0-9a-f]{1,9})\.[\w-]{21}", re.ASCII)
+_TOKEN = re.compile(
+    r"(?P<role>[brepwl])\.(?P<expiry>[0-9a-f]{1,9})(\.(?P<watchlist>[0-9a-f]{16}))?\.[\w-]{21}", re.ASCII
+)
 _SIGNATURE_LENGTH = 21  # 126 bits: a report holds one for every match
 
 
 def sign(secret: bytes, grant: LinkGrant) -> str:
     """Make the token for a grant. Links that are already out depend on the exact text that is signed."""
     head = f"{grant.role}.{int(grant.expires.timestamp()):x}"
+    if grant.watchlist:
+        head += f".{grant.watchlist}"
     pair = grant.pair and (grant.pair.site, grant.pair.offer_id, grant.pair.sku)
     day = grant.day and str(grant.day)
     signed_text = json.dumps([head, pair, day, grant.editor or grant.buyer])
@@ -43,7 +50,9 @@ def verify(
     if role is Role.PAIR:
         candidates = [LinkGrant(role, expires, pair=pair)]
     elif role is Role.WORKBOOK:
-        candidates = [LinkGrant(role, expires, day=day)]
+        candidates = [LinkGrant(role, expires, day=day, watchlist=parts["watchlist"])]
+    elif role is Role.WATCHLIST:
+        candidates = [LinkGrant(role, expires, watchlist=parts["watchlist"])]
     elif role is Role.EDITOR:  # a link that was printed names no editor
         candidates = [LinkGrant(role, expires, editor=editor) for editor in (None, *editors)]
     elif role is Role.BUYER:

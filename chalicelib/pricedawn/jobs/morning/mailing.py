@@ -17,6 +17,7 @@ from pricedawn.model.mail import CLAIM_FOR, Delivery, MailRecord
 from pricedawn.report.message import Letter, build_message
 from pricedawn.report.wording import Wording, wording_for
 from pricedawn.settings.root import Settings
+from pricedawn.settings.watch import Watchlist
 from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.mail import MAIL
 
@@ -34,6 +35,13 @@ def shop_wording(settings: Settings) -> Wording:
     """Give the language, currency, time zone and locale in which this shop's people read."""
     shop = settings.shop
     return wording_for(shop.language, shop.currency, timezone=shop.timezone, locale=settings.report.locale)
+
+
+def watchlist_wording(settings: Settings, watchlist: Watchlist, currency: str | None = None) -> Wording:
+    """Give the same for a watchlist's readers. The shop's locale holds only for the shop's language."""
+    shop = settings.shop
+    locale = settings.report.locale if watchlist.language == shop.language else None
+    return wording_for(watchlist.language, currency or shop.currency, timezone=shop.timezone, locale=locale)
 
 
 def address(context: Context, letter: Letter, to: Sequence[str]) -> EmailMessage:

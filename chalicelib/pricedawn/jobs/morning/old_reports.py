@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from email import message_from_bytes, policy
 
 from pricedawn.jobs.buying.weekly_email import WEEKLY_EMAIL
-from pricedawn.jobs.context import Context
+from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.kept_files import DECODING_ERRORS, KeptFile
 from pricedawn.jobs.report_days import report_files_by_day
 from pricedawn.report.message import dated_name
@@ -15,7 +15,7 @@ from pricedawn.report.old_page import without_expired_links
 from pricedawn.report.price_file_notes import LEFT_OUT_FILE
 from pricedawn.report.price_files import NAMES
 from pricedawn.store import file_names
-from pricedawn.store.file_names import REPORT_EMAIL, REPORT_PAGE, REPORT_WORKBOOK, report_file
+from pricedawn.store.file_names import REPORT_EMAIL, REPORT_PAGE, REPORT_WORKBOOK, report_file, split_report_name
 
 EMAIL_STAYS_WHOLE_FOR = timedelta(days=7)
 _MOST_DELETED_A_MORNING = 100  # reports, so that years of them don't delay the email
@@ -46,6 +46,9 @@ def _delete_old_reports(context: Context) -> None:
     names_by_day = report_files_by_day(context.files)
     days = sorted(day for day, names in names_by_day.items() if REPORT_PAGE in names and day <= context.today)
     for day in days[:-keep_days][:_MOST_DELETED_A_MORNING]:
+        for folder, name in map(split_report_name, names_by_day[day]):
+            if folder and name in _DELETED_FILES:
+                context.files.delete(report_file(day, name, folder))
         for name in _DELETED_FILES:
             if name in names_by_day[day]:
                 context.files.delete(report_file(day, name))
@@ -73,9 +76,16 @@ def _drop_expired_links(context: Context, day: date) -> None:
 
 
 def _drop_copied_attachments(context: Context, day: date) -> None:
+    """Lighten the main report's email, and each watchlist's."""
+    for path in context.files.names(f"{file_names.REPORTS}/{day}"):
+        folder, name = split_report_name(path.removeprefix(report_file(day, "")))
+        if name == REPORT_EMAIL:
+            _lighten_email(context.files, day, folder)
+
+
+def _lighten_email(files: Files, day: date, folder: str | None) -> None:
     """Drop each attachment that lies beside the email too, byte for byte."""
-    files = context.files
-    content = files.read(report_file(day, REPORT_EMAIL))
+    content = files.read(report_file(day, REPORT_EMAIL, folder))
     if content is None:
         return
     message = message_from_bytes(content, policy=policy.SMTP)
@@ -83,8 +93,8 @@ def _drop_copied_attachments(context: Context, day: date) -> None:
     copies = []
     for attachment in message.iter_attachments():
         name = own_names.get(attachment.get_filename(""))
-        if name and attachment.get_payload(decode=True) == files.read(report_file(day, name)):
+        if name and attachment.get_payload(decode=True) == files.read(report_file(day, name, folder)):
             copies.append(attachment)
     if copies:
         message.set_payload([part for part in message.iter_parts() if part not in copies])
-        files.write(report_file(day, REPORT_EMAIL), message.as_bytes())
+        files.write(report_file(day, REPORT_EMAIL, folder), message.as_bytes())

@@ -12,7 +12,14 @@ from pricedawn.compare.blind_spots import blind_spots
 from pricedawn.compare.changes import Snapshot, find_changes, take_snapshot
 from pricedawn.compare.index import price_indices
 from pricedawn.compare.margin_effect import margin_effect
-from pricedawn.compare.morning_summary import count_unknowns, count_verdicts, needs_attention, price_actions, reach_of
+from pricedawn.compare.morning_summary import (
+    count_unknowns,
+    count_verdicts,
+    price_actions,
+    reach_of,
+    still_to_do,
+    without_advice_for,
+)
 from pricedawn.compare.priority import most_pressing_first, stakes_of, weight_of
 from pricedawn.compare.verdict import judge
 from pricedawn.jobs.buying.answers import forget_expired_answers, without_answered
@@ -40,6 +47,7 @@ from pricedawn.jobs.sites import load_sites
 from pricedawn.jobs.watch.alert_queue import queue_morning_alerts
 from pricedawn.jobs.watch.notices import watchlist_notices
 from pricedawn.jobs.watch.outbox import outbox_notices
+from pricedawn.jobs.watch.own_reports import OwnReport, report_to_watchlists
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import StoredProblem
 from pricedawn.match.garbage_collection import seldom_collecting
@@ -69,10 +77,17 @@ class ReportSummary:
     opportunities: int = 0
     suggested: int = 0  # prices to change
     notices: tuple[str, ...] = ()  # the lines at the top of the report
+    watchlists: tuple[OwnReport, ...] = ()  # of those that have readers
 
     @property
     def mailed(self) -> bool:
         return self.delivery is Delivery.SENT
+
+    @property
+    def deliveries(self) -> set[Delivery]:
+        """What became of the morning's emails, of every kind."""
+        of_watchlists = (report.delivery for report in self.watchlists)
+        return set(filter(None, (self.delivery, self.weekly, self.week_summary, *of_watchlists)))
 
 
 @seldom_collecting(200_000)
@@ -104,11 +119,12 @@ def make_report(
     comparisons = compare_with(context, catalog, rivals)
     vat_gap = vat_gap_notice(context.settings, comparisons, words)
     snapshots = load_snapshots(context)
+    with_sales = with_running_sales(context, comparisons, rivals.by_site)
     morning, snapshot = _summarise(
         context,
         day=day,
         catalog=catalog,
-        comparisons=with_running_sales(context, comparisons, rivals.by_site),
+        comparisons=with_sales,
         rivals=rivals,
         previous=snapshots.before(day),
         vat_gap=vat_gap,
@@ -122,7 +138,7 @@ def make_report(
         forget_expired_answers(context)
 
     shop = context.settings.shop
-    prices = price_files(_without_advice_for(morning.answered, comparisons), shop.currency, shop_vat=shop.vat)
+    prices = price_files(without_advice_for(morning.answered, comparisons), shop.currency, shop_vat=shop.vat)
     if vat_gap:
         prices = PriceFiles(contents={}, changed=0)
     lines = [words.cause(notice) for notice in notices]
@@ -148,18 +164,27 @@ def make_report(
         keep_result(context, inputs, comparisons, opportunities=found, holds_until=rivals.holds_until)
         keep_worklists(context, catalog.products, rivals)
 
-    summary = ReportSummary(
-        day=day,
-        counts=morning.counts,
-        files=files,
-        delivery=_mail(context, day, message, resend=resend),
-        suggested=len(morning.actions.to_lower) + len(morning.actions.to_raise),
-        notices=tuple(overview.notices(morning, words)),
-    )
-    if opportunities:
-        settled = sum(row.settled for row in opportunities.rows)
-        summary = replace(summary, weekly=mail_weekly(context, opportunities), opportunities=settled)
-    return replace(summary, week_summary=mail_summary(context))
+    try:
+        summary = ReportSummary(
+            day=day,
+            counts=morning.counts,
+            files=files,
+            delivery=_mail(context, day, message, resend=resend),
+            suggested=len(morning.actions.to_lower) + len(morning.actions.to_raise),
+            notices=tuple(overview.notices(morning, words)),
+        )
+        if opportunities:
+            settled = sum(row.settled for row in opportunities.rows)
+            summary = replace(summary, weekly=mail_weekly(context, opportunities), opportunities=settled)
+        summary = replace(summary, week_summary=mail_summary(context))
+    except UserError:
+        report_to_watchlists(context, morning, with_sales, previous=snapshots.before(day), resend=resend)
+        raise
+    own_reports = report_to_watchlists(context, morning, with_sales, previous=snapshots.before(day), resend=resend)
+    failures = [report.failure for report in own_reports if report.failure]
+    if failures:
+        raise UserError(" ".join([f"{context.files.locate(files[0])} was written.", *failures]))
+    return replace(summary, watchlists=tuple(own_reports))
 
 
 @contextmanager
@@ -229,8 +254,7 @@ def _summarise(
     stakes = stakes_of(comparisons, weight)
     ranked = most_pressing_first(comparisons, stakes)
     answered = keep_todo(context, ranked, warning=vat_gap)
-    unanswered = _without_advice_for(answered, ranked)
-    todo = [item for item in unanswered if needs_attention(item) and item.product.sku not in answered]
+    todo = still_to_do(ranked, answered)
     overall, indices = price_indices(ranked, snapshot.own_prices, day)
     currencies = {quote.currency for comparison in comparisons for quote in comparison.quotes}
     morning = Morning(
@@ -244,7 +268,7 @@ def _summarise(
         unknowns=count_unknowns(ranked),
         todo=todo,
         actions=price_actions(todo),
-        margin=margin_effect(unanswered, context.settings.shop.vat),
+        margin=margin_effect(without_advice_for(answered, ranked), context.settings.shop.vat),
         answered=answered,
         weight=weight,
         stakes=stakes,
@@ -264,10 +288,6 @@ def _summarise(
         rates=[rate for currency, rate in sorted(rivals.rates.items()) if currency in currencies],
     )
     return morning, snapshot
-
-
-def _without_advice_for(skus: frozenset[str], comparisons: list[Comparison]) -> list[Comparison]:
-    return [replace(item, advice=None) if item.product.sku in skus else item for item in comparisons]
 
 
 def _save_trails(context: Context, rivals: Rivals) -> None:

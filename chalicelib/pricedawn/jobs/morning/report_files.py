@@ -7,7 +7,7 @@ from functools import partial
 
 from pricedawn.compare.verdict import judge_each_rival
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.morning.mailing import address, shop_wording
+from pricedawn.jobs.morning.mailing import address, shop_wording, watchlist_wording
 from pricedawn.jobs.morning.review_link import history_link, review_link, todo_link
 from pricedawn.jobs.morning.undo_files import keep_undo_files
 from pricedawn.model.morning import Morning
@@ -19,6 +19,7 @@ from pricedawn.report.price_file_notes import LEFT_OUT_FILE, left_out_csv
 from pricedawn.report.price_files import NAMES, PriceFiles
 from pricedawn.report.sheets import morning_sheets, summary_lines
 from pricedawn.report.workbook import render_workbook
+from pricedawn.settings.watch import Watchlist
 from pricedawn.store.file_names import REPORT_EMAIL, REPORT_PAGE, REPORT_WORKBOOK, report_file
 
 
@@ -66,6 +67,41 @@ def write_report(
     _replace_files(context, day, contents)
     names = tuple(report_file(day, name) for name in contents)
     return names, message
+
+
+def write_watchlist_report(
+    context: Context, watchlist: Watchlist, morning: Morning, links: Links | None
+) -> EmailMessage:
+    """Write the page, the email and the workbook of a watchlist's own morning into its folder. Give the email."""
+    words = watchlist_wording(context.settings, watchlist)
+    day = morning.day
+    path = partial(report_file, day, folder=watchlist.folder)
+    workbook_url = web_link(links.workbook(day)) if links else REPORT_WORKBOOK
+    links = links or NoLinks()
+
+    workbook = render_workbook(summary_lines(morning, words), morning_sheets(morning, words), words)
+    letter = morning_letter(
+        morning,
+        words,
+        links,
+        workbook=Attachment(dated_name(REPORT_WORKBOOK, day), XLSX, workbook),
+        price_files=(),
+        report_place=context.files.locate(path(REPORT_PAGE)),
+        workbook_place=context.files.locate(path(REPORT_WORKBOOK)),
+    )
+    message = address(context, letter, watchlist.to)
+    page = render_page(
+        morning,
+        words,
+        links,
+        workbook_url=workbook_url,
+        price_files={},
+        against_each_rival=partial(judge_each_rival, today=day),
+    )
+    context.files.write(path(REPORT_WORKBOOK), workbook)
+    context.files.write(path(REPORT_EMAIL), message.as_bytes())
+    context.files.write(path(REPORT_PAGE), page)
+    return message
 
 
 def _replace_files(context: Context, day: date, contents: Mapping[str, bytes]) -> None:

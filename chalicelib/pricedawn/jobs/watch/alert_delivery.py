@@ -10,7 +10,7 @@ from pricedawn.fetch.guard import AddressGuard
 from pricedawn.fetch.pace import asked_pause
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.mail_refusals import ReadersRefused
-from pricedawn.jobs.morning.mailing import address
+from pricedawn.jobs.morning.mailing import address, watchlist_wording
 from pricedawn.jobs.watch.outbox import (
     Failure,
     claim,
@@ -25,7 +25,7 @@ from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.alert import Alert, Channel, Outbox
 from pricedawn.report.alert_messages import alert_letter, signed_body, slack_body
-from pricedawn.report.wording import Wording, wording_for
+from pricedawn.report.wording import Wording
 from pricedawn.settings.watch import Watchlist
 from pricedawn.store import file_names
 
@@ -53,12 +53,6 @@ def deliver_alerts(context: Context, *, deadline: datetime | None = None) -> Ale
         _empty_outbox(context, watchlist, outbox, run=run, deadline=deadline)
     run.waiting = sum(len(outbox.waiting) for _, outbox in outboxes_with_alerts(context))
     return run
-
-
-def alert_wording(context: Context, watchlist: Watchlist, currency: str) -> Wording:
-    shop = context.settings.shop
-    locale = context.settings.report.locale if watchlist.language == shop.language else None
-    return wording_for(watchlist.language, currency, timezone=shop.timezone, locale=locale)
 
 
 def send_alert(
@@ -112,7 +106,7 @@ def _send_first(context: Context, watchlist: Watchlist, outbox: Outbox, run: Ale
         return None
     shop = context.settings.shop.name
     alert = Alert(id=waiting.id, shop=shop, watchlist=watchlist.name, made_at=waiting.made_at, lines=lines)
-    words = alert_wording(context, watchlist, waiting.currency)
+    words = watchlist_wording(context.settings, watchlist, waiting.currency)
     failure = send_alert(context, watchlist, alert, channel=outbox.channel, words=words, to=readers)
     if failure:
         return failure

@@ -3,7 +3,8 @@
 from decimal import Decimal
 
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.watch.alert_delivery import alert_wording, email_file, send_alert
+from pricedawn.jobs.morning.mailing import watchlist_wording
+from pricedawn.jobs.watch.alert_delivery import email_file, send_alert
 from pricedawn.jobs.watch.alert_queue import new_alert_id
 from pricedawn.jobs.watch.outbox import change_outbox, failure_of, in_good_health, outbox_of
 from pricedawn.language.errors import UserError
@@ -17,7 +18,7 @@ def send_test_alert(context: Context, watchlist: Watchlist, channel: Channel) ->
 
     Give the file that an email was written to, if no mail server is set. Raises UserError if it fails.
     """
-    words = alert_wording(context, watchlist, context.settings.shop.currency)
+    words = watchlist_wording(context.settings, watchlist)
     now = context.clock.now()
     line = AlertLine(
         kind=MoveKind.CUT,

@@ -11,6 +11,7 @@ const against = document.getElementById("against");
 const none = document.getElementById("none");
 const more = document.getElementById("more");
 const reset = document.getElementById("reset");
+const saveWatchlist = document.getElementById("save-watchlist"); // only in a report that is served
 const collator = new Intl.Collator(locale, { numeric: true, sensitivity: "base" });
 const rows = (await readBlock("rows")).map((values, rank) => {
   const row = { rank };
@@ -122,9 +123,19 @@ function refresh() {
   for (const select of form.querySelectorAll("select")) select.classList.toggle("set", select.value !== "");
   count.textContent = say("page.shown", { shown: number(found.length), total: number(rows.length) });
   reset.hidden = !Object.values(wanted).some(Boolean);
+  if (saveWatchlist) offerToSave(wanted);
   none.hidden = found.length > 0;
   table.tBodies[0].replaceChildren();
   showRows(FIRST_ROWS);
+}
+
+// Leads to the form of a new watchlist, with the filters that a watchlist can hold.
+function offerToSave(wanted) {
+  const names = ["brand", "category", "rival"];
+  const url = new URL(saveWatchlist.href);
+  for (const name of names) url.searchParams.set(name, wanted[name]);
+  saveWatchlist.href = url;
+  saveWatchlist.hidden = !names.some((name) => wanted[name]);
 }
 
 function applyFilters(step) {
