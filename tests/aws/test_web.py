@@ -92,3 +92,20 @@ def test_the_workbook_arrives_whole(stage):
     link = screen(stage.context, Role.READER, "reports").tree.xpath("//a/@href[contains(., 'xlsx')]")[0]
     answer = stage.request("/file", link.partition("?")[2])
     assert base64.b64decode(answer["body"]) == stage.bucket.read("reports/2030-03-04/report.xlsx")
+
+
+def test_a_saved_watchlist_is_mailed_once_and_its_link_ends_with_it(town, stage):
+    form = screen(stage.context, Role.EDITOR, "watchlist?sku=A2")
+    listing = form.press("Save", name="Lácteos", to="dairy@aurora.example")
+    town.go_to(0, 5, days=1)
+    town.night_and_morning()
+    (message,) = [message for message in stage.mail if message["To"] == "dairy@aurora.example"]
+    link = re.search(r"http\S+/report\?\S+", message.get_body(["plain"]).get_content())[0]
+    report = Screen(stage.context, link)
+    assert ('["A2"' in report.response.text, '["A1"' in report.response.text) == (True, False)
+    assert report.follow("Workbook").status == 200
+    assert "Aurora · Lácteos" in report.follow("All reports").text
+    removed = listing.press("Remove")
+    assert Screen(stage.context, link).status == 410
+    removed.press("Undo")
+    assert Screen(stage.context, link).status == 200

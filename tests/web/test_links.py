@@ -123,10 +123,14 @@ def test_a_later_report_does_not_renew_an_old_link(market, clock):
     clock.advance(days=13)
     market.see("lila", "9000")
     market.report(links=report_links(market.context))
+    stored_page = market.file("report.html").decode()
     report = Screen(market.context, old).follow("Open the report")
     clock.advance(days=2)
     tokens = set(re.findall(r"t=(\w\.[0-9a-f]+\.[\w-]{21})", report.response.text))
-    assert {token[0] for token in tokens} == {"r", "p", "w"}
+    assert {token[0] for token in tokens} == {"r", "p"}  # the Workbook button has the reader's own token
+    stored = set(re.findall(r"t=(\w\.[0-9a-f]+\.[\w-]{21})", stored_page))
+    assert {token[0] for token in stored} == {"p", "w"}  # a large report is served as it is stored
+    tokens |= stored
     assert all(Screen(market.context, f"{BASE}/reports?t={token}").status in (403, 410) for token in tokens)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 
 from pricedawn.jobs.context import Files
-from pricedawn.store.file_names import REPORTS
+from pricedawn.store.file_names import REPORTS, split_report_name
 
 
 def report_files_by_day(files: Files) -> dict[date, list[str]]:
@@ -18,3 +18,11 @@ def report_files_by_day(files: Files) -> dict[date, list[str]]:
             if str(day) == folder:
                 names_by_day[day].append(name)
     return dict(names_by_day)
+
+
+def files_of_reports(files: Files, folder: str | None) -> dict[date, list[str]]:
+    """Give for each day the names of the files of the main report, or of the one in a watchlist's folder."""
+    return {
+        day: [name for its_folder, name in map(split_report_name, names) if its_folder == folder]
+        for day, names in report_files_by_day(files).items()
+    }

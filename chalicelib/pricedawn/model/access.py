@@ -38,6 +38,11 @@ class LinkGrant:
     buyer: str | None = None  # the address whose weekly email holds the link
     watchlist: str | None = None  # its `link_mark`, if the link is limited to one
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether it opens nothing unless its watchlist is found."""
+        return self.role is Role.WATCHLIST or self.watchlist is not None
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rejection:

@@ -14,6 +14,7 @@ from pricedawn.jobs.access.link_secret import link_secret
 from pricedawn.jobs.access.links import public_address
 from pricedawn.jobs.access.tokens import looks_like_token, verify
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.watch.watchlists import linked_watchlist
 from pricedawn.language.errors import UserError
 from pricedawn.model.access import Role
 from pricedawn.store.protocol import StoreUnavailable
@@ -84,16 +85,20 @@ def _with_grant(call: PageCall) -> PageCall:
     editors = call.context.settings.web.editors
     buyers = call.context.settings.opportunities.to
     grant = verify(link_secret(call.context), token, pair=call.pair, day=call.day, editors=editors, buyers=buyers)
+    if grant and grant.is_limited:
+        return replace(call, grant=grant, watchlist=linked_watchlist(call.context, grant.watchlist))
     return replace(call, grant=grant)
 
 
 def _refusal_of_link(call: PageCall, roles: tuple[Role, ...]) -> Response | None:
     if not call.grant:
         return call.notice(403, "no_link")
+    if call.grant.is_limited and not call.watchlist:
+        return replace(call, grant=None).notice(410, "watchlist_changed")
     if not call.role:
         return access.expired(call, call.grant)
     if call.role not in roles:
-        return call.notice(403, "not_allowed")
+        return call.notice(403, "not_for_watchlist" if call.watchlist else "not_allowed")
     return None
 
 

@@ -14,6 +14,7 @@ from werkzeug import Request, Response
 from pricedawn.jobs.context import Context
 from pricedawn.model.access import BUYERS, LinkGrant, Pair, Role
 from pricedawn.report.wording import Wording
+from pricedawn.settings.watch import Watchlist
 from pricedawn.web.headers import PRIVATE_HEADERS, page_headers
 from pricedawn.web.rendering import page_words, render
 
@@ -55,10 +56,11 @@ class PageCall:
     request: Request
     hosting: Hosting
     grant: LinkGrant | None = None
+    watchlist: Watchlist | None = None  # the one that the link is limited to
 
     @cached_property
     def words(self) -> Wording:
-        return page_words(self.context.settings)
+        return page_words(self.context.settings, self.watchlist.language if self.watchlist else None)
 
     @property
     def role(self) -> Role | None:
@@ -66,6 +68,16 @@ class PageCall:
         if self.grant and self.grant.expires > self.context.clock.now():
             return self.grant.role
         return None
+
+    @property
+    def report_folder(self) -> str | None:
+        """The folder of the reports that this link opens. None for the main ones."""
+        return self.watchlist.folder if self.watchlist else None
+
+    @property
+    def opens_period(self) -> bool:
+        """The history's verdicts are against all the rivals, so it is closed to a watchlist that has only some."""
+        return not (self.watchlist and self.watchlist.site)
 
     @property
     def here(self) -> str:

@@ -26,7 +26,17 @@ def selection_of(call: PageCall, history: MarketHistory, catalog: Sequence[Produ
     if history.first_day and history.last_day and (period.last < history.first_day or period.first > history.last_day):
         kept = call.words.period(Period(history.first_day, history.last_day))
         raise BadAddress(call.words("period.outside", period=kept))
-    return Selection(history=history, period=period, only=_filter_of(call, catalog), rival=_rival_of(call, history))
+    only = _filter_of(call, catalog)
+    if call.watchlist:
+        only = ProductFilter(sku=tuple(product.sku for product in catalog if only.picks(product)))
+        if not only.names_products:  # it would stand for them all
+            raise BadAddress(call.words("period.no_products"))
+    return Selection(history=history, period=period, only=only, rival=_rival_of(call, history))
+
+
+def visible_catalog(call: PageCall, history: MarketHistory) -> list[Product]:
+    """List the history's products that the link may see. To the link, no other exists."""
+    return [product for product in history.catalog() if not call.watchlist or call.watchlist.picks(product)]
 
 
 def quick_periods(history: MarketHistory, today: date) -> dict[str, Period]:

@@ -16,6 +16,7 @@ API_PATH = "/api/v1"  # keys open it, and not links. `api/endpoints.py` lists wh
 ANYONE = None
 READERS = (Role.READER, Role.EDITOR)
 EDITORS = (Role.EDITOR,)
+READERS_AND_WATCHLISTS = (*READERS, Role.WATCHLIST)  # such a page must keep to `call.watchlist`
 BUYERS_AND_READERS = (*BUYERS, Role.READER)
 
 
@@ -53,10 +54,10 @@ class Route:
 ROUTES = (
     Route("/bot", ANYONE, get="pages.bot:show"),
     Route(DIRECTORY_PATH, ANYONE, get="pages.bot:show_keys"),
-    Route("/reports", READERS, get="pages.reports:show"),
-    Route("/report", READERS, get="pages.reports:show_report"),
-    Route("/file", READERS, get="pages.reports:download"),
-    Route("/period", READERS, get="pages.period:show"),
+    Route("/reports", READERS_AND_WATCHLISTS, get="pages.reports:show"),
+    Route("/report", READERS_AND_WATCHLISTS, get="pages.reports:show_report"),
+    Route("/file", READERS_AND_WATCHLISTS, get="pages.reports:download"),
+    Route("/period", READERS_AND_WATCHLISTS, get="pages.period:show"),
     Route("/period-file", READERS, get="pages.period_files:download"),
     Route("/workbook", (Role.WORKBOOK,), get="pages.reports:download_workbook"),
     Route("/pair", (Role.PAIR,), get="pages.pair:show", post="pages.pair:act"),
@@ -78,6 +79,8 @@ ROUTES = (
     Route("/urls", EDITORS, get="pages.urls:show", post="pages.urls:act", takes_files=True),
     Route("/ignored", EDITORS, get="pages.ignored:show", post="pages.ignored:act"),
     Route("/equivalents", EDITORS, get="pages.equivalents:show", post="pages.equivalents:act"),
+    Route("/watchlists", EDITORS, get="pages.watchlists:show", post="pages.watchlists:act"),
+    Route("/watchlist", EDITORS, get="pages.watchlists:show_form", post="pages.watchlists:save"),
     Route("/catalog", EDITORS, get="pages.catalog:show", post="pages.catalog:act", takes_files=True),
     Route("/price-lists", EDITORS, get="pages.price_lists:show", post="pages.price_lists:act", takes_files=True),
 )

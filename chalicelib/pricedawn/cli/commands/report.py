@@ -38,13 +38,7 @@ def report(call: typer.Context, skip_rerank: SkipRerank = False, resend: Resend 
 
 def print_summary(context: "Context", summary: "ReportSummary") -> None:
     """Print the report's notices and counts, where it is, and what became of its emails."""
-    from pricedawn.model.mail import (
-        Delivery,
-        morning_email_name,
-        summary_email_name,
-        watchlist_email_name,
-        weekly_email_name,
-    )
+    from pricedawn.model.mail import Delivery, morning_email_name, summary_email_name, weekly_email_name
 
     just_sent = (Delivery.SENT, Delivery.PARTLY_SENT)
     for notice in summary.notices:
@@ -60,10 +54,7 @@ def print_summary(context: "Context", summary: "ReportSummary") -> None:
         say(line)
     if summary.week_summary in just_sent:
         say(" ".join(["Last week's summary:", *_who_has_it(context, summary_email_name(summary.day))]))
-    for own in summary.watchlists:
-        if own.delivery in just_sent:
-            name = watchlist_email_name(summary.day, own.watchlist.key)
-            say(" ".join([f'Watchlist "{own.watchlist.name}":', *_who_has_it(context, name)]))
+    _print_watchlists(context, summary)
     if summary.delivery in just_sent:
         for sentence in _who_has_it(context, morning_email_name(summary.day)):
             say(sentence)
@@ -73,6 +64,15 @@ def print_summary(context: "Context", summary: "ReportSummary") -> None:
         say("Another run is sending today's email. If it was killed, `pricedawn report --resend` takes over.")
     if Delivery.NO_SERVER in summary.deliveries:
         warn("The email was not sent, since the settings name no server. Add [report.smtp], or send email.eml by hand.")
+
+
+def _print_watchlists(context: "Context", summary: "ReportSummary") -> None:
+    from pricedawn.model.mail import Delivery, watchlist_email_name
+
+    for report in summary.watchlists:
+        if report.delivery in (Delivery.SENT, Delivery.PARTLY_SENT):
+            name = watchlist_email_name(summary.day, report.watchlist.key)
+            say(" ".join([f'Watchlist "{report.watchlist.name}":', *_who_has_it(context, name)]))
 
 
 def _who_has_it(context: "Context", email_name: str) -> list[str]:

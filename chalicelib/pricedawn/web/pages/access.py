@@ -2,6 +2,7 @@
 
 import logging
 from email.utils import parseaddr
+from urllib.parse import urlencode
 
 from werkzeug import Response
 
@@ -13,6 +14,7 @@ from pricedawn.model.address import digest
 from pricedawn.report.message import Letter, build_message
 from pricedawn.web.call import PageCall
 from pricedawn.web.rendering import render
+from pricedawn.web.watchlist_address import picks_query
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +22,7 @@ _SECONDS_BETWEEN_EMAILS = 15 * 60
 
 
 def show(call: PageCall) -> Response:
-    return call.page("access.html", can_mail=_can_mail(call.context))
+    return call.page("access.html", can_mail=_can_mail(call.context), picks=picks_query(call))
 
 
 def act(call: PageCall) -> Response:
@@ -32,7 +34,7 @@ def act(call: PageCall) -> Response:
         _, mailbox = parseaddr(editor)
         if mailbox.casefold() == typed:
             _mail_link_quietly(call, editor)
-    return call.redirect("access", next=call.query("next"), done="mailed")
+    return call.redirect("access", next=call.query("next"), done="mailed", **picks_query(call))
 
 
 def expired(call: PageCall, grant: LinkGrant) -> Response:
@@ -71,8 +73,10 @@ def _mail_link(call: PageCall, editor: str) -> None:
 def _letter(call: PageCall, editor: str) -> Letter:
     context = call.context
     words = call.words
-    page = "todo" if call.query("next") == "todo" else None
+    page = call.query("next") if call.query("next") in ("todo", "watchlist") else None
     link = entry_link(context, public_address(context) or "", Role.EDITOR, editor=editor, page=page)
+    if page == "watchlist" and picks_query(call):
+        link += f"&{urlencode(picks_query(call))}"
     subject = words("letter.subject", shop=context.settings.shop.name)
     caution = words("frame.editor_until", moment=words.moment(expiry(context, Role.EDITOR)))
     return Letter(

@@ -15,7 +15,7 @@ from pricedawn.model.comparison import Verdict
 from pricedawn.report.csv_table import write_csv
 from pricedawn.web.call import PageCall
 from pricedawn.web.headers import PRIVATE_HEADERS
-from pricedawn.web.period_address import BadAddress, kept_query, selection_of
+from pricedawn.web.period_address import BadAddress, kept_query, selection_of, visible_catalog
 from pricedawn.web.period_habits import HABIT_TABLES
 
 TABLES = ("mornings", "changes", "history")
@@ -32,7 +32,7 @@ def download(call: PageCall) -> Response:
     if table not in (*TABLES, *HABIT_TABLES) or not history.last_day:
         return call.redirect("period", **kept_query(call))
     try:
-        selection = selection_of(call, history, list(history.catalog()))
+        selection = selection_of(call, history, visible_catalog(call, history))
     except BadAddress:
         return call.redirect("period", **kept_query(call))  # which says what is wrong
     columns, records = _table(call, table, selection)

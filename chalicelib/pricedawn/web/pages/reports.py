@@ -8,14 +8,14 @@ from html import escape
 from werkzeug import Response
 
 from pricedawn.jobs.access.link_secret import link_secret
-from pricedawn.jobs.access.links import workbook_link
+from pricedawn.jobs.access.links import reading_grant, workbook_link
 from pricedawn.jobs.access.tokens import sign
-from pricedawn.jobs.report_days import report_files_by_day
-from pricedawn.model.access import LinkGrant, Role
+from pricedawn.jobs.report_days import files_of_reports
 from pricedawn.report.message import XLSX, dated_name
 from pricedawn.store.file_names import REPORT_PAGE, REPORT_WORKBOOK, report_copy, report_file
 from pricedawn.web.call import PageCall
 from pricedawn.web.headers import PRIVATE_HEADERS, report_headers
+from pricedawn.web.watchlist_address import way_to_form
 
 _DAYS_PER_PAGE = 30
 _PRICE_FILE = re.compile(r"(suggested|undo|left-out)(-sale)?-prices(-before-[0-9]{6}(-[0-9]+)?)?\.csv")
@@ -23,6 +23,7 @@ _PRICE_FILE = re.compile(r"(suggested|undo|left-out)(-sale)?-prices(-before-[0-9
 _WORKBOOK_LINK = re.compile(
     rb'<a href="(?:report\.xlsx|[^"]*/workbook\?day=[0-9-]{10}&amp;t=w\.(?P<expiry>[0-9a-f]+)\.[^"]*)"'
 )
+_RESET_BUTTON = b'<button id="reset"'
 _COPY_LINK_LASTS = timedelta(days=1)
 _REVIEW_COMMAND = re.compile(rb'<span id="review-command">[^<]*</span>')
 
@@ -47,7 +48,7 @@ def show(call: PageCall) -> Response:
 def show_report(call: PageCall) -> Response:
     if not call.day:
         return call.notice(404, "no_report")
-    name = report_file(call.day, REPORT_PAGE)
+    name = report_file(call.day, REPORT_PAGE, call.report_folder)
     content = call.context.files.read(name)
     if content is None:
         return call.notice(404, "no_report")
@@ -70,11 +71,12 @@ def _send_large_report(call: PageCall, day: date, content: bytes, headers: dict[
     found = _WORKBOOK_LINK.search(content)
     has_expired = found and found["expiry"] and int(found["expiry"], 16) <= now.timestamp()
     expires = min(call.grant.expires, now + _COPY_LINK_LASTS)
-    link = workbook_link(call.context, day, expires) if has_expired else None
+    link = workbook_link(call.context, day, expires, call.watchlist) if has_expired else None
     if not link:
-        return call.send_file(report_file(day, REPORT_PAGE), headers)
-    call.context.files.write(report_copy(day), _with_workbook_link(content, link))
-    return call.send_file(report_copy(day), headers)
+        return call.send_file(report_file(day, REPORT_PAGE, call.report_folder), headers)
+    copy = report_copy(day, call.report_folder)
+    call.context.files.write(copy, _with_workbook_link(content, link))
+    return call.send_file(copy, headers)
 
 
 def _with_workbook_link(content: bytes, link: str) -> bytes:
@@ -101,12 +103,12 @@ def _download(call: PageCall, name: str) -> Response:
         "Content-Type": XLSX if name == REPORT_WORKBOOK else "text/csv; charset=utf-8",
         "Content-Disposition": f'attachment; filename="{dated_name(name, call.day)}"',
     }
-    return call.send_file(report_file(call.day, name), PRIVATE_HEADERS | headers)
+    return call.send_file(report_file(call.day, name, call.report_folder), PRIVATE_HEADERS | headers)
 
 
 def _reports_newest_first(call: PageCall) -> list[ListedReport]:
     reports = []
-    for day, names in sorted(report_files_by_day(call.context.files).items(), reverse=True):
+    for day, names in sorted(files_of_reports(call.context.files, call.report_folder).items(), reverse=True):
         downloads = sorted(filter(_can_be_downloaded, names), key=_download_order)
         labelled = [(name, _download_label(call, name)) for name in downloads]
         has_page = REPORT_PAGE in names
@@ -140,10 +142,24 @@ def _with_our_links(call: PageCall, content: bytes) -> bytes:
     todo = f'<a href="{escape(call.href("todo"))}">{escape(call.words("section.approve"))}</a>'
     # The report's script makes each product's link to its whole history from this one.
     period = f'<a id="period" href="{escape(call.href("period"))}">{escape(call.words("page.period"))}</a>'
+    if call.watchlist:
+        todo = ""
+    if not call.opens_period:
+        period = ""
+    content = _with_way_to_save(call, content)
     return content.replace(b"<nav>", f"<nav>{all_reports}{todo}{period}".encode(), 1)
+
+
+def _with_way_to_save(call: PageCall, content: bytes) -> bytes:
+    """Add the link that saves the filter as a watchlist. The report's script completes it, and shows it."""
+    form = way_to_form(call, {})
+    if not form:
+        return content
+    link = f'<a id="save-watchlist" href="{escape(form)}" hidden>{escape(call.words("watchlists.save_filter"))}</a> '
+    return content.replace(_RESET_BUTTON, link.encode() + _RESET_BUTTON, 1)
 
 
 def _reader_token(call: PageCall) -> str:
     """Sign a reader's token that ends with this link. People pass a report's address on, so it must never edit."""
     assert call.grant
-    return sign(link_secret(call.context), LinkGrant(Role.READER, call.grant.expires))
+    return sign(link_secret(call.context), reading_grant(call.grant.expires, call.watchlist))

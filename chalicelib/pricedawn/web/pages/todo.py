@@ -17,6 +17,7 @@ from pricedawn.web.call import PageCall
 from pricedawn.web.headers import todo_headers
 from pricedawn.web.menus import commonest, product_menus
 from pricedawn.web.todo_address import filter_of, filter_query, view_of, view_query
+from pricedawn.web.watchlist_address import way_to_save_filter
 
 _ROWS_PER_PAGE = 100
 
@@ -41,6 +42,7 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         listed=listed,
         approved_prices={price.sku: price.new_price for price in approved},
         menus=_menus(todo.list.suggestions),
+        save_url=way_to_save_filter(call),
         filtered=filter_query(call),
         view_query=view_query(call),
     )
