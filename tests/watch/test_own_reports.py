@@ -135,7 +135,7 @@ def test_old_reports_of_watchlists_are_lightened_and_deleted_with_the_main_ones(
     for _ in range(10):
         morning(market)
         market.next_day()
-    assert not (tmp_path / f"reports/{first_day}").exists()
+    assert [path.name for path in tmp_path.glob(f"reports/{first_day}/*")] == ["undo-prices.csv"]
     emails = sorted(tmp_path.glob("reports/*/watch-dairy-*/email.eml"))
     messages = [message_from_bytes(path.read_bytes(), policy=policy.default) for path in emails]
     assert [len(list(message.iter_attachments())) for message in messages] == [0] * 2 + [1] * 7
