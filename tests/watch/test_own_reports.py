@@ -109,7 +109,7 @@ def test_a_failed_email_stops_no_other_and_is_sent_by_the_next_run(market, mail,
 
     working = market.context
     market.context = replace(working, send_mail=send)
-    with pytest.raises(UserError, match="not mailed. The server is down"):
+    with pytest.raises(UserError, match=r"not mailed\. The server is down"):
         morning(market)
     assert len(mail) == 2
     market.context = working
