@@ -13,7 +13,7 @@ from pricedawn.aws.tickets import Tickets
 from pricedawn.aws.timetable import timetable
 from pricedawn.jobs.admin.status import all_paused, site_statuses
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.pipeline import ALL_STEPS
+from pricedawn.jobs.pipeline import all_steps
 from pricedawn.model.fleet import Ticket
 from pricedawn.model.job import JobName
 from pricedawn.model.status import SiteState
@@ -83,7 +83,7 @@ def _troubled_sites(context: Context, *, window_open: bool) -> dict[str, str]:
 
 def _problems(known: Mapping[JobName, Ticket]) -> dict[str, str]:
     """Give each failing job's problem. Tickets of jobs that only an earlier release had are left out."""
-    current_jobs = {JobName(step.name) for step in ALL_STEPS}
+    current_jobs = {JobName(step.name) for step in all_steps()}
     problems = {}
     for job, ticket in known.items():
         is_shard = bool(ticket.hosts)

@@ -31,7 +31,7 @@ def run_step(claimed: ClaimedJob) -> JobOutcome:
         return JobOutcome(finished=do_open_tasks(context, owner=uuid.uuid4().hex, deadline=claimed.deadline))
     if name.step == ALERTS_JOB:
         return _send_alerts(claimed)
-    if name.step not in {step.name for step in pipeline.ALL_STEPS}:  # an earlier release sent it
+    if name.step not in {step.name for step in pipeline.all_steps()}:  # an earlier release sent it
         return JobOutcome()
     job = Job(
         context=context,

@@ -302,8 +302,10 @@ DAYTIME_STEPS = (
 )
 """They come round several times a day, and on AWS they wait for no step of the night."""
 
-ALL_STEPS = (*STEPS, *DAYTIME_STEPS)
+
+def all_steps() -> tuple[PipelineStep, ...]:
+    return (*STEPS, *DAYTIME_STEPS)
 
 
 def step_named(name: str) -> PipelineStep:
-    return {step.name: step for step in ALL_STEPS}[name]
+    return {step.name: step for step in all_steps()}[name]
