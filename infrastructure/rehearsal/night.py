@@ -2,6 +2,7 @@
 
 import argparse
 import base64
+import json
 import os
 import re
 import shutil
@@ -84,6 +85,7 @@ def _rehearse(address: str, shops: dict[str, str], shops_clock: DemoClock, *, bu
     _check_same("the verdicts equal the local runtime's", cloud.export("comparison", *_VERDICT), verdicts)
     _check("they hold wins and losses", all(f'"{verdict}"' in "".join(verdicts) for verdict in ("win", "lose")))
     _check_same("every price was kept, once", cloud.export("prices", *_PRICE), laptop.export("prices", *_PRICE))
+    _api(stage, cloud, verdicts)
     opportunities = laptop.export("opportunities", *_OPPORTUNITY)
     _check_same(
         "the opportunities equal the local runtime's", cloud.export("opportunities", *_OPPORTUNITY), opportunities
@@ -132,6 +134,22 @@ def _morning(stage: Stage, cloud: Merchant) -> None:
     _check("the bot's page is served", "AuroraBot" in stage.get(f"{stage.stack.web_url}/bot").text)
     link = re.search(r"http\S+/report\?\S+", text)
     _check("the email's link opens the report", bool(link and stage.get(link[0]).ok))
+
+
+def _api(stage: Stage, cloud: Merchant, verdicts: list[str]) -> None:
+    key = cloud.run("api-key", "create", "rehearsal").split()[-1]
+    bearer = {"Authorization": f"Bearer {key}"}
+    address = f"{stage.stack.web_url}/api/v1/comparison"
+    page = stage.get(f"{address}?limit=500", bearer)
+    _check("a key opens the API", page.ok)
+    served = sorted(json.dumps([row[name] for name in _VERDICT]) for row in page.json()["items"])
+    _check_same("its verdicts equal the local runtime's", served, verdicts)
+    again = stage.get(f"{address}?limit=500", bearer | {"If-None-Match": page.headers["ETag"]})
+    _check("an unchanged page is not sent again", again.status_code == 304)
+    feed = stage.get(f"{address}.csv?columns=sku&key={key}")
+    _check("its CSV opens with the key in the address", len(feed.text.splitlines()) == len(verdicts) + 1)
+    cloud.run("api-key", "revoke", "rehearsal")
+    _check("a revoked key opens nothing", stage.get(address, bearer).status_code == 401)
 
 
 def _alert(stage: Stage, cloud: Merchant, shops_clock: DemoClock, *, rival: str) -> None:

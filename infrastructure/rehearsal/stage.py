@@ -57,10 +57,11 @@ class Stage:
         by_account = requests.get(f"{self.emulator}/_ministack/ses/messages", timeout=10).json()["messages"]
         return [message for messages in by_account.values() for message in messages]
 
-    def get(self, url: str) -> requests.Response:
+    def get(self, url: str, headers: dict[str, str] | None = None) -> requests.Response:
         """The API's name resolves nowhere, so it goes in the Host header."""
         parts = urlsplit(url)
-        return requests.get(f"{self.emulator}{parts.path}", parts.query, headers={"Host": parts.netloc}, timeout=60)
+        headers = {"Host": parts.netloc, **(headers or {})}
+        return requests.get(f"{self.emulator}{parts.path}", parts.query, headers=headers, timeout=60)
 
 
 _TICK = {

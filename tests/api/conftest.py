@@ -26,6 +26,7 @@ category = "Dairy"
 show_costs = true
 [watch.faro]
 site = "faro"
+show_costs = true
 """
 COSTS = {"MILK": "7013", "CHEESE": "9017", "SOAP": "2011", ODD_SKU: "1019"}
 TWO_FOR_ONE = OtherPrice(kind=PriceKind.QUANTITY, price=Decimal(2000), min_quantity=2, label="2x1")

@@ -74,11 +74,18 @@ def test_a_watchlists_key_reaches_no_other_product(shop, watchlist):
     assert ("5003" in text) == (watchlist == "buyers")
 
 
-def test_a_watchlist_of_a_rival_has_what_it_lists_and_each_speaks_its_language(shop):
+def test_a_watchlist_of_a_rival_shows_that_rival_alone(shop):
     api = client(shop, watchlist="Faro")
     assert set(api.skus("comparison")) == set(api.skus("history")) == {"MILK", ODD_SKU}
-    spanish = client(shop, "es", watchlist="dairy").rows("comparison")[0]
-    assert spanish["reason"] != api.rows("comparison")[0]["reason"]
+    assert "lila" not in all_text(api)
+    assert api.skus("comparison", verdict="win", limit=1) == ["MILK"]  # it loses to lila
+    assert api.json("comparison", verdict="lose")["items"] == []
+    for table in ("comparison", "history", "changes"):
+        assert api.json(table, rival="lila") == api.json(table, rival="nobody")
+
+
+def test_a_watchlists_key_speaks_its_language(shop, api):
+    assert client(shop, "es", watchlist="dairy").rows("comparison")[0]["reason"] != api.rows("comparison")[0]["reason"]
 
 
 def test_a_key_never_gains_costs_and_loses_them_with_its_watchlist(shop, workspace):

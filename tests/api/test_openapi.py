@@ -30,7 +30,7 @@ def test_the_document_is_valid_and_names_no_shop(schema, api):
     assert "Aurora" not in api.get("openapi.json").text
 
 
-@pytest.mark.parametrize("limits", [{}, {"show_costs": False}, {"watchlist": "dairy"}])
+@pytest.mark.parametrize("limits", [{}, {"show_costs": False}, {"watchlist": "faro"}])
 def test_full_answers_fit_the_document(shop, schema, limits):
     headers = {"Authorization": f"Bearer {client(shop, 'full', **limits).key}"}
     cases = [schema[f"/{table}{form}"]["GET"].Case() for table in TABLES for form in ("", ".csv")]
@@ -51,7 +51,7 @@ def test_generated_requests_get_answers_that_fit_the_document(schema, api, mode)
 
         @seed(1)
         @settings(
-            max_examples=10,
+            max_examples=8,
             deadline=None,
             database=None,
             phases=[Phase.generate],

@@ -14,7 +14,7 @@ from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, ExportScope
 from pricedawn.jobs.morning.result_file import result_file
 from pricedawn.report.comparison_records import comparison_record
 from pricedawn.store.protocol import StoreUnavailable
-from pricedawn.web.api import rows
+from pricedawn.web.api import tables
 from pricedawn.web.api.endpoints import TABLES
 from tests.api.conftest import ODD_SKU, SITES, client
 from tests.support import web
@@ -41,7 +41,7 @@ def test_rows_are_the_exports_records(shop, api):
 @pytest.mark.parametrize("batches", [(20, 80), (1,), (1, 2)])
 def test_pages_and_parts_of_any_size_add_up_to_the_table(api, monkeypatch, batches):
     wholes = {table: api.json(table, limit=500)["items"] for table in TABLES}
-    monkeypatch.setattr(rows, "SKUS_READ_FOR_A_PAGE", batches)
+    monkeypatch.setattr(tables, "SKU_BATCHES_OF_A_MONTH", batches)
     for table, whole in wholes.items():
         assert len(whole) > 2
         assert all(api.rows(table, limit=limit) == whole for limit in (1, 2, 3))

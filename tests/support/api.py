@@ -20,7 +20,7 @@ class ApiClient:
 
     def json(self, path, **query):
         response = self.get(path, **query)
-        assert response.status_code == 200, response.text
+        assert response.status_code == 200, response.data
         return response.json
 
     def rows(self, table, **query):
@@ -38,8 +38,8 @@ class ApiClient:
     def file(self, table, **query):
         """Read a CSV file as Google Sheets does, with the key in its address."""
         response = self.get(f"{table}.csv", headers={}, key=self.key, **query)
-        assert (response.status_code, response.mimetype) == (200, "text/csv"), response.text
-        return list(csv.DictReader(io.StringIO(response.text)))
+        assert (response.status_code, response.mimetype) == (200, "text/csv"), response.data
+        return list(csv.DictReader(io.StringIO(response.data.decode())))
 
     def error(self, path, **query):
         response = self.get(path, **query)

@@ -26,6 +26,14 @@ class KeyGrant:
     show_costs: bool
 
     @property
+    def hides_rivals(self) -> bool:
+        """Whether its watchlist names the only rivals that it shows."""
+        return bool(self.watchlist and self.watchlist.site)
+
+    def shows_rival(self, name: str) -> bool:
+        return self.watchlist is None or self.watchlist.follows(name)
+
+    @property
     def is_limited(self) -> bool:
         return self.watchlist is not None or not self.show_costs
 

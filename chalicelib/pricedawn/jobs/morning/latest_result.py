@@ -35,7 +35,7 @@ class ResultFilter:
     verdicts: Collection[Verdict] = ()  # any of these
     rivals: Collection[str] = ()  # by name: any of these lists this very product
     search: str = ""  # every word must be in the SKU, the title, the brand or the barcode
-    watchlist: Watchlist | None = None
+    watchlist: Watchlist | None = None  # a rival that it doesn't follow lists nothing
 
 
 EVERYTHING = ResultFilter()
@@ -118,13 +118,13 @@ class LatestResult:
     def _fitting(self, wanted: ResultFilter) -> Iterator[tuple[int, ProductEntry]]:
         """Yield the products that fit, each with its place."""
         words = [name_key(word) for word in wanted.search.split()]
-        rivals = {name_key(name) for name in wanted.rivals}
+        rivals = {name_key(name) for name in wanted.rivals if not wanted.watchlist or wanted.watchlist.follows(name)}
         for place, entry in enumerate(self._stored.products):
             if wanted.verdicts and entry.verdict not in wanted.verdicts:
                 continue
             if words and not all(word in entry.search_text for word in words):
                 continue
-            if rivals and rivals.isdisjoint(map(name_key, entry.rivals)):
+            if wanted.rivals and rivals.isdisjoint(map(name_key, entry.rivals)):
                 continue
             if wanted.products and not all(rule.picks(entry) for rule in wanted.products):
                 continue

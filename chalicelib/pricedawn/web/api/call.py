@@ -6,7 +6,7 @@ from functools import cached_property
 from pricedawn.jobs.access.api_keys import KeyGrant
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.latest_result import LatestResult, ResultFilter, latest_result
-from pricedawn.jobs.watch.view import without_costs
+from pricedawn.jobs.watch.view import as_seen_by, without_costs
 from pricedawn.model.comparison import Comparison
 from pricedawn.report.comparison_records import ADVICE_COLUMNS
 from pricedawn.report.wording import Wording, wording_for
@@ -53,22 +53,26 @@ class ApiCall:
 
     @property
     def result_filter(self) -> ResultFilter:
-        """What the query asks for, within the key's watchlist."""
+        """What the query asks for, within the key's watchlist. The stored verdicts are against every rival."""
         return ResultFilter(
             products=(self.product_filter,) if self.product_filter.names_products else (),
-            verdicts=self.query.get("verdict", ()),
+            verdicts=() if self.grant.hides_rivals else self.query.get("verdict", ()),
             rivals=self.query.get("rival", ()),
             search=self.query.get("search", ""),
             watchlist=self.grant.watchlist,
         )
 
     def visible(self, comparison: Comparison) -> Comparison:
+        if self.grant.watchlist:
+            comparison = as_seen_by(self.grant.watchlist, comparison, self.result.day)
         return comparison if self.grant.show_costs else without_costs(comparison)
 
     def visible_columns(self, columns: tuple[str, ...]) -> tuple[str, ...]:
         hidden: set[str] = set()
         if not self.grant.show_costs:
             hidden |= COST_COLUMNS
+        if self.grant.hides_rivals:
+            hidden |= set(ADVICE_COLUMNS)
         if self.grant.watchlist:
             hidden |= WHOLE_SHOP_COLUMNS
         if self.grant.is_limited:

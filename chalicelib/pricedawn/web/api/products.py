@@ -43,7 +43,8 @@ def by_barcode(call: ApiCall, text: str) -> Record:
 
 def _product_record(call: ApiCall, comparison: Comparison) -> Record:
     """An offer that is merely similar is left out, since a program would take its price for this product's."""
-    fields = comparison_record(call.visible(comparison), call.words)
+    comparison = call.visible(comparison)
+    fields = comparison_record(comparison, call.words)
     record = {column: fields[column] for column in call.visible_columns(COMPARISON_COLUMNS)}
     quotes = [quote for quote in comparison.quotes if quote.standing is not Standing.SIMILAR]
     record["offers"] = [quote_record(quote, comparison.currency) for quote in quotes]

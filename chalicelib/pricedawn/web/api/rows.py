@@ -11,8 +11,6 @@ T = TypeVar("T")
 Record = dict[str, object]
 
 _ITEMS_AT_ONCE = 1000  # of a file, so that one that proves too large is given up early
-SKUS_READ_FOR_A_PAGE = (20, 80, 200)
-"""A page of the history is sought in these batches. It ends after the last, full or not, to bound its time."""
 
 
 class Position(NamedTuple):
@@ -38,11 +36,13 @@ class ListedRows(Generic[T]):
     items: Sequence[T]
     records_of: Callable[[Sequence[T]], Iterable[Record]]
     notice: str | None = None
+    drops_some: bool = False  # `records_of` leaves some items out, so their number is no total
 
     def page(self, start: Position, limit: int) -> RowPage:
         end = start.rows + limit
         following = Position(rows=end) if end < len(self.items) else None
-        return RowPage(list(self.records_of(self.items[start.rows : end])), following, len(self.items))
+        total = None if self.drops_some else len(self.items)
+        return RowPage(list(self.records_of(self.items[start.rows : end])), following, total)
 
     def part(self, number: int, parts: int) -> Iterator[Record]:
         items = _part_of(self.items, number, parts)
@@ -58,13 +58,14 @@ class RowsBySku:
     as_of: datetime | None
     skus_after: Callable[[str], Iterator[str]]
     records_of: Callable[[Sequence[str]], Iterable[Record]]
+    batches: Sequence[int]  # how many SKUs to read each time. A page ends after the last, full or not
     notice: str | None = None
 
     def page(self, start: Position, limit: int) -> RowPage:
         skus = self.skus_after(start.after_sku)
         records: list[Record] = []
         done_sku, to_skip = start
-        for count in SKUS_READ_FOR_A_PAGE:
+        for count in self.batches:
             batch = list(islice(skus, count))
             if not batch:
                 return RowPage(records, None)

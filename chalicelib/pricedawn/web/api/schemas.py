@@ -80,7 +80,7 @@ def page_schema(table: str) -> Schema:
     return _object(
         {
             "as_of": _TIME | {"description": "When the report was made. Null for what is read live."},
-            "total": _or_null("integer", description="The rows of all pages. Null for the history and the changes."),
+            "total": _or_null("integer", description="The rows of all pages. Null where they are not counted."),
             "next_cursor": _or_null("string", description="Go on until it is null, also after an empty page."),
             "notice": _or_null("string", description="Why the table is empty, where that is not plain."),
             "items": _list_of(reference(schema_name(table))),
@@ -91,6 +91,7 @@ def page_schema(table: str) -> Schema:
 def named_schemas() -> dict[str, Schema]:
     schemas = {schema_name(name): _record(table.columns) for name, table in TABLES.items()}
     schemas[schema_name("prices-by-rival")]["additionalProperties"] = _MONEY
+    schemas[schema_name("history")]["required"].remove("verdict")  # a key for some rivals alone lacks it
     offers = _list_of(reference("Offer"))
     code = {"type": "string", "enum": list(STATUS_OF_CODE)}
     return schemas | {

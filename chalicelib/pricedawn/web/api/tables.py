@@ -29,6 +29,10 @@ from pricedawn.web.api.rows import ListedRows, Record, RowsBySku
 
 Rows = ListedRows[Any] | RowsBySku
 
+# They bound the time of a page of the history. A longer period has more files to read for each SKU.
+SKU_BATCHES_OF_A_MONTH = (20, 80, 150)
+SKU_BATCHES_OF_LONGER = (20, 60)
+
 
 def comparison(call: ApiCall) -> Rows:
     return _row_for_each_product(call, call.visible_columns(COMPARISON_COLUMNS), comparison_record)
@@ -38,6 +42,7 @@ def prices_by_rival(call: ApiCall) -> Rows:
     """Every rival has its column whatever the filter, so that a sheet's formulas keep their places."""
     names = [site.name for site in load_sites(call.context) if site.settings.role == "competitor"]
     names += sorted(call.result.rival_names().difference(names))  # renamed or removed since the report
+    names = list(filter(call.grant.shows_rival, names))
     return _row_for_each_product(call, (*BY_RIVAL_COLUMNS, *map(rival_column, names)), by_rival_record)
 
 
@@ -45,17 +50,26 @@ def _row_for_each_product(
     call: ApiCall, columns: tuple[str, ...], record_of: Callable[[Comparison, Wording], Record]
 ) -> Rows:
     result = call.result
+    verdicts = call.query.get("verdict")
 
     def records_of(places: Sequence[int]) -> Iterable[Record]:
-        return (record_of(call.visible(found), call.words) for found in result.comparisons_at(places))
+        visible = map(call.visible, result.comparisons_at(places))
+        return (record_of(found, call.words) for found in visible if not verdicts or found.verdict in verdicts)
 
-    places = result.places(call.result_filter)
-    return ListedRows(columns=columns, as_of=result.made_at, items=places, records_of=records_of)
+    return ListedRows(
+        columns=columns,
+        as_of=result.made_at,
+        items=result.places(call.result_filter),
+        records_of=records_of,
+        drops_some=bool(verdicts) and call.grant.hides_rivals,  # each product is then judged anew
+    )
 
 
 def opportunities(call: ApiCall) -> Rows:
     if not call.grant.show_costs:
         raise ApiError("forbidden", "Opportunities are made of costs, and this key shows none.")
+    if call.grant.hides_rivals:
+        raise ApiError("forbidden", "Opportunities rest on every rival, and this key shows only some.")
     result = call.result
     buying = result.buying
 
@@ -77,25 +91,29 @@ def sites(call: ApiCall) -> Rows:
     """A limited key sees the rivals alone: who supplies us is part of what things cost."""
     statuses = site_statuses(call.context)
     if call.grant.is_limited:
-        statuses = [status for status in statuses if status.role == "competitor"]
+        rivals = [status for status in statuses if status.role == "competitor"]
+        statuses = [status for status in rivals if call.grant.shows_rival(status.name)]
     columns = call.visible_columns(SITE_COLUMNS)
     return ListedRows(columns=columns, as_of=None, items=statuses, records_of=lambda some: map(site_record, some))
 
 
 def history(call: ApiCall) -> Rows:
-    return _period_rows(call, PERIOD_EXPORTS["history"])
+    rows = _period_rows(call, PERIOD_EXPORTS["history"])
+    if call.grant.hides_rivals:  # the kept verdicts are against every rival
+        return replace(rows, columns=tuple(column for column in rows.columns if column != "verdict"))
+    return rows
 
 
 def changes(call: ApiCall) -> Rows:
     return _period_rows(call, PERIOD_EXPORTS["changes"])
 
 
-def _period_rows(call: ApiCall, export: PeriodExport) -> Rows:
+def _period_rows(call: ApiCall, export: PeriodExport) -> RowsBySku:
     market = open_history(call.context)
     if not (market.first_day and market.last_day):
         raise ApiError("no_report_yet", NO_REPORT_YET)
     first, last = _period_of(call.query, market.last_day)
-    known_rivals = set(map(name_key, market.site_names.values()))
+    known_rivals = {name_key(name) for name in market.site_names.values() if call.grant.shows_rival(name)}
     rivals = [name for name in call.query.get("rival", ()) if name_key(name) in known_rivals]
     scope = ExportScope(first=first, last=last, rivals=rivals)
     kinds = call.query.get("kind")
@@ -113,13 +131,19 @@ def _period_rows(call: ApiCall, export: PeriodExport) -> Rows:
 
     def records_of(skus: Sequence[str]) -> Iterable[Record]:
         records = export.records(market, replace(scope, only=ProductFilter.model_construct(sku=tuple(skus))))
-        return (record for record in records if not kinds or record["kind"] in kinds)
+        return filter(is_wanted, records)
+
+    def is_wanted(record: Record) -> bool:
+        if record["site"] and not call.grant.shows_rival(str(record["site"])):
+            return False
+        return not kinds or record["kind"] in kinds
 
     return RowsBySku(
         columns=call.visible_columns(tuple(export.columns)),
         as_of=market.made_at,
         skus_after=skus_after,
         records_of=records_of,
+        batches=SKU_BATCHES_OF_A_MONTH if (last - first).days <= 31 else SKU_BATCHES_OF_LONGER,
         notice=notice,
     )
 
