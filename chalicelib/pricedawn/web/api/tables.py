@@ -151,13 +151,13 @@ def _period_rows(call: ApiCall, export: PeriodExport) -> RowsBySku:
 def _period_of(query: Query, last_report: date) -> tuple[date, date]:
     """Give the first and the last day that the query asks for."""
     if "from" not in query:
-        last = query.get("to", last_report)
+        last: date = query.get("to", last_report)
         days = query.get("days", USUAL_DAYS)
         return date.fromordinal(max(1, last.toordinal() - days + 1)), last
     if "days" in query:
         raise ApiError("bad_request", 'Give "from" or "days", and not both.')
-    first = query["from"]
-    last = query.get("to", max(first, last_report))
+    first: date = query["from"]
+    last = query.get("to") or max(first, last_report)
     if first > last:
         raise ApiError("bad_request", f"The period would end on {last}, before it begins on {first}.")
     if (min(last, last_report) - first).days >= MOST_DAYS:
