@@ -25,7 +25,7 @@ from pricedawn.compare.market_changes import changes_of
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import SystemClock
 from pricedawn.jobs.history import market_files
-from pricedawn.jobs.history.market_files import FollowedOffer, ProductEntry, Quarter, Register, packed
+from pricedawn.jobs.history.market_files import FollowedOffer, ProductEntry, Quarter, Register, encoded
 from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.period_exports import ExportScope, changes_table, history_table
 from pricedawn.jobs.morning import report
@@ -33,7 +33,7 @@ from pricedawn.jobs.offers.spells import with_sighting
 from pricedawn.jobs.sites import load_sites
 from pricedawn.local.workspace import open_workspace
 from pricedawn.model.comparison import Standing, Verdict
-from pricedawn.model.market_history import MorningRecord, OwnStep, RivalStep, Sales, VerdictStep, step_on
+from pricedawn.model.market_history import MorningRecord, OwnStep, RivalStep, UnitsSold, VerdictStep, step_on
 from pricedawn.model.match import Match, MatchKind, MatchMethod
 from pricedawn.model.offer import Availability, Offer
 from pricedawn.settings.product_filter import ProductFilter
@@ -86,7 +86,7 @@ class InventedYear:
             for day in self.some_days(0.01)
         ]
         sale_days = [day.toordinal() for day in self.some_days(1 / 3)]
-        sales = Sales(sale_days, chance.choices(range(50), k=len(sale_days)))
+        sales = UnitsSold(sale_days, chance.choices(range(50), k=len(sale_days)))
         offers = {}
         for site in chance.sample(self.sites, RIVALS_EACH):
             offer_id = f"{chance.getrandbits(64):016x}"
@@ -98,7 +98,7 @@ class InventedYear:
             tags=("top",) if number % 20 == 0 else (),
             offers=tuple(offers),
         )
-        self.register.products[sku] = packed(entry)
+        self.register.products[sku] = encoded(entry)
         self.file_steps(sku, own=own, verdicts=self.verdicts(own, offers), sales=sales, offers=offers)
         figures = (own[-1].price, own[-1].cost, sales.units[-1])
         return (sku, entry.title, entry.brand, entry.category, " ".join(entry.tags), *figures)
@@ -148,16 +148,16 @@ class InventedYear:
 
     def file_steps(self, sku, *, own, verdicts, sales, offers):
         for start, quarter in self.quarters.items():
-            quarter.own[sku] = packed(part_of(own, start, own_steps_to_carry))
-            quarter.verdicts[sku] = packed(part_of(verdicts, start, lambda earlier: earlier[-1:]))
+            quarter.own[sku] = encoded(part_of(own, start, own_steps_to_carry))
+            quarter.verdicts[sku] = encoded(part_of(verdicts, start, lambda earlier: earlier[-1:]))
             by_offer = {
-                market_files.offer_key(offer.site, offer.offer_id): part_of(steps, start, rival_steps_to_carry)
+                market_files.steps_key(offer.site, offer.offer_id): part_of(steps, start, rival_steps_to_carry)
                 for offer, steps in offers.items()
             }
-            quarter.offers[sku] = packed(by_offer)
+            quarter.offers[sku] = encoded(by_offer)
             first = max(0, bisect_left(sales.days, start.toordinal()) - 1)
             end = bisect_left(sales.days, market_files.next_quarter(start).toordinal())
-            quarter.sales[sku] = packed(Sales(sales.days[first:end], sales.units[first:end]))
+            quarter.sales[sku] = encoded(UnitsSold(sales.days[first:end], sales.units[first:end]))
 
     def save(self, files):
         counts = Counter()

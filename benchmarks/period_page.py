@@ -1,4 +1,4 @@
-"""Time each view and download of the period page, on a year of history.
+"""Time each view and download of the History page, on a year of history.
 
 Usage: python -m benchmarks.period_page FOLDER [--products N] [--only WORD]
 

@@ -13,7 +13,7 @@ from pricedawn.compare.sale_lengths import Sale, sale_length, sales_in
 from pricedawn.demo.leaders import HABITS
 from pricedawn.model.comparison import Standing, Verdict
 from pricedawn.model.habits import US
-from pricedawn.model.market_history import Sales, VerdictStep
+from pricedawn.model.market_history import UnitsSold, VerdictStep
 from pricedawn.model.period import Period
 from pricedawn.model.price_findings import Finding
 from tests.support.habits import day, days, followers_found, followers_planted, history_of, ours, simulated_habits, step
@@ -165,7 +165,7 @@ def test_after_our_cut_come_the_verdicts_the_rivals_answers_and_the_sales():
             VerdictStep(day(10), Verdict.WIN),
             VerdictStep(day(12), Verdict.LOSE),
         ],
-        sales=Sales([day(0).toordinal(), day(15).toordinal(), day(20).toordinal()], [5, 9, 1]),
+        sales=UnitsSold([day(0).toordinal(), day(15).toordinal(), day(20).toordinal()], [5, 9, 1]),
     )
     (outcome,) = outcomes_of(history, Period(day(10), day(10)), days(0, 30))
     assert (outcome.verdict_before, outcome.verdict_after, outcome.verdict_later) == ("lose", "win", "lose")
@@ -175,7 +175,7 @@ def test_after_our_cut_come_the_verdicts_the_rivals_answers_and_the_sales():
 
 def test_an_outcome_ends_with_our_next_change_and_an_old_sales_figure_says_nothing():
     own = [ours(0, "100"), ours(10, "89"), ours(12, "99")]
-    history = history_of(own, faro=cut_on(13), sales=Sales([day(0).toordinal()], [5]))
+    history = history_of(own, faro=cut_on(13), sales=UnitsSold([day(0).toordinal()], [5]))
     cut, rise = outcomes_of(history, QUARTER, days(0, 14))
     assert (cut.through, cut.rival_moves, cut.units_later) == (day(11), (), None)
     assert (rise.through, [move.same_way for move in rise.rival_moves]) == (day(14), [False])

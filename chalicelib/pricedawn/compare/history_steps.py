@@ -1,7 +1,7 @@
 """Turn what a morning knows into steps of the market's history. A step is added only where it says something new."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from decimal import Decimal
 
 from msgspec.structs import astuple
@@ -12,24 +12,23 @@ from pricedawn.model.comparison import OFF_SALE, Comparison, Quote, Standing, Ve
 from pricedawn.model.market_history import OwnStep, RivalStep, VerdictStep, step_on
 from pricedawn.model.offer import Doubt
 from pricedawn.model.other_prices import OtherPrice
+from pricedawn.model.period import DAY
 from pricedawn.model.price_spells import PriceSpell
 from pricedawn.model.product import Product
 
 RATE_DRIFT = Decimal("0.005")
 """A foreign price is converted again once the rate has moved it by this share. Otherwise each day would be a step."""
 
-_ONE_DAY = timedelta(days=1)
-
 
 def own_step(product: Product, day: date, at: datetime) -> OwnStep:
     regular_price = product.shop_row.regular_price if product.shop_row else None
-    on_sale = bool(regular_price and product.price and regular_price > product.price)
+    is_discounted = bool(regular_price and product.price and regular_price > product.price)
     return OwnStep(
         day=day,
         at=at,
         price=product.price,
         cost=product.cost,
-        was_price=regular_price if on_sale else None,
+        was_price=regular_price if is_discounted else None,
         rrp=product.rrp,
         out_of_stock=product.stock is not None and product.stock <= 0,
     )
@@ -124,14 +123,14 @@ def past_steps(product: Product, quote: Quote, spells: Sequence[PriceSpell], *, 
             yield RivalStep(stale_on, Standing.STALE)
         then = past_quote(product, quote, spell, rival=rival)
         yield rival_step(then, spell.first_day, spell.began_at, rival=rival)
-        stale_on = spell.last_day + _ONE_DAY + rival.nights_off
+        stale_on = spell.last_day + DAY + rival.nights_off
 
 
 def todays_step(quote: Quote, spells: Sequence[PriceSpell], *, rival: Rival, since: date, today: date) -> RivalStep:
     """Note the quote as it stands. An offer that left or fell silent is dated to then, but not before `since`."""
     day = today
     if spells and quote.offer.withdrawn:
-        day = spells[-1].last_day + _ONE_DAY
+        day = spells[-1].last_day + DAY
     elif spells and quote.standing is Standing.STALE:
         day = spells[-1].last_day + FRESH_FOR + rival.nights_off
     day = min(max(day, since), today)

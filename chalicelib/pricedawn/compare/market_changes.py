@@ -4,7 +4,7 @@ A silence is no change. An offer that comes back from one is compared with the l
 """
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 
 from pricedawn.compare.changes import ended_promotions, price_before_move, started_promotions
@@ -17,6 +17,7 @@ from pricedawn.model.market_history import (
     ProductHistory,
     RivalStep,
 )
+from pricedawn.model.period import DAY
 from pricedawn.model.product import Product
 
 Kind = MarketChangeKind
@@ -34,7 +35,7 @@ def changes_of(history: ProductHistory, first: date, last: date) -> list[MarketC
         if not history.own:
             return changes
         joined_on = history.joined_on or history.own[0].day
-        first = max(first, joined_on + timedelta(days=1))
+        first = max(first, joined_on + DAY)
     for offer in history.offers:
         changes += offer_changes(history.product, offer, first, last, joined_on=joined_on)
     return changes

@@ -7,7 +7,7 @@ from datetime import date
 
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.market_history import OfferHistory, ProductHistory, RivalStep, VerdictStep, step_on
-from pricedawn.model.period_standing import MorningTally
+from pricedawn.model.period_figures import MorningTally
 
 
 def tally_mornings(products: Iterable[Sequence[VerdictStep]], days: Iterable[date]) -> list[MorningTally]:

@@ -85,7 +85,7 @@ def steps_through(steps: list[AnyStep], day: date) -> list[AnyStep]:
     return steps
 
 
-class Sales(msgspec.Struct, array_like=True, gc=False):
+class UnitsSold(msgspec.Struct, array_like=True, gc=False):
     """The catalogue's `units_sold`, each time that it changed. It may do so daily, so these are plain numbers."""
 
     days: list[int] = []  # as `date.toordinal` gives them
@@ -119,7 +119,7 @@ class ProductHistory:
     own: Sequence[OwnStep] = ()
     verdicts: Sequence[VerdictStep] = ()  # they speak only of days that had a morning
     offers: Sequence[OfferHistory] = ()  # a rival may have several
-    sales: Sales | None = None
+    sales: UnitsSold | None = None
 
 
 class MorningRecord(msgspec.Struct, frozen=True, kw_only=True):

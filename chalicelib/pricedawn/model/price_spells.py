@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from decimal import Decimal
 
 from pricedawn.model.frozen import replace
 from pricedawn.model.offer import Availability, Listing, PricePoint, StoredSpell
 from pricedawn.model.other_prices import OtherPrice
-
-_ONE_DAY = timedelta(days=1)
+from pricedawn.model.period import DAY
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,7 +40,7 @@ class PriceSpell:
         return bool(self.price) and not self.doubted
 
     def days(self) -> Iterator[date]:
-        return (self.first_day + _ONE_DAY * count for count in range((self.last_day - self.first_day).days + 1))
+        return (self.first_day + DAY * count for count in range((self.last_day - self.first_day).days + 1))
 
     def point(self, site: str, external_id: str, day: date) -> PricePoint:
         return PricePoint(
@@ -86,7 +85,7 @@ def run_together(spells: Iterable[PriceSpell]) -> list[PriceSpell]:
     """Make one spell of those in a row that have one state and no day between them."""
     joined: list[PriceSpell] = []
     for spell in spells:
-        if joined and joined[-1].state == spell.state and spell.first_day - joined[-1].last_day <= _ONE_DAY:
+        if joined and joined[-1].state == spell.state and spell.first_day - joined[-1].last_day <= DAY:
             joined[-1] = replace(joined[-1], last_day=max(joined[-1].last_day, spell.last_day))
         else:
             joined.append(spell)
@@ -125,7 +124,7 @@ def in_order(stored: Iterable[StoredSpell]) -> list[PriceSpell]:
         overlapped.reverse()
         history += _before(overlapped, spell)
         history.append(spell)
-        history += from_day(overlapped, spell.last_day + _ONE_DAY)
+        history += from_day(overlapped, spell.last_day + DAY)
     return run_together(history)
 
 
@@ -133,7 +132,7 @@ def _before(spells: Iterable[PriceSpell], later: PriceSpell) -> Iterator[PriceSp
     """Give what is left of the spells before a later one begins. One with no time takes its whole first day."""
     for spell in spells:
         if spell.first_day < later.first_day:
-            last_day = later.first_day if later.began_at else later.first_day - _ONE_DAY
+            last_day = later.first_day if later.began_at else later.first_day - DAY
             yield replace(spell, last_day=last_day)
         elif spell.first_day == later.first_day and _began_earlier(spell, later):
             yield replace(spell, last_day=later.first_day)

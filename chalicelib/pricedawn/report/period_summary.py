@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.market_history import MarketChangeKind
-from pricedawn.model.period_standing import PeriodStanding
+from pricedawn.model.period_figures import PeriodFigures
 from pricedawn.report.email import compose
 from pricedawn.report.message import Letter
 from pricedawn.report.wording import Wording
@@ -20,7 +20,7 @@ class FigureRow:
     tone: str = "ink"
 
 
-def figure_rows(now: PeriodStanding, before: PeriodStanding, words: Wording) -> list[FigureRow]:
+def figure_rows(now: PeriodFigures, before: PeriodFigures, words: Wording) -> list[FigureRow]:
     rows = [
         _row(words(f"tally.{verdict}"), now.mean(verdict), before.mean(verdict), words, tone=verdict)
         for verdict in Verdict
@@ -49,11 +49,11 @@ def _written(figure: float | None, words: Wording) -> str:
 @dataclass(frozen=True, kw_only=True)
 class WeekSummary:
     shop: str
-    now: PeriodStanding
-    before: PeriodStanding
+    now: PeriodFigures
+    before: PeriodFigures
     by_rivals: Counter[MarketChangeKind]
     by_us: Counter[MarketChangeKind]
-    url: str | None  # of the period page
+    url: str | None  # of the History page
 
 
 def summary_letter(week: WeekSummary, words: Wording) -> Letter:

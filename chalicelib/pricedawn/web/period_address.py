@@ -1,4 +1,4 @@
-"""The period page's dates and filters, as they stand in its address."""
+"""The History page's dates and filters, as they stand in its address."""
 
 from collections.abc import Sequence
 from datetime import date

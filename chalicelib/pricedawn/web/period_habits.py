@@ -1,4 +1,4 @@
-"""The period page's views of habits, and the rows of their downloads."""
+"""The History page's views of habits, and the rows of their downloads."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

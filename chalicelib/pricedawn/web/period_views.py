@@ -1,4 +1,4 @@
-"""The period page's views of our standing, of the changes, and of one product."""
+"""The History page's views of the summary, of the changes, and of one product."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,12 +9,12 @@ from functools import partial
 from babel.numbers import get_currency_precision
 
 from pricedawn.compare.period_tallies import cheapest_step
-from pricedawn.jobs.history.period_answers import find_changes, rival_indices, standings
+from pricedawn.jobs.history.period_answers import count_changes, figures_now_and_before, rival_indices
 from pricedawn.jobs.history.selection import Selection
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.market_history import MarketChange, MarketChangeKind, OfferHistory, ProductHistory, step_on
 from pricedawn.model.period import Period
-from pricedawn.model.period_standing import PeriodStanding
+from pricedawn.model.period_figures import PeriodFigures
 from pricedawn.report.deals import promotion_name
 from pricedawn.report.period_summary import figure_rows, index_row
 from pricedawn.report.wording import Wording
@@ -30,7 +30,7 @@ _DASHES = 3
 
 def summary(call: PageCall, selection: Selection) -> Mapping[str, object]:
     words = call.words
-    now, before = standings(selection)
+    now, before = figures_now_and_before(selection)
     earlier_indices = rival_indices(selection, before.period)
     names = selection.history.site_names
     by_rival = [
@@ -43,14 +43,14 @@ def summary(call: PageCall, selection: Selection) -> Mapping[str, object]:
         "before": before,
         "rows": figure_rows(now, before, words),
         "by_rival": sorted(by_rival, key=lambda row: name_key(row.name)),
-        **_standing_charts(now, words),
+        **_summary_charts(now, words),
     }
 
 
-def _standing_charts(standing: PeriodStanding, words: Wording) -> dict[str, object]:
-    if not standing.mornings:
+def _summary_charts(figures: PeriodFigures, words: Wording) -> dict[str, object]:
+    if not figures.mornings:
         return {}
-    by_day = {morning.day: morning for morning in standing.mornings}
+    by_day = {morning.day: morning for morning in figures.mornings}
     days = Period(min(by_day), max(by_day)).each_day()
     mornings = [by_day.get(day) for day in days]
     verdicts = [
@@ -74,7 +74,7 @@ def changes(call: PageCall, selection: Selection) -> Mapping[str, object]:
         return not who or who == ("rivals" if change.offer else "us")
 
     page_number = max(1, call.request.args.get("page", 1, type=int))
-    found = find_changes(selection, most=min(page_number * _ROWS_PER_PAGE, _MOST_CHANGES), wanted=is_wanted)
+    found = count_changes(selection, most=min(page_number * _ROWS_PER_PAGE, _MOST_CHANGES), wanted=is_wanted)
     counts = {"": found.by_rivals + found.by_us, "rivals": found.by_rivals, "us": found.by_us}[who]
     total = counts[kind] if kind else counts.total()
     places = call.paginate(range(min(total, _MOST_CHANGES)), _ROWS_PER_PAGE)

@@ -15,7 +15,7 @@ from pricedawn.compare.still_holds import barcode_changed
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.history import market_files
 from pricedawn.jobs.history.market_archive import MarketArchive
-from pricedawn.jobs.history.market_files import FollowedOffer, offer_key
+from pricedawn.jobs.history.market_files import FollowedOffer, steps_key
 from pricedawn.jobs.history.offer_history import offer_history
 from pricedawn.jobs.history.trails import STORE_THREADS
 from pricedawn.jobs.offers.health import HOLD_LASTS
@@ -25,6 +25,7 @@ from pricedawn.model.market_history import RivalStep, steps_through
 from pricedawn.model.match import MatchKind
 from pricedawn.model.morning import RejectedOffer
 from pricedawn.model.offer import Doubt, Withdrawal
+from pricedawn.model.period import DAY
 from pricedawn.model.price_spells import PriceSpell
 from pricedawn.model.product import Product
 from pricedawn.store.tables.offers import OFFERS
@@ -34,7 +35,6 @@ READ_THE_PAST_FOR = timedelta(seconds=60)
 
 FURTHEST_BACK = timedelta(days=3653)  # an imported price of more than ten years ago has a mistyped date
 _OFFERS_PER_TASK = 50
-_ONE_DAY = timedelta(days=1)
 
 Followed = Mapping[str, Sequence[FollowedOffer]]  # by SKU
 
@@ -51,7 +51,7 @@ class _Pair:
 
     @property
     def key(self) -> str:
-        return offer_key(self.quote.offer.site, self.quote.offer.external_id)
+        return steps_key(self.quote.offer.site, self.quote.offer.external_id)
 
 
 class OfferFollower:
@@ -85,7 +85,7 @@ class OfferFollower:
         by_offer = self._steps_by_offer(sku)
         for offer in known:
             self._end(by_offer, offer, Standing.STALE)
-        self._archive.current.offers[sku] = market_files.packed(by_offer)
+        self._archive.current.offers[sku] = market_files.encoded(by_offer)
         return [replace_fields(offer, ended=True) for offer in known]
 
     def _read_spells(self, pairs: Sequence[_Pair]) -> None:
@@ -110,7 +110,7 @@ class OfferFollower:
             since = self._today - FURTHEST_BACK
         elif not known:
             return
-        elif self._today - since > _ONE_DAY:
+        elif self._today - since > DAY:
             since -= FRESH_FOR + pair.quote.nights_off  # to see whether it fell silent while there was no morning
         is_held = Doubt.SITE_HELD in offer.doubts
         if is_held:
@@ -144,7 +144,7 @@ class OfferFollower:
             if ending:
                 followed.append(replace_fields(offer, ended=True))
         if changed:
-            self._archive.current.offers[sku] = market_files.packed(by_offer)
+            self._archive.current.offers[sku] = market_files.encoded(by_offer)
         return followed
 
     def _steps_by_offer(self, sku: str) -> dict[str, list[RivalStep]]:
@@ -157,7 +157,7 @@ class OfferFollower:
         if updated == steps:
             return False
         self._archive.reach_back_to(updated[0].day)
-        last_quarters_end = market_files.quarter_of(self._today) - _ONE_DAY
+        last_quarters_end = market_files.quarter_of(self._today) - DAY
         if steps_through(updated, last_quarters_end) != steps_through(steps, last_quarters_end):
             if steps:
                 updated = self._updated(pair, self._archive.offer_steps(pair.product.sku, pair.key))
@@ -179,7 +179,7 @@ class OfferFollower:
                 steps = history_steps.with_past_filled_in(steps, past)
         since = steps[-1].day if steps else self._today
         if kept:
-            since = max(since, self._last_day + _ONE_DAY)
+            since = max(since, self._last_day + DAY)
         step = history_steps.todays_step(quote, pair.spells, rival=rival, since=since, today=self._today)
         history_steps.add_rival_steps(steps, [step])
         return steps
@@ -219,7 +219,7 @@ class OfferFollower:
         return Standing.LAPSED if barcode_changed(followed.gtin, offer.gtin) else None
 
     def _end(self, by_offer: Mapping[str, list[RivalStep]], offer: FollowedOffer, standing: Standing) -> bool:
-        steps = by_offer.get(offer_key(offer.site, offer.offer_id))
+        steps = by_offer.get(steps_key(offer.site, offer.offer_id))
         if offer.ended or not steps or steps[-1].standing is Standing.GONE:
             return False
         return history_steps.add_rival_steps(steps, [RivalStep(self._today, standing, self._now)])

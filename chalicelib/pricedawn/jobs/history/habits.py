@@ -50,7 +50,7 @@ def outcomes_in(selection: Selection) -> Iterator[Outcome]:
     period = selection.period
     wider = replace(selection, period=Period(period.first - WEEK, period.last + WEEK))
     mornings = _mornings(selection, wider.period.first, wider.period.last)
-    for history in wider.products(with_verdicts=True, with_sales=True):
+    for history in wider.products(with_verdicts=True, with_units_sold=True):
         yield from outcomes_of(history, period, mornings)
 
 

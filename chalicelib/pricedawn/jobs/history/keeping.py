@@ -11,14 +11,14 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.history import market_files
 from pricedawn.jobs.history.followed_offers import OfferFollower
 from pricedawn.jobs.history.market_archive import MarketArchive
-from pricedawn.jobs.history.market_files import ProductEntry, Quarter, Register, packed
+from pricedawn.jobs.history.market_files import ProductEntry, Quarter, Register, encoded
 from pricedawn.jobs.morning.rivals import Rivals
 from pricedawn.jobs.morning.snapshots import Snapshots
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.comparison import Comparison
 from pricedawn.model.coverage import CoverageState
-from pricedawn.model.market_history import MorningRecord, OwnStep, Sales, VerdictStep
+from pricedawn.model.market_history import MorningRecord, OwnStep, UnitsSold, VerdictStep
 from pricedawn.model.morning import Grouping, Morning
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def _carry_over(archive: MarketArchive, snapshots: Snapshots, today: date) -> No
         steps = [by_day[day] for day in sorted(by_day) if day <= today]
         if steps:
             archive.put_first_own_steps(sku, steps)
-            register.products.setdefault(sku, packed(ProductEntry(title=sku)))
+            register.products.setdefault(sku, encoded(ProductEntry(title=sku)))
 
 
 def _add_products(context: Context, archive: MarketArchive, morning: Morning, rivals: Rivals) -> None:
@@ -69,7 +69,7 @@ def _add_products(context: Context, archive: MarketArchive, morning: Morning, ri
     for sku in register.products.keys() - by_sku.keys():
         if _add_departure(archive.current, sku, today, now):
             entry = market_files.decode_entry(register.products[sku])
-            register.products[sku] = packed(replace(entry, offers=tuple(follower.stop_following(sku, entry.offers))))
+            register.products[sku] = encoded(replace(entry, offers=tuple(follower.stop_following(sku, entry.offers))))
 
     comparisons = [by_sku[product.sku] for product in morning.catalog.products]
     for start in range(0, len(comparisons), _PRODUCTS_AT_A_TIME):
@@ -100,7 +100,7 @@ def _add_entries(register: Register, follower: OfferFollower, comparisons: Seque
             offers=tuple(followed[product.sku]),
             joined_on=entries[product.sku].joined_on,
         )
-        register.products[product.sku] = packed(entry)
+        register.products[product.sku] = encoded(entry)
 
 
 def _add_our_side(quarter: Quarter, comparison: Comparison, today: date, now: datetime) -> None:
@@ -123,22 +123,22 @@ def _add_own_step(quarter: Quarter, sku: str, step: OwnStep) -> bool:
     steps = market_files.decode_own(quarter.own[sku]) if sku in quarter.own else []
     is_news = history_steps.add_own_step(steps, step)
     if is_news:
-        quarter.own[sku] = packed(steps)
+        quarter.own[sku] = encoded(steps)
     return is_news
 
 
 def _set_verdict(quarter: Quarter, sku: str, step: VerdictStep) -> None:
     steps = market_files.decode_verdicts(quarter.verdicts[sku]) if sku in quarter.verdicts else []
     if history_steps.set_verdict(steps, step):
-        quarter.verdicts[sku] = packed(steps)
+        quarter.verdicts[sku] = encoded(steps)
 
 
 def _set_sales(quarter: Quarter, sku: str, today: date, units_sold: int | None) -> None:
-    sales = market_files.decode_sales(quarter.sales[sku]) if sku in quarter.sales else Sales()
+    sales = market_files.decode_units_sold(quarter.sales[sku]) if sku in quarter.sales else UnitsSold()
     if sales.on(today) != units_sold:
         sales.days.append(today.toordinal())
         sales.units.append(units_sold)
-        quarter.sales[sku] = packed(sales)
+        quarter.sales[sku] = encoded(sales)
 
 
 def _add_totals(archive: MarketArchive, morning: Morning, rivals: Rivals, *, now: datetime) -> None:

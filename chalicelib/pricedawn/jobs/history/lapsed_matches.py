@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 
 from pricedawn.compare.silence import REMEMBERED_FOR, last_price
 from pricedawn.model.comparison import Quote, Verdict
 from pricedawn.model.match import MatchKind
 from pricedawn.model.other_prices import Shipping, delivered
+from pricedawn.model.period import DAY
 from pricedawn.model.product import Product
 from pricedawn.model.trail import RememberedMatch
-
-_ONE_DAY = timedelta(days=1)
 
 
 def matches_to_remember(
@@ -37,13 +36,13 @@ def still_remembered(
 
     Age is counted up to the morning that kept them, so that one run with the clock ahead forgets none.
     """
-    oldest = min(today, kept_on or today) - REMEMBERED_FOR - _ONE_DAY
+    oldest = min(today, kept_on or today) - REMEMBERED_FOR - DAY
     remembered = []
     for entry in kept:
         product = products.get(entry.match.sku)
         if product is None or product.gtin not in (None, entry.our_gtin) or entry.last_held < oldest:
             continue
         if entry.last_held > today:
-            entry = replace(entry, last_held=today - _ONE_DAY)
+            entry = replace(entry, last_held=today - DAY)
         remembered.append(entry)
     return remembered

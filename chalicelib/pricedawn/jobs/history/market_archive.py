@@ -17,14 +17,15 @@ from pricedawn.jobs.history.market_files import (
     ProductEntry,
     Quarter,
     Register,
+    encoded,
     next_quarter,
-    packed,
     quarter_of,
 )
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem, StoredProblem
 from pricedawn.model.comparison import Standing
-from pricedawn.model.market_history import OwnStep, RivalStep, Sales, steps_through
+from pricedawn.model.market_history import OwnStep, RivalStep, UnitsSold, steps_through
+from pricedawn.model.period import DAY
 
 MOST_MORNINGS_AHEAD = 7
 """Up to so many mornings dated after today are taken for a clock that ran ahead. With more, today's clock is behind."""
@@ -68,7 +69,7 @@ class MarketArchive:
             if quarter and quarter is not self.current:
                 by_offer = market_files.decode_offers(quarter.offers[sku]) if sku in quarter.offers else {}
                 if by_offer.get(key) != part:
-                    quarter.offers[sku] = packed(by_offer | {key: part})
+                    quarter.offers[sku] = encoded(by_offer | {key: part})
                     self._changed.add(start)
         return part
 
@@ -80,7 +81,7 @@ class MarketArchive:
             first = bisect_left(days, start)
             part = [*own_steps_to_carry(steps[:first]), *steps[first : bisect_left(days, next_quarter(start))]]
             if part and (quarter := self._read(start)):
-                quarter.own[sku] = packed(part)
+                quarter.own[sku] = encoded(part)
                 self._changed.add(start)
 
     def reach_back_to(self, day: date) -> None:
@@ -88,7 +89,7 @@ class MarketArchive:
         register = self.register
         register.first_day = min(register.first_day or day, day)
         while register.quarters[0] > day:
-            start = quarter_of(register.quarters[0] - date.resolution)
+            start = quarter_of(register.quarters[0] - DAY)
             register.quarters.insert(0, start)
             self._quarters[start] = self._read_unlisted(start) or Quarter()
             self._changed.add(start)
@@ -163,7 +164,7 @@ class MarketArchive:
         register.first_day = register.quarters[0]
         for start in register.quarters:
             quarter = self._read(start) or Quarter()
-            register.products |= {sku: packed(ProductEntry(title=sku)) for sku in quarter.own}
+            register.products |= {sku: encoded(ProductEntry(title=sku)) for sku in quarter.own}
             for morning in quarter.mornings:
                 register.first_morning = register.first_morning or morning.day
                 register.last_day = morning.day
@@ -218,15 +219,15 @@ def _opening_after(previous: Quarter | None) -> Quarter:
     if previous is None:
         return quarter
     for sku, kept in previous.own.items():
-        quarter.own[sku] = packed(own_steps_to_carry(market_files.decode_own(kept)))
+        quarter.own[sku] = encoded(own_steps_to_carry(market_files.decode_own(kept)))
     for sku, kept in previous.verdicts.items():
-        quarter.verdicts[sku] = packed(market_files.decode_verdicts(kept)[-1:])
+        quarter.verdicts[sku] = encoded(market_files.decode_verdicts(kept)[-1:])
     for sku, kept in previous.sales.items():
-        sales = market_files.decode_sales(kept)
-        quarter.sales[sku] = packed(Sales(sales.days[-1:], sales.units[-1:]))
+        sales = market_files.decode_units_sold(kept)
+        quarter.sales[sku] = encoded(UnitsSold(sales.days[-1:], sales.units[-1:]))
     for sku, kept in previous.offers.items():
         by_offer = market_files.decode_offers(kept)
-        quarter.offers[sku] = packed({key: rival_steps_to_carry(steps) for key, steps in by_offer.items()})
+        quarter.offers[sku] = encoded({key: rival_steps_to_carry(steps) for key, steps in by_offer.items()})
     return quarter
 
 
@@ -235,26 +236,26 @@ def _mark_unknown(opening: Quarter, day: date) -> None:
     for sku, kept in opening.own.items():
         steps = market_files.decode_own(kept)
         if steps and steps[-1].listed:
-            opening.own[sku] = packed([*steps, OwnStep(day)])
+            opening.own[sku] = encoded([*steps, OwnStep(day)])
     for sku, kept in opening.sales.items():
-        sales = market_files.decode_sales(kept)
-        opening.sales[sku] = packed(Sales([*sales.days, day.toordinal()], [*sales.units, None]))
+        sales = market_files.decode_units_sold(kept)
+        opening.sales[sku] = encoded(UnitsSold([*sales.days, day.toordinal()], [*sales.units, None]))
     silence = RivalStep(day, Standing.STALE)
     for sku, kept in opening.offers.items():
         by_offer = market_files.decode_offers(kept)
-        opening.offers[sku] = packed({key: [*steps, silence] for key, steps in by_offer.items()})
+        opening.offers[sku] = encoded({key: [*steps, silence] for key, steps in by_offer.items()})
 
 
 def _cut_after(quarter: Quarter, day: date) -> None:
     quarter.mornings = [morning for morning in quarter.mornings if morning.day <= day]
     for sku, kept in quarter.own.items():
-        quarter.own[sku] = packed(steps_through(market_files.decode_own(kept), day))
+        quarter.own[sku] = encoded(steps_through(market_files.decode_own(kept), day))
     for sku, kept in quarter.verdicts.items():
-        quarter.verdicts[sku] = packed(steps_through(market_files.decode_verdicts(kept), day))
+        quarter.verdicts[sku] = encoded(steps_through(market_files.decode_verdicts(kept), day))
     for sku, kept in quarter.sales.items():
-        sales = market_files.decode_sales(kept)
+        sales = market_files.decode_units_sold(kept)
         count = bisect_right(sales.days, day.toordinal())
-        quarter.sales[sku] = packed(Sales(sales.days[:count], sales.units[:count]))
+        quarter.sales[sku] = encoded(UnitsSold(sales.days[:count], sales.units[:count]))
     for sku, kept in quarter.offers.items():
         by_offer = market_files.decode_offers(kept)
-        quarter.offers[sku] = packed({key: steps_through(steps, day) for key, steps in by_offer.items()})
+        quarter.offers[sku] = encoded({key: steps_through(steps, day) for key, steps in by_offer.items()})

@@ -23,7 +23,7 @@ from pricedawn.jobs.history import pieces
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.gtin import Gtin
-from pricedawn.model.market_history import AnyStep, MorningRecord, OwnStep, RivalStep, Sales, VerdictStep
+from pricedawn.model.market_history import AnyStep, MorningRecord, OwnStep, RivalStep, UnitsSold, VerdictStep
 from pricedawn.store import file_names
 
 T = TypeVar("T", bound=pieces.BySku)
@@ -84,15 +84,15 @@ class Quarter(pieces.BySku, kw_only=True):
 decode_entry = msgspec.msgpack.Decoder(ProductEntry).decode
 decode_own = msgspec.msgpack.Decoder(list[OwnStep]).decode
 decode_verdicts = msgspec.msgpack.Decoder(list[VerdictStep]).decode
-decode_sales = msgspec.msgpack.Decoder(Sales).decode
-decode_offers = msgspec.msgpack.Decoder(dict[str, list[RivalStep]]).decode  # by `offer_key`
+decode_units_sold = msgspec.msgpack.Decoder(UnitsSold).decode
+decode_offers = msgspec.msgpack.Decoder(dict[str, list[RivalStep]]).decode  # by `steps_key`
 
 
-def packed(value: object) -> msgspec.Raw:
+def encoded(value: object) -> msgspec.Raw:
     return msgspec.Raw(msgspec.msgpack.encode(value))
 
 
-def offer_key(site: str, offer_id: str) -> str:
+def steps_key(site: str, offer_id: str) -> str:
     return f"{site}#{offer_id}"
 
 

@@ -14,7 +14,7 @@ from pricedawn.model.market_history import (
     OwnStep,
     ProductHistory,
     RivalStep,
-    Sales,
+    UnitsSold,
     VerdictStep,
     steps_through,
 )
@@ -73,7 +73,7 @@ class MarketHistory:
         only: ProductFilter | None = None,
         sites: Collection[str] | None = None,
         with_verdicts: bool = True,
-        with_sales: bool = False,
+        with_units_sold: bool = False,
     ) -> Iterator[ProductHistory]:
         """Yield each product's history over these days. A large catalogue fits in memory only one at a time.
 
@@ -91,7 +91,7 @@ class MarketHistory:
                 own=_own_steps(sku, quarters, last),
                 verdicts=_verdict_steps(sku, quarters, last) if with_verdicts else (),
                 offers=self._offers(sku, entry, quarters, last=last, sites=sites),
-                sales=_sales(sku, quarters) if with_sales else None,
+                sales=_sales(sku, quarters) if with_units_sold else None,
             )
             for sku, product, entry in self._picked(only)
         )
@@ -134,7 +134,7 @@ class MarketHistory:
         ]
         histories = []
         for offer in wanted:
-            key = market_files.offer_key(offer.site, offer.offer_id)
+            key = market_files.steps_key(offer.site, offer.offer_id)
             steps: list[RivalStep] = []
             for start, by_offer in kept:
                 steps = market_files.joined(steps, by_offer.get(key, []), start)
@@ -183,11 +183,11 @@ def _verdict_steps(sku: str, quarters: _Quarters, last: date) -> list[VerdictSte
     return steps_through(steps, last)
 
 
-def _sales(sku: str, quarters: _Quarters) -> Sales | None:
-    sales = Sales()
+def _sales(sku: str, quarters: _Quarters) -> UnitsSold | None:
+    sales = UnitsSold()
     for start, quarter in quarters:
         if sku in quarter.sales:
-            more = market_files.decode_sales(quarter.sales[sku])
+            more = market_files.decode_units_sold(quarter.sales[sku])
             repeated = bisect_left(more.days, start.toordinal()) if sales.days else 0
             sales.days += more.days[repeated:]
             sales.units += more.units[repeated:]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from pricedawn.jobs.context import Files
 from pricedawn.jobs.history import market_files
-from pricedawn.jobs.history.market_files import HistoryFile, Quarter, Register, packed
+from pricedawn.jobs.history.market_files import HistoryFile, Quarter, Register, encoded
 from pricedawn.jobs.history.market_history import MarketHistory
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ def erase_rival(files: Files, site: str) -> None:
         for sku, kept in register.products.items():
             entry = market_files.decode_entry(kept)
             others = tuple(offer for offer in entry.offers if offer.site != site)
-            register.products[sku] = packed(replace(entry, offers=others))
+            register.products[sku] = encoded(replace(entry, offers=others))
         register.read_since.pop(site, None)
         register_file.write(register)
         for start in register.quarters:
@@ -32,10 +32,10 @@ def erase_rival(files: Files, site: str) -> None:
 
 def _erase_from_quarter(file: HistoryFile[Quarter], site: str) -> None:
     quarter = file.read_required()
-    its_keys = market_files.offer_key(site, "")
+    its_keys = market_files.steps_key(site, "")
     for sku, kept in quarter.offers.items():
         by_offer = market_files.decode_offers(kept)
-        quarter.offers[sku] = packed({key: steps for key, steps in by_offer.items() if not key.startswith(its_keys)})
+        quarter.offers[sku] = encoded({key: steps for key, steps in by_offer.items() if not key.startswith(its_keys)})
     file.write(quarter)
 
 

@@ -1,4 +1,4 @@
-"""What the period page and the weekly summary tell of a selection: how we stood, and what changed."""
+"""What the History page and the weekly summary tell of a selection: how we stood, and what changed."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -12,16 +12,16 @@ from pricedawn.compare.period_tallies import tally_mornings, verdicts_against_ri
 from pricedawn.jobs.history.selection import Selection
 from pricedawn.model.market_history import MarketChange, MarketChangeKind
 from pricedawn.model.period import Period
-from pricedawn.model.period_standing import MorningTally, PeriodStanding
+from pricedawn.model.period_figures import MorningTally, PeriodFigures
 
 
-def standings(selection: Selection) -> tuple[PeriodStanding, PeriodStanding]:
-    """Give our standing in the period, and in the period before."""
+def figures_now_and_before(selection: Selection) -> tuple[PeriodFigures, PeriodFigures]:
+    """Give the wins, losses and index of the period, and those of the period before."""
     period = selection.period
     tallies = _tallies(selection, Period(period.before.first, period.last))
     now = [tally for tally in tallies if tally.day in period]
     before = [tally for tally in tallies if tally.day not in period]
-    return PeriodStanding(period, now), PeriodStanding(period.before, before)
+    return PeriodFigures(period, now), PeriodFigures(period.before, before)
 
 
 def _tallies(selection: Selection, span: Period) -> list[MorningTally]:
@@ -47,15 +47,15 @@ def rival_indices(selection: Selection, period: Period) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class FoundChanges:
+class CountedChanges:
     by_rivals: Counter[MarketChangeKind]
     by_us: Counter[MarketChangeKind]
     newest: list[MarketChange]
 
 
-def find_changes(
+def count_changes(
     selection: Selection, *, most: int = 0, wanted: Callable[[MarketChange], bool] = lambda _: True
-) -> FoundChanges:
+) -> CountedChanges:
     """Count every change, and keep the `most` newest of those that are `wanted`. With a rival chosen, none is ours."""
     by_rivals: Counter[MarketChangeKind] = Counter()
     by_us: Counter[MarketChangeKind] = Counter()
@@ -73,4 +73,4 @@ def find_changes(
                     yield change
 
     newest = heapq.nlargest(most or 1, counted(), key=attrgetter("day"))  # asked for none, it would read none
-    return FoundChanges(by_rivals, by_us, newest[:most])
+    return CountedChanges(by_rivals, by_us, newest[:most])

@@ -39,7 +39,7 @@ def history_table(history: MarketHistory, scope: ExportScope) -> Iterator[Record
     mornings = {morning.day: morning for morning in history.mornings(first, last)}
     return (
         record
-        for product in history.products(first, last, only=scope.only, sites=sites, with_sales=True)
+        for product in history.products(first, last, only=scope.only, sites=sites, with_units_sold=True)
         for record in history_records(product, first, last, mornings=mornings, currency=history.currency)
     )
 

@@ -29,7 +29,7 @@ class Selection:
         every_rival: bool = False,
         with_offers: bool = True,
         with_verdicts: bool = False,
-        with_sales: bool = False,
+        with_units_sold: bool = False,
     ) -> Iterator[ProductHistory]:
         """Yield the chosen products one at a time, with the chosen rival's offers unless `every_rival` is set.
 
@@ -42,5 +42,5 @@ class Selection:
             only=self.only,
             sites=sites if with_offers else (),
             with_verdicts=with_verdicts,
-            with_sales=with_sales,
+            with_units_sold=with_units_sold,
         )

@@ -11,13 +11,13 @@ from pricedawn.jobs.history.offer_history import offer_history
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.offer import Availability, Offer, PricePoint
+from pricedawn.model.period import DAY
 from pricedawn.model.price_spells import by_day
 from pricedawn.model.trail import TRAIL_LENGTH, PriceRun, RememberedMatch, Trail
 from pricedawn.store import file_names
 
 STORE_THREADS = 10  # that read the store at once: the size of botocore's connection pool
 _OFFERS_PER_TASK = 100
-_ONE_DAY = timedelta(days=1)
 
 
 @dataclass
@@ -41,21 +41,21 @@ def advance_trails(
 ) -> tuple[dict[str, Trail], list[Offer]]:
     """Add each offer's last sighting to its trail, with no query. Also give the offers whose trails still lack days."""
     today = context.today
-    yesterday = today - _ONE_DAY
+    yesterday = today - DAY
     window_start = today - TRAIL_LENGTH - nights_off
     trails = {}
     lacking_days = []
     for offer in offers:
         trail = known.get(offer.external_id)
         if trail is None or not _can_go_on(trail, offer, today):
-            trail = Trail(through=min(offer.first_seen, today) - _ONE_DAY, merges=offer.merges)
-        through = max(trail.through, window_start - _ONE_DAY)
+            trail = Trail(through=min(offer.first_seen, today) - DAY, merges=offer.merges)
+        through = max(trail.through, window_start - DAY)
         runs = trail.runs
         seen_on = _day_seen(context, offer)
         needed_through = seen_on or yesterday
         if seen_on and not offer.withdrawn:  # it still holds the price point of that day
             runs = with_points(runs, [offer.point(seen_on)])
-            needed_through = seen_on - _ONE_DAY
+            needed_through = seen_on - DAY
         if through >= needed_through:
             through = max(seen_on or yesterday, yesterday)
         else:
@@ -83,14 +83,14 @@ def backfill_trails(
 ) -> None:
     """Fetch these offers' missing days from the store. What the deadline leaves out is fetched on another morning."""
     today = context.today
-    yesterday = today - _ONE_DAY
+    yesterday = today - DAY
 
     def fill(some_offers: list[Offer]) -> None:
         for offer in some_offers:
             if deadline and context.clock.now() >= deadline:
                 return
             trail = trails[offer.external_id]
-            days = by_day(offer_history(context.store, offer, since=trail.through + _ONE_DAY))
+            days = by_day(offer_history(context.store, offer, since=trail.through + DAY))
             points = [days[day][-1].point(offer.site, offer.external_id, day) for day in days if day <= today]
             seen_on = _day_seen(context, offer)
             if seen_on and not offer.withdrawn:
@@ -110,7 +110,7 @@ def with_points(runs: Iterable[PriceRun], points: Iterable[PricePoint]) -> tuple
         while result and result[-1].first >= point.day:
             result.pop()
         if result and result[-1].last >= point.day:
-            result[-1] = result[-1]._replace(last=point.day - _ONE_DAY)
+            result[-1] = result[-1]._replace(last=point.day - DAY)
         if result and _continues(result[-1], point):
             result[-1] = result[-1]._replace(last=point.day)
         else:
@@ -132,4 +132,4 @@ def _run_of(point: PricePoint) -> PriceRun:
 
 def _continues(run: PriceRun, point: PricePoint) -> bool:
     """Whether the point is of the day after the run, and says the same."""
-    return run.last + _ONE_DAY == point.day and run._replace(first=point.day, last=point.day) == _run_of(point)
+    return run.last + DAY == point.day and run._replace(first=point.day, last=point.day) == _run_of(point)

@@ -8,7 +8,7 @@ from pricedawn.jobs.access.links import entry_link, public_address
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.history.market_files import DamagedHistory
 from pricedawn.jobs.history.market_history import open_history
-from pricedawn.jobs.history.period_answers import find_changes, standings
+from pricedawn.jobs.history.period_answers import count_changes, figures_now_and_before
 from pricedawn.jobs.history.selection import Selection
 from pricedawn.jobs.morning.mailing import send_weekly, shop_wording
 from pricedawn.language.errors import UserError
@@ -46,8 +46,8 @@ def mail_summary(context: Context) -> Delivery | None:
 
 
 def _letter(context: Context, selection: Selection) -> Letter:
-    now, before = standings(selection)
-    changes = find_changes(selection)
+    now, before = figures_now_and_before(selection)
+    changes = count_changes(selection)
     week = WeekSummary(
         shop=context.settings.shop.name,
         now=now,

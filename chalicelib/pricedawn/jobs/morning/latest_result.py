@@ -11,7 +11,13 @@ from typing import Generic, TypeVar
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import DECODING_ERRORS
-from pricedawn.jobs.morning.result_file import ProductEntry, StoredResult, comparisons_at, opportunities_at, result_file
+from pricedawn.jobs.morning.result_file import (
+    ComparisonEntry,
+    StoredResult,
+    comparisons_at,
+    opportunities_at,
+    result_file,
+)
 from pricedawn.language.errors import UserError
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.gtin import Gtin
@@ -115,7 +121,7 @@ class LatestResult:
         with _naming_damage():
             return comparisons_at(self._stored, places)
 
-    def _fitting(self, wanted: ResultFilter) -> Iterator[tuple[int, ProductEntry]]:
+    def _fitting(self, wanted: ResultFilter) -> Iterator[tuple[int, ComparisonEntry]]:
         """Yield the products that fit, each with its place."""
         words = [name_key(word) for word in wanted.search.split()]
         rivals = {name_key(name) for name in wanted.rivals if not wanted.watchlist or wanted.watchlist.follows(name)}

@@ -30,7 +30,7 @@ class ResultInputs:
     taken_at: datetime
 
 
-class ProductEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class ComparisonEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """What a filter asks of a product."""
 
     sku: str
@@ -63,7 +63,7 @@ class StoredResult:
     currency: str
     inputs: ResultInputs
     holds_until: datetime | None  # when the first price turns stale
-    products: list[ProductEntry]  # in the catalogue's order
+    products: list[ComparisonEntry]  # in the catalogue's order
     comparison_blocks: list[bytes]  # in that order too
     buying: Opportunities | None  # without its rows
     opportunities: list[OpportunityEntry]
@@ -83,10 +83,10 @@ def result_file(files: Files) -> KeptFile[StoredResult]:
     return KeptFile(files, file_names.MORNING_RESULT, StoredResult)
 
 
-def entry_of(comparison: Comparison) -> ProductEntry:
+def entry_of_comparison(comparison: Comparison) -> ComparisonEntry:
     product = comparison.product
     rivals = {quote.site_name for quote in comparison.quotes if quote.standing is not Standing.SIMILAR}
-    return ProductEntry(
+    return ComparisonEntry(
         sku=product.sku,
         gtin=product.gtin,
         brand=product.brand,

@@ -11,7 +11,7 @@ from pricedawn.jobs.morning.result_file import (
     StoredResult,
     as_blocks,
     comparisons_at,
-    entry_of,
+    entry_of_comparison,
     entry_of_opportunity,
     result_file,
 )
@@ -45,7 +45,7 @@ def keep_result(
         currency=context.settings.shop.currency,
         inputs=inputs,
         holds_until=holds_until,
-        products=[entry_of(comparison) for comparison in comparisons],
+        products=[entry_of_comparison(comparison) for comparison in comparisons],
         comparison_blocks=as_blocks(comparisons),
         buying=opportunities and replace(opportunities, rows=()),
         opportunities=[entry_of_opportunity(row) for row in rows],

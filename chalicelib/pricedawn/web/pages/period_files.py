@@ -1,4 +1,4 @@
-"""The period page's downloads, with its dates and filters."""
+"""The History page's downloads, with its dates and filters."""
 
 import io
 import zipfile
@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from pricedawn.jobs.history import period_exports
 from pricedawn.jobs.history.market_history import open_history
-from pricedawn.jobs.history.period_answers import standings
+from pricedawn.jobs.history.period_answers import figures_now_and_before
 from pricedawn.jobs.history.selection import Selection
 from pricedawn.model.comparison import Verdict
 from pricedawn.report.csv_table import write_csv
@@ -62,7 +62,7 @@ def _table(call: PageCall, table: str, selection: Selection) -> tuple[Sequence[s
 
 
 def _morning_records(selection: Selection) -> Records:
-    now, _ = standings(selection)
+    now, _ = figures_now_and_before(selection)
     for morning in now.mornings:
         counts = {verdict.value: morning.counts.get(verdict, 0) for verdict in Verdict}
         yield {"date": morning.day, **counts, "index": morning.index and round(morning.index, 2)}

@@ -17,7 +17,7 @@ class MorningTally:
 
 
 @dataclass(frozen=True)
-class PeriodStanding:
+class PeriodFigures:
     """The figures are those of an average morning. A day without a report counts for nothing."""
 
     period: Period
