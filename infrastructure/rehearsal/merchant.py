@@ -16,6 +16,7 @@ from pricedawn.language.errors import UserError
 from pricedawn.settings.parse import SETTINGS_FILE, parse_settings
 
 RECIPIENT, BUYER = "prices@aurora.example", "buying@aurora.example"
+HAIR_BUYER = "cabello@aurora.example"  # reads the demo's watchlist
 WATCHER = "alerts@aurora.example"
 
 

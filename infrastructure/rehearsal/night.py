@@ -14,7 +14,7 @@ from email import message_from_bytes, policy
 from pathlib import Path
 
 from infrastructure.rehearsal.emulator import emulator, wait_until
-from infrastructure.rehearsal.merchant import BUYER, RECIPIENT, WATCHER, Merchant
+from infrastructure.rehearsal.merchant import BUYER, HAIR_BUYER, RECIPIENT, WATCHER, Merchant
 from infrastructure.rehearsal.receiver import open_receiver
 from infrastructure.rehearsal.stage import Stage
 from infrastructure.release import cloudformation, deploy
@@ -72,7 +72,7 @@ def _rehearse(address: str, shops: dict[str, str], shops_clock: DemoClock, *, bu
         laptop.move_in(same_shops, began, delay=0)
         laptop.run("run")
     cloud.move_in(shops, began, delay=2)
-    for mailbox in (RECIPIENT, BUYER):
+    for mailbox in (RECIPIENT, BUYER, HAIR_BUYER):
         client("sesv2").create_email_identity(EmailIdentity=mailbox)
     arguments = [STAGE, "-C", str(cloud.folder), "--package", str(built)]
     deploy.main(arguments)
@@ -126,7 +126,8 @@ def _morning(stage: Stage, cloud: Merchant) -> None:
     files = {name: context.files.read(f"reports/{context.today}/{name}") for name in ("report.html", "report.xlsx")}
     _check("the report is in S3", all(files.values()))
     mailed = [message["To"] for message in stage.mail()]
-    _check("SES accepted the morning's email and the buyers', once each", mailed == [[RECIPIENT], [BUYER]])
+    expected = [[RECIPIENT], [BUYER], [HAIR_BUYER]]
+    _check("SES accepted the morning's, buyers' and watchlist's emails once each", sorted(mailed) == sorted(expected))
     email = message_from_bytes(context.files.read(f"reports/{context.today}/email.eml") or b"", policy=policy.default)
     text = " ".join(part.get_content() for part in email.walk() if part.get_content_type() == "text/plain")
     _check("it tells of the stop", "Crawling was stopped" in text)
@@ -140,11 +141,11 @@ def _api(stage: Stage, cloud: Merchant, verdicts: list[str]) -> None:
     key = cloud.run("api-key", "create", "rehearsal").split()[-1]
     bearer = {"Authorization": f"Bearer {key}"}
     address = f"{stage.stack.web_url}/api/v1/comparison"
-    page = stage.get(f"{address}?limit=500", bearer)
+    page = stage.get(f"{address}?limit=250", bearer)
     _check("a key opens the API", page.ok)
     served = sorted(json.dumps([row[name] for name in _VERDICT]) for row in page.json()["items"])
     _check_same("its verdicts equal the local runtime's", served, verdicts)
-    again = stage.get(f"{address}?limit=500", bearer | {"If-None-Match": page.headers["ETag"]})
+    again = stage.get(f"{address}?limit=250", bearer | {"If-None-Match": page.headers["ETag"]})
     _check("an unchanged page is not sent again", again.status_code == 304)
     feed = stage.get(f"{address}.csv?columns=sku&key={key}")
     _check("its CSV opens with the key in the address", len(feed.text.splitlines()) == len(verdicts) + 1)

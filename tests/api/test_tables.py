@@ -40,7 +40,7 @@ def test_rows_are_the_exports_records(shop, api):
 
 @pytest.mark.parametrize("batches", [(20, 80), (1,), (1, 2)])
 def test_pages_and_parts_of_any_size_add_up_to_the_table(api, monkeypatch, batches):
-    wholes = {table: api.json(table, limit=500)["items"] for table in TABLES}
+    wholes = {table: api.json(table, limit=250)["items"] for table in TABLES}
     monkeypatch.setattr(tables, "SKU_BATCHES_OF_A_MONTH", batches)
     for table, whole in wholes.items():
         assert len(whole) > 2
@@ -78,7 +78,7 @@ def test_filters(shop, api):
         ("comparison", {"brnad": "x"}, 'no parameter "brnad"'),
         ("comparison", {"brand": ""}, '"brand" is empty'),
         ("comparison", {"verdict": "lost"}, "win, tie, lose"),
-        ("comparison", {"limit": 501}, "1 to 500"),
+        ("comparison", {"limit": 251}, "1 to 250"),
         ("comparison", {"cursor": "ñ"}, '"cursor" is wrong'),
         ("comparison.csv", {"columns": "sku,nope"}, 'no column "nope"'),
         ("comparison.csv", {"part": 3, "parts": 2}, "together"),

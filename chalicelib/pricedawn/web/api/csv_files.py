@@ -9,7 +9,7 @@ from pricedawn.web.api.parameters import Query
 from pricedawn.web.api.rows import Record
 from pricedawn.web.api.tables import Rows
 
-MOST_ROWS = 100_000  # more would not be written in the time that a request has on AWS
+MOST_ROWS = 30_000  # more would not be written in the time that a request has on AWS
 
 
 def csv_file(query: Query, rows: Rows, *, most_bytes: int) -> bytes:

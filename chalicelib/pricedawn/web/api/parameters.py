@@ -14,7 +14,7 @@ from pricedawn.model.opportunity import OpportunityKind
 from pricedawn.web.api.errors import ApiError
 
 USUAL_ROWS = 100
-MOST_ROWS = 500
+MOST_ROWS = 250
 MOST_PARTS = 1000
 USUAL_DAYS = 30
 MOST_DAYS = 366
