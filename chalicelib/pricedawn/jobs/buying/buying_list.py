@@ -37,6 +37,10 @@ class BuyingList:
                 views[answer.kind if answer else entry.section].append(place)
         return views
 
+    def unanswered(self, places: Iterable[int]) -> list[int]:
+        entries = self.result.opportunity_entries
+        return [at for at in places if entries[at].key not in self.answers and entries[at].pairing not in self.rejected]
+
     def rows_at(self, places: Sequence[int]) -> list[Opportunity]:
         return self.result.opportunities_at(places)
 
@@ -60,7 +64,11 @@ class BuyingList:
 def load_buying_list(context: Context) -> BuyingList | None:
     """Give None if no morning has looked for opportunities."""
     result = latest_result(context)
-    if not result or not result.buying:
+    return with_answers(context, result) if result else None
+
+
+def with_answers(context: Context, result: LatestResult) -> BuyingList | None:
+    if not result.buying:
         return None
     suppliers = [site.key for site in load_sites(context) if site.settings.role == "supplier"]
     refused_with_ours = {

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from pricedawn.jobs.buying.buying_list import with_answers
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, ExportScope, PeriodExport
@@ -78,10 +79,12 @@ def opportunities(call: ApiCall) -> Rows:
             return ()
         return (opportunity_record(row, buying.vat, call.words) for row in result.opportunities_at(places))
 
+    places = result.opportunity_places(call.result_filter, kinds=call.query.get("kind", ()))
+    listing = with_answers(call.context, result)
     return ListedRows(
         columns=OPPORTUNITY_COLUMNS,
         as_of=result.made_at,
-        items=result.opportunity_places(call.result_filter, kinds=call.query.get("kind", ())),
+        items=listing.unanswered(places) if listing else places,
         records_of=records_of,
         notice=None if buying else "The last report did not look for opportunities, or failed to.",
     )
