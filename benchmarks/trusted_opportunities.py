@@ -1,4 +1,4 @@
-"""Count the true pairs among the first opportunities of a real market, with one shop as a supplier that has no barcodes.
+"""Count the true pairs among the first opportunities of a real market, with one shop as a supplier without barcodes.
 
 Usage: python -m benchmarks.trusted_opportunities FOLDER SUPPLIER... [--merchant SHOP] [--share 0.65] [--show]
 
@@ -52,7 +52,14 @@ def open_market(home, listings, *, merchant, supplier, currency, share, bare):
         f'[sites]\n{sites}\n{supplier} = {{ price_list = "list.csv", prices_include_vat = true }}\n'
     )
     ours = [
-        (row["id"], row["title"], row["brand"], row["gtin"], row["price"], f"{row['price'] / (1 + _VAT) * _OUR_COST:.2f}")
+        (
+            row["id"],
+            row["title"],
+            row["brand"],
+            row["gtin"],
+            row["price"],
+            f"{row['price'] / (1 + _VAT) * _OUR_COST:.2f}",
+        )
         for row in listings
         if row["shop"] == merchant
     ]
@@ -103,7 +110,9 @@ def report(found, listings, *, merchant, show):
     print(f"  true among the first {len(rows[:FIRST])}: {counts['first']}")
     for name in ("add", "save"):
         some = by_section[name]
-        print(f"  {name}: {counts[name]} of the first {len(some[:FIRST])}, {sum(map(is_true, some))} of all {len(some)}")
+        print(
+            f"  {name}: {counts[name]} of the first {len(some[:FIRST])}, {sum(map(is_true, some))} of all {len(some)}"
+        )
     sold = [row for row in by_section["add"] if barcodes[row.supplier_sku] in our_barcodes]
     print(f"  to add, but we sell it: {len(sold)}; pairs for review: {len(found.questions)}", flush=True)
     if show:

@@ -98,13 +98,14 @@ def for_our_product(
 
 
 def best_first(rows: Sequence[Opportunity]) -> list[Opportunity]:
-    """Sort kind by kind. Within a kind, rows whose figure is known come first, and the largest first."""
+    """Sort kind by kind. Within a kind, rows whose figure is known come first, then firm matches, then the largest."""
     demands = [row.demand or 0 for row in rows if row.kind is OpportunityKind.NEW_PRODUCT]
     top_demand = max(demands, default=0) or 1
 
-    def order(row: Opportunity) -> tuple[int, bool, list[float], str]:
+    def order(row: Opportunity) -> tuple[int, bool, bool, list[float], str]:
         largest_first = [-figure for figure in _importance(row, top_demand)]
-        return _KIND_ORDER[row.kind], not row.settled, largest_first, row.title
+        unsure = bool(row.pairing and row.pairing.unsure)
+        return _KIND_ORDER[row.kind], not row.settled, unsure, largest_first, row.title
 
     return sorted(rows, key=order)
 

@@ -62,6 +62,7 @@ class Pairing:
     supplied: PairSide
     other: PairSide  # our product, or else a rival's offer
     method: MatchMethod
+    unsure: bool = False  # a text match with our product that is not firm. With a rival, such a one makes no row
 
     @property
     def supplier(self) -> str:

@@ -15,7 +15,8 @@ def why_matched(pairing: Pairing, words: Wording) -> str:
     how = words(f"pairing_method.{pairing.method}")
     if not pairing.method.rests_on_text:
         return how
-    return " ".join([how, *agreements(pairing, words)])
+    doubt = [words("pairing.unsure")] if pairing.unsure else []
+    return " ".join([how, *agreements(pairing, words), *doubt])
 
 
 def agreements(pairing: Pairing, words: Wording) -> list[str]:

@@ -56,6 +56,11 @@ def same_sizes(first: str | None, second: str | None) -> bool:
     return sorted(_sizes_in(first).amounts()) == sorted(_sizes_in(second).amounts())
 
 
+def count_in(title: str | None) -> int:
+    """Give how many pieces a title states, or 1 if it states none."""
+    return _sizes_in(title).count or 1
+
+
 def _sizes_in(title: str | None) -> Sizes:
     text = fold((title or "")[:_LONGEST_TITLE])
     sizes, _ = take_sizes(_grams_of_a_nutrient().sub(" ", text))

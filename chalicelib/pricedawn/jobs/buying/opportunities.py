@@ -8,6 +8,7 @@ from datetime import datetime
 from pricedawn.compare.landed import NEWS_FOR
 from pricedawn.compare.market import Market
 from pricedawn.compare.opportunities import SellingTerms, best_first, for_new_product, for_our_product, market_quote
+from pricedawn.compare.supplier_links import is_firm
 from pricedawn.demand.coverage import Coverage, cover
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.buying.demand import record_demand
@@ -24,6 +25,7 @@ from pricedawn.model.comparison import Comparison, Quote
 from pricedawn.model.demand import Demand
 from pricedawn.model.opportunity import Opportunities, Opportunity, OpportunityKind
 from pricedawn.model.pairing import Pairing, PairSide
+from pricedawn.model.product import Product
 from pricedawn.model.supply import Supply
 from pricedawn.store.tables.graph import SUPPLIER_PLACEMENTS
 from pricedawn.store.tables.supply import PACKINGS, PAIRING_ANSWERS
@@ -138,13 +140,20 @@ class _OpportunityFinder:
             if comparison.best:
                 self._note_used([comparison.best])
             for row in for_our_product(comparison, supplies, min_margin=policy.min_margin, terms=self._terms):
-                supply = _supply_of(row, supplies)
-                pairing = Pairing(
-                    supplied=_side_of(supply),
-                    other=PairSide.of_product(product, shop=settings.shop.name, currency=settings.shop.currency),
-                    method=self._product_suppliers.method_with_ours(supply.offer, product.sku),
-                )
+                pairing = self._pairing_with_ours(_supply_of(row, supplies), product)
                 yield self._with_demand(replace(row, pairing=pairing), [product.sku])
+
+    def _pairing_with_ours(self, supply: Supply, product: Product) -> Pairing:
+        settings = self._context.settings
+        match = self._product_suppliers.match_with_ours(supply.offer, product.sku)
+        title = supply.offer.title or ""
+        threshold = settings.matching.threshold
+        return Pairing(
+            supplied=_side_of(supply),
+            other=PairSide.of_product(product, shop=settings.shop.name, currency=settings.shop.currency),
+            method=match.method,
+            unsure=match.method.rests_on_text and not is_firm(match.score, title, product.title, threshold=threshold),
+        )
 
     def _rows_for_new_products(self) -> Iterator[Opportunity]:
         for product in self._new_products:

@@ -136,8 +136,7 @@ class ProductSuppliers:
             if self._rival_offers_we_sell.isdisjoint(key_of(found.quote.offer) for found in linked):
                 yield self._new_product(product_id, [unit], linked)
 
-    def method_with_ours(self, offer: Offer, sku: str) -> MatchMethod:
-        """Say what ties a supplier's offer to a product of ours."""
+    def match_with_ours(self, offer: Offer, sku: str) -> Match:
         return self._catalog_pairs[offer.site][offer.external_id, sku]
 
     def _new_product(
@@ -205,13 +204,13 @@ class ProductSuppliers:
         }
 
     @cached_property
-    def _catalog_pairs(self) -> dict[str, dict[tuple[str, str], MatchMethod]]:
-        """For each supplier, what ties its offers to products of ours, by the offer's id and our SKU."""
+    def _catalog_pairs(self) -> dict[str, dict[tuple[str, str], Match]]:
+        """For each supplier, its matches with products of ours, by the offer's id and our SKU."""
         return {
             site: dict(sorted(self._pairs_that_hold(supplier).items())) for site, supplier in self.suppliers.items()
         }
 
-    def _pairs_that_hold(self, supplier: SupplierOffers) -> dict[tuple[str, str], MatchMethod]:
+    def _pairs_that_hold(self, supplier: SupplierOffers) -> dict[tuple[str, str], Match]:
         pairs = {}
         for match in self.context.store.query(MATCHES, supplier.site.key):
             if match.kind is not MatchKind.IDENTICAL:
@@ -219,7 +218,7 @@ class ProductSuppliers:
             offer = supplier.offers.get(match.offer_id)
             product = self._products.get(match.sku)
             if offer and product and match_holds(match, our_gtin=product.gtin, offer_gtin=offer.gtin, by_the_unit=True):
-                pairs[match.offer_id, match.sku] = match.method
+                pairs[match.offer_id, match.sku] = match
         for decision in self.context.store.query(DECISIONS, supplier.site.key):
             offer = supplier.offers.get(decision.offer_id)
             if offer and not decision.same and decision_in_force(decision, offer.gtin):

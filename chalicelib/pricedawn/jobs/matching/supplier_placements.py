@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from pricedawn.compare.supplier_links import is_firm
 from pricedawn.jobs.matching.site_inputs import SiteInputs
 from pricedawn.match.item import Item
 from pricedawn.match.market import SupplierLink
@@ -24,7 +25,9 @@ class SupplierPlacer:
         sites: Sequence[SiteInputs],
         matches: Mapping[str, Sequence[Match]],
         text_links: Sequence[SupplierLink],
+        threshold: float | None = None,
     ) -> None:
+        self._threshold = threshold
         self._our_products = {item.product for item in ours if item.product}
         self._offers_maybe_ours = {
             (site, match.offer_id)
@@ -63,8 +66,10 @@ class SupplierPlacer:
         """Place one offer. `items` is the offer itself and then, for a case, its unit."""
         links: dict[_ItemKey, RivalLink] = {}
         for item in items:
-            for link in self._links_of(site, item):
-                links.setdefault((link.site, link.offer_id), link)
+            for link in self._links_of(site, item, offer_title=items[0].title):
+                earlier = links.get((link.site, link.offer_id))
+                if not earlier or (earlier.doubtful and not link.doubtful):
+                    links[link.site, link.offer_id] = link
         products = {item.product for item in items} | {link.product for link in links.values()}
         may_be_ours = bool(products & self._our_products or {(site, offer_id), *links} & self._offers_maybe_ours)
         for item in items:
@@ -78,16 +83,31 @@ class SupplierPlacer:
             rivals=() if may_be_ours else tuple(links[key] for key in sorted(links)),
         )
 
-    def _links_of(self, site: str, item: Item) -> Iterator[RivalLink]:
-        """Yield the rivals' offers in the item's own product, and in each product that its text was matched with."""
+    def _links_of(self, site: str, item: Item, *, offer_title: str) -> Iterator[RivalLink]:
+        """Yield the rivals' offers in the item's own product, and in each product that its text was matched with.
+
+        A text that fits two products with barcodes is wrong about one of them, so both are in doubt.
+        """
         for rival_site, rival_item in self._rivals_of_product.get(item.product or "", ()):
             yield _link(rival_site, rival_item, product=item.product or "", method=MatchMethod.GTIN)
         text_links = self._text_links.get((site, item.key))
         if not text_links:
             return
         product = item.product or self._product_standing_for(text_links)
-        for link in text_links:
+        barcoded = {self._linked_items[link.site, link.item].product for link in text_links} - {None}
+        firm = [link for link in text_links if len(barcoded) < 2 and self._is_firm(offer_title, link)]
+        for link in firm:
             yield from self._with_its_product(link, product)
+        for link in text_links:  # these add only the offers that no firm link has brought
+            yield from self._with_its_product(
+                replace(link, doubtful=True), item.product or self._product_standing_for([link])
+            )
+
+    def _is_firm(self, offer_title: str, link: SupplierLink) -> bool:
+        their_title = self._linked_items[link.site, link.item].title
+        return not link.method.rests_on_text or is_firm(
+            link.chance, offer_title, their_title, threshold=self._threshold
+        )
 
     def _doubtful_links_of(self, site: str, item: Item) -> Iterator[RivalLink]:
         for link in self._doubtful_links.get((site, item.key), [])[:_MOST_DOUBTFUL_LINKS]:

@@ -122,7 +122,11 @@ class _MarketMatching:
         placer = None
         if any(shop.is_supplier for shop in shops):
             placer = SupplierPlacer(
-                ours=self._ours, sites=self._sites, matches=matches, text_links=found.supplier_links
+                ours=self._ours,
+                sites=self._sites,
+                matches=matches,
+                text_links=found.supplier_links,
+                threshold=market.threshold,
             )
         for inputs in outdated:
             site = inputs.site.key

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from pricedawn.jobs.buying.buying_list import with_answers
 from pricedawn.jobs.admin.status import site_statuses
+from pricedawn.jobs.buying.buying_list import with_answers
 from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, ExportScope, PeriodExport
 from pricedawn.jobs.sites import load_sites
