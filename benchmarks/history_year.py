@@ -18,6 +18,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 
 from pricedawn.compare.history_steps import add_rival_steps, own_steps_to_carry, rival_steps_to_carry, set_verdict
@@ -201,7 +202,7 @@ def time_lookups(context):
     middle = every_sku[len(every_sku) // 2]
     for name, choose in [
         ("one product", lambda history: [middle]),
-        ("a page of 100 products", lambda history: history.page_of_skus(100, after=middle)),
+        ("a page of 100 products", lambda history: list(islice(history.skus(after=middle), 100))),
         ("100 scattered products", lambda history: every_sku[:: max(1, len(every_sku) // 100)]),
     ]:
         started = time.process_time()

@@ -41,13 +41,13 @@ def test_a_few_products_have_the_same_rows_and_no_quarter_is_read_whole(shop, mo
 
 def test_pages_of_skus_follow_each_other(shop):
     history = open_history(shop.context)
-    assert [history.page_of_skus(2, after=after) for after in ("", "B", "D", "E")] == [
+    assert [list(history.skus(after=after))[:2] for after in ("", "B", "D", "E")] == [
         ["A", "B"],
         ["C", "D"],
         ["E"],
         [],
     ]
-    assert history.page_of_skus(2, only=ProductFilter(brand="bruma")) == ["B", "E"]
+    assert list(history.skus(only=ProductFilter(brand="bruma"))) == ["B", "E"]
 
 
 def test_a_file_that_is_cut_or_altered_anywhere_is_read_from_its_spare(shop):

@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TextIO
 
+Record = dict[str, object]
+"""A row of an export, by column."""
+
 # Spreadsheets skip leading blanks, and in some locales read the full-width signs as the plain ones.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _CARRIAGE_RETURN = re.compile(r"\r\n?")

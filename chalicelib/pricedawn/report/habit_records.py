@@ -9,8 +9,7 @@ from pricedawn.model.habits import US, RivalHabits
 from pricedawn.model.missing_products import MissingProduct
 from pricedawn.model.money import money_field
 from pricedawn.model.price_findings import AgainstRecommended, Discount, Outcome
-
-Record = dict[str, object]
+from pricedawn.report.csv_table import Record
 
 HABIT_COLUMNS = (
     "site",

@@ -6,6 +6,7 @@ from functools import cache
 from pricedawn.report.rendering import policy_hash
 from pricedawn.web.rendering import review_script, style_sheet, todo_script
 
+CSV = "text/csv; charset=utf-8"
 _HTML = "text/html; charset=utf-8"
 _ALLOW_NOTHING = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
 _SCRIPT_HASH = re.compile(rb'http-equiv="Content-Security-Policy" content="[^"]*script-src (\'sha256-[\w+/=]+\')')
@@ -49,6 +50,11 @@ def report_headers(report: bytes) -> dict[str, str]:
     stated = _SCRIPT_HASH.search(report[:_HEAD_BYTES])
     script = stated[1].decode() if stated else "'none'"
     return _html_headers(f"form-action 'none'; style-src 'unsafe-inline'; img-src data:; script-src {script}")
+
+
+def download_headers(file_name: str, media_type: str) -> dict[str, str]:
+    """Give the headers of a file that the browser saves. The name must be one of ours, as it is not escaped."""
+    return {**PRIVATE_HEADERS, "Content-Type": media_type, "Content-Disposition": f'attachment; filename="{file_name}"'}
 
 
 def _html_headers(allowed: str) -> dict[str, str]:

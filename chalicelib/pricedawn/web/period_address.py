@@ -8,7 +8,7 @@ from pricedawn.jobs.history.selection import Selection
 from pricedawn.model.period import DAY, Period
 from pricedawn.model.product import Product
 from pricedawn.settings.product_filter import ProductFilter
-from pricedawn.text.names import name_key, sku_key
+from pricedawn.text.names import sku_key
 from pricedawn.web.call import PageCall
 
 PRODUCT_FILTERS = ("brand", "category", "tag", "sku")
@@ -23,7 +23,7 @@ class BadAddress(Exception):
 def selection_of(call: PageCall, history: MarketHistory, catalog: Sequence[Product]) -> Selection:
     """Read the address, or raise BadAddress. Every view and download gets its products from this one selection."""
     period = _period_of(call, history)
-    if history.first_day and history.last_day and (period.last < history.first_day or period.first > history.last_day):
+    if history.first_day and history.last_day and not history.known_part(period):
         kept = call.words.period(Period(history.first_day, history.last_day))
         raise BadAddress(call.words("period.outside", period=kept))
     only = _filter_of(call, catalog)
@@ -121,7 +121,7 @@ def _rival_of(call: PageCall, history: MarketHistory) -> str | None:
         return None
     if asked in history.site_names:
         return asked
-    for key, name in history.site_names.items():
-        if name_key(name) == name_key(asked):
-            return key
-    raise BadAddress(call.words("period.no_rival", name=asked[:60]))
+    keys = history.sites_called(asked)
+    if not keys:
+        raise BadAddress(call.words("period.no_rival", name=asked[:60]))
+    return keys[0]

@@ -13,7 +13,7 @@ from pricedawn.model.habits import US
 from pricedawn.model.missing_products import MissingProduct, MissingProducts
 from pricedawn.model.price_findings import Finding
 from pricedawn.report import habit_records
-from pricedawn.report.habit_records import Record
+from pricedawn.report.csv_table import Record
 from pricedawn.report.habits import following_sentence, habit_sentences
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.web.call import PageCall

@@ -17,12 +17,12 @@ from pricedawn.jobs.sites import load_sites, removed_sites
 from pricedawn.model.offer import Offer
 from pricedawn.model.product import Catalog
 from pricedawn.report.comparison_records import COMPARISON_COLUMNS, MATCH_COLUMNS, comparison_record, match_record
+from pricedawn.report.csv_table import Record
 from pricedawn.report.offer_records import OFFER_COLUMNS, PRICE_COLUMNS, offer_record, price_record
 from pricedawn.report.opportunity_records import OPPORTUNITY_COLUMNS, opportunity_record
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS
 
-Record = dict[str, object]
 _OFFERS_PER_READ = 500
 
 

@@ -25,7 +25,7 @@ MOST_PRODUCTS = 12_000
 @seldom_collecting(200_000)
 def habits_in(context: Context, selection: Selection) -> MarketHabits:
     """Give the chosen rival's habits, or each one's. Whom it follows is always sought among all."""
-    period = _known_days(selection)
+    period = selection.history.known_part(selection.period)
     if not period:
         return MarketHabits(rivals=(), we_follow=())
     since = period.first - WEEK
@@ -55,7 +55,7 @@ def outcomes_in(selection: Selection) -> Iterator[Outcome]:
 
 
 def discounts_in(context: Context, selection: Selection) -> Iterator[Discount]:
-    period = _known_days(selection)
+    period = selection.history.known_part(selection.period)
     if not period:
         return
     since = period.first - LOOK_BACK
@@ -68,7 +68,7 @@ def discounts_in(context: Context, selection: Selection) -> Iterator[Discount]:
 
 
 def against_recommended_in(selection: Selection) -> Iterator[AgainstRecommended]:
-    period = _known_days(selection)
+    period = selection.history.known_part(selection.period)
     if not period:
         return
     for history in selection.products():
@@ -80,14 +80,6 @@ def against_recommended_in(selection: Selection) -> Iterator[AgainstRecommended]
 def sites_read_seldom(context: Context) -> set[str]:
     """Give the keys of the sites whose schedule leaves nights out."""
     return {site.key for site in load_sites(context) if site.settings.schedule.nights_off}
-
-
-def _known_days(selection: Selection) -> Period | None:
-    """Cut the period to the history's days. A price says nothing of the days after the last morning."""
-    history = selection.history
-    first = max(selection.period.first, history.first_day or date.max)
-    last = min(selection.period.last, history.last_day or date.min)
-    return Period(first, last) if first <= last else None
 
 
 def _mornings(selection: Selection, first: date, last: date) -> list[date]:

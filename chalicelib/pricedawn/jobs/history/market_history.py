@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from itertools import islice
 
 from pricedawn.jobs.context import Context, Files
 from pricedawn.jobs.history import market_files
@@ -18,9 +17,11 @@ from pricedawn.model.market_history import (
     VerdictStep,
     steps_through,
 )
+from pricedawn.model.period import Period
 from pricedawn.model.product import Product
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.settings.watch import Watchlist
+from pricedawn.text.names import name_key
 
 _Quarters = Sequence[tuple[date, Quarter]]  # each with its first day
 
@@ -43,6 +44,16 @@ class MarketHistory:
         self.made_at = self._register.last_made_at
         self.site_names = self._register.site_names  # by key
 
+    def known_part(self, period: Period) -> Period | None:
+        """Cut a period to the history's days, or give None if it has none of them."""
+        first = max(period.first, self.first_day or date.max)
+        last = min(period.last, self.last_day or date.min)
+        return Period(first, last) if first <= last else None
+
+    def sites_called(self, name: str) -> list[str]:
+        """Give the keys of the rivals with this name. A removed rival may share its name with a later one."""
+        return [key for key, known in self.site_names.items() if name_key(known) == name_key(name)]
+
     def mornings(self, first: date, last: date) -> list[MorningRecord]:
         """List the mornings of these days, both included. A day without a report has none."""
         quarters = self._quarters_of(first, last, skus=())
@@ -52,14 +63,10 @@ class MarketHistory:
         """Yield every product that we ever had, by SKU, with what a filter needs. It reads no steps."""
         return (product for _, product, _ in self._picked(None))
 
-    def page_of_skus(self, count: int, *, after: str = "", only: ProductFilter | None = None) -> list[str]:
-        """List the next SKUs, in order. Name them in the filter of `products` to read just their history."""
-        return list(islice(self.skus(after=after, only=only), count))
-
     def skus(
         self, *, after: str = "", only: ProductFilter | None = None, watchlist: Watchlist | None = None
     ) -> Iterator[str]:
-        """Yield in order the SKUs that fit both the filter and the watchlist."""
+        """Yield in order the SKUs that fit. Name a few in the filter of `products` to read just their history."""
         for sku, product, entry in self._picked(only, after=after):
             rivals = (self.site_names[offer.site] for offer in entry.offers if not offer.ended)
             if watchlist is None or watchlist.picks(product, rivals):

@@ -8,11 +8,12 @@ from datetime import date
 from pricedawn.compare.market_changes import changes_of
 from pricedawn.jobs.history.market_history import MarketHistory
 from pricedawn.language.errors import UserError
+from pricedawn.model.period import Period
+from pricedawn.report.csv_table import Record
 from pricedawn.report.history_records import CHANGE_COLUMNS, HISTORY_COLUMNS, change_record, history_records
 from pricedawn.settings.product_filter import ProductFilter
-from pricedawn.text.names import name_key
 
-Record = dict[str, object]
+_NO_DAYS = (date.max, date.min)
 log = logging.getLogger(__name__)
 
 
@@ -64,22 +65,24 @@ def _days_of(history: MarketHistory, scope: ExportScope) -> tuple[date, date]:
         raise UserError(f"The period would end on {last}, before it begins on {first}.")
     if not (history.first_day and history.last_day):
         log.warning("There is no history yet. Each report adds a day to it: run `pricedawn report`.")
-        return date.max, date.min
-    if first > history.last_day or last < history.first_day:
+        return _NO_DAYS
+    known = history.known_part(Period(first, last))
+    if not known:
         log.warning("The history has only the days from %s to %s.", history.first_day, history.last_day)
-    return max(first, history.first_day), min(last, history.last_day)
+        return _NO_DAYS
+    return known.first, known.last
 
 
 def _site_keys(history: MarketHistory, names: Sequence[str]) -> set[str] | None:
     if not names:
         return None
-    keys = set()
+    keys: set[str] = set()
     for name in names:
-        called_so = {key for key, known in history.site_names.items() if name_key(known) == name_key(name)}
+        called_so = history.sites_called(name)
         if not called_so:
             known_names = ", ".join(sorted(set(history.site_names.values()))) or "none"
             raise UserError(f'The history has no rival called "{name}". It has: {known_names}.')
-        keys |= called_so
+        keys.update(called_so)
     return keys
 
 

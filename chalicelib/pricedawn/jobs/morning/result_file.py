@@ -100,7 +100,7 @@ def entry_of_comparison(comparison: Comparison) -> ComparisonEntry:
 
 
 def entry_of_opportunity(row: Opportunity) -> OpportunityEntry:
-    supplied_title = row.pairing and row.pairing.supplied.title
+    supplied_title = row.pairing.supplied.title if row.pairing else None
     return OpportunityEntry(
         kind=row.kind,
         sku=row.sku,

@@ -23,6 +23,7 @@ from pricedawn.model.access import Pair
 from pricedawn.model.comparison import Quote, Standing
 from pricedawn.model.equivalent import Equivalent
 from pricedawn.model.product import Product
+from pricedawn.model.review import Decision
 from pricedawn.store import file_names
 from pricedawn.store.tables.matches import DECISIONS, MATCHES, pair_key
 
@@ -112,13 +113,13 @@ def _read_competitors(context: Context, products: Mapping[str, Product], *, sinc
     def read(site: Site) -> _Competitor:
         decisions = list(context.store.query(DECISIONS, site.key))
         equivalents = equivalents_of_site(context, site, products, decisions=decisions)
-        confirmed = [item for item in decisions if item.same and item.decided_at >= since]
-        declared = [item for item in equivalents.values() if item.declared_at >= since]
+        lately: list[Decision | Equivalent] = [item for item in decisions if item.same and item.decided_at >= since]
+        lately += [item for item in equivalents.values() if item.declared_at >= since]
         return _Competitor(
             site=site,
             rival=rival_of(context, site, market, last_rates={}),
             equivalents=equivalents,
-            lately_matched=[Pair(site.key, item.offer_id, item.sku) for item in (*confirmed, *declared)],
+            lately_matched=[Pair(site.key, item.offer_id, item.sku) for item in lately],
         )
 
     sites = [site for site in load_sites(context) if site.settings.role == "competitor" and not site.record.set_aside]
@@ -154,7 +155,8 @@ def _doubts_at(
     stored = context.store.get_many(MATCHES, site.key, [pair_key(pair.offer_id, pair.sku) for pair in pairs])
     equivalents = (competitor.equivalents.get((pair.sku, pair.offer_id)) for pair in pairs)
     declared = [equivalent for equivalent in equivalents if equivalent]
-    offers = read_offers(context, site, {item.offer_id for item in (*stored.values(), *declared)}, pool=pool)
+    offer_ids = {match.offer_id for match in stored.values()} | {equivalent.offer_id for equivalent in declared}
+    offers = read_offers(context, site, offer_ids, pool=pool)
     matches = with_equivalents(stored.values(), declared, products=products, offers=offers)
     found = {}
     for product, match, offer in those_that_hold(matches, products, offers):

@@ -14,7 +14,7 @@ from pricedawn.jobs.history.selection import Selection
 from pricedawn.model.comparison import Verdict
 from pricedawn.report.csv_table import write_csv
 from pricedawn.web.call import PageCall
-from pricedawn.web.headers import PRIVATE_HEADERS
+from pricedawn.web.headers import CSV, download_headers
 from pricedawn.web.period_address import BadAddress, kept_query, selection_of, visible_catalog
 from pricedawn.web.period_habits import HABIT_TABLES
 
@@ -41,10 +41,10 @@ def download(call: PageCall) -> Response:
         return _too_large(call, table, selection)
     name = f"{table}-{selection.period.first}-{selection.period.last}"
     if len(content) <= call.hosting.body_limit:
-        return _file(f"{name}.csv", "text/csv; charset=utf-8", content)
+        return Response(content, headers=download_headers(f"{name}.csv", CSV))
     content = _zipped(f"{name}.csv", content)
     if len(content) <= call.hosting.body_limit:
-        return _file(f"{name}.zip", "application/zip", content)
+        return Response(content, headers=download_headers(f"{name}.zip", "application/zip"))
     return _too_large(call, table, selection)
 
 
@@ -79,11 +79,6 @@ def _zipped(name: str, content: bytes) -> bytes:
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(name, content)
     return packed.getvalue()
-
-
-def _file(name: str, media_type: str, content: bytes) -> Response:
-    headers = {"Content-Type": media_type, "Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=PRIVATE_HEADERS | headers)
 
 
 def _too_large(call: PageCall, table: str, selection: Selection) -> Response:

@@ -12,7 +12,7 @@ from pricedawn.report.price_file_notes import CARRIES_STOCK
 from pricedawn.report.price_files import NAMES, PriceFiles
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.web.call import PageCall
-from pricedawn.web.headers import PRIVATE_HEADERS
+from pricedawn.web.headers import CSV, download_headers
 from pricedawn.web.todo_address import filter_of, view_of, view_query
 
 _MOST_LEFT_OUT_SHOWN = 200
@@ -56,8 +56,7 @@ def _download(call: PageCall, files: PriceFiles, key: str) -> Response:
     if max(map(len, files.contents.values())) > call.hosting.body_limit:  # never the new prices without their undo
         return _refusal(call, call.words("price_files.too_large"))
     name = file_name(key, day=call.context.today, batch_id=call.query("batch"))
-    headers = {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(files.contents[key], headers=PRIVATE_HEADERS | headers)
+    return Response(files.contents[key], headers=download_headers(name, CSV))
 
 
 def _refusal(call: PageCall, text: str) -> Response:
