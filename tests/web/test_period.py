@@ -9,9 +9,14 @@ import pytest
 from playwright.sync_api import expect
 
 from pricedawn.jobs.access.links import entry_link
+from pricedawn.jobs.history.market_history import open_history
+from pricedawn.jobs.history.period_answers import figures_now_and_before
+from pricedawn.jobs.history.selection import Selection
 from pricedawn.model.access import Role
+from pricedawn.model.comparison import Verdict
 from pricedawn.model.offer import Availability
 from pricedawn.model.period import Period
+from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.web import period_views
 from pricedawn.web.line_chart import Series, line_chart
 from pricedawn.web.pages import period, period_files
@@ -80,6 +85,17 @@ def test_a_filter_counts_only_its_products_however_it_is_spelt(shop):
     assert [figures[name][0] for name in ("Winning", "Level", "Losing", "Index")] == ["1.0", "0.5", "0.5", "94.6"]
     assert "faro" not in figures
     assert table(page(shop, f"{LAST_TWO}&sku=7"))["Losing"][:2] == ["0.5", "1.0"]
+
+
+def test_a_filter_that_picks_every_product_gives_the_figures_that_the_reports_gave(shop):
+    history = open_history(shop.context)
+    whole = Selection(history=history, period=Period(history.first_day, history.last_day))
+    every_sku = ProductFilter(sku=tuple(history.skus()))
+    reported, _ = figures_now_and_before(whole)
+    added_up, _ = figures_now_and_before(Selection(history=history, period=whole.period, only=every_sku))
+    assert len(reported.mornings) > 1
+    assert [each.index for each in added_up.mornings] == pytest.approx([each.index for each in reported.mornings])
+    assert [added_up.mean(verdict) for verdict in Verdict] == [reported.mean(verdict) for verdict in Verdict]
 
 
 def test_against_one_rival_only_its_prices_decide(shop):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 
-from msgspec.structs import astuple
+from msgspec.structs import replace
 
 from pricedawn.compare.market import FRESH_FOR
 from pricedawn.compare.quotes import Rival, past_quote
@@ -36,13 +36,18 @@ def own_step(product: Product, day: date, at: datetime) -> OwnStep:
 
 def add_own_step(steps: list[OwnStep], step: OwnStep) -> bool:
     """Add the step if it differs from the last in more than its dates. Say whether it did."""
-    if steps and astuple(steps[-1])[2:] == astuple(step)[2:]:
+    if steps and _undated(steps[-1]) == _undated(step):
         return False
     steps.append(step)
     return True
 
 
+def _undated(step: OwnStep | RivalStep) -> OwnStep | RivalStep:
+    return replace(step, day=date.min, at=None)
+
+
 def verdict_step(comparison: Comparison, day: date) -> VerdictStep:
+    """Note the verdict, with the two figures that `compare/index.py` uses for this product."""
     best = comparison.best
     if comparison.verdict is Verdict.UNKNOWN or not best:
         return VerdictStep(day, Verdict.UNKNOWN)
@@ -52,7 +57,7 @@ def verdict_step(comparison: Comparison, day: date) -> VerdictStep:
 
 def set_verdict(steps: list[VerdictStep], step: VerdictStep) -> bool:
     """Give the day its verdict, in place of that of an earlier report of the day. Say whether anything changed."""
-    if steps and astuple(steps[-1])[1:] == astuple(step)[1:]:
+    if steps and replace(steps[-1], day=step.day) == step:
         return False
     if steps and steps[-1].day == step.day:
         steps.pop()
@@ -104,7 +109,7 @@ def _say_the_same(then: RivalStep, now: RivalStep) -> bool:
     if (then.standing, then.stated, then.currency) != (now.standing, now.stated, now.currency):
         return False
     if not now.currency:
-        return astuple(then)[3:] == astuple(now)[3:]
+        return _undated(then) == _undated(now)
     if [each.kind for each in then.promotions] != [each.kind for each in now.promotions]:
         return False
     return all(abs(old - new) <= old * RATE_DRIFT for old, new in zip(_figures(then), _figures(now), strict=True))

@@ -1,6 +1,7 @@
 """List what changed in a product's history: every move of ours, and of each rival's offer.
 
 A silence is no change. An offer that comes back from one is compared with the last that was known of it.
+The morning's report lists fewer kinds, and only cuts that matter: see `compare/changes.py`.
 """
 
 from collections.abc import Iterator

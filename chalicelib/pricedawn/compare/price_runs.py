@@ -33,7 +33,7 @@ def known_runs(steps: Sequence[RivalStep], through: date) -> list[KnownRun]:
             last = through.toordinal() if index == len(steps) else last_day_before(steps[index], first)
             before = None
             if previous and previous.currency == step.currency:
-                before = previous.stated or previous.price
+                before = previous.asked
             runs.append(KnownRun(first, last, step.price, step.stated or step.price, step, before))
         previous = step
     return runs

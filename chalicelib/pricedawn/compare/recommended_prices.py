@@ -49,7 +49,7 @@ def _row_of(
             if days <= 0:
                 continue
             seen.append((run.price / rrp, run.price, rrp))
-            if Verdict.of(run.price, rrp) is Verdict.WIN:
+            if Verdict.of(run.price, rrp) is Verdict.WIN:  # under it by more than the width of a tie
                 days_under += days
                 last_day_under = end
     if not seen:

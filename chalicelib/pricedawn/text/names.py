@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 
 
@@ -10,6 +11,12 @@ def name_key(name: str | None) -> str:
     """Give one key for spellings that differ in case, accents, spaces or punctuation. Such keys are stored."""
     folded = unicodedata.normalize("NFKD", name or "").casefold()
     return "".join(filter(str.isalnum, folded)) or folded.strip()
+
+
+def search_for(typed: str) -> Callable[[str], bool]:
+    """Give a test of whether a text, as `name_key` writes it, has every word that was typed."""
+    words = [name_key(word) for word in typed.split()]
+    return lambda text: all(word in text for word in words)
 
 
 _MAX_TAGS = 250  # as many as Shopify allows

@@ -18,7 +18,7 @@ from pricedawn.model.period_figures import PeriodFigures
 from pricedawn.report.deals import promotion_name
 from pricedawn.report.period_summary import figure_rows, index_row
 from pricedawn.report.wording import Wording
-from pricedawn.text.names import name_key
+from pricedawn.text.names import name_key, search_for
 from pricedawn.web.call import PageCall
 from pricedawn.web.line_chart import Series, line_chart
 
@@ -115,16 +115,13 @@ def product(call: PageCall, selection: Selection) -> Mapping[str, object]:
 
 
 def _choices(call: PageCall, selection: Selection) -> object:
-    search = [name_key(word) for word in call.query("q").split()]
     products = (history.product for history in selection.products(with_offers=False))
     if selection.rival:
         products = (history.product for history in selection.products() if history.offers)
-    found = []
-    for each in products:
-        text = name_key(f"{each.sku} {each.brand or ''} {each.title}") if search else ""
-        if all(word in text for word in search):
-            found.append(each)
-    return call.paginate(found, _ROWS_PER_PAGE)
+    if call.query("q"):
+        is_found = search_for(call.query("q"))
+        products = (each for each in products if is_found(name_key(each.searched_text)))
+    return call.paginate(list(products), _ROWS_PER_PAGE)
 
 
 def _known_days(selection: Selection, history: ProductHistory) -> list[date]:

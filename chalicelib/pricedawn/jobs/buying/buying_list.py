@@ -12,7 +12,7 @@ from pricedawn.model.answer import Answer
 from pricedawn.model.opportunity import SECTIONS, Opportunities, Opportunity
 from pricedawn.model.pairing import Pairing, PairingAnswer, pairing_key
 from pricedawn.store.tables.matches import DECISIONS
-from pricedawn.text.names import name_key
+from pricedawn.text.names import search_for
 
 ANSWERED_VIEWS = ("ordered", "dismissed")
 
@@ -27,12 +27,12 @@ class BuyingList:
 
     def places_by_view(self, *, search: str = "", supplier: str = "") -> dict[str, list[int]]:
         """Sort the rows that fit into their sections, or else under their answers."""
-        words = [name_key(word) for word in search.split()]
+        is_found = search_for(search)
         views: dict[str, list[int]] = {view: [] for view in (*SECTIONS, *ANSWERED_VIEWS)}
         for place, entry in enumerate(self.result.opportunity_entries):
             if entry.pairing in self.rejected or (supplier and entry.supplier != supplier):
                 continue
-            if not words or all(word in entry.search_text for word in words):
+            if is_found(entry.search_text):
                 answer = self.answers.get(entry.key)
                 views[answer.kind if answer else entry.section].append(place)
         return views

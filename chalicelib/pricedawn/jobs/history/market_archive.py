@@ -1,4 +1,4 @@
-"""The files of the market's history, opened for a morning to add to them.
+"""The files of the market's history, opened for a morning to add to them. Readers use `MarketHistory`.
 
 Nothing that can't be read is written over. It is set aside under another name, and the report says so.
 """

@@ -24,7 +24,7 @@ from pricedawn.model.gtin import Gtin
 from pricedawn.model.opportunity import Opportunity, OpportunityKind
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.settings.watch import Watchlist
-from pricedawn.text.names import name_key
+from pricedawn.text.names import name_key, search_for
 
 T = TypeVar("T")
 
@@ -123,12 +123,12 @@ class LatestResult:
 
     def _fitting(self, wanted: ResultFilter) -> Iterator[tuple[int, ComparisonEntry]]:
         """Yield the products that fit, each with its place."""
-        words = [name_key(word) for word in wanted.search.split()]
+        is_found = search_for(wanted.search)
         rivals = {name_key(name) for name in wanted.rivals if not wanted.watchlist or wanted.watchlist.follows(name)}
         for place, entry in enumerate(self._stored.products):
             if wanted.verdicts and entry.verdict not in wanted.verdicts:
                 continue
-            if words and not all(word in entry.search_text for word in words):
+            if wanted.search and not is_found(entry.search_text):
                 continue
             if wanted.rivals and rivals.isdisjoint(map(name_key, entry.rivals)):
                 continue

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pricedawn.jobs.pricing.todo_list import Todo
 from pricedawn.model.todo import Direction, Suggestion, View
 from pricedawn.settings.product_filter import ProductFilter
-from pricedawn.text.names import name_key
+from pricedawn.text.names import name_key, search_for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +36,9 @@ def rows_by_view(todo: Todo, wanted: TodoFilter) -> dict[View, list[Suggestion]]
 
 
 def _fitting(rows: Sequence[Suggestion], wanted: TodoFilter) -> Sequence[Suggestion]:
-    for word in map(name_key, wanted.search.split()):
-        rows = [row for row in rows if word in row.search_text]
+    if wanted.search:
+        is_found = search_for(wanted.search)
+        rows = [row for row in rows if is_found(row.search_text)]
     if wanted.brand:
         rows = [row for row in rows if name_key(row.brand) == name_key(wanted.brand)]
     if wanted.category:

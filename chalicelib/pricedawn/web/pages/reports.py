@@ -14,7 +14,7 @@ from pricedawn.jobs.report_days import files_of_reports
 from pricedawn.report.message import XLSX, dated_name
 from pricedawn.store.file_names import REPORT_PAGE, REPORT_WORKBOOK, report_copy, report_file
 from pricedawn.web.call import PageCall
-from pricedawn.web.headers import PRIVATE_HEADERS, report_headers
+from pricedawn.web.headers import CSV, download_headers, report_headers
 from pricedawn.web.watchlist_address import way_to_form
 
 _DAYS_PER_PAGE = 30
@@ -99,11 +99,8 @@ def _can_be_downloaded(name: str) -> bool:
 def _download(call: PageCall, name: str) -> Response:
     if not call.day or not _can_be_downloaded(name):
         return call.notice(404, "no_report")
-    headers = {
-        "Content-Type": XLSX if name == REPORT_WORKBOOK else "text/csv; charset=utf-8",
-        "Content-Disposition": f'attachment; filename="{dated_name(name, call.day)}"',
-    }
-    return call.send_file(report_file(call.day, name, call.report_folder), PRIVATE_HEADERS | headers)
+    headers = download_headers(dated_name(name, call.day), XLSX if name == REPORT_WORKBOOK else CSV)
+    return call.send_file(report_file(call.day, name, call.report_folder), headers)
 
 
 def _reports_newest_first(call: PageCall) -> list[ListedReport]:

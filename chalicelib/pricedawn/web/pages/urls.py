@@ -24,7 +24,7 @@ from pricedawn.language.errors import UserError
 from pricedawn.model.access import LinkGrant, Pair, Role
 from pricedawn.report.clipping import clip
 from pricedawn.store.protocol import StoreUnavailable
-from pricedawn.text.names import name_key
+from pricedawn.text.names import name_key, search_for
 from pricedawn.web.call import PageCall
 
 _URLS_PER_PAGE = 50
@@ -71,12 +71,12 @@ def act(call: PageCall) -> Response:
 
 def _search(statuses: Sequence[PastedStatus], query: str) -> list[PastedStatus]:
     """Keep those whose SKU, URL and title hold every word of the query."""
-    wanted = [name_key(word) for word in query.split()]
+    is_found = search_for(query)
     found = []
     for status in statuses:
         title = status.product.title if status.product else ""
         text = name_key(f"{status.pasted.sku} {status.pasted.url} {title}")
-        if all(word in text for word in wanted):
+        if is_found(text):
             found.append(status)
     return found
 
