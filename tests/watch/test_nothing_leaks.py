@@ -21,11 +21,13 @@ from pricedawn.jobs.access.links import report_links
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.matching.all_sites import match_all
 from pricedawn.jobs.morning.report import make_report
-from pricedawn.jobs.watch.watchlists import find_watchlist
+from pricedawn.jobs.watch.alerts import raise_alerts
+from pricedawn.jobs.watch.watchlists import find_watchlist, load_watchlists
 from pricedawn.language.problem import Problem
 from pricedawn.local.workspace import open_workspace
 from pricedawn.model.access import Role
 from pricedawn.model.status import SiteState
+from pricedawn.store.file_names import alert_email
 from pricedawn.web.api.openapi import openapi_document
 from pricedawn.web.pages.period import VIEWS
 from pricedawn.web.pages.period_files import TABLES
@@ -72,7 +74,7 @@ TOKEN = re.compile(r"\b[a-z]\.[0-9a-f]+(?:\.[0-9a-f]{16})?\.[\w-]{21}")
 
 
 class Shop:
-    """Two mornings. The milk can't win above its floor, and one rival's night stops at another product's page."""
+    """Two mornings and alerts. The milk can't win above its floor, and a rival's trouble names a page."""
 
     def __init__(self, folder, costs=(7013, 3019, 9017), other_price=5000):
         (folder / "pricedawn.toml").write_text(settings_text(SITES, shop="vat = 0.19", more=SETTINGS))
@@ -92,7 +94,9 @@ class Shop:
             market.see("lila", "25000", sku="CHEESE")
             market.see("zzrival", str(19000 - 2000 * day), sku="CHEESE")
             market.end_night("lila", "zzrival")
+            raise_alerts(self.context, market.catalog, load_watchlists(self.context))
             if day:
+                self.context.files.write(alert_email(self.context.today, "zzlist", "1"), b"Zztitle")
                 market.end_night("lila", read=2, stop=SiteState.UNREACHABLE, detail="https://lila.example/zzcause")
             notices = [Problem.of("watch.unknown", name="zznotice")]
             catalog = replace(load_catalog(self.context), updated_at=None)
@@ -203,6 +207,7 @@ def test_the_main_readers_reach_every_marker(shop):
 @pytest.mark.parametrize("way", [Shop.reached_by_readers, Shop.reached_by_key])
 @pytest.mark.parametrize("name", ["dairy", "lila"])
 def test_without_costs_nothing_tells_of_a_cost_or_of_another_product(shop, other_shop, name, way):
+    assert len(shop.mailed_to(name)) == 3  # two reports and an alert
     reached = way(shop, name)
     assert markers_in(reached, ["leche"])
     assert markers_in(reached, [*OTHER_PRODUCTS, *THE_REST, *COSTS]) == set()
