@@ -19,7 +19,7 @@ from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.offer import Listing
-from pricedawn.model.order_terms import OrderTerms, Quantity, VolumePrice
+from pricedawn.model.order_terms import Counted, OrderTerms, Quantity, VolumePrice
 from pricedawn.model.product import CatalogProblem
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.text.cases import case_in
@@ -199,6 +199,7 @@ def _item(sheet: ListSheet, row: Row, heading: Heading) -> PriceListItem | None:
     if needs_units and not units_priced:
         cells.complain(row, sheet.price.field, Problem.of("price_list.unknown_case"))
         return None
+    _name_unclear_least_order(cells, priced.terms.least_order, units_priced or 1)
     stock = cells.count(row, "stock")
     variant_id = sku or gtin or title.casefold()
     if units and units > 1:
@@ -224,6 +225,13 @@ def _item(sheet: ListSheet, row: Row, heading: Heading) -> PriceListItem | None:
         category=cells.raw(row, "category") or heading.category,
         order_terms=priced.terms,
     )
+
+
+def _name_unclear_least_order(cells: Cells, least: Quantity | None, units_priced: int) -> None:
+    """A bare 24 beside the price of a case of 12 is read as cases, and may well be units."""
+    is_bare = least and least.of is Counted.AS_PRICED and "least_order" in cells.columns
+    if least and is_bare and units_priced > 1 and least.count % units_priced == 0:
+        cells.complain_of_column(cells.header("least_order"), Problem.of("price_list.least_units_or_cases"))
 
 
 def _units_per_case(cells: Cells, row: Row) -> int | None:

@@ -9,12 +9,11 @@ from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import COSTS, Columns, bare_header, field_name, find_columns, missing_column
 from pricedawn.formats.table.rows import FileTable
-from pricedawn.formats.table.terms import case_size_in, range_start, says
-from pricedawn.formats.table.vocabulary import is_blank, means, pattern_for, supplier_column_names
+from pricedawn.formats.table.terms import case_size_in, heads_a_price, range_start, says
+from pricedawn.formats.table.vocabulary import is_blank, means, supplier_column_names
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
-from pricedawn.text.tokens import fold
 
 # What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
 PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
@@ -48,13 +47,7 @@ def find_list_columns(table: FileTable, mapped: Mapping[str, str], *, has_price:
 
 def _find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
     """Find the columns by their headers, and put right those whose cells show that the header means something else."""
-    known = supplier_column_names()
-    columns = find_columns(table, mapped, known)
-    if columns.keys().isdisjoint(PRICE_FIELDS):  # such as "Unit price ex VAT"
-        vat = pattern_for("with_vat", "without_vat")
-        header = (re.sub(rf"\+ ?(iva|vat)|{vat}", "", fold(name)) for name in table.header)
-        found = find_columns(replace(table, header=tuple(header)), {}, known)
-        columns |= {field: found[field] for field in PRICE_FIELDS if found.get(field) not in (None, *columns.values())}
+    columns = find_columns(table, mapped, supplier_column_names())
 
     def filled(field: str) -> list[str]:
         if field in mapped or field not in columns:
@@ -71,7 +64,22 @@ def _find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
     has_ranges = any(re.search(r"\d ?[-a] ?\d", cell) and range_start(cell) for cell in filled("stock"))
     if has_ranges and "least_order" not in columns and says(table.header[columns["stock"]], "around_count"):
         columns["least_order"] = columns.pop("stock")  # a "Quantity" of "1-11" and "12+"
+    if columns.keys().isdisjoint(PRICE_FIELDS):
+        columns |= _prices_by_their_words(table, taken=set(columns.values()))
     return columns
+
+
+def _prices_by_their_words(table: FileTable, *, taken: set[int]) -> Columns:
+    """Find prices under headers that no list of names could hold, such as "Unit price ex VAT" or "$ per case"."""
+    found: Columns = {}
+    for place, header in enumerate(table.header):
+        if place in taken or place in table.hidden or not heads_a_price(header):
+            continue
+        if says(header, "one_case"):
+            found.setdefault("case_price", place)
+        else:
+            found.setdefault("net_price" if labels.includes_vat(header) is False else "price", place)
+    return found
 
 
 def _is_a_price(cell: str) -> bool:

@@ -16,6 +16,7 @@ from pricedawn.language.problem import Problem
 from pricedawn.model.money import decimals_of
 
 _ROWS_COMPARED = 200
+_LOWEST_VAT, _HIGHEST_VAT = Decimal("0.04"), Decimal("0.27")
 ROUNDING = Decimal("0.006")  # of a price that a list has worked out from another
 
 
@@ -28,7 +29,7 @@ class DiscountColumn:
     def share_in(self, row: Row) -> Decimal:
         """Give the share off, which is 0 for a blank. Raises BadCell, having listed the problem."""
         cell = self.cells.raw(row, "discount")
-        if not cell or means("no", cell) or means("without_vat", cell):  # "net" there is "no discount"
+        if not cell or means("no", cell) or means("no_discount", cell) or means("net", cell):
             return Decimal(0)
         percentages = percentages_in(cell)
         if percentages is None or not (has_percent_sign(cell) or self._is_plainly_percent(cell, percentages)):
@@ -86,7 +87,7 @@ def holds_percentages(cells: Sequence[str]) -> bool:
 def is_discounted(lower: Cells, higher: Cells, columns: Sequence[DiscountColumn]) -> bool:
     """Tell whether the prices of `lower` are those of `higher` less the discount.
 
-    Where discounts differ, a constant factor such as VAT may stand between them too.
+    Where discounts differ, VAT may stand between them too, as one factor in every row.
     """
     ratios, shares = [], set()
     for row in lower.table.rows:
@@ -106,4 +107,7 @@ def is_discounted(lower: Cells, higher: Cells, columns: Sequence[DiscountColumn]
     if sum(abs(ratio - 1) <= ROUNDING for ratio in discounted) > len(discounted) / 2:
         return True
     factors = [ratio for _, ratio in ratios]
+    vat_factor = factors[0] if labels.includes_vat(lower.header("price")) else 1 / factors[0]
+    if not _LOWEST_VAT <= vat_factor - 1 <= _HIGHEST_VAT:
+        return False
     return max(shares) - min(shares) > 4 * ROUNDING and max(factors) / min(factors) - 1 <= 2 * ROUNDING

@@ -101,7 +101,7 @@ def _heading_of(text: str, last: Heading, is_brand: Callable[[str], bool]) -> He
     if labelled and means("brand_label", labelled[1]):
         name = labelled[2]
     elif not is_brand(name):
-        return replace(stated, category=name)
+        return replace(stated, category=name or None)
     if not stated.currency and stated.includes_vat is None:
         stated = last  # a brand is a part of the section above it
     return replace(stated, brand=name, category=last.category)

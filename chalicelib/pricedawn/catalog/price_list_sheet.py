@@ -17,7 +17,7 @@ from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import MONEY_FIELDS, bare_header, field_name, missing_column, place_of
 from pricedawn.formats.table.rows import FileTable, NumberInCurrency
-from pricedawn.formats.table.terms import counted_in, lead_days_in, percentages_in, range_start, says
+from pricedawn.formats.table.terms import counted_in, heads_a_price, lead_days_in, percentages_in, range_start, says
 from pricedawn.formats.table.vocabulary import is_blank, means
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
@@ -28,6 +28,7 @@ _AMOUNT = re.compile(r"(?:[A-Z]{0,3} ?[$€£]?) ?-?\d[\d., ]*(?:[$€£]|[A-Z]{
 _WRITTEN_AS_MONEY = re.compile(r"[$€£]|\d[.,]\d\d$|\d[.,]\d{3}$")
 _STEP_NUMBER = re.compile(r"\W*[1-4]\W*$")  # of "Discount 2"
 _SHELF_FIELDS = ("rrp", "compare_at")
+_ROWS_COMPARED = 50
 _QUOTED_NOTE = 120  # characters
 
 
@@ -174,7 +175,9 @@ def _discount_places(table: FileTable, mapped: Mapping[str, str], *, skip: Mappi
         column = [row.cells[place] for row in table.rows if not is_blank(row.cells[place])]
         name = _STEP_NUMBER.sub("", bare_header(header))
         has_a_condition = len(re.findall(r"[^\W\d]{3,}", header)) > len(re.findall(r"[^\W\d]{3,}", name))
-        is_text = sum(cell[:1].isalpha() for cell in column) > len(column) / 2  # "Desc." is a description too
+        is_text = any(cell[:1].isalpha() for cell in column) and not any(
+            map(percentages_in, column)
+        )  # "Desc." is a description too
         if has_a_condition or is_text:
             continue
         if means("discount_header", name) or (means("on_sale", name) and holds_percentages(column)):
@@ -194,6 +197,8 @@ def _discounts_to_take(
     trial = [DiscountColumn(quiet.of_column(place, "discount")) for place in places]
     ours = quiet.of_column(own_place, "price")
     others = [place for place in _money_places(cells.table) if place != own_place and place not in places]
+    volumes = [place for place in others if range_start(cells.table.header[place])]
+    others = [place for place in others if place not in volumes]
     for place in others:
         if is_discounted(ours, quiet.of_column(place, "price"), trial):
             return (), {place}
@@ -201,6 +206,9 @@ def _discounts_to_take(
             return discounts, {place}
 
     header, used = cells.table.header[places[0]], cells.header(price.field)
+    if any(is_discounted(quiet.of_column(place, "price"), ours, trial) for place in volumes):
+        cells.complain_of_column(header, Problem.of("price_list.discount_by_volume"))
+        return (), set()
     if says(used, "after_discount") or any(_may_be_the_list_price(cells, place, used) for place in others):
         cells.complain_of_column(header, Problem.of("price_list.discount_may_be_taken", used=used))
         return (), set()
@@ -213,7 +221,7 @@ def _may_be_the_list_price(cells: Cells, place: int, used: str) -> bool:
     header = cells.table.header[place]
     is_for_a_case = says(header, "one_case") != says(used, "one_case")
     is_with_vat = labels.includes_vat(header) and not labels.includes_vat(used)
-    is_known_otherwise = place == cells.columns.get("sale_price") or range_start(header) or _is_retail(cells, place)
+    is_known_otherwise = place == cells.columns.get("sale_price") or _is_retail(cells, place)
     return says(header, "money") and not (is_for_a_case or is_with_vat or is_known_otherwise)
 
 
@@ -258,11 +266,21 @@ def _name_unused_money(cells: Cells, price: PriceColumn, *, used: set[int], expl
         if says(header, "discount") and not says(header, "money") and any(map(percentages_in, column)):
             cells.complain_of_column(name, Problem.of("price_list.unused_discount"))
             headers.append(name)
-        elif _looks_like_money(header, column):
+        elif _looks_like_money(header, column) or _follows_the_price(cells, price, place):
             headers.append(name)
             if place not in explained and not _is_retail(cells, place) and not _restates(cells, price, place):
                 cells.complain_of_column(name, Problem.of("price_list.unused_money", used=cells.header(price.field)))
     return tuple(headers)
+
+
+def _follows_the_price(cells: Cells, price: PriceColumn, place: int) -> bool:
+    """Tell whether a column's figures are all near their row's price, as another price's would be."""
+    quiet = replace(cells, problems=[])
+    other = quiet.of_column(place, "price")
+    rows = cells.table.rows[:_ROWS_COMPARED]
+    pairs = [(quiet.money(row, price.field), other.money(row, "price")) for row in rows]
+    is_near = [ours / 2 <= theirs <= ours * 2 for ours, theirs in pairs if ours and theirs]
+    return len(is_near) > 1 and all(is_near)
 
 
 def _restates(cells: Cells, price: PriceColumn, place: int) -> bool:
@@ -272,7 +290,7 @@ def _restates(cells: Cells, price: PriceColumn, place: int) -> bool:
         return True
     if place == cells.columns.get("case_price"):
         return price.is_per_unit
-    return price.is_per_case and place in cells.columns.values() and counted_in(header) is Counted.UNITS
+    return price.is_per_case and heads_a_price(header) and counted_in(header) is Counted.UNITS
 
 
 def _is_retail(cells: Cells, place: int) -> bool:

@@ -30,6 +30,7 @@ class RowPrice:
 
 def price_of_row(sheet: ListSheet, row: Row, heading: Heading) -> RowPrice:
     """Read the price and the terms. Whatever leaves the cost in doubt is listed, and leaves the row with none."""
+    sheet = _from_first_filled_price(sheet, row)
     cells, field = sheet.cells, sheet.price.field
     listed, currency = price_and_currency(cells, row, field, heading.currency or sheet.price.currency)
     terms = OrderTerms(least_order=_least_order(sheet, row), lead_days=_lead_days(sheet, row))
@@ -60,6 +61,17 @@ def price_of_row(sheet: ListSheet, row: Row, heading: Heading) -> RowPrice:
         terms=replace(terms, discount=discount or None),
     )
     return _with_volumes(sheet, row, found, listed, discount)
+
+
+def _from_first_filled_price(sheet: ListSheet, row: Row) -> ListSheet:
+    """Read a row that is priced only from some quantity on as if that column were the sheet's price."""
+    if sheet.cells.raw(row, sheet.price.field):
+        return sheet
+    filled = [column for column in sheet.volumes if not column.discounts and column.cells.raw(row, "price")]
+    if not filled:
+        return sheet
+    first = min(filled, key=lambda column: (column.start.of is Counted.CASES, column.start.count))
+    return replace(sheet, cells=first.cells, price=replace(sheet.price, field="price"), price_start=first.start)
 
 
 def is_a_volume_price(price: Decimal, usual: Decimal) -> bool:

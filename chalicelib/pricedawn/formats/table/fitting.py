@@ -11,6 +11,7 @@ from pricedawn.language.problem import Problem
 from pricedawn.model.product import CatalogProblem
 
 _NUMBER_WITH_COMMA = re.compile(r"\d,\d{2,3}\b")
+_RANGE = re.compile(r"\d+ ?(\+|[-a] ?\d+\b(?!-))")  # heads a price by volume: "12+", "1-11"
 _ROWS_TO_TELL_A_CUT = 10  # a list typed by hand may leave out its last cells
 
 
@@ -54,9 +55,9 @@ def fit_to_header(
 
 def is_header(row: Row, known_keys: set[str]) -> bool:
     """Tell whether the row has no number, and most of its cells are different headers that we know."""
-    if any(cell[:1].isdigit() for cell in row.cells):
+    if any(cell[:1].isdigit() and not _RANGE.match(cell) for cell in row.cells):
         return False
-    names = [cell for cell in row.cells if cell]
+    names = [cell for cell in row.cells if cell and not cell[0].isdigit()]
     known = {phrase_key(without_note(name)) for name in names} & known_keys
     return len(known) >= 2 and len(known) > len(names) / 2
 

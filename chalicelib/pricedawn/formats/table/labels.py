@@ -14,7 +14,7 @@ _BETWEEN_CLAUSES = re.compile(r"[;,|]|\s(?:y|and)\s", re.IGNORECASE)
 _TEXT_IN_FORMAT = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"([^"]+)"|([€£])')
 _BETWEEN_SENTENCES = re.compile(r"[;|]|[.,]\s")
 _FIGURE = re.compile(r"\$|(?!20\d\d$)\$?\d[\d.,]*")  # but not a year
-_PLUS_VAT = re.compile(r"\+\s*(iva|vat)\b", re.IGNORECASE)
+_PLUS_VAT = re.compile(r"\+\s*(iva|vat|igv)\b", re.IGNORECASE)
 _LONGEST_TITLE = 300  # characters
 _QUOTED_TITLE = 120
 

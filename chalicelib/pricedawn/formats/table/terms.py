@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pricedawn.formats.table.labels import without_currency
 from pricedawn.formats.table.rows import Percentage
-from pricedawn.formats.table.vocabulary import pattern_for
+from pricedawn.formats.table.vocabulary import means, pattern_for
 from pricedawn.model.order_terms import Counted, Quantity
 from pricedawn.text.tokens import without_accents
 
@@ -78,6 +78,13 @@ def range_start(text: str) -> Quantity | None:
     return None
 
 
+def heads_a_price(header: str) -> bool:
+    """Tell whether a header says "price" and at most for what, in which currency, and with what VAT."""
+    text = re.sub(rf"{pattern_for('port_follows')}.*", "", _plain(without_currency(header)))  # "FOB Ningbo"
+    kinds = ("money", "around_price", "one_unit", "one_case", "with_vat", "without_vat", "vat")
+    return ("$" in header or says(text, "money")) and not re.search(r"[^\W_]", re.sub(pattern_for(*kinds), "", text))
+
+
 def quantity_in(cell: str) -> Quantity | None:
     """Read "6", "x6", "2 cases", or where a range starts."""
     found = re.fullmatch(rf"x? ?{_COUNT}(?:[.,]00?)? ?(?:{pattern_for('one_unit', 'one_case')}\.?)?", _plain(cell))
@@ -90,6 +97,8 @@ def quantity_in(cell: str) -> Quantity | None:
 
 def case_size_in(cell: str) -> int | None:
     """Read a cell that holds only a case and its count: "caja 24", "cj x12", "cx c/12", "24 un"."""
+    if means("dozen", cell):
+        return 12
     case, unit, link = pattern_for("one_case"), pattern_for("one_unit"), pattern_for("around_count")
     text = re.sub(r"x(?=\d)", " x", _plain(cell)) if not says(cell, "one_case") else _plain(cell)  # "cjx12"
     found = re.fullmatch(rf"(?:{case})?[ .:/]*(?:{link})?[ /]*{_COUNT} ?(?:{unit}\.?)?", text)
@@ -104,10 +113,11 @@ def lead_days_in(text: str, header: str | None = None) -> int | None:
         if re.fullmatch(rf"(?:{pattern_for('lead_time')}\W*)?{pattern_for('at_once')}\W*", plain):
             return 0
         return 1 if says(text, "next_day") else None
+    working = pattern_for("working")
     spans = [
         float(figure.replace(",", ".")) * days
         for kind, days in _DAYS_IN.items()
-        for figure in re.findall(rf"(?<![\d:.,])(\d+(?:[.,]\d+)?) ?{pattern_for(kind)}", plain)
+        for figure in re.findall(rf"(?<![\d:.,])(\d+(?:[.,]\d+)?) ?(?:{working} )?{pattern_for(kind)}", plain)
     ]
     if not spans and header is not None and re.fullmatch(rf"\d+(?: ?(?:-|{pattern_for('to_count')}) ?\d+)?", plain):
         days_in_each = next((days for kind, days in _DAYS_IN.items() if says(header, kind)), 1)
@@ -136,4 +146,4 @@ def _says_nothing_more(rest: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    return " ".join(without_accents(text[:_LONGEST].casefold()).split())
+    return " ".join(without_accents(text[:_LONGEST].casefold()).split()).replace("/ ", "/")

@@ -51,10 +51,10 @@ def means(kind: str, cell: str) -> bool:
 
 
 def has_phrase(text: str, kind: str) -> bool:
-    """Tell whether up to three words in a row of the text are a phrase listed under `kind`."""
+    """Tell whether up to four words in a row of the text are a phrase listed under `kind`."""
     words = _WORD_OR_MINUS.findall(text)
     for start in range(len(words)):
-        for length in (1, 2, 3):
+        for length in (1, 2, 3, 4):
             if means(kind, " ".join(words[start : start + length])):
                 return True
     return False
