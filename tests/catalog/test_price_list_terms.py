@@ -37,7 +37,10 @@ def summary(item, currency="CLP"):
 def outcome(case):
     currency = case.get("currency", "CLP")
     options = {key: case.get(key) for key in ("columns", "includes_vat")}
-    found = read_price_list(case["text"].encode(), "list.csv", currency, **options)
+    try:
+        found = read_price_list(case["text"].encode(), "list.csv", currency, **options)
+    except UserError as error:
+        return ["refused"], [error.problem.values["cause"].code]
     named = [problem.column or problem.cause.code for problem in found.problems]
     return [summary(item, currency) for item in found.listings], named
 

@@ -43,7 +43,7 @@ def changes_between(before: Sequence[PriceListItem], after: Sequence[PriceListIt
     pairs = ((old_by_key.get(new.variant_id) or gone_by_code.get(_code_of(new)), new) for new in after)
     changes = [ItemChange(old, new) for old, new in pairs if old]
     changes = [change for change in changes if change.cost_share or change.terms]
-    return sorted(changes, key=lambda change: abs(change.cost_share or 0), reverse=True)
+    return sorted(changes, key=lambda change: abs(change.cost_share or Decimal(0)), reverse=True)
 
 
 def _code_of(item: PriceListItem) -> tuple[str | None, str | None]:
