@@ -1,7 +1,7 @@
 """Which shop follows which.
 
 A lead is a move of a product's price that the other shop had not made, in that direction, in the week before. An answer
-is that shop's move, in the same direction, in the week after.
+is that shop's move, in the same direction, in the week after. A product is "in sight" while we know its price.
 
 Shops also move together for other reasons, so a follower must pass two tests:
 - It answers more often than it moved any product on those days. That rules out inflation and a sale of the whole shop.
@@ -36,8 +36,9 @@ FALSE_ALARMS = 0.01
 MIN_SHARE = 0.2  # of the leads that chance would have left unanswered
 MIN_RATIO = 1.25  # of its answers to those that it gets
 
+_Stretch = list[int]  # the first and the last of some days in a row on which we knew a price
 _Move = tuple[int, bool]  # its day, and whether it is a cut
-_zeros: Callable[[], dict[Any, int]] = partial(defaultdict, int)  # a Counter is much slower to add to
+_no_counts: Callable[[], dict[Any, int]] = partial(defaultdict, int)  # a Counter is much slower to add to
 
 
 @dataclass(slots=True)
@@ -46,17 +47,19 @@ class _Pair:
 
     cuts: list[int] = field(default_factory=list)  # the day of each lead that was one
     rises: list[int] = field(default_factory=list)
-    answers: dict[int, int] = field(default_factory=_zeros)  # by the day of the lead
-    delays: dict[tuple[int, int], int] = field(default_factory=_zeros)  # by that day, and the days to the answer
-    leads_after: dict[str, int] = field(default_factory=_zeros)  # by each third shop that had moved before the leader
-    answers_after: dict[str, int] = field(default_factory=_zeros)  # to those leads
+    answers: dict[int, int] = field(default_factory=_no_counts)  # by the day of the lead
+    delays: dict[tuple[int, int], int] = field(default_factory=_no_counts)  # by that day, and the days to the answer
+    leads_after: dict[str, int] = field(
+        default_factory=_no_counts
+    )  # by each third shop that had moved before the leader
+    answers_after: dict[str, int] = field(default_factory=_no_counts)  # to those leads
 
     @property
     def leads(self) -> int:
         return len(self.cuts) + len(self.rises)
 
 
-_Watchers = list[tuple[str, list[list[int]], _Pair]]  # each shop that could answer a leader, with its days in sight
+_Others = list[tuple[str, list[_Stretch], _Pair]]  # each shop that could answer a leader, with its days in sight
 
 
 class FollowerSearch:
@@ -68,7 +71,7 @@ class FollowerSearch:
         self._last = period.last.toordinal()
         self._mornings = {day.toordinal() for day in mornings}
         self._pairs: dict[tuple[str, str], _Pair] = defaultdict(_Pair)  # by leader and follower
-        self._moves: dict[str, dict[_Move, int]] = defaultdict(_zeros)  # by shop
+        self._moves: dict[str, dict[_Move, int]] = defaultdict(_no_counts)  # by shop
         # By shop, how many more of its products are in sight on each day than on the day before.
         self._came_in_sight: dict[str, list[int]] = defaultdict(lambda: [0] * (period.days + 1))
 
@@ -83,14 +86,14 @@ class FollowerSearch:
             for day, is_cut in self._dated_moves(shop, runs):
                 moves[day, is_cut] += 1
                 (cuts if is_cut else rises).append((day, shop))
-        watchers = {
+        others = {
             leader: [(shop, in_sight[shop], self._pairs[leader, shop]) for shop in in_sight if shop != leader]
             for leader in in_sight
         }
-        self._add_leads(sorted(cuts), watchers, is_cut=True)
-        self._add_leads(sorted(rises), watchers, is_cut=False)
+        self._add_leads(sorted(cuts), others, is_cut=True)
+        self._add_leads(sorted(rises), others, is_cut=False)
 
-    def _count_days(self, shop: str, stretches: Iterable[list[int]]) -> None:
+    def _count_days(self, shop: str, stretches: Iterable[_Stretch]) -> None:
         came_in_sight = self._came_in_sight[shop]
         for first, last in stretches:
             if last >= self._first:
@@ -109,7 +112,7 @@ class FollowerSearch:
                 yield run.first, run.asked < yesterdays
             yesterdays = run.asked
 
-    def _add_leads(self, moves: Sequence[tuple[int, str]], watchers: Mapping[str, _Watchers], *, is_cut: bool) -> None:
+    def _add_leads(self, moves: Sequence[tuple[int, str]], others: Mapping[str, _Others], *, is_cut: bool) -> None:
         """Count the leads among one product's moves in one direction, which are in order."""
         for index, (day, leader) in enumerate(moves):
             end = day + ANSWER_DAYS
@@ -117,7 +120,7 @@ class FollowerSearch:
                 continue
             delays = _delays_around(moves, index)
             earlier = [shop for shop, delay in delays.items() if delay < 0] if delays else ()
-            for shop, stretches, pair in watchers[leader]:
+            for shop, stretches, pair in others[leader]:
                 for first, last in stretches:
                     if first < day and last >= end:
                         break
@@ -139,7 +142,7 @@ class FollowerSearch:
         pairs = {shops: pair for shops, pair in self._pairs.items() if pair.leads}
         if not pairs:
             return []
-        needed = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(pairs))
+        needed = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(pairs))  # in standard errors
         chances = {shop: self._chances_of_moving(shop) for shop in self._came_in_sight}
         found = []
         for (leader, follower), pair in pairs.items():
@@ -173,9 +176,9 @@ class FollowerSearch:
         return chances
 
 
-def _unbroken_stretches(runs: Iterable[KnownRun]) -> list[list[int]]:
-    """Join runs that have no gap between them. Each stretch is its first and its last day."""
-    stretches: list[list[int]] = []
+def _unbroken_stretches(runs: Iterable[KnownRun]) -> list[_Stretch]:
+    """Join runs that have no gap between them."""
+    stretches: list[_Stretch] = []
     for run in runs:
         if run.asked_before is None:
             stretches.append([run.first, run.last])
@@ -209,17 +212,18 @@ def _beats_chance(pair: _Pair, expected: Mapping[int, float], needed: float) -> 
     for shop, later_leads in pair.leads_after.items():
         if answers - pair.answers_after[shop] <= least_share * (leads - later_leads):
             return False
-    return _steadiness([pair.answers.get(day, 0) - count for day, count in expected.items()]) >= needed
+    return _standard_errors([pair.answers.get(day, 0) - count for day, count in expected.items()]) >= needed
 
 
 def _is_one_sided(answers: Mapping[int, int], returned: Mapping[int, int], needed: float) -> bool:
+    """Tell whether a shop answers clearly more often than it is answered. Both counts are by the day of the lead."""
     if sum(answers.values()) < MIN_RATIO * sum(returned.values()):
         return False
     days = answers.keys() | returned.keys()
-    return _steadiness([answers.get(day, 0) - returned.get(day, 0) for day in days]) >= needed
+    return _standard_errors([answers.get(day, 0) - returned.get(day, 0) for day in days]) >= needed
 
 
-def _steadiness(excess_by_day: Sequence[float]) -> float:
+def _standard_errors(excess_by_day: Sequence[float]) -> float:
     """Give the sum in standard errors. It is at most the root of the number of days, however large one of them is."""
     # Roots, so that no day drowns the rest.
     damped = [math.copysign(math.sqrt(abs(excess)), excess) for excess in excess_by_day]

@@ -32,7 +32,7 @@ def keep_missing(context: Context, catalog: Sequence[Product]) -> None:
     try:
         found = KeptFile(context.files, file_names.MISSING_CANDIDATES, MissingProducts).read()
         if found and catalog:
-            products = _with_offers(context, _the_first(_with_demand(context, found.products, catalog)))
+            products = _with_offers(context, _most_listed_or_searched(_with_demand(context, found.products, catalog)))
             kept = replace(found, day=context.today, products=tuple(sorted(products, key=most_listed_first)))
             KeptFile(context.files, file_names.MISSING_PRODUCTS, MissingProducts).write(kept)
     except Exception as error:
@@ -65,7 +65,7 @@ def _with_demand(
     return scored
 
 
-def _the_first(products: Sequence[MissingProduct]) -> list[MissingProduct]:
+def _most_listed_or_searched(products: Sequence[MissingProduct]) -> list[MissingProduct]:
     ranked = sorted(products, key=most_listed_first)
     searched = sorted((product for product in ranked[MOST_LISTED:] if product.demand), key=most_searched_first)
     return ranked[:MOST_LISTED] + searched[:MOST_SEARCHED]
