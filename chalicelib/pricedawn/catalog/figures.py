@@ -1,9 +1,10 @@
-"""Costs, stock and sales from a second file, joined to the products by SKU."""
+"""Costs, suppliers, stock and sales from a second file, joined to the products by SKU."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
+from typing import TypeVar
 
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import field_name, find_columns, missing_column, place_of, read_known_table
@@ -14,7 +15,9 @@ from pricedawn.language.problem import Problem
 from pricedawn.model.product import Catalog, CatalogProblem, Product
 from pricedawn.text.names import sku_key
 
-FIGURES = ("cost", "stock", "units_sold")
+T = TypeVar("T")
+
+FIGURES = ("cost", "stock", "units_sold", "supplier", "order_quantity")
 
 
 def join_figures(
@@ -84,7 +87,23 @@ def _with_figures(cells: Cells, product: Product, rows: list[Row]) -> Product:
         cost=_agreed_cost(cells, product, rows),
         stock=_total(cells, rows, "stock", default=product.stock),
         units_sold=_total(cells, rows, "units_sold", default=product.units_sold),
+        supplier=_agreed([cells.text(row, "supplier") for row in rows], default=product.supplier),
+        order_quantity=_agreed([order_quantity(cells, row) for row in rows], default=product.order_quantity),
     )
+
+
+def order_quantity(cells: Cells, row: Row) -> int | None:
+    """Give the units that we usually order. Systems write 0 or -1 where nobody has set any."""
+    units = cells.count(row, "order_quantity")
+    return units if units and units > 0 else None
+
+
+def _agreed(values: list[T | None], *, default: T | None) -> T | None:
+    """Give the rows' value, or the default if they have none. Rows that disagree leave it unknown."""
+    known = set(values) - {None}
+    if len(known) > 1:
+        return None
+    return next(iter(known), default)
 
 
 def _agreed_cost(cells: Cells, product: Product, rows: list[Row]) -> Decimal | None:

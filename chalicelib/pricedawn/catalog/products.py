@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
 
+from pricedawn.catalog.figures import order_quantity
 from pricedawn.catalog.price_columns import choose_price_column
 from pricedawn.catalog.sale_prices import CurrentPrice, note_unread_sale_columns, price_now, scheduled_sale_price
 from pricedawn.catalog.vat import VatReader, VatTerms
@@ -189,6 +190,8 @@ def _product(cells: Cells, entry: ProductRow, key: str, *, now: datetime) -> Pro
         shop_row=_shop_row(cells, entry, key=key, current=current, now=now),
         tags=tags_in(cells.text(row, "tags")),
         rrp=cells.money(row, "rrp"),
+        supplier=cells.text(row, "supplier"),
+        order_quantity=order_quantity(cells, row),
     )
 
 

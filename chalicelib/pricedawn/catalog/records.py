@@ -21,4 +21,6 @@ def product_record(product: Product, currency: str | None) -> dict[str, object]:
         "vat": None if product.vat is None else f"{product.vat.normalize():f}",
         "tags": list(product.tags),
         "rrp": money_field(product.rrp, currency),
+        "supplier": product.supplier,
+        "order_quantity": product.order_quantity,
     }

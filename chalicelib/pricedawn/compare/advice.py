@@ -11,8 +11,8 @@ from pricedawn.compare.endings import ending_above, ending_below
 from pricedawn.compare.following import figure_followed, quotes_followed
 from pricedawn.compare.silence import last_promotion_price, prices_of_silent_rivals, silent_rivals_that_beat
 from pricedawn.model.comparison import SILENT, TIE, Advice, Comparison, Limit, Standing, Verdict
-from pricedawn.model.margin import with_vat
-from pricedawn.model.money import Money, decimals_of
+from pricedawn.model.margin import cost_that_leaves, with_vat
+from pricedawn.model.money import Money, smallest_coin
 from pricedawn.model.policy import Policy
 from pricedawn.model.product import Product
 
@@ -33,6 +33,17 @@ class _Proposal(NamedTuple):
 def margin_floor(cost: Decimal, *, min_margin: Decimal, vat: Decimal, currency: str) -> Decimal:
     """Return the lowest price, with VAT, that leaves the margin."""
     return Money(with_vat(cost, vat) / (1 - min_margin), currency).rounded(ROUND_CEILING)
+
+
+def highest_cost(price: Decimal, *, min_margin: Decimal, vat: Decimal, currency: str) -> Decimal:
+    """Return the highest cost whose margin floor is not above the price."""
+    return Money(cost_that_leaves(min_margin, price=price, vat=vat), currency).rounded(ROUND_FLOOR)
+
+
+def highest_winning_price(comparison: Comparison, theirs: Decimal) -> Decimal:
+    """Return our highest shelf price that wins against a figure. It is zero or less if our shipping alone loses."""
+    lowest_tie = Money(theirs * (1 - TIE), comparison.currency).rounded(ROUND_CEILING)
+    return comparison.shelf_price_for(lowest_tie - smallest_coin(comparison.currency))
 
 
 def ceiling_of(product: Product, policy: Policy) -> Decimal | None:
@@ -169,8 +180,7 @@ class _AdviceSteps:
                     yield _Proposal(self._under_promotion(remembered), (Limit.SILENT_RIVAL,))
         row = comparison.product.shop_row
         if row and row.regular_price:  # shops refuse a sale price that is no lower
-            smallest_coin = Decimal(1).scaleb(-decimals_of(self.currency))
-            yield _Proposal(row.regular_price - smallest_coin, (Limit.REGULAR_PRICE,))
+            yield _Proposal(row.regular_price - smallest_coin(self.currency), (Limit.REGULAR_PRICE,))
 
     def _under_promotion(self, figure: Decimal) -> Decimal:
         return min(self._by_strategy(figure), self.comparison.shelf_price_for(figure))

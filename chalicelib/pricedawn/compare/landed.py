@@ -4,14 +4,16 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 
 from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
 from pricedawn.compare.still_holds import is_vouched_for
-from pricedawn.model.offer import Availability, Offer, Withdrawal
+from pricedawn.model.margin import with_vat
+from pricedawn.model.money import Money, smallest_coin
+from pricedawn.model.offer import Availability, Offer, StoredSpell, Withdrawal
 from pricedawn.model.order_terms import OrderTerms
 from pricedawn.model.override import ClearedDoubt
-from pricedawn.model.supply import LandedCost, Obstacle, Packing, Purchase, Supply, Terms
+from pricedawn.model.supply import LandedCost, Obstacle, Packing, PastCost, Purchase, Supply, Terms
 from pricedawn.model.trail import PriceRun
 from pricedawn.text.cases import case_in
 
@@ -51,11 +53,29 @@ def landed_cost(
     goods = market.rounded(goods)
     if not goods:
         return None
-    freight = market.rounded(goods * terms.freight_share + terms.freight_amount)
-    duty = market.rounded((goods + freight) * terms.duty_share)
+    freight, duty = _freight_and_duty(goods, terms, market)
     return LandedCost(
         price=price, currency=currency, units=units, rate=rate, vat=vat, goods=goods, freight=freight, duty=duty
     )
+
+
+def price_that_lands_at(total: Decimal, *, like: LandedCost, terms: Terms, market: Market) -> Decimal | None:
+    """Undo `landed_cost`: give the price, in the currency, case and VAT of `like`, that lands at no more than `total`.
+
+    Give None if freight and duty alone cost that much.
+    """
+    coin = smallest_coin(market.currency)
+    estimate = (total / (1 + terms.duty_share) - terms.freight_amount) / (1 + terms.freight_share)
+    goods = market.rounded(estimate) + coin
+    while goods > 0 and goods + sum(_freight_and_duty(goods, terms, market)) > total:  # each of them is rounded
+        goods -= coin
+    price = Money(with_vat(goods, like.vat) * like.units / like.rate, like.currency).rounded(ROUND_FLOOR)
+    return price if price > 0 else None
+
+
+def _freight_and_duty(goods: Decimal, terms: Terms, market: Market) -> tuple[Decimal, Decimal]:
+    freight = market.rounded(goods * terms.freight_share + terms.freight_amount)
+    return freight, market.rounded((goods + freight) * terms.duty_share)
 
 
 def make_supply(
@@ -95,6 +115,13 @@ def make_supply(
         volume_cost = landed_cost(volume.price, currency, units=units, terms=supplier.terms, market=market)
         if volume_cost:
             volume_costs[start] = volume_cost
+    history = []
+    for day, price in _price_steps(offer, runs):
+        past = cost
+        if price != offer.price:
+            past = landed_cost(price, currency, units=units, terms=supplier.terms, market=market)
+        if past:
+            history.append(PastCost(day, price, past.total))
     return Supply(
         supplier=supplier.name,
         offer=offer,
@@ -107,6 +134,7 @@ def make_supply(
         units_per_case=units_per_case,
         order_terms=order_terms,
         volume_costs=tuple(sorted(volume_costs.items())),
+        history=tuple(history),
     )
 
 
@@ -159,6 +187,18 @@ def _is_plausible(cost: LandedCost, net_price: Decimal | None, our_cost: Decimal
     if net_price:
         return net_price / _WIDEST_MARKUP <= cost.total <= net_price * IMPLAUSIBLE_FACTOR
     return True
+
+
+def _price_steps(offer: Offer, runs: Sequence[PriceRun]) -> list[tuple[date, Decimal]]:
+    """Give each recent price that we trust, with its first day. With no runs, the offer's own few spells tell."""
+    seen: list[tuple[date, PriceRun | StoredSpell]] = [(run.first, run) for run in runs]
+    seen = seen or [(spell.first_day, spell) for spell in offer.spells]
+    steps: list[tuple[date, Decimal]] = []
+    for day, state in seen:
+        is_sure = not state.doubted and state.currency == offer.currency
+        if state.price and is_sure and (not steps or steps[-1][1] != state.price):
+            steps.append((day, state.price))
+    return steps
 
 
 def _last_change(offer: Offer, runs: Sequence[PriceRun], *, not_before: date) -> tuple[Decimal | None, date | None]:

@@ -22,7 +22,7 @@ def stakes_of(comparisons: Sequence[Comparison], weight: Weight) -> dict[str, De
     """Return, by SKU, the money at stake: the change of price, times the units sold or in stock."""
     stakes = {}
     for comparison in comparisons:
-        units = _units(comparison.product, weight)
+        units = units_at_stake(comparison.product, weight)
         change = _change_of_price(comparison)
         if units > 0 and change:
             stakes[comparison.product.sku] = change * units
@@ -43,7 +43,7 @@ def most_pressing_first(comparisons: Sequence[Comparison], stakes: dict[str, Dec
     return sorted(comparisons, key=rank)
 
 
-def _units(product: Product, weight: Weight) -> int:
+def units_at_stake(product: Product, weight: Weight) -> int:
     if weight is Weight.SALES:
         return product.units_sold or 0
     if weight is Weight.STOCK:

@@ -11,6 +11,11 @@ def without_vat(price: Decimal, vat: Decimal) -> Decimal:
     return price / (1 + vat)
 
 
+def cost_that_leaves(margin: Decimal, *, price: Decimal, vat: Decimal) -> Decimal:
+    """Give the cost at which a price with VAT leaves the margin."""
+    return without_vat(price * (1 - margin), vat)
+
+
 def margin_of(*, cost: Decimal, net: Decimal) -> Decimal:
     """Give the share of a price without VAT that is left after the cost."""
     return 1 - cost / net

@@ -21,6 +21,11 @@ def decimals_of(currency: str | None) -> int:
     return get_currency_precision(currency)
 
 
+@cache
+def smallest_coin(currency: str | None) -> Decimal:
+    return Decimal(1).scaleb(-decimals_of(currency))
+
+
 @dataclass(frozen=True, slots=True)
 class Money:
     amount: Decimal
@@ -28,8 +33,7 @@ class Money:
 
     def rounded(self, rounding: str = ROUND_HALF_UP) -> Decimal:
         """Give the amount with its currency's decimals."""
-        smallest_unit = Decimal(1).scaleb(-decimals_of(self.currency))
-        return self.amount.quantize(smallest_unit, rounding)
+        return self.amount.quantize(smallest_coin(self.currency), rounding)
 
 
 def money_field(amount: Decimal | None, currency: str | None) -> str | None:

@@ -44,6 +44,8 @@ class Product:
     rrp: Decimal | None = None  # the recommended price, with VAT
     entered_net: bool = False  # the shop takes its prices without VAT; `vat` is then always set
     net_price: Decimal | None = None  # `price` as a net catalogue wrote it
+    supplier: str | None = None  # whom we buy it from, as the catalogue names them
+    order_quantity: int | None = None  # the units that we usually order
 
     @property
     def searched_text(self) -> str:

@@ -72,6 +72,15 @@ class Purchase:
         return self.cost.total * self.units
 
 
+@dataclass(frozen=True, slots=True)
+class PastCost:
+    """A price that a supplier has asked, and its landed cost at today's rate and terms."""
+
+    since: date  # or from before, if it is the first that is known
+    price: Decimal
+    total: Decimal
+
+
 class Obstacle(StrEnum):
     """Why a row lacks a figure."""
 
@@ -102,6 +111,7 @@ class Supply:
     units_per_case: int = 1  # it is ordered in multiples of this
     order_terms: OrderTerms = field(default_factory=OrderTerms)
     volume_costs: tuple[tuple[int, LandedCost], ...] = ()  # from so many units on, this cost; the fewest first
+    history: tuple[PastCost, ...] = ()  # its recent prices at the smallest quantity, the oldest first
 
     @property
     def least_units(self) -> int:

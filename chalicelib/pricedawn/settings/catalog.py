@@ -31,6 +31,8 @@ class ColumnSettings(Section):
     vat: Text | None = None
     tags: Text | None = None
     rrp: Text | None = None
+    supplier: Text | None = None
+    order_quantity: Text | None = None
 
     @property
     def mapped(self) -> dict[str, str]:
@@ -59,6 +61,7 @@ class CatalogSettings(Section):
     prices_include_vat: bool = True
     vat_rules: Annotated[tuple[VatRule, ...], BeforeValidator(listed)] = ()
     tax_classes: dict[Text, Share] = Field(default_factory=dict)  # the rate of each class that an export names
+    supplier_names: dict[Text, Text] = Field(default_factory=dict)  # the site for each name in the supplier column
     check_vat_gap: bool = True  # withhold the price files when our prices are about one VAT from the rivals'
 
     def vat_by_rule(self, product: Product) -> Decimal | None:

@@ -40,6 +40,8 @@ _FIELD_NAMES = {
     "vat": Problem.of("field.vat"),
     "tags": Problem.of("field.tags"),
     "rrp": Problem.of("field.rrp"),
+    "supplier": Problem.of("field.supplier"),
+    "order_quantity": Problem.of("field.order_quantity"),
     "currency": Problem.of("field.currency"),
     "units_per_case": Problem.of("field.units_per_case"),
     "case_price": Problem.of("field.case_price"),
