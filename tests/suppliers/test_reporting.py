@@ -64,7 +64,7 @@ def test_the_mornings_opportunities_are_stored_whole(buyer, monkeypatch):
     result = latest_result(shop.context)
     page = result.opportunities()
     assert page.total == 1
-    assert replace(result.buying, rows=tuple(page.items)) == found[0]
+    assert replace(result.buying, rows=tuple(page.items), products=tuple(result.supplied_at([0]))) == found[0]
     assert result.opportunities(kinds=[OpportunityKind.STOCK_OUT]).total == 0
     assert result.opportunities(ResultFilter(search="bruma")).total == 0  # it is no product of ours
 

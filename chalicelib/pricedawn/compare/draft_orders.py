@@ -24,12 +24,12 @@ def suggested_options(rows: Iterable[Opportunity]) -> list[str]:
     return [key for key in keys if key]
 
 
-def draft_orders(products: Iterable[SuppliedProduct], cases: Mapping[str, int | None]) -> list[DraftOrder]:
-    """Order so many cases of each option, by its key. None is our usual quantity, and 0 leaves the line out."""
+def draft_orders(products: Iterable[SuppliedProduct], units: Mapping[str, int | None]) -> list[DraftOrder]:
+    """Order at least so many units of each option, by its key. None is our usual quantity."""
     lines: dict[str, list[OrderLine]] = defaultdict(list)
     for product in products:
         for option in product.options:
-            line = _line(product, option, cases[option.key]) if option.key in cases else None
+            line = _line(product, option, units[option.key]) if option.key in units else None
             if line:
                 lines[option.supplier].append(line)
     return [
@@ -38,10 +38,10 @@ def draft_orders(products: Iterable[SuppliedProduct], cases: Mapping[str, int | 
     ]
 
 
-def _line(product: SuppliedProduct, option: SupplierOption, cases: int | None) -> OrderLine | None:
-    if not option.purchase or cases == 0:
+def _line(product: SuppliedProduct, option: SupplierOption, units: int | None) -> OrderLine | None:
+    if not option.purchase:
         return None
-    if cases is None:
+    if units is None:
         return OrderLine(product=product, option=option, purchase=option.purchase)
-    purchase = purchase_of(option.supply, cases * option.supply.units_per_case)
-    return purchase and OrderLine(product=product, option=option, purchase=purchase, was_raised=purchase.cases > cases)
+    purchase = purchase_of(option.supply, units)
+    return purchase and OrderLine(product=product, option=option, purchase=purchase, was_raised=purchase.units > units)

@@ -142,7 +142,7 @@ def purchase_of(supply: Supply, wanted: int) -> Purchase | None:
     """Give the smallest order that holds `wanted` units, and the landed cost at that quantity. None with no cost."""
     if not supply.cost:
         return None
-    cases = math.ceil(max(wanted, supply.least_units, 1) / supply.units_per_case)
+    cases = max(math.ceil(wanted / supply.units_per_case), supply.least_cases)
     units = cases * supply.units_per_case
     for start, cost in reversed(supply.volume_costs):
         if start <= units:

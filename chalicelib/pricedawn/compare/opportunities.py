@@ -8,6 +8,7 @@ from pricedawn.compare.advice import margin_floor
 from pricedawn.compare.cases import unit_barcode
 from pricedawn.compare.landed import NEWS_FOR
 from pricedawn.compare.market import Market
+from pricedawn.compare.supplier_names import SupplierNames
 from pricedawn.model.comparison import SILENT, Comparison, Quote, Standing, Verdict
 from pricedawn.model.offer import Availability
 from pricedawn.model.opportunity import Opportunity, OpportunityKind, Sale
@@ -68,15 +69,25 @@ def for_new_product(
 
 
 def for_our_product(
-    comparison: Comparison, supplies: Sequence[Supply], *, min_margin: Decimal, terms: SellingTerms
+    comparison: Comparison,
+    supplies: Sequence[Supply],
+    *,
+    min_margin: Decimal,
+    terms: SellingTerms,
+    names: SupplierNames,
 ) -> Iterator[Opportunity]:
     """Yield the threats to a product that we sell, and a cheaper supply. `min_margin` sets its floor."""
     our_cost = comparison.product.cost
     terms = replace(terms, market=terms.market.for_product(comparison.product))
-    supplies = _cheapest_first(supply for supply in supplies if not _is_long_gone(supply, terms.market))
+    supplies = _cheapest_first(supply for supply in supplies if not is_long_gone(supply, terms.market))
+    current = names.site_called(comparison.product.supplier)
     threatened = False
     for supply in supplies:
-        threat = _threat_from(supply, supplies, our_cost)
+        if not names.may_supply(supply.supplier, comparison.product):
+            continue
+        # When we know that we buy here, another supplier's price is the way out, and no reason to keep quiet.
+        at_hand = [other for other in supplies if other.supplier == current] or supplies
+        threat = _threat_from(supply, at_hand, our_cost)
         if threat:
             threatened = True
             yield _row_for_our_product(threat, supply, supplies=supplies, comparison=comparison, terms=terms)
@@ -141,7 +152,7 @@ def _on_sale(supplies: Iterable[Supply]) -> list[Supply]:
     return [supply for supply in supplies if supply.obstacle is not Obstacle.OUT_OF_STOCK]
 
 
-def _is_long_gone(supply: Supply, market: Market) -> bool:
+def is_long_gone(supply: Supply, market: Market) -> bool:
     return bool(supply.offer.withdrawn) and market.now - supply.offer.seen_at > NEWS_FOR
 
 

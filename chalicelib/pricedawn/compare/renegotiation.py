@@ -1,5 +1,6 @@
-"""For a loss that no price above the floor wins: the cost that would win it, who has it, and what to ask of the rest."""
+"""For a loss that no price above the floor wins: the cost that would, who has it, and what to ask of the rest."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, Decimal
@@ -50,11 +51,19 @@ def needed_cost(comparison: Comparison, *, min_margin: Decimal, vat: Decimal, un
 
 def most_at_stake_first(products: Iterable[SuppliedProduct]) -> list[SuppliedProduct]:
     """Give the products that need a lower cost. Those whose units are unknown follow, by the cost to shed."""
-    ranked = [(stake_rank(product), product) for product in products if product.needed]
-    return [product for _, product in sorted(ranked, key=lambda pair: pair[0])]
+    return sorted((product for product in products if product.needed), key=_stake_rank)
 
 
-def stake_rank(product: SuppliedProduct) -> tuple[Decimal, Decimal]:
+def requests_by_supplier(products: Iterable[SuppliedProduct]) -> dict[str, list[PriceRequest]]:
+    """Gather each supplier's requests, in the order of the products."""
+    requests = defaultdict(list)
+    for product in products:
+        for request in product.needed.requests if product.needed else ():
+            requests[request.supplier].append(request)
+    return dict(requests)
+
+
+def _stake_rank(product: SuppliedProduct) -> tuple[Decimal, Decimal]:
     needed = product.needed
     if not (needed and needed.cost and product.our_cost):
         return Decimal(0), Decimal(0)

@@ -16,7 +16,7 @@ from pricedawn.demo.platform_front import PlatformFront
 from pricedawn.demo.server import serve
 from pricedawn.demo.shopify_front import ShopifyFront
 from pricedawn.demo.storefront import Storefront
-from pricedawn.demo.suppliers import PRICE_LIST, TRENDS, WHOLESALER, price_list
+from pricedawn.demo.suppliers import PRICE_LIST, TRENDS, WHOLESALER, price_list, usual_purchase
 from pricedawn.demo.wares import wares_of
 from pricedawn.demo.woocommerce_front import WooCommerceFront
 from pricedawn.jobs.catalog.loading import load_catalog
@@ -177,7 +177,21 @@ def _front(shop: Shop, clock: DemoClock) -> Storefront | PlatformFront:
 def _catalog(nights_ago: int) -> str:
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(("sku", "title", "brand", "category", "gtin", "price", "cost", "stock", "units_sold"))
+    writer.writerow(
+        (
+            "sku",
+            "title",
+            "brand",
+            "category",
+            "gtin",
+            "price",
+            "cost",
+            "stock",
+            "units_sold",
+            "supplier",
+            "usual_quantity",
+        )
+    )
     for good in our_goods():
         luck = Random(f"sales of {good.number}")
         stock, sold = luck.randrange(4, 90), luck.randrange(2, 60)
@@ -194,6 +208,7 @@ def _catalog(nights_ago: int) -> str:
                 good.cost,
                 stock,
                 sold,
+                *usual_purchase(good),
             )
         )
     return file.getvalue()

@@ -10,6 +10,20 @@ from pricedawn.model.supply import Purchase
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class TickedOffer:
+    title: str  # to name it by, should its supplier no longer have it
+    units: int | None = None  # None until a buyer sets them
+    row: str | None = None  # the key of the opportunity that was ticked
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """What the buyers have ticked. It holds no prices: those are the last morning's."""
+
+    ticks: dict[str, TickedOffer]  # by the option's key
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class OrderLine:
     product: SuppliedProduct
     option: SupplierOption
@@ -45,3 +59,9 @@ class DraftOrder:
         days = [line.option.supply.order_terms.lead_days for line in self.lines]
         known = [count for count in days if count is not None]
         return max(known) if len(known) == len(days) else None
+
+
+@dataclass(frozen=True, slots=True)
+class DraftOrders:
+    orders: list[DraftOrder]
+    is_suggestion: bool  # nothing is ticked, and these are the best opportunities

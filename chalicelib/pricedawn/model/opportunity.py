@@ -11,6 +11,7 @@ from pricedawn.model.margin import margin_of
 from pricedawn.model.pairing import Pairing
 from pricedawn.model.rate import Rate
 from pricedawn.model.status import SiteStatus
+from pricedawn.model.supplied_product import SuppliedProduct
 from pricedawn.model.supply import LandedCost, Obstacle
 
 
@@ -144,6 +145,7 @@ class Opportunities:
     unread_suppliers: tuple[SiteStatus, ...] = ()
     unmatched_sites: tuple[str, ...] = ()  # whose matching with the suppliers did not end
     questions: tuple[Pairing, ...] = ()  # doubtful pairs of a supplier and a rival, which a yes would make a row
+    products: tuple[SuppliedProduct, ...] = ()  # with their suppliers side by side, the most to gain first
     answered: int = 0  # rows left out, as dismissed or ordered
     inputs: str = ""  # a digest of what they rest on, besides the comparisons
     holds_until: datetime | None = None  # when the first of their prices turns stale

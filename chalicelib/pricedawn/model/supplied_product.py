@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from pricedawn.model.supply import Purchase, Supply
+from pricedawn.model.offer import Availability
+from pricedawn.model.supply import Obstacle, Purchase, Supply
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,6 +21,15 @@ class SupplierOption:
     @property
     def supplier(self) -> str:
         return self.supply.supplier
+
+    @property
+    def availability(self) -> Availability:
+        """What the supplier says of its stock, unless that is too old to count."""
+        if self.supply.obstacle is Obstacle.OUT_OF_STOCK:
+            return Availability.OUT_OF_STOCK
+        if self.supply.obstacle is Obstacle.STALE:
+            return Availability.UNKNOWN
+        return self.supply.offer.availability
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,6 +111,11 @@ class SuppliedProduct:
     @property
     def suppliers(self) -> set[str]:
         return {option.supplier for option in self.options}
+
+    @property
+    def loss_rests_on_text(self) -> bool:
+        by_text = any(option.by_text and option.purchase for option in self.options)
+        return self.needed is not None and (self.needed.rival.by_text or by_text)
 
     @property
     def saving_by_switching(self) -> Decimal | None:

@@ -1,5 +1,6 @@
 """What a supplier sells, and what one unit of it costs us."""
 
+import math
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -118,3 +119,7 @@ class Supply:
         """The fewest units that the supplier's least order asks for."""
         least = self.order_terms.least_order
         return least.in_units(units_priced=self.units, units_per_case=self.units_per_case) if least else 1
+
+    @property
+    def least_cases(self) -> int:
+        return max(math.ceil(self.least_units / self.units_per_case), 1)

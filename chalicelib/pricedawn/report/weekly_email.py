@@ -1,5 +1,6 @@
 """The weekly email. Its readers may not be the report's, so it has a workbook of its own and no link to the report."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pricedawn.model.opportunity import Opportunities
@@ -8,15 +9,18 @@ from pricedawn.report.email import compose
 from pricedawn.report.message import XLSX, Attachment, Letter, dated_name
 from pricedawn.report.opportunity_sheet import opportunity_sheet
 from pricedawn.report.sheet import SummaryLine
+from pricedawn.report.weekly_supplier_parts import SupplierPart
 from pricedawn.report.wording import Wording
 from pricedawn.report.workbook import render_workbook
 
 
-def weekly_letter(opportunities: Opportunities, words: Wording, *, link: str | None = None) -> Letter:
+def weekly_letter(
+    opportunities: Opportunities, words: Wording, *, link: str | None = None, parts: Sequence[SupplierPart] = ()
+) -> Letter:
     """Write the email. `link` opens the buying page for the one buyer who gets this copy."""
     answer = buying.summary(opportunities, words)
     subject = words("buying.subject", shop=opportunities.shop, day=words.day(opportunities.day), answer=answer)
-    letter = compose("weekly_email", subject, words, found=opportunities, buying_link=link)
+    letter = compose("weekly_email", subject, words, found=opportunities, buying_link=link, supplier_parts=parts)
     workbook = render_workbook(_summary_lines(opportunities, words), [opportunity_sheet(opportunities, words)], words)
     attachment = Attachment(dated_name("opportunities.xlsx", opportunities.day), XLSX, workbook)
     return replace(letter, attachments=(attachment,))

@@ -24,7 +24,7 @@ _LONGEST_LINK = 600
 _LONGEST_TEXT = 32_000
 _LONGEST_IN_TEXT_FORMAT = 254  # Excel shows a longer one as ###
 
-_HEADER_STYLE = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F2A44", "text_wrap": True, "valign": "vcenter"}
+HEADER_STYLE = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F2A44", "text_wrap": True, "valign": "vcenter"}
 _VERDICT_STYLES = {
     Verdict.LOSE: {"font_color": "#A8261B", "bg_color": "#FDE9E6", "bold": True},
     Verdict.TIE: {"font_color": "#26549C", "bg_color": "#E7EEFA"},
@@ -60,13 +60,13 @@ def _add_summary(book: Workbook, lines: Sequence[SummaryLine], words: Wording) -
 
 def _add_sheet(book: Workbook, sheet: ReportSheet, words: Wording) -> None:
     worksheet = book.add_worksheet(sheet.name)
-    header_style = book.add_format(_HEADER_STYLE)
+    header_style = book.add_format(HEADER_STYLE)
     worksheet.set_row(0, 32)
     for position, column in enumerate(sheet.columns):
         worksheet.set_column(position, position, column.width)
         worksheet.write_string(0, position, words(f"column.{column.name}"), header_style)
 
-    cells = _CellWriter(book, worksheet, words)
+    cells = CellWriter(book, worksheet, words)
     positions = {column.name: position for position, column in enumerate(sheet.columns)}
     writers = {column.name: cells.writer_for(column.kind) for column in sheet.columns}
     row = 0
@@ -81,7 +81,7 @@ def _add_sheet(book: Workbook, sheet: ReportSheet, words: Wording) -> None:
     worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
 
-class _CellWriter:
+class CellWriter:
     """Writes each kind of value into one worksheet, in that kind's format."""
 
     def __init__(self, book: Workbook, worksheet: Worksheet, words: Wording) -> None:

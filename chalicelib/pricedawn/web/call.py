@@ -13,6 +13,7 @@ from werkzeug import Request, Response
 
 from pricedawn.jobs.context import Context
 from pricedawn.model.access import BUYERS, LinkGrant, Pair, Role
+from pricedawn.report.message import Attachment
 from pricedawn.report.wording import Wording
 from pricedawn.settings.watch import Watchlist
 from pricedawn.web.headers import PRIVATE_HEADERS, page_headers
@@ -159,6 +160,11 @@ class PageCall:
     def redirect(self, page: str, /, **query: object) -> Response:
         """Send the browser to a page. After a POST, this keeps a reload from repeating it."""
         return _redirect_to(self.href(page, **query))
+
+    def download(self, file: Attachment) -> Response:
+        """Answer with a file to save. Its name must be plain ASCII."""
+        headers = {"Content-Type": file.media_type, "Content-Disposition": f'attachment; filename="{file.name}"'}
+        return Response(file.content, headers=PRIVATE_HEADERS | headers)
 
     def send_file(self, name: str, headers: Mapping[str, str]) -> Response:
         """Answer with a kept file, or with a redirect to it if the runtime can't carry it."""

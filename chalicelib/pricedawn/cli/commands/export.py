@@ -2,13 +2,15 @@
 
 import io
 import sys
+from collections import Counter
 from datetime import datetime
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from pricedawn.cli.output import print_records
+from pricedawn.cli.output import print_records, say
 from pricedawn.cli.target import open_context
 from pricedawn.language.errors import UserError
 
@@ -22,6 +24,9 @@ class TableName(StrEnum):
     MATCHES = "matches"
     COMPARISON = "comparison"
     OPPORTUNITIES = "opportunities"
+    SUPPLIERS = "suppliers"
+    RENEGOTIATION = "renegotiation"
+    DRAFT_ORDERS = "draft-orders"
     HISTORY = "history"
     CHANGES = "changes"
 
@@ -46,6 +51,14 @@ def export(
     export_format: Annotated[
         ExportFormat, typer.Option("--format", help="CSV in UTF-8, or one JSON record a line.")
     ] = ExportFormat.CSV,
+    workbooks: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            file_okay=False,
+            help="For renegotiation and draft-orders: write a workbook for each supplier there, and print no table.",
+        ),
+    ] = None,
     first: Annotated[datetime | None, _day_option("--from", "The first day, such as 2026-11-27.")] = None,
     last: Annotated[datetime | None, _day_option("--to", "The last day, which is included.")] = None,
     brand: Annotated[list[str] | None, _filter_option("Only this brand.")] = None,
@@ -55,7 +68,7 @@ def export(
     site: Annotated[list[str] | None, _filter_option("Only this rival.")] = None,
 ) -> None:
     """Print a table: offers, their prices, matches, verdicts, what to buy, or the market's history and changes."""
-    from pricedawn.jobs.history.exports import EXPORTS
+    from pricedawn.jobs.history.exports import EXPORTS, WORKBOOKS
     from pricedawn.jobs.history.market_history import open_history
     from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, ExportScope
     from pricedawn.report.csv_table import write_csv
@@ -65,6 +78,8 @@ def export(
     for name, values in filters.items():
         if "" in values:
             raise UserError(f"--{name} needs a value.")
+    if workbooks and table not in WORKBOOKS:
+        raise UserError(f"--workbooks is for {' and '.join(WORKBOOKS)}, and not for {table}.")
     if table in PERIOD_EXPORTS:
         only = ProductFilter.model_validate(filters)
         scope = ExportScope(first=first and first.date(), last=last and last.date(), only=only, rivals=site or ())
@@ -72,6 +87,9 @@ def export(
         records = PERIOD_EXPORTS[table].records(open_history(open_context(call)), scope)
     elif first or last or site or any(filters.values()):
         raise UserError(f"`export {table}` prints the whole table. Only history and changes take dates and filters.")
+    elif workbooks:
+        _write_workbooks(call, table, workbooks)
+        return
     else:
         columns = EXPORTS[table].columns
         records = EXPORTS[table].records(open_context(call))
@@ -81,3 +99,22 @@ def export(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     write_csv(sys.stdout, columns, records)
+
+
+def _write_workbooks(call: typer.Context, table: TableName, folder: Path) -> None:
+    from pricedawn.jobs.history.exports import WORKBOOKS
+
+    written: Counter[str] = Counter()
+    for workbook in WORKBOOKS[table](open_context(call)):
+        path = folder / workbook.name
+        written[workbook.name] += 1
+        if written[workbook.name] > 1:  # two suppliers' names differ only in what a file's name leaves out
+            path = path.with_stem(f"{path.stem}-{written[workbook.name]}")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(workbook.content)
+        except OSError as error:
+            raise UserError(f"{path} could not be written: {error.strerror}.") from error
+        say(str(path))
+    if not written:
+        say("There is nothing to send to any supplier.")

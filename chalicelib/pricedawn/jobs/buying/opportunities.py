@@ -8,11 +8,13 @@ from datetime import datetime
 from pricedawn.compare.landed import NEWS_FOR
 from pricedawn.compare.market import Market
 from pricedawn.compare.opportunities import SellingTerms, best_first, for_new_product, for_our_product, market_quote
+from pricedawn.compare.side_by_side import most_to_gain_first
 from pricedawn.compare.supplier_links import is_firm
 from pricedawn.demand.coverage import Coverage, cover
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.buying.demand import record_demand
 from pricedawn.jobs.buying.product_suppliers import NewProduct, OfferKey, ProductSuppliers, key_of
+from pricedawn.jobs.buying.supplied_products import new_supplied_product, our_supplied_products, supplier_names
 from pricedawn.jobs.buying.supplier_offers import SupplierOffers, load_supplier_offers
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.nightly_pages import watch_for_opportunities
@@ -26,6 +28,7 @@ from pricedawn.model.demand import Demand
 from pricedawn.model.opportunity import Opportunities, Opportunity, OpportunityKind
 from pricedawn.model.pairing import Pairing, PairSide
 from pricedawn.model.product import Product
+from pricedawn.model.supplied_product import SuppliedProduct
 from pricedawn.model.supply import Supply
 from pricedawn.store.tables.graph import SUPPLIER_PLACEMENTS
 from pricedawn.store.tables.supply import PACKINGS, PAIRING_ANSWERS
@@ -77,6 +80,7 @@ class _OpportunityFinder:
             market=market,
         )
         self._product_suppliers = product_suppliers
+        self._names = supplier_names(product_suppliers)
         self._our_products = list(product_suppliers.of_our_products())
         self._new_products = list(product_suppliers.of_new_products())
         self._coverage = self._match_keywords(comparisons)
@@ -103,6 +107,7 @@ class _OpportunityFinder:
             demand_sources=self._demand.sources,
             unread_suppliers=tuple(unread),
             unmatched_sites=matching_summary(context).unfinished_sites if self._suppliers else (),
+            products=most_to_gain_first(self._supplied_products(rows)),
             questions=self._questions(),
             holds_until=self._first_to_turn_stale(),
         )
@@ -139,7 +144,9 @@ class _OpportunityFinder:
             self._note_used(supplies)
             if comparison.best:
                 self._note_used([comparison.best])
-            for row in for_our_product(comparison, supplies, min_margin=policy.min_margin, terms=self._terms):
+            for row in for_our_product(
+                comparison, supplies, min_margin=policy.min_margin, terms=self._terms, names=self._names
+            ):
                 pairing = self._pairing_with_ours(_supply_of(row, supplies), product)
                 yield self._with_demand(replace(row, pairing=pairing), [product.sku])
 
@@ -175,6 +182,13 @@ class _OpportunityFinder:
             rival = PairSide.of_offer(quote.offer, site_name=quote.site_name, currency=quote.currency)
             pairing = Pairing(supplied=_side_of(supply), other=rival, method=product.method_between(supply, quote))
         return replace(row, product_id=product.id, pairing=pairing)
+
+    def _supplied_products(self, rows: Sequence[Opportunity]) -> Iterator[SuppliedProduct]:
+        """Yield our products, and those of the rows to add, each with its suppliers side by side."""
+        by_sku = {comparison.product.sku: supplies for comparison, supplies in self._our_products}
+        yield from our_supplied_products(self._product_suppliers, by_sku, self._names)
+        by_id = {product.id: product.supplies for product in self._new_products}
+        yield from (new_supplied_product(row, by_id[row.product_id]) for row in rows if row.product_id)
 
     def _questions(self) -> tuple[Pairing, ...]:
         """Give the doubtful pairs that a yes would make worth adding, those with the widest margin first."""

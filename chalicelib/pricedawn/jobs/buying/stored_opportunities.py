@@ -7,7 +7,7 @@ from pricedawn.jobs.buying.demand import load_demand
 from pricedawn.jobs.buying.opportunities import digest_of_buying, find_opportunities
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.report import compare_catalog
-from pricedawn.jobs.morning.result_file import opportunities_at, result_file
+from pricedawn.jobs.morning.result_file import opportunities_at, result_file, supplied_at
 from pricedawn.jobs.morning.stored_result import result_that_holds
 from pricedawn.model.opportunity import Opportunities
 from pricedawn.model.product import Catalog
@@ -29,5 +29,7 @@ def _as_stored(context: Context, catalog: Catalog) -> Opportunities | None:
     if buying.inputs != digest_of_buying(context, load_demand(context)):
         return None
     with result_file(context.files).ignoring_damage():
-        return replace(buying, rows=tuple(opportunities_at(result, range(len(result.opportunities)))))
+        rows = opportunities_at(result, range(len(result.opportunities)))
+        products = supplied_at(result, range(len(result.supplied)))
+        return replace(buying, rows=tuple(rows), products=tuple(products))
     return None

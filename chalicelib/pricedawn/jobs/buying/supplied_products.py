@@ -45,7 +45,7 @@ def our_supplied_products(
                 sku=product.sku,
                 usual_quantity=product.order_quantity,
                 is_current=supply.supplier == current,
-                by_text=found.method_with_ours(supply.offer, product.sku).rests_on_text,
+                by_text=found.match_with_ours(supply.offer, product.sku).method.rests_on_text,
             )
             for supply in supplies_by_sku.get(product.sku, ())
             if not is_long_gone(supply, found.market)

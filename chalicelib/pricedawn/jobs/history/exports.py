@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TypeVar
 
+from pricedawn.jobs.buying import exports as buying
 from pricedawn.jobs.buying.stored_opportunities import open_opportunities
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
@@ -15,14 +17,17 @@ from pricedawn.jobs.morning.report import compare_catalog
 from pricedawn.jobs.offers.health import hold_on, with_site_doubt
 from pricedawn.jobs.sites import load_sites, removed_sites
 from pricedawn.model.offer import Offer
+from pricedawn.model.opportunity import Opportunities
 from pricedawn.model.product import Catalog
 from pricedawn.report.comparison_records import COMPARISON_COLUMNS, MATCH_COLUMNS, comparison_record, match_record
 from pricedawn.report.csv_table import Record
 from pricedawn.report.offer_records import OFFER_COLUMNS, PRICE_COLUMNS, offer_record, price_record
 from pricedawn.report.opportunity_records import OPPORTUNITY_COLUMNS, opportunity_record
+from pricedawn.report.supplier_records import LOSS_COLUMNS, OPTION_COLUMNS, ORDER_COLUMNS
 from pricedawn.store.tables.matches import MATCHES
 from pricedawn.store.tables.offers import DESCRIPTIONS, OFFERS
 
+T = TypeVar("T")
 _OFFERS_PER_READ = 500
 
 
@@ -77,6 +82,17 @@ def _opportunities(context: Context) -> Iterator[Record]:
             yield opportunity_record(row, found.vat, words)
 
 
+def _of_buying(make: Callable[[Context, Opportunities], Iterator[T]]) -> Callable[[Context], Iterator[T]]:
+    """Feed `make` the opportunities as of now. A shop that looks for none gets nothing."""
+
+    def items(context: Context) -> Iterator[T]:
+        found = open_opportunities(context, _matched_catalog(context))
+        if found:
+            yield from make(context, found)
+
+    return items
+
+
 def _site_names(context: Context) -> dict[str, str]:
     """Give each site's name by its key. A site that was removed from the settings still has its history."""
     names = {site.key: site.name for site in load_sites(context)}
@@ -101,4 +117,13 @@ EXPORTS = {
     "matches": Export(MATCH_COLUMNS, _matches),
     "comparison": Export(COMPARISON_COLUMNS, _comparison),
     "opportunities": Export(OPPORTUNITY_COLUMNS, _opportunities),
+    "suppliers": Export(OPTION_COLUMNS, _of_buying(buying.suppliers_side_by_side)),
+    "renegotiation": Export(LOSS_COLUMNS, _of_buying(buying.needed_costs)),
+    "draft-orders": Export(ORDER_COLUMNS, _of_buying(buying.order_lines)),
 }
+
+WORKBOOKS = {
+    "renegotiation": _of_buying(buying.request_workbooks),
+    "draft-orders": _of_buying(buying.order_workbooks),
+}
+"""The tables that also come as a workbook for each supplier."""

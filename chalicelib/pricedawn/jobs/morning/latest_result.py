@@ -17,11 +17,13 @@ from pricedawn.jobs.morning.result_file import (
     comparisons_at,
     opportunities_at,
     result_file,
+    supplied_at,
 )
 from pricedawn.language.errors import UserError
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.gtin import Gtin
 from pricedawn.model.opportunity import Opportunity, OpportunityKind
+from pricedawn.model.supplied_product import SuppliedProduct
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.settings.watch import Watchlist
 from pricedawn.text.names import name_key, search_for
@@ -70,6 +72,7 @@ class LatestResult:
         self.made_at = stored.inputs.taken_at
         self.buying = stored.buying  # what opportunities rest on; None if the morning looked for none, or failed to
         self.opportunity_entries = stored.opportunities
+        self.supplied_entries = stored.supplied
 
     def comparisons(
         self, wanted: ResultFilter = EVERYTHING, *, start: int = 0, limit: int | None = None
@@ -116,6 +119,10 @@ class LatestResult:
     def opportunities_at(self, places: Sequence[int]) -> list[Opportunity]:
         with _naming_damage():
             return opportunities_at(self._stored, places)
+
+    def supplied_at(self, places: Sequence[int]) -> list[SuppliedProduct]:
+        with _naming_damage():
+            return supplied_at(self._stored, places)
 
     def comparisons_at(self, places: Sequence[int]) -> list[Comparison]:
         with _naming_damage():

@@ -9,11 +9,13 @@ from typing import TypeVar
 
 import msgspec
 
+from pricedawn.compare.renegotiation import most_at_stake_first
 from pricedawn.compare.still_holds import facts_of_opportunity
 from pricedawn.jobs.context import Files
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.model.comparison import Comparison, Gap, Quote, Standing, Verdict
 from pricedawn.model.opportunity import Opportunities, Opportunity, OpportunityKind
+from pricedawn.model.supplied_product import SuppliedProduct
 from pricedawn.store import file_names
 from pricedawn.text.names import name_key
 
@@ -57,6 +59,15 @@ class OpportunityEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
     search_text: str
 
 
+class SuppliedEntry(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """What a search, a draft order or a supplier's sheet asks of a supplied product."""
+
+    options: tuple[str, ...]  # their keys
+    loss_rank: int | None  # by the money at stake; None if it needs no lower cost
+    requests: tuple[tuple[str, str | None], ...]  # the supplier of each, and its option's key
+    search_text: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class StoredResult:
     day: date
@@ -65,9 +76,11 @@ class StoredResult:
     holds_until: datetime | None  # when the first price turns stale
     products: list[ComparisonEntry]  # in the catalogue's order
     comparison_blocks: list[bytes]  # in that order too
-    buying: Opportunities | None  # without its rows
+    buying: Opportunities | None  # without its rows and its products
     opportunities: list[OpportunityEntry]
     opportunity_blocks: list[bytes]
+    supplied: list[SuppliedEntry]
+    supplied_blocks: list[bytes]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -113,6 +126,22 @@ def entry_of_opportunity(row: Opportunity) -> OpportunityEntry:
     )
 
 
+def entries_of_supplied(products: Sequence[SuppliedProduct]) -> list[SuppliedEntry]:
+    loss_ranks = {product.sku: rank for rank, product in enumerate(most_at_stake_first(products))}
+    entries = []
+    for product in products:
+        requests = product.needed.requests if product.needed else ()
+        codes = (option.supply.offer.sku for option in product.options)
+        entry = SuppliedEntry(
+            options=tuple(option.key for option in product.options),
+            loss_rank=loss_ranks.get(product.sku),
+            requests=tuple((request.supplier, request.option_key) for request in requests),
+            search_text=name_key(" ".join(filter(None, (product.title, product.sku, product.gtin, *codes)))),
+        )
+        entries.append(entry)
+    return entries
+
+
 def as_blocks(items: Sequence[object]) -> list[bytes]:
     """Make each block a list, as compressed JSON."""
     starts = range(0, len(items), _ITEMS_PER_BLOCK)
@@ -127,6 +156,10 @@ def comparisons_at(result: StoredResult, places: Iterable[int]) -> list[Comparis
 
 def opportunities_at(result: StoredResult, places: Iterable[int]) -> list[Opportunity]:
     return list(_items_at(result.opportunity_blocks, places, Opportunity))
+
+
+def supplied_at(result: StoredResult, places: Iterable[int]) -> list[SuppliedProduct]:
+    return list(_items_at(result.supplied_blocks, places, SuppliedProduct))
 
 
 def _items_at(blocks: Sequence[bytes], places: Iterable[int], kind: type[T]) -> Iterator[T]:

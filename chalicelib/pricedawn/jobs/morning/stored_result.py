@@ -11,6 +11,7 @@ from pricedawn.jobs.morning.result_file import (
     StoredResult,
     as_blocks,
     comparisons_at,
+    entries_of_supplied,
     entry_of_comparison,
     entry_of_opportunity,
     result_file,
@@ -40,6 +41,7 @@ def keep_result(
     holds_until: datetime | None,
 ) -> None:
     rows = opportunities.rows if opportunities else ()
+    supplied = opportunities.products if opportunities else ()
     result = StoredResult(
         day=context.today,
         currency=context.settings.shop.currency,
@@ -47,9 +49,11 @@ def keep_result(
         holds_until=holds_until,
         products=[entry_of_comparison(comparison) for comparison in comparisons],
         comparison_blocks=as_blocks(comparisons),
-        buying=opportunities and replace(opportunities, rows=()),
+        buying=opportunities and replace(opportunities, rows=(), products=()),
         opportunities=[entry_of_opportunity(row) for row in rows],
         opportunity_blocks=as_blocks(rows),
+        supplied=entries_of_supplied(supplied),
+        supplied_blocks=as_blocks(supplied),
     )
     result_file(context.files).write(result)
 
