@@ -141,10 +141,10 @@ def test_nothing_in_a_file_for_a_supplier_gives_away_another_or_our_figures(buye
     secrets = {
         7013,
         9000,
-        15000,
+        15037,
         731,
         Decimal("0.2"),
-        Decimal("0.286"),
+        Decimal("0.288"),
     }  # their price; our cost, price, sales and margins
     secrets |= {option.purchase.cost.total for option in options} | {option.purchase.landed_total for option in options}
     secrets |= {

@@ -23,8 +23,8 @@ def open_shop(buyer, *, shop="", more="", suppliers=("andes", "costa"), **of_bru
     first, second = suppliers
     of_bruma = {"supplier": first, "order_quantity": 24, "units_sold": 10, **of_bruma}
     products = (
-        make_product("A", "15000", "9000", title=BRUMA, gtin=gtin(1), **of_bruma),
-        make_product("B", "15000", "9000", title=SAL, gtin=gtin(2), units_sold=731),
+        make_product("A", "15037", "9000", title=BRUMA, gtin=gtin(1), **of_bruma),
+        make_product("B", "15037", "9000", title=SAL, gtin=gtin(2), units_sold=731),
     )
     terms = ", freight_share = 0.05, duty_share = 0.06"
     market = buyer(*products, suppliers=suppliers, terms=terms, shop=shop, more=f"{BUYERS}\n{more}")
