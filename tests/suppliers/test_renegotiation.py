@@ -138,14 +138,8 @@ def test_nothing_in_a_file_for_a_supplier_gives_away_another_or_our_figures(buye
 
     stored = StoredProducts(load_buying_list(shop.context))
     options = [option for product in stored.at(stored.with_suppliers()) for option in product.options]
-    secrets = {
-        7013,
-        9000,
-        15037,
-        731,
-        Decimal("0.2"),
-        Decimal("0.288"),
-    }  # their price; our cost, price, sales and margins
+    # The other supplier's price, and then our cost, price, sales and margins.
+    secrets = {7013, 9000, 15037, 731, Decimal("0.2"), Decimal("0.288")}
     secrets |= {option.purchase.cost.total for option in options} | {option.purchase.landed_total for option in options}
     secrets |= {
         figure for loss in needed.values() for figure in (loss.cost, loss.floor, loss.winning_price, loss.stake)
