@@ -13,7 +13,7 @@ from pricedawn.compare.sale_lengths import Sale, sale_length, sales_in
 from pricedawn.demo.leaders import HABITS
 from pricedawn.model.comparison import Standing, Verdict
 from pricedawn.model.habits import US
-from pricedawn.model.market_history import UnitsSold, VerdictStep
+from pricedawn.model.market_history import RivalStep, UnitsSold, VerdictStep
 from pricedawn.model.period import Period
 from pricedawn.model.price_findings import Finding
 from tests.support.habits import day, days, followers_found, followers_planted, history_of, ours, simulated_habits, step
@@ -137,6 +137,27 @@ def findings(history, mornings=None, **options):
 )
 def test_a_was_price_is_held_against_the_lowest_of_the_thirty_days_before(steps, expected):
     assert findings(history_of(faro=steps)) == expected
+
+
+@pytest.mark.parametrize(
+    ("prices_by_day", "expected"),
+    [
+        ({0: "100"}, (Finding.REAL, 100)),
+        ({0: "100", 43: "80"}, (Finding.UNKNOWN, 100)),
+        ({0: "100", 40: "90", 43: "80"}, (Finding.UNKNOWN, 100)),
+        ({0: "80"}, (Finding.UNKNOWN, None)),
+        ({0: "70", 40: "100", 43: "80"}, (Finding.INFLATED, 70)),
+    ],
+)
+def test_a_discount_that_was_on_before_was_prices_were_kept_is_not_held_against_itself(prices_by_day, expected):
+    past = [RivalStep(day(number), Standing.COUNTS, price=Decimal(price)) for number, price in prices_by_day.items()]
+    assert findings(history_of(faro=[*past, step(45, "80", "100")])) == [expected]
+
+
+@pytest.mark.parametrize("days_seen", [1, 2])
+def test_a_sale_that_runs_into_a_missed_night_counts_up_to_its_last_day(days_seen):
+    steps = [step(0, "100"), step(5, "80", "100"), RivalStep(day(5 + days_seen), STALE), step(9, "100")]
+    assert list(sales_in(known_runs(steps, day(10)))) == [Sale(day(5).toordinal(), days_seen - 1, False, True)]
 
 
 def test_an_exchange_rate_makes_no_discount_false():

@@ -56,6 +56,23 @@ def test_an_offer_is_new_only_if_its_shop_was_read_without_it(market):
     assert changes(shop) == [(1, "lila", "new", None, "5000"), (2, "lila", "dropped", "5000", None)]
 
 
+@pytest.mark.parametrize(("read_without_report", "left_on"), [(False, 3), (True, 2)])
+def test_an_offer_leaves_on_the_first_day_that_its_shop_is_read_without_it(market, read_without_report, left_on):
+    shop = market(make_product("A"), make_product("B"))
+    offer = shop.see("lila", "5000", sku="B")
+    night(shop, "9000")
+    shop.next_day()  # nothing runs on day 1
+    shop.withdraw(offer, Withdrawal.GONE)
+    if read_without_report:
+        shop.see("lila", "9000")
+    shop.next_day()
+    night(shop, "9000")
+    shop.next_day()
+    night(shop, "9000")
+    assert changes(shop) == [(left_on, "lila", "dropped", "5000", None)]
+    assert [number for number, sku in rows(shop, "sku") if sku == "B"] == [0]
+
+
 def test_a_new_products_history_begins_when_it_joins(market):
     shop = market()
     for price in ("5000", "4000"):

@@ -28,3 +28,10 @@ def test_a_mistake_is_named_before_anything_is_printed(market, tmp_path):
         result = pricedawn_command("-C", tmp_path, "export", *arguments)
         assert (result.returncode, result.stdout) == (1, "")
         assert message in result.stderr
+
+
+def test_a_filter_that_fits_no_product_is_named(market, tmp_path):
+    night(market(make_product(brand="Bruma")), "9000")
+    result = pricedawn_command("-C", tmp_path, "export", "history", "--brand", "bruma", "--brand", "Brumma")
+    assert len(result.stdout.splitlines()) == 2
+    assert result.stderr.splitlines() == ['Warning: The history has no product with the brand "Brumma".']

@@ -1,6 +1,6 @@
 """Products' histories: written by hand, or read from the simulator's market of leaders and followers."""
 
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from random import Random
 
@@ -24,15 +24,20 @@ def days(first, last):
     return [day(number) for number in range(first, last + 1)]
 
 
+def dawn(number):
+    return datetime.combine(day(number), time(6), UTC)
+
+
 def step(number, price, was=None, **fields):
     """A rival's step. Give a standing in the place of its price if it has none."""
     if isinstance(price, Standing):
-        return RivalStep(day(number), price)
-    return RivalStep(day(number), Standing.COUNTS, None, Decimal(price), was and Decimal(was), **fields)
+        return RivalStep(day(number), price, dawn(number))
+    return RivalStep(day(number), Standing.COUNTS, dawn(number), Decimal(price), was and Decimal(was), **fields)
 
 
 def ours(number, price, **amounts):
-    return OwnStep(day(number), price=Decimal(price), **{name: Decimal(value) for name, value in amounts.items()})
+    amounts = {name: Decimal(value) for name, value in amounts.items()}
+    return OwnStep(day(number), dawn(number), price=Decimal(price), **amounts)
 
 
 def history_of(own=(), *, sku="A", verdicts=(), sales=None, **steps_by_site):

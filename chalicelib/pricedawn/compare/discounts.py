@@ -36,8 +36,9 @@ def discounts_of(
             if max(shown[-1].first, shown[-1].last) < period.first.toordinal():
                 continue
             days_seen = _days_seen_before(shown[0].step.day, offer, runs[:start], mornings)
-            is_well_seen = days_seen >= MIN_DAYS_SEEN and offer.site not in read_seldom
-            lowest = _lowest_before(shown[0], runs[:start])
+            earlier = _surely_before(shown[0], runs[:start])
+            is_well_seen = days_seen >= MIN_DAYS_SEEN and offer.site not in read_seldom and len(earlier) == start
+            lowest = _lowest_before(shown[0], earlier)
             yield Discount(
                 product=history.product,
                 site=offer.site,
@@ -78,6 +79,25 @@ def _converted_as(run: KnownRun, asked: Decimal) -> Decimal:
     return (asked * run.price / run.asked).quantize(run.price) if run.step.stated else asked
 
 
+def _surely_before(start: KnownRun, earlier: Sequence[KnownRun]) -> list[KnownRun]:
+    """Leave out the last runs if they may be this very discount.
+
+    A step with no time was imported, or stored by release 0.1, so it may have had a "was" price that we don't know of.
+    """
+    runs = list(earlier)
+    was_price = start.step.was_price or start.price
+    while runs and not (runs[-1].step.at or runs[-1].step.was_price):
+        if _converted_as(start, runs[-1].asked) >= was_price - _rounding_of(start):
+            break
+        runs.pop()
+    return runs
+
+
+def _rounding_of(start: KnownRun) -> Decimal:
+    """Give how far converting it may have moved the "was" price."""
+    return start.step.was_price * RATE_DRIFT if start.step.was_price and start.step.stated else Decimal(0)
+
+
 def _lowest_before(start: KnownRun, earlier: Sequence[KnownRun]) -> Decimal | None:
     since = start.first - PRIOR_DAYS
     asked = [run.asked for run in earlier if run.last >= since and run.step.currency == start.step.currency]
@@ -101,8 +121,7 @@ def _days_seen_before(day: date, offer: OfferHistory, earlier: Sequence[KnownRun
 def _finding(shown: Sequence[KnownRun], lowest: Decimal | None, *, is_well_seen: bool) -> Finding:
     start = shown[0]
     was_price = start.step.was_price or start.price
-    rounding = was_price * RATE_DRIFT if start.step.stated else 0
-    if lowest and lowest < was_price - rounding:
+    if lowest and lowest < was_price - _rounding_of(start):
         return Finding.INFLATED
     if days_between(shown, start.first, shown[-1].last) > PRIOR_DAYS:
         return Finding.PERMANENT

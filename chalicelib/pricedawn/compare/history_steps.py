@@ -131,15 +131,33 @@ def past_steps(product: Product, quote: Quote, spells: Sequence[PriceSpell], *, 
         stale_on = spell.last_day + DAY + rival.nights_off
 
 
-def todays_step(quote: Quote, spells: Sequence[PriceSpell], *, rival: Rival, since: date, today: date) -> RivalStep:
-    """Note the quote as it stands. An offer that left or fell silent is dated to then, but not before `since`."""
+def latest_steps(
+    quote: Quote,
+    spells: Sequence[PriceSpell],
+    *,
+    shops_spells: Iterable[PriceSpell],
+    rival: Rival,
+    since: date,
+    today: date,
+) -> list[RivalStep]:
+    """Note the quote as it stands. An offer that left or fell silent is dated to then, but not before `since`.
+
+    It left on the first day on which its shop was read without it, which the spells of the shop's other offers tell.
+    """
     day = today
+    steps = []
     if spells and quote.offer.withdrawn:
-        day = spells[-1].last_day + DAY
+        unseen_from = min(max(spells[-1].last_day + DAY, since), today)
+        if unseen_from < today:
+            read_on = (max(spell.first_day, unseen_from) for spell in shops_spells if spell.last_day >= unseen_from)
+            day = min(read_on, default=today)
+        if unseen_from < day:
+            steps.append(RivalStep(unseen_from, Standing.STALE))
     elif spells and quote.standing is Standing.STALE:
-        day = spells[-1].last_day + FRESH_FOR + rival.nights_off
-    day = min(max(day, since), today)
-    return rival_step(quote, day, rival.market.now if day == today else None, rival=rival)
+        last_due = spells[-1].last_day + rival.nights_off
+        if since < today and last_due + FRESH_FOR < today:
+            day = max(last_due + DAY, since)
+    return [*steps, rival_step(quote, day, rival.market.now if day == today else None, rival=rival)]
 
 
 def with_past_filled_in(kept: Sequence[RivalStep], past: Iterable[RivalStep]) -> list[RivalStep]:

@@ -41,7 +41,9 @@ def known_runs(steps: Sequence[RivalStep], through: date) -> list[KnownRun]:
 
 def last_day_before(step: RivalStep, first: int) -> int:
     """Give the last day of what began on `first` and was ended by this step."""
-    if step.standing is Standing.STALE:  # it was last seen some days before it went stale
+    # A morning finds an offer stale some days after it was last seen. A silence that was filled in later has no time,
+    # and begins on the first day that is missing.
+    if step.standing is Standing.STALE and step.at:
         return max(first, step.day.toordinal() - FRESH_FOR.days)
     return step.day.toordinal() - 1
 

@@ -37,8 +37,8 @@ def sales_in(runs: Sequence[KnownRun]) -> Iterator[Sale]:
         if start and (before is None or run.asked > before):
             ended = before is not None
             end = run.first if ended else last_seen
-            if end > start.first:
-                yield Sale(start.first, end - start.first, ended, bool(start.step.was_price))
+            if end > start.first or not ended:
+                yield Sale(start.first, max(0, end - start.first), ended, bool(start.step.was_price))
             start = None
         elif not start and before and run.asked < before and (run.step.was_price or _is_deep(before, run.asked)):
             start = run

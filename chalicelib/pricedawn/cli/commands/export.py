@@ -70,7 +70,7 @@ def export(
     """Print a table: offers, their prices, matches, verdicts, what to buy, or the market's history and changes."""
     from pricedawn.jobs.history.exports import EXPORTS, WORKBOOKS
     from pricedawn.jobs.history.market_history import open_history
-    from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, ExportScope
+    from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, ExportScope, warn_of_unknown_names
     from pricedawn.report.csv_table import write_csv
     from pricedawn.settings.product_filter import ProductFilter
 
@@ -84,7 +84,9 @@ def export(
         only = ProductFilter.model_validate(filters)
         scope = ExportScope(first=first and first.date(), last=last and last.date(), only=only, rivals=site or ())
         columns = PERIOD_EXPORTS[table].columns
-        records = PERIOD_EXPORTS[table].records(open_history(open_context(call)), scope)
+        history = open_history(open_context(call))
+        records = PERIOD_EXPORTS[table].records(history, scope)
+        warn_of_unknown_names(history, only)
     elif first or last or site or any(filters.values()):
         raise UserError(f"`export {table}` prints the whole table. Only history and changes take dates and filters.")
     elif workbooks:

@@ -47,6 +47,7 @@ class _Pair:
     quote: Quote
     known: FollowedOffer | None
     spells: Sequence[PriceSpell] = ()
+    shops_spells: Sequence[PriceSpell] = ()  # of all the shop's offers in hand: they tell on which days it was read
     has_whole_past: bool = False  # `spells` are all that the store has, and not only the latest
 
     @property
@@ -96,6 +97,10 @@ class OfferFollower:
         tasks = [pairs[start : start + _OFFERS_PER_TASK] for start in range(0, len(pairs), _OFFERS_PER_TASK)]
         with ThreadPoolExecutor(STORE_THREADS) as pool:
             list(pool.map(read, tasks))
+        by_site: dict[str, list[PriceSpell]] = {}
+        for pair in pairs:
+            pair.shops_spells = shops_spells = by_site.setdefault(pair.quote.offer.site, [])
+            shops_spells += pair.spells
 
     def _read_spells_of(self, pair: _Pair) -> None:
         """Read what happened since the last morning, which costs nothing for an offer that has not changed."""
@@ -180,8 +185,12 @@ class OfferFollower:
         since = steps[-1].day if steps else self._today
         if kept:
             since = max(since, self._last_day + DAY)
-        step = history_steps.todays_step(quote, pair.spells, rival=rival, since=since, today=self._today)
-        history_steps.add_rival_steps(steps, [step])
+        if steps and steps[-1].standing is quote.standing and quote.offer.withdrawn:
+            return steps  # its leaving is noted already
+        latest = history_steps.latest_steps(
+            quote, pair.spells, shops_spells=pair.shops_spells, rival=rival, since=since, today=self._today
+        )
+        history_steps.add_rival_steps(steps, latest)
         return steps
 
     def _is_news(self, day: date, at: datetime | None, last: RivalStep) -> bool:

@@ -57,6 +57,16 @@ def changes_table(history: MarketHistory, scope: ExportScope) -> Iterator[Record
     )
 
 
+def warn_of_unknown_names(history: MarketHistory, only: ProductFilter) -> None:
+    """Name each value of the filter that fits no product, so that a slip is not taken for a quiet market."""
+    if not (only.names_products and history.last_day):
+        return
+    for key, values in only.model_dump().items():
+        for value in values:
+            if not history.page_of_skus(1, only=ProductFilter.model_validate({key: (value,)})):
+                log.warning('The history has no product with the %s "%s".', key, value)
+
+
 def _days_of(history: MarketHistory, scope: ExportScope) -> tuple[date, date]:
     """Give the days that were asked for, as far as the history has them."""
     first = scope.first or date.min
