@@ -63,7 +63,7 @@ def warn_of_unknown_names(history: MarketHistory, only: ProductFilter) -> None:
         return
     for key, values in only.model_dump().items():
         for value in values:
-            if not history.page_of_skus(1, only=ProductFilter.model_validate({key: (value,)})):
+            if not any(history.skus(only=ProductFilter.model_validate({key: (value,)}))):
                 log.warning('The history has no product with the %s "%s".', key, value)
 
 
