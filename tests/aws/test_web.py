@@ -102,7 +102,7 @@ def test_a_saved_watchlist_is_mailed_once_and_its_link_ends_with_it(town, stage)
     (message,) = [message for message in stage.mail if message["To"] == "dairy@aurora.example"]
     link = re.search(r"http\S+/report\?\S+", message.get_body(["plain"]).get_content())[0]
     report = Screen(stage.context, link)
-    assert ('["A2"' in report.response.text, '["A1"' in report.response.text) == (True, False)
+    assert (b'["A2"' in report.response.data, b'["A1"' in report.response.data) == (True, False)
     assert report.follow("Workbook").status == 200
     assert "Aurora · Lácteos" in report.follow("All reports").text
     removed = listing.press("Remove")
