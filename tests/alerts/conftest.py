@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.watch.alerts import deliver_alerts, raise_alerts
 from pricedawn.jobs.watch.watchlists import load_watchlists
 from tests.support.market import RIVALS, Market, make_product
@@ -42,6 +43,10 @@ class WatchedMarket(Market):
 
     def answer(self, status, **headers):
         self.server.replies[SECRET_PATH] = Reply(f"no {SECRET_PATH}", status, headers)
+
+    def report(self):
+        """The morning's emails are dropped, so that `mail` holds only alerts."""
+        return make_report(replace(self.context, send_mail=lambda _: None), self.catalog)
 
     def check(self):
         return raise_alerts(self.context, self.catalog, load_watchlists(self.context))
