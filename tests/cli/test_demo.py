@@ -34,6 +34,19 @@ def test_the_demo_runs_two_weeks_of_the_real_pipeline(tmp_path):
         ("pacifico", 12),
     }
     assert list(folder.glob("reports/*/opportunities.eml"))
+    options = table("suppliers")
+    assert {(row["supplier"], row["is_current"]) for row in options if row["sku"] == "AU-009"} == {
+        ("andes", True),
+        ("pacifico", False),
+    }
+    assert all(any(row[term] for row in options) for term in ("discount", "volume_from", "lead_days"))
+    assert any(";" in (row["cost_history"] or "") for row in options)
+    losses = table("renegotiation")
+    assert {row["supplier"] for row in losses if row["wanted_price"]} == {"andes", "pacifico"}
+    assert any(row["already_at_cost"] for row in losses)
+    sheets = tmp_path / "to send"
+    assert pricedawn_command("-C", folder, "export", "draft-orders", "--workbooks", sheets).returncode == 0
+    assert {file.name.split("-")[1] for file in sheets.iterdir()} == {"andes", "pacifico"}
     assert {site["state"] for site in records("-C", folder, "status", "--json")} == {
         "done",
         "rate_limited",

@@ -14,6 +14,7 @@ from pricedawn.jobs.buying.buying_list import load_buying_list
 from pricedawn.jobs.buying.stored_products import StoredProducts
 from pricedawn.model.access import Role
 from pricedawn.model.comparison import Verdict
+from pricedawn.model.other_prices import Shipping
 from pricedawn.model.supply import Terms
 from tests.support.builders import gtin
 from tests.support.buying import BRUMA, SAL, numbers_in, open_shop, rows_of
@@ -85,6 +86,21 @@ def test_no_cost_is_named_when_our_shipping_alone_loses(buyer):
     shop.on_sale(1200)
     needed = losses(shop)["A"]
     assert (needed.cost, needed.requests) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("theirs", "cost", "asked"), [(Shipping(cost=Decimal(500)), 7579, ["andes"]), (None, 7247, [])]
+)
+def test_nobody_is_asked_to_beat_a_shipping_cost_that_we_dont_know(buyer, theirs, cost, asked):
+    """12,275 wins against 11,900 with 500 of shipping. Less our 1,000, ÷ 1.19 × 0.8, it is 7,579.83."""
+    product = make_product("A", "15000", "9500", title=BRUMA, gtin=gtin(1), units_sold=5)
+    shop = buyer(product, shop="shipping = 1000", more="[pricing]\nmin_margin = 0.2\nwith_shipping = true")
+    shop.send_list(f"{BRUMA},{gtin(1)},9500")
+    shop.on_sale(11900, shipping=theirs)
+    needed = losses(shop)["A"]
+    assert (needed.cost, [request.supplier for request in needed.requests]) == (cost, asked)
+    assert bool(needed.stake) == bool(asked)
+    assert ("ships for free" in screen(shop.context, Role.READER, "renegotiate").text) == (not asked)
 
 
 def test_a_wanted_price_lands_at_the_cost_and_asks_for_no_more_than_it_must(clock):

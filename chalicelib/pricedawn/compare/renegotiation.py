@@ -37,6 +37,8 @@ def needed_cost(comparison: Comparison, *, min_margin: Decimal, vat: Decimal, un
         return None
     cost = highest_cost(price, min_margin=min_margin, vat=vat, currency=currency)
     can_be_won = cost > 0
+    our_shipping = comparison.delivered(price) - price
+    is_worst_case = best.shipping_unknown and our_shipping > 0
     return NeededCost(
         cost=cost if can_be_won else None,
         winning_price=price if can_be_won else None,
@@ -45,7 +47,9 @@ def needed_cost(comparison: Comparison, *, min_margin: Decimal, vat: Decimal, un
         min_margin=min_margin,
         vat=vat,
         rival=_rival_price(best, best.price),
-        stake=(product.cost - cost) * units if can_be_won and units > 0 else None,
+        stake=(product.cost - cost) * units if can_be_won and units > 0 and not is_worst_case else None,
+        our_shipping=our_shipping,
+        is_worst_case=is_worst_case,
     )
 
 
@@ -65,7 +69,7 @@ def requests_by_supplier(products: Iterable[SuppliedProduct]) -> dict[str, list[
 
 def _stake_rank(product: SuppliedProduct) -> tuple[Decimal, Decimal]:
     needed = product.needed
-    if not (needed and needed.cost and product.our_cost):
+    if not (needed and needed.cost and product.our_cost) or needed.is_worst_case:
         return Decimal(0), Decimal(0)
     return -(needed.stake or Decimal(0)), needed.cost - product.our_cost
 
@@ -82,9 +86,11 @@ class Negotiator:
         """Add who already sells at the needed cost, and a request to each other supplier of the product."""
         if not needed.cost:
             return needed
-        low_enough = (_low_enough(option, needed.cost) for option in product.options)
+        low_enough = tuple(filter(None, (_low_enough(option, needed.cost) for option in product.options)))
+        if needed.is_worst_case:  # the evidence would not bear out what is asked
+            return replace(needed, low_enough=low_enough)
         requests = (self._with_evidence(request, needed.rival) for request in self._requests(product, needed.cost))
-        return replace(needed, low_enough=tuple(filter(None, low_enough)), requests=tuple(requests))
+        return replace(needed, low_enough=low_enough, requests=tuple(requests))
 
     def _requests(self, product: SuppliedProduct, cost: Decimal) -> Iterator[PriceRequest]:
         priced: set[str] = set()

@@ -11,6 +11,7 @@ from random import Random
 from stdnum import ean
 
 _NOT_SOLD_BY_US = 4  # the last goods of the file
+_BOUGHT_DEAR = {9: 46_000, 10: 9_900}  # by good: costs too high to win with, so there is something to renegotiate
 FREE_SHIPPING_FROM = 35_000  # at every shop, as their banners say
 
 
@@ -29,6 +30,8 @@ class Good:
     @property
     def cost(self) -> int:
         """What we pay for it, or would."""
+        if self.number in _BOUGHT_DEAR:
+            return _BOUGHT_DEAR[self.number]
         return int(round(self.price / 1.19 * Random(self.number).uniform(0.55, 0.8), -1))
 
     def our_price(self, nights_ago: int) -> int:

@@ -88,6 +88,8 @@ class NeededCost:
     vat: Decimal
     rival: RivalPrice
     stake: Decimal | None  # the cost to shed, times the units sold or in stock; None if those are unknown
+    our_shipping: Decimal = Decimal(0)  # on the winning price, when shipping is compared
+    is_worst_case: bool = False  # the rival's shipping is unknown, so the cost is the one that wins even if it is free
     low_enough: tuple[LowEnough, ...] = ()
     requests: tuple[PriceRequest, ...] = ()
 

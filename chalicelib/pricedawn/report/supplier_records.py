@@ -18,6 +18,7 @@ LOSS_COLUMNS = (
     "sku", "gtin", "title", "our_price", "our_cost", "floor", "winning_price", "needed_cost", "stake", "currency",
     "rival", "rival_price", "rival_shipping", "rival_url", "already_at_cost", "current_supplier", "supplier",
     "supplier_sku", "supplier_price", "wanted_price", "supplier_currency", "units_priced", "cut", "by_text",
+    "is_worst_case",
 )  # fmt: skip
 ORDER_COLUMNS = (
     "supplier", "supplier_sku", "sku", "gtin", "title", "cases", "units_per_case", "units", "supplier_price",
@@ -86,6 +87,7 @@ def loss_records(product: SuppliedProduct, currency: str) -> Iterator[Record]:
         "already_at_cost": ", ".join(dict.fromkeys(found.supplier for found in needed.low_enough)) or None,
         "current_supplier": product.current_supplier,
         "by_text": product.loss_rests_on_text,
+        "is_worst_case": needed.is_worst_case,
     }
     if not needed.requests:
         yield loss

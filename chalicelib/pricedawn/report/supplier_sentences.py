@@ -10,6 +10,7 @@ from pricedawn.model.supply import LandedCost, Purchase, Supply
 from pricedawn.report.wording import Wording
 
 _MOST_PAST_COSTS = 4
+_SMALL_PRICE = 10
 
 
 def buying_now(product: SuppliedProduct, words: Wording) -> str:
@@ -104,11 +105,14 @@ def needed_sum(needed: NeededCost, words: Wording) -> str:
     """Write out the sum from the winning price to the cost."""
     if not needed.cost:
         return words("renegotiate.no_cost_wins")
+    price = words.money(needed.winning_price)
+    if needed.our_shipping:
+        price = f"{price}, {words('renegotiate.shipping', amount=words.money(needed.our_shipping))}"
     steps = [words.money(needed.winning_price)]
     if needed.vat:
         steps.append(f"÷ {words('sum.vat', factor=words.factor(1 + needed.vat))}")
     steps.append(f"× (1 − {words.percent(needed.min_margin)}) = {words.money(needed.cost)}")
-    return words("renegotiate.sum", price=words.money(needed.winning_price), sum=" ".join(steps))
+    return words("renegotiate.sum", price=price, sum=" ".join(steps))
 
 
 def already_low(found: LowEnough, words: Wording) -> str:
@@ -142,7 +146,7 @@ def order_in_short(order: DraftOrder, words: Wording) -> str:
 
 
 def _unrounded(price: Decimal, currency: str, words: Wording) -> str:
-    """Write a supplier's price. A unit's may have more decimals than its currency, and keeps them."""
-    if Money(price, currency).rounded() == price:
+    """Write a supplier's price. A small one may have more decimals than its currency, and keeps them."""
+    if price >= _SMALL_PRICE or Money(price, currency).rounded() == price:
         return words.money(price, currency)
     return f"{currency}\N{NO-BREAK SPACE}{words.factor(price)}"

@@ -71,7 +71,9 @@ def _loss(product: SuppliedProduct, needed: NeededCost, words: Wording) -> PartR
     lines += [sentences.already_low(found, words) for found in needed.low_enough[:1]]
     requests = sorted(needed.requests, key=lambda request: request.supplier != product.current_supplier)
     lines += [sentences.what_to_ask(request, words) for request in requests[:1]]
-    if not needed.cost:
+    if needed.is_worst_case:
+        lines.append(words("renegotiate.worst_case"))
+    elif not needed.cost:
         lines.append(words("renegotiate.no_cost_wins"))
     return PartRow(
         title=product.title,
