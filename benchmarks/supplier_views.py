@@ -37,7 +37,7 @@ def morning(folder, size):
     context = open_on(folder, 0)
     catalog = catalog_of(size)
     bought = {"supplier": "andes", "order_quantity": 24}
-    products = tuple(replace(item, cost=round(item.price * Decimal("0.75"), 0), **bought) for item in catalog.products)
+    products = tuple(replace(item, cost=round(item.price * Decimal("0.78"), 0), **bought) for item in catalog.products)
     catalog = replace(catalog, products=products)
     fill(context, products, rivals=3)
     inputs = result_inputs(context, catalog)

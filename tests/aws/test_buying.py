@@ -35,7 +35,7 @@ def test_a_buyer_answers_from_the_weekly_email_and_the_next_morning_heeds_it(tow
 def test_a_buyer_gets_a_suppliers_sheet_and_a_draft_order(town, stage, monkeypatch):
     monkeypatch.setattr(web, "respond", stage.respond)
     rows = "".join(
-        f"W{number},Producto S{number},{gtin(number)},{price},6\n" for number, price in ((2, 9000), (3, 4000))
+        f"W{number},Producto S{number},{gtin(number)},{price},6\n" for number, price in ((2, 12000), (3, 4000))
     )
     stage.bucket.write("andes.csv", f"sku,title,gtin,unit price,units per case\n{rows}".encode())
     supplier = 'andes = {price_list = "andes.csv", prices_include_vat = false}'
@@ -48,8 +48,8 @@ def test_a_buyer_gets_a_suppliers_sheet_and_a_draft_order(town, stage, monkeypat
     page = page.press("Start with the best 2 opportunities")
     order = rows_of(page.press("Download order").response.data)
     assert [(row["Your code"], row["Units"], row["Amount"]) for row in order[:2]] == [
-        ("W2", 6, 54000),
+        ("W2", 6, 72000),
         ("W3", 6, 24000),
     ]
     (request,) = rows_of(page.follow("Renegotiate").follow("Download sheet").response.data)
-    assert request["Price we ask for"] < request["Your price"] == 9000
+    assert request["Price we ask for"] < request["Your price"] == 12000
