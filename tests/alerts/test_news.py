@@ -130,11 +130,29 @@ def test_a_rejected_match_alerts_nobody(watched):
     assert watched.check().queued == 0
 
 
-def test_only_the_named_rivals_are_heard(watched):
+def test_only_the_named_rivals_raise_an_alert_or_show_in_one(watched):
     watched.start(MAILED, 'site = "faro"')
     watched.move("10000", site="faro")
     assert [watched.move("9000").queued, watched.move("9500", site="faro").queued] == [0, 1]
-    assert "the cheapest rival is lila, at $9,000" in watched.texts()[0]
+    assert "lila" not in watched.texts()[0]
+    assert "9,000" not in watched.texts()[0]
+
+
+@pytest.mark.parametrize(("only", "verdict"), [("", "lose"), ('site = "faro"', "win")])
+def test_the_verdict_is_against_the_watchlists_rivals_as_in_its_report(watched, only, verdict):
+    watched.start(SIGNED, only)
+    watched.move("12000", site="faro")
+    watched.move("9000")
+    watched.move("11000", site="faro")
+    assert [line["verdict"] for line in watched.posts()[-1]["data"]["changes"]] == [verdict]
+
+
+def test_an_alert_names_the_cheapest_rival_if_that_is_another(watched):
+    watched.start()
+    watched.move("10000", site="faro")
+    watched.move("9000")
+    watched.move("9500", site="faro")
+    assert "the cheapest rival is lila, at $9,000" in watched.texts()[-1]
 
 
 @pytest.mark.parametrize("hours", [1, 3, 24])

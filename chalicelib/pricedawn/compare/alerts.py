@@ -1,6 +1,6 @@
 """Decide which of the rivals' moves are news to a watchlist: large enough, sure, and not a price that flaps."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -79,10 +79,10 @@ def find_news(
     before: Mapping[str, Mapping[str, Followed]],
     *,
     threshold: Threshold,
-    is_heard: Callable[[str], bool],
+    muted_sites: Collection[str],
     now: datetime,
 ) -> News:
-    """List the moves of the rivals whose names pass `is_heard`.
+    """List the rivals' moves, apart from those of the sites named in `muted_sites`.
 
     An offer that is seen for the first time has not moved. One without a sure price keeps its last one for a while.
     """
@@ -92,7 +92,7 @@ def find_news(
         known = {key: old for key, old in before.get(sku, {}).items() if _is_remembered(old, now)}
         for quote in comparison.quotes:
             price = _sure_price(quote)
-            if price is None or not is_heard(quote.site_name):
+            if price is None or quote.site_name in muted_sites:
                 continue
             key = offer_key(quote)
             seen_at = quote.offer.seen_at

@@ -38,7 +38,7 @@ class AlertLine:
     asked_currency: str | None = None
     promotion: OtherPrice | None = None  # the one that gives `after`
     our_price: Decimal | None = None
-    verdict: Verdict  # of the product, against all its rivals
+    verdict: Verdict  # of the product, against the watchlist's rivals
     best_site_name: str | None = None  # of the cheapest rival, if that is another
     best_price: Decimal | None = None
     with_shipping: bool = False  # the verdict counts shipping, which these prices lack
@@ -91,7 +91,7 @@ class Outbox:
     channel: Channel
     memory: str | None = None  # the file that holds the prices of which it has been told
     generation: int = 0  # counts those files
-    morning: date | None = None  # the last day whose report it has taken in
+    morning: date | None = None  # the last day whose report's news was added
     waiting: tuple[WaitingAlert, ...] = ()  # the oldest first
     claim: str | None = None  # set while a run is sending the first of them
     claimed_at: datetime | None = None

@@ -1,7 +1,7 @@
 """Put what is news to a watchlist into its outboxes.
 
 The lines and the new memory of prices are written first, under names of their own. One atomic change of the outbox
-then takes in both, or neither. So a kill loses no news, and of two runs that find the same news only one queues it.
+then adds both, or neither. So a kill loses no news, and of two runs that find the same news only one queues it.
 """
 
 import logging
@@ -14,7 +14,8 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.jobs.morning.snapshots import load_snapshots
 from pricedawn.jobs.watch.outbox import LeaveOutbox, change_outbox, channels_of, delete_lines, outbox_of, save_lines
-from pricedawn.jobs.watch.watchlists import load_watchlists, watched
+from pricedawn.jobs.watch.view import view_for
+from pricedawn.jobs.watch.watchlists import load_watchlists
 from pricedawn.model.alert import AlertLine, Channel, Outbox, WaitingAlert
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.coverage import CoverageState
@@ -27,9 +28,9 @@ from pricedawn.settings.watch import Watchlist
 from pricedawn.store import file_names
 
 MOST_WAITING = 24
-"""A full outbox takes in no check. The first alert after it has room again tells all that has changed meanwhile."""
+"""Nothing is added to a full outbox. The first alert after it has room again tells all that has changed meanwhile."""
 
-_NOT_HEARD = (CoverageState.BLIND, CoverageState.SET_ASIDE)
+_MUTED_COVERAGE = (CoverageState.BLIND, CoverageState.SET_ASIDE)
 _TRIES = 3  # against other runs that queue at the same moment
 
 log = logging.getLogger(__name__)
@@ -39,22 +40,19 @@ log = logging.getLogger(__name__)
 class _Memory:
     """The prices that one channel has been told."""
 
-    terms: str  # what decides which price is followed; under other terms they are no guide
+    terms: str  # the currency, and the promotions that count. Once they change, these prices are forgotten
     followed: FollowedOffers
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Check:
-    """What one look at the market found for one watchlist."""
+class _Findings:
+    """What a check, or the morning's report, found for one watchlist."""
 
     context: Context
     watchlist: Watchlist
-    comparisons: Sequence[Comparison]  # of its products alone
-    unheard_sites: frozenset[str]  # by name
+    comparisons: Sequence[Comparison]  # as its readers may see them
+    muted_sites: frozenset[str]  # by name; their moves alert nobody
     is_morning: bool
-
-    def hears(self, site_name: str) -> bool:
-        return self.watchlist.follows(site_name) and site_name not in self.unheard_sites
 
 
 def new_alert_id() -> str:
@@ -70,17 +68,17 @@ def queue_alerts(
     is_morning: bool = False,
 ) -> int:
     """Queue one message for each of the watchlist's channels that has news, and count them."""
-    check = _Check(
+    findings = _Findings(
         context=context,
         watchlist=watchlist,
-        comparisons=watched(watchlist, comparisons),
-        unheard_sites=frozenset(site.name for site in sites if site.coverage.state in _NOT_HEARD),
+        comparisons=view_for(watchlist, comparisons, context.today),
+        muted_sites=frozenset(site.name for site in sites if site.coverage.state in _MUTED_COVERAGE),
         is_morning=is_morning,
     )
     channels = channels_of(watchlist)
     if is_morning and not watchlist.every_hours:  # its readers get the morning email alone
         channels = [channel for channel in channels if channel is not Channel.EMAIL]
-    return sum(_queue_for_channel(check, channel) for channel in channels)
+    return sum(_queue_for_channel(findings, channel) for channel in channels)
 
 
 def queue_morning_alerts(context: Context, comparisons: Sequence[Comparison], sites: Sequence[SiteStatus]) -> None:
@@ -92,30 +90,31 @@ def queue_morning_alerts(context: Context, comparisons: Sequence[Comparison], si
             log.warning('The alerts of "%s" could not be queued: %r', watchlist.name, error)
 
 
-def _queue_for_channel(check: _Check, channel: Channel) -> bool:
-    context = check.context
-    threshold = Threshold(check.watchlist.min_change_share, check.watchlist.min_change_amount)
+def _queue_for_channel(findings: _Findings, channel: Channel) -> bool:
+    context = findings.context
+    threshold = Threshold(findings.watchlist.min_change_share, findings.watchlist.min_change_amount)
     for _ in range(_TRIES):
-        outbox = outbox_of(context.store, check.watchlist, channel)
+        outbox = outbox_of(context.store, findings.watchlist, channel)
         if outbox.is_stopped or len(outbox.waiting) >= MOST_WAITING:
             return False
-        before = _followed_so_far(check, outbox)
-        news = find_news(check.comparisons, before, threshold=threshold, is_heard=check.hears, now=context.clock.now())
-        is_in_the_morning_email = channel is Channel.EMAIL and check.is_morning and outbox.morning != context.today
+        before = _followed_so_far(findings, outbox)
+        now = context.clock.now()
+        news = find_news(findings.comparisons, before, threshold=threshold, muted_sites=findings.muted_sites, now=now)
+        is_in_the_morning_email = channel is Channel.EMAIL and findings.is_morning and outbox.morning != context.today
         if is_in_the_morning_email:
             news = replace(news, moves=[])
-        if _take_in(check, outbox, news):
+        if _add_to_outbox(findings, outbox, news):
             return bool(news.moves)
     return False
 
 
-def _followed_so_far(check: _Check, outbox: Outbox) -> FollowedOffers:
+def _followed_so_far(findings: _Findings, outbox: Outbox) -> FollowedOffers:
     """Give what the channel has been told. A new watchlist starts from today's report, if there is one yet."""
-    context = check.context
+    context = findings.context
     memory = KeptFile(context.files, outbox.memory, _Memory).read() if outbox.memory else None
     if memory:
         return memory.followed if memory.terms == _terms(context.settings) else {}
-    if check.is_morning:
+    if findings.is_morning:
         return {}
     for snapshot in load_snapshots(context).days:
         if snapshot.day == context.today:
@@ -129,44 +128,44 @@ def _terms(settings: Settings) -> str:
     return " ".join([settings.shop.currency, *sorted(map(str, settings.pricing.count))])
 
 
-def _take_in(check: _Check, seen: Outbox, news: News) -> bool:
+def _add_to_outbox(findings: _Findings, seen: Outbox, news: News) -> bool:
     """Add the news to the outbox. False if another run has added its own since the outbox was `seen`."""
-    context = check.context
+    context = findings.context
     folder = file_names.alert_memories(seen.watchlist, seen.channel)
     generation = seen.generation + 1
     memory = KeptFile(context.files, f"{folder}/{generation:09}-{uuid.uuid4().hex}.json.gz", _Memory)
     memory.write(_Memory(_terms(context.settings), news.followed))
-    alerts = (_stored_alert(check, seen.channel, news.moves),) if news.moves else ()
+    alerts = (_stored_alert(findings, seen.channel, news.moves),) if news.moves else ()
 
-    def taken_in(stored: Outbox) -> Outbox:
+    def with_news(stored: Outbox) -> Outbox:
         if stored.memory == memory.name:  # the store repeated a write that had succeeded
             return stored
         if stored.memory != seen.memory:
             raise LeaveOutbox
-        morning = context.today if check.is_morning else stored.morning
+        morning = context.today if findings.is_morning else stored.morning
         waiting = (*stored.waiting, *alerts)
         return replace(stored, memory=memory.name, generation=generation, morning=morning, waiting=waiting)
 
-    if not change_outbox(context.store, seen, taken_in):
+    if not change_outbox(context.store, seen, with_news):
         memory.delete()
         for alert in alerts:
             delete_lines(context.store, alert.id)
         return False
     for name in context.files.names(folder):
-        if name < f"{folder}/{generation:09}":  # a later one may be another run's, about to be taken in
+        if name < f"{folder}/{generation:09}":  # a later one may be another run's, about to be added
             context.files.delete(name)
     return True
 
 
-def _stored_alert(check: _Check, channel: Channel, moves: Sequence[Move]) -> WaitingAlert:
-    context = check.context
+def _stored_alert(findings: _Findings, channel: Channel, moves: Sequence[Move]) -> WaitingAlert:
+    context = findings.context
     alert = WaitingAlert(
         id=new_alert_id(),
         made_at=context.clock.now(),
         currency=context.settings.shop.currency,
-        to=tuple(check.watchlist.to) if channel is Channel.EMAIL else (),
+        to=tuple(findings.watchlist.to) if channel is Channel.EMAIL else (),
     )
-    lines = sorted((_line(check, move) for move in moves), key=_most_pressing_first)
+    lines = sorted((_line(findings, move) for move in moves), key=_most_pressing_first)
     save_lines(context.store, alert, lines)
     return alert
 
@@ -176,7 +175,7 @@ def _most_pressing_first(line: AlertLine) -> tuple[bool, float]:
     return line.verdict is not Verdict.LOSE, float(line.change or 0)
 
 
-def _line(check: _Check, move: Move) -> AlertLine:
+def _line(findings: _Findings, move: Move) -> AlertLine:
     comparison = move.comparison
     product = comparison.product
     quote = move.quote
@@ -200,7 +199,7 @@ def _line(check: _Check, move: Move) -> AlertLine:
     best = comparison.best
     if best and best.deal and best is not quote:
         line = replace(line, best_site_name=best.site_name, best_price=best.deal.price)
-    if check.watchlist.show_costs and product.cost is not None and product.price:
-        net = without_vat(product.price, product.vat_or(check.context.settings.shop.vat))
+    if product.cost is not None and product.price:
+        net = without_vat(product.price, product.vat_or(findings.context.settings.shop.vat))
         line = replace(line, cost=product.cost, margin=margin_of(cost=product.cost, net=net))
     return line
