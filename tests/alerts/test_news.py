@@ -212,8 +212,10 @@ def test_the_nights_news_goes_to_the_webhook_alone_and_is_not_told_again_by_day(
     watched.next_day()
     watched.see("lila", "9000")
     watched.report()
+    (morning_email,) = watched.mail
     watched.check()
-    assert (watched.changes(), watched.mail) == ([("cut", "10000", "9000")], [])
+    assert (watched.changes(), watched.mail) == ([("cut", "10000", "9000")], [morning_email])
+    assert [file.get_filename()[-5:] for file in morning_email.iter_attachments()][:1] == [".xlsx"]
 
 
 def test_a_report_made_again_by_day_takes_no_news_from_the_readers(watched):

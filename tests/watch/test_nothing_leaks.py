@@ -91,7 +91,7 @@ class Shop:
             market.see("lila", str(other_price - 1000 * day), sku="ZZSKU", title="Zzlisting", gtin=gtin(2))
             match_all(self.context, market.catalog.products)
             market.see("lila", price, sku="CREAM")
-            market.see("lila", "25000", sku="CHEESE")
+            market.see("lila", str(25000 - 1000 * day), sku="CHEESE")  # its alert could name the cheaper rival
             market.see("zzrival", str(19000 - 2000 * day), sku="CHEESE")
             market.end_night("lila", "zzrival")
             raise_alerts(self.context, market.catalog, load_watchlists(self.context))
