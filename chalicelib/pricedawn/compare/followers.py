@@ -13,7 +13,7 @@ when no third shop had moved first.
 """
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -114,12 +114,16 @@ class FollowerSearch:
 
     def _add_leads(self, moves: Sequence[tuple[int, str]], others: Mapping[str, _Others], *, is_cut: bool) -> None:
         """Count the leads among one product's moves in one direction, which are in order."""
+        lone_days = defaultdict(list)  # by leader: most moves have no other near them, and are counted together
         for index, (day, leader) in enumerate(moves):
             end = day + ANSWER_DAYS
             if day < self._first or end > self._last:
                 continue
             delays = _delays_around(moves, index)
-            earlier = [shop for shop, delay in delays.items() if delay < 0] if delays else ()
+            if not delays:
+                lone_days[leader].append(day)
+                continue
+            earlier = [shop for shop, delay in delays.items() if delay < 0]
             for shop, stretches, pair in others[leader]:
                 for first, last in stretches:
                     if first < day and last >= end:
@@ -136,6 +140,7 @@ class FollowerSearch:
                 for third in earlier:
                     pair.leads_after[third] += 1
                     pair.answers_after[third] += bool(delay)
+        _add_lone_leads(lone_days, others, is_cut=is_cut)
 
     def followers(self) -> list[Following]:
         """List who follows whom, the most faithful first."""
@@ -174,6 +179,15 @@ class FollowerSearch:
             for after, day in enumerate(days, start=1):
                 chances[day, is_cut] = 1 - math.prod(stayed[after : after + ANSWER_DAYS])
         return chances
+
+
+def _add_lone_leads(days_by_leader: Mapping[str, list[int]], others: Mapping[str, _Others], *, is_cut: bool) -> None:
+    """Count leads that nobody answered, for each shop that was in sight all week."""
+    for leader, days in days_by_leader.items():
+        for _, stretches, pair in others[leader]:
+            leads = pair.cuts if is_cut else pair.rises
+            for first, last in stretches:
+                leads += days[bisect_right(days, first) : bisect_right(days, last - ANSWER_DAYS)]
 
 
 def _unbroken_stretches(runs: Iterable[KnownRun]) -> list[_Stretch]:

@@ -21,8 +21,8 @@ MIN_MOVES = 10
 class _Counts:
     products: int = 0
     days: int = 0  # with a known price, added over its offers
-    changes: Counter[MarketChangeKind] = field(default_factory=Counter)
-    sales: Counter[Sale] = field(default_factory=Counter)
+    changes: list[MarketChangeKind] = field(default_factory=list)
+    sales: list[Sale] = field(default_factory=list)
 
 
 def market_habits(
@@ -45,11 +45,10 @@ def market_habits(
                 continue
             rival = counts[offer.site]
             rival.days += days
-            for change in offer_changes(history.product, offer, period.first, period.last):
-                rival.changes[change.kind] += 1
-            for sale in sales_in(runs):
-                if sale.first >= first and offer.site not in read_seldom:
-                    rival.sales[sale] += 1
+            changes = offer_changes(history.product, offer, period.first, period.last)
+            rival.changes += [change.kind for change in changes]
+            if offer.site not in read_seldom:
+                rival.sales += [sale for sale in sales_in(runs) if sale.first >= first]
             if offer.site not in longest_seen:
                 rival.products += 1
             if offer.site not in longest_seen or days > longest_seen[offer.site][0]:
@@ -64,17 +63,18 @@ def market_habits(
 
 
 def _habits(site: str, counts: _Counts, followers: Sequence[Following], *, read_nightly: bool) -> RivalHabits:
-    cuts = counts.changes[MarketChangeKind.CUT]
-    rises = counts.changes[MarketChangeKind.RISE]
+    cuts = counts.changes.count(MarketChangeKind.CUT)
+    rises = counts.changes.count(MarketChangeKind.RISE)
     moves = cuts + rises
+    sales = Counter(counts.sales)
     return RivalHabits(
         site=site,
         products=counts.products,
         cuts=cuts,
         rises=rises,
         days_between_moves=max(1, round(counts.days / moves)) if moves >= MIN_MOVES else None,
-        sales=sale_length(counts.sales, announced=True),
-        deep_cuts=sale_length(counts.sales, announced=False),
+        sales=sale_length(sales, announced=True),
+        deep_cuts=sale_length(sales, announced=False),
         follows=tuple(each for each in followers if each.follower == site),
         read_nightly=read_nightly,
     )
