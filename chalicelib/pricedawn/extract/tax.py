@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
+from stringzilla import rfind
+
 from pricedawn.extract.visible.elements import Mark, marks_of
 from pricedawn.extract.visible.price import STRONG, PriceCandidate
 from pricedawn.extract.visible.screen import Screen
@@ -58,7 +60,7 @@ def _footer_says_net(document: Document) -> bool:
 
     One that goes on, as in "precios sin IVA para Canarias", is about some shoppers only.
     """
-    start = document.html.rfind(b"<footer")
+    start = rfind(document.html, b"<footer")
     if start < 0:
         return False
     footer = document.html[start : start + _MAX_FOOTER_BYTES]

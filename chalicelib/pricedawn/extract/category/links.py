@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from pricedawn.extract.category.addresses import Addresses, is_service_page, product_key
+from pricedawn.extract.category.addresses import Addresses, is_service_page
 from pricedawn.extract.words import Cue, is_only
 from pricedawn.formats.html.document import Document
 
@@ -145,12 +146,12 @@ def _is_called_next(link: LexborNode) -> bool:
     return any(_NEXT_CLASS.search(node.attrs.get("class") or "") for node in (link, item))
 
 
-def menu_links(links: list[Link], *, product_keys: set[str]) -> tuple[str, ...]:
+def menu_links(links: list[Link], addresses: Addresses, *, product_keys: set[str]) -> tuple[str, ...]:
     """List the links that may lead to categories: those of the menus, and then the page's others."""
     in_order = sorted((link for link in links if not _is_not_for_bots(link.node)), key=lambda link: not link.in_menu)
     urls = dict.fromkeys(link.url for link in in_order)
-    possible = [url for url in urls if _may_be_a_category(url) and product_key(url) not in product_keys]
-    return tuple(possible[:MAX_MENU_LINKS])
+    possible = (url for url in urls if _may_be_a_category(url) and addresses.product_key(url) not in product_keys)
+    return tuple(islice(possible, MAX_MENU_LINKS))
 
 
 def _is_not_for_bots(link: LexborNode) -> bool:

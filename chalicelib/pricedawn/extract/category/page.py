@@ -1,11 +1,10 @@
 """Page bytes in, cards and links out. `read_category` joins what a visitor sees with what is stated for programs."""
 
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pricedawn.extract.category.addresses import Addresses, product_key
+from pricedawn.extract.category.addresses import Addresses
 from pricedawn.extract.category.links import Link, links_in, menu_links, next_page
 from pricedawn.extract.category.shown import shown_card
 from pricedawn.extract.category.stated import markup_cards, state_cards
@@ -45,20 +44,18 @@ def read_category(body: bytes, url: str, hints: PageHints, content_type: str | N
         if number < len(parts):
             tiles = tiles[:-1]
         for tile in tiles[:MAX_CARDS]:
-            _add(cards, shown_card(tiled_tree, tile, currency))
+            _add(cards, shown_card(tiled_tree, tile, currency), addresses)
             variant_keys |= _swatch_keys(tile, addresses)
 
-    links_by_slug = {urlsplit(link.url).path.rstrip("/").rpartition("/")[2]: link.url for link in links}
-    links_by_slug.pop("", None)
     for card in markup_cards(document, addresses, currency):
-        _add(cards, card)
-    for card in state_cards(document, addresses, currency, links_by_slug=links_by_slug):
-        _add(cards, card)
-    cards.pop(product_key(addresses.page), None)
+        _add(cards, card, addresses)
+    for card in state_cards(document, addresses, currency, linked=[link.url for link in links]):
+        _add(cards, card, addresses)
+    cards.pop(addresses.product_key(addresses.page), None)
     return CategoryPage(
         cards=tuple(cards.values())[:MAX_CARDS],
         next_page=next_page(document, links, addresses),
-        menu_links=menu_links(links, product_keys=set(cards) | variant_keys),
+        menu_links=menu_links(links, addresses, product_keys=set(cards) | variant_keys),
     )
 
 
@@ -66,7 +63,7 @@ def _swatch_keys(tile: Tile, addresses: Addresses) -> set[str]:
     """Give the keys of a tile's swatches: its links that have no words. Others may lead to categories."""
     swatches = (link for link in tile.element.node.css("a[href]") if not link.text(strip=True))
     urls = (addresses.whole(link.attrs.get("href")) for link in swatches)
-    return {product_key(url) for url in urls if url}
+    return {addresses.product_key(url) for url in urls if url}
 
 
 def _tiles_in(
@@ -85,6 +82,9 @@ def _tiles_in(
 def _parts(document: Document) -> Iterator[LexborHTMLParser]:
     """Parse the body in overlapping parts, since a category may have more tags than are safe to parse at once."""
     html = DRAWING_OR_COMMENT.sub(b"", document.html[document.head_end :])
+    if html.count(b"<") < MAX_TAGS - 1 and len(html) + MAX_TAGS <= MAX_HTML_BYTES:  # as most pages are
+        yield parse_html(document.utf8(html))
+        return
     tags = html.split(b"<", MAX_TAGS * MAX_PARTS)
     start = 0
     for _ in range(MAX_PARTS):
@@ -98,9 +98,9 @@ def _parts(document: Document) -> Iterator[LexborHTMLParser]:
         start += count - _SHARED_TAGS
 
 
-def _add(cards: dict[str, Card], card: Card) -> None:
+def _add(cards: dict[str, Card], card: Card, addresses: Addresses) -> None:
     """Add a card, or join it to an earlier one of its product. Two prices for one product make a range."""
-    key = product_key(card.url)
+    key = addresses.product_key(card.url)
     known = cards.setdefault(key, card)
     if known is card:
         return

@@ -17,6 +17,7 @@ from pricedawn.model.category import Card
 from pricedawn.model.offer import Availability
 from pricedawn.text.prices import Price
 from pricedawn.text.promotions.grammar import read_promotion
+from pricedawn.text.promotions.hints import may_offer_less
 
 _PERCENTAGE = re.compile(r"(?<![\d.,])(\d{1,2})(?:[.,]\d+)?\s?%")
 _SOLD_OUT_CLASS = re.compile(r"(?:^|[\s_-])(?:out[-_]?of[-_]?stock|sold[-_]?out)(?!\S)", re.IGNORECASE)
@@ -74,7 +75,7 @@ def _percentages(screen: Screen, name_lines: list[int]) -> tuple[str, ...]:
 
 def _promotions(screen: Screen, name_lines: list[int], currency: str | None) -> tuple[str, ...]:
     lines = [line for number, line in enumerate(screen.lines) if number not in name_lines]
-    found = [read_promotion(line, currency) for line in lines]
+    found = [read_promotion(line, currency) for line in lines if may_offer_less(line)]
     return tuple(promotion.label for promotion in found if promotion and promotion.offers_less)[:_MAX_PROMOTIONS]
 
 

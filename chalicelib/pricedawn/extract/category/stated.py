@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
+from urllib.parse import urlsplit
 
 from pricedawn.extract.app_state import KEYS_OF_A_PRODUCT, NAME_KEYS, app_states, first_text, priced_listings
 from pricedawn.extract.category.addresses import Addresses
@@ -44,13 +45,15 @@ def _listed_things(things: list[Thing], address: str | None, levels: int) -> Ite
                 yield from _listed_things(thing.things(holder), entry_address, levels - 1)
 
 
-def state_cards(
-    document: Document, addresses: Addresses, currency: str | None, *, links_by_slug: dict[str, str]
-) -> Iterator[Card]:
+def state_cards(document: Document, addresses: Addresses, currency: str | None, *, linked: list[str]) -> Iterator[Card]:
     """Give a card for each record with a name, a price and an address. A slug counts only if the page links to it."""
-    for record in objects_within(chain(app_states(document), _data_blocks(document)), MAX_NODES):
-        if KEYS_OF_A_PRODUCT.isdisjoint(record) or "@type" in record:
-            continue
+    records = objects_within(chain(app_states(document), _data_blocks(document)), MAX_NODES)
+    products = [record for record in records if not KEYS_OF_A_PRODUCT.isdisjoint(record) and "@type" not in record]
+    if not products:
+        return
+    links_by_slug = {urlsplit(url).path.rstrip("/").rpartition("/")[2]: url for url in linked}
+    links_by_slug.pop("", None)
+    for record in products:
         title = first_text(record, NAME_KEYS)
         stated = [text_at(record, key) or "" for key in _ADDRESS_KEYS]
         urls = [addresses.whole(address) for address in stated if address.startswith(("/", "http"))]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from pricedawn.extract.category.addresses import Addresses, is_service_page, product_key
+from pricedawn.extract.category.addresses import Addresses, is_service_page
 from pricedawn.extract.visible.amounts import Amount, find_amounts
 from pricedawn.extract.visible.elements import Element, Mark
 from pricedawn.extract.visible.screen import Screen
@@ -147,7 +147,7 @@ def _main_link_of(box: LexborNode, addresses: Addresses) -> MainLink | None:
     for link in links:
         url = addresses.whole(link.attrs.get("href"))
         if url:
-            links_by_key[product_key(url)].append(link)
+            links_by_key[addresses.product_key(url)].append(link)
     if len(links_by_key) > _MAX_PAGES:
         return None
     main_links = []

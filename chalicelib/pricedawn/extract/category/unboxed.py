@@ -4,7 +4,7 @@ from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pricedawn.extract.category.addresses import Addresses, product_key
+from pricedawn.extract.category.addresses import Addresses
 from pricedawn.extract.visible.amounts import find_amounts
 from pricedawn.extract.visible.screen import Screen
 from pricedawn.formats.html.tree import parse_html
@@ -48,4 +48,4 @@ def _longest_priced_list(screen: Screen, currency: str | None) -> LexborNode | N
 def _product_of(node: LexborNode, addresses: Addresses) -> str | None:
     link = node.css_first("a[href]") if node.is_element_node else None
     url = addresses.whole(link.attrs.get("href")) if link else None
-    return product_key(url) if url else None
+    return addresses.product_key(url) if url else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from selectolax.lexbor import LexborNode
-from stringzilla import find
+from stringzilla import find, rfind
 
 from pricedawn.extract.markup.things import Graph, Thing
 from pricedawn.extract.visible.selector import prices_in
@@ -84,7 +84,7 @@ def _product_html(document: Document, first_product: int, syntax: Syntax) -> byt
     attribute = f"{syntax.property_attribute}=".encode()
     start = max(0, html.rfind(b"<", 0, first_product))
     opening_tag_end = html.find(b">", first_product) + 1
-    search_end = html.rfind(attribute) + _LONGEST_KEY_PROPERTY
+    search_end = rfind(html, attribute) + _LONGEST_KEY_PROPERTY
     key_properties = re.compile(attribute + _KEY_PROPERTY).finditer(html, start, search_end)
     end = max((found.end() for found in key_properties), default=opening_tag_end) + _BYTES_AFTER_KEY_PROPERTIES
     if not html.startswith((b"<body", b"<html"), start):

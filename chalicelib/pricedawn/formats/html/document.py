@@ -47,7 +47,11 @@ class Document:
 
     def utf8(self, part: bytes) -> bytes:
         """Return a part of the page with any broken character replaced, for a parser that takes bytes."""
-        return self.decode(part).encode()
+        try:
+            part.decode()
+        except UnicodeDecodeError:
+            return self.decode(part).encode()
+        return part
 
     def parse(self, start: int = 0, end: int | None = None) -> LexborHTMLParser:
         """Parse a stretch of the HTML into a tree."""

@@ -9,6 +9,7 @@ MAX_MENDED_LENGTH = 300_000  # characters
 _MAX_MENDS = 40
 _MAX_VALUES = 200
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
+_CONTAINERS = (dict, list)
 _VALUE_START = re.compile(r"\{|\[(?=\s{0,200}[{[])")
 _ESCAPE_OR_LONE_BACKSLASH = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
 
@@ -59,7 +60,7 @@ def objects_within(values: Iterable[Any], limit: int) -> Iterator[dict[str, Any]
         else:
             continue
         if len(queue) < limit:
-            queue += [child for child in children if isinstance(child, dict | list)]
+            queue += [child for child in children if isinstance(child, _CONTAINERS)]
 
 
 def _mend(text: str, start: int, error: json.JSONDecodeError) -> str | None:
