@@ -116,3 +116,21 @@ def test_menus_lead_to_categories_and_to_no_filter_order_or_account():
     paths = ["/te", "/lista?rubro=3", "/te?orden=precio", "/te?color=rojo", "/te?page=2", "/mi-cuenta", "/"]
     page = read("<nav>" + "".join(f'<a href="{path}">Pasillo</a>' for path in paths) + "</nav>")
     assert page.menu_links == (f"{SHOP}/te", f"{SHOP}/lista?rubro=3")
+
+
+@pytest.mark.parametrize(
+    ("href", "expected"),
+    [
+        ("/ollas?id=3#top", [f"{SHOP}/ollas?id=3"]),
+        ("/a/../ollas", [f"{SHOP}/ollas"]),
+        ("/ollas?", [f"{SHOP}/ollas"]),
+        ("//lila.example/ollas", [f"{SHOP}/ollas"]),
+        ("https://www.lila.example/ollas", ["https://www.lila.example/ollas"]),
+        ("https://lila.example:8443/ollas", []),
+        ("https://lila.example.net/ollas", []),
+        ("//other.example/ollas", []),
+        ("/ollas.pdf?id=3", []),
+    ],
+)
+def test_a_link_is_resolved_and_kept_only_if_it_is_a_page_of_the_shop(href, expected):
+    assert list(read(f'<a href="{href}">Ollas</a>').menu_links) == expected

@@ -1,14 +1,16 @@
 """`pricedawn demand`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pricedawn.cli.output import notices, print_records, print_table, say
 from pricedawn.cli.target import open_context
 from pricedawn.language.errors import UserError
-from pricedawn.model.demand import ItemDemand, Keyword
-from pricedawn.model.product import Product
+
+if TYPE_CHECKING:
+    from pricedawn.model.demand import ItemDemand, Keyword
+    from pricedawn.model.product import Product
 
 commands = typer.Typer()
 demand = typer.Typer()
@@ -34,12 +36,12 @@ def keywords(call: typer.Context, as_json: AsJson = False) -> None:
         print_table(("Keyword", "Score", "Place"), (_keyword_row(keyword) for keyword in best_first[:_MAX_SHOWN]))
 
 
-def _keyword_record(keyword: Keyword) -> dict[str, object]:
+def _keyword_record(keyword: "Keyword") -> dict[str, object]:
     ranks = {str(list_name): place for list_name, place in keyword.ranks}
     return {"keyword": keyword.text, "score": keyword.score, "ranks": ranks}
 
 
-def _keyword_row(keyword: Keyword) -> list[str]:
+def _keyword_row(keyword: "Keyword") -> list[str]:
     places = "\n".join(f"{place} in {list_name}" for list_name, place in keyword.ranks)
     return [keyword.text, f"{keyword.score:.4f}", places]
 
@@ -64,12 +66,12 @@ def products(call: typer.Context, as_json: AsJson = False) -> None:
         notices.print("No keyword singles out a product of the catalogue.")
 
 
-def _product_record(product: Product, item: ItemDemand) -> dict[str, object]:
+def _product_record(product: "Product", item: "ItemDemand") -> dict[str, object]:
     texts = [keyword.text for keyword in item.keywords]
     return {"rank": item.rank, "sku": product.sku, "title": product.title, "demand": item.score, "keywords": texts}
 
 
-def _product_row(product: Product, item: ItemDemand) -> list[object]:
+def _product_row(product: "Product", item: "ItemDemand") -> list[object]:
     texts = ", ".join(keyword.text for keyword in item.keywords)
     return [item.rank, product.sku, product.title, f"{item.score:.4f}", texts]
 

@@ -10,7 +10,8 @@ MAX_HTML_BYTES = 1_500_000
 # on a page with many tags they get this prefix.
 RENAMED = "x-"
 _MANY_TAGS = 1600
-_FORMATTING_NAME = rb"(?=(?i:b(?:ig)?|code|em|font|i|nobr|s(?:mall|trike|trong)?|tt|u)[\s/>])"
+# Testing the first letter alone lets the search skip most other tags quickly.
+_FORMATTING_NAME = rb"(?=[bcefinstuBCEFINSTU])(?=(?i:b(?:ig)?|code|em|font|i|nobr|s(?:mall|trike|trong)?|tt|u)[\s/>])"
 _FORMATTING_OPENER = re.compile(b"<" + _FORMATTING_NAME)
 _FORMATTING_CLOSER = re.compile(b"</" + _FORMATTING_NAME)
 # A tag with hundreds of attributes also takes the square of their number.
