@@ -44,4 +44,6 @@ def _line(product: SuppliedProduct, option: SupplierOption, units: int | None) -
     if units is None:
         return OrderLine(product=product, option=option, purchase=option.purchase)
     purchase = purchase_of(option.supply, units)
-    return purchase and OrderLine(product=product, option=option, purchase=purchase, was_raised=purchase.units > units)
+    if not purchase:
+        return None
+    return OrderLine(product=product, option=option, purchase=purchase, was_raised=purchase.units > units)

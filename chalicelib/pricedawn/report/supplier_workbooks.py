@@ -28,7 +28,7 @@ from pricedawn.text.tokens import fold
 
 MOST_REQUESTS = 1000  # on one sheet
 _HEADER_ROW = 4  # counted from 0, under the title and the notes
-_EDITABLE = {"bg_color": "#FDF3DC", "border": 1, "border_color": "#B9BCC4"}
+_EDITABLE: dict[str, Any] = {"bg_color": "#FDF3DC", "border": 1, "border_color": "#B9BCC4"}
 
 # The widths of the columns, by their keys under [supplier_column] in the word files.
 _REQUEST_COLUMNS = {

@@ -9,7 +9,7 @@ from pricedawn.jobs.buying.buying_list import BuyingList
 from pricedawn.jobs.context import Context
 from pricedawn.model.draft_order import Draft, DraftOrder, DraftOrders, TickedOffer
 from pricedawn.model.opportunity import Opportunities
-from pricedawn.store.tables.control import CONTROL
+from pricedawn.store.table import CONTROL
 from pricedawn.store.tables.supply import DRAFT, DRAFTS
 
 MOST_LINES = 500  # the draft is one item in the store, and one form

@@ -4,8 +4,7 @@ from pricedawn.model.draft_order import Draft
 from pricedawn.model.opportunity import WatchedPage
 from pricedawn.model.pairing import PairingAnswer
 from pricedawn.model.supply import Packing
-from pricedawn.store.table import Table
-from pricedawn.store.tables.control import CONTROL
+from pricedawn.store.table import CONTROL, Table
 
 PACKINGS = Table("packing", Packing, lambda packing: (packing.site, packing.external_id), versioned=True)
 WATCHED_PAGES = Table("watched_page", WatchedPage, lambda page: (page.site, page.key))
