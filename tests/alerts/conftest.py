@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 from pricedawn.jobs.morning.report import make_report
-from pricedawn.jobs.watch.alerts import deliver_alerts, raise_alerts
+from pricedawn.jobs.watch.alert_delivery import deliver_alerts
+from pricedawn.jobs.watch.alerts import raise_alerts
 from pricedawn.jobs.watch.watchlists import load_watchlists
 from tests.support.market import RIVALS, Market, make_product
 from tests.support.server import Reply

@@ -25,7 +25,7 @@ from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.sites import find_site
 from pricedawn.jobs.watch import page_again
 from pricedawn.jobs.watch.due import latest_checks
-from pricedawn.jobs.watch.shares import Claim, pages_for_next_check
+from pricedawn.jobs.watch.shares import Need, pages_for_next_check
 from pricedawn.local.liveness import runs_of
 from pricedawn.local.watch import AlreadyWatching, run_watch
 from pricedawn.model.host import Lease
@@ -318,9 +318,9 @@ def test_redirects_and_checks_by_hand_count_against_the_limit(market, shop):
 
 def test_what_one_watchlist_does_not_need_goes_to_the_others():
     claims = {
-        "small": Claim(pages=5, checks_left=4, granted=0),
-        "large": Claim(pages=500, checks_left=1, granted=0),
-        "begun": Claim(pages=500, checks_left=2, granted=50),
+        "small": Need(pages=5, checks_left=4, granted=0),
+        "large": Need(pages=500, checks_left=1, granted=0),
+        "begun": Need(pages=500, checks_left=2, granted=50),
     }
     assert pages_for_next_check(claims, 200) == {"small": 5, "large": 90, "begun": 20}
 

@@ -76,6 +76,10 @@ def load_sites(context: Context) -> list[Site]:
     return [site for entry in entries for site in _sites_of(context, entry, entries=entries, stored=stored)]
 
 
+def load_rival_sites(context: Context) -> list[Site]:
+    return [site for site in load_sites(context) if site.settings.role == "competitor"]
+
+
 def load_entries(context: Context) -> list[Site]:
     """List a site for each entry under [sites]."""
     return _entries(context, _stored_records(context))

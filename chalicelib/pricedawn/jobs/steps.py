@@ -14,7 +14,7 @@ from pricedawn.model.product import Catalog
 
 if TYPE_CHECKING:
     from pricedawn.jobs.morning.report import ReportSummary
-    from pricedawn.jobs.watch.alerts import AlertRun
+    from pricedawn.jobs.watch.alert_delivery import AlertRun
 
 
 class TimeOfDay(Enum):

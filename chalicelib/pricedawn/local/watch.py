@@ -12,7 +12,7 @@ from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.worker import Worker
 from pricedawn.jobs.steps import Job
-from pricedawn.jobs.watch.alerts import AlertRun, deliver_alerts
+from pricedawn.jobs.watch.alert_delivery import AlertRun, deliver_alerts
 from pricedawn.jobs.watch.due import pending_daytime_hosts
 from pricedawn.jobs.watch.reading import read_queued_pages
 from pricedawn.language.errors import UserError

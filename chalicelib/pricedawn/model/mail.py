@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from email.utils import parseaddr
 from enum import StrEnum
 
+from pricedawn.model.clock import is_in_the_future
 from pricedawn.model.period import Period
 
 CLAIM_FOR = timedelta(minutes=10)
@@ -27,6 +29,17 @@ class Delivery(StrEnum):
     NO_RECIPIENTS = "no_recipients"
     NO_SERVER = "no_server"
     PARTLY_SENT = "partly_sent"  # some readers have it, and the next run tries the others again
+
+
+def claim_holds(claimed_at: datetime, now: datetime) -> bool:
+    """Tell whether the run that claimed an email or an alert then may still be sending it."""
+    return now - claimed_at < CLAIM_FOR and not is_in_the_future(claimed_at, now)
+
+
+def mailbox_key(reader: str) -> str:
+    """Give one key for an address, whatever its capitals and the name before it."""
+    _, mailbox = parseaddr(reader)
+    return mailbox.casefold()
 
 
 def morning_email_name(day: date) -> str:

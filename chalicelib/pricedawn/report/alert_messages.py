@@ -1,6 +1,5 @@
 """An alert as an email, in Slack's form, and as the JSON of a signed webhook."""
 
-import io
 import json
 from dataclasses import replace
 from urllib.parse import quote
@@ -8,7 +7,7 @@ from urllib.parse import quote
 from pricedawn.model.alert import Alert, AlertLine
 from pricedawn.model.money import money_field
 from pricedawn.report import alert_sentences
-from pricedawn.report.csv_table import write_csv
+from pricedawn.report.csv_table import csv_for_excel
 from pricedawn.report.email import compose
 from pricedawn.report.links import web_link
 from pricedawn.report.message import Attachment, Letter
@@ -29,10 +28,9 @@ def alert_letter(alert: Alert, words: Wording) -> Letter:
     if len(alert.lines) <= _ALWAYS_FIT_IN_AN_EMAIL:
         return letter
     records = [_record(line, words.currency) for line in alert.lines]
-    file = io.StringIO()
     columns = dict.fromkeys(column for record in records for column in record)
-    write_csv(file, list(columns), records)
-    return replace(letter, attachments=(Attachment("alert.csv", "text/csv", file.getvalue().encode("utf-8-sig")),))
+    file = Attachment("alert.csv", "text/csv", csv_for_excel(list(columns), records))
+    return replace(letter, attachments=(file,))
 
 
 def slack_body(alert: Alert, words: Wording) -> bytes:

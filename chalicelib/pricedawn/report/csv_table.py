@@ -1,6 +1,7 @@
 """CSV in which no shop's text can become a formula."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,6 +23,13 @@ def write_csv(file: TextIO, columns: Sequence[str], records: Iterable[Mapping[st
     writer.writerow(map(as_text, columns))
     for record in records:
         writer.writerow([_cell(record.get(column)) for column in columns])
+
+
+def csv_for_excel(columns: Sequence[str], records: Iterable[Mapping[str, object]]) -> bytes:
+    """Give a file to download or attach. It has a byte order mark, without which Excel garbles accents."""
+    text = io.StringIO()
+    write_csv(text, columns, records)
+    return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
 def as_text(text: str) -> str:

@@ -102,15 +102,19 @@ class Watchlist(WatchSettings):
 
     @property
     def shows_advice(self) -> bool:
-        """Advice gives the cost away, and follows all the rivals."""
+        """Whether it shows advised prices. They give the cost away, and are worked out against all the rivals."""
         return self.show_costs and not self.site
+
+    @property
+    def picking_values(self) -> list[list[str]]:
+        """All that decides which products and rivals it has."""
+        return [sorted(values) for values in (self.brand, self.category, self.tag, self.sku, self.site)]
 
     @property
     def folder(self) -> str:
         """Names its reports' folder. It changes with what they show, so that narrowing it closes the earlier ones."""
-        picks = [sorted(values) for values in (self.brand, self.category, self.tag, self.sku, self.site)]
         created = self.created_at and self.created_at.timestamp()
-        return f"{self.key}-{digest(picks, self.show_costs, created)}"
+        return f"{self.key}-{digest(self.picking_values, self.show_costs, created)}"
 
     @property
     def link_mark(self) -> str:
@@ -121,6 +125,10 @@ class Watchlist(WatchSettings):
         """Tell whether the product is on the watchlist. `rivals` names the sites that have an offer matched to it."""
         if self.site and not any(map(self.follows, rivals)):
             return False
+        return self.may_pick(product)
+
+    def may_pick(self, product: Filtered) -> bool:
+        """Tell whether the product fits every key but `site`, for when we don't know yet which rivals sell it."""
         return super().picks(product)
 
     def follows(self, rival: str) -> bool:

@@ -6,7 +6,7 @@ from decimal import Decimal, InvalidOperation
 from pydantic import ValidationError
 
 from pricedawn.jobs.catalog.loading import load_catalog
-from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.sites import load_rival_sites
 from pricedawn.report.clipping import clip
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.settings.watch import Watchlist, WatchSettings
@@ -111,7 +111,7 @@ def _check_picks(call: PageCall, settings: WatchSettings, before: Watchlist | No
         known = getattr(before, name) if before else ()
         return [value for value in getattr(settings, name) if value not in known]
 
-    rivals = {name_key(site.name) for site in load_sites(call.context) if site.settings.role == "competitor"}
+    rivals = {name_key(site.name) for site in load_rival_sites(call.context)}
     for name in added("site"):
         if name_key(name) not in rivals:
             raise BadForm(call.words("watchlist_form.no_site", name=clip(name)))

@@ -25,7 +25,7 @@ def import_prices(
     """Add rivals' past prices to the history. Days that have a price already keep it."""
     from pricedawn.jobs.offers.past_prices import import_past_prices
     from pricedawn.jobs.offers.rival_lists import check_rival_list
-    from pricedawn.jobs.sites import find_site, load_sites
+    from pricedawn.jobs.sites import find_site, load_rival_sites
     from pricedawn.jobs.user_files import UserFile, read_named_file
     from pricedawn.settings.site import SiteSettings
 
@@ -35,7 +35,7 @@ def import_prices(
         raise UserError(f'"{site.name}" is no competitor.')
     settings = site.settings if site else SiteSettings(price_list=file.name, role="competitor")
     table = UserFile(file.name, read_named_file(file), updated_at=None)
-    rivals = [each.name for each in load_sites(context) if each.settings.role == "competitor"]
+    rivals = [each.name for each in load_rival_sites(context)]
     found = check_rival_list(context.settings, settings, table, context.clock.now(), more_rivals=rivals)
     if not found.has_dates:
         raise UserError(f'{file}: it has no column of dates. Head one "date".')

@@ -10,7 +10,7 @@ from pricedawn.cli.target import open_context
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
-    from pricedawn.jobs.watch.alerts import AlertRun
+    from pricedawn.jobs.watch.alert_delivery import AlertRun
     from pricedawn.model.watch import Check
 
 commands = typer.Typer()

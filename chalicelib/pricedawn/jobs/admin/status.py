@@ -15,7 +15,7 @@ from pricedawn.model.site import PAUSE_ALL, Night, Phase, Switch
 from pricedawn.model.status import SiteState, SiteStatus
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
-from pricedawn.store.tables.control import HOSTS, SWITCHES
+from pricedawn.store.tables.control import HOSTS, SITES, SWITCHES
 from pricedawn.store.tables.pages import SITEMAPS
 
 
@@ -23,6 +23,12 @@ def all_paused(store: Store) -> bool:
     """Tell whether the user has paused the whole crawl."""
     switch = store.get(SWITCHES, CONTROL, PAUSE_ALL)
     return bool(switch and switch.on)
+
+
+def is_site_paused(store: Store, site_key: str) -> bool:
+    """Tell whether the user has paused this site, or the whole crawl, as of this moment."""
+    record = store.get(SITES, CONTROL, site_key)
+    return all_paused(store) or bool(record and record.paused)
 
 
 def set_paused(context: Context, paused: bool, name: str | None = None) -> None:

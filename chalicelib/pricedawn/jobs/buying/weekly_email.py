@@ -1,13 +1,11 @@
 """Mail the opportunities to the buyers, once a week."""
 
-from email.utils import parseaddr
-
 from pricedawn.compare.renegotiation import most_at_stake_first
 from pricedawn.jobs.access.links import buyer_link
 from pricedawn.jobs.buying.drafts import current_orders
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import in_own_copies, send_weekly, shop_wording
-from pricedawn.model.mail import Delivery, weekly_email_name
+from pricedawn.model.mail import Delivery, mailbox_key, weekly_email_name
 from pricedawn.model.opportunity import Opportunities
 from pricedawn.report.message import Letter
 from pricedawn.report.weekly_email import weekly_letter
@@ -23,9 +21,9 @@ def mail_weekly(context: Context, found: Opportunities) -> Delivery:
     With web pages, each buyer gets a copy with a link of their own. The copy that is kept has none.
     """
     settings = context.settings.opportunities
-    links = {parseaddr(buyer)[1].casefold(): buyer_link(context, buyer) for buyer in settings.to}
+    links = {mailbox_key(buyer): buyer_link(context, buyer) for buyer in settings.to}
     if any(links.values()):
-        context = in_own_copies(context, lambda to: _letter(context, found, link=links.get(to.casefold())))
+        context = in_own_copies(context, lambda to: _letter(context, found, link=links.get(mailbox_key(to))))
     return send_weekly(
         context,
         weekly_email_name(found.day, settings.day),

@@ -51,6 +51,13 @@ class PendingHost:
     phase: Phase
 
 
+def pending_host(record: HostRecord, *, delay: float, phase: Phase, now: datetime) -> PendingHost:
+    """Say when the host's pace allows the next request, and who holds it now."""
+    allowed_at = ready_at(believable(record.pace, now), delay) or now
+    lease = record.lease if record.lease and record.lease.holds_at(now) else None
+    return PendingHost(host=record.host, ready_at=max(now, allowed_at), lease=lease, phase=phase)
+
+
 def pending_hosts(context: Context, round_: Round) -> list[PendingHost]:
     """List the hosts with work left, the soonest ready first. Of those ready now, the longest unasked leads."""
     if all_paused(context.store):
@@ -65,10 +72,8 @@ def pending_hosts(context: Context, round_: Round) -> list[PendingHost]:
             continue
         host = site.scope.host
         record = records.setdefault(host, HostRecord(host=host))
-        host_ready_at = ready_at(believable(record.pace, now), delays[host]) or now
-        site_ready_at = max(now, host_ready_at, night.resume_at or now)
-        lease = record.lease if record.lease and record.lease.holds_at(now) else None
-        pending.append(PendingHost(host=host, ready_at=site_ready_at, lease=lease, phase=night.phase))
+        waiting = pending_host(record, delay=delays[host], phase=night.phase, now=now)
+        pending.append(replace(waiting, ready_at=max(waiting.ready_at, night.resume_at or now)))
     pending.sort(key=lambda each: (each.ready_at, records[each.host].pace.answered_at or _NEVER))
     soonest: dict[str, PendingHost] = {}
     for each in pending:  # several sites may share a host

@@ -8,7 +8,7 @@ from pricedawn.discover import cards
 from pricedawn.fetch.manners import Tally
 from pricedawn.fetch.pace import after_clean_night
 from pricedawn.fetch.transport import Transport
-from pricedawn.jobs.admin.status import all_paused
+from pricedawn.jobs.admin.status import is_site_paused
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.clients import make_client
 from pricedawn.jobs.crawl.coverage import last_coverage
@@ -25,8 +25,6 @@ from pricedawn.model.cards import CardTrust
 from pricedawn.model.frozen import replace
 from pricedawn.model.platform import ListTrust
 from pricedawn.model.site import Night, SiteRecord
-from pricedawn.store.table import CONTROL
-from pricedawn.store.tables.control import SITES
 
 MAX_UNSAVED_PAGES = 25  # the most that are read a second time after a worker is killed
 # Each night the counts of a site's currencies shrink to this share. One that changes currency is doubted for a few.
@@ -92,8 +90,7 @@ class Visit:
         self._polled_at = now
         self.check_lease()
         self.heed_platform()
-        stored = self.context.store.get(SITES, CONTROL, self.site.key)
-        if all_paused(self.context.store) or (stored and stored.paused):
+        if is_site_paused(self.context.store, self.site.key):
             raise Later
 
     def heed_platform(self) -> None:

@@ -1,7 +1,6 @@
 """Mail a short summary of last week, on Monday or on the first morning after."""
 
 import logging
-from email.utils import parseaddr
 from urllib.parse import urlencode
 
 from pricedawn.jobs.access.links import entry_link, public_address
@@ -13,7 +12,7 @@ from pricedawn.jobs.history.selection import Selection
 from pricedawn.jobs.morning.mailing import send_weekly, shop_wording
 from pricedawn.language.errors import UserError
 from pricedawn.model.access import Role
-from pricedawn.model.mail import Delivery, summary_email_name
+from pricedawn.model.mail import Delivery, mailbox_key, summary_email_name
 from pricedawn.model.period import Period
 from pricedawn.report.message import Letter
 from pricedawn.report.period_summary import WeekSummary, summary_letter
@@ -63,7 +62,7 @@ def _page_link(context: Context, week: Period) -> str | None:
     """Link to the week's page. A reader's link opens costs too, so it goes only to those who get one each morning."""
     settings = context.settings.report
     base = public_address(context)
-    if not base or not set(map(_mailbox, settings.weekly_to)) <= set(map(_mailbox, settings.to)):
+    if not base or not set(map(mailbox_key, settings.weekly_to)) <= set(map(mailbox_key, settings.to)):
         return None
     try:
         link = entry_link(context, base, Role.READER, page="period")
@@ -71,7 +70,3 @@ def _page_link(context: Context, week: Period) -> str | None:
         log.warning("The weekly summary has no link. %s", error)
         return None
     return f"{link}&{urlencode({'from': week.first, 'to': week.last})}"
-
-
-def _mailbox(reader: str) -> str:
-    return parseaddr(reader)[1].casefold()

@@ -13,7 +13,7 @@ from pricedawn.jobs.mail_refusals import ReadersRefused
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.clock import is_in_the_future
-from pricedawn.model.mail import CLAIM_FOR, Delivery, MailRecord
+from pricedawn.model.mail import Delivery, MailRecord, claim_holds
 from pricedawn.report.message import Letter, build_message
 from pricedawn.report.wording import Wording, wording_for
 from pricedawn.settings.root import Settings
@@ -184,7 +184,7 @@ def _claim(context: Context, name: str, *, resend: bool) -> MailRecord:
             return MailRecord(name=name, claimed_at=now, claim=token)
         if not resend:
             claimed_by_another = record.claim not in (None, token)
-            if claimed_by_another and now - record.claimed_at < CLAIM_FOR:
+            if claimed_by_another and claim_holds(record.claimed_at, now):
                 raise _ClaimRefused(Delivery.BEING_SENT)
             if record.sent_at and not record.deferred:
                 raise _ClaimRefused(Delivery.ALREADY_SENT)

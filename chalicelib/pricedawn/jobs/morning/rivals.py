@@ -21,7 +21,7 @@ from pricedawn.jobs.morning.equivalents import equivalents_of_site, with_equival
 from pricedawn.jobs.offers.health import hold_on, with_site_doubt
 from pricedawn.jobs.pricing.exchange_rates import load_rates
 from pricedawn.jobs.pricing.market import market_of, usual_currency
-from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.sites import Site, load_rival_sites
 from pricedawn.model.comparison import SILENT, Quote
 from pricedawn.model.coverage import CoverageState
 from pricedawn.model.match import Match, MatchKind, MatchMethod
@@ -77,7 +77,7 @@ def read_rivals(context: Context, catalog: Iterable[Product]) -> Rivals:
     rivals = Rivals(load_rates(context), site_statuses(context))
     market = market_of(context, rivals.rates)
     set_aside = {status.name for status in rivals.statuses if status.coverage.state is CoverageState.SET_ASIDE}
-    sites = [site for site in load_sites(context) if site.settings.role == "competitor"]
+    sites = load_rival_sites(context)
     with ThreadPoolExecutor(STORE_THREADS) as pool:
         matches_of_sites = list(pool.map(partial(_matches_to_show, context, products), sites))
         stored_sites = [

@@ -13,7 +13,7 @@ from pricedawn.jobs.offers.likeness import differ, have_similar_titles
 from pricedawn.jobs.offers.named_products import our_products, product_named_by
 from pricedawn.jobs.offers.row_identity import identify_rows
 from pricedawn.jobs.offers.spells import filed_up_to, to_file
-from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.sites import Site, load_rival_sites
 from pricedawn.language.problem import Problem
 from pricedawn.model.address import host_of
 from pricedawn.model.clock import Calendar
@@ -47,7 +47,7 @@ def with_earlier_history(offer: Offer, first_day: date) -> Offer:
 def import_past_prices(context: Context, found: RivalList, site: Site | None = None) -> PastPrices:
     """Store the rows under the sites that they name, or all under `site`. It is safe to repeat."""
     outcome = PastPrices(problems=list(found.problems))
-    sites = [each for each in load_sites(context) if each.settings.role == "competitor"]
+    sites = load_rival_sites(context)
     histories: dict[str, dict[str | None, list[RivalPrice]]] = defaultdict(lambda: defaultdict(list))
     for row in found.prices:
         if not row.price and row.availability is Availability.UNKNOWN:

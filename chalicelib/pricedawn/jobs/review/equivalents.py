@@ -9,7 +9,7 @@ from pricedawn.jobs.catalog.product_finder import ProductFinder
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.equivalents import equivalents_of_site
 from pricedawn.jobs.review.pasted_matches import find_landings, variants_selected_by
-from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.sites import Site, load_rival_sites
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.equivalent import Equivalent
@@ -87,7 +87,7 @@ def declared_equivalents(context: Context, products: Sequence[Product]) -> list[
     """List the declarations for these products, the latest first."""
     by_sku = {product.sku: product for product in products}
     found = []
-    for site in _competitors(context):
+    for site in load_rival_sites(context):
         declared = equivalents_of_site(context, site, by_sku, decisions=context.store.query(DECISIONS, site.key))
         offers = context.store.get_many(OFFERS, site.key, {offer_id for _, offer_id in declared})
         for equivalent in declared.values():
@@ -102,10 +102,6 @@ def declared_equivalents(context: Context, products: Sequence[Product]) -> list[
     return sorted(found, key=lambda entry: entry.equivalent.declared_at, reverse=True)
 
 
-def _competitors(context: Context) -> list[Site]:
-    return [site for site in load_sites(context) if site.settings.role == "competitor"]
-
-
 def _find_product(products: Sequence[Product], typed: str) -> Product:
     product = ProductFinder(products).find(typed)
     if not product:
@@ -115,7 +111,7 @@ def _find_product(products: Sequence[Product], typed: str) -> Product:
 
 def _find_offer(context: Context, listing: str, site_name: str) -> tuple[Site, Offer]:
     """Find the one offer that an id or an address names, at the named rival or else at any."""
-    sites = [site for site in _competitors(context) if site_name in ("", site.name)]
+    sites = [site for site in load_rival_sites(context) if site_name in ("", site.name)]
     if site_name and not sites:
         raise UserError(Problem.of("equivalent.no_rival", site_name=clip(site_name)))
     found = [(site, offer) for site in sites for offer in _offers_named(context, site, listing)]

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from email.utils import parseaddr
 
 from pricedawn.fetch.guard import AddressGuard
 from pricedawn.fetch.pace import asked_pause
@@ -24,6 +23,7 @@ from pricedawn.jobs.watch.outbox import (
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.alert import Alert, Channel, Outbox
+from pricedawn.model.mail import mailbox_key
 from pricedawn.report.alert_messages import alert_letter, signed_body, slack_body
 from pricedawn.report.wording import Wording
 from pricedawn.settings.watch import Watchlist
@@ -98,8 +98,8 @@ def _send_first(context: Context, watchlist: Watchlist, outbox: Outbox, run: Ale
     lines = load_lines(context.store, waiting.id)
     if not watchlist.show_costs:
         lines = tuple(replace(line, cost=None, margin=None) for line in lines)
-    mailboxes = set(map(_mailbox, waiting.to))
-    readers = [reader for reader in watchlist.to if _mailbox(reader) in mailboxes]
+    mailboxes = set(map(mailbox_key, waiting.to))
+    readers = [reader for reader in watchlist.to if mailbox_key(reader) in mailboxes]
     is_email = outbox.channel is Channel.EMAIL
     if not lines or (is_email and not readers):
         log.warning('An alert of "%s" is dropped: it is a year old, or its readers have all left.', watchlist.name)
@@ -115,10 +115,6 @@ def _send_first(context: Context, watchlist: Watchlist, outbox: Outbox, run: Ale
     else:
         run.sent += 1
     return None
-
-
-def _mailbox(reader: str) -> str:
-    return parseaddr(reader)[1].lower()
 
 
 def _mail(context: Context, watchlist: Watchlist, alert: Alert, *, words: Wording, to: Sequence[str]) -> Failure | None:

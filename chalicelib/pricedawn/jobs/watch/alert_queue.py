@@ -13,7 +13,7 @@ from pricedawn.compare.alerts import FollowedOffers, Move, News, Threshold, find
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.kept_files import KeptFile
 from pricedawn.jobs.morning.snapshots import load_snapshots
-from pricedawn.jobs.watch.outbox import LeaveOutbox, change_outbox, channels_of, delete_lines, outbox_of, save_lines
+from pricedawn.jobs.watch.outbox import OutboxUnchanged, change_outbox, channels_of, delete_lines, outbox_of, save_lines
 from pricedawn.jobs.watch.view import view_for
 from pricedawn.jobs.watch.watchlists import load_watchlists
 from pricedawn.model.alert import AlertLine, Channel, Outbox, WaitingAlert
@@ -141,7 +141,7 @@ def _add_to_outbox(findings: _Findings, seen: Outbox, news: News) -> bool:
         if stored.memory == memory.name:  # the store repeated a write that had succeeded
             return stored
         if stored.memory != seen.memory:
-            raise LeaveOutbox
+            raise OutboxUnchanged
         morning = context.today if findings.is_morning else stored.morning
         waiting = (*stored.waiting, *alerts)
         return replace(stored, memory=memory.name, generation=generation, morning=morning, waiting=waiting)

@@ -13,19 +13,16 @@ from pricedawn.jobs.watch.outbox import channels_of
 from pricedawn.model.product import Catalog
 from pricedawn.settings.watch import Watchlist
 
-__all__ = ["AlertRun", "deliver_alerts", "raise_alerts"]
-
 
 def raise_alerts(
     context: Context, catalog: Catalog, watchlists: Sequence[Watchlist], *, deadline: datetime | None = None
 ) -> AlertRun:
     """Compare the stored prices, queue the watchlists' news, and send all that is due. It is safe to repeat."""
-    heard = [watchlist for watchlist in watchlists if channels_of(watchlist)]
-    # Which rivals sell a product shows only once it is compared, so until then assume that the named ones do.
-    products = [product for product in catalog.products if any(each.picks(product, each.site) for each in heard)]
+    with_channels = [watchlist for watchlist in watchlists if channels_of(watchlist)]
+    products = [product for product in catalog.products if any(each.may_pick(product) for each in with_channels)]
     queued = 0
     if products:
         comparisons = compare_catalog(context, replace(catalog, products=tuple(products)))
         sites = site_statuses(context)
-        queued = sum(queue_alerts(context, watchlist, comparisons, sites) for watchlist in heard)
+        queued = sum(queue_alerts(context, watchlist, comparisons, sites) for watchlist in with_channels)
     return replace(deliver_alerts(context, deadline=deadline), queued=queued)

@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.sites import Site
-from pricedawn.jobs.watch.alerts import AlertRun, raise_alerts
+from pricedawn.jobs.watch.alert_delivery import AlertRun
+from pricedawn.jobs.watch.alerts import raise_alerts
 from pricedawn.jobs.watch.due import checks_in, interval_of, site_days, timed_watchlists, why_left_alone
 from pricedawn.jobs.watch.pages import PagesSeenAt, pages_by_site
-from pricedawn.jobs.watch.shares import Claim, pages_for_next_check
+from pricedawn.jobs.watch.shares import Need, pages_for_next_check
 from pricedawn.language.problem import Problem
 from pricedawn.model.product import Catalog
 from pricedawn.model.watch import MAX_DAYTIME_REQUESTS, Check, SiteDay
@@ -117,17 +118,16 @@ def _queue_pages(
 
 
 def _allowed_pages(day: SiteDay, pages: Mapping[str, PagesSeenAt], checks_left: Mapping[str, int]) -> dict[str, int]:
-    claims = {
-        key: Claim(pages=len(pages[key]), checks_left=checks_left[key], granted=day.granted.get(key, 0))
-        for key in pages
+    needs = {
+        key: Need(pages=len(pages[key]), checks_left=checks_left[key], granted=day.granted.get(key, 0)) for key in pages
     }
-    # Redirects, and watchlists that have been removed since, took requests that are in nobody's claim.
-    unclaimed = day.requests + len(day.queue) - sum(claim.granted for claim in claims.values())
-    return pages_for_next_check(claims, MAX_DAYTIME_REQUESTS - max(unclaimed, 0))
+    # Redirects, and watchlists that have been removed since, took requests that no watchlist is charged with.
+    uncharged = day.requests + len(day.queue) - sum(need.granted for need in needs.values())
+    return pages_for_next_check(needs, MAX_DAYTIME_REQUESTS - max(uncharged, 0))
 
 
 def _why_no_pages(watchlist: Watchlist, catalog: Catalog) -> Problem:
-    if any(watchlist.picks(product, watchlist.site) for product in catalog.products):
+    if any(map(watchlist.may_pick, catalog.products)):
         return Problem.of("watch.no_pages")
     return Problem.of("watch.picks_nothing")
 

@@ -3,10 +3,9 @@
 import math
 from datetime import date, datetime, timedelta
 
-from pricedawn.fetch.pace import believable, ready_at
 from pricedawn.jobs.admin.status import all_paused
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.crawl.dispatch import PendingHost
+from pricedawn.jobs.crawl.dispatch import PendingHost, pending_host
 from pricedawn.jobs.offers.health import hold_on
 from pricedawn.jobs.sites import Site, host_delays, load_sites
 from pricedawn.jobs.watch.watchlists import load_watchlists
@@ -106,9 +105,7 @@ def pending_daytime_hosts(context: Context) -> list[PendingHost]:
     pending = []
     for host in filter(delays.__contains__, hosts):  # a site may have left the settings since
         record = records.get(host) or HostRecord(host=host)
-        host_ready_at = ready_at(believable(record.pace, now), delays[host]) or now
-        lease = record.lease if record.lease and record.lease.holds_at(now) else None
-        pending.append(PendingHost(host=host, ready_at=max(now, host_ready_at), lease=lease, phase=Phase.PAGES))
+        pending.append(pending_host(record, delay=delays[host], phase=Phase.PAGES, now=now))
     return pending
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from pricedawn.jobs.context import Context
-from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.sites import load_rival_sites
 from pricedawn.jobs.watch.due import latest_checks
 from pricedawn.jobs.watch.watchlists import load_watchlists, watched
 from pricedawn.language.problem import Problem
@@ -26,7 +26,7 @@ def watchlist_notices(context: Context, comparisons: Sequence[Comparison]) -> li
 
 
 def _mistakes(context: Context, watchlist: Watchlist, comparisons: Sequence[Comparison]) -> Iterator[Problem]:
-    rivals = {name_key(site.name) for site in load_sites(context) if site.settings.role == "competitor"}
+    rivals = {name_key(site.name) for site in load_rival_sites(context)}
     for name in watchlist.site:
         if name_key(name) not in rivals:
             yield Problem.of("watch.unknown_site", site=name)

@@ -13,7 +13,7 @@ from pricedawn.jobs.watch.watchlists import load_watchlists
 from pricedawn.language.problem import Problem
 from pricedawn.model.alert import AlertLine, AlertPart, Channel, Outbox, WaitingAlert
 from pricedawn.model.clock import is_in_the_future
-from pricedawn.model.mail import CLAIM_FOR
+from pricedawn.model.mail import claim_holds
 from pricedawn.settings.watch import Watchlist
 from pricedawn.store.protocol import Store
 from pricedawn.store.table import CONTROL
@@ -28,11 +28,11 @@ _RETRY_AFTER = (
     timedelta(hours=2),
     timedelta(hours=5),  # and so on, for as long as it fails
 )
-_LONGEST_QUIET = timedelta(days=1)
+_WARN_IF_UNTRIED_FOR = timedelta(days=1)
 _LINES_A_PART = 50
 
 
-class LeaveOutbox(Exception):
+class OutboxUnchanged(Exception):
     """Raised inside an update, to leave the stored outbox as it is."""
 
 
@@ -62,11 +62,11 @@ def outbox_of(store: Store, watchlist: Watchlist, channel: Channel) -> Outbox:
 
 
 def change_outbox(store: Store, outbox: Outbox, how: Callable[[Outbox], Outbox]) -> Outbox | None:
-    """Change the stored outbox atomically. Give None if `how` raised LeaveOutbox."""
+    """Change the stored outbox atomically. Give None if `how` raised OutboxUnchanged."""
     empty = Outbox(watchlist=outbox.watchlist, channel=outbox.channel)
     try:
         return store.update(OUTBOXES, CONTROL, outbox.name, lambda stored: how(stored or empty))
-    except LeaveOutbox:
+    except OutboxUnchanged:
         return None
 
 
@@ -101,7 +101,7 @@ def claim(context: Context, outbox: Outbox) -> Outbox | None:
 
     def claimed(stored: Outbox) -> Outbox:
         if stored.claim != token and not _is_due(stored, now):
-            raise LeaveOutbox
+            raise OutboxUnchanged
         return replace(stored, claim=token, claimed_at=now)
 
     return change_outbox(context.store, outbox, claimed)
@@ -114,7 +114,7 @@ def record_sent(context: Context, claimed: Outbox) -> None:
     def sent(stored: Outbox) -> Outbox:
         if stored.claim == claimed.claim:
             stored = replace(stored, claim=None, claimed_at=None)
-        return replace(in_good_health(stored), waiting=_without(alert, stored.waiting))
+        return replace(without_failures(stored), waiting=_without(alert, stored.waiting))
 
     change_outbox(context.store, claimed, sent)
     delete_lines(context.store, alert.id)
@@ -125,13 +125,13 @@ def record_failure(context: Context, claimed: Outbox, failure: Failure) -> None:
 
     def failed(stored: Outbox) -> Outbox:
         if stored.claim != claimed.claim or claimed.waiting[0] not in stored.waiting:
-            raise LeaveOutbox
+            raise OutboxUnchanged
         return _after_failure(stored, failure, now)
 
     change_outbox(context.store, claimed, failed)
 
 
-def in_good_health(outbox: Outbox) -> Outbox:
+def without_failures(outbox: Outbox) -> Outbox:
     """Forget the outbox's failures, since a message has got through."""
     return replace(outbox, failures=0, failing_since=None, problem=None, retry_at=None, is_stopped=False)
 
@@ -165,7 +165,7 @@ def outbox_notices(context: Context, write_moment: Callable[[datetime], str]) ->
     """Say, for the morning's report, which watchlists' alerts are not getting through."""
     for watchlist, outbox in outboxes_with_alerts(context):
         if not outbox.problem or not outbox.failing_since:
-            if context.clock.now() - outbox.waiting[0].made_at > _LONGEST_QUIET:
+            if context.clock.now() - outbox.waiting[0].made_at > _WARN_IF_UNTRIED_FOR:
                 yield Problem.of("alert.never_tried", watchlist=watchlist.name)
             continue
         failure = failure_of(watchlist, outbox.channel, outbox.problem)
@@ -181,7 +181,7 @@ def _is_due(outbox: Outbox, now: datetime) -> bool:
     """Tell whether its first alert may be tried. No time from a clock that ran ahead holds it back."""
     if not outbox.waiting or outbox.is_stopped:
         return False
-    if outbox.claimed_at and now - outbox.claimed_at < CLAIM_FOR and not is_in_the_future(outbox.claimed_at, now):
+    if outbox.claimed_at and claim_holds(outbox.claimed_at, now):
         return False
     if outbox.retry_at is None:
         return True

@@ -20,7 +20,7 @@ def pages_by_site(
 ) -> list[tuple[Site, dict[str, PagesSeenAt]]]:
     """Give each rival that has watched pages, with those pages by the key of their watchlist."""
     skus = {
-        watchlist.key: {product.sku for product in catalog.products if watchlist.picks(product, watchlist.site)}
+        watchlist.key: {product.sku for product in catalog.products if watchlist.may_pick(product)}
         for watchlist in watchlists
     }
     found = []

@@ -10,7 +10,7 @@ from pricedawn.fetch.errors import FetchFailed, Refused, SiteStopped, own_fault
 from pricedawn.fetch.guard import AddressGuard
 from pricedawn.fetch.manners import Tally
 from pricedawn.fetch.transport import Transport
-from pricedawn.jobs.admin.status import all_paused
+from pricedawn.jobs.admin.status import all_paused, is_site_paused
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.crawl.clients import make_client
 from pricedawn.jobs.crawl.dispatch import MAX_HOSTS_A_SHARD
@@ -72,7 +72,7 @@ def read_queued_pages(context: Context, hosts: Collection[str], worker: Worker) 
 def _read_site(context: Context, worker: Worker, site: Site, leases: Leases) -> None:
     guard = AddressGuard(context.settings.crawl.allow_private_addresses, worker.resolver)
     with leases.hold(site.scope.host) as host, closing(Transport(guard)) as transport:
-        # Only under the lease are these two sure to be the last holder's final word.
+        # Read both again under the lease, since the last holder may have changed them.
         site = replace(site, record=context.store.get(SITES, CONTROL, site.key) or site.record)
         day = context.store.get(SITE_DAYS, CONTROL, site.key)
         if day and day.has_work(context.today, context.clock.now()):
@@ -123,9 +123,7 @@ class _DayVisit:
         if why_left_alone(site, self._context.today, self._context.clock.now()):
             self._save(drop_queue=True)
             return
-        configured_delay = host_delays(self._context.settings)[site.scope.host]
-        delay = platform_delay(self._context, site.record.platform, configured_delay)
-        self._host.setting = max(self._host.setting, delay)
+        self._heed_platform()
         try:
             self._read_queue()
         except Later:
@@ -185,6 +183,12 @@ class _DayVisit:
         self._done.add(key)
         self._day = replace(self._day, failed=(*self._day.failed, key), failure=problem)
 
+    def _heed_platform(self) -> None:
+        """Slow down if other shops of this platform have refused us."""
+        configured_delay = host_delays(self._context.settings)[self._site.scope.host]
+        delay = platform_delay(self._context, self._site.record.platform, configured_delay)
+        self._host.setting = max(self._host.setting, delay)
+
     def _checkpoint(self) -> None:
         """Raise if it is time to leave. It is called before every request, and while waiting for one."""
         if self._tally.requests >= MAX_DAYTIME_REQUESTS:
@@ -198,8 +202,8 @@ class _DayVisit:
             return
         self._polled_at = now
         self._host.verify()
-        record = context.store.get(SITES, CONTROL, self._site.key)
-        if all_paused(context.store) or (record and record.paused):
+        self._heed_platform()
+        if is_site_paused(context.store, self._site.key):
             raise Later
 
     def _save(self, *, reading: str | None = None, drop_queue: bool = False) -> None:

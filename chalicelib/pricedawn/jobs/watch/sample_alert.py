@@ -6,7 +6,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import watchlist_wording
 from pricedawn.jobs.watch.alert_delivery import email_file, send_alert
 from pricedawn.jobs.watch.alert_queue import new_alert_id
-from pricedawn.jobs.watch.outbox import change_outbox, failure_of, in_good_health, outbox_of
+from pricedawn.jobs.watch.outbox import change_outbox, failure_of, outbox_of, without_failures
 from pricedawn.language.errors import UserError
 from pricedawn.model.alert import Alert, AlertLine, Channel, MoveKind
 from pricedawn.model.comparison import Verdict
@@ -39,7 +39,7 @@ def send_test_alert(context: Context, watchlist: Watchlist, channel: Channel) ->
         raise UserError(failure_of(watchlist, channel, failure.problem))
     outbox = outbox_of(context.store, watchlist, channel)
     if outbox.problem:
-        change_outbox(context.store, outbox, in_good_health)
+        change_outbox(context.store, outbox, without_failures)
     if channel is Channel.EMAIL and not context.send_mail:
         return email_file(context, watchlist, alert)
     return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
-class Claim:
+class Need:
     """What one watchlist wants of one site."""
 
     pages: int
@@ -18,18 +18,18 @@ class Claim:
         return self.granted + self.pages * self.checks_left
 
 
-def pages_for_next_check(claims: Mapping[str, Claim], requests: int) -> dict[str, int]:
+def pages_for_next_check(needs: Mapping[str, Need], requests: int) -> dict[str, int]:
     """Say how many pages each watchlist's next check may read, out of the day's requests.
 
     All get equal shares, and what one does not need goes to the others. So a long or frequent watchlist can't crowd
     out a short one, nor the morning the afternoon.
     """
     allowed = {}
-    smallest_first = sorted(claims, key=lambda name: claims[name].wanted_today)
+    smallest_first = sorted(needs, key=lambda name: needs[name].wanted_today)
     for place, name in enumerate(smallest_first):
-        claim = claims[name]
-        equal_share = max(requests, 0) // (len(claims) - place)
-        share = max(min(claim.wanted_today, equal_share), claim.granted)
+        need = needs[name]
+        equal_share = max(requests, 0) // (len(needs) - place)
+        share = max(min(need.wanted_today, equal_share), need.granted)
         requests -= share
-        allowed[name] = math.ceil((share - claim.granted) / claim.checks_left)
+        allowed[name] = math.ceil((share - need.granted) / need.checks_left)
     return allowed

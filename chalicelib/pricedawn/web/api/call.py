@@ -6,10 +6,11 @@ from functools import cached_property
 from pricedawn.jobs.access.api_keys import KeyGrant
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.latest_result import LatestResult, ResultFilter, latest_result
+from pricedawn.jobs.morning.mailing import shop_wording, watchlist_wording
 from pricedawn.jobs.watch.view import as_seen_by, without_costs
 from pricedawn.model.comparison import Comparison
 from pricedawn.report.comparison_records import ADVICE_COLUMNS
-from pricedawn.report.wording import Wording, wording_for
+from pricedawn.report.wording import Wording
 from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.web.api.errors import ApiError
 from pricedawn.web.api.parameters import PRODUCT_FILTERS, Query
@@ -20,8 +21,8 @@ COST_COLUMNS = frozenset({*ADVICE_COLUMNS, "our_cost"})
 """Left out for a key without costs."""
 WHOLE_SHOP_COLUMNS = frozenset({"index"})
 """Left out for a watchlist's key, since other products go into them."""
-UNLIMITED_COLUMNS = frozenset({"cause"})
-"""Left out for both. A site's trouble may quote any product's page, or any cell of a file."""
+SITE_CAUSE_COLUMNS = frozenset({"cause"})
+"""Left out for any limited key. A site's trouble may quote any product's page, or any cell of a file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,11 +34,8 @@ class ApiCall:
     @cached_property
     def words(self) -> Wording:
         settings = self.context.settings
-        shop = settings.shop
         watchlist = self.grant.watchlist
-        if watchlist and watchlist.language != shop.language:
-            return wording_for(watchlist.language, shop.currency, timezone=shop.timezone)
-        return wording_for(shop.language, shop.currency, timezone=shop.timezone, locale=settings.report.locale)
+        return watchlist_wording(settings, watchlist) if watchlist else shop_wording(settings)
 
     @cached_property
     def result(self) -> LatestResult:
@@ -76,5 +74,5 @@ class ApiCall:
         if self.grant.watchlist:
             hidden |= WHOLE_SHOP_COLUMNS
         if self.grant.is_limited:
-            hidden |= UNLIMITED_COLUMNS
+            hidden |= SITE_CAUSE_COLUMNS
         return tuple(column for column in columns if column not in hidden)

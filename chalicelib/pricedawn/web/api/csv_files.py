@@ -3,10 +3,9 @@
 import io
 from collections.abc import Iterable, Iterator
 
-from pricedawn.report.csv_table import write_csv
+from pricedawn.report.csv_table import Record, write_csv
 from pricedawn.web.api.errors import ApiError
 from pricedawn.web.api.parameters import Query
-from pricedawn.web.api.rows import Record
 from pricedawn.web.api.tables import Rows
 
 MOST_ROWS = 30_000  # more would not be written in the time that a request has on AWS

@@ -9,11 +9,11 @@ from pricedawn.jobs.sites import load_sites
 from pricedawn.model.comparison import Comparison, Standing
 from pricedawn.model.graph import MarketProduct
 from pricedawn.report.comparison_records import COMPARISON_COLUMNS, comparison_record
+from pricedawn.report.csv_table import Record
 from pricedawn.report.offer_records import offer_record, quote_record
 from pricedawn.text.barcodes import parse_gtin
 from pricedawn.web.api.call import ApiCall
 from pricedawn.web.api.errors import ApiError
-from pricedawn.web.api.rows import Record
 
 _NO_PRODUCT = "This key opens no such product."  # the same whether or not another key would
 

@@ -7,8 +7,9 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Generic, NamedTuple, TypeVar
 
+from pricedawn.report.csv_table import Record
+
 T = TypeVar("T")
-Record = dict[str, object]
 
 _ITEMS_AT_ONCE = 1000  # of a file, so that one that proves too large is given up early
 

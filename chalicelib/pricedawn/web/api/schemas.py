@@ -9,7 +9,7 @@ from pricedawn.model.coverage import CoverageState
 from pricedawn.model.status import SiteState
 from pricedawn.report.comparison_records import COMPARISON_COLUMNS
 from pricedawn.report.offer_records import OFFER_COLUMNS, QUOTE_COLUMNS
-from pricedawn.web.api.call import COST_COLUMNS, UNLIMITED_COLUMNS, WHOLE_SHOP_COLUMNS
+from pricedawn.web.api.call import COST_COLUMNS, SITE_CAUSE_COLUMNS, WHOLE_SHOP_COLUMNS
 from pricedawn.web.api.endpoints import TABLES
 from pricedawn.web.api.errors import STATUS_OF_CODE
 
@@ -59,7 +59,7 @@ _COLUMNS_BY_TYPE = (
     (_code_of(CoverageState), "coverage"),
 )
 _TYPE_OF_COLUMN = {column: schema for schema, columns in _COLUMNS_BY_TYPE for column in columns.split()}
-_NOT_FOR_EVERY_KEY = COST_COLUMNS | WHOLE_SHOP_COLUMNS | UNLIMITED_COLUMNS | {"supplier_offers"}
+_NOT_FOR_EVERY_KEY = COST_COLUMNS | WHOLE_SHOP_COLUMNS | SITE_CAUSE_COLUMNS | {"supplier_offers"}
 
 
 def _type_of(column: str) -> Schema:

@@ -9,7 +9,7 @@ from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.buying.buying_list import with_answers
 from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, ExportScope, PeriodExport
-from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.sites import load_rival_sites
 from pricedawn.model.comparison import Comparison
 from pricedawn.report.comparison_records import (
     BY_RIVAL_COLUMNS,
@@ -18,6 +18,7 @@ from pricedawn.report.comparison_records import (
     comparison_record,
     rival_column,
 )
+from pricedawn.report.csv_table import Record
 from pricedawn.report.opportunity_records import OPPORTUNITY_COLUMNS, opportunity_record
 from pricedawn.report.site_records import SITE_COLUMNS, site_record
 from pricedawn.report.wording import Wording
@@ -26,7 +27,7 @@ from pricedawn.text.names import name_key
 from pricedawn.web.api.call import NO_REPORT_YET, ApiCall
 from pricedawn.web.api.errors import ApiError
 from pricedawn.web.api.parameters import MOST_DAYS, USUAL_DAYS, Query
-from pricedawn.web.api.rows import ListedRows, Record, RowsBySku
+from pricedawn.web.api.rows import ListedRows, RowsBySku
 
 Rows = ListedRows[Any] | RowsBySku
 
@@ -41,7 +42,7 @@ def comparison(call: ApiCall) -> Rows:
 
 def prices_by_rival(call: ApiCall) -> Rows:
     """Every rival has its column whatever the filter, so that a sheet's formulas keep their places."""
-    names = [site.name for site in load_sites(call.context) if site.settings.role == "competitor"]
+    names = [site.name for site in load_rival_sites(call.context)]
     names += sorted(call.result.rival_names().difference(names))  # renamed or removed since the report
     names = list(filter(call.grant.shows_rival, names))
     return _row_for_each_product(call, (*BY_RIVAL_COLUMNS, *map(rival_column, names)), by_rival_record)

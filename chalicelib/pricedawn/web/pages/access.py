@@ -1,7 +1,6 @@
 """How an editor gets a link that can edit: by email, and only to an address in the settings."""
 
 import logging
-from email.utils import parseaddr
 from urllib.parse import urlencode
 
 from werkzeug import Response
@@ -11,6 +10,7 @@ from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.mailing import send_once
 from pricedawn.model.access import LinkGrant, Role
 from pricedawn.model.address import digest
+from pricedawn.model.mail import mailbox_key
 from pricedawn.report.message import Letter, build_message
 from pricedawn.web.call import PageCall
 from pricedawn.web.rendering import render
@@ -31,8 +31,7 @@ def act(call: PageCall) -> Response:
         return show(call)
     typed = call.field("email").strip().casefold()
     for editor in call.context.settings.web.editors:
-        _, mailbox = parseaddr(editor)
-        if mailbox.casefold() == typed:
+        if mailbox_key(editor) == typed:
             _mail_link_quietly(call, editor)
     return call.redirect("access", next=call.query("next"), done="mailed", **picks_query(call))
 

@@ -5,7 +5,7 @@ from werkzeug import Response
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.catalog.product_finder import ProductFinder
 from pricedawn.jobs.review.overrides import ignore_rival, ignored_rivals, restore_rival
-from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.sites import load_rival_sites, load_sites
 from pricedawn.report.clipping import clip
 from pricedawn.text.names import name_key
 from pricedawn.web.call import PageCall
@@ -20,7 +20,7 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         "ignored.html",
         400 if problem else 200,
         problem=problem,
-        rivals=[site.name for site in load_sites(call.context) if site.settings.role == "competitor"],
+        rivals=[site.name for site in load_rival_sites(call.context)],
         products={product.sku: product for product in products},
         brands=sorted(brand_by_key.items()),
         choices=call.paginate(ignored_rivals(call.context), _CHOICES_PER_PAGE),

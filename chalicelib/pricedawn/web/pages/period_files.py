@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from werkzeug import Response
@@ -12,7 +12,7 @@ from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.period_answers import figures_now_and_before
 from pricedawn.jobs.history.selection import Selection
 from pricedawn.model.comparison import Verdict
-from pricedawn.report.csv_table import write_csv
+from pricedawn.report.csv_table import csv_for_excel
 from pricedawn.web.call import PageCall
 from pricedawn.web.headers import CSV, download_headers
 from pricedawn.web.period_address import BadAddress, kept_query, selection_of, visible_catalog
@@ -36,7 +36,7 @@ def download(call: PageCall) -> Response:
     except BadAddress:
         return call.redirect("period", **kept_query(call))  # which says what is wrong
     columns, records = _table(call, table, selection)
-    content = _csv_of(columns, islice(records, MOST_ROWS))
+    content = csv_for_excel(columns, islice(records, MOST_ROWS))
     if next(records, None):
         return _too_large(call, table, selection)
     name = f"{table}-{selection.period.first}-{selection.period.last}"
@@ -66,12 +66,6 @@ def _morning_records(selection: Selection) -> Records:
     for morning in now.mornings:
         counts = {verdict.value: morning.counts.get(verdict, 0) for verdict in Verdict}
         yield {"date": morning.day, **counts, "index": morning.index and round(morning.index, 2)}
-
-
-def _csv_of(columns: Sequence[str], records: Iterable[Mapping[str, object]]) -> bytes:
-    text = io.StringIO()
-    write_csv(text, columns, records)
-    return text.getvalue().encode("utf-8-sig", errors="replace")  # without the mark, Excel garbles accents
 
 
 def _zipped(name: str, content: bytes) -> bytes:

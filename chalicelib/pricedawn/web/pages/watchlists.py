@@ -16,7 +16,6 @@ from pricedawn.jobs.watch.watchlists import (
     save_watchlist,
 )
 from pricedawn.language.errors import UserError
-from pricedawn.settings.product_filter import ProductFilter
 from pricedawn.settings.watch import Watchlist
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.text.names import name_key
@@ -40,7 +39,7 @@ def show(call: PageCall, problem: str | None = None) -> Response:
     listed = [
         ListedWatchlist(
             watchlist=watchlist,
-            products=sum(ProductFilter.picks(watchlist, product) for product in products),
+            products=sum(map(watchlist.may_pick, products)),
             token=sign(secret, reading_grant(call.grant.expires, watchlist)),
         )
         for watchlist in load_watchlists(call.context)
