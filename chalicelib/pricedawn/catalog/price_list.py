@@ -110,7 +110,7 @@ def _read_rows(sheets: list[ListSheet], known_brands: KnownBrands) -> PriceList:
             left_out |= names
             if not names and cells.raw(row, sheet.price.field):
                 nameless_rows = True
-    listings = tuple(_one_item(rows) for same_key in rows_by_key.values() for rows in _parted_by_brand(same_key))
+    listings = tuple(_one_item(rows) for same_key in rows_by_key.values() for rows in _split_by_brand(same_key))
     return PriceList(
         listings=listings,
         problems=tuple(problem for sheet in sheets for problem in sheet.cells.all_problems()),
@@ -129,8 +129,8 @@ def _continued(cells: Cells, row: Row, above: Row | None) -> Row:
     return Row(row.number, tuple(filled))
 
 
-def _parted_by_brand(rows: list[_ReadRow]) -> list[list[_ReadRow]]:
-    """Part rows that have only a title in common, such as "Shampoo 400 ml" under two brands."""
+def _split_by_brand(rows: list[_ReadRow]) -> list[list[_ReadRow]]:
+    """Split rows that have only a title in common, such as "Shampoo 400 ml" under two brands."""
     if len(rows) == 1 or any(read.item.sku or read.item.gtin or not read.item.brand for read in rows):
         return [rows]
     by_brand = defaultdict(list)
@@ -179,8 +179,7 @@ def _item(sheet: ListSheet, row: Row, heading: Heading) -> PriceListItem | None:
     cells = sheet.cells
     title = title_of(cells, row)
     if not title:
-        is_a_note = sum(map(bool, row.cells)) == 1  # such as "Valid until 31/12"
-        if not is_a_note:
+        if not row.has_one_cell:  # which is a note, such as "Valid until 31/12"
             cells.complain(row, "title", Problem.of("row.no_title"))
         return None
     sku = cells.code(row, "sku")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 
 from pricedawn.formats.table import labels
@@ -18,6 +18,7 @@ from pricedawn.language.problem import Problem
 # What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
 PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
 _LARGEST_LIKELY_CASE = 500  # a greater figure under "Case" is its price
+_LEAST_CASE_OVER_UNIT = Decimal("1.7")  # times a unit's price: two units, less a discount
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ def _find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
     def filled(field: str) -> list[str]:
         if field in mapped or field not in columns:
             return []
-        return [row.cells[columns[field]] for row in table.rows if not is_blank(row.cells[columns[field]])]
+        return [cell for cell in table.column(columns[field]) if not is_blank(cell)]
 
     if any(map(_is_a_price, filled("packaging"))):
         del columns["packaging"]
@@ -113,9 +114,9 @@ def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) ->
 def _is_far_under_the_cases_price(cells: Cells, field: str) -> bool:
     if "case_price" not in cells.columns:
         return False
-    quiet = replace(cells, problems=[])
-    pairs = [(quiet.money(row, field), quiet.money(row, "case_price")) for row in cells.table.rows]
-    is_under = [amount * Decimal("1.7") < of_case for amount, of_case in pairs if amount and of_case]
+    trial = cells.for_trial()
+    pairs = [(trial.money(row, field), trial.money(row, "case_price")) for row in cells.table.rows]
+    is_under = [amount * _LEAST_CASE_OVER_UNIT < of_case for amount, of_case in pairs if amount and of_case]
     return sum(is_under) > len(is_under) / 2
 
 

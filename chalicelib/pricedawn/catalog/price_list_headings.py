@@ -16,7 +16,7 @@ KnownBrands = Callable[[], frozenset[str]]
 
 _LABELLED = re.compile(r"(\w+)\s*:\s*(.+)")
 _DECORATION = " *-=_#>•·:"
-_LONGEST_BRAND = 4  # words
+_LONGEST_BRAND = 3  # words
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ def rows_under_headings(cells: Cells, known_brands: KnownBrands) -> Iterator[tup
         elif not cells.is_caption(row):
             if not any(_has_figures(cell) for place, cell in enumerate(row.cells) if place not in _name_places(cells)):
                 heading = replace(heading, brand=None)  # it may be a heading with a code, or with a figure in it
-            if heading.brand and _names_another(cells.raw(row, "title"), heading.brand, is_brand):
+            if heading.brand and _has_another_brand(cells.raw(row, "title"), heading.brand, is_brand):
                 yield row, replace(heading, brand=None)
             else:
                 yield row, heading
@@ -79,7 +79,7 @@ def _is_heading(cells: Cells, row: Row, text: str) -> bool:
     """Tell a heading from a product that has only its name or its code."""
     if means("total", text):
         return False
-    if cells.is_caption(row) or ":" in text or sum(map(bool, row.cells)) > 1:
+    if cells.is_caption(row) or ":" in text or not row.has_one_cell:
         return True
     if cells.raw(row, "title"):
         is_a_note = says(text, "amounts", "discount", "lead_time") or bool(labels.currencies_mentioned([text]))
@@ -107,11 +107,10 @@ def _heading_of(text: str, last: Heading, is_brand: Callable[[str], bool]) -> He
     return replace(stated, brand=name, category=last.category)
 
 
-def _names_another(title: str, brand: str, is_brand: Callable[[str], bool]) -> bool:
+def _has_another_brand(title: str, brand: str, is_brand: Callable[[str], bool]) -> bool:
     words = title.split()
-    phrases = (
-        " ".join(words[start : start + length]) for start in range(len(words)) for length in range(1, _LONGEST_BRAND)
-    )
+    lengths = range(1, _LONGEST_BRAND + 1)
+    phrases = (" ".join(words[start : start + length]) for start in range(len(words)) for length in lengths)
     return any(is_brand(phrase) and name_key(phrase) != name_key(brand) for phrase in phrases)
 
 

@@ -17,7 +17,7 @@ from pricedawn.model.money import decimals_of
 from pricedawn.model.order_terms import Counted, OrderTerms, Quantity, VolumePrice
 
 _DEEPEST_OFFER = 5  # times under the price; a lower figure is more likely a percentage
-_DEEPEST_VOLUME_PRICE = 2  # a lower one is more likely a unit's beside a case's
+_DEEPEST_VOLUME_PRICE = 2  # times under the price; a lower one is more likely a unit's beside a case's
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,14 +53,15 @@ def price_of_row(sheet: ListSheet, row: Row, heading: Heading) -> RowPrice:
         if discount and abs(offer / price - 1) <= ROUNDING:  # the list has worked the discount out
             price = offer
         elif offer < price:  # an offer takes the discount's place: nothing says that they add up
-            return _with_volumes(sheet, row, replace(unpriced, price=offer, was_price=listed), listed, discount)
+            on_offer = replace(unpriced, price=offer, was_price=listed)
+            return _with_volumes(sheet, row, on_offer, listed=listed, discount=discount)
     found = RowPrice(
         currency=currency,
         price=price or None,
         was_price=listed if discount else None,
         terms=replace(terms, discount=discount or None),
     )
-    return _with_volumes(sheet, row, found, listed, discount)
+    return _with_volumes(sheet, row, found, listed=listed, discount=discount)
 
 
 def _from_first_filled_price(sheet: ListSheet, row: Row) -> ListSheet:
@@ -70,7 +71,7 @@ def _from_first_filled_price(sheet: ListSheet, row: Row) -> ListSheet:
     filled = [column for column in sheet.volumes if not column.discounts and column.cells.raw(row, "price")]
     if not filled:
         return sheet
-    first = min(filled, key=lambda column: (column.start.of is Counted.CASES, column.start.count))
+    first = min(filled, key=lambda column: column.start.rank)
     return replace(sheet, cells=first.cells, price=replace(sheet.price, field="price"), price_start=first.start)
 
 
@@ -78,7 +79,7 @@ def is_a_volume_price(price: Decimal, usual: Decimal) -> bool:
     return usual / _DEEPEST_VOLUME_PRICE <= price <= usual
 
 
-def _with_volumes(sheet: ListSheet, row: Row, found: RowPrice, listed: Decimal, discount: Decimal) -> RowPrice:
+def _with_volumes(sheet: ListSheet, row: Row, found: RowPrice, *, listed: Decimal, discount: Decimal) -> RowPrice:
     volume_prices = []
     for column in sheet.volumes:
         price = _volume_price(column, row, listed=listed, discount=discount, currency=found.currency)
@@ -117,14 +118,17 @@ def _less(price: Decimal, share: Decimal, currency: str) -> Decimal:
 def _agrees_on_currency_and_vat(sheet: ListSheet, row: Row, heading: Heading, currency: str) -> bool:
     cells, field = sheet.cells, sheet.price.field
     cell = cells.raw(row, field)
-    wrong_vat = () if sheet.includes_vat is None else (not sheet.includes_vat,)
-    if heading.currency not in (None, currency) or heading.includes_vat in wrong_vat:
+    if heading.currency not in (None, currency) or _contradicts_vat(sheet, heading.includes_vat):
         cells.complain(row, field, Problem.of("price_list.heading_disagrees", heading=heading.text[:QUOTED_LENGTH]))
         return False
-    if isinstance(cell, NumberWithVatNote) and labels.includes_vat(cell.note) in wrong_vat:
+    if isinstance(cell, NumberWithVatNote) and _contradicts_vat(sheet, labels.includes_vat(cell.note)):
         cells.complain(row, field, Problem.of("price_list.format_disagrees", note=cell.note[:QUOTED_LENGTH]))
         return False
     return True
+
+
+def _contradicts_vat(sheet: ListSheet, stated: bool | None) -> bool:
+    return {stated, sheet.includes_vat} == {True, False}
 
 
 def _least_order(sheet: ListSheet, row: Row) -> Quantity | None:
@@ -139,7 +143,7 @@ def _least_order(sheet: ListSheet, row: Row) -> Quantity | None:
             least = replace(stated, of=counted_in(cells.header("least_order")))
         else:
             least = stated
-    if least and least.count == 1 and least.of is not Counted.CASES:
+    if least and least.is_a_single_one:
         return None
     return least
 

@@ -1,7 +1,6 @@
 """Whether a sale price is the one that shoppers pay now."""
 
 import re
-from dataclasses import replace
 from datetime import datetime, time, tzinfo
 from decimal import Decimal
 from itertools import islice
@@ -69,7 +68,7 @@ def note_unread_sale_columns(cells: Cells) -> None:
 
 def _holds_sale_prices(cells: Cells, place: int) -> bool:
     """Tell whether most of the column's amounts are between half the price and the price."""
-    trial = replace(cells, columns={**cells.columns, "sale_price": place}, problems=[])
+    trial = cells.for_trial().of_column(place, "sale_price")
     filled_rows = (row for row in cells.table.rows if row.cells[place].strip("0"))
     sample = list(islice(filled_rows, _SAMPLE_ROWS))
     like_sales = 0

@@ -18,6 +18,16 @@ class Quantity:
     count: int
     of: Counted = Counted.AS_PRICED
 
+    @property
+    def is_a_single_one(self) -> bool:
+        """Whether it asks for no more than any order has."""
+        return self.count == 1 and self.of is not Counted.CASES
+
+    @property
+    def rank(self) -> tuple[bool, int]:
+        """Sorts quantities before a case's size is known: any count of cases comes after those of units."""
+        return self.of is Counted.CASES, self.count
+
     def in_units(self, *, units_priced: int, units_per_case: int) -> int:
         if self.of is Counted.UNITS:
             return self.count

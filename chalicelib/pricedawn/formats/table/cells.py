@@ -59,6 +59,10 @@ class Cells:
         """Give a reader that takes the column at `place` as the field `name`, and shares this one's problems."""
         return replace(self, columns={**self.columns, name: place})
 
+    def for_trial(self) -> "Cells":
+        """Give a reader whose problems are not listed, to try out what a column holds."""
+        return replace(self, problems=[])
+
     def raw(self, row: Row, name: str) -> str:
         """Give the cell as it stands, or "" if it is blank or the field has no column."""
         place = self.columns.get(name)

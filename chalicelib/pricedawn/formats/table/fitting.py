@@ -69,8 +69,7 @@ def without_cut_row(table: FileTable, rows: list[Row], *, unended_line: str, sep
     *others, last = rows
     ends_in_quotes = unended_line.count('"') % 2 and re.search(rf'(^|{re.escape(separator)})"[^"]*$', unended_line)
     lacks_cells = len(others) >= _ROWS_TO_TELL_A_CUT and all(len(row.cells) > len(last.cells) for row in others)
-    is_a_note = sum(map(bool, last.cells)) == 1
-    if is_a_note or not (ends_in_quotes or lacks_cells):
+    if last.has_one_cell or not (ends_in_quotes or lacks_cells):
         return table
     problem = CatalogProblem(file=table.file, row=last.number, cause=Problem.of("row.cut_short"))
     whole_rows = tuple(row for row in table.rows if row.number != last.number)

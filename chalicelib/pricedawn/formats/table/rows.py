@@ -38,6 +38,11 @@ class Row:
     number: int  # as a spreadsheet shows it
     cells: tuple[str, ...]
 
+    @property
+    def has_one_cell(self) -> bool:
+        """Whether only one of its cells is filled, as in a note or a heading."""
+        return sum(map(bool, self.cells)) == 1
+
 
 @dataclass(frozen=True, slots=True)
 class FileTable:
@@ -51,6 +56,9 @@ class FileTable:
     sheet: str = ""  # its name in a workbook
     hidden: frozenset[int] = frozenset()  # the places of a workbook's hidden columns
     ends_in_mid_line: bool = False  # a text file with no line end after its last row, as one that was cut short
+
+    def column(self, place: int) -> list[str]:
+        return [row.cells[place] for row in self.rows]
 
     def without_headers(self, places: Collection[int]) -> "FileTable":
         """Blank the headers at these places, so that no field is found in their columns."""
