@@ -107,6 +107,15 @@ def test_a_restore_names_the_files_that_it_did_not_replace(live_shop, tmp_path):
     assert ("pricedawn.toml" in warning, "catalog.csv" in warning) == (True, False)
 
 
+def test_a_restore_revives_no_revoked_key_unless_it_is_asked_to(live_shop, tmp_path):
+    pricedawn_command("-C", tmp_path, "api-key", "create", "agency")
+    back_up(tmp_path, tmp_path / "backup.zip")
+    assert "agency" in pricedawn_command("-C", tmp_path / "new", "restore", tmp_path / "backup.zip").stderr
+    assert records("-C", tmp_path / "new", "api-key", "list", "--json") == []
+    pricedawn_command("-C", tmp_path / "whole", "restore", "--keep-keys", tmp_path / "backup.zip")
+    assert [key["name"] for key in records("-C", tmp_path / "whole", "api-key", "list", "--json")] == ["agency"]
+
+
 def test_a_damaged_backup_restores_nothing(live_shop, tmp_path):
     pricedawn_command("-C", tmp_path, "backup")
     (archive,) = tmp_path.glob("backups/*")

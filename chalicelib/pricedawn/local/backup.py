@@ -6,6 +6,7 @@ import tempfile
 import zipfile
 import zlib
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from pricedawn.language.errors import UserError
@@ -16,9 +17,18 @@ from pricedawn.local.workspace import read_settings
 from pricedawn.settings.parse import SETTINGS_FILE
 from pricedawn.settings.root import Settings
 from pricedawn.store.file_names import KEPT_FOLDERS, SQLITE_STORE
-from pricedawn.store.sqlite import SqliteStore
+from pricedawn.store.sqlite import SqliteStore, take_out
+from pricedawn.store.tables.api_keys import API_KEYS
 
 _TEMPORARY_SUFFIXES = (".lock", ".part")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Restored:
+    """What a restore did not bring back."""
+
+    kept_files: list[Path]  # they were there already, and differ from the backup's
+    ended_keys: list[str]  # the API keys' names
 
 
 def back_up(folder: Path, archive: Path) -> None:
@@ -48,10 +58,10 @@ def _zip_store(store: SqliteStore, zipped: zipfile.ZipFile, scratch_folder: Path
             shutil.copyfileobj(store_copy, member)
 
 
-def restore(archive: Path, folder: Path) -> list[Path]:
+def restore(archive: Path, folder: Path, *, keep_keys: bool = False) -> Restored:
     """Unpack a backup. The folder must have no store, so that no history is ever overwritten.
 
-    Returns the files that were there already, and differ from the backup's.
+    Its API keys end unless `keep_keys`, since it can't know which were revoked after it was made.
     """
     if (folder / SQLITE_STORE).exists() or (folder / f"{SQLITE_STORE}-wal").exists():
         raise UserError(f"{folder / SQLITE_STORE}: a store is here already. Restore into a new folder, named with -C.")
@@ -59,6 +69,7 @@ def restore(archive: Path, folder: Path) -> list[Path]:
     kept = []
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         _unpack(archive, Path(scratch))
+        ended_keys = [] if keep_keys else take_out(Path(scratch) / SQLITE_STORE, API_KEYS)
         unpacked = [path for path in Path(scratch).rglob("*") if path.is_file()]
         # The store goes last, so that a restore that was cut short can be run again.
         for path in sorted(unpacked, key=lambda path: path.name == SQLITE_STORE):
@@ -68,7 +79,7 @@ def restore(archive: Path, folder: Path) -> list[Path]:
                 shutil.move(path, target)
             elif not filecmp.cmp(path, target, shallow=False):
                 kept.append(target)
-    return kept
+    return Restored(kept_files=kept, ended_keys=sorted(key.name for key in ended_keys))
 
 
 def _unpack(archive: Path, folder: Path) -> None:

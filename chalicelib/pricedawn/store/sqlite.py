@@ -170,6 +170,17 @@ class SqliteStore(Store):
             raise explain(self._path, error) from error
 
 
+def take_out(path: Path, table: Table[T]) -> list[T]:
+    """Delete a table's items from a store that is not open, and give them. The store keeps its format."""
+    try:
+        with closing(sqlite3.connect(path)) as database, database:
+            rows = database.execute("SELECT body FROM items WHERE kind = ?", [table.name]).fetchall()
+            database.execute("DELETE FROM items WHERE kind = ?", [table.name])
+    except sqlite3.DatabaseError as error:
+        raise explain(path, error) from error
+    return [table.decode(body) for (body,) in rows]
+
+
 def _create(path: Path) -> None:
     """Make a new store under another name and rename it, so that an empty file is never one of ours."""
     draft = Path(f"{path}.part")

@@ -32,10 +32,22 @@ def backup(
 
 
 @commands.command(rich_help_panel="Control")
-def restore(call: typer.Context, archive: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
+def restore(
+    call: typer.Context,
+    archive: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")],
+    keep_keys: Annotated[
+        bool, typer.Option("--keep-keys", help="Bring back its API keys, even those revoked since.")
+    ] = False,
+) -> None:
     """Unpack a backup into a folder that has no store yet. Files that exist are kept."""
     from pricedawn.local import backup
 
-    for path in backup.restore(archive, folder_of(call)):
+    restored = backup.restore(archive, folder_of(call), keep_keys=keep_keys)
+    for path in restored.kept_files:
         warn(f"Kept {path}, which was there already. The backup holds another version of it.")
+    if restored.ended_keys:
+        warn(
+            f"These API keys were left out, since any may have been revoked: {', '.join(restored.ended_keys)}. "
+            "Make new ones with `api-key create`, or restore into another folder with --keep-keys."
+        )
     say(f"Restored into {folder_of(call)}")
