@@ -8,6 +8,9 @@ import pytest
 from pricedawn.jobs.admin.status import site_statuses
 from pricedawn.jobs.mail_refusals import ReadersRefused
 from pricedawn.jobs.morning.report import compare_catalog
+from pricedawn.jobs.review.decisions import decide
+from pricedawn.jobs.review.overrides import ignore_rival, mark_wrong
+from pricedawn.jobs.sites import find_site
 from pricedawn.jobs.watch.alert_queue import MOST_WAITING, queue_alerts
 from pricedawn.jobs.watch.sample_alert import send_test_alert
 from pricedawn.jobs.watch.watchlists import find_watchlist
@@ -33,6 +36,37 @@ def test_quiet_hours_in_the_shops_time_zone_hold_alerts_until_they_end(watched):
     assert watched.deliver(hours=4, minutes=59).sent == 0
     assert watched.deliver(minutes=1).sent == 4
     assert watched.changes() == [("cut", "10000", "9000"), ("cut", "9000", "8000")]
+
+
+@pytest.mark.parametrize(
+    "withdraw",
+    [
+        lambda context: decide(context, find_site(context, "lila"), "o-A", "A", False),
+        lambda context: ignore_rival(context, "lila", sku="A"),
+        lambda context: ignore_rival(context, "lila", brand="nevadia"),
+        lambda context: mark_wrong(context, "lila", "o-A"),
+    ],
+    ids=["rejected", "ignored", "brand ignored", "wrong price"],
+)
+@pytest.mark.parametrize("other_skus", [[], ["B"]])
+def test_a_move_that_a_person_withdraws_leaves_the_alerts_that_wait(watched, withdraw, other_skus):
+    watched.products["A"] = replace(watched.products["A"], brand="Nevadia")
+    watched.start(MAILED, SIGNED, 'quiet_hours = "22:00-07:00"', shop='timezone = "America/Santiago"')
+    watched.context.clock.advance(hours=1)
+    for sku in ["A", *other_skus]:
+        watched.see("lila", "9000", sku)
+    assert watched.check().waiting == 2
+    withdraw(watched.context)
+    assert watched.deliver(hours=8).waiting == 0
+    assert [[line["sku"] for line in post["data"]["changes"]] for post in watched.posts()] == [["B"]] * len(other_skus)
+    assert ["(A)" in text for text in watched.texts()] == [False] * len(other_skus)
+
+
+def test_a_price_marked_as_wrong_does_not_silence_the_next_one(watched):
+    watched.start(SIGNED)
+    mark_wrong(watched.context, "lila", "o-A")
+    watched.move("9000")
+    assert watched.changes() == [("cut", "10000", "9000")]
 
 
 def test_the_report_warns_when_every_run_falls_in_the_quiet_hours(watched):

@@ -37,6 +37,9 @@ class Rival:
     ignored_brands: frozenset[str] = frozenset()  # as `name_key` writes them
     cleared: Mapping[str, ClearedDoubt] = field(default_factory=dict)  # by offer id
 
+    def is_ignored_for(self, *, sku: str, brand: str | None) -> bool:
+        return sku in self.ignored_skus or name_key(brand) in self.ignored_brands
+
     @cached_property
     def market_for_past_prices(self) -> Market:
         """Today's market, with the last known rate of each currency that has none today."""
@@ -124,7 +127,7 @@ def _why_not_a_rival_offer(product: Product, match: Match, offer: Offer, *, riva
     """Give the reason to leave the offer out whatever its price, if there is one."""
     if match.kind is MatchKind.SIMILAR:
         return Standing.SIMILAR
-    if product.sku in rival.ignored_skus or name_key(product.brand) in rival.ignored_brands:
+    if rival.is_ignored_for(sku=product.sku, brand=product.brand):
         return Standing.IGNORED_RIVAL
     if name_key(offer.seller) in rival.market.ignored_sellers:
         return Standing.IGNORED_SELLER

@@ -7,6 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 from pricedawn.compare.cases import unit_barcode
+from pricedawn.model.alert import MovedOffer
 from pricedawn.model.address import digest
 from pricedawn.model.answer import Answer, AnswerKind
 from pricedawn.model.comparison import Quote
@@ -75,7 +76,7 @@ def size_ratio_in_force(equivalent: Equivalent, *, our_title: str, offer: Offer)
     return size_ratio(ours=our_title, theirs=offer.title)
 
 
-def price_check_holds(check: ClearedDoubt | None, offer: Offer) -> bool:
+def price_check_holds(check: ClearedDoubt | None, offer: Offer | MovedOffer) -> bool:
     """Tell whether the offer has asked the price that a person checked ever since. One that came back is a new one."""
     if check is None or check.price_moves != offer.price_moves:
         return False
@@ -86,7 +87,7 @@ def is_vouched_for(check: ClearedDoubt | None, offer: Offer) -> bool:
     return check is not None and not check.wrong and price_check_holds(check, offer)
 
 
-def is_marked_wrong(check: ClearedDoubt | None, offer: Offer) -> bool:
+def is_marked_wrong(check: ClearedDoubt | None, offer: Offer | MovedOffer) -> bool:
     return check is not None and check.wrong and price_check_holds(check, offer)
 
 

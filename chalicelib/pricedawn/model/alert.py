@@ -23,6 +23,18 @@ class Channel(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class MovedOffer:
+    """Which offer a line tells of, so that a person's later word on it can be found. No message shows it."""
+
+    site: str  # its key
+    external_id: str
+    price: Decimal | None  # as its page gave it
+    currency: str | None
+    price_moves: int
+    our_brand: str | None  # a rival may be ignored for a brand
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class AlertLine:
     """One rival's move, with its evidence. Amounts are in our currency, and prices are with VAT."""
 
@@ -33,6 +45,7 @@ class AlertLine:
     before: Decimal | None = None  # None if it was out of stock
     after: Decimal | None = None  # None if it is
     seen_at: datetime
+    offer: MovedOffer | None = None  # None in a test alert
     url: str | None = None
     asked: Decimal | None = None  # what its page shows, if `after` was worked out from that
     asked_currency: str | None = None

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
     from pricedawn.jobs.watch.alert_delivery import AlertRun
     from pricedawn.model.watch import Check
+    from pricedawn.settings.watch import Watchlist
 
 commands = typer.Typer()
 
@@ -39,7 +40,7 @@ def watchlists(call: typer.Context) -> None:
     for watchlist in found:
         origin = "saved on the web side" if watchlist.is_saved else "in the settings"
         when = f"every {watchlist.every_hours:g} h" if watchlist.every_hours else "mornings only"
-        say(f"{watchlist.name}: {origin}, {when}, to {', '.join(watchlist.to) or 'no address'}.")
+        say(f"{watchlist.name}: {origin}, {when}, to {_who_hears(watchlist)}.")
         check = checks.get(watchlist.key)
         if check:
             say(f"  Check of {_local_time(context, check.began_at)}: {_outcome(check)}")
@@ -86,6 +87,11 @@ def _print_alerts(context: "Context", alerts: "AlertRun") -> None:
         say(f"Alert: {context.files.locate(file)} (not mailed, since no mail server is set)")
     for problem in alerts.problems:
         warn(problem)
+
+
+def _who_hears(watchlist: "Watchlist") -> str:
+    webhooks = [f"the webhook in {watchlist.webhook}"] if watchlist.webhook else []
+    return ", ".join([*watchlist.to, *webhooks]) or "nobody"
 
 
 def _outcome(check: "Check") -> str:

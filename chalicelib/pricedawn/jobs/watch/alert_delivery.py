@@ -20,6 +20,7 @@ from pricedawn.jobs.watch.outbox import (
     record_failure,
     record_sent,
 )
+from pricedawn.jobs.watch.withdrawn_lines import lines_that_stand
 from pricedawn.language.errors import UserError
 from pricedawn.language.problem import Problem
 from pricedawn.model.alert import Alert, Channel, Outbox
@@ -95,14 +96,15 @@ def _empty_outbox(
 def _send_first(context: Context, watchlist: Watchlist, outbox: Outbox, run: AlertRun) -> Failure | None:
     """Send the first alert as the watchlist is now: it may have lost readers, or the right to see costs."""
     waiting = outbox.waiting[0]
-    lines = load_lines(context.store, waiting.id)
+    lines = lines_that_stand(context, load_lines(context.store, waiting.id), made_at=waiting.made_at)
     if not watchlist.show_costs:
         lines = tuple(replace(line, cost=None, margin=None) for line in lines)
     mailboxes = set(map(mailbox_key, waiting.to))
     readers = [reader for reader in watchlist.to if mailbox_key(reader) in mailboxes]
     is_email = outbox.channel is Channel.EMAIL
     if not lines or (is_email and not readers):
-        log.warning('An alert of "%s" is dropped: it is a year old, or its readers have all left.', watchlist.name)
+        why = "its readers have all left" if lines else "its prices no longer count, or it is a year old"
+        log.warning('An alert of "%s" is dropped: %s.', watchlist.name, why)
         return None
     shop = context.settings.shop.name
     alert = Alert(id=waiting.id, shop=shop, watchlist=watchlist.name, made_at=waiting.made_at, lines=lines)

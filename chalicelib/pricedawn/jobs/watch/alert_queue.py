@@ -16,7 +16,7 @@ from pricedawn.jobs.morning.snapshots import load_snapshots
 from pricedawn.jobs.watch.outbox import OutboxUnchanged, change_outbox, channels_of, delete_lines, outbox_of, save_lines
 from pricedawn.jobs.watch.view import view_for
 from pricedawn.jobs.watch.watchlists import load_watchlists
-from pricedawn.model.alert import AlertLine, Channel, Outbox, WaitingAlert
+from pricedawn.model.alert import AlertLine, Channel, MovedOffer, Outbox, WaitingAlert
 from pricedawn.model.comparison import Comparison, Verdict
 from pricedawn.model.coverage import CoverageState
 from pricedawn.model.margin import margin_of, without_vat
@@ -187,6 +187,14 @@ def _line(findings: _Findings, move: Move) -> AlertLine:
         before=move.before,
         after=move.after,
         seen_at=quote.offer.seen_at,
+        offer=MovedOffer(
+            site=quote.offer.site,
+            external_id=quote.offer.external_id,
+            price=quote.offer.price,
+            currency=quote.offer.currency,
+            price_moves=quote.offer.price_moves,
+            our_brand=product.brand,
+        ),
         url=web_link(quote.offer.url),
         our_price=product.price,
         verdict=comparison.verdict,
