@@ -349,6 +349,8 @@ def test_the_command_says_what_it_read_and_when_the_next_check_is_due(market, sh
     market.clock.advance(hours=3)
     assert "top: 2 of 2 pages are fresh" in pricedawn("watch")
     assert "2 of 2 pages are fresh" in pricedawn("watchlists")
+    market.configure(more='[watch.hook]\ntag = "top"\nwebhook = "TOP_HOOK"')
+    assert "mornings only, to the webhook in TOP_HOOK." in pricedawn("watchlists")
 
 
 @pytest.mark.parametrize("language", ["en", "es"])

@@ -130,6 +130,25 @@ def test_a_reader_who_was_turned_away_for_now_is_tried_again_alone(market, mail)
     assert [message["To"] for message in mail] == ["milk@aurora.example"]
 
 
+@pytest.mark.parametrize("accepted", [[], ["dairy@aurora.example"]])
+def test_a_mistyped_reader_fails_no_run_and_is_named_until_mail_gets_through(market, accepted):
+    def send(message):
+        if message["To"] == DAIRY:
+            raise ReadersRefused("No such user.", accepted=accepted, deferred=[])
+
+    def named_next_morning():
+        market.next_day()
+        notices = " ".join(morning(market).notices)
+        return [reader for reader in DAIRY.split(", ") if f"refused its report for {reader}" in notices]
+
+    working = market.context
+    market.context = replace(working, send_mail=send)
+    morning(market)
+    market.context = working
+    assert named_next_morning() == [reader for reader in DAIRY.split(", ") if reader not in accepted]
+    assert named_next_morning() == []
+
+
 def test_old_reports_of_watchlists_are_lightened_and_deleted_with_the_main_ones(market, tmp_path):
     first_day = market.context.today
     for _ in range(10):

@@ -7,8 +7,8 @@ from datetime import date
 from decimal import Decimal
 
 from pricedawn.compare.cases import unit_barcode
-from pricedawn.model.alert import MovedOffer
 from pricedawn.model.address import digest
+from pricedawn.model.alert import MovedOffer
 from pricedawn.model.answer import Answer, AnswerKind
 from pricedawn.model.comparison import Quote
 from pricedawn.model.equivalent import Equivalent

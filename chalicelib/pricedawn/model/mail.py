@@ -20,6 +20,7 @@ class MailRecord:
     sent_at: datetime | None = None  # when it last reached anyone
     mailed_to: tuple[str, ...] = ()  # the addresses that the last attempt reached
     deferred: tuple[str, ...] = ()  # those that the server turned away for now, which the next run mails
+    refused: tuple[str, ...] = ()  # those that it turned away for good
 
 
 class Delivery(StrEnum):

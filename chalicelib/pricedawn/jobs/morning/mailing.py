@@ -76,13 +76,18 @@ def send_once(context: Context, name: str, message: EmailMessage, *, resend: boo
         claimed = _claim(context, name, resend=resend)
     except _ClaimRefused as refusal:
         return refusal.delivery
+    only = () if resend else claimed.deferred
+    tried = [reader.addr_spec for reader in message["To"].addresses if not only or reader.addr_spec in only]
     try:
-        only = () if resend else claimed.deferred
         mailed_to, deferred = _deliver(context.send_mail, message, only)
+    except ReadersRefused as refusal:
+        _release(context, _with_refused(claimed, tried, not_refused=refusal.deferred))
+        raise
     except BaseException:
         _release(context, claimed)
         raise
     sent = replace(claimed, claim=None, sent_at=context.clock.now(), mailed_to=mailed_to, deferred=deferred)
+    sent = _with_refused(sent, tried, not_refused=(*mailed_to, *deferred))
     context.store.update(MAIL, CONTROL, name, lambda _: sent)
     if deferred:
         return Delivery.PARTLY_SENT
@@ -150,6 +155,12 @@ def _deliver(
         log.warning("%s", refusal)
         return refusal.accepted, refusal.deferred
     return tuple(reader.addr_spec for reader in readers), ()
+
+
+def _with_refused(record: MailRecord, tried: Sequence[str], *, not_refused: Sequence[str]) -> MailRecord:
+    """Note which of the addresses just tried were refused for good."""
+    refused = {*record.refused, *tried} - set(not_refused)
+    return replace(record, refused=tuple(sorted(refused)))
 
 
 def _without_future_marks(record: MailRecord, now: datetime) -> MailRecord:

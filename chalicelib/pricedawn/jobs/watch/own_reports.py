@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pricedawn.compare.changes import Snapshot
 from pricedawn.jobs.access.links import report_links
 from pricedawn.jobs.context import Context
+from pricedawn.jobs.mail_refusals import ReadersRefused
 from pricedawn.jobs.morning.mailing import send_once, was_sent, watchlist_wording
 from pricedawn.jobs.morning.report_files import write_watchlist_report
 from pricedawn.jobs.morning.snapshots import terms_of_comparison
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True, kw_only=True)
 class OwnReport:
     watchlist: Watchlist
-    delivery: Delivery | None = None  # None if it failed, or if the watchlist picks no product
+    delivery: Delivery | None = None  # None if it reached nobody, or if the watchlist picks no product
     failure: str = ""
 
 
@@ -69,4 +70,11 @@ def _report(
     terms = terms_of_comparison(context.settings)
     morning = own_morning(watchlist, seen, whole=whole, previous=previous, terms=terms, words=words)
     message = write_watchlist_report(context, watchlist, morning, report_links(context, watchlist))
-    return send_once(context, watchlist_email_name(whole.day, watchlist.key), message, resend=resend)
+    try:
+        return send_once(context, watchlist_email_name(whole.day, watchlist.key), message, resend=resend)
+    except ReadersRefused as refusal:
+        if refusal.deferred:
+            raise
+        # Another run would not mend a mistyped address. The next main report names it.
+        log.warning('The report of the watchlist "%s" was not mailed. %s', watchlist.name, refusal)
+        return None
