@@ -37,6 +37,8 @@ def _from_and_to(value: object) -> object:
     return times
 
 
+PICKING_KEYS = ("brand", "category", "tag", "sku", "site")  # their order goes into the names of stored folders
+
 WatchlistName = Annotated[str, AfterValidator(_plain_name)]
 SecretName = Annotated[str, AfterValidator(_secret_name)]
 
@@ -108,7 +110,7 @@ class Watchlist(WatchSettings):
     @property
     def picking_values(self) -> list[list[str]]:
         """All that decides which products and rivals it has."""
-        return [sorted(values) for values in (self.brand, self.category, self.tag, self.sku, self.site)]
+        return [sorted(getattr(self, key)) for key in PICKING_KEYS]
 
     @property
     def folder(self) -> str:

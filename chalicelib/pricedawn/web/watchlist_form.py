@@ -3,20 +3,21 @@
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.sites import load_rival_sites
 from pricedawn.report.clipping import clip
 from pricedawn.settings.product_filter import ProductFilter
-from pricedawn.settings.watch import Watchlist, WatchSettings
+from pricedawn.settings.report import Mailboxes
+from pricedawn.settings.watch import PICKING_KEYS, Watchlist, WatchSettings
 from pricedawn.text.names import name_key
 from pricedawn.web.call import PageCall
 
-PICKING_FIELDS = ("brand", "category", "tag", "sku", "site")  # each has one value on a line
 HOURS_BETWEEN_CHECKS = ("1", "2", "3", "4", "6", "8", "12", "24")
-_FIELDS = (*PICKING_FIELDS, "name", "to", "language", "show_costs", "every_hours")
+_FIELDS = (*PICKING_KEYS, "name", "to", "language", "show_costs", "every_hours")
 _FIELDS_OF_ALERTS = ("percent", "min_change_amount", "quiet_from", "quiet_to")
+_MAILBOXES: TypeAdapter[Mailboxes] = TypeAdapter(Mailboxes)
 
 Fields = Mapping[str, str]
 
@@ -32,15 +33,15 @@ def typed_fields(call: PageCall) -> Fields:
 
 def new_fields(call: PageCall, picks: Fields) -> Fields:
     """Fill a new watchlist's form from a page's filter."""
-    usual = Watchlist(name="new", sku=("any",), language=call.context.settings.shop.language)
+    defaults = Watchlist.model_construct(name="", language=call.context.settings.shop.language)
     filled = {"site" if name == "rival" else name: value for name, value in picks.items()}
-    return {**fields_of(usual), "name": "", "sku": "", **filled}
+    return {**fields_of(defaults), **filled}
 
 
 def fields_of(watchlist: Watchlist) -> Fields:
     quiet_from, quiet_to = [f"{time:%H:%M}" for time in watchlist.quiet_hours or ()] or ("", "")
     return {
-        **{name: "\n".join(getattr(watchlist, name)) for name in (*PICKING_FIELDS, "to")},
+        **{name: "\n".join(getattr(watchlist, name)) for name in (*PICKING_KEYS, "to")},
         "name": watchlist.name,
         "language": watchlist.language,
         "show_costs": "on" if watchlist.show_costs else "",
@@ -54,7 +55,7 @@ def fields_of(watchlist: Watchlist) -> Fields:
 
 def settings_of(call: PageCall, fields: Fields, before: Watchlist | None) -> WatchSettings:
     """Give the settings that the fields say, or raise BadForm. `before` is the watchlist that is being edited."""
-    picks = {name: _lines(fields[name]) for name in PICKING_FIELDS}
+    picks = {name: _lines(fields[name]) for name in PICKING_KEYS}
     if not any(picks.values()):
         raise BadForm(call.words("watchlist_form.picks_nothing"))
     if fields["every_hours"] not in ("", *HOURS_BETWEEN_CHECKS):
@@ -88,7 +89,7 @@ def _readers(call: PageCall, text: str) -> Iterator[str]:
     """Read the addresses a line at a time, so that a mistake can be shown."""
     for line in _lines(text):
         try:
-            yield from WatchSettings.model_validate({"sku": "any", "to": line.rstrip(",;")}).to
+            yield from _MAILBOXES.validate_python(line.rstrip(",;"))
         except ValidationError:
             raise BadForm(call.words("watchlist_form.bad_reader", text=clip(line))) from None
 

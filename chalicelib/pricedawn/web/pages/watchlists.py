@@ -16,7 +16,7 @@ from pricedawn.jobs.watch.watchlists import (
     save_watchlist,
 )
 from pricedawn.language.errors import UserError
-from pricedawn.settings.watch import Watchlist
+from pricedawn.settings.watch import PICKING_KEYS, Watchlist
 from pricedawn.store.protocol import StoreUnavailable
 from pricedawn.text.names import name_key
 from pricedawn.web import watchlist_form
@@ -51,7 +51,7 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         listed=listed,
         keys={each.watchlist.key for each in listed},
         replaced=replaced_watchlists(call.context),
-        picking_fields=watchlist_form.PICKING_FIELDS,
+        picking_fields=PICKING_KEYS,
     )
 
 
@@ -110,6 +110,6 @@ def _form(call: PageCall, fields: Fields, problem: str | None = None) -> Respons
         400 if problem else 200,
         problem=problem,
         fields=fields,
-        picking_fields=watchlist_form.PICKING_FIELDS,
+        picking_fields=PICKING_KEYS,
         hours=watchlist_form.HOURS_BETWEEN_CHECKS,
     )
