@@ -11,7 +11,7 @@ from pricedawn.compare.endings import ending_above, ending_below
 from pricedawn.compare.following import figure_followed, quotes_followed
 from pricedawn.compare.silence import last_promotion_price, prices_of_silent_rivals, silent_rivals_that_beat
 from pricedawn.model.comparison import SILENT, TIE, Advice, Comparison, Limit, Standing, Verdict
-from pricedawn.model.margin import cost_that_leaves, with_vat
+from pricedawn.model.margin import cost_that_leaves, price_that_leaves
 from pricedawn.model.money import Money, smallest_coin
 from pricedawn.model.policy import Policy
 from pricedawn.model.product import Product
@@ -32,7 +32,7 @@ class _Proposal(NamedTuple):
 
 def margin_floor(cost: Decimal, *, min_margin: Decimal, vat: Decimal, currency: str) -> Decimal:
     """Return the lowest price, with VAT, that leaves the margin."""
-    return Money(with_vat(cost, vat) / (1 - min_margin), currency).rounded(ROUND_CEILING)
+    return Money(price_that_leaves(min_margin, cost=cost, vat=vat), currency).rounded(ROUND_CEILING)
 
 
 def highest_cost(price: Decimal, *, min_margin: Decimal, vat: Decimal, currency: str) -> Decimal:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import ROUND_FLOOR, Decimal
+from functools import partial
 
 from pricedawn.compare.market import IMPLAUSIBLE_FACTOR, Market
 from pricedawn.compare.still_holds import is_vouched_for
@@ -95,7 +96,8 @@ def make_supply(
     """
     currency = supplier.currency_of(offer)
     packing = supplier.packings.get(offer.external_id)
-    cost = landed_cost(offer.price, currency, units=units, terms=supplier.terms, market=market)
+    cost_at = partial(landed_cost, currency=currency, units=units, terms=supplier.terms, market=market)
+    cost = cost_at(offer.price)
     vouched = is_vouched_for(supplier.cleared.get(offer.external_id), offer)
     obstacle = _obstacle_of_offer(supplier, offer, market, vouched=vouched)
     if not obstacle and not cost:
@@ -112,14 +114,12 @@ def make_supply(
     volume_costs = {}
     for volume in order_terms.volume_prices:
         start = volume.start.in_units(units_priced=units or 1, units_per_case=units_per_case)
-        volume_cost = landed_cost(volume.price, currency, units=units, terms=supplier.terms, market=market)
+        volume_cost = cost_at(volume.price)
         if volume_cost:
             volume_costs[start] = volume_cost
     history = []
     for day, price in _price_steps(offer, runs):
-        past = cost
-        if price != offer.price:
-            past = landed_cost(price, currency, units=units, terms=supplier.terms, market=market)
+        past = cost if price == offer.price else cost_at(price)
         if past:
             history.append(PastCost(day, price, past.total))
     return Supply(
@@ -129,7 +129,7 @@ def make_supply(
         units=units or 1,
         cost=cost,
         obstacle=obstacle,
-        was=landed_cost(price_before, currency, units=units, terms=supplier.terms, market=market),
+        was=cost_at(price_before),
         since=since,
         units_per_case=units_per_case,
         order_terms=order_terms,

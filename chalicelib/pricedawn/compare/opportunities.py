@@ -102,7 +102,7 @@ def for_our_product(
         if not threatened:
             yield replace(row, obstacle=best.obstacle or Obstacle.NO_OWN_COST)
     elif row.cost and row.cost.total < our_cost:
-        price = _winning_price(comparison, row.cost.total, min_margin=min_margin, market=terms.market)
+        price = _floor_that_wins(comparison, row.cost.total, min_margin=min_margin, market=terms.market)
         yield replace(row, winning_price=price)
     elif _might_be_cheaper(best, our_cost):
         yield row
@@ -188,7 +188,7 @@ def _threat_from(supply: Supply, supplies: Sequence[Supply], our_cost: Decimal |
     return kind
 
 
-def _winning_price(comparison: Comparison, cost: Decimal, *, min_margin: Decimal, market: Market) -> Decimal | None:
+def _floor_that_wins(comparison: Comparison, cost: Decimal, *, min_margin: Decimal, market: Market) -> Decimal | None:
     """Return the floor at a new cost, if it beats a rival that today's floor can't."""
     theirs = comparison.best_price
     our_cost = comparison.product.cost

@@ -115,7 +115,7 @@ def facts_behind(kind: AnswerKind, *, our_price: Decimal | None, rival: str) -> 
 
 def answer_holds(answer: Answer, *, our_price: Decimal | None, rival: str, today: date) -> bool:
     """Tell whether an answer still keeps a suggested price off the to-do list."""
-    if answer.until and answer.until <= today:
+    if answer.has_expired(today):
         return False
     return answer.facts == facts_behind(answer.kind, our_price=our_price, rival=rival)
 
@@ -128,7 +128,7 @@ def facts_of_opportunity(row: Opportunity) -> str:
 
 def buying_answer_holds(answer: Answer, *, facts: str, today: date) -> bool:
     """Tell whether an answer still keeps an opportunity off the lists. An order stands whatever the suppliers do."""
-    if answer.until and answer.until <= today:
+    if answer.has_expired(today):
         return False
     return answer.kind is AnswerKind.ORDERED or answer.facts == facts
 

@@ -80,6 +80,10 @@ def load_rival_sites(context: Context) -> list[Site]:
     return [site for site in load_sites(context) if site.settings.role == "competitor"]
 
 
+def load_suppliers(context: Context) -> list[Site]:
+    return [site for site in load_sites(context) if site.settings.role == "supplier"]
+
+
 def load_entries(context: Context) -> list[Site]:
     """List a site for each entry under [sites]."""
     return _entries(context, _stored_records(context))

@@ -24,6 +24,9 @@ class Answer:
     facts: str | None = None  # a digest of what must stay as it was, such as the rival's price
     batch: str | None = None  # of an approval
 
+    def has_expired(self, today: date) -> bool:
+        return self.until is not None and self.until <= today
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AnswerGroup:

@@ -16,6 +16,11 @@ def cost_that_leaves(margin: Decimal, *, price: Decimal, vat: Decimal) -> Decima
     return without_vat(price * (1 - margin), vat)
 
 
+def price_that_leaves(margin: Decimal, *, cost: Decimal, vat: Decimal) -> Decimal:
+    """Give the price with VAT at which the cost leaves the margin."""
+    return with_vat(cost, vat) / (1 - margin)
+
+
 def margin_of(*, cost: Decimal, net: Decimal) -> Decimal:
     """Give the share of a price without VAT that is left after the cost."""
     return 1 - cost / net

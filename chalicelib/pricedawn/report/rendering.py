@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, select_autoescape
 
+from pricedawn.model.gtin import as_printed
 from pricedawn.report import buying, deals, overview, sentences
 from pricedawn.report.clipping import clip
 from pricedawn.report.links import web_link
@@ -27,7 +28,7 @@ def template_environment(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(clip=clip, web_link=web_link)
+    environment.filters.update(as_printed=as_printed, clip=clip, web_link=web_link)
     return environment
 
 

@@ -6,24 +6,24 @@ cost, our sales or our SKUs.
 
 import io
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from functools import cache
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from pricedawn.model.draft_order import DraftOrder, OrderLine
+from pricedawn.model.gtin import as_printed
 from pricedawn.model.money import decimals_of
 from pricedawn.model.supplied_product import PriceRequest
 from pricedawn.report.message import XLSX, Attachment
 from pricedawn.report.sheet import CellKind
 from pricedawn.report.supplier_sentences import price_basis, rival_terms
 from pricedawn.report.wording import Wording
-from pricedawn.report.workbook import HEADER_STYLE, CellWriter
+from pricedawn.report.workbook import COUNT_FORMAT, HEADER_STYLE, CellWriter, money_format, new_workbook
 from pricedawn.text.tokens import fold
 
 MOST_REQUESTS = 1000  # on one sheet
@@ -46,7 +46,8 @@ def request_workbook(
 ) -> Attachment:
     """Write one supplier's requests, in the order given."""
     file = io.BytesIO()
-    with _one_sheet(file, "price_request", _REQUEST_COLUMNS, words) as sheet:
+    with new_workbook(file) as book:
+        sheet = _Sheet(book, "price_request", _REQUEST_COLUMNS, words)
         sheet.write_heading(supplier=supplier, shop=shop, day=day)
         for row, request in enumerate(requests[:MOST_REQUESTS], _HEADER_ROW + 1):
             _write_request(sheet, row, request, words)
@@ -56,7 +57,8 @@ def request_workbook(
 def order_workbook(order: DraftOrder, *, shop: str, day: date, words: Wording) -> Attachment:
     """Write an order whose cases can be changed: its units, volume prices and totals are formulas."""
     file = io.BytesIO()
-    with _one_sheet(file, "purchase_order", _ORDER_COLUMNS, words) as sheet:
+    with new_workbook(file) as book:
+        sheet = _Sheet(book, "purchase_order", _ORDER_COLUMNS, words)
         sheet.write_heading(supplier=order.supplier, shop=shop, day=day)
         first = _HEADER_ROW + 1
         for row, line in enumerate(order.lines, first):
@@ -68,7 +70,7 @@ def order_workbook(order: DraftOrder, *, shop: str, day: date, words: Wording) -
             sheet.write(row, "basis", words("purchase_order.total"))
             sheet.write(row, "currency", currency)
             formula = f"=SUMIF({currencies},{sheet.address(row, 'currency')},{amounts})"
-            sheet.write_number(row, "amount", total, _money_format(currency), formula=formula, bold=True)
+            sheet.write_number(row, "amount", total, money_format(currency), formula=formula, bold=True)
     return Attachment(_file_name("purchase_order", order.supplier, day, words), XLSX, file.getvalue())
 
 
@@ -80,58 +82,51 @@ class _Sheet:
         self._kind = kind
         self._words = words
         self._widths = columns
-        self.places = {name: place for place, name in enumerate(columns)}
+        self._places = {name: place for place, name in enumerate(columns)}
         self._writer_for = cache(CellWriter(book, self.worksheet, words).writer_for)
-        self.style = cache(lambda **properties: book.add_format(properties))
+        self._style = cache(lambda **properties: book.add_format(properties))
 
     def write_heading(self, *, supplier: str, shop: str, day: date) -> None:
         words = self._words
         worksheet = self.worksheet
         title = words(f"{self._kind}.title", shop=shop, supplier=supplier)
-        worksheet.write_string(0, 0, title, self.style(bold=True, size=14))
+        worksheet.write_string(0, 0, title, self._style(bold=True, size=14))
         worksheet.write_string(1, 0, words.long_day(day))
         worksheet.write_string(2, 0, words(f"{self._kind}.note"))
         worksheet.set_row(_HEADER_ROW, 46)
-        for name, place in self.places.items():
+        for name, place in self._places.items():
             worksheet.set_column(place, place, self._widths[name])
             header = words(f"supplier_column.{name}", currency=words.currency)
-            worksheet.write_string(_HEADER_ROW, place, header, self.style(**HEADER_STYLE))
+            worksheet.write_string(_HEADER_ROW, place, header, self._style(**HEADER_STYLE))
         worksheet.freeze_panes(_HEADER_ROW + 1, 0)
-        worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         worksheet.set_landscape()
         worksheet.fit_to_pages(1, 0)
         worksheet.repeat_rows(_HEADER_ROW)
 
     def address(self, row: int, column: str) -> str:
-        return f"{chr(ord('A') + self.places[column])}{row + 1}"
+        return str(xl_rowcol_to_cell(row, self._places[column]))
 
     def write(self, row: int, column: str, value: object, kind: CellKind = CellKind.TEXT) -> None:
         if value is not None and value != "":
-            self._writer_for(kind)(row, self.places[column], value)
+            self._writer_for(kind)(row, self._places[column], value)
 
     def write_number(
         self, row: int, column: str, value: Decimal | int | None, pattern: str, *, formula: str = "", **style: Any
     ) -> None:
         """Write a number, or a formula with the value that it has now."""
-        cell_style = self.style(num_format=pattern, **style)
+        cell_style = self._style(num_format=pattern, **style)
         if value is None:
-            self.worksheet.write_blank(row, self.places[column], None, cell_style)
+            self.worksheet.write_blank(row, self._places[column], None, cell_style)
         elif formula:
-            self.worksheet.write_formula(row, self.places[column], formula, cell_style, float(value))
+            self.worksheet.write_formula(row, self._places[column], formula, cell_style, float(value))
         else:
-            self.worksheet.write_number(row, self.places[column], float(value), cell_style)
-
-
-@contextmanager
-def _one_sheet(file: io.BytesIO, kind: str, columns: dict[str, int], words: Wording) -> Iterator[_Sheet]:
-    with TemporaryDirectory() as scratch, Workbook(file, {"tmpdir": scratch}) as book:
-        yield _Sheet(book, kind, columns, words)
+            self.worksheet.write_number(row, self._places[column], float(value), cell_style)
 
 
 def _write_request(sheet: _Sheet, row: int, request: PriceRequest, words: Wording) -> None:
-    money = _money_format(request.currency, finer=True)
+    money = money_format(request.currency, finer=True)
     sheet.write(row, "code", request.code)
-    sheet.write(row, "gtin", _as_printed(request.gtin))
+    sheet.write(row, "gtin", as_printed(request.gtin))
     sheet.write(row, "product", request.title)
     sheet.write(row, "quantity", request.quantity, CellKind.COUNT)
     if request.units_priced:
@@ -156,17 +151,17 @@ def _write_order_line(sheet: _Sheet, row: int, line: OrderLine, words: Wording) 
     cost = purchase.cost
     cases, per_case, units, price = (sheet.address(row, name) for name in ("cases", "units_per_case", "units", "price"))
     sheet.write(row, "code", supply.offer.sku)
-    sheet.write(row, "gtin", _as_printed(supply.offer.gtin))
+    sheet.write(row, "gtin", as_printed(supply.offer.gtin))
     sheet.write(row, "product", supply.offer.title)
-    sheet.write_number(row, "cases", purchase.cases, "#,##0", **_EDITABLE)
+    sheet.write_number(row, "cases", purchase.cases, COUNT_FORMAT, **_EDITABLE)
     sheet.write(row, "units_per_case", purchase.units_per_case, CellKind.COUNT)
-    sheet.write_number(row, "units", purchase.units, "#,##0", formula=f"={cases}*{per_case}")
-    money = _money_format(cost.currency, finer=True)
+    sheet.write_number(row, "units", purchase.units, COUNT_FORMAT, formula=f"={cases}*{per_case}")
+    money = money_format(cost.currency, finer=True)
     sheet.write_number(row, "price", cost.price, money, formula=_volume_formula(line, units))
     sheet.write(row, "basis", price_basis(cost.units, words, with_vat=bool(cost.vat)))
     sheet.write(row, "currency", cost.currency)
     amount = f"=ROUND({price}*{units}/{cost.units},{decimals_of(cost.currency)})"
-    sheet.write_number(row, "amount", line.amount, _money_format(cost.currency), formula=amount)
+    sheet.write_number(row, "amount", line.amount, money_format(cost.currency), formula=amount)
     sheet.write(row, "lead_days", supply.order_terms.lead_days, CellKind.COUNT)
     whole_cases = f"=OR({cases}=0,AND({cases}=INT({cases}),{cases}>={supply.least_cases}))"
     message = words("purchase_order.whole_cases", supply.least_cases)
@@ -182,19 +177,6 @@ def _volume_formula(line: OrderLine, units: str) -> str:
     for start, cost in supply.volume_costs:
         formula = f"IF({units}>={start},{cost.price:f},{formula})"
     return f"={formula}"
-
-
-def _money_format(currency: str | None, *, finer: bool = False) -> str:
-    """`finer` also shows decimals that the currency has no coin for, as a unit's price may have."""
-    decimals = "0" * decimals_of(currency)
-    if not decimals:
-        return "#,##0"
-    return f"#,##0.{decimals}{'##' if finer else ''}"
-
-
-def _as_printed(gtin: str | None) -> str | None:
-    """Take the padding off a barcode of thirteen digits."""
-    return gtin and gtin.removeprefix("0")
 
 
 def _file_name(kind: str, supplier: str, day: date, words: Wording) -> str:

@@ -1,7 +1,8 @@
-"""report.xlsx. Every cell is written as its column's kind, so text is never taken for a formula or a number."""
+"""Write workbooks. Every cell is written as its column's kind, so text is never taken for a formula or a number."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
@@ -24,6 +25,7 @@ _LONGEST_LINK = 600
 _LONGEST_TEXT = 32_000
 _LONGEST_IN_TEXT_FORMAT = 254  # Excel shows a longer one as ###
 
+COUNT_FORMAT = "#,##0"
 HEADER_STYLE = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F2A44", "text_wrap": True, "valign": "vcenter"}
 _VERDICT_STYLES = {
     Verdict.LOSE: {"font_color": "#A8261B", "bg_color": "#FDE9E6", "bold": True},
@@ -38,18 +40,33 @@ _WriteCell = Callable[[int, int, Any], None]
 
 def render_workbook(summary: Sequence[SummaryLine], sheets: Sequence[ReportSheet], words: Wording) -> bytes:
     file = io.BytesIO()
-    with TemporaryDirectory() as scratch, Workbook(file, {"tmpdir": scratch}) as book:
+    with new_workbook(file) as book:
         _add_summary(book, summary, words)
         for sheet in sheets:
             _add_sheet(book, sheet, words)
     return file.getvalue()
 
 
+@contextmanager
+def new_workbook(file: io.BytesIO) -> Iterator[Workbook]:
+    """Give a workbook that is written to `file` at the end, and leaves no temporary file behind."""
+    with TemporaryDirectory() as scratch, Workbook(file, {"tmpdir": scratch}) as book:
+        yield book
+
+
+def money_format(currency: str | None, *, finer: bool = False) -> str:
+    """Give a cell's number format. `finer` shows two more decimals if a price has them, as a unit's may."""
+    decimals = "0" * decimals_of(currency)
+    if not decimals:
+        return COUNT_FORMAT
+    return f"{COUNT_FORMAT}.{decimals}{'##' if finer else ''}"
+
+
 def _add_summary(book: Workbook, lines: Sequence[SummaryLine], words: Wording) -> None:
     worksheet = book.add_worksheet(words("sheet.summary"))
     worksheet.hide_gridlines(2)
     worksheet.set_column("A:A", 100, book.add_format({"text_wrap": True, "valign": "top"}))
-    worksheet.set_column("B:B", 12, book.add_format({"num_format": "#,##0"}))
+    worksheet.set_column("B:B", 12, book.add_format({"num_format": COUNT_FORMAT}))
     title_style = book.add_format({"bold": True, "size": 14})
     for row, line in enumerate(lines):
         style = title_style if row == 0 else None
@@ -78,7 +95,6 @@ def _add_sheet(book: Workbook, sheet: ReportSheet, words: Wording) -> None:
 
     worksheet.freeze_panes(1, sheet.frozen_columns)
     worksheet.autofilter(0, 0, row, len(sheet.columns) - 1)
-    worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
 
 class CellWriter:
@@ -88,6 +104,7 @@ class CellWriter:
         self._book = book
         self._worksheet = worksheet
         self._words = words
+        worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})  # as codes and barcodes are
         self._text_style = book.add_format({"num_format": "@"})
         self._moment_style = book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
         self._verdict_styles = {verdict: book.add_format(style) for verdict, style in _VERDICT_STYLES.items()}
@@ -103,10 +120,9 @@ class CellWriter:
             case CellKind.MOMENT:
                 return self._write_moment
             case CellKind.MONEY:
-                decimals = "0" * decimals_of(self._words.currency)
-                return self._number_writer(f"#,##0.{decimals}".rstrip("."))
+                return self._number_writer(money_format(self._words.currency))
             case CellKind.COUNT:
-                return self._number_writer("#,##0")
+                return self._number_writer(COUNT_FORMAT)
             case CellKind.NUMBER:
                 return self._number_writer("#,##0.00")
             case CellKind.SHARE:

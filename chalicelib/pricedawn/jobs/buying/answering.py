@@ -29,6 +29,7 @@ def mark_ordered(context: Context, rows: Iterable[Opportunity], *, by: str | Non
 
 
 def bring_back(context: Context, keys: Iterable[str]) -> None:
+    """Undo the dismissal or the order of these rows."""
     row_answers(context).change(keys, lambda _key, _answer: None)
 
 
@@ -37,20 +38,20 @@ def answer_pairing(context: Context, pairing: Pairing, *, same: bool, by: str | 
 
     A pair with our catalogue can only be rejected. That is a decision like the review's, so the matcher learns of it.
     """
-    ours = PairingAnswer(pairing=pairing, same=same, by=by, at=context.clock.now())
+    answer = PairingAnswer(pairing=pairing, same=same, by=by, at=context.clock.now())
 
     def unless_answered(stored: PairingAnswer | None) -> PairingAnswer:
         if not stored or not _is_about(stored, pairing):
-            return ours
-        overrules_a_yes = stored.same and not same and pairing.method is MatchMethod.PERSON  # which the page showed
-        return ours if overrules_a_yes else stored
+            return answer
+        page_showed_the_yes = stored.same and pairing.method is MatchMethod.PERSON
+        return answer if page_showed_the_yes and not same else stored
 
     if pairing.is_with_ours:
         record = _record_of(context, pairing)
         if same or not record:
             return False
         if not record.rejected:
-            context.store.put(PAIRING_ANSWERS, [ours])
+            context.store.put(PAIRING_ANSWERS, [answer])
             reject_by_link(context, record)
         return True
     return context.store.update(PAIRING_ANSWERS, pairing.supplier, pairing.key, unless_answered).same == same

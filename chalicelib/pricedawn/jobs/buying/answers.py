@@ -38,5 +38,5 @@ def forget_expired_answers(context: Context) -> None:
     """Delete the answers whose day has come. One that is given meanwhile stays."""
     answers = row_answers(context)
     today = context.today
-    expired = {key: answer for key, answer in answers.read().items() if answer.until and answer.until <= today}
+    expired = {key: answer for key, answer in answers.read().items() if answer.has_expired(today)}
     answers.change(expired, lambda key, stored: None if stored == expired[key] else stored)

@@ -7,7 +7,7 @@ from pricedawn.compare.still_holds import buying_answer_holds
 from pricedawn.jobs.buying.answers import pairing_answers, row_answers
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.morning.latest_result import LatestResult, latest_result
-from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.sites import load_suppliers
 from pricedawn.model.answer import Answer
 from pricedawn.model.opportunity import SECTIONS, Opportunities, Opportunity
 from pricedawn.model.pairing import Pairing, PairingAnswer, pairing_key
@@ -70,7 +70,7 @@ def load_buying_list(context: Context) -> BuyingList | None:
 def with_answers(context: Context, result: LatestResult) -> BuyingList | None:
     if not result.buying:
         return None
-    suppliers = [site.key for site in load_sites(context) if site.settings.role == "supplier"]
+    suppliers = [site.key for site in load_suppliers(context)]
     refused_with_ours = {
         pairing_key(site, decision.offer_id, None, decision.sku): decision.decided_at
         for site in suppliers

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pricedawn.jobs.buying.buying_list import BuyingList
 from pricedawn.jobs.morning.result_file import SuppliedEntry
 from pricedawn.model.supplied_product import SuppliedProduct
-from pricedawn.text.names import name_key
+from pricedawn.text.names import search_for
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,10 @@ class StoredProducts:
 
     def _found(self, search: str) -> list[tuple[int, SuppliedEntry]]:
         entries = list(enumerate(self.listing.result.supplied_entries))
-        for word in map(name_key, search.split()):
-            entries = [(place, entry) for place, entry in entries if word in entry.search_text]
-        return entries
+        if not search:
+            return entries
+        is_found = search_for(search)
+        return [(place, entry) for place, entry in entries if is_found(entry.search_text)]
 
     def _asked(self, entry: SuppliedEntry) -> list[str]:
         return [supplier for supplier, option in entry.requests if option not in self.listing.rejected]

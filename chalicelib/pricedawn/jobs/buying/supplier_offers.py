@@ -6,7 +6,7 @@ from pricedawn.compare.landed import Supplier
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.health import hold_on, with_site_doubt
 from pricedawn.jobs.pricing.market import usual_currency
-from pricedawn.jobs.sites import Site, load_sites
+from pricedawn.jobs.sites import Site, load_suppliers
 from pricedawn.model.offer import Offer
 from pricedawn.model.supply import Terms
 from pricedawn.store.tables.offers import OFFERS
@@ -30,8 +30,7 @@ class SupplierOffers:
 
 
 def load_supplier_offers(context: Context) -> list[SupplierOffers]:
-    """Load every site whose role is "supplier"."""
-    return [load_supplier(context, site) for site in load_sites(context) if site.settings.role == "supplier"]
+    return [load_supplier(context, site) for site in load_suppliers(context)]
 
 
 def load_supplier(context: Context, site: Site) -> SupplierOffers:

@@ -101,7 +101,7 @@ def answer_unless_answered(context: Context, todo: Todo, answers: Mapping[str, A
 def _forget_ended_answers(context: Context, comparisons: Iterable[Comparison], answers: dict[str, Answer]) -> None:
     """Delete the answers whose day has come or whose rival has moved, so that they don't revive if it moves back."""
     today = context.today
-    ended = {sku for sku, answer in answers.items() if answer.until and answer.until <= today}
+    ended = {sku for sku, answer in answers.items() if answer.has_expired(today)}
     for comparison in comparisons:
         product = comparison.product
         answer = answers.get(product.sku)

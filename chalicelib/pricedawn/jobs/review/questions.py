@@ -13,7 +13,7 @@ from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.review.decisions import decisions
 from pricedawn.jobs.review.matched_pairs import live_pairs, most_valuable_pairs
 from pricedawn.jobs.review.pasted_states import pasted_statuses
-from pricedawn.jobs.sites import load_sites
+from pricedawn.jobs.sites import load_suppliers
 from pricedawn.model.access import Pair
 from pricedawn.model.comparison import Quote
 from pricedawn.model.match import Match, MatchKind
@@ -65,7 +65,7 @@ def questions_from_quotes(
 def supplier_questions(context: Context, products: Sequence[Product]) -> list[PairQuestion]:
     """List the doubtful pairs with suppliers, who have no say in a verdict."""
     priced = [product for product in products if product.price]
-    sites = [site for site in load_sites(context) if site.settings.role == "supplier"]
+    sites = load_suppliers(context)
     return [
         PairQuestion(product=pair.product, site_name=pair.site_name, offer=pair.offer, match=pair.match)
         for pair in live_pairs(context, priced, sites=sites, wanted=lambda match: match.review)

@@ -1,4 +1,4 @@
-"""Suppliers' cases, buyers' answers about their listings, and the pages behind opportunities."""
+"""Suppliers' cases, buyers' answers about their listings, the pages behind opportunities, and the draft order."""
 
 from pricedawn.model.draft_order import Draft
 from pricedawn.model.opportunity import WatchedPage
