@@ -13,9 +13,9 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from pricedawn.cli.commands.report import print_summary
-from pricedawn.jobs.morning.mailing import CLAIM_FOR, was_sent
+from pricedawn.jobs.morning.mailing import was_sent
 from pricedawn.language.errors import UserError
-from pricedawn.model.mail import MailRecord
+from pricedawn.model.mail import CLAIM_FOR, MailRecord
 from pricedawn.settings.parse import parse_settings
 from pricedawn.store.tables.mail import MAIL
 from tests.support.builders import settings_text
