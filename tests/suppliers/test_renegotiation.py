@@ -15,7 +15,7 @@ from pricedawn.jobs.buying.stored_products import StoredProducts
 from pricedawn.model.access import Role
 from pricedawn.model.comparison import Verdict
 from pricedawn.model.other_prices import Shipping
-from pricedawn.model.supply import Terms
+from pricedawn.model.supply import LandingTerms
 from tests.support.builders import gtin
 from tests.support.buying import BRUMA, SAL, numbers_in, open_shop, rows_of
 from tests.support.market import make_product
@@ -109,7 +109,7 @@ def test_a_wanted_price_lands_at_the_cost_and_asks_for_no_more_than_it_must(cloc
         rates = {"USD": Decimal(luck.randrange(50, 99_999)) / 100}
         market = Market(now=clock.now(), currency=luck.choice(("CLP", "EUR")), vat=Decimal("0.19"), rates=rates)
         freight, each, duty = (Decimal(luck.randrange(30)) / 100 for _ in range(3))
-        terms = Terms(
+        terms = LandingTerms(
             prices_include_vat=luck.random() < 0.5, freight_share=freight, freight_amount=each, duty_share=duty
         )
         asked = {"units": luck.choice((1, 6, 24)), "terms": terms, "market": market}

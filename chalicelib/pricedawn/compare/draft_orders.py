@@ -1,7 +1,8 @@
 """Gather the chosen offers into one order for each supplier, in whole cases."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from pricedawn.compare.landed import purchase_of
 from pricedawn.compare.side_by_side import option_key_of
@@ -9,18 +10,23 @@ from pricedawn.model.draft_order import DraftOrder, OrderLine
 from pricedawn.model.opportunity import Opportunity
 from pricedawn.model.supplied_product import SuppliedProduct, SupplierOption
 
-SUGGESTED_SECTIONS = ("save", "add")
-SUGGESTED_PER_SECTION = 50
+T = TypeVar("T")
+
+_SUGGESTED_SECTIONS = ("save", "add")
+_SUGGESTED_PER_SECTION = 50
+
+
+def suggested_rows(rows_by_section: Mapping[str, Sequence[T]]) -> list[T]:
+    """Choose what a draft holds while nothing is ticked: the best savings and products to add."""
+    return [row for section in _SUGGESTED_SECTIONS for row in rows_by_section.get(section, ())[:_SUGGESTED_PER_SECTION]]
 
 
 def suggested_options(rows: Iterable[Opportunity]) -> list[str]:
-    """Choose what a draft holds while nothing is ticked: the best savings and products to add. Give options' keys."""
-    taken: Counter[str] = Counter()
-    keys = []
+    """Give the keys of the options that the suggested rows speak of."""
+    rows_by_section = defaultdict(list)
     for row in rows:
-        if row.section in SUGGESTED_SECTIONS and taken[row.section] < SUGGESTED_PER_SECTION:
-            taken[row.section] += 1
-            keys.append(option_key_of(row))
+        rows_by_section[row.section].append(row)
+    keys = map(option_key_of, suggested_rows(rows_by_section))
     return [key for key in keys if key]
 
 

@@ -14,7 +14,7 @@ from pricedawn.model.money import Money, smallest_coin
 from pricedawn.model.offer import Availability, Offer, StoredSpell, Withdrawal
 from pricedawn.model.order_terms import OrderTerms
 from pricedawn.model.override import ClearedDoubt
-from pricedawn.model.supply import LandedCost, Obstacle, Packing, PastCost, Purchase, Supply, Terms
+from pricedawn.model.supply import LandedCost, LandingTerms, Obstacle, Packing, PastCost, Purchase, Supply
 from pricedawn.model.trail import PriceRun
 from pricedawn.text.cases import case_in
 
@@ -30,7 +30,7 @@ class Supplier:
     name: str
     currency: str  # its usual one
     mixes_currencies: bool = False  # a price list says each row's; on a site, another one is a misreading
-    terms: Terms = field(default_factory=Terms)
+    terms: LandingTerms = field(default_factory=LandingTerms)
     nights_off: timedelta = timedelta()
     packings: Mapping[str, Packing] = field(default_factory=dict)  # by offer id
     cleared: Mapping[str, ClearedDoubt] = field(default_factory=dict)  # by offer id
@@ -40,7 +40,7 @@ class Supplier:
 
 
 def landed_cost(
-    price: Decimal | None, currency: str, *, units: int | None, terms: Terms, market: Market
+    price: Decimal | None, currency: str, *, units: int | None, terms: LandingTerms, market: Market
 ) -> LandedCost | None:
     """Work out one unit's cost from the price of `units`. Each step is rounded, so the arithmetic shown adds up."""
     rate = market.rate_of(currency)
@@ -60,7 +60,7 @@ def landed_cost(
     )
 
 
-def price_that_lands_at(total: Decimal, *, like: LandedCost, terms: Terms, market: Market) -> Decimal | None:
+def price_that_lands_at(total: Decimal, *, like: LandedCost, terms: LandingTerms, market: Market) -> Decimal | None:
     """Undo `landed_cost`: give the price, in the currency, case and VAT of `like`, that lands at no more than `total`.
 
     Give None if freight and duty alone cost that much.
@@ -74,7 +74,7 @@ def price_that_lands_at(total: Decimal, *, like: LandedCost, terms: Terms, marke
     return price if price > 0 else None
 
 
-def _freight_and_duty(goods: Decimal, terms: Terms, market: Market) -> tuple[Decimal, Decimal]:
+def _freight_and_duty(goods: Decimal, terms: LandingTerms, market: Market) -> tuple[Decimal, Decimal]:
     freight = market.rounded(goods * terms.freight_share + terms.freight_amount)
     return freight, market.rounded((goods + freight) * terms.duty_share)
 

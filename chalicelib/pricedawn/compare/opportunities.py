@@ -153,6 +153,7 @@ def _on_sale(supplies: Iterable[Supply]) -> list[Supply]:
 
 
 def is_long_gone(supply: Supply, market: Market) -> bool:
+    """Tell whether the supplier dropped the offer too long ago for that to be news."""
     return bool(supply.offer.withdrawn) and market.now - supply.offer.seen_at > NEWS_FOR
 
 

@@ -19,7 +19,7 @@ from pricedawn.model.supplied_product import (
     SuppliedProduct,
     SupplierOption,
 )
-from pricedawn.model.supply import Terms
+from pricedawn.model.supply import LandingTerms
 
 _TENTH_OF_A_PERCENT = Decimal("0.001")
 
@@ -79,7 +79,7 @@ class Negotiator:
     """Turns a needed cost into each supplier's own terms."""
 
     market: Market
-    terms: Mapping[str, Terms]  # by the supplier's name
+    terms: Mapping[str, LandingTerms]  # by the supplier's name
     names: SupplierNames
 
     def with_requests(self, product: SuppliedProduct, needed: NeededCost) -> NeededCost:
@@ -99,7 +99,7 @@ class Negotiator:
                 priced.add(option.supplier)
                 yield from self._request_for_price(product, option, cost)
         supplier = product.current_supplier
-        # A cell such as "andes / costa" is no one supplier, and its sheet would name them both.
+        # A cell such as "andes / costa" names no single supplier, and its sheet would name them both.
         if supplier and supplier not in priced and (supplier in self.terms or not self.names.named_in(supplier)):
             yield from _request_for_share(product, supplier, cost)
 

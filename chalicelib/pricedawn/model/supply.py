@@ -23,8 +23,8 @@ class Packing:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Terms:
-    """What stands between a supplier's price and our warehouse."""
+class LandingTerms:
+    """What turns a supplier's price into a landed cost: its VAT, freight and duty."""
 
     prices_include_vat: bool = True
     freight_share: Decimal = Decimal(0)

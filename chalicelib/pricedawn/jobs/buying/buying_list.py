@@ -64,10 +64,11 @@ class BuyingList:
 def load_buying_list(context: Context) -> BuyingList | None:
     """Give None if no morning has looked for opportunities."""
     result = latest_result(context)
-    return with_answers(context, result) if result else None
+    return buying_list_of(context, result) if result else None
 
 
-def with_answers(context: Context, result: LatestResult) -> BuyingList | None:
+def buying_list_of(context: Context, result: LatestResult) -> BuyingList | None:
+    """Add people's answers to a morning's result. Give None if that morning did not look for opportunities."""
     if not result.buying:
         return None
     suppliers = [site.key for site in load_suppliers(context)]

@@ -49,12 +49,12 @@ def remove_from_draft(context: Context, keys: Iterable[str]) -> None:
     set_quantities(context, dict.fromkeys(keys, 0))
 
 
-def close_order(context: Context, listing: BuyingList, order: DraftOrder, *, by: str | None) -> None:
+def close_order(context: Context, buying_list: BuyingList, order: DraftOrder, *, by: str | None) -> None:
     """Mark an order's opportunities as ordered, and take it out of the draft."""
     options = {line.option.key for line in order.lines}
     rows = {tick.row for key, tick in load_draft(context).items() if key in options and tick.row}
-    rows |= _savings_with(listing, options)
-    mark_ordered(context, listing.rows_with_keys(rows), by=by)
+    rows |= _savings_with(buying_list, options)
+    mark_ordered(context, buying_list.rows_with_keys(rows), by=by)
     remove_from_draft(context, options)
 
 
@@ -67,9 +67,9 @@ def current_orders(context: Context, found: Opportunities) -> DraftOrders:
     return DraftOrders(draft_orders(found.products, suggested), is_suggestion=True)
 
 
-def _savings_with(listing: BuyingList, options: Collection[str]) -> set[str]:
+def _savings_with(buying_list: BuyingList, options: Collection[str]) -> set[str]:
     """Give the keys of the savings that these offers make, for lines that were ticked on another view."""
-    entries = listing.result.opportunity_entries
+    entries = buying_list.result.opportunity_entries
     return {entry.key for entry in entries if entry.section == "save" and entry.pairing in options}
 
 

@@ -70,7 +70,7 @@ class NewProduct:
     methods: Mapping[tuple[OfferKey, OfferKey], MatchMethod]  # by a supplier's offer and a rival's
 
     def method_between(self, supply: Supply, quote: Quote) -> MatchMethod:
-        """Two listings that are tied only through another supplier's count as matched by text."""
+        """Say how the two were matched. If only another supplier's offer ties them, that counts as by text."""
         return self.methods.get((key_of(supply.offer), key_of(quote.offer)), MatchMethod.TEXT)
 
 
@@ -151,7 +151,10 @@ class ProductSuppliers:
         )
 
     def _product_of(self, found: _LinkedQuote) -> str | None:
-        """An offer with a rejected link stands alone, or the rejected rival would return through another supplier."""
+        """Give the id of the product that the link puts the offer in, or None if the offer has a rejected link.
+
+        That one stands alone, or the rejected rival would return through another supplier.
+        """
         return None if found.unit.offer_key in self._offers_with_a_no else found.link.product
 
     @cached_property

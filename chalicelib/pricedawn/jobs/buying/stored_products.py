@@ -14,11 +14,11 @@ from pricedawn.text.names import search_for
 class StoredProducts:
     """An offer whose match was rejected since the morning is left out of all that this gives."""
 
-    listing: BuyingList
+    buying_list: BuyingList
 
     def with_suppliers(self, search: str = "") -> list[int]:
         """Give the places of the products that a supplier lists, with the most to gain first."""
-        rejected = self.listing.rejected
+        rejected = self.buying_list.rejected
         return [place for place, entry in self._found(search) if not rejected.issuperset(entry.options)]
 
     def losses(self, *, search: str = "", supplier: str = "") -> list[int]:
@@ -38,20 +38,20 @@ class StoredProducts:
         return self.at([place for place, entry in self._found("") if not wanted.isdisjoint(entry.options)])
 
     def at(self, places: Sequence[int]) -> list[SuppliedProduct]:
-        return [self._without_rejected(product) for product in self.listing.result.supplied_at(places)]
+        return [self._without_rejected(product) for product in self.buying_list.result.supplied_at(places)]
 
     def _found(self, search: str) -> list[tuple[int, SuppliedEntry]]:
-        entries = list(enumerate(self.listing.result.supplied_entries))
+        entries = list(enumerate(self.buying_list.result.supplied_entries))
         if not search:
             return entries
         is_found = search_for(search)
         return [(place, entry) for place, entry in entries if is_found(entry.search_text)]
 
     def _asked(self, entry: SuppliedEntry) -> list[str]:
-        return [supplier for supplier, option in entry.requests if option not in self.listing.rejected]
+        return [supplier for supplier, option in entry.requests if option not in self.buying_list.rejected]
 
     def _without_rejected(self, product: SuppliedProduct) -> SuppliedProduct:
-        rejected = self.listing.rejected
+        rejected = self.buying_list.rejected
         options = tuple(option for option in product.options if option.key not in rejected)
         if len(options) == len(product.options):
             return product

@@ -15,25 +15,25 @@ from pricedawn.model.supplied_product import SuppliedProduct, SupplierOption
 from pricedawn.model.supply import Supply
 
 
-def supplier_names(found: ProductSuppliers) -> SupplierNames:
-    sites = [supplier.site for supplier in found.suppliers.values()]
+def supplier_names(gathered: ProductSuppliers) -> SupplierNames:
+    sites = [supplier.site for supplier in gathered.suppliers.values()]
     names = {site.name for site in sites}
-    aliases = found.context.settings.catalog.supplier_names
+    aliases = gathered.context.settings.catalog.supplier_names
     spellings = {host_of(site.settings.url): site.name for site in sites if not site.settings.price_list}
     spellings |= {alias: name for alias, name in aliases.items() if name in names}
     spellings |= {name: name for name in names}
-    return SupplierNames(spellings, (comparison.product for comparison in found.comparisons))
+    return SupplierNames(spellings, (comparison.product for comparison in gathered.comparisons))
 
 
 def our_supplied_products(
-    found: ProductSuppliers, supplies_by_sku: Mapping[str, Sequence[Supply]], names: SupplierNames
+    gathered: ProductSuppliers, supplies_by_sku: Mapping[str, Sequence[Supply]], names: SupplierNames
 ) -> Iterator[SuppliedProduct]:
     """Yield each product of ours that a supplier lists, or that needs a lower cost."""
-    settings = found.context.settings
-    weight = weight_of([comparison.product for comparison in found.comparisons])
-    terms = {supplier.site.name: supplier.supplier.terms for supplier in found.suppliers.values()}
-    negotiator = Negotiator(market=found.market, terms=terms, names=names)
-    for comparison in found.comparisons:
+    settings = gathered.context.settings
+    weight = weight_of([comparison.product for comparison in gathered.comparisons])
+    terms = {supplier.site.name: supplier.supplier.terms for supplier in gathered.suppliers.values()}
+    negotiator = Negotiator(market=gathered.market, terms=terms, names=names)
+    for comparison in gathered.comparisons:
         product = comparison.product
         units = max(units_at_stake(product, weight), 0)
         min_margin = settings.pricing.policy_of(product, settings.shop.currency).min_margin
@@ -45,10 +45,10 @@ def our_supplied_products(
                 sku=product.sku,
                 usual_quantity=product.order_quantity,
                 is_current=supply.supplier == current,
-                by_text=found.match_with_ours(supply.offer, product.sku).method.rests_on_text,
+                by_text=gathered.match_with_ours(supply.offer, product.sku).method.rests_on_text,
             )
             for supply in supplies_by_sku.get(product.sku, ())
-            if not is_long_gone(supply, found.market)
+            if not is_long_gone(supply, gathered.market)
         )
         if not options and not needed:
             continue
@@ -69,9 +69,9 @@ def new_supplied_product(row: Opportunity, supplies: Sequence[Supply]) -> Suppli
     """Give the suppliers of a product that is worth adding."""
 
     def option(supply: Supply) -> SupplierOption:
-        is_the_rows = (supply.offer.site, supply.offer.external_id) == (row.supplier_site, row.offer_id)
+        is_the_chosen_one = (supply.offer.site, supply.offer.external_id) == (row.supplier_site, row.offer_id)
         shares_barcode = bool(row.gtin) and supply.offer.gtin == row.gtin
-        by_text = row.rests_on_text if is_the_rows else not shares_barcode
+        by_text = row.rests_on_text if is_the_chosen_one else not shares_barcode
         return option_of(supply, sku=None, usual_quantity=None, is_current=False, by_text=by_text)
 
     return SuppliedProduct(title=row.title, gtin=row.gtin, options=cheapest_first(map(option, supplies)))

@@ -8,7 +8,7 @@ from pricedawn.jobs.offers.health import hold_on, with_site_doubt
 from pricedawn.jobs.pricing.market import usual_currency
 from pricedawn.jobs.sites import Site, load_suppliers
 from pricedawn.model.offer import Offer
-from pricedawn.model.supply import Terms
+from pricedawn.model.supply import LandingTerms
 from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.overrides import CLEARED_DOUBTS
 from pricedawn.store.tables.supply import PACKINGS
@@ -48,7 +48,7 @@ def load_supplier(context: Context, site: Site) -> SupplierOffers:
         name=site.name,
         currency=usual_currency(context, site, currencies_listed),
         mixes_currencies=bool(settings.price_list),
-        terms=Terms(
+        terms=LandingTerms(
             prices_include_vat=settings.prices_include_vat,
             freight_share=settings.freight_share,
             freight_amount=settings.freight_amount,

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from pricedawn.jobs.admin.status import site_statuses
-from pricedawn.jobs.buying.buying_list import with_answers
+from pricedawn.jobs.buying.buying_list import buying_list_of
 from pricedawn.jobs.history.market_history import open_history
 from pricedawn.jobs.history.period_exports import PERIOD_EXPORTS, ExportScope, PeriodExport
 from pricedawn.jobs.sites import load_rival_sites
@@ -81,11 +81,11 @@ def opportunities(call: ApiCall) -> Rows:
         return (opportunity_record(row, buying.vat, call.words) for row in result.opportunities_at(places))
 
     places = result.opportunity_places(call.result_filter, kinds=call.query.get("kind", ()))
-    listing = with_answers(call.context, result)
+    buying_list = buying_list_of(call.context, result)
     return ListedRows(
         columns=OPPORTUNITY_COLUMNS,
         as_of=result.made_at,
-        items=listing.unanswered(places) if listing else places,
+        items=buying_list.unanswered(places) if buying_list else places,
         records_of=records_of,
         notice=None if buying else "The last report did not look for opportunities, or failed to.",
     )

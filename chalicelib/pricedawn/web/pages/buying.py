@@ -16,10 +16,10 @@ _KEPT_IN_THE_ADDRESS = ("view", "q", "supplier")
 
 
 def show(call: PageCall, problem: str | None = None) -> Response:
-    listing = load_buying_list(call.context)
-    if not listing:
+    buying_list = load_buying_list(call.context)
+    if not buying_list:
         return no_result(call)
-    views = listing.places_by_view(search=call.query("q"), supplier=call.query("supplier"))
+    views = buying_list.places_by_view(search=call.query("q"), supplier=call.query("supplier"))
     view = call.query("view")
     if view not in views:
         view = next((name for name, places in views.items() if places), next(iter(views)))
@@ -28,14 +28,14 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         "buying.html",
         409 if problem else 200,
         problem=problem,
-        listing=listing,
+        buying_list=buying_list,
         views=views,
         view=view,
         listed=listed,
-        rows=listing.rows_at(listed.items),
+        rows=buying_list.rows_at(listed.items),
         kept=_kept(call) | {"view": view},
         ticked=call.query("ticked").split("."),
-        last_answered=_last_answered(call, listing),
+        last_answered=_last_answered(call, buying_list),
         version_of=_version_of,
         buying=buying,
         pairings=pairings,
@@ -44,12 +44,12 @@ def show(call: PageCall, problem: str | None = None) -> Response:
 
 def act(call: PageCall) -> Response:
     """Answer the row of the button that was pressed, or else mark the ticked rows as ordered."""
-    listing = load_buying_list(call.context)
-    if not listing:
+    buying_list = load_buying_list(call.context)
+    if not buying_list:
         return no_result(call)
     ticked = call.request.form.getlist("row")
     if call.field("do") == "order":
-        return _order_ticked(call, listing, ticked)
+        return _order_ticked(call, buying_list, ticked)
     action = next((name for name in _ROW_ACTIONS if call.field(name)), None)
     if not action:
         return call.notice(400, "not_found")
@@ -57,7 +57,7 @@ def act(call: PageCall) -> Response:
     if action == "undo":
         bring_back(call.context, [key])
         return _back(call, done="undone", ticked=ticked)
-    row = next(iter(listing.rows_with_keys([key])), None)
+    row = next(iter(buying_list.rows_with_keys([key])), None)
     if not row and action == "reject":  # as after a double tap
         return _back(call, done="", ticked=ticked)
     if not row or _version_of(row) != version or not _answer(call, row, action):
@@ -81,10 +81,10 @@ def _answer(call: PageCall, row: Opportunity, action: str) -> bool:
     return row.pairing is not None and answer_pairing(call.context, row.pairing, same=False, by=call.buyer)
 
 
-def _order_ticked(call: PageCall, listing: BuyingList, keys: list[str]) -> Response:
+def _order_ticked(call: PageCall, buying_list: BuyingList, keys: list[str]) -> Response:
     if not keys:
         return show(call, call.words("todo.nothing_ticked"))
-    rows = [row for row in listing.rows_with_keys(keys) if row.supplier]
+    rows = [row for row in buying_list.rows_with_keys(keys) if row.supplier]
     if not mark_ordered(call.context, rows, by=call.buyer) or len(rows) < len(set(keys)):
         return show(call, call.words("buying_page.changed"))
     return _back(call, done="buying_order", ticked=[])
@@ -95,13 +95,13 @@ def _version_of(row: Opportunity) -> str:
     return digest(facts_of_opportunity(row), row.pairing and row.pairing.key)
 
 
-def _last_answered(call: PageCall, listing: BuyingList) -> str | None:
+def _last_answered(call: PageCall, buying_list: BuyingList) -> str | None:
     """Give the title of the row that was just answered, while that answer stands."""
     key = call.query("answered")
-    if key in listing.pairing_answers:
-        return listing.pairing_answers[key].pairing.supplied.title
-    if key in listing.answers:
-        return next((row.title for row in listing.rows_with_keys([key])), None)
+    if key in buying_list.pairing_answers:
+        return buying_list.pairing_answers[key].pairing.supplied.title
+    if key in buying_list.answers:
+        return next((row.title for row in buying_list.rows_with_keys([key])), None)
     return None
 
 

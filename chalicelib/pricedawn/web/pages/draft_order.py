@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from werkzeug import Response
 
-from pricedawn.compare.draft_orders import SUGGESTED_PER_SECTION, SUGGESTED_SECTIONS, draft_orders
+from pricedawn.compare.draft_orders import draft_orders, suggested_rows
 from pricedawn.compare.side_by_side import option_key_of
 from pricedawn.jobs.buying import drafts
 from pricedawn.jobs.buying.buying_list import BuyingList, load_buying_list
@@ -22,23 +22,25 @@ _CASES = re.compile(r"[0-9]{1,5}")
 
 
 def show(call: PageCall) -> Response:
-    listing = load_buying_list(call.context)
-    return _page(call, listing) if listing else no_result(call)
+    buying_list = load_buying_list(call.context)
+    return _page(call, buying_list) if buying_list else no_result(call)
 
 
 def act(call: PageCall) -> Response:
     """Add the ticks of another view, or else save the quantities and do what the pressed button says."""
-    listing = load_buying_list(call.context)
-    if not listing:
+    buying_list = load_buying_list(call.context)
+    if not buying_list:
         return no_result(call)
     if call.field("do") == "suggest":
-        return _add(call, listing, rows=listing.rows_at(_suggested_places(listing)), options={})
+        return _add(call, buying_list, rows=buying_list.rows_at(_suggested_places(buying_list)), options={})
     if call.field("do") == "empty":
         drafts.remove_from_draft(call.context, drafts.load_draft(call.context))
         return call.redirect("draft-order")
     if call.field("seen"):  # only this page's own form has it
-        return _edit(call, listing)
-    return _add(call, listing, rows=listing.rows_with_keys(call.request.form.getlist("row")), options=_ticked(call))
+        return _edit(call, buying_list)
+    return _add(
+        call, buying_list, rows=buying_list.rows_with_keys(call.request.form.getlist("row")), options=_ticked(call)
+    )
 
 
 def _ticked(call: PageCall) -> dict[str, int | None]:
@@ -51,45 +53,49 @@ def _ticked(call: PageCall) -> dict[str, int | None]:
 
 
 def _page(
-    call: PageCall, listing: BuyingList, *, problem: str | None = None, status: int = 200, details: Sequence[str] = ()
+    call: PageCall,
+    buying_list: BuyingList,
+    *,
+    problem: str | None = None,
+    status: int = 200,
+    details: Sequence[str] = (),
 ) -> Response:
     ticks = drafts.load_draft(call.context)
-    orders = _orders(call, listing)
+    orders = _orders(call, buying_list)
     priced = {line.option.key for order in orders for line in order.lines}
     return call.page(
         "draft_order.html",
         status,
         problem=problem,
         details=details,
-        listing=listing,
+        buying_list=buying_list,
         orders=orders,
         lapsed={key: tick.title for key, tick in ticks.items() if key not in priced},
-        suggested=0 if ticks else len(_suggested_places(listing)),
-        seen=_version_of(listing),
+        suggested=0 if ticks else len(_suggested_places(buying_list)),
+        seen=_version_of(buying_list),
         say=supplier_sentences,
     )
 
 
-def _orders(call: PageCall, listing: BuyingList) -> list[DraftOrder]:
+def _orders(call: PageCall, buying_list: BuyingList) -> list[DraftOrder]:
     units = {key: tick.units for key, tick in drafts.load_draft(call.context).items()}
-    return draft_orders(StoredProducts(listing).with_options(units), units)
+    return draft_orders(StoredProducts(buying_list).with_options(units), units)
 
 
-def _suggested_places(listing: BuyingList) -> list[int]:
-    views = listing.places_by_view()
-    return [place for section in SUGGESTED_SECTIONS for place in views[section][:SUGGESTED_PER_SECTION]]
+def _suggested_places(buying_list: BuyingList) -> list[int]:
+    return suggested_rows(buying_list.places_by_view())
 
 
-def _version_of(listing: BuyingList) -> str:
-    return listing.result.made_at.isoformat()
+def _version_of(buying_list: BuyingList) -> str:
+    return buying_list.result.made_at.isoformat()
 
 
 def _add(
-    call: PageCall, listing: BuyingList, *, rows: Sequence[Opportunity], options: dict[str, int | None]
+    call: PageCall, buying_list: BuyingList, *, rows: Sequence[Opportunity], options: dict[str, int | None]
 ) -> Response:
     """Add what can be ordered, and name each row that can't, with the reason."""
     words = call.words
-    ticks = _ticks_of_options(listing, options)
+    ticks = _ticks_of_options(buying_list, options)
     some_are_gone = len(ticks) < len(options) or len(rows) < len(set(call.request.form.getlist("row")))
     left_out = []
     for row in rows:
@@ -99,46 +105,46 @@ def _add(
         elif row.obstacle:
             left_out.append(f"{row.title}: {words(f'obstacle.{row.obstacle}', currency=row.supplier_currency)}")
     if not drafts.add_to_draft(call.context, ticks):
-        return _page(call, listing, problem=words("draft_page.full", drafts.MOST_LINES), status=409)
+        return _page(call, buying_list, problem=words("draft_page.full", drafts.MOST_LINES), status=409)
     if left_out:
-        return _page(call, listing, problem=words("draft_page.left_out"), details=left_out)
+        return _page(call, buying_list, problem=words("draft_page.left_out"), details=left_out)
     if some_are_gone:
-        return _page(call, listing, problem=words("draft_page.gone"), status=409)
+        return _page(call, buying_list, problem=words("draft_page.gone"), status=409)
     if not ticks:
-        return _page(call, listing, problem=words("todo.nothing_ticked"), status=400)
+        return _page(call, buying_list, problem=words("todo.nothing_ticked"), status=400)
     return call.redirect("draft-order", done="draft_added")
 
 
-def _ticks_of_options(listing: BuyingList, units: dict[str, int | None]) -> dict[str, TickedOffer]:
+def _ticks_of_options(buying_list: BuyingList, units: dict[str, int | None]) -> dict[str, TickedOffer]:
     return {
         option.key: TickedOffer(title=product.title, units=units[option.key])
-        for product in StoredProducts(listing).with_options(units)
+        for product in StoredProducts(buying_list).with_options(units)
         for option in product.options
         if option.key in units
     }
 
 
-def _edit(call: PageCall, listing: BuyingList) -> Response:
+def _edit(call: PageCall, buying_list: BuyingList) -> Response:
     """Nothing is downloaded or closed unless it is what the buyer saw and typed."""
     words = call.words
-    units, unreadable = _typed_units(call, _orders(call, listing))
+    units, unreadable = _typed_units(call, _orders(call, buying_list))
     drafts.set_quantities(call.context, units | dict.fromkeys(call.request.form.getlist("remove"), 0))
     if unreadable:
-        return _page(call, listing, problem=words("draft_page.not_cases"), status=400, details=unreadable)
+        return _page(call, buying_list, problem=words("draft_page.not_cases"), status=400, details=unreadable)
     supplier = call.field("download") or call.field("ordered")
     if not supplier:
         return call.redirect("draft-order", done="draft_saved")
-    order = next((order for order in _orders(call, listing) if order.supplier == supplier), None)
+    order = next((order for order in _orders(call, buying_list) if order.supplier == supplier), None)
     if not order:
         return call.redirect("draft-order")
-    if call.field("seen") != _version_of(listing) or any(line.option.key not in units for line in order.lines):
-        return _page(call, listing, problem=words("draft_page.changed"), status=409)
+    if call.field("seen") != _version_of(buying_list) or any(line.option.key not in units for line in order.lines):
+        return _page(call, buying_list, problem=words("draft_page.changed"), status=409)
     if any(line.was_raised for line in order.lines):
-        return _page(call, listing, problem=words("draft_page.some_raised"), status=409)
+        return _page(call, buying_list, problem=words("draft_page.some_raised"), status=409)
     if call.field("ordered"):
-        drafts.close_order(call.context, listing, order, by=call.buyer)
+        drafts.close_order(call.context, buying_list, order, by=call.buyer)
         return call.redirect("draft-order", done="draft_ordered")
-    return call.download(order_workbook(order, shop=listing.buying.shop, day=call.context.today, words=words))
+    return call.download(order_workbook(order, shop=buying_list.buying.shop, day=call.context.today, words=words))
 
 
 def _typed_units(call: PageCall, orders: Sequence[DraftOrder]) -> tuple[dict[str, int], list[str]]:

@@ -15,15 +15,15 @@ _MOST_SHEETS_SHOWN = 100
 
 
 def show(call: PageCall) -> Response:
-    listing = load_buying_list(call.context)
-    if not listing:
+    buying_list = load_buying_list(call.context)
+    if not buying_list:
         return no_result(call)
-    stored = StoredProducts(listing)
+    stored = StoredProducts(buying_list)
     kept = {"q": call.query("q"), "supplier": call.query("supplier")}
     listed = call.paginate(stored.losses(search=kept["q"], supplier=kept["supplier"]), _PRODUCTS_PER_PAGE)
     return call.page(
         "renegotiate.html",
-        listing=listing,
+        buying_list=buying_list,
         listed=listed,
         products=stored.at(listed.items),
         sheets=stored.requests_by_supplier().most_common(_MOST_SHEETS_SHOWN),
@@ -34,16 +34,16 @@ def show(call: PageCall) -> Response:
 
 
 def download(call: PageCall) -> Response:
-    listing = load_buying_list(call.context)
-    if not listing:
+    buying_list = load_buying_list(call.context)
+    if not buying_list:
         return no_result(call)
-    stored = StoredProducts(listing)
+    stored = StoredProducts(buying_list)
     supplier = call.query("supplier")
     places = stored.losses(supplier=supplier)[:MOST_REQUESTS]
     requests = requests_by_supplier(stored.at(places)).get(supplier)
     if not requests:  # a later morning has nothing to ask of them
         return call.redirect("renegotiate")
-    found = listing.buying
+    found = buying_list.buying
     return call.download(
         request_workbook(requests, supplier=supplier, shop=found.shop, day=found.day, words=call.words)
     )

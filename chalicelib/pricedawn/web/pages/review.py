@@ -99,8 +99,8 @@ def _supplier_pairs_waiting(call: PageCall) -> int:
     """Count the doubtful pairs between suppliers and rivals. A shop with no supplier reads nothing for it."""
     if not any(site.role == "supplier" for site in call.context.settings.sites.values()):
         return 0
-    listing = load_buying_list(call.context)
-    return len(listing.questions) if listing else 0
+    buying_list = load_buying_list(call.context)
+    return len(buying_list.questions) if buying_list else 0
 
 
 def _skus_from_here_on(call: PageCall, groups: Mapping[str, list[PairQuestion]]) -> list[str]:

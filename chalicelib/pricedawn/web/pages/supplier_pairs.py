@@ -12,10 +12,13 @@ _PAIRS_PER_PAGE = 20
 
 
 def show(call: PageCall, problem: str | None = None) -> Response:
-    listing = load_buying_list(call.context)
-    if not listing:
+    buying_list = load_buying_list(call.context)
+    if not buying_list:
         return no_result(call)
-    views: dict[str, list[object]] = {"waiting": [*listing.questions], "answered": [*listing.pairing_answers.values()]}
+    views: dict[str, list[object]] = {
+        "waiting": [*buying_list.questions],
+        "answered": [*buying_list.pairing_answers.values()],
+    }
     view = "answered" if call.query("view") == "answered" else "waiting"
     return call.page(
         "supplier_pairs.html",
@@ -24,24 +27,24 @@ def show(call: PageCall, problem: str | None = None) -> Response:
         views=views,
         view=view,
         listed=call.paginate(views[view], _PAIRS_PER_PAGE),
-        last_answer=listing.pairing_answers.get(call.query("answered")),
+        last_answer=buying_list.pairing_answers.get(call.query("answered")),
         pairings=pairings,
     )
 
 
 def act(call: PageCall) -> Response:
-    listing = load_buying_list(call.context)
-    if not listing:
+    buying_list = load_buying_list(call.context)
+    if not buying_list:
         return no_result(call)
     key, action = call.field("pair"), call.field("do")
     if action == "undo":
-        if key in listing.pairing_answers:
-            undo_pairing(call.context, listing.pairing_answers[key].pairing)
+        if key in buying_list.pairing_answers:
+            undo_pairing(call.context, buying_list.pairing_answers[key].pairing)
         page = "buying" if call.field("from") == "buying" else call.here
         return call.redirect(page, view=call.query("view"), page=call.query("page"), done="buying_restored")
     if action not in ("same", "different"):
         return call.notice(400, "not_found")
-    pairing = next((pairing for pairing in listing.buying.questions if pairing.key == key), None)
+    pairing = next((pairing for pairing in buying_list.buying.questions if pairing.key == key), None)
     if not pairing or not answer_pairing(call.context, pairing, same=action == "same", by=call.buyer):
         return show(call, call.words("buying_page.changed"))
     return call.redirect(call.here, page=call.query("page"), done=f"buying_{action}", answered=key)

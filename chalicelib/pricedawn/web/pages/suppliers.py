@@ -12,10 +12,12 @@ _PRODUCTS_PER_PAGE = 20
 
 
 def show(call: PageCall) -> Response:
-    listing = load_buying_list(call.context)
-    if not listing:
+    buying_list = load_buying_list(call.context)
+    if not buying_list:
         return no_result(call)
-    stored = StoredProducts(listing)
+    stored = StoredProducts(buying_list)
     listed = call.paginate(stored.with_suppliers(call.query("q")), _PRODUCTS_PER_PAGE)
     products = stored.at(listed.items)
-    return call.page("suppliers.html", listing=listing, listed=listed, products=products, say=supplier_sentences)
+    return call.page(
+        "suppliers.html", buying_list=buying_list, listed=listed, products=products, say=supplier_sentences
+    )
