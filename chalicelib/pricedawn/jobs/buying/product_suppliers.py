@@ -117,9 +117,9 @@ class ProductSuppliers:
                 product_of[unit] = self._placements[key].product_id if is_tied else None
 
         groups: dict[str, list[_SupplierUnit]] = defaultdict(list)
-        for unit, product in product_of.items():
+        for unit, market_product in product_of.items():
             # A pack and its unit often carry one barcode, and are two products all the same.
-            groups[digest(product or unit, self._is_a_pack(unit))].append(unit)
+            groups[digest(market_product or unit, self._is_a_pack(unit))].append(unit)
         for product_id, group in groups.items():
             product = self._new_product(product_id, group, [found for unit in group for found in linked[unit]])
             if self._rival_offers_we_sell.isdisjoint(key_of(quote.offer) for quote in product.quotes):
