@@ -25,12 +25,15 @@ def summary(item, currency="CLP"):
     terms = item.order_terms
     parts = [f"{figure(item.price)} {item.currency}".removesuffix(f" {currency}")]
     if item.units_per_case:
-        parts.append(f"case {item.units_per_case}" + (" by the unit" if item.units_priced == 1 else ""))
+        priced = {item.units_per_case: "", 1: " by the unit"}.get(item.units_priced, f" by {item.units_priced}")
+        parts.append(f"case {item.units_per_case}{priced}")
     if terms.least_order:
         parts.append(f"least {quantity(terms.least_order)}")
     parts += [f"{figure(volume.price)} from {quantity(volume.start)}" for volume in terms.volume_prices]
     if terms.lead_days is not None:
         parts.append(f"{terms.lead_days} days")
+    if terms.least_amount:
+        parts.append(f"orders from {figure(terms.least_amount.amount)} {terms.least_amount.currency}")
     return ", ".join(parts)
 
 
@@ -64,6 +67,12 @@ def test_a_fraction_is_a_discount_when_its_format_shows_a_percentage():
 def test_naming_the_discount_takes_it_off_whatever_the_prices_header():
     text = b"Item,Your price,Extra\nSoap,10.00,15\n"
     assert read_price_list(text, "a.csv", "USD", columns={"discount": "Extra"}).listings[0].price == Decimal("8.50")
+
+
+def test_codes_under_a_header_for_names_give_way_to_the_names():
+    text = "Artículo;Denominación;Precio\n5001;Aceite 1 L;7.200\nA-52;Atún;2.400\n"
+    found = read_price_list(text.encode(), "list.csv", "CLP")
+    assert [(item.sku, item.title) for item in found.listings] == [("5001", "Aceite 1 L"), ("A-52", "Atún")]
 
 
 def test_a_sheets_name_gives_its_currency_and_vat():

@@ -185,14 +185,16 @@ def _item(sheet: ListSheet, row: Row, heading: Heading) -> PriceListItem | None:
     sku = cells.code(row, "sku")
     gtin = cells.gtin(row)
     priced = price_of_row(sheet, row, heading)
-    sale_unit = cells.raw(row, "sale_unit")
+    sale_unit = sheet.price.sale_unit or cells.raw(row, "sale_unit")
     if means("by_weight", sale_unit) and any(map(str.isdigit, title)):
-        cells.complain(row, "sale_unit", Problem.of("price_list.sold_by_weight", cell=sale_unit[:QUOTED_LENGTH]))
+        stated_in = sheet.price.field if sheet.price.sale_unit else "sale_unit"
+        cells.complain(row, stated_in, Problem.of("price_list.sold_by_weight", cell=sale_unit[:QUOTED_LENGTH]))
         return None
-    units = _units_per_case(cells, row)
+    units_sold = None if sheet.price.is_per_case else case_size_in(sale_unit)  # a hundred, perhaps in a larger case
+    units = _units_per_case(cells, row) or units_sold
     is_per_case = sheet.price.is_per_case or says(sale_unit, "one_case")
-    is_per_unit = sheet.price.is_per_unit or (bool(units) and means("one_unit", sale_unit) and not is_per_case)
-    units_priced = 1 if is_per_unit else units
+    is_per_unit = sheet.price.is_per_unit or (bool(units) and _is_one(sale_unit) and not is_per_case)
+    units_priced = 1 if is_per_unit else (units_sold or units)
     is_several = is_per_case or means("always_several", cells.raw(row, "packaging"))
     needs_units = cells.raw(row, "units_per_case") or (is_several and not case_in(title))
     if needs_units and not units_priced:
@@ -224,6 +226,10 @@ def _item(sheet: ListSheet, row: Row, heading: Heading) -> PriceListItem | None:
         category=cells.raw(row, "category") or heading.category,
         order_terms=priced.terms,
     )
+
+
+def _is_one(sale_unit: str) -> bool:
+    return means("one_unit", sale_unit) or means("container", sale_unit)
 
 
 def _name_unclear_least_order(cells: Cells, least: Quantity | None, units_priced: int) -> None:

@@ -43,7 +43,8 @@ def money_places(table: FileTable) -> list[int]:
 
 def is_retail(cells: Cells, place: int) -> bool:
     is_a_shelf_field = any(cells.columns.get(field) == place for field in _SHELF_FIELDS)
-    return is_a_shelf_field or means("retail_price", bare_header(cells.table.header[place]))
+    header = cells.table.header[place]
+    return is_a_shelf_field or means("retail_price", bare_header(header)) or says(header, "suggested")
 
 
 def _follows_the_price(cells: Cells, price: PriceColumn, place: int) -> bool:

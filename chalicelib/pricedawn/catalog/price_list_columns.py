@@ -9,7 +9,7 @@ from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import COSTS, Columns, bare_header, field_name, find_columns, missing_column
 from pricedawn.formats.table.rows import FileTable
-from pricedawn.formats.table.terms import case_size_in, heads_a_price, range_start, says
+from pricedawn.formats.table.terms import case_size_in, heads_a_price, range_start, sale_unit_in, says
 from pricedawn.formats.table.vocabulary import is_blank, means, supplier_column_names
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
@@ -17,8 +17,11 @@ from pricedawn.language.problem import Problem
 
 # What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
 PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
+_SHARE_OF_NAMES = 0.8
 _LARGEST_LIKELY_CASE = 500  # a greater figure under "Case" is its price
 _LEAST_CASE_OVER_UNIT = Decimal("1.7")  # times a unit's price: two units, less a discount
+_AMOUNT_OR_SIZE = re.compile(r"[\d$]")
+_DATE = re.compile(r"\d[-/]\d|\d\.\d\d?\.\d|\d[- ](?:de )?[^\W\d]{3}|^[45]\d{4}$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,7 @@ class PriceColumn:
     is_per_unit: bool  # even in a row that says how many units a case holds
     has_sale_prices: bool  # a lower amount under "sale_price" takes its place
     is_assumed_per_case: bool = False  # the list has cases, and doesn't say what the amount buys
+    sale_unit: str = ""  # a weight or a count that the header or the title prices, such as "kg" or "dozen"
 
     @property
     def is_per_case(self) -> bool:
@@ -57,7 +61,7 @@ def _find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
 
     if any(map(_is_a_price, filled("packaging"))):
         del columns["packaging"]
-    if any(cell[0].isdigit() or cell[0] == "$" for cell in filled("sale_unit")):
+    if any(_AMOUNT_OR_SIZE.match(cell) and not _is_a_count(cell) for cell in filled("sale_unit")):
         del columns["sale_unit"]
     offers = filled("sale_price")
     if offers and not any(map(str.isdigit, "".join(offers))):  # marks, such as "yes"
@@ -67,7 +71,34 @@ def _find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
         columns["least_order"] = columns.pop("stock")  # a "Quantity" of "1-11" and "12+"
     if columns.keys().isdisjoint(PRICE_FIELDS):
         columns |= _prices_by_their_words(table, taken=set(columns.values()))
+    titles = filled("title")
+    if titles and all(map(_is_a_code, titles)):  # "Item" may head the codes, and another column the names
+        others = _find_columns(table.without_headers([columns["title"]]), mapped)
+        if "title" in others:
+            return {"sku": columns["title"]} | others
+    if "title" not in columns and not columns.keys().isdisjoint(("sku", "gtin")):
+        columns |= _title_by_its_cells(table, columns)
     return columns
+
+
+def _is_a_code(cell: str) -> bool:
+    return " " not in cell and any(map(str.isdigit, cell))
+
+
+def _is_a_count(cell: str) -> bool:
+    return says(cell, "one_unit") and case_size_in(cell) is not None
+
+
+def _title_by_its_cells(table: FileTable, columns: Columns) -> Columns:
+    """Find names under a header such as "Wine": the one column that has other words in nearly each product's row."""
+    code = columns.get("sku", columns.get("gtin", 0))
+    rows = [row for row in table.rows if row.cells[code] and sum(map(bool, row.cells)) > 1]
+    places = []
+    for place, header in enumerate(table.header):
+        names = {row.cells[place] for row in rows if re.search(r"[^\W\d]{3}.* ", row.cells[place])}
+        if header and place not in columns.values() and len(names) > max(len(rows) * _SHARE_OF_NAMES, 1):
+            places.append(place)
+    return {"title": places[0]} if len(places) == 1 else {}
 
 
 def _prices_by_their_words(table: FileTable, *, taken: set[int]) -> Columns:
@@ -101,13 +132,23 @@ def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) ->
         is_per_case = any(says(line, "case_prices") for line in title)
         is_stated = says(header, "one_unit") or any(says(line, "unit_prices") for line in title)
         is_per_unit = not is_per_case and (is_stated or _is_far_under_the_cases_price(cells, field))
-    is_unstated = not (is_per_unit or is_per_case or "sale_unit" in cells.columns)
+    sale_unit = "" if field in mapped else sale_unit_in(header)
+    if field not in mapped and not (sale_unit or is_per_unit or is_per_case):
+        stated = set(map(sale_unit_in, title)) - {""}
+        sale_unit = stated.pop() if len(stated) == 1 else ""
+    if says(sale_unit, "one_unit", "container"):
+        is_per_unit, sale_unit = True, ""
+    elif case_size_in(sale_unit):
+        is_per_unit = False
+    is_unstated = not (is_per_unit or is_per_case or sale_unit or "sale_unit" in cells.columns)
+    may_be_a_volume = sale_unit.isdecimal() and int(sale_unit) not in (1, 100, 1000)  # "x12" may mean from 12 on
     return PriceColumn(
         field=field,
         currency=labels.currency_in(header) or currency,
         is_per_unit=is_per_unit,
         has_sale_prices=_sale_prices_count(cells, mapped, field),
-        is_assumed_per_case=is_unstated and _has_bare_case_sizes(cells),
+        is_assumed_per_case=may_be_a_volume or (is_unstated and _has_bare_case_sizes(cells)),
+        sale_unit=sale_unit,
     )
 
 
@@ -152,7 +193,7 @@ def _sale_prices_count(cells: Cells, mapped: Mapping[str, str], field: str) -> b
         return False
     if "sale_price" in mapped:
         return True
-    if any(cells.raw(row, "sale_starts") or cells.raw(row, "sale_ends") for row in cells.table.rows):
+    if _offers_have_dates(cells):
         cells.complain_of_column(cells.header("sale_price"), Problem.of("price_list.dated_offers"))
         return False
     others = [name for name in (*PRICE_FIELDS, "rrp") if name != field and name in cells.columns]
@@ -165,6 +206,22 @@ def _sale_prices_count(cells: Cells, mapped: Mapping[str, str], field: str) -> b
     return False
 
 
+def _offers_have_dates(cells: Cells) -> bool:
+    """Tell whether a column, the offers' own header or a note limits them in time."""
+    table = cells.table
+    if not any(cells.raw(row, "sale_price") for row in table.rows):
+        return False
+    if any(cells.raw(row, "sale_starts") or cells.raw(row, "sale_ends") for row in table.rows):
+        return True
+    header = cells.header("sale_price")
+    if says(header, "time_limit") or _DATE.search(header):
+        return True
+    if any(says(line, "on_sale", "offers") and says(line, "time_limit") for line in table.title):
+        return True
+    limits = [place for place, name in enumerate(table.header) if says(name, "time_limit") and not range_start(name)]
+    return any(_DATE.search(row.cells[place]) for place in limits for row in table.rows)
+
+
 def _retail_places(table: FileTable) -> list[int]:
     return [place for place, header in enumerate(table.header) if means("retail_price", bare_header(header))]
 
@@ -173,7 +230,9 @@ def _price_field(cells: Cells, mapped: Mapping[str, str]) -> str:
     fields = [field for field in PRICE_FIELDS if field in mapped]
     if not fields:
         fields = [field for field in PRICE_FIELDS if field in cells.columns]
-    if not fields and "sale_price" in cells.columns:  # a list of sale prices alone
+    priced_places = {place for place, header in enumerate(cells.table.header) if says(header, "money")}
+    priced_places -= {*cells.columns.values(), *_retail_places(cells.table)}
+    if not fields and "sale_price" in cells.columns and not priced_places:  # a list of sale prices alone
         cells.columns["price"] = cells.columns.pop("sale_price")
         return "price"
     if not fields:

@@ -82,8 +82,8 @@ def _is_heading(cells: Cells, row: Row, text: str) -> bool:
     if cells.is_caption(row) or ":" in text or not row.has_one_cell:
         return True
     if cells.raw(row, "title"):
-        is_a_note = says(text, "amounts", "discount", "lead_time") or bool(labels.currencies_mentioned([text]))
-        return is_a_note or (text.isupper() and not _has_figures(text))
+        is_a_note = says(text, "amounts", "discount", "lead_time", "offers", "least_amount")
+        return is_a_note or bool(labels.currencies_mentioned([text])) or (text.isupper() and not _has_figures(text))
     return " " in text
 
 

@@ -20,6 +20,7 @@ from pricedawn.catalog.price_list_discounts import (
     name_discounts_in_notes,
 )
 from pricedawn.catalog.price_list_headings import notes_below
+from pricedawn.catalog.price_list_least_amount import least_amount_of
 from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import MONEY_FIELDS, field_name, missing_column, place_of
@@ -28,6 +29,7 @@ from pricedawn.formats.table.terms import lead_days_in, range_start, says
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
+from pricedawn.model.money import Money
 from pricedawn.model.order_terms import Counted, Quantity
 
 
@@ -47,6 +49,7 @@ class ListSheet:
     volumes: tuple[VolumeColumn, ...]  # the others
     discounts: tuple[DiscountColumn, ...]  # those still to be taken off
     lead_days: int | None  # that the title or a note gives for the whole sheet
+    least_amount: Money | None  # of a whole order, likewise
     unused_money: tuple[str, ...]  # the headers, those of retail prices too
 
 
@@ -96,6 +99,7 @@ def read_layout(
         volumes=tuple(volumes.values()),
         discounts=discounts,
         lead_days=_lead_days_of_sheet(table),
+        least_amount=least_amount_of(cells, includes_vat=includes_vat),
         unused_money=name_unused_money(cells, price, used=used, explained=explained),
     )
 

@@ -54,6 +54,20 @@ class DraftOrder:
         return sum((line.purchase.landed_total for line in self.lines), Decimal(0))
 
     @property
+    def least_amount(self) -> Money | None:
+        """The least that the supplier takes an order for. Of sheets that differ, the highest."""
+        stated = [least for line in self.lines if (least := line.option.supply.order_terms.least_amount)]
+        return max(stated, key=lambda least: least.amount, default=None)
+
+    @property
+    def shortfall(self) -> Decimal | None:
+        """What the order lacks to reach the least amount. None if there is none, or the currencies differ."""
+        least = self.least_amount
+        if not least or not least.currency or self.totals.keys() != {least.currency}:
+            return None
+        return max(least.amount - self.totals[least.currency], Decimal(0))
+
+    @property
     def lead_days(self) -> int | None:
         """The days until all has come. It is unknown if any line's is."""
         days = [line.option.supply.order_terms.lead_days for line in self.lines]

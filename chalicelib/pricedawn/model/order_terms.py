@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
+from pricedawn.model.money import Money
+
 
 class Counted(StrEnum):
     """What a list's quantity counts."""
@@ -52,3 +54,4 @@ class OrderTerms:
     volume_prices: tuple[VolumePrice, ...] = ()
     least_order: Quantity | None = None
     lead_days: int | None = None  # 0 is at once; of a range, its end
+    least_amount: Money | None = None  # of a whole order, with VAT if the prices have it

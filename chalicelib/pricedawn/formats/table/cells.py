@@ -162,6 +162,8 @@ class Cells:
             return self._header_currencies.get(name)
         if label in currencies():
             return label
+        if means("us_dollars", label):
+            return "USD"
         try:
             return currency_of_label(label)
         except BadCell:

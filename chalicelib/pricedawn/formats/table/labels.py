@@ -103,7 +103,9 @@ def title_includes_vat(title: Sequence[str], *, of_costs: bool = False) -> bool 
     """Tell whether a title says that the prices include VAT. None if it doesn't say, or says both."""
     stated = set()
     for clause in _clauses(title, of_costs=of_costs):
-        if has_phrase(clause, "amounts") or has_phrase(clause, "vat"):  # "Casa Neto" and "Peso neto" say nothing
+        is_of_another_amount = has_phrase(clause, "least_amount") or has_phrase(clause, "charges")
+        speaks_of_vat = has_phrase(clause, "vat") and not is_of_another_amount
+        if has_phrase(clause, "amounts") or speaks_of_vat:  # "Casa Neto" and "Peso neto" say nothing
             stated.add(includes_vat(clause))
     stated.discard(None)
     return stated.pop() if len(stated) == 1 else None

@@ -15,6 +15,7 @@ _PERCENT = re.compile(r"\d{1,2}(?:[.,]\d{1,4})?")
 _COUNT = r"(?<![\d.,])([1-9]\d{0,2}(?:[.,]\d{3})|[1-9]\d{0,5})(?![.,]?\d)"
 _YEARS = range(1990, 2100)
 _DAYS_IN = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 30}
+_COUNTS_IN_WORDS = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _LONGEST_LEAD = 365  # days
 
 
@@ -85,6 +86,15 @@ def heads_a_price(header: str) -> bool:
     return ("$" in header or says(text, "money")) and not re.search(r"[^\W_]", re.sub(pattern_for(*kinds), "", text))
 
 
+def sale_unit_in(text: str) -> str:
+    """Give what a header or a note such as "Price (x100)" or "Net prices per bottle" says that a price buys, or ""."""
+    price = pattern_for("money", "amounts")
+    per = rf"(?:{pattern_for('per')}|/)"
+    named = pattern_for("by_weight", "container", "one_unit", *_COUNTS_IN_WORDS)
+    found = re.search(rf"{price}(?: [^\s(]+){{0,2}}? ?(?:\(?{per} ?({named}|{_COUNT})|\(({named})\))", _plain(text))
+    return (found[1] or found[3]) if found else ""
+
+
 def quantity_in(cell: str) -> Quantity | None:
     """Read "6", "x6", "2 cases", or where a range starts."""
     found = re.fullmatch(rf"x? ?{_COUNT}(?:[.,]00?)? ?(?:{pattern_for('one_unit', 'one_case')}\.?)?", _plain(cell))
@@ -97,8 +107,9 @@ def quantity_in(cell: str) -> Quantity | None:
 
 def case_size_in(cell: str) -> int | None:
     """Read a cell that holds only a case and its count: "caja 24", "cj x12", "cx c/12", "24 un"."""
-    if means("dozen", cell):
-        return 12
+    for kind, count in _COUNTS_IN_WORDS.items():
+        if means(kind, cell):
+            return count
     case, unit, link = pattern_for("one_case"), pattern_for("one_unit"), pattern_for("around_count")
     text = re.sub(r"x(?=\d)", " x", _plain(cell)) if not says(cell, "one_case") else _plain(cell)  # "cjx12"
     found = re.fullmatch(rf"(?:{case})?[ .:/]*(?:{link})?[ /]*{_COUNT} ?(?:{unit}\.?)?", text)
