@@ -33,7 +33,9 @@ def price_of_row(sheet: ListSheet, row: Row, heading: Heading) -> RowPrice:
     sheet = _from_first_filled_price(sheet, row)
     cells, field = sheet.cells, sheet.price.field
     listed, currency = price_and_currency(cells, row, field, heading.currency or sheet.price.currency)
-    terms = OrderTerms(least_order=_least_order(sheet, row), lead_days=_lead_days(sheet, row), least_amount=sheet.least_amount)
+    terms = OrderTerms(
+        least_order=_least_order(sheet, row), lead_days=_lead_days(sheet, row), least_amount=sheet.least_amount
+    )
     unpriced = RowPrice(currency=currency, terms=terms)
     if not listed or not _agrees_on_currency_and_vat(sheet, row, heading, currency):
         return unpriced
