@@ -71,13 +71,19 @@ def _find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
         columns["least_order"] = columns.pop("stock")  # a "Quantity" of "1-11" and "12+"
     if columns.keys().isdisjoint(PRICE_FIELDS):
         columns |= _prices_by_their_words(table, taken=set(columns.values()))
-    titles = filled("title")
+    return columns if "title" in mapped else _with_names_as_title(table, mapped, columns)
+
+
+def _with_names_as_title(table: FileTable, mapped: Mapping[str, str], columns: Columns) -> Columns:
+    """Put right a title that holds codes, and find one whose header is unknown."""
+    rows = [row for row in table.rows if "title" in columns and sum(map(bool, row.cells)) > 1]
+    titles = [row.cells[columns["title"]] for row in rows if row.cells[columns["title"]]]
     if titles and all(map(_is_a_code, titles)):  # "Item" may head the codes, and another column the names
         others = _find_columns(table.without_headers([columns["title"]]), mapped)
         if "title" in others:
             return {"sku": columns["title"]} | others
     if "title" not in columns and not columns.keys().isdisjoint(("sku", "gtin")):
-        columns |= _title_by_its_cells(table, columns)
+        return columns | _title_by_its_cells(table, columns)
     return columns
 
 

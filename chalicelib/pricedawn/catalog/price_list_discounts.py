@@ -9,7 +9,7 @@ from functools import cached_property
 from pricedawn.catalog.price_list_amounts import is_retail, money_places
 from pricedawn.catalog.price_list_columns import PriceColumn, find_list_columns
 from pricedawn.formats.table import labels
-from pricedawn.formats.table.amounts import QUOTED_LENGTH, BadCell
+from pricedawn.formats.table.amounts import QUOTED_LENGTH, QUOTED_NOTE, BadCell
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import bare_header, place_of
 from pricedawn.formats.table.rows import FileTable, NumberInCurrency, Row
@@ -20,7 +20,6 @@ from pricedawn.model.money import decimals_of
 from pricedawn.model.order_terms import Quantity
 
 _STEP_NUMBER = re.compile(r"\W*[1-4]\W*$")  # of "Discount 2"
-_QUOTED_NOTE = 120  # characters
 _ROWS_COMPARED = 200
 _LOWEST_VAT = Decimal("0.04")
 _HIGHEST_VAT = Decimal("0.27")
@@ -188,4 +187,4 @@ def name_discounts_in_notes(cells: Cells) -> None:
     lines = (row.cells for row in cells.table.rows if row.has_one_cell)
     for note in dict.fromkeys([*cells.table.title, *("".join(line) for line in lines)]):
         if "%" in note and says(note, "discount"):
-            cells.complain_of_column("", Problem.of("price_list.discount_in_note", note=note[:_QUOTED_NOTE]))
+            cells.complain_of_column("", Problem.of("price_list.discount_in_note", note=note[:QUOTED_NOTE]))

@@ -3,7 +3,7 @@
 import re
 
 from pricedawn.formats.table import labels
-from pricedawn.formats.table.amounts import BadCell, Notation, currency_in_cell, read_preferring_thousands
+from pricedawn.formats.table.amounts import QUOTED_NOTE, BadCell, Notation, currency_in_cell, read_preferring_thousands
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.terms import says
 from pricedawn.language.problem import Problem
@@ -13,7 +13,6 @@ _BETWEEN_CLAUSES = re.compile(r"[;|]|(?<!\bm[ií]n)[.,]\s|\s-\s", re.IGNORECASE)
 _SIGN = r"(?:[A-Z]{0,2}\$|[€£]|\b[A-Z]{3}\b|\bUF\b|pesos|euros)"
 _FIGURE = r"\d(?:[\d.,]*\d)?"
 _AMOUNT = re.compile(rf"(?:{_SIGN} ?)?{_FIGURE}(?: ?{_SIGN})?")
-_QUOTED_NOTE = 120  # characters
 
 
 def least_amount_of(cells: Cells, *, includes_vat: bool | None) -> Money | None:
@@ -24,7 +23,7 @@ def least_amount_of(cells: Cells, *, includes_vat: bool | None) -> Money | None:
     if len(amounts) == 1 and None not in amounts:
         return amounts.pop()
     for note in notes:
-        cells.complain_of_column("", Problem.of("price_list.unclear_least_amount", note=note[:_QUOTED_NOTE]))
+        cells.complain_of_column("", Problem.of("price_list.unclear_least_amount", note=note[:QUOTED_NOTE]))
     return None
 
 

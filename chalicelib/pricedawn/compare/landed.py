@@ -135,6 +135,7 @@ def make_supply(
         order_terms=order_terms,
         volume_costs=tuple(sorted(volume_costs.items())),
         history=tuple(history),
+        category=packing.category if packing else None,
     )
 
 

@@ -239,6 +239,8 @@ def _make_row(
         offer_id=chosen.offer.external_id,
         supplier_url=chosen.offer.url or None,
         supplier_sku=chosen.offer.sku,
+        supplier_category=chosen.category,
+        discount=chosen.order_terms.discount,
         supplier_currency=chosen.currency,
         seen_at=chosen.offer.seen_at,
         cost=None if chosen.obstacle else chosen.cost,

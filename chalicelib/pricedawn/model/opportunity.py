@@ -72,6 +72,8 @@ class Opportunity:
     offer_id: str | None = None  # the supplier's
     supplier_url: str | None = None
     supplier_sku: str | None = None
+    supplier_category: str | None = None
+    discount: Decimal | None = None  # the share off its list price, which the cost already has
     supplier_currency: str | None = None
     seen_at: datetime | None = None
     cost: LandedCost | None = None

@@ -20,6 +20,7 @@ class Packing:
     units_priced: int | None = None  # how many units the price buys; None when only the title can tell
     case_price: bool = False  # its header says so; a bare "price" beside a case size may still be a unit's
     order_terms: OrderTerms = field(default_factory=OrderTerms)
+    category: str | None = None  # from its column, or the heading above it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -113,6 +114,7 @@ class Supply:
     order_terms: OrderTerms = field(default_factory=OrderTerms)
     volume_costs: tuple[tuple[int, LandedCost], ...] = ()  # from so many units on, this cost; the fewest first
     history: tuple[PastCost, ...] = ()  # its recent prices at the smallest quantity, the oldest first
+    category: str | None = None  # in the supplier's list
 
     @property
     def least_units(self) -> int:

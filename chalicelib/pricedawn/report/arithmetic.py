@@ -11,7 +11,7 @@ from pricedawn.report.wording import Wording
 def worked_sums(row: Opportunity, vat: Decimal, words: Wording) -> Iterator[str]:
     """Write out the sums behind the landed cost, the saving and the margins, a line for each."""
     if row.cost:
-        yield words("sum.cost", sum=_cost_sum(row.cost, words))
+        yield words("sum.cost", sum=_cost_sum(row.cost, row.discount, words))
     if row.saving and row.cost:
         saving = f"{words.money(row.our_cost)} − {words.money(row.cost.total)} = {words.money(row.saving)}"
         yield words("sum.saving", sum=saving)
@@ -27,8 +27,10 @@ def margin_text(margin: Decimal, words: Wording) -> str:
     return words.percent(margin, signed=margin < 0)
 
 
-def _cost_sum(cost: LandedCost, words: Wording) -> str:
+def _cost_sum(cost: LandedCost, discount: Decimal | None, words: Wording) -> str:
     steps = [words.money(cost.price, cost.currency)]
+    if discount:
+        steps.append(f"({words('sum.discounted', share=words.percent(discount))})")
     if cost.currency != words.currency:
         steps.append(f"× {words.factor(cost.rate)}")
     if cost.units > 1:

@@ -40,6 +40,7 @@ OPPORTUNITY_COLUMNS = (
     "rests_on_text",
     "supplier_title",
     "matched_title",
+    "supplier_category",
 )
 
 
@@ -79,6 +80,7 @@ def opportunity_record(row: Opportunity, vat: Decimal, words: Wording) -> dict[s
         "rests_on_text": row.rests_on_text,
         "supplier_title": row.pairing and row.pairing.supplied.title,
         "matched_title": row.pairing and row.pairing.other.title,
+        "supplier_category": row.supplier_category,
     }
 
 

@@ -37,6 +37,7 @@ _COLUMNS = (
     SheetColumn("supplier_title", CellKind.TEXT, 44),
     SheetColumn("matched_title", CellKind.TEXT, 44),
     SheetColumn("why_matched", CellKind.TEXT, 44),
+    SheetColumn("supplier_category", CellKind.TEXT, 24),
 )
 
 
@@ -81,4 +82,5 @@ def _cells(row: Opportunity, vat: Decimal, words: Wording) -> SheetRow:
         "supplier_title": row.pairing and row.pairing.supplied.title,
         "matched_title": row.pairing and row.pairing.other.title,
         "why_matched": row.pairing and why_matched(row.pairing, words),
+        "supplier_category": row.supplier_category,
     }

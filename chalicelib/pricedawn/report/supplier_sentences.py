@@ -145,6 +145,17 @@ def order_in_short(order: DraftOrder, words: Wording) -> str:
     return " · ".join(parts)
 
 
+def least_amount_note(order: DraftOrder, words: Wording) -> str:
+    """Say that an order is under the supplier's least amount, or can't be held against it. Give "" if all is well."""
+    least = order.least_amount
+    if not least or order.shortfall == 0:
+        return ""
+    amount = words.money(least.amount, least.currency)
+    if order.shortfall is None:
+        return words("draft.least_unchecked", amount=amount)
+    return words("draft.under_least", amount=amount, shortfall=words.money(order.shortfall, least.currency))
+
+
 def _unrounded(price: Decimal, currency: str, words: Wording) -> str:
     """Write a supplier's price. A small one may have more decimals than its currency, and keeps them."""
     if price >= _SMALL_PRICE or Money(price, currency).rounded() == price:

@@ -96,5 +96,5 @@ def _choice(product: SuppliedProduct, words: Wording) -> PartRow:
 
 
 def _order(order: DraftOrder, words: Wording) -> PartRow:
-    lines = [sentences.order_in_short(order, words)]
+    lines = list(filter(None, (sentences.order_in_short(order, words), sentences.least_amount_note(order, words))))
     return PartRow(title=order.supplier, lines=lines, figure=sentences.order_total(order, words))

@@ -19,6 +19,8 @@ from pricedawn.text.numerals import MAX_AMOUNT, OTHER_MARK, AmbiguousNumeral, Cl
 
 QUOTED_LENGTH = 40
 """How many characters of a cell a message quotes."""
+QUOTED_NOTE = 120
+"""And of a title or a note."""
 
 _AMOUNT = re.compile(
     r"""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from pricedawn.formats.table.amounts import BadCell, currency_of_label
+from pricedawn.formats.table.amounts import QUOTED_NOTE, BadCell, currency_of_label
 from pricedawn.formats.table.vocabulary import has_phrase, means
 from pricedawn.model.money import currencies
 from pricedawn.text.currencies import SIGNS
@@ -16,7 +16,6 @@ _BETWEEN_SENTENCES = re.compile(r"[;|]|[.,]\s")
 _FIGURE = re.compile(r"\$|(?!20\d\d$)\$?\d[\d.,]*")  # but not a year
 _PLUS_VAT = re.compile(r"\+\s*(iva|vat|igv)\b", re.IGNORECASE)
 _LONGEST_TITLE = 300  # characters
-_QUOTED_TITLE = 120
 
 
 def currency_in(header: str) -> str | None:
@@ -116,7 +115,7 @@ def vat_stated(header: str, title: Sequence[str], *, of_costs: bool = False) -> 
     by_header = includes_vat(header)
     if by_header is not None:
         return by_header, header
-    return title_includes_vat(title, of_costs=of_costs), " ".join(title)[:_QUOTED_TITLE]
+    return title_includes_vat(title, of_costs=of_costs), " ".join(title)[:QUOTED_NOTE]
 
 
 def _clauses(title: Sequence[str], *, of_costs: bool) -> Iterator[str]:

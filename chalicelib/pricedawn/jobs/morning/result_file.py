@@ -114,6 +114,7 @@ def entry_of_comparison(comparison: Comparison) -> ComparisonEntry:
 
 def entry_of_opportunity(row: Opportunity) -> OpportunityEntry:
     supplied_title = row.pairing.supplied.title if row.pairing else None
+    names = (row.title, supplied_title, row.sku, row.supplier_sku, row.gtin, row.supplier_category)
     return OpportunityEntry(
         kind=row.kind,
         sku=row.sku,
@@ -122,7 +123,7 @@ def entry_of_opportunity(row: Opportunity) -> OpportunityEntry:
         facts=facts_of_opportunity(row),
         pairing=row.pairing.key if row.pairing else None,
         supplier=row.supplier,
-        search_text=name_key(" ".join(filter(None, (row.title, supplied_title, row.sku, row.supplier_sku, row.gtin)))),
+        search_text=name_key(" ".join(filter(None, names))),
     )
 
 

@@ -34,6 +34,7 @@ from pricedawn.store.tables.offers import OFFERS
 from pricedawn.store.tables.supply import PACKINGS
 from pricedawn.text.names import name_key
 
+_LONGEST_CATEGORY = 120  # characters
 _MIN_ROWS_LOST = 4  # for a list to look cut short: one of three rows that becomes one was edited
 
 
@@ -180,11 +181,12 @@ def _withdraw_missing(
 
 
 def _store_packings(store: Store, site: str, rows: Mapping[str, PriceListItem]) -> None:
-    """Store how many units each row's price buys and its terms, where they are new or have changed."""
+    """Store how many units each row's price buys, its terms and its category, where they are new or have changed."""
     stored = {packing.external_id: packing for packing in store.query(PACKINGS, site)}
     changed = []
     for external_id, row in rows.items():
-        if not row.units_priced and row.order_terms == OrderTerms() and external_id not in stored:
+        says_more = row.units_priced or row.category or row.order_terms != OrderTerms()
+        if not says_more and external_id not in stored:
             continue
         packing = Packing(
             site=site,
@@ -193,6 +195,7 @@ def _store_packings(store: Store, site: str, rows: Mapping[str, PriceListItem]) 
             units_priced=row.units_priced,
             case_price=row.case_price,
             order_terms=row.order_terms,
+            category=row.category and row.category[:_LONGEST_CATEGORY],
         )
         if packing != stored.get(external_id):
             changed.append(packing)
