@@ -78,6 +78,17 @@ def test_a_held_rival_that_gives_no_price_at_all_is_called_blind(market, coverag
     assert "count again" not in site_line
 
 
+@pytest.mark.parametrize(("expected", "is_counted"), [(2, False), (17, True)])
+def test_a_night_that_broke_off_is_not_counted_as_whole(market, coverages, expected, is_counted):
+    shop = market()
+    coverages["lila"] = Coverage(
+        state=CoverageState.PARTLY_READ, expected_offers=expected, priced_offers=2, cause="it stopped answering"
+    )
+    shop.report()
+    site_line = next(line for line in shop.email_part().splitlines() if line.startswith("- lila:"))
+    assert (f"2 of {expected} expected prices" in site_line) == is_counted
+
+
 def test_every_troubled_rival_is_named_however_many(market, coverages):
     names = [f"tienda{number:02}" for number in range(30)]
     shop = market(sites="\n".join(f'{name} = "https://{name}.example"' for name in names))

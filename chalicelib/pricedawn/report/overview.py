@@ -247,7 +247,9 @@ def _site_facts(site: SiteStatus, words: Wording) -> Iterator[str]:
 
 def _site_counts(site: SiteStatus, words: Wording) -> Iterator[str]:
     coverage = site.coverage
-    if coverage.expected_offers:
+    # A night that broke off counts only what it had asked for, and "2 of 2" would read as a whole one.
+    seems_whole = coverage.is_trouble and coverage.priced_offers == coverage.expected_offers
+    if coverage.expected_offers and not seems_whole:
         priced = words.number(coverage.priced_offers)
         yield words("site.priced", priced=priced, expected=words.number(coverage.expected_offers))
     if coverage.priced_pages:
