@@ -5,8 +5,11 @@ from urllib.parse import urlencode, urljoin
 
 import pytest
 from lxml import html
+from typer.testing import CliRunner
 
+from pricedawn.cli.commands import review as review_command
 from pricedawn.jobs.buying import stored_opportunities
+from pricedawn.jobs.buying.buying_list import load_buying_list
 from pricedawn.jobs.catalog.loading import load_catalog
 from pricedawn.jobs.mail_refusals import ReadersRefused
 from pricedawn.jobs.matching import whole_market
@@ -222,6 +225,38 @@ def test_a_doubtful_pair_waits_in_the_review_and_counts_only_after_a_yes(doubtin
     assert [method for title, method in shop.opportunities("title", "match_method") if title == SAL] == methods
     next_morning(shop)
     assert "To check · 0" in Screen(shop.context, review.url).text
+
+
+def test_the_command_asks_about_doubtful_pairs_lists_the_answers_and_undoes_them(doubting, shop, page, monkeypatch):
+    monkeypatch.setattr(review_command, "open_context", lambda _call: shop.context)
+
+    def review(*words, typed=""):
+        return CliRunner().invoke(review_command.commands, words, input=typed, catch_exceptions=False).output
+
+    asked = review(typed="y\n")
+    assert SAL in asked
+    assert "Decided: 1. Left: 0." in asked
+    assert (SAL, "person") in shop.opportunities("title", "match_method")
+    assert "No pair is in doubt" in review()
+    assert "Rival's offer" in review("--decided")
+    (answer,) = load_buying_list(shop.context).pairing_answers.values()
+    rival = answer.pairing.other
+    assert "Undone" in review("--undo", "andes", answer.pairing.supplied.id, f"{rival.site_name}:{rival.id}")
+    assert "Decided: 0. Left: 1." in review(typed="q\n")
+
+
+def test_a_lists_heading_is_a_category_to_export_and_to_filter_by(shop):
+    shop.send_list("PERFUMERÍA,,", LISTED[0], "UNISEX,,", *LISTED[1:])
+    morning(shop)
+    assert (BRUMA, "PERFUMERÍA") in shop.opportunities("title", "supplier_category")
+    page = Screen(shop.context, link_mailed_to(shop, ANA))
+    assert titles(page) == {BRUMA, SAL}
+    assert titles(page.follow("PERFUMERÍA")) == {BRUMA}
+
+
+def test_the_sum_says_that_a_price_has_its_discount(shop):
+    shop.send_list(f"{BRUMA},{gtin(1)},20000,10%", header="title,ean,price,discount")
+    assert "18,000 (after 10% off)" in dict(shop.opportunities("title", "arithmetic"))[BRUMA]
 
 
 def test_the_export_reads_the_mornings_rows_until_something_changes(shop, page, monkeypatch):

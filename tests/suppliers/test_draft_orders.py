@@ -154,3 +154,19 @@ def test_a_buyer_goes_from_the_weekly_email_to_a_draft_order(buyer, browser, cle
         row = rows_of(order.value.path().read_bytes())[0]
         assert (row["Product"], row["Units"], row["Amount"]) == line
     assert (faults, len(sent)) == ([], mailed)
+
+
+@pytest.mark.parametrize(
+    ("least", "note"),
+    [("USD 300", "short of the supplier's least order"), ("EUR 300", "these prices are in another currency")],
+)
+def test_an_order_is_held_against_the_suppliers_least_amount(buyer, least, note):
+    shop = open_shop(buyer)
+    rows = (f"X-1,{BRUMA},{gtin(1)},USD,12,96.00,,,", f"Minimum order {least},,,,,,,,")
+    shop.send_list(*rows, header=HEADER)
+    shop.report()
+    page = tick(shop, f"{BRUMA}, andes")
+    assert note in page.text
+    assert ("108.00" in page.text) == (least == "USD 300")  # two cases come to 192
+    larger = page.press("Update totals", **typed(page, BRUMA, "4"))
+    assert (note in larger.text) == (least == "EUR 300")

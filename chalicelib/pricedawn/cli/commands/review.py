@@ -1,9 +1,9 @@
 """`pricedawn review`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -13,12 +13,19 @@ from pricedawn.language.errors import UserError
 
 if TYPE_CHECKING:
     from pricedawn.jobs.context import Context
+    from pricedawn.model.pairing import Pairing, PairingAnswer
     from pricedawn.model.product import Product
     from pricedawn.model.review import PairQuestion
 
 commands = typer.Typer()
 
 _PROMPT = "The same product? [y]es, [n]o, [u]ndo the last, [q]uit, or Enter to skip: "
+
+
+class _Question(NamedTuple):
+    show: Callable[[], None]
+    decide: Callable[[bool], bool | None]  # gives someone's earlier answer, if that stays
+    undo: Callable[[], object]
 
 
 @commands.command(rich_help_panel="Every night")
@@ -66,50 +73,97 @@ def review(
     name = QuestionList.TEXT_MATCHES if text_matches else QuestionList.WAITING
     pairs = review_queue(context, products, limit, name=name)
     records = [review_record(pair, context.settings.shop.currency) for pair in pairs]
+    pairings = [] if text_matches or as_json else _waiting_pairings(context)
     if export:
         _export(records, export)
+        if pairings:
+            say(f"Pairs between suppliers and rivals are not in it: {len(pairings)}. `pricedawn review` asks them.")
     elif as_json:
         print_records(records)
     else:
-        _ask_about(context, pairs)
+        questions = [_about_our_product(context, pair) for pair in pairs]
+        questions += [_about_a_supplier(context, pairing) for pairing in pairings]
+        _ask(questions[:limit])
 
 
-def _ask_about(context: "Context", pairs: Sequence["PairQuestion"]) -> None:
+def _ask(questions: Sequence[_Question]) -> None:
     """Show one pair after another, and record each answer at once."""
-    from pricedawn.jobs.review.decisions import decide_unless_answered, undo
-    from pricedawn.jobs.sites import load_sites
-
-    if not pairs:
+    if not questions:
         say("No pair is in doubt.")
         return
-    sites = {site.key: site for site in load_sites(context)}
     answered_places: list[int] = []
     answered_by_others: set[int] = set()
     place = 0
-    while place < len(pairs):
-        say(f"\n{place + 1} of {len(pairs)}")
-        _show_pair(pairs[place], context.settings.shop.currency)
+    while place < len(questions):
+        say(f"\n{place + 1} of {len(questions)}")
+        questions[place].show()
         answer = _read_answer()
         if answer == "quit":
             break
         if answer == "skip":
             place += 1
         elif answer in ("yes", "no"):
-            question = pairs[place]
-            earlier = decide_unless_answered(context, question.offer, question.product.sku, same=answer == "yes")
-            if earlier:
-                answered_by_others.add(place)
-                say(f"Someone has already answered {'yes' if earlier.same else 'no'}, and that answer stays.")
-            else:
+            earlier = questions[place].decide(answer == "yes")
+            if earlier is None:
                 answered_places.append(place)
+            else:
+                answered_by_others.add(place)
+                say(f"Someone has already answered {'yes' if earlier else 'no'}, and that answer stays.")
             place += 1
         elif not answered_places:
             say("There is no answer to undo. `pricedawn review --decided` lists earlier ones.")
         else:
             place = answered_places.pop()
-            pair = pairs[place].pair
-            undo(context, sites[pair.site], pair.offer_id, pair.sku)
-    say(f"\nDecided: {len(answered_places)}. Left: {len(pairs) - len(answered_places) - len(answered_by_others)}.")
+            questions[place].undo()
+    left = len(questions) - len(answered_places) - len(answered_by_others)
+    say(f"\nDecided: {len(answered_places)}. Left: {left}.")
+
+
+def _about_our_product(context: "Context", question: "PairQuestion") -> _Question:
+    from pricedawn.jobs.review.decisions import decide_unless_answered, undo
+    from pricedawn.jobs.sites import find_site
+
+    def decide(same: bool) -> bool | None:
+        earlier = decide_unless_answered(context, question.offer, question.product.sku, same=same)
+        return earlier.same if earlier else None
+
+    return _Question(
+        show=lambda: _show_pair(question, context.settings.shop.currency),
+        decide=decide,
+        undo=lambda: undo(context, find_site(context, question.site_name), question.pair.offer_id, question.pair.sku),
+    )
+
+
+def _about_a_supplier(context: "Context", pairing: "Pairing") -> _Question:
+    from pricedawn.jobs.buying.answering import answer_pairing, undo_pairing
+
+    return _Question(
+        show=lambda: _show_pairing(pairing),
+        decide=lambda same: None if answer_pairing(context, pairing, same=same, by=None) else not same,
+        undo=lambda: undo_pairing(context, pairing),
+    )
+
+
+def _waiting_pairings(context: "Context") -> list["Pairing"]:
+    """Give the last morning's doubtful pairs between a supplier and a rival."""
+    from pricedawn.jobs.buying.buying_list import load_buying_list
+
+    buying_list = load_buying_list(context)
+    return buying_list.questions if buying_list else []
+
+
+def _show_pairing(pairing: "Pairing") -> None:
+    supplied, other = pairing.supplied, pairing.other
+    rows = [
+        ("Title", supplied.title, other.title),
+        ("Brand", supplied.brand, other.brand),
+        ("Barcode", supplied.gtin, other.gtin),
+        ("Price", _price_cell(supplied.price, supplied.currency), _price_cell(other.price, other.currency)),
+    ]
+    print_table(["", f"Supplier ({supplied.site_name})", other.site_name], [row for row in rows if any(row[1:])])
+    for url in filter(None, (supplied.url, other.url)):
+        say(url)
+    say("A yes makes it a product worth adding. It changes no verdict.")
 
 
 def _read_answer() -> str:
@@ -206,14 +260,37 @@ def _list_decisions(context: "Context", as_json: bool) -> None:
     ]
     if as_json:
         print_records(records)
-    else:
-        print_table(["Site", "Offer", "SKU", "Same", "When"], [list(record.values()) for record in records])
+        return
+    print_table(["Site", "Offer", "SKU", "Same", "When"], [list(record.values()) for record in records])
+    rows = [
+        [*_names_of(answer.pairing), "yes" if answer.same else "no", answer.at.isoformat(timespec="seconds")]
+        for answer in _answers_about_rivals(context)
+    ]
+    if rows:
+        print_table(["Supplier", "Offer", "Rival's offer", "Same", "When"], rows)
+
+
+def _answers_about_rivals(context: "Context") -> list["PairingAnswer"]:
+    from pricedawn.jobs.buying.buying_list import load_buying_list
+
+    buying_list = load_buying_list(context)
+    answers = buying_list.pairing_answers.values() if buying_list else ()
+    return [answer for answer in answers if not answer.pairing.is_with_ours]
+
+
+def _names_of(pairing: "Pairing") -> tuple[str, str, str]:
+    """Name a pair as `--undo` takes it."""
+    return pairing.supplied.site_name, pairing.supplied.id, f"{pairing.other.site_name}:{pairing.other.id}"
 
 
 def _undo(context: "Context", site_name: str, *, offer_id: str, sku: str) -> None:
+    from pricedawn.jobs.buying.answering import undo_pairing
     from pricedawn.jobs.review.decisions import undo
     from pricedawn.jobs.sites import find_site
 
     if not undo(context, find_site(context, site_name), offer_id, sku):
-        raise UserError("There is no such decision. `pricedawn review --decided` lists them.")
+        pairings = {_names_of(answer.pairing): answer.pairing for answer in _answers_about_rivals(context)}
+        if (site_name, offer_id, sku) not in pairings:
+            raise UserError("There is no such decision. `pricedawn review --decided` lists them.")
+        undo_pairing(context, pairings[site_name, offer_id, sku])
     say("Undone.")
