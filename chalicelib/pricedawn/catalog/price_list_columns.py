@@ -17,11 +17,11 @@ from pricedawn.language.problem import Problem
 
 # What we would pay comes first: beside a cost, a column headed "price" is the suggested retail price.
 PRICE_FIELDS = ("cost", "supplier_price", "net_price", "case_price", "gross_cost", "price")
-_SHARE_OF_NAMES = 0.8
+_SHARE_OF_NAMES = 0.8  # of the rows that need a text of their own, for a column to be the titles
 _LARGEST_LIKELY_CASE = 500  # a greater figure under "Case" is its price
 _LEAST_CASE_OVER_UNIT = Decimal("1.7")  # times a unit's price: two units, less a discount
 _AMOUNT_OR_SIZE = re.compile(r"[\d$]")
-_DATE = re.compile(r"\d[-/]\d|\d\.\d\d?\.\d|\d[- ](?:de )?[^\W\d]{3}|^[45]\d{4}$")
+_DATE = re.compile(r"\d[-/]\d|\d\.\d\d?\.\d|\d[- ](?:de )?[^\W\d]{3}|^[45]\d{4}$")  # or a workbook's day number
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ def _find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
 
 def _with_names_as_title(table: FileTable, mapped: Mapping[str, str], columns: Columns) -> Columns:
     """Put right a title that holds codes, and find one whose header is unknown."""
-    rows = [row for row in table.rows if "title" in columns and sum(map(bool, row.cells)) > 1]
+    rows = [row for row in table.rows if "title" in columns and not row.has_one_cell]
     titles = [row.cells[columns["title"]] for row in rows if row.cells[columns["title"]]]
     if titles and all(map(_is_a_code, titles)):  # "Item" may head the codes, and another column the names
         others = _find_columns(table.without_headers([columns["title"]]), mapped)
@@ -98,7 +98,7 @@ def _is_a_count(cell: str) -> bool:
 def _title_by_its_cells(table: FileTable, columns: Columns) -> Columns:
     """Find names under a header such as "Wine": the one column that has other words in nearly each product's row."""
     code = columns.get("sku", columns.get("gtin", 0))
-    rows = [row for row in table.rows if row.cells[code] and sum(map(bool, row.cells)) > 1]
+    rows = [row for row in table.rows if row.cells[code] and not row.has_one_cell]
     places = []
     for place, header in enumerate(table.header):
         names = {row.cells[place] for row in rows if re.search(r"[^\W\d]{3}.* ", row.cells[place])}
@@ -143,7 +143,8 @@ def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) ->
         stated = set(map(sale_unit_in, title)) - {""}
         sale_unit = stated.pop() if len(stated) == 1 else ""
     if says(sale_unit, "one_unit", "container"):
-        is_per_unit, sale_unit = True, ""
+        is_per_unit = True
+        sale_unit = ""
     elif case_size_in(sale_unit):
         is_per_unit = False
     is_unstated = not (is_per_unit or is_per_case or sale_unit or "sale_unit" in cells.columns)

@@ -56,8 +56,8 @@ class DraftOrder:
     @property
     def least_amount(self) -> Money | None:
         """The least that the supplier takes an order for. Of sheets that differ, the highest."""
-        stated = [least for line in self.lines if (least := line.option.supply.order_terms.least_amount)]
-        return max(stated, key=lambda least: least.amount, default=None)
+        stated = (line.option.supply.order_terms.least_amount for line in self.lines)
+        return max(filter(None, stated), key=lambda least: least.amount, default=None)
 
     @property
     def shortfall(self) -> Decimal | None:
