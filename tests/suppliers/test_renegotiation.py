@@ -45,7 +45,7 @@ def test_a_worked_example_of_a_needed_cost(buyer):
     Goods of 7,115 land there: 356 of freight and 448 of duty. Twelve of them, at 1,000 to the dollar, are USD 85.38.
     """
     needed = losses(open_shop(buyer))["A"]
-    assert (needed.floor, needed.winning_price, needed.cost) == (13388, 11780, 7919)
+    assert (needed.floor, needed.price_to_win, needed.cost) == (13388, 11780, 7919)
     assert needed.stake == (9000 - 7919) * 10
     (request,) = needed.requests
     assert (request.supplier, request.currency, request.units_priced) == ("andes", "USD", 12)
@@ -75,7 +75,7 @@ def test_the_needed_cost_is_the_highest_whose_floor_wins(buyer, fields, shop, mo
     assert losses(market)["A"].cost == cost
     market.products["A"] = replace(product, cost=Decimal(cost))
     assert losses(market) == {}
-    market.reprice("A", needed.winning_price)
+    market.reprice("A", needed.price_to_win)
     assert market.compare().verdict is Verdict.WIN
 
 
@@ -157,9 +157,7 @@ def test_nothing_in_a_file_for_a_supplier_gives_away_another_or_our_figures(buye
     # The other supplier's price, and then our cost, price, sales and margins.
     secrets = {7013, 9000, 15037, 731, Decimal("0.2"), Decimal("0.288")}
     secrets |= {option.purchase.cost.total for option in options} | {option.purchase.landed_total for option in options}
-    secrets |= {
-        figure for loss in needed.values() for figure in (loss.cost, loss.floor, loss.winning_price, loss.stake)
-    }
+    secrets |= {figure for loss in needed.values() for figure in (loss.cost, loss.floor, loss.price_to_win, loss.stake)}
     for response in (sheet_for(shop, "andes"), order):
         text = all_text_in(response)
         assert "andes" in response.headers["Content-Disposition"]

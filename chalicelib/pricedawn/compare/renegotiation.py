@@ -41,7 +41,7 @@ def needed_cost(comparison: Comparison, *, min_margin: Decimal, vat: Decimal, un
     is_worst_case = best.shipping_unknown and our_shipping > 0
     return NeededCost(
         cost=cost if can_be_won else None,
-        winning_price=price if can_be_won else None,
+        price_to_win=price if can_be_won else None,
         our_price=product.price,
         floor=floor,
         min_margin=min_margin,

@@ -81,7 +81,7 @@ class NeededCost:
     """A loss that no price above the margin floor wins, and the cost that would win it."""
 
     cost: Decimal | None  # landed; None if our shipping alone loses
-    winning_price: Decimal | None
+    price_to_win: Decimal | None
     our_price: Decimal
     floor: Decimal  # today's
     min_margin: Decimal

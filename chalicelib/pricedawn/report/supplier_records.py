@@ -15,7 +15,7 @@ OPTION_COLUMNS = (
     "supplier_url",
 )  # fmt: skip
 LOSS_COLUMNS = (
-    "sku", "gtin", "title", "our_price", "our_cost", "floor", "winning_price", "needed_cost", "stake", "currency",
+    "sku", "gtin", "title", "our_price", "our_cost", "floor", "price_to_win", "needed_cost", "stake", "currency",
     "rival", "rival_price", "rival_shipping", "rival_url", "already_at_cost", "current_supplier", "supplier",
     "supplier_sku", "supplier_price", "wanted_price", "supplier_currency", "units_priced", "cut", "by_text",
     "is_worst_case",
@@ -76,7 +76,7 @@ def loss_records(product: SuppliedProduct, currency: str) -> Iterator[Record]:
         "our_price": money_field(needed.our_price, currency),
         "our_cost": money_field(product.our_cost, currency),
         "floor": money_field(needed.floor, currency),
-        "winning_price": money_field(needed.winning_price, currency),
+        "price_to_win": money_field(needed.price_to_win, currency),
         "needed_cost": money_field(needed.cost, currency),
         "stake": money_field(needed.stake, currency),
         "currency": currency,

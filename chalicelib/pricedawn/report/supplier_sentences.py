@@ -105,10 +105,10 @@ def needed_sum(needed: NeededCost, words: Wording) -> str:
     """Write out the sum from the winning price to the cost."""
     if not needed.cost:
         return words("renegotiate.no_cost_wins")
-    price = words.money(needed.winning_price)
+    price = words.money(needed.price_to_win)
     if needed.our_shipping:
         price = f"{price}, {words('renegotiate.shipping', amount=words.money(needed.our_shipping))}"
-    steps = [words.money(needed.winning_price)]
+    steps = [words.money(needed.price_to_win)]
     if needed.vat:
         steps.append(f"÷ {words('sum.vat', factor=words.factor(1 + needed.vat))}")
     steps.append(f"× (1 − {words.percent(needed.min_margin)}) = {words.money(needed.cost)}")
