@@ -277,3 +277,17 @@ def test_sources_of_demand_are_named_in_words(shop):
     email = shop.sent[-1].get_body(["plain"]).get_content()
     assert "no. 2 in Google Trends: top" in email
     assert "relatedQueries" not in email + shop.file("report.html").decode()
+
+
+def test_a_cases_price_says_so_beside_the_rivals_price_of_one(shop):
+    shop.send_list(f"{BRUMA},{gtin(1)},12,240000", header="title,ean,units per case,case price")
+    morning(shop)
+    assert "240,000 for 12 units" in Screen(shop.context, link_mailed_to(shop, ANA)).text
+
+
+def test_an_email_with_a_link_leaves_the_sums_to_the_page(shop, page):
+    email = next(message for message in shop.sent if ANA in message["To"])
+    for kind in ("html", "plain"):
+        assert BRUMA in email.get_body([kind]).get_content()
+        assert "Margin at the rival" not in email.get_body([kind]).get_content()
+    assert "Margin at the rival" in page.text

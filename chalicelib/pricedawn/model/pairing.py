@@ -23,13 +23,15 @@ class PairSide:
     gtin: Gtin | None = None
     price: Decimal | None = None  # as it is asked
     currency: str | None = None
+    units: int = 1  # that the price buys
     url: str | None = None
     image_url: str | None = None
 
     @classmethod
-    def of_offer(cls, offer: Offer, *, site_name: str, currency: str) -> "PairSide":
+    def of_offer(cls, offer: Offer, *, site_name: str, currency: str, units: int = 1) -> "PairSide":
         return cls(
             site=offer.site,
+            units=units,
             site_name=site_name,
             id=offer.external_id,
             title=offer.title or "",

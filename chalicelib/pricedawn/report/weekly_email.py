@@ -13,6 +13,9 @@ from pricedawn.report.weekly_supplier_parts import SupplierPart
 from pricedawn.report.wording import Wording
 from pricedawn.report.workbook import render_workbook
 
+_ROWS_BESIDE_A_LINK = 2  # of each kind: the buying page and the workbook have the rest, and the sums
+_ROWS_WITH_NO_LINK = 3
+
 
 def weekly_letter(
     opportunities: Opportunities, words: Wording, *, link: str | None = None, parts: Sequence[SupplierPart] = ()
@@ -20,7 +23,16 @@ def weekly_letter(
     """Write the email. `link` opens the buying page for the one buyer who gets this copy."""
     answer = buying.summary(opportunities, words)
     subject = words("buying.subject", shop=opportunities.shop, day=words.day(opportunities.day), answer=answer)
-    letter = compose("weekly_email", subject, words, found=opportunities, buying_link=link, supplier_parts=parts)
+    most_per_kind = _ROWS_BESIDE_A_LINK if link else _ROWS_WITH_NO_LINK
+    letter = compose(
+        "weekly_email",
+        subject,
+        words,
+        found=opportunities,
+        buying_link=link,
+        supplier_parts=parts,
+        most_per_kind=most_per_kind,
+    )
     workbook = render_workbook(_summary_lines(opportunities, words), [opportunity_sheet(opportunities, words)], words)
     attachment = Attachment(dated_name("opportunities.xlsx", opportunities.day), XLSX, workbook)
     return replace(letter, attachments=(attachment,))

@@ -9,7 +9,7 @@ from pricedawn.model.supplied_product import NeededCost, SuppliedProduct
 from pricedawn.report import supplier_sentences as sentences
 from pricedawn.report.wording import Wording
 
-_PRODUCTS_SHOWN = 3
+_PRODUCTS_SHOWN = 2
 
 
 @dataclass(frozen=True, kw_only=True)

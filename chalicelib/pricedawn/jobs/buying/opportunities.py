@@ -235,7 +235,7 @@ def _supply_of(row: Opportunity, supplies: Iterable[Supply]) -> Supply:
 
 
 def _side_of(supply: Supply) -> PairSide:
-    return PairSide.of_offer(supply.offer, site_name=supply.supplier, currency=supply.currency)
+    return PairSide.of_offer(supply.offer, site_name=supply.supplier, currency=supply.currency, units=supply.units)
 
 
 def _selling_terms(context: Context, market: Market) -> SellingTerms:
