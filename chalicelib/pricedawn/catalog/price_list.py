@@ -185,9 +185,9 @@ def _item(sheet: ListSheet, row: Row, heading: Heading) -> PriceListItem | None:
     sku = cells.code(row, "sku")
     gtin = cells.gtin(row)
     priced = price_of_row(sheet, row, heading)
-    sale_unit = sheet.price.sale_unit or cells.raw(row, "sale_unit")
-    if means("by_weight", sale_unit) and any(map(str.isdigit, title)):
-        stated_in = sheet.price.field if sheet.price.sale_unit else "sale_unit"
+    sale_unit = heading.sale_unit or sheet.price.sale_unit or cells.raw(row, "sale_unit")
+    if means("by_measure", sale_unit) and any(map(str.isdigit, title)):
+        stated_in = "sale_unit" if sale_unit == cells.raw(row, "sale_unit") else sheet.price.field
         cells.complain(row, stated_in, Problem.of("price_list.sold_by_weight", cell=sale_unit[:QUOTED_LENGTH]))
         return None
     units_sold = None if sheet.price.is_per_case else case_size_in(sale_unit)  # a hundred, perhaps in a larger case

@@ -7,7 +7,7 @@ from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import bare_header
 from pricedawn.formats.table.rows import FileTable, NumberInCurrency
-from pricedawn.formats.table.terms import counted_in, heads_a_price, percentages_in, range_start, says
+from pricedawn.formats.table.terms import counted_in, has_percent_sign, heads_a_price, percentages_in, range_start, says
 from pricedawn.formats.table.vocabulary import is_blank, means
 from pricedawn.language.problem import Problem
 from pricedawn.model.order_terms import Counted
@@ -30,11 +30,18 @@ def name_unused_money(cells: Cells, price: PriceColumn, *, used: set[int], expla
         if says(header, "discount") and not says(header, "money") and any(map(percentages_in, column)):
             cells.complain_of_column(name, Problem.of("price_list.unused_discount"))
             headers.append(name)
+        elif says(header, "charges") and _has_shares(header, column):
+            cells.complain_of_column(name, Problem.of("price_list.unused_charge"))
+            headers.append(name)
         elif _looks_like_money(header, column) or _follows_the_price(cells, price, place):
             headers.append(name)
             if place not in explained and not is_retail(cells, place) and not _restates(cells, price, place):
                 cells.complain_of_column(name, Problem.of("price_list.unused_money", used=cells.header(price.field)))
     return tuple(headers)
+
+
+def _has_shares(header: str, column: list[str]) -> bool:
+    return any(any(percentages_in(cell) or ()) for cell in column if "%" in header or has_percent_sign(cell))
 
 
 def money_places(table: FileTable) -> list[int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.rows import Row
-from pricedawn.formats.table.terms import says
+from pricedawn.formats.table.terms import sale_unit_in, says
 from pricedawn.formats.table.vocabulary import means
 from pricedawn.text.names import name_key
 
@@ -28,12 +28,13 @@ class Heading:
     brand: str | None = None
     currency: str | None = None
     includes_vat: bool | None = None
+    sale_unit: str = ""  # what a price buys, such as "kg" or "dozen"
 
 
 def lone_text(row: Row) -> str | None:
     """Give the text of a row that has only one, which a merged cell may repeat, or a label such as "Brand:" precede."""
     first, *others = dict.fromkeys(cell for cell in row.cells if cell) or [""]
-    if len(others) == 1 and (means("brand_label", first) or means("category_label", first)):
+    if len(others) == 1 and (first.endswith(":") or means("brand_label", first) or means("category_label", first)):
         return f"{first.rstrip(': ')}: {others[0]}"
     return None if others else first
 
@@ -94,6 +95,7 @@ def _heading_of(text: str, last: Heading, is_brand: Callable[[str], bool]) -> He
         text=text,
         currency=currencies.pop() if len(currencies) == 1 else None,
         includes_vat=labels.title_includes_vat([text]),
+        sale_unit=sale_unit_in(text),
     )
     labelled = _LABELLED.fullmatch(name)
     if labelled and means("category_label", labelled[1]):
@@ -102,7 +104,7 @@ def _heading_of(text: str, last: Heading, is_brand: Callable[[str], bool]) -> He
         name = labelled[2]
     elif not is_brand(name):
         return replace(stated, category=name or None)
-    if not stated.currency and stated.includes_vat is None:
+    if not stated.currency and not stated.sale_unit and stated.includes_vat is None:
         stated = last  # a brand is a part of the section above it
     return replace(stated, brand=name, category=last.category)
 

@@ -29,7 +29,7 @@ def least_amount_of(cells: Cells, *, includes_vat: bool | None) -> Money | None:
 
 def _amount_in(note: str, currency: str | None, *, includes_vat: bool | None) -> Money | None:
     has_other_vat = includes_vat is not None and labels.includes_vat(note) is (not includes_vat)
-    if has_other_vat or says(note, "carriage", "one_unit", "one_case", "by_weight", "thousand"):
+    if has_other_vat or says(note, "carriage", "one_unit", "one_case", "by_measure", "thousand"):
         return None
     written = _AMOUNT.findall(note)
     if len(written) != 1 or not re.search(_SIGN, written[0]):

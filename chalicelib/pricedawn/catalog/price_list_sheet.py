@@ -22,10 +22,12 @@ from pricedawn.catalog.price_list_discounts import (
 from pricedawn.catalog.price_list_headings import notes_below
 from pricedawn.catalog.price_list_least_amount import least_amount_of
 from pricedawn.formats.table import labels
+from pricedawn.formats.table.amounts import QUOTED_NOTE
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import MONEY_FIELDS, field_name, missing_column, place_of
-from pricedawn.formats.table.rows import FileTable
+from pricedawn.formats.table.rows import FileTable, Row
 from pricedawn.formats.table.terms import lead_days_in, range_start, says
+from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
 from pricedawn.language.problem import Problem
@@ -51,6 +53,10 @@ class ListSheet:
     lead_days: int | None  # that the title or a note gives for the whole sheet
     least_amount: Money | None  # of a whole order, likewise
     unused_money: tuple[str, ...]  # the headers, those of retail prices too
+    remark_places: tuple[int, ...]
+
+    def remarks_of(self, row: Row) -> list[str]:
+        return [row.cells[place] for place in self.remark_places if row.cells[place]]
 
 
 def read_layout(
@@ -78,6 +84,7 @@ def read_layout(
         price = replace(price, is_per_unit=True, is_assumed_per_case=False)
     price = replace(price, currency=_currency_of_sheet(cells, price))
     cells.currency = price.currency
+    _refuse_thousands(cells, price)
     if price.field in mapped:
         includes_vat = None
     if includes_vat is not None:
@@ -100,6 +107,7 @@ def read_layout(
         discounts=discounts,
         lead_days=_lead_days_of_sheet(table),
         least_amount=least_amount_of(cells, includes_vat=includes_vat),
+        remark_places=tuple(place for place, header in enumerate(table.header) if means("remarks", header)),
         unused_money=name_unused_money(cells, price, used=used, explained=explained),
     )
 
@@ -179,6 +187,15 @@ def _currency_of_sheet(cells: Cells, price: PriceColumn) -> str:
         return price.currency
     cause = Problem.of("price_list.several_currencies", currencies=", ".join(sorted(mentioned)))
     raise UserError(in_file(table.file, cause))
+
+
+def _refuse_thousands(cells: Cells, price: PriceColumn) -> None:
+    header = cells.header(price.field)
+    notes = [line for line in cells.table.title if says(line, "amounts") and says(line, "in_thousands")]
+    if says(header, "in_thousands") or re.search(r"\bM\$", header):
+        notes.append(header)
+    if notes:
+        raise UserError(in_file(cells.table.file, Problem.of("price_list.in_thousands", note=notes[0][:QUOTED_NOTE])))
 
 
 def _lead_days_of_sheet(table: FileTable) -> int | None:

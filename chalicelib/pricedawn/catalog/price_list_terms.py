@@ -10,7 +10,7 @@ from pricedawn.catalog.price_list_sheet import ListSheet, VolumeColumn
 from pricedawn.formats.table import labels
 from pricedawn.formats.table.amounts import QUOTED_LENGTH, BadCell
 from pricedawn.formats.table.rows import NumberWithVatNote, Row
-from pricedawn.formats.table.terms import counted_in, lead_days_in, quantity_in
+from pricedawn.formats.table.terms import counted_in, lead_days_in, quantity_in, sale_unit_in, says
 from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.problem import Problem
 from pricedawn.model.money import decimals_of
@@ -37,7 +37,7 @@ def price_of_row(sheet: ListSheet, row: Row, heading: Heading) -> RowPrice:
         least_order=_least_order(sheet, row), lead_days=_lead_days(sheet, row), least_amount=sheet.least_amount
     )
     unpriced = RowPrice(currency=currency, terms=terms)
-    if not listed or not _agrees_on_currency_and_vat(sheet, row, heading, currency):
+    if not listed or not _agrees_with_the_sheet(sheet, row, heading, currency):
         return unpriced
     try:
         discount = discount_in(sheet.discounts, row)
@@ -117,7 +117,7 @@ def _less(price: Decimal, share: Decimal, currency: str) -> Decimal:
     return in_coins if in_coins == exact else exact
 
 
-def _agrees_on_currency_and_vat(sheet: ListSheet, row: Row, heading: Heading, currency: str) -> bool:
+def _agrees_with_the_sheet(sheet: ListSheet, row: Row, heading: Heading, currency: str) -> bool:
     cells, field = sheet.cells, sheet.price.field
     cell = cells.raw(row, field)
     if heading.currency not in (None, currency) or _contradicts_vat(sheet, heading.includes_vat):
@@ -126,7 +126,24 @@ def _agrees_on_currency_and_vat(sheet: ListSheet, row: Row, heading: Heading, cu
     if isinstance(cell, NumberWithVatNote) and _contradicts_vat(sheet, labels.includes_vat(cell.note)):
         cells.complain(row, field, Problem.of("price_list.format_disagrees", note=cell.note[:QUOTED_LENGTH]))
         return False
-    return True
+    remark = next((text for text in sheet.remarks_of(row) if _changes_the_price(sheet, text, currency)), None)
+    if remark:
+        cells.complain(row, field, Problem.of("price_list.remark_disagrees", remark=remark[:QUOTED_LENGTH]))
+    return not remark
+
+
+def _changes_the_price(sheet: ListSheet, remark: str, currency: str) -> bool:
+    """Tell whether a row's remark gives its price another currency, VAT or quantity than the sheet does."""
+    if labels.currencies_mentioned([remark]) - {currency} or _contradicts_vat(
+        sheet, labels.title_includes_vat([remark])
+    ):
+        return True
+    if says(remark, "case_prices"):
+        return not sheet.price.is_per_case
+    sale_unit = sale_unit_in(remark)
+    if says(sale_unit, "one_unit", "container"):
+        return sheet.price.is_per_case or sheet.price.is_assumed_per_case
+    return bool(sale_unit)
 
 
 def _contradicts_vat(sheet: ListSheet, stated: bool | None) -> bool:
