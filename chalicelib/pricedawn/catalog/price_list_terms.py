@@ -138,9 +138,9 @@ def _changes_the_price(sheet: ListSheet, remark: str, currency: str) -> bool:
         sheet, labels.title_includes_vat([remark])
     ):
         return True
-    if says(remark, "case_prices"):
-        return not sheet.price.is_per_case
     sale_unit = sale_unit_in(remark)
+    if says(sale_unit, "one_case"):
+        return not sheet.price.is_per_case
     if says(sale_unit, "one_unit", "container"):
         return sheet.price.is_per_case or sheet.price.is_assumed_per_case
     return bool(sale_unit)

@@ -90,7 +90,7 @@ def sale_unit_in(text: str) -> str:
     """Give what a header or a note such as "Price (x100)" or "Net prices per bottle" says that a price buys, or ""."""
     price = pattern_for("money", "amounts")
     per = rf"(?:{pattern_for('per')}|/)"
-    named = pattern_for("by_measure", "container", "one_unit", *_COUNTS_IN_WORDS)
+    named = pattern_for("by_measure", "container", "one_unit", "one_case", *_COUNTS_IN_WORDS)
     found = re.search(rf"{price}(?: [^\s(]+){{0,2}}? ?(?:\(?{per} ?({named}|{_COUNT})|\(({named})\))", _plain(text))
     return (found[1] or found[3]) if found else ""
 
