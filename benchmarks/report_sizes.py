@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.morning import FIRST, SETTINGS, ShiftedClock, catalog_of
 from pricedawn.jobs.access.links import report_links
-from pricedawn.jobs.morning.old_reports import EMAIL_STAYS_WHOLE_FOR, tidy_reports
+from pricedawn.jobs.morning.old_reports import EMAIL_STAYS_WHOLE_FOR, lighten_old_reports
 from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.sites import load_sites
 from pricedawn.local.workspace import open_workspace
@@ -93,7 +93,7 @@ def measure(folder, size, rivals):
     sizes = [show_day("A new report", second)]  # by age in days
     for age in (EMAIL_STAYS_WHOLE_FOR.days, context.settings.web.link_days + 1):
         context = open_on(folder, 1 + age)
-        tidy_reports(context)
+        lighten_old_reports(context)
         context.store.close()
         sizes += sizes[-1:] * (age - len(sizes))
         sizes.append(show_day(f"After {age} days", second))

@@ -9,7 +9,7 @@ from email import message_from_bytes, policy
 import pytest
 
 from pricedawn.jobs.access.links import report_links
-from pricedawn.jobs.morning.old_reports import tidy_reports
+from pricedawn.jobs.morning.old_reports import lighten_old_reports
 from pricedawn.model.access import Role
 from pricedawn.report.old_page import without_expired_links
 from tests.support.market import RIVALS, Market, make_product
@@ -71,15 +71,27 @@ def test_after_a_week_an_email_loses_only_the_attachments_that_lie_beside_it(con
     context.files.write("reports/2030-01-01/report.xlsx", market.file("report.xlsx"))
     context.files.write(f"reports/{DAY}/suggested-prices.csv", b"edited by hand")
     market.next_day(6)
-    tidy_reports(context)
+    lighten_old_reports(context)
     assert context.files.read(f"reports/{DAY}/email.eml") == whole
     market.next_day()
-    tidy_reports(context)
+    lighten_old_reports(context)
     light = context.files.read(f"reports/{DAY}/email.eml")
     assert attachments(light) == [f"suggested-prices-{DAY}.csv"]
     body = message_from_bytes(light, policy=policy.default).get_body(["plain"])
     assert body.get_content().replace("\r\n", "\n") == text
     assert "report-2030-01-01.xlsx" in attachments(context.files.read("reports/2030-01-01/email.eml"))
+
+
+def test_todays_email_is_written_after_an_old_one_is_made_smaller(market, monkeypatch):
+    market.report()
+    market.next_day(7)
+    files = market.context.files
+    written = []
+    write = files.write
+    monkeypatch.setattr(files, "write", lambda name, content: (written.append(name), write(name, content)))
+    market.report()
+    emails = [name for name in written if name.endswith("/email.eml")]
+    assert emails == [f"reports/{DAY}/email.eml", "reports/2030-03-11/email.eml"]
 
 
 def evidence_in(page):
@@ -95,10 +107,10 @@ def test_an_old_page_loses_its_expired_links_and_nothing_else(market, monkeypatc
     expected = evidence_in(whole)
     assert evidence_in(without_expired_links(whole, context.clock.now())) == expected
     market.next_day(14)
-    tidy_reports(context)
+    lighten_old_reports(context)
     assert context.files.read(f"reports/{DAY}/report.html") == whole
     market.next_day()
-    tidy_reports(context)
+    lighten_old_reports(context)
     [quote] = expected[0]["quotes"]
     assert "/pair?" in quote["wrong"]
     quote["wrong"] = None

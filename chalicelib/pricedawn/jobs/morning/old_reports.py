@@ -25,9 +25,11 @@ _DELETED_FILES = (REPORT_EMAIL, WEEKLY_EMAIL, REPORT_WORKBOOK, LEFT_OUT_FILE, *_
 """An undo file stays for good, and so does any file that we did not write. The page goes last, as it marks a report."""
 
 
-def tidy_reports(context: Context) -> None:
-    """Do it after today's report is written. It is safe to interrupt, and to repeat."""
-    _delete_old_reports(context)
+def lighten_old_reports(context: Context) -> None:
+    """Drop what old reports no longer need. It is safe to interrupt, and to repeat.
+
+    Do it before today's report is written: people and scripts take the file written last for today's.
+    """
     _once_old(context, file_names.WHOLE_EMAILS, age=EMAIL_STAYS_WHOLE_FOR, lighten=_drop_copied_attachments)
     links_have_expired = timedelta(days=context.settings.web.link_days + 1)
     _once_old(context, file_names.WHOLE_PAGES, age=links_have_expired, lighten=_drop_expired_links)
@@ -35,8 +37,8 @@ def tidy_reports(context: Context) -> None:
         context.files.delete(name)
 
 
-def _delete_old_reports(context: Context) -> None:
-    """Delete the reports that are older than `keep_days`.
+def delete_old_reports(context: Context) -> None:
+    """Delete the reports that are older than `keep_days`. Do it after today's report is written.
 
     That many always stay, whatever their dates, so that a clock that is set ahead can't delete them all.
     """

@@ -33,7 +33,7 @@ from pricedawn.jobs.matching.summary import matching_summary
 from pricedawn.jobs.morning.idle_rules import idle_rule_notices
 from pricedawn.jobs.morning.mailing import send_once, shop_wording
 from pricedawn.jobs.morning.missing_products import keep_missing
-from pricedawn.jobs.morning.old_reports import tidy_reports
+from pricedawn.jobs.morning.old_reports import delete_old_reports, lighten_old_reports
 from pricedawn.jobs.morning.report_files import write_report
 from pricedawn.jobs.morning.rivals import Rivals, read_rivals
 from pricedawn.jobs.morning.running_sales import with_running_sales
@@ -151,6 +151,8 @@ def make_report(
     lines += map(words.cause, keep_morning(context, morning, rivals, snapshots))
     morning = replace(morning, notices=tuple(lines), vat_gap=vat_gap, opportunities=opportunities)
 
+    with _only_warning("Old reports could not be made smaller."):
+        lighten_old_reports(context)
     files, message = write_report(context, morning, prices, links)
     _save_trails(context, rivals)
     keep_missing(context, catalog.products)
@@ -158,8 +160,8 @@ def make_report(
         save_snapshot(context, snapshots, snapshot)
         queue_morning_alerts(context, comparisons, rivals.statuses)
 
-    with _only_warning("Old reports could not be tidied."):
-        tidy_reports(context)
+    with _only_warning("Old reports could not be deleted."):
+        delete_old_reports(context)
     with _only_warning("The morning's result could not be stored."):
         keep_result(context, inputs, comparisons, opportunities=found, holds_until=rivals.holds_until)
         keep_worklists(context, catalog.products, rivals)
