@@ -10,6 +10,7 @@ import pytest
 
 from pricedawn.jobs.access.links import report_links
 from pricedawn.jobs.morning.old_reports import lighten_old_reports
+from pricedawn.local.files import Folder
 from pricedawn.model.access import Role
 from pricedawn.report.old_page import without_expired_links
 from tests.support.market import RIVALS, Market, make_product
@@ -85,10 +86,14 @@ def test_after_a_week_an_email_loses_only_the_attachments_that_lie_beside_it(con
 def test_todays_email_is_written_after_an_old_one_is_made_smaller(market, monkeypatch):
     market.report()
     market.next_day(7)
-    files = market.context.files
     written = []
-    write = files.write
-    monkeypatch.setattr(files, "write", lambda name, content: (written.append(name), write(name, content)))
+    write = Folder.write
+
+    def note_and_write(folder, name, content):
+        written.append(name)
+        write(folder, name, content)
+
+    monkeypatch.setattr(Folder, "write", note_and_write)
     market.report()
     emails = [name for name in written if name.endswith("/email.eml")]
     assert emails == [f"reports/{DAY}/email.eml", "reports/2030-03-11/email.eml"]
