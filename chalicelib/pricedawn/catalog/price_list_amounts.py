@@ -7,10 +7,9 @@ from pricedawn.formats.table import labels
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import bare_header
 from pricedawn.formats.table.rows import FileTable, NumberInCurrency
-from pricedawn.formats.table.terms import counted_in, has_percent_sign, heads_a_price, percentages_in, range_start, says
+from pricedawn.formats.table.terms import has_percent_sign, heads_a_price, percentages_in, range_start, says
 from pricedawn.formats.table.vocabulary import is_blank, means
 from pricedawn.language.problem import Problem
-from pricedawn.model.order_terms import Counted
 
 _AMOUNT = re.compile(r"(?:[A-Z]{0,3} ?[$€£]?) ?-?\d[\d., ]*(?:[$€£]|[A-Z]{3})?")
 _WRITTEN_AS_MONEY = re.compile(r"[$€£]|\d[.,]\d\d$|\d[.,]\d{3}$")
@@ -69,9 +68,9 @@ def _restates(cells: Cells, price: PriceColumn, place: int) -> bool:
     header, used = cells.table.header[place], cells.header(price.field)
     if {labels.includes_vat(header), labels.includes_vat(used)} == {True, False}:
         return True
-    if place == cells.columns.get("case_price"):
+    if place == cells.columns.get("case_price") or (heads_a_price(header) and says(header, "one_case")):
         return price.is_per_unit
-    return price.is_per_case and heads_a_price(header) and counted_in(header) is Counted.UNITS
+    return price.is_per_case and heads_a_price(header) and says(header, "one_unit", "container")
 
 
 def _looks_like_money(header: str, column: list[str]) -> bool:

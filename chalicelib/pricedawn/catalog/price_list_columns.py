@@ -59,6 +59,9 @@ def _find_columns(table: FileTable, mapped: Mapping[str, str]) -> Columns:
             return []
         return [cell for cell in table.column(columns[field]) if not is_blank(cell)]
 
+    for field in ("packaging", "sale_unit"):
+        if filled(field) and heads_a_price(table.header[columns[field]]):  # "€/case" differs from "Case" by a sign
+            del columns[field]
     if any(map(_is_a_price, filled("packaging"))):
         del columns["packaging"]
     if any(_AMOUNT_OR_SIZE.match(cell) and not _is_a_count(cell) for cell in filled("sale_unit")):
@@ -102,7 +105,7 @@ def _title_by_its_cells(table: FileTable, columns: Columns) -> Columns:
     places = []
     for place, header in enumerate(table.header):
         names = {row.cells[place] for row in rows if re.search(r"[^\W\d]{3}.* ", row.cells[place])}
-        if header and place not in columns.values() and len(names) > max(len(rows) * _SHARE_OF_NAMES, 1):
+        if header and place not in columns.values() and len(names) > len(rows) * _SHARE_OF_NAMES:
             places.append(place)
     return {"title": places[0]} if len(places) == 1 else {}
 
@@ -137,7 +140,8 @@ def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) ->
     if not is_per_unit and not is_per_case and _has_case_sizes(cells):
         is_per_case = any(says(line, "case_prices") for line in title)
         is_stated = says(header, "one_unit") or any(says(line, "unit_prices") for line in title)
-        is_per_unit = not is_per_case and (is_stated or _is_far_under_the_cases_price(cells, field))
+        is_shown = _is_far_under_the_cases_price(cells, field) or _is_under_a_retail_price(cells, field)
+        is_per_unit = not is_per_case and (is_stated or is_shown)
     sale_unit = "" if field in mapped else sale_unit_in(header)
     if field not in mapped and not (sale_unit or is_per_unit or is_per_case):
         stated = set(map(sale_unit_in, title)) - {""}
@@ -166,6 +170,24 @@ def _is_far_under_the_cases_price(cells: Cells, field: str) -> bool:
     pairs = [(trial.money(row, field), trial.money(row, "case_price")) for row in cells.table.rows]
     is_under = [amount * _LEAST_CASE_OVER_UNIT < of_case for amount, of_case in pairs if amount and of_case]
     return sum(is_under) > len(is_under) / 2
+
+
+def _is_under_a_retail_price(cells: Cells, field: str) -> bool:
+    """Tell whether the amounts are under what a shopper pays for one unit, which a whole case's would not be."""
+    if "sale_unit" in cells.columns:  # which says what each row's amount buys
+        return False
+    trial = cells.for_trial()
+    sizes = "units_per_case" if "units_per_case" in cells.columns else "packaging"
+    rows = [row for row in cells.table.rows if (case_size_in(cells.raw(row, sizes)) or 0) > 1]
+    for place in {*_retail_places(cells.table), cells.columns.get("rrp")}:
+        if place is None or says(cells.table.header[place], "one_case"):
+            continue
+        retail = trial.of_column(place, "price")
+        pairs = [(trial.money(row, field), retail.money(row, "price")) for row in rows]
+        is_under = [amount < on_shelf for amount, on_shelf in pairs if amount and on_shelf]
+        if is_under and all(is_under):
+            return True
+    return False
 
 
 def _has_bare_case_sizes(cells: Cells) -> bool:

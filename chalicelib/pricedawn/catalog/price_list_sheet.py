@@ -26,7 +26,7 @@ from pricedawn.formats.table.amounts import QUOTED_NOTE
 from pricedawn.formats.table.cells import Cells
 from pricedawn.formats.table.columns import MONEY_FIELDS, field_name, missing_column, place_of
 from pricedawn.formats.table.rows import FileTable, Row
-from pricedawn.formats.table.terms import lead_days_in, range_start, says
+from pricedawn.formats.table.terms import heads_a_price, lead_days_in, range_start, says
 from pricedawn.formats.table.vocabulary import means
 from pricedawn.language.errors import UserError
 from pricedawn.language.places import in_file
@@ -113,18 +113,24 @@ def read_layout(
 
 
 def _with_second_header(table: FileTable) -> FileTable:
-    """Join a row of quantities such as "1-11" and "12+" to the header above it, where "Price" spans them."""
+    """Join a row such as "1-11" and "12+", or "Unit" and "Case", to the header above it, where "Price" spans them."""
     if not table.rows:
         return table
     second = table.rows[0].cells
-    filled = [cell for cell in second if cell]
-    if len(filled) < 2 or not all(map(range_start, filled)):
+    if sum(map(bool, second)) < 2:
         return table
     header, spanning = [], ""
     for above, below in zip(table.header, second, strict=True):
         spanning = above or spanning
         joined = f"{spanning} {below}"
-        header.append((joined if range_start(joined) else below) if below else above)
+        if not below:
+            header.append(above)
+        elif range_start(below):
+            header.append(joined if range_start(joined) else below)
+        elif heads_a_price(joined) and any(map(str.isalpha, below)):
+            header.append(joined)
+        else:
+            return table
     return replace(table, header=tuple(header), rows=table.rows[1:])
 
 

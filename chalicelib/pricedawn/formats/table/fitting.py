@@ -35,7 +35,8 @@ def fit_to_header(
             width = len(header)
             places = None
             continue
-        if is_header(row, known_keys):
+        is_second_line = row is rows[0] and not row.cells[0]  # such as "Unit" and "Case" under "Price"
+        if is_header(row, known_keys) and not is_second_line:
             width = len(row.cells)
             places = _places_under(columns, row.cells)
             continue

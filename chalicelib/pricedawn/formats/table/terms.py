@@ -13,6 +13,7 @@ from pricedawn.text.tokens import without_accents
 _LONGEST = 120  # characters
 _PERCENT = re.compile(r"\d{1,2}(?:[.,]\d{1,4})?")
 _COUNT = r"(?<![\d.,])([1-9]\d{0,2}(?:[.,]\d{3})|[1-9]\d{0,5})(?![.,]?\d)"
+_MONEY_SIGN = re.compile(r"[$€£]")
 _YEARS = range(1990, 2100)
 _DAYS_IN = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 30}
 _COUNTS_IN_WORDS = {"dozen": 12, "hundred": 100, "thousand": 1000}
@@ -82,13 +83,14 @@ def range_start(text: str) -> Quantity | None:
 def heads_a_price(header: str) -> bool:
     """Tell whether a header says "price" and at most for what, in which currency, and with what VAT."""
     text = re.sub(rf"{pattern_for('port_follows')}.*", "", _plain(without_currency(header)))  # "FOB Ningbo"
-    kinds = ("money", "around_price", "one_unit", "one_case", "with_vat", "without_vat", "vat")
-    return ("$" in header or says(text, "money")) and not re.search(r"[^\W_]", re.sub(pattern_for(*kinds), "", text))
+    kinds = ("money", "around_price", "one_unit", "container", "one_case", "with_vat", "without_vat", "vat")
+    is_of_money = bool(_MONEY_SIGN.search(header)) or says(text, "money")
+    return is_of_money and not re.search(r"[^\W_]", re.sub(pattern_for(*kinds), "", text))
 
 
 def sale_unit_in(text: str) -> str:
     """Give what a header or a note such as "Price (x100)" or "Net prices per bottle" says that a price buys, or ""."""
-    price = pattern_for("money", "amounts")
+    price = rf"(?:{pattern_for('money', 'amounts')}|^{_MONEY_SIGN.pattern})"
     per = rf"(?:{pattern_for('per')}|/)"
     named = pattern_for("by_measure", "container", "one_unit", "one_case", *_COUNTS_IN_WORDS)
     found = re.search(rf"{price}(?: [^\s(]+){{0,2}}? ?(?:\(?{per} ?({named}|{_COUNT})|\(({named})\))", _plain(text))
