@@ -140,7 +140,7 @@ def find_price_column(cells: Cells, mapped: Mapping[str, str], currency: str) ->
     if not is_per_unit and not is_per_case and _has_case_sizes(cells):
         is_per_case = any(says(line, "case_prices") for line in title)
         is_stated = says(header, "one_unit") or any(says(line, "unit_prices") for line in title)
-        is_shown = _is_far_under_the_cases_price(cells, field) or _is_under_a_retail_price(cells, field)
+        is_shown = _is_far_under_the_cases_price(cells, field) or _is_within_a_units_price(cells, field)
         is_per_unit = not is_per_case and (is_stated or is_shown)
     sale_unit = "" if field in mapped else sale_unit_in(header)
     if field not in mapped and not (sale_unit or is_per_unit or is_per_case):
@@ -172,20 +172,22 @@ def _is_far_under_the_cases_price(cells: Cells, field: str) -> bool:
     return sum(is_under) > len(is_under) / 2
 
 
-def _is_under_a_retail_price(cells: Cells, field: str) -> bool:
-    """Tell whether the amounts are under what a shopper pays for one unit, which a whole case's would not be."""
+def _is_within_a_units_price(cells: Cells, field: str) -> bool:
+    """Tell whether the amounts are at most a retail price, or one headed as a unit's, as a case's would not be."""
     if "sale_unit" in cells.columns:  # which says what each row's amount buys
         return False
     trial = cells.for_trial()
     sizes = "units_per_case" if "units_per_case" in cells.columns else "packaging"
     rows = [row for row in cells.table.rows if (case_size_in(cells.raw(row, sizes)) or 0) > 1]
-    for place in {*_retail_places(cells.table), cells.columns.get("rrp")}:
+    headers = enumerate(cells.table.header)
+    unit_places = [place for place, header in headers if heads_a_price(header) and says(header, "one_unit")]
+    for place in {*unit_places, *_retail_places(cells.table), cells.columns.get("rrp")} - {cells.columns[field]}:
         if place is None or says(cells.table.header[place], "one_case"):
             continue
-        retail = trial.of_column(place, "price")
-        pairs = [(trial.money(row, field), retail.money(row, "price")) for row in rows]
-        is_under = [amount < on_shelf for amount, on_shelf in pairs if amount and on_shelf]
-        if is_under and all(is_under):
+        of_unit = trial.of_column(place, "price")
+        pairs = [(trial.money(row, field), of_unit.money(row, "price")) for row in rows]
+        is_within = [amount <= for_one for amount, for_one in pairs if amount and for_one]
+        if is_within and all(is_within):
             return True
     return False
 
