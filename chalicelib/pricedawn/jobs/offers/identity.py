@@ -176,10 +176,14 @@ def _look_alike_id(listing: Listing, memory: PageMemory, *, taken: Set[str], alo
     return None
 
 
-def _new_id(listing: Listing, memory: PageMemory, place: int) -> str:
+def derived_id(listing: Listing, page: str, place: int) -> str:
     """Derive an id from the listing. It is not random, so a save that is repeated after a crash gives the same."""
     traits = [getattr(listing, field) for field in (*_IDENTIFIERS, "title", "seller", "condition")]
-    external_id = digest(memory.page, place, *traits)
+    return digest(page, place, *traits)
+
+
+def _new_id(listing: Listing, memory: PageMemory, place: int) -> str:
+    external_id = derived_id(listing, memory.page, place)
     while external_id in memory.offers:
         external_id = digest(external_id)
     return external_id

@@ -9,7 +9,7 @@ from typing import Any
 from pricedawn.jobs.context import Context
 from pricedawn.jobs.offers.batch import Batch
 from pricedawn.jobs.offers.health import SUSPICIOUS, health_counts_of, price_before
-from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING, PageMemory, alias_names, identify
+from pricedawn.jobs.offers.identity import KEPT_WHEN_MISSING, PageMemory, alias_names, derived_id, identify
 from pricedawn.jobs.offers.spells import with_history_of, with_sighting
 from pricedawn.jobs.offers.successors import fuller_title
 from pricedawn.model.address import digest
@@ -41,8 +41,11 @@ class OfferWriter:
         """Read at once all that recording these pages will ask for."""
         names = [name for listings in pages.values() for name in _all_alias_names(listings)]
         ids = {alias.external_id for alias in self._batch.read_ahead(ALIASES, names).values() if alias.external_id}
-        for page in self._batch.read_ahead(PAGES, pages).values():
+        known_pages = self._batch.read_ahead(PAGES, pages)
+        for page in known_pages.values():
             ids.update(page.offer_ids)
+        for key in pages.keys() - known_pages.keys():  # `record` asks whether each new id is one that returns
+            ids.update(derived_id(listing, key, place) for place, listing in enumerate(pages[key]))
         offers = self._batch.read_ahead(OFFERS, ids)
         self._batch.read_ahead(PAGES, (offer.page for offer in offers.values()))
 
