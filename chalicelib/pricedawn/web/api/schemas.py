@@ -46,7 +46,7 @@ _COLUMNS_BY_TYPE = (
     (_MONEY, "price cost our_cost was_cost saving before after shipping our_shipping best_shipping free_shipping_from"),
     (_or_null("integer"), "rivals rivals_in_stock units_sold units_per_case expected_offers priced_offers"),
     (_or_null("number"), "index margin margin_after_fees demand"),
-    (_or_null("boolean"), "best_is_equivalent"),
+    (_or_null("boolean"), "best_is_equivalent rests_on_text"),
     (_or_null("string", format="date"), "date since last_priced_on trouble_since held_until"),
     (_TIME, "seen_at best_seen_at last_read_at"),
     (_or_null("string", pattern="^[0-9]{14}$"), "gtin"),
