@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+from pricedawn.jobs.morning.report import make_report
 from pricedawn.jobs.review.decisions import decide
 from pricedawn.jobs.sites import change_site, find_site
 from pricedawn.language.problem import Problem
@@ -211,7 +212,7 @@ def test_the_nights_news_goes_to_the_webhook_alone_and_is_not_told_again_by_day(
     watched.start(MAILED, SIGNED)
     watched.next_day()
     watched.see("lila", "9000")
-    watched.report()
+    make_report(watched.context, watched.catalog)
     (morning_email,) = watched.mail
     watched.check()
     assert (watched.changes(), watched.mail) == ([("cut", "10000", "9000")], [morning_email])

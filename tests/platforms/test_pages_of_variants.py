@@ -6,7 +6,7 @@ from html import escape
 import pytest
 
 from pricedawn.jobs.admin.status import ask_for_reread
-from pricedawn.store.tables.offers import PRICES, history_of
+from tests.support.history import points_of
 from tests.support.pages import BARCODES, offers, page, product, reading, script
 from tests.support.server import Reply
 
@@ -125,6 +125,6 @@ def test_a_stored_opencart_offer_keeps_its_history_when_it_gains_variants(market
     market.next_night()
     found = {}
     for offer in market.offers():
-        history = market.context.store.query(PRICES, history_of(offer.site, offer.external_id))
+        history = points_of(market.context.store, offer)
         found[offer.title] = (bool(offer.withdrawn), [point.price for point in history])
     assert found == expected
