@@ -1,6 +1,6 @@
 """Invent a year of a market's history in a working folder, and time reading it and adding a morning to it.
 
-Usage: python benchmarks/history_year.py FOLDER [--products N] [--days N] [--morning]
+Usage: python -m benchmarks.history_year FOLDER [--products N] [--days N] [--morning]
 
 Each product has 4 of 12 rivals. An offer changes on 2% of its nights, our price on 1%, and our sales on a third.
 The history ends today, so that pages and exports can be tried on FOLDER. It is filled on the first run, and reused.
@@ -21,6 +21,7 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
+from benchmarks.morning import WORDS
 from pricedawn.compare.history_steps import add_rival_steps, own_steps_to_carry, rival_steps_to_carry, set_verdict
 from pricedawn.compare.market_changes import changes_of
 from pricedawn.jobs.catalog.loading import load_catalog
@@ -44,7 +45,6 @@ from pricedawn.store.tables.offers import OFFERS
 SITES = 12
 RIVALS_EACH = 4
 ONE_DAY = timedelta(days=1)
-WORDS = ["crema", "sérum", "eau de parfum", "champú", "noche", "azul", "intense", "reparador", "mate", "solar", "rosa"]
 SETTINGS = """
 [shop]
 name = "Aurora"
